@@ -1,0 +1,181 @@
+//! One error shape for the whole product: a stable code, a cause, a place and a next step.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A result whose failure can be shown to a user as it is.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The stable name of an error or a notice. Programs match on these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
+pub enum Code {
+    /// There is no project at, or above, the given folder.
+    ProjectNotFound,
+    /// A setting has a value that cannot be used.
+    SettingInvalid,
+    /// The settings file has a key that this version does not know.
+    SettingUnknown,
+    /// The contract map does not exist.
+    LedgerMissing,
+    /// A ledger exists but cannot be read from disk.
+    LedgerUnreadable,
+    /// A ledger does not parse.
+    LedgerInvalid,
+    /// A problem that was met while projecting.
+    Finding,
+    /// `latest.json` is missing or behind the ledgers, and self-heal is off.
+    StaleProjectionHashMismatch,
+    /// The caller's recorded hashes are older than the ledgers.
+    CallerHashesBehind,
+    /// The projection is not the one that `--projection-id` names.
+    ProjectionIdMismatch,
+    /// `latest.json` was signed with the current key and has been changed since.
+    ProjectionTampered,
+    /// `latest.json` was not signed with the current key.
+    ProjectionForeign,
+    /// The journal records a promotion that `latest.json` does not hold.
+    ProjectionLost,
+    /// The URI or name matches no single entity.
+    UriNotFound,
+    /// The focus pack has no such part.
+    PartNotFound,
+    /// A blocking finding stands in the way of a transition.
+    GateClosed,
+    /// No run can be promoted, and `latest.json` is not fresh.
+    NothingToPromote,
+    /// A run's file is missing, or is not what was signed and journalled.
+    RunDamaged,
+    /// A request file is missing or disagrees with its run.
+    RequestMismatch,
+    /// The ledger claim has no readable file.
+    ClaimMissing,
+    /// The ledger claim was revoked.
+    ClaimRevoked,
+    /// A dependency that the ledger claim pins has moved.
+    ClaimStale,
+    /// The ledger claim's lease has run out.
+    ClaimExpired,
+    /// Another process holds a lock or keeps moving the ledgers. Try again.
+    Busy,
+    /// A file of ours cannot be read or written.
+    StoreUnavailable,
+    /// The journal is not a valid database, or its hash chain is broken.
+    JournalDamaged,
+    /// A stored file was written by a newer version.
+    NewerFormat,
+    /// Observations could not be recorded. Nothing else is affected.
+    ObserverFailed,
+    /// Traces cannot be exported. Nothing else is affected.
+    TelemetryDisabled,
+    /// The file system cannot be watched.
+    WatchFailed,
+    /// The answer could not be written to standard output.
+    OutputFailed,
+    /// A fault in project-state itself.
+    Internal,
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Where in a file something is.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Place {
+    /// The file, relative to the project root.
+    pub path: String,
+    /// The line, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// The column, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<usize>,
+}
+
+impl Place {
+    /// A whole file.
+    pub fn file(path: impl Into<String>) -> Self {
+        Self { path: path.into(), line: None, column: None }
+    }
+
+    /// One line of a file.
+    pub fn line(path: impl Into<String>, line: usize) -> Self {
+        Self { path: path.into(), line: Some(line), column: None }
+    }
+
+    /// One character of a file.
+    pub fn at(path: impl Into<String>, line: usize, column: usize) -> Self {
+        Self { path: path.into(), line: Some(line), column: Some(column) }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.path)?;
+        self.line.iter().chain(&self.column).try_for_each(|number| write!(f, ":{number}"))
+    }
+}
+
+/// Why a command failed, and what to do about it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Error {
+    /// The stable name of the failure.
+    pub code: Code,
+    /// The cause.
+    pub message: String,
+    /// The file at fault, where there is one.
+    pub place: Option<Place>,
+    /// What the user can do.
+    pub next_step: String,
+}
+
+impl Error {
+    /// A failure that no single file is to blame for.
+    pub fn new(code: Code, message: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self { code, message: message.into(), place: None, next_step: next_step.into() }
+    }
+
+    /// A state that the program should never reach.
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        Self::new(Code::Internal, cause.to_string(), "this is a bug in project-state; please report it")
+    }
+
+    /// Names the place at fault.
+    #[must_use]
+    pub fn at(self, place: Place) -> Self {
+        Self { place: Some(place), ..self }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.place {
+            Some(place) => write!(f, "{place}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Something that the user should know, though the command went on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Notice {
+    /// The stable name of the notice.
+    pub code: Code,
+    /// What happened.
+    pub message: String,
+}
+
+impl Notice {
+    /// A notice with the given code.
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+}

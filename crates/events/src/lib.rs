@@ -1,0 +1,17 @@
+//! The vocabulary that every other project-state crate shares: events and ids, canonical JSON,
+//! signing, the journal and durable file writes. It knows no ledger format.
+//!
+//! This crate serves the `project-state` binary, which is the supported interface.
+
+pub mod canonical;
+pub mod disk;
+mod error;
+mod ids;
+pub mod journal;
+pub mod pipeline;
+pub mod seal;
+mod time;
+
+pub use error::{Code, Error, Notice, Place, Result};
+pub use ids::{ClaimId, Digest, RunId, TraceId, random_bytes};
+pub use time::Timestamp;

@@ -1,0 +1,320 @@
+//! A projection's envelope: its content hash and its signature.
+//!
+//! Everything here works on the top-level members of canonical text, so checking a projection
+//! never builds a tree of it.
+
+mod key;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use sha2::{Digest as _, Sha256};
+
+pub use self::key::{Fingerprint, Key};
+use crate::pipeline::{Provenance, SourceEntry, SourceHash};
+use crate::{Digest, Error, Result, Timestamp, canonical};
+
+const ALGORITHM: &str = "HMAC-SHA256";
+const SIGNED_FIELDS: [&str; 4] = ["projection_id", "projection_generation", "generated_at", "generated_from"];
+const ENVELOPE_FIELDS: [&str; 4] = ["projection_id", "projection_generation", "generated_at", "signature"];
+
+/// The members of a projection that its content hash leaves out.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Envelope {
+    /// The SHA-256 of the canonical projection without this key, `projection_generation`,
+    /// `generated_at` and `signature`.
+    projection_id: Digest,
+    /// Rises with each promotion.
+    projection_generation: u64,
+    /// When the projection was built.
+    generated_at: Timestamp,
+    /// Proves that a holder of the key built it.
+    signature: Signature,
+}
+
+/// An HMAC over the canonical object of the signed fields.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+struct Signature {
+    /// Always `HMAC-SHA256`.
+    algorithm: String,
+    /// The key's path from the project root.
+    key_id: String,
+    /// Tells a rotated key from tampering.
+    #[serde(default)]
+    key_fingerprint: Option<Fingerprint>,
+    /// The top-level keys that `digest` covers.
+    signed_fields: Vec<String>,
+    /// When it was signed.
+    signed_at: String,
+    /// The HMAC.
+    digest: Digest,
+}
+
+/// The canonical text of a projection without its envelope.
+#[derive(Debug)]
+pub struct Content {
+    text: String,
+    id: Digest,
+}
+
+impl Content {
+    /// Writes `projection` canonically and hashes it.
+    pub fn of(projection: &impl Serialize) -> Result<Self> {
+        let text = canonical::to_string(projection)?;
+        Ok(Self { id: Digest::of(&text), text })
+    }
+
+    /// The `projection_id`.
+    pub fn id(&self) -> Digest {
+        self.id
+    }
+
+    /// Adds the envelope, signed with `key`.
+    pub fn seal(&self, generation: u64, now: Timestamp, key: &Key) -> Result<Sealed> {
+        let mut members = Members::parse(&self.text).map_err(Error::internal)?;
+        let mut envelope = Envelope {
+            projection_id: self.id,
+            projection_generation: generation,
+            generated_at: now,
+            signature: Signature {
+                algorithm: ALGORITHM.into(),
+                key_id: key.id().into(),
+                key_fingerprint: Some(key.fingerprint()),
+                signed_fields: SIGNED_FIELDS.map(String::from).into(),
+                signed_at: now.to_string(),
+                digest: self.id,
+            },
+        };
+        let unsigned = canonical::to_string(&envelope)?;
+        members.0.extend(Members::parse(&unsigned).map_err(Error::internal)?.0);
+        envelope.signature.digest = key.sign(members.signed_payload().as_bytes());
+
+        let signed = canonical::to_string(&envelope)?;
+        members.0.extend(Members::parse(&signed).map_err(Error::internal)?.0);
+        let header = members.header().map_err(Error::internal)?;
+        Ok(Sealed { header, text: members.object(|_| true) })
+    }
+}
+
+/// What a verified projection says about itself.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Header {
+    /// The content hash.
+    pub projection_id: Digest,
+    /// The generation that it was built to become.
+    pub generation: u64,
+    /// The projector that built it.
+    pub generated_by: String,
+    /// What it was built from.
+    pub generated_from: Vec<SourceEntry>,
+    /// The signature's digest, which identifies this one build.
+    pub signature: Digest,
+}
+
+impl Header {
+    /// What its content depends on.
+    pub fn provenance(&self) -> Provenance {
+        let hash = |entry: &SourceEntry| SourceHash { path: entry.path.clone(), hash: entry.hash };
+        Provenance { generated_by: self.generated_by.clone(), sources: self.generated_from.iter().map(hash).collect() }
+    }
+}
+
+/// A projection that is known to be whole and signed with the current key.
+///
+/// Only signing and verifying make one, so code that takes a `Sealed` cannot be handed
+/// unverified bytes.
+#[derive(Debug)]
+pub struct Sealed {
+    header: Header,
+    text: String,
+}
+
+impl Sealed {
+    /// Recomputes the content hash of `file` and checks its signature.
+    pub fn verify(file: Vec<u8>, key: &Key) -> Result<Self, Rejected> {
+        let text = String::from_utf8(file).map_err(|error| {
+            let flaw = Flaw::Malformed(error.utf8_error().to_string());
+            Rejected { flaw, file: error.into_bytes() }
+        })?;
+        if let Ok(header) = check_canonical(&text, key) {
+            return Ok(Self { header, text });
+        }
+        // Layout is not signed, so a reformatted file gets a second, slower chance.
+        let recheck = || {
+            let value: serde_json::Value = serde_json::from_str(&text).map_err(Flaw::malformed)?;
+            let text = canonical::to_string(&value).map_err(Flaw::malformed)?;
+            Ok(Self { header: check_canonical(&text, key)?, text })
+        };
+        recheck().map_err(|flaw| Rejected { flaw, file: text.into_bytes() })
+    }
+
+    /// The verified facts.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The whole projection, as canonical JSON.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}
+
+/// The `projection_id` of the canonical `file`, if its content still hashes to it. This is all
+/// that can be checked once the key is gone.
+pub fn intact_id(file: &[u8]) -> Result<Digest, Flaw> {
+    Members::parse(str::from_utf8(file).map_err(Flaw::malformed)?)?.intact_id()
+}
+
+/// A file that did not verify.
+#[derive(Debug)]
+pub struct Rejected {
+    /// Why not.
+    pub flaw: Flaw,
+    /// Its bytes, unchanged.
+    pub file: Vec<u8>,
+}
+
+/// What is wrong with a file that did not verify.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Flaw {
+    /// It is not a signed projection at all.
+    Malformed(String),
+    /// Its content does not hash to its `projection_id`.
+    ContentChanged,
+    /// Its signature is not the key's.
+    WrongSignature,
+}
+
+impl Flaw {
+    fn malformed(cause: impl fmt::Display) -> Self {
+        Self::Malformed(cause.to_string())
+    }
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Malformed(cause) => write!(f, "it is not a signed projection ({cause})"),
+            Self::ContentChanged => f.write_str("its content does not hash to its projection_id"),
+            Self::WrongSignature => f.write_str("its HMAC does not match the current key"),
+        }
+    }
+}
+
+fn check_canonical(text: &str, key: &Key) -> Result<Header, Flaw> {
+    let members = Members::parse(text)?;
+    // A repeated key would let a reader see a value that was never hashed.
+    if members.pieces(|_| true).map(str::len).sum::<usize>() != text.len() {
+        return Err(Flaw::malformed("a top-level key is repeated or escaped"));
+    }
+    members.intact_id()?;
+    let signature: Signature = members.get("signature")?;
+    let as_agreed = signature.algorithm == ALGORITHM
+        && signature.signed_fields.len() == SIGNED_FIELDS.len()
+        && SIGNED_FIELDS.iter().all(|field| signature.signed_fields.iter().any(|named| named == field))
+        && signature.key_fingerprint.is_none_or(|fingerprint| fingerprint == key.fingerprint());
+    if !as_agreed || !key.signed(members.signed_payload().as_bytes(), &signature.digest) {
+        return Err(Flaw::WrongSignature);
+    }
+    members.header()
+}
+
+/// The top level of a JSON object, its values left as text.
+struct Members<'a>(BTreeMap<&'a str, &'a RawValue>);
+
+impl<'a> Members<'a> {
+    fn parse(text: &'a str) -> Result<Self, Flaw> {
+        serde_json::from_str(text).map(Self).map_err(Flaw::malformed)
+    }
+
+    fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T, Flaw> {
+        let value = self.0.get(key).ok_or_else(|| Flaw::Malformed(format!("no `{key}`")))?;
+        serde_json::from_str(value.get()).map_err(|_| Flaw::Malformed(format!("`{key}` has the wrong shape")))
+    }
+
+    /// The canonical object of the wanted members, piece by piece.
+    fn pieces(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &'a str> {
+        let members = self.0.iter().filter(move |(key, _)| wanted(key));
+        let inside = members.flat_map(|(key, value)| [",", "\"", key, "\":", value.get()]).skip(1);
+        ["{"].into_iter().chain(inside).chain(["}"])
+    }
+
+    fn object(&self, wanted: impl Fn(&str) -> bool) -> String {
+        self.pieces(wanted).collect::<Vec<_>>().concat()
+    }
+
+    fn signed_payload(&self) -> String {
+        self.object(|key| SIGNED_FIELDS.contains(&key))
+    }
+
+    fn intact_id(&self) -> Result<Digest, Flaw> {
+        let stated = self.get("projection_id")?;
+        let content = self.pieces(|key| !ENVELOPE_FIELDS.contains(&key));
+        let actual = Digest(content.fold(Sha256::new(), Sha256::chain_update).finalize().into());
+        if actual == stated { Ok(actual) } else { Err(Flaw::ContentChanged) }
+    }
+
+    fn header(&self) -> Result<Header, Flaw> {
+        Ok(Header {
+            projection_id: self.get("projection_id")?,
+            generation: self.get("projection_generation")?,
+            // Another tool may describe these its own way; that only makes its projection stale.
+            generated_by: self.get("generated_by").unwrap_or_default(),
+            generated_from: self.get("generated_from").unwrap_or_default(),
+            signature: self.get::<Signature>("signature")?.digest,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn key(bytes: &str) -> Key {
+        Key::new("key", bytes.as_bytes()).unwrap()
+    }
+
+    fn sealed() -> Sealed {
+        let body = json!({"entities": [{"status": "WIP", "weight": 1e-7}], "generated_by": "t", "generated_from": []});
+        Content::of(&body).unwrap().seal(4, "2026-03-02T09:00:00Z".parse().unwrap(), &key("one")).unwrap()
+    }
+
+    fn flaw_in(text: String) -> Flaw {
+        Sealed::verify(text.into_bytes(), &key("one")).unwrap_err().flaw
+    }
+
+    #[test]
+    fn what_is_sealed_is_canonical_and_verifies_in_any_layout() {
+        let sealed = sealed();
+        let value: Value = serde_json::from_str(sealed.text()).unwrap();
+        assert_eq!(canonical::to_string(&value).unwrap(), sealed.text());
+        for layout in [sealed.text().to_owned(), format!("{value:#}\n")] {
+            let verified = Sealed::verify(layout.into_bytes(), &key("one")).unwrap();
+            assert_eq!((verified.header(), verified.text()), (sealed.header(), sealed.text()));
+        }
+    }
+
+    #[test]
+    fn each_kind_of_edit_is_named() {
+        let sealed = sealed();
+        let text = sealed.text();
+        assert_eq!(flaw_in(text.replace("WIP", "VERIFIED")), Flaw::ContentChanged);
+        assert_eq!(flaw_in(text.replace("generation\":4", "generation\":5")), Flaw::WrongSignature);
+        assert_eq!(flaw_in(text.replace("HMAC-SHA256", "none")), Flaw::WrongSignature);
+        assert!(matches!(flaw_in(text[..text.len() / 2].into()), Flaw::Malformed(_)));
+        assert_eq!(Sealed::verify(text.into(), &key("two")).unwrap_err().flaw, Flaw::WrongSignature);
+    }
+
+    #[test]
+    fn a_smuggled_duplicate_key_never_reaches_a_reader() {
+        let sealed = sealed();
+        let smuggled = sealed.text().replacen('{', r#"{"entities":[],"#, 1);
+        assert_eq!(Sealed::verify(smuggled.into_bytes(), &key("one")).unwrap().text(), sealed.text());
+    }
+}
