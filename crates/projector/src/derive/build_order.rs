@@ -1,0 +1,60 @@
+//! Levels, and the cycles that have none.
+
+use std::collections::BTreeMap;
+
+use project_state_events::Digest;
+
+use crate::graph::{Direction, Graph, Group, Index};
+use crate::model::{Bucket, CYCLE_LEVEL, Class, Finding, Origin, Uri};
+
+const MEMBERS_NAMED: usize = 8;
+
+pub(crate) fn build_order(index: &Index<'_>, needs: &Graph, groups: &[Group]) -> Vec<Bucket> {
+    let mut levels: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
+    let mut buckets = Vec::new();
+    // A group's rank is the lowest level that whatever needs it can have.
+    needs.rank(groups, Direction::Outgoing, |group, lowest| {
+        if group.is_cycle {
+            buckets.push(cycle(index.uris(group.entities.iter().copied())));
+            return CYCLE_LEVEL + 1;
+        }
+        let level = if lowest == CYCLE_LEVEL { lowest + 1 } else { lowest };
+        levels.entry(level).or_default().extend(&group.entities);
+        level + 1
+    });
+    buckets.extend(levels.into_iter().map(|(level, mut members)| {
+        members.sort_unstable();
+        Bucket { level, entities: index.uris(members), note: None, scc_id: None }
+    }));
+    // Stable, so a cycle stays after the cycles that it needs.
+    buckets.sort_by_key(|bucket| bucket.level);
+    buckets
+}
+
+fn cycle(entities: Vec<Uri>) -> Bucket {
+    let members: Vec<&str> = entities.iter().map(Uri::as_str).collect();
+    Bucket {
+        level: CYCLE_LEVEL,
+        scc_id: Some(format!("scc-{}", Digest::of(members.join("\n")).short())),
+        note: Some("strongly-connected component: each member needs the others first".into()),
+        entities,
+    }
+}
+
+/// One finding for each cycle, placed at its first member.
+pub(crate) fn cycle_findings(index: &Index<'_>, groups: &[Group], lines: &[Option<usize>]) -> Vec<Finding> {
+    let finding = |group: &Group| {
+        let &first = group.entities.first()?;
+        let named: Vec<&str> = group.entities.iter().take(MEMBERS_NAMED).map(|at| index[*at].uri.as_str()).collect();
+        let message = match (named.as_slice(), group.entities.len() - named.len()) {
+            ([only], _) => format!("circular dependency: {only} needs itself"),
+            (_, 0) => format!("circular dependency among {}", named.join(", ")),
+            (_, more) => format!("circular dependency among {} and {more} more", named.join(", ")),
+        };
+        let entity = &index[first];
+        let jsonpointer = Some(entity.source_jsonpointer.as_str().into());
+        let place = Origin { path: entity.source_ledger.clone(), line: lines[first], jsonpointer };
+        Some(Finding::new(Class::CircularDependency, &entity.uri, place, message))
+    };
+    groups.iter().filter(|group| group.is_cycle).filter_map(finding).collect()
+}

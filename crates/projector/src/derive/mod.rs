@@ -1,0 +1,35 @@
+//! The facts that follow from the graph.
+
+mod build_order;
+mod buildable;
+mod orphans;
+
+use std::collections::BTreeMap;
+
+pub(crate) use self::build_order::{build_order, cycle_findings};
+pub(crate) use self::buildable::next_buildable;
+pub(crate) use self::orphans::orphans;
+use crate::graph::Index;
+use crate::ledgers;
+use crate::model::{Entity, Kind, Modifier};
+
+pub(crate) fn by_status(entities: &[Entity]) -> BTreeMap<String, usize> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for entity in entities {
+        for word in [entity.status.as_str()].into_iter().chain(entity.modifier.map(Modifier::as_str)) {
+            *counts.entry(word).or_default() += 1;
+        }
+    }
+    counts.into_iter().map(|(word, count)| (word.to_owned(), count)).collect()
+}
+
+/// Whether the entity is a smallest piece of code: a capability, or a component of the contract
+/// map that has none.
+fn is_unit_of_code(index: &Index<'_>, position: usize) -> bool {
+    let entity = &index[position];
+    match entity.kind {
+        Kind::Capability => true,
+        Kind::Component => index.children(position).is_empty() && ledgers::is_in_contract_map(entity),
+        _ => false,
+    }
+}

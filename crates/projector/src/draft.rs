@@ -1,0 +1,68 @@
+//! Projecting, in two steps.
+
+use project_state_events::Result;
+
+use crate::graph::{Graph, Index, NEEDS};
+use crate::link::{self, Linked};
+use crate::model::{Finding, Projection, Schema};
+use crate::observations::{self, ObservationsSummary};
+use crate::{GENERATED_BY, Source, Sources, derive, ledgers};
+
+/// A projection of everything but the observations.
+///
+/// Reporting a finding rewrites `active.yaml`, which is itself a source. So the graph is projected
+/// first, its findings are reported, and only then is that file read and the projection finished.
+#[derive(Debug)]
+pub struct Draft(Projection);
+
+impl Draft {
+    /// Projects `sources`. Only a missing contract map or a ledger that does not parse is an
+    /// error; every other problem is a finding.
+    pub fn project(sources: &Sources) -> Result<Self> {
+        let Linked { mut sources, entities, lines, bound, renames, mut findings } =
+            link::link(ledgers::read(sources)?)?;
+        sources.retain(|source| source.path != observations::ACTIVE_PATH);
+
+        let index = Index::new(&entities);
+        let needs = Graph::new(&index, &[NEEDS], &[]);
+        let groups = needs.groups();
+        findings.extend(derive::cycle_findings(&index, &groups, &lines));
+        Ok(Self(Projection {
+            schema: Schema::V1,
+            generated_by: GENERATED_BY.into(),
+            generated_from: sources,
+            build_order: derive::build_order(&index, &needs, &groups),
+            next_buildable: derive::next_buildable(&index, &needs, &groups),
+            orphans: derive::orphans(&index, &bound)?,
+            by_status: derive::by_status(&entities),
+            observations: Vec::new(),
+            observations_summary: ObservationsSummary::default(),
+            renames,
+            findings,
+            entities,
+        }))
+    }
+
+    /// The size of the graph.
+    pub fn entity_count(&self) -> usize {
+        self.0.entities.len()
+    }
+
+    /// The problems met so far.
+    pub fn findings(&self) -> &[Finding] {
+        &self.0.findings
+    }
+
+    /// Adds what `active.yaml` says, if there is one.
+    pub fn finish(self, active: Option<&Source>) -> Projection {
+        let Self(mut projection) = self;
+        if let Some(active) = active {
+            projection.generated_from.push(active.hash().into());
+            projection.generated_from.sort_by(|a, b| a.path.cmp(&b.path));
+            observations::summarise(active, &mut projection);
+        }
+        projection.findings.sort();
+        projection.findings.dedup();
+        projection
+    }
+}

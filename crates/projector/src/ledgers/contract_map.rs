@@ -1,0 +1,60 @@
+//! `progress/contract-map.yaml`: components, their capabilities, and flows.
+
+use project_state_events::{Code, Error, Place, Result};
+
+use super::{Declarations, Declared, Format, Relation, fields, flows, sole, yaml_stem};
+use crate::Source;
+use crate::model::{Class, Kind, Uri};
+use crate::yaml::{Node, Record};
+
+pub(super) const FORMAT: Format =
+    Format { folder: "progress", accepts: |name| yaml_stem(name) == Some("contract-map"), read };
+
+fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
+    let Some(source) = sole(files, declarations) else { return Ok(()) };
+    declarations.read_yaml(source, |map, declarations| {
+        require_components(&map, source)?;
+        declarations.describe(source, |entry| entry.revision = map.number("revision"));
+        for (id, record) in map.named("components", &["id"]) {
+            declarations.entities.push(component(&id, record)?);
+        }
+        let entry_points = fields::references(&map, "visual_entry_points", Relation::Mentions)?;
+        declarations.mentions.extend(entry_points.into_iter().map(|uri| (source.path().to_owned(), uri)));
+        flows::declare(&map, declarations)
+    })
+}
+
+/// A map without components is most likely cut short, and must not project as an empty project.
+fn require_components(map: &Record<'_>, source: &Source) -> Result<()> {
+    let components = map.field("components");
+    let cause = match &components {
+        None if *map.node == Node::Null => "the contract map is empty".into(),
+        None => "the contract map has no `components`; it may be truncated".into(),
+        Some(field) => match field.node {
+            Node::List(items) if items.is_empty() => {
+                field.report(Class::WrongShape, "the contract map declares no components".into());
+                return Ok(());
+            }
+            Node::List(_) | Node::Map(_) => return Ok(()),
+            other => format!("`components` is {}, not a list", other.shape()),
+        },
+    };
+    let line = components.and_then(|field| field.origin().line).unwrap_or(1);
+    let next_step = "list the components under `components:`, or restore the file from version control";
+    Err(Error::new(Code::LedgerInvalid, cause, next_step).at(Place::at(source.path(), line, 1)))
+}
+
+fn component(id: &str, record: Record<'_>) -> Result<Declared> {
+    let uri = Uri::new(Kind::Component, id);
+    let record = record.about(uri.as_str());
+    let capabilities = record.named("capabilities", &["id", "name"]);
+    let children_key = (!capabilities.is_empty()).then_some("capabilities");
+    let mut component = Declared::read(Kind::Component, uri, &record, children_key)?;
+    for (name, node) in capabilities {
+        let uri = Uri::new(Kind::Capability, format_args!("{id}.{name}"));
+        let mut capability = Declared::read(Kind::Capability, uri, &node, None)?;
+        capability.entity.parent = Some(component.entity.uri.clone());
+        component.children.push(capability);
+    }
+    Ok(component)
+}

@@ -1,0 +1,109 @@
+//! The ledger formats. Each module turns its files into [`Declarations`]; none resolves a name.
+
+mod contract_map;
+mod declarations;
+mod fields;
+mod flows;
+pub(crate) mod integration;
+mod lifecycle;
+mod skeletons;
+mod table;
+mod wiring;
+
+use project_state_events::{Code, Error, Place, Result};
+
+pub(crate) use self::declarations::{
+    Declarations, Declared, Endpoint, History, Progress, Reference, Relation, Row, WiringEdge,
+};
+use crate::model::{Class, Entity, Finding, Kind, Origin, Uri};
+use crate::{Source, Sources, observations};
+
+/// One kind of ledger: where its files are, and how to read them.
+struct Format {
+    folder: &'static str,
+    accepts: fn(file_name: &str) -> bool,
+    /// Gets every file that `accepts` chose, sorted; possibly none.
+    read: fn(&[&Source], &mut Declarations) -> Result<()>,
+}
+
+/// In order of precedence: where two declare the same URI, the earlier wins.
+const FORMATS: [Format; 6] =
+    [contract_map::FORMAT, flows::FORMAT, skeletons::FORMAT, integration::FORMAT, wiring::FORMAT, lifecycle::FORMAT];
+
+impl Format {
+    fn covers(&self, path: &str) -> bool {
+        // Editors keep their locks and swap files under hidden names.
+        let accepts = |name: &str| !name.starts_with('.') && (self.accepts)(name);
+        path.rsplit_once('/').is_some_and(|(folder, name)| folder == self.folder && accepts(name))
+    }
+}
+
+/// The folders, from the project root, that can hold a source ledger.
+pub fn source_folders() -> Vec<&'static str> {
+    let mut folders: Vec<_> = FORMATS.iter().map(|format| format.folder).chain([observations::FOLDER]).collect();
+    folders.sort_unstable();
+    folders.dedup();
+    folders
+}
+
+/// Whether the file at `path`, from the project root, is a source ledger.
+pub fn is_source(path: &str) -> bool {
+    path == observations::ACTIVE_PATH || FORMATS.iter().any(|format| format.covers(path))
+}
+
+/// Succeeds if `sources` are enough for a projection. Only the contract map is required.
+pub fn require_map(sources: &Sources) -> Result<()> {
+    if sources.iter().any(|source| contract_map::FORMAT.covers(source.path())) {
+        return Ok(());
+    }
+    let next_step = "write the contract map, or name the project's folder with --project-root";
+    let missing = Error::new(Code::LedgerMissing, "the contract map does not exist", next_step);
+    Err(missing.at(Place::file("progress/contract-map.yaml")))
+}
+
+pub(crate) fn read(sources: &Sources) -> Result<Declarations> {
+    require_map(sources)?;
+    let mut declarations = Declarations::new(sources);
+    for format in &FORMATS {
+        let files: Vec<_> = sources.iter().filter(|source| format.covers(source.path())).collect();
+        (format.read)(&files, &mut declarations)?;
+    }
+    Ok(declarations)
+}
+
+/// Whether `entity` is code that the contract map describes, rather than a UI component.
+pub(crate) fn is_in_contract_map(entity: &Entity) -> bool {
+    contract_map::FORMAT.covers(&entity.source_ledger)
+}
+
+/// Whether `entity` is a flow of `flows.yaml`. Those are work; the map's flows only describe.
+pub(crate) fn is_in_flows_file(entity: &Entity) -> bool {
+    flows::FORMAT.covers(&entity.source_ledger)
+}
+
+/// The file that would have to declare `uri`, if that file does not exist.
+pub(crate) fn absent_ledger(uri: &Uri, exists: impl Fn(&str) -> bool) -> Option<String> {
+    let (folder, stem, endings): (_, _, &[&str]) = match uri.kind()? {
+        Kind::Component | Kind::Capability => return None,
+        Kind::Flow => (flows::FORMAT.folder, "flows", &["yaml", "yml"]),
+        Kind::Token => (skeletons::FORMAT.folder, "index", &["yaml", "yml"]),
+        Kind::VisualElement => (skeletons::FORMAT.folder, uri.screen(), &["yaml", "yml", "draft.yaml", "draft.yml"]),
+        Kind::Wire => (wiring::FORMAT.folder, "latest", &["json"]),
+    };
+    let paths: Vec<_> = endings.iter().map(|ending| format!("{folder}/{stem}.{ending}")).collect();
+    if paths.iter().any(|path| exists(path)) { None } else { paths.into_iter().next() }
+}
+
+fn yaml_stem(file_name: &str) -> Option<&str> {
+    file_name.strip_suffix(".yaml").or_else(|| file_name.strip_suffix(".yml"))
+}
+
+/// The first of `files`, which are one ledger under both of YAML's endings.
+fn sole<'a>(files: &[&'a Source], declarations: &mut Declarations) -> Option<&'a Source> {
+    let (first, twins) = files.split_first()?;
+    for twin in twins {
+        let message = format!("this file is not read, because {} exists too", first.path());
+        declarations.findings.push(Finding::new(Class::RepeatedId, twin.path(), Origin::file(twin.path()), message));
+    }
+    Some(first)
+}

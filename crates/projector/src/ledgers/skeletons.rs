@@ -1,0 +1,123 @@
+//! `.design-ledger/skeletons/`: screens with their interactions, and the index with its design
+//! tokens and UI components.
+
+use std::collections::BTreeMap;
+
+use project_state_events::Result;
+use project_state_events::canonical::Json;
+
+use super::{Declarations, Declared, Format, Relation, fields, sole, yaml_stem};
+use crate::Source;
+use crate::model::{Class, Kind, Modifier, Uri};
+use crate::yaml::{Node, Record};
+
+pub(super) const FORMAT: Format =
+    Format { folder: ".design-ledger/skeletons", accepts: |name| yaml_stem(name).is_some(), read };
+
+/// Files by stem. Only its name tells a draft, since a frozen screen keeps `draft: true`.
+type ByStem<'a> = BTreeMap<&'a str, Vec<&'a Source>>;
+
+fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
+    let mut by_stem = ByStem::new();
+    for file in files {
+        by_stem.entry(yaml_stem(file.file_name()).unwrap_or_default()).or_default().push(file);
+    }
+    for (stem, files) in &by_stem {
+        let drafted = stem.strip_suffix(".draft");
+        if drafted.is_some_and(|screen| by_stem.contains_key(screen)) {
+            continue;
+        }
+        let Some(source) = sole(files, declarations) else { continue };
+        declarations.read_yaml(source, |root, declarations| match drafted.unwrap_or(stem) {
+            "index" => index(&root, &by_stem, declarations),
+            name => Screen { name, is_frozen: drafted.is_none() }.read(&root, declarations),
+        })?;
+    }
+    Ok(())
+}
+
+struct Screen<'a> {
+    name: &'a str,
+    is_frozen: bool,
+}
+
+impl Screen<'_> {
+    fn read(&self, root: &Record<'_>, declarations: &mut Declarations) -> Result<()> {
+        if root.node.entry("elements").is_none() {
+            root.report(Class::WrongShape, "the screen has no `elements`, so nothing is read from it".into());
+        }
+        for (id, element) in root.named("elements", &["id"]) {
+            let uri = Uri::new(Kind::VisualElement, format_args!("{}#{id}", self.name));
+            let element = element.about(uri.as_str());
+            let tokens = fields::references(&element, "tokens_used", Relation::UsesToken)?;
+            let interactions = element.named("interactions", &["event"]);
+            if interactions.is_empty() {
+                declarations.mentions.extend(tokens.iter().map(|token| (uri.to_string(), token.clone())));
+            }
+            let members = declarations.groups.entry(uri.clone()).or_default();
+            for (event, record) in interactions {
+                let uri = Uri::new(Kind::VisualElement, format_args!("{}.{event}", uri.body()));
+                members.push(uri.clone());
+                let mut interaction = self.interaction(uri, record)?;
+                interaction.references.extend_from_slice(&tokens);
+                declarations.entities.push(interaction);
+            }
+        }
+        Ok(())
+    }
+
+    fn interaction(&self, uri: Uri, record: Record<'_>) -> Result<Declared> {
+        let record = record.about(uri.as_str());
+        let mut interaction = Declared::read(Kind::VisualElement, uri, &record, None)?;
+        if record.flag("visual_only") {
+            interaction.entity.modifier = Some(Modifier::Tbc);
+            return Ok(interaction);
+        }
+        let bindings = fields::references(&record, "binds_to", Relation::BindsTo)?;
+        if bindings.is_empty() && self.is_frozen {
+            let message = format!("{} has no `binds_to` and is not `visual_only`", interaction.entity.uri);
+            record.report(Class::UnboundInteraction, message);
+        }
+        interaction.references.extend(bindings);
+        Ok(interaction)
+    }
+}
+
+fn index(root: &Record<'_>, files: &ByStem<'_>, declarations: &mut Declarations) -> Result<()> {
+    for (name, record) in root.named("components", &["id", "name"]) {
+        declarations.entities.push(Declared::read(Kind::Component, Uri::new(Kind::Component, name), &record, None)?);
+    }
+    if let Some(tokens) = root.field("tokens").and_then(Record::into_map) {
+        for (name, record) in tokens.entries() {
+            token(name, &record, declarations)?;
+        }
+    }
+    for (id, listed) in root.named("screens", &["screen_id", "id", "file"]) {
+        let file = listed.text("file").unwrap_or(id);
+        let file_name = file.rsplit('/').next().unwrap_or_default();
+        let stem = yaml_stem(file_name).unwrap_or(file_name);
+        if !files.contains_key(stem) {
+            let path = format!("{}/{stem}.yaml", FORMAT.folder);
+            listed.about(&path).report(Class::MissingFile, format!("the index lists {path}, which does not exist"));
+        }
+    }
+    Ok(())
+}
+
+/// Declares the token or group of tokens at `path`, and gives its leaves.
+fn token(path: &str, record: &Record<'_>, declarations: &mut Declarations) -> Result<Vec<Uri>> {
+    let uri = Uri::new(Kind::Token, path);
+    let has_own_value = record.node.get("value").is_some_and(|value| !matches!(value, Node::Map(_)));
+    if matches!(record.node, Node::Map(_)) && !has_own_value {
+        let mut leaves = Vec::new();
+        for (name, child) in record.entries() {
+            leaves.extend(token(&format!("{path}.{name}"), &child, declarations)?);
+        }
+        declarations.groups.insert(uri, leaves.clone());
+        return Ok(leaves);
+    }
+    let mut leaf = Declared::bare(Kind::Token, uri.clone(), record.origin(), Json::of(record.node)?)?;
+    leaf.entity.entity_uuid = record.text("entity_uuid").map(String::from);
+    declarations.entities.push(leaf);
+    Ok(vec![uri])
+}

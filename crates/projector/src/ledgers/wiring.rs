@@ -1,0 +1,72 @@
+//! `.wiring/latest.json`: the run-time edges that were extracted from the code.
+
+use project_state_events::canonical::Json;
+use project_state_events::{Code, Error, Place, Result};
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::{Declarations, Endpoint, Format, WiringEdge};
+use crate::Source;
+use crate::model::{Class, Finding, Origin};
+
+pub(super) const FORMAT: Format = Format { folder: ".wiring", accepts: |name| name == "latest.json", read };
+
+#[derive(Deserialize)]
+#[serde(expecting = "a wiring snapshot")]
+struct Snapshot<'a> {
+    snapshot_id: Option<String>,
+    snapshot_generation: Option<u64>,
+    /// Left as text, so that one bad edge hides no other.
+    #[serde(borrow)]
+    edges: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an edge")]
+struct Edge {
+    src_component: String,
+    dst_component: String,
+    src_symbol: Option<String>,
+    dst_symbol: Option<String>,
+    status: String,
+}
+
+fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
+    let Some(source) = files.first() else { return Ok(()) };
+    let text = source.text()?;
+    let snapshot: Snapshot<'_> = serde_json::from_str(&text).map_err(|cause| invalid(source, &cause))?;
+    declarations.describe(source, |entry| {
+        entry.snapshot_id = snapshot.snapshot_id;
+        entry.snapshot_generation = snapshot.snapshot_generation;
+    });
+    let file = Origin::file(source.path());
+    let mut report = |origin, message| {
+        declarations.findings.push(Finding::new(Class::WrongShape, source.path(), origin, message));
+    };
+    if snapshot.edges.is_none() {
+        report(file.clone(), "the snapshot has no `edges`, so nothing is read from it".into());
+    }
+    for (index, raw) in snapshot.edges.into_iter().flatten().enumerate() {
+        let origin = Origin { jsonpointer: Some(format!("/edges/{index}").into()), ..file.clone() };
+        let parsed = serde_json::from_str::<Value>(raw.get()).and_then(|node| Ok((Edge::deserialize(&node)?, node)));
+        match parsed {
+            Ok((edge, node)) => declarations.wiring.push(WiringEdge {
+                from: Endpoint { component: edge.src_component, symbol: edge.src_symbol },
+                to: Endpoint { component: edge.dst_component, symbol: edge.dst_symbol },
+                is_live: edge.status.eq_ignore_ascii_case("live"),
+                origin,
+                node: Json::of(&node)?,
+            }),
+            Err(cause) => report(origin, format!("`/edges/{index}` is left out: {cause}")),
+        }
+    }
+    Ok(())
+}
+
+fn invalid(source: &Source, cause: &serde_json::Error) -> Error {
+    let (line, column) = (cause.line(), cause.column());
+    let message = format!("invalid JSON: {cause}").replace(&format!(" at line {line} column {column}"), "");
+    Error::new(Code::LedgerInvalid, message, "promote the wiring snapshot again, or correct the file at that place")
+        .at(Place::at(source.path(), line.max(1), column.max(1)))
+}

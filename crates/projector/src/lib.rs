@@ -1,0 +1,27 @@
+//! The pure core of project-state: ledger bytes in, a projection and findings out, and queries
+//! over a projection. Nothing here touches a disk, a clock or the network.
+//!
+//! This crate serves the `project-state` binary, which is the supported interface.
+
+pub mod caller;
+pub mod claim;
+mod derive;
+mod draft;
+pub mod gate;
+mod graph;
+mod ledgers;
+mod link;
+pub mod model;
+pub mod observations;
+pub mod query;
+mod source;
+mod yaml;
+
+pub use draft::Draft;
+pub use ledgers::{is_source, require_map, source_folders};
+pub use source::{Source, Sources};
+pub use yaml::{from_yaml, to_yaml};
+
+/// Names this projector in `generated_by`. A projection by any other is stale, so raise the
+/// rules number with every change that projects the same ledgers differently.
+pub const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.1");

@@ -1,0 +1,193 @@
+//! Turns declarations into entities: one for each URI, with every reference resolved.
+
+mod names;
+mod renames;
+mod statuses;
+mod wiring;
+
+use std::collections::{BTreeMap, HashMap};
+use std::mem::take;
+
+use project_state_events::{Place, Result};
+
+use self::names::{Names, Unresolved};
+use self::renames::Renames;
+use crate::ledgers::{Declarations, Declared, Reference, Relation, Row};
+use crate::model::{Class, Entity, Finding, Origin, SourceEntry, Uri};
+
+pub(crate) struct Linked {
+    pub(crate) sources: Vec<SourceEntry>,
+    /// Sorted by URI. Everything else refers to an entity by its position here.
+    pub(crate) entities: Vec<Entity>,
+    /// The line of each entity's node.
+    pub(crate) lines: Vec<Option<usize>>,
+    /// The targets of bindings.
+    pub(crate) bound: Vec<usize>,
+    pub(crate) renames: BTreeMap<Uri, Uri>,
+    pub(crate) findings: Vec<Finding>,
+}
+
+pub(crate) fn link(mut declarations: Declarations) -> Result<Linked> {
+    let mut findings = take(&mut declarations.findings);
+    let wires = wiring::referenced_wires(&declarations)?;
+    let mut nodes = first_of_each(take(&mut declarations.entities).into_iter().chain(wires), &mut findings);
+    let renames = Renames::new(&declarations.histories);
+    let names = Names::new(&nodes, &declarations, &renames);
+    findings.extend(renames.ambiguities(|uri| names.position(uri.as_str()).is_some()));
+
+    let rows = last_row_of_each(&declarations.rows, &names, &mut findings);
+    statuses::settle(&mut nodes, &rows, &names);
+
+    let mut linker = Linker { nodes, names: &names, bound: Vec::new(), findings };
+    linker.link_references();
+    linker.link_rows(&rows);
+    for (subject, reference) in &declarations.mentions {
+        if let Err(unresolved) = names.resolve(reference, None) {
+            linker.findings.push(unresolved.finding(subject, reference));
+        }
+    }
+    for (caller, callee) in wiring::calls(&declarations.wiring, &names) {
+        linker.connect(caller, Relation::Calls, callee);
+    }
+
+    let Linker { nodes, bound, findings, .. } = linker;
+    let (entities, lines) = nodes.into_iter().map(|node| (finished(node.entity, &renames), node.line)).unzip();
+    let renames = renames.current_uris(|uri| names.position(uri.as_str()).is_some());
+    Ok(Linked { sources: declarations.sources, entities, lines, bound, renames, findings })
+}
+
+/// Flattens the nodes and sorts them by URI. A repeated node is dropped with all its children.
+fn first_of_each(declared: impl Iterator<Item = Declared>, findings: &mut Vec<Finding>) -> Vec<Declared> {
+    let mut kept: Vec<Declared> = Vec::new();
+    let mut positions: HashMap<Uri, usize> = HashMap::new();
+    let mut keep = |node: Declared| {
+        let uri = &node.entity.uri;
+        if let Some(&first) = positions.get(uri) {
+            let message = format!("{uri} is already declared at {}, which wins", Place::from(&kept[first].origin()));
+            findings.push(Finding::new(Class::RepeatedId, uri, node.origin(), message));
+            return false;
+        }
+        positions.insert(uri.clone(), kept.len());
+        kept.push(node);
+        true
+    };
+    for mut node in declared {
+        let children = take(&mut node.children);
+        if keep(node) {
+            for child in children {
+                keep(child);
+            }
+        }
+    }
+    kept.sort_by_cached_key(|node| node.entity.uri.clone());
+    kept
+}
+
+/// The row that counts for each component.
+fn last_row_of_each<'a>(rows: &'a [Row], names: &Names<'_>, findings: &mut Vec<Finding>) -> BTreeMap<usize, &'a Row> {
+    let mut last = BTreeMap::new();
+    for row in rows {
+        let Some(component) = names.component(&row.component) else {
+            let message = format!("the row for `{}` matches no component of the contract map", row.component);
+            findings.push(Finding::new(Class::UnknownComponent, &row.component, row.origin.clone(), message));
+            continue;
+        };
+        if let Some(earlier) = last.insert(component, row) {
+            let message = format!("`{}` has a later row at {}, which wins", row.component, Place::from(&row.origin));
+            findings.push(Finding::new(Class::RepeatedId, names.uri(component), earlier.origin.clone(), message));
+        }
+    }
+    last
+}
+
+struct Linker<'a> {
+    nodes: Vec<Declared>,
+    names: &'a Names<'a>,
+    bound: Vec<usize>,
+    findings: Vec<Finding>,
+}
+
+impl Linker<'_> {
+    fn link_references(&mut self) {
+        for owner in 0..self.nodes.len() {
+            for reference in take(&mut self.nodes[owner].references) {
+                let targets = self.names.resolve(&reference, Some(&self.nodes[owner].entity));
+                self.link(owner, &reference, targets);
+            }
+        }
+    }
+
+    /// In `deps` a name is first a work package, which stands for each of its components.
+    fn link_rows(&mut self, rows: &BTreeMap<usize, &Row>) {
+        let mut packages: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (&component, row) in rows {
+            if let Some(wp) = row.wp.as_deref().filter(|wp| !names::is_placeholder(wp)) {
+                packages.entry(wp).or_default().push(component);
+            }
+        }
+        for (&owner, row) in rows {
+            for name in &row.deps {
+                let reference = need(name, &row.origin);
+                let targets = match packages.get(name.as_str()) {
+                    Some(components) => Ok(components.clone()),
+                    None => self.names.resolve(&reference, None),
+                };
+                self.link(owner, &reference, targets);
+            }
+        }
+    }
+
+    fn link(&mut self, owner: usize, reference: &Reference, targets: Result<Vec<usize>, Unresolved>) {
+        match targets {
+            Ok(targets) => targets.into_iter().for_each(|target| self.connect(owner, reference.relation, target)),
+            Err(unresolved) => {
+                let entity = &mut self.nodes[owner].entity;
+                self.findings.push(unresolved.finding(entity.uri.as_str(), reference));
+                if reference.relation.is_need() {
+                    entity.unresolved.push(reference.target.clone());
+                }
+            }
+        }
+    }
+
+    fn connect(&mut self, owner: usize, relation: Relation, target: usize) {
+        let names = self.names;
+        let mut add = |from: usize, list: fn(&mut Entity) -> &mut Vec<Uri>, to: usize| {
+            list(&mut self.nodes[from].entity).push(names.uri(to).clone());
+        };
+        if relation.is_need() {
+            add(owner, |entity| &mut entity.blocked_by, target);
+            add(target, |entity| &mut entity.blocking, owner);
+        }
+        match relation {
+            Relation::Needs | Relation::Mentions => {}
+            Relation::Blocks => self.connect(target, Relation::Needs, owner),
+            Relation::Calls => add(owner, |entity| &mut entity.calls, target),
+            Relation::CalledBy => add(target, |entity| &mut entity.calls, owner),
+            Relation::Visits => add(target, |entity| &mut entity.flow_refs, owner),
+            Relation::InFlow => add(owner, |entity| &mut entity.flow_refs, target),
+            Relation::BoundFrom => add(owner, |entity| &mut entity.visual_refs, target),
+            Relation::UsesToken => add(owner, |entity| &mut entity.tokens, target),
+            Relation::BindsTo => {
+                add(target, |entity| &mut entity.visual_refs, owner);
+                self.bound.push(target);
+            }
+        }
+    }
+}
+
+fn need(target: &str, origin: &Origin) -> Reference {
+    Reference { relation: Relation::Needs, target: target.into(), origin: origin.clone() }
+}
+
+fn finished(mut entity: Entity, renames: &Renames<'_>) -> Entity {
+    fn sort_unique<T: Ord>(list: &mut Vec<T>) {
+        list.sort_unstable();
+        list.dedup();
+    }
+    let Entity { blocked_by, blocking, calls, flow_refs, visual_refs, tokens, tests, unresolved, .. } = &mut entity;
+    [blocked_by, blocking, calls, flow_refs, visual_refs, tokens].into_iter().for_each(sort_unique);
+    [tests, unresolved].into_iter().for_each(sort_unique);
+    entity.entity_uuid = entity.entity_uuid.take().or_else(|| renames.entity_uuid(&entity.uri));
+    entity
+}

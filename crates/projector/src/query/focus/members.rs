@@ -1,0 +1,50 @@
+//! Which entities belong in a focus pack.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::graph::{CALLS, Direction, FLOWS, Graph, Index, NEEDS, Step, TOKENS, VISUALS};
+use crate::model::Kind;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Selected {
+    pub(super) entity: usize,
+    pub(super) is_whole: bool,
+}
+
+/// The members, `focus` first, then branch by branch so that neighbours stay next to each other.
+pub(super) fn select(index: &Index<'_>, focus: usize, depth: u32) -> Vec<Selected> {
+    let graph = Graph::new(index, &[NEEDS, CALLS, TOKENS], &[FLOWS, VISUALS]);
+    // A flow or a token touches so much that walking through one would bring in everything.
+    let is_thoroughfare = |step: &Step| matches!(index[step.entity].kind, Kind::Flow | Kind::Token);
+    let expands = |step: &Step| step.distance < depth && (step.entity == focus || !is_thoroughfare(step));
+    let steps = graph.walk(index.with_children(focus), &[Direction::Outgoing, Direction::Incoming], expands);
+
+    let mut members: Vec<Selected> = Vec::new();
+    let mut places: HashMap<usize, usize> = HashMap::new();
+    for step in branch_by_branch(&steps) {
+        let is_whole = step.entity == focus || step.distance < depth;
+        for entity in index.with_parent(step.entity).chain(index.listed(step.entity, TOKENS)) {
+            let place = *places.entry(entity).or_insert_with(|| {
+                members.push(Selected { entity, is_whole: false });
+                members.len() - 1
+            });
+            members[place].is_whole |= is_whole;
+        }
+    }
+    members
+}
+
+/// The walk's tree in depth-first order.
+fn branch_by_branch(steps: &[Step]) -> Vec<Step> {
+    let mut branches: BTreeMap<Option<usize>, Vec<Step>> = BTreeMap::new();
+    for step in steps.iter().rev() {
+        branches.entry(step.via).or_default().push(*step);
+    }
+    let mut pending = branches.remove(&None).unwrap_or_default();
+    let mut ordered = Vec::with_capacity(steps.len());
+    while let Some(step) = pending.pop() {
+        ordered.push(step);
+        pending.extend(branches.remove(&Some(step.entity)).unwrap_or_default());
+    }
+    ordered
+}

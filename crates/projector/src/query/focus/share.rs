@@ -1,0 +1,77 @@
+//! What one member adds to a pack, and what that costs.
+
+use project_state_events::{Result, canonical};
+
+use super::{FocusRequest, Member, MemberTests, Summary};
+use crate::model::{Entity, Kind, Uri};
+use crate::observations::OpenObservation;
+use crate::query::tokens;
+
+#[derive(Debug, Clone)]
+pub(super) struct Share<'a> {
+    pub(super) entity: &'a Entity,
+    pub(super) member: Member,
+    pub(super) tests: Option<MemberTests>,
+    pub(super) observations: Vec<&'a OpenObservation>,
+    pub(super) tokens: usize,
+}
+
+impl<'a> Share<'a> {
+    pub(super) fn new(
+        entity: &'a Entity,
+        is_whole: bool,
+        request: &FocusRequest,
+        observations: Vec<&'a OpenObservation>,
+    ) -> Result<Self> {
+        let tests = request.include_tests.then(|| MemberTests {
+            uri: entity.uri.clone(),
+            paths: entity.tests.clone(),
+            scenarios: entity.scenarios(),
+        });
+        let tests = tests.filter(|tests| !tests.paths.is_empty() || !tests.scenarios.is_empty());
+        let member = if is_whole { Member::Whole(Box::new(entity.clone())) } else { summary(entity) };
+        Self::costed(entity, member, tests, observations)
+    }
+
+    /// The least that can be said of the same entity.
+    pub(super) fn summarised(&self) -> Result<Self> {
+        Self::costed(self.entity, summary(self.entity), None, Vec::new())
+    }
+
+    /// The component or screen that it should stay with.
+    pub(super) fn family(&self) -> &'a str {
+        let Entity { uri, kind, parent, .. } = self.entity;
+        if *kind == Kind::VisualElement {
+            uri.as_str().split('#').next().unwrap_or_default()
+        } else {
+            parent.as_ref().map_or(uri.as_str(), Uri::as_str)
+        }
+    }
+
+    fn costed(
+        entity: &'a Entity,
+        member: Member,
+        tests: Option<MemberTests>,
+        observations: Vec<&'a OpenObservation>,
+    ) -> Result<Self> {
+        let mut text = format!("{}:{},", canonical::to_string(&entity.uri)?, canonical::to_string(&member)?);
+        if let Some(tests) = &tests {
+            text += &canonical::to_string(tests)?;
+        }
+        for observation in &observations {
+            text += &canonical::to_string(observation)?;
+        }
+        Ok(Self { entity, member, tests, observations, tokens: tokens::count(&text) })
+    }
+}
+
+fn summary(entity: &Entity) -> Member {
+    Member::Summary(Summary {
+        uri: entity.uri.clone(),
+        kind: entity.kind,
+        status: entity.status,
+        modifier: entity.modifier,
+        purpose: entity.purpose(),
+        summary_only: true,
+    })
+}

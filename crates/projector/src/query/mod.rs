@@ -1,0 +1,139 @@
+//! Narrow questions about a projection.
+
+mod by_status;
+mod focus;
+mod impact;
+pub(crate) mod lookup;
+mod resolve;
+mod tokens;
+
+use project_state_events::{Digest, Result};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use self::by_status::{ByStatus, StatusFilter};
+pub use self::focus::{FocusPack, FocusRequest, Member, TooBig};
+pub use self::impact::Impact;
+pub use self::lookup::NotFound;
+pub use self::resolve::Resolved;
+use crate::graph::Index;
+use crate::model::{Buildable, Finding, Modifier, Orphan, Projection};
+
+/// A question. Where it has a `uri`, a former URI or a unique bare name will do too.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the fields are the command line's flags")]
+pub enum Query {
+    /// What does no entry point reach?
+    Orphans,
+    /// What can be worked on now?
+    NextBuildable { limit: Option<usize> },
+    /// What has this status?
+    ByStatus { status: StatusFilter, modifier: Option<Modifier> },
+    /// What must be retested if this changes?
+    Impact { uri: String },
+    /// Where is this declared?
+    Resolve { uri: String },
+    /// What do I need to know to start on this?
+    FocusPack(FocusRequest),
+    /// What is wrong in the ledgers?
+    Findings,
+}
+
+impl Query {
+    /// The op's name in an answer.
+    pub fn op(&self) -> &'static str {
+        match self {
+            Self::Orphans => "orphans",
+            Self::NextBuildable { .. } => "next_buildable",
+            Self::ByStatus { .. } => "by_status",
+            Self::Impact { .. } => "impact",
+            Self::Resolve { .. } => "resolve",
+            Self::FocusPack(_) => "focus_pack",
+            Self::Findings => "findings",
+        }
+    }
+
+    /// Answers from `projection`, whose content hash is `projection_id`.
+    pub fn answer(&self, projection: &Projection, projection_id: Digest) -> Result<Answer> {
+        let heading = Answer { query: self.op(), projection_id, body: () };
+        let about = |name: &str, answer: &dyn Fn(&Index<'_>, usize) -> Result<Body>| {
+            let index = Index::new(&projection.entities);
+            match lookup::find(&index, &projection.renames, name) {
+                Ok(position) => answer(&index, position),
+                Err(not_found) => Ok(Body::NotFound(not_found)),
+            }
+        };
+        let body = match self {
+            Self::Orphans => Body::Orphans(Orphans { orphans: projection.orphans.clone() }),
+            Self::Findings => Body::Findings(Findings { findings: projection.findings.clone() }),
+            Self::NextBuildable { limit } => Body::NextBuildable(NextBuildable {
+                next_buildable: projection.next_buildable.iter().take(limit.unwrap_or(usize::MAX)).cloned().collect(),
+                total: projection.next_buildable.len(),
+            }),
+            Self::ByStatus { status, modifier } => Body::ByStatus(status.select(&projection.entities, *modifier)),
+            Self::Impact { uri } => about(uri, &|index, at| Ok(Body::Impact(impact::impact(index, at))))?,
+            Self::Resolve { uri } => about(uri, &|index, at| Ok(Body::Resolved(resolve::resolve(index, at)?)))?,
+            Self::FocusPack(request) => {
+                about(&request.uri, &|index, at| focus::focus(index, at, request, &projection.observations, &heading))?
+            }
+        };
+        Ok(heading.with(body))
+    }
+}
+
+/// The reply to a query.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Answer<B = Body> {
+    /// The op that was asked.
+    pub query: &'static str,
+    /// The content hash of the projection that it was answered from.
+    pub projection_id: Digest,
+    /// The op's own keys.
+    #[serde(flatten)]
+    pub body: B,
+}
+
+impl Answer<()> {
+    fn with<B>(&self, body: B) -> Answer<B> {
+        Answer { query: self.query, projection_id: self.projection_id, body }
+    }
+}
+
+/// The keys of an answer that depend on the op.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+#[allow(missing_docs, reason = "each variant is documented on its content")]
+pub enum Body {
+    Orphans(Orphans),
+    NextBuildable(NextBuildable),
+    ByStatus(ByStatus),
+    Impact(Impact),
+    Resolved(Resolved),
+    FocusPack(FocusPack),
+    TooBig(TooBig),
+    Findings(Findings),
+    NotFound(NotFound),
+}
+
+/// The code that no entry point reaches.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Orphans {
+    /// Sorted by URI.
+    pub orphans: Vec<Orphan>,
+}
+
+/// The work that can start now.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct NextBuildable {
+    /// The longest waiting chain first, then by URI.
+    pub next_buildable: Vec<Buildable>,
+    /// How many there are without `--limit`.
+    pub total: usize,
+}
+
+/// The problems that were met while projecting.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Findings {
+    /// The most serious first.
+    pub findings: Vec<Finding>,
+}

@@ -1,0 +1,200 @@
+//! Builds a [`Node`] tree from serde_yaml's events, with merges applied and aliases bounded.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+
+use super::node::{Entry, Node};
+
+/// What one node costs against the budget, beside the length of its text.
+const NODE_COST: usize = 8;
+const BASE_BUDGET: usize = 16 << 20;
+const BUDGET_PER_BYTE: usize = 8;
+/// Up to this many keys, comparing them all is quicker than hashing them.
+const SMALL_MAP: usize = 24;
+
+pub(super) fn tree(text: &str) -> Result<Node<'_>, serde_yaml::Error> {
+    let mut builder = Builder::new(text, BTreeMap::new());
+    let tree = builder.deserialize(serde_yaml::Deserializer::from_str(text))?;
+    if builder.floats.is_empty() {
+        return Ok(tree);
+    }
+    // serde_yaml gives a float's spelling only to a reader that asks for text in advance. Now
+    // that we know which nodes are floats, we can.
+    drop(tree);
+    Builder::new(text, builder.floats).deserialize(serde_yaml::Deserializer::from_str(text))
+}
+
+struct Builder {
+    budget: usize,
+    visited: usize,
+    /// The value of each float, by the order in which its node is visited.
+    floats: BTreeMap<usize, f64>,
+}
+
+impl Builder {
+    fn new(text: &str, floats: BTreeMap<usize, f64>) -> Self {
+        Self { budget: BASE_BUDGET + BUDGET_PER_BYTE * text.len(), visited: 0, floats }
+    }
+
+    fn spend<E: de::Error>(&mut self, cost: usize) -> Result<(), E> {
+        let left = self.budget.checked_sub(cost);
+        self.budget = left.ok_or_else(|| E::custom("its aliases expand to far more than the file's own size"))?;
+        Ok(())
+    }
+}
+
+impl<'a> DeserializeSeed<'a> for &mut Builder {
+    type Value = Node<'a>;
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Node<'a>, D::Error> {
+        self.spend(NODE_COST)?;
+        self.visited += 1;
+        let Some(&value) = self.floats.get(&self.visited) else { return deserializer.deserialize_any(self) };
+        let spelling = Spelling { is_repeated: |_: &str| false }.deserialize(deserializer)?;
+        // To the YAML 1.1 tools that write the ledgers, `1e3` is text; and JSON has no infinity.
+        let is_float = spelling.contains('.') && value.is_finite();
+        Ok(if is_float { Node::Float(value, spelling.into()) } else { Node::Text(spelling) })
+    }
+}
+
+impl<'a> Visitor<'a> for &mut Builder {
+    type Value = Node<'a>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any YAML value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Node<'a>, E> {
+        Ok(Node::Null)
+    }
+
+    fn visit_none<E>(self) -> Result<Node<'a>, E> {
+        Ok(Node::Null)
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Node<'a>, E> {
+        Ok(Node::Bool(flag))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Node<'a>, E> {
+        Ok(Node::Integer(number))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Node<'a>, E> {
+        self.visit_i128(number.into())
+    }
+
+    // An integer past 64 bits is an id in practice, and JSON readers would round it.
+    fn visit_i128<E>(self, number: i128) -> Result<Node<'a>, E> {
+        Ok(number.try_into().map_or_else(|_| Node::Text(number.to_string().into()), Node::Integer))
+    }
+
+    fn visit_u128<E>(self, number: u128) -> Result<Node<'a>, E> {
+        Ok(Node::Text(number.to_string().into()))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Node<'a>, E> {
+        self.floats.insert(self.visited, number);
+        Ok(Node::Null)
+    }
+
+    fn visit_borrowed_str<E: de::Error>(self, text: &'a str) -> Result<Node<'a>, E> {
+        self.spend(text.len()).map(|()| Node::Text(text.into()))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Node<'a>, E> {
+        self.spend(text.len()).map(|()| Node::Text(text.to_owned().into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Node<'a>, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element_seed(&mut *self)? {
+            items.push(item);
+        }
+        Ok(Node::List(items))
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Node<'a>, A::Error> {
+        let mut entries = Entries::default();
+        let mut merged = Vec::new();
+        while let Some(key) = map.next_key_seed(Spelling { is_repeated: |key: &str| entries.has(key) })? {
+            self.spend(NODE_COST + key.len())?;
+            match map.next_value_seed(&mut *self)? {
+                Node::List(maps) if key == "<<" => merged.extend(maps),
+                value if key == "<<" => merged.push(value),
+                value => entries.push((key, value)),
+            }
+        }
+        for node in merged {
+            let Node::Map(defaults) = node else { return Err(de::Error::custom("`<<` can merge only maps")) };
+            for entry in defaults {
+                if !entries.has(&entry.0) {
+                    entries.push(entry);
+                }
+            }
+        }
+        Ok(Node::Map(entries.in_order))
+    }
+
+    /// A `!tag` means nothing to us; its content does.
+    fn visit_enum<A: EnumAccess<'a>>(self, tagged: A) -> Result<Node<'a>, A::Error> {
+        tagged.variant::<de::IgnoredAny>()?.1.newtype_variant_seed(self)
+    }
+}
+
+#[derive(Default)]
+struct Entries<'a> {
+    in_order: Vec<Entry<'a>>,
+    later_keys: HashSet<Cow<'a, str>>,
+}
+
+impl<'a> Entries<'a> {
+    fn has(&self, key: &str) -> bool {
+        self.in_order.iter().take(SMALL_MAP).any(|(known, _)| known == key) || self.later_keys.contains(key)
+    }
+
+    fn push(&mut self, entry: Entry<'a>) {
+        if self.in_order.len() >= SMALL_MAP {
+            self.later_keys.insert(entry.0.clone());
+        }
+        self.in_order.push(entry);
+    }
+}
+
+/// Reads a scalar as it is spelled. A repeated key is refused here, where the error gets its line.
+struct Spelling<F> {
+    is_repeated: F,
+}
+
+impl<F: Fn(&str) -> bool> Spelling<F> {
+    fn accept<'a, E: de::Error>(self, text: Cow<'a, str>) -> Result<Cow<'a, str>, E> {
+        if (self.is_repeated)(&text) { Err(E::custom(format!("the key `{text}` is repeated"))) } else { Ok(text) }
+    }
+}
+
+impl<'a, F: Fn(&str) -> bool> DeserializeSeed<'a> for Spelling<F> {
+    type Value = Cow<'a, str>;
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl<'a, F: Fn(&str) -> bool> Visitor<'a> for Spelling<F> {
+    type Value = Cow<'a, str>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a plain key")
+    }
+
+    fn visit_borrowed_str<E: de::Error>(self, text: &'a str) -> Result<Self::Value, E> {
+        self.accept(text.into())
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+        self.accept(text.to_owned().into())
+    }
+}

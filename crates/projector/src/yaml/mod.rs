@@ -1,0 +1,145 @@
+//! All YAML reading and writing. No other module names the parser, so it can be swapped here.
+
+mod build;
+mod node;
+mod record;
+mod rewrite;
+
+use project_state_events::{Code, Error, Place, Result};
+use serde::de::DeserializeOwned;
+
+pub(crate) use self::node::{Node, Without};
+pub(crate) use self::record::{Document, Record};
+pub(crate) use self::rewrite::open_map;
+pub use self::rewrite::to_yaml;
+use crate::Source;
+
+/// Past this many open brackets we ask the parser whether they really nest.
+const SUSPECT_BRACKET_DEPTH: usize = 1024;
+
+/// Reads a small file of a fixed shape, such as the settings.
+pub fn from_yaml<T: DeserializeOwned>(source: &Source) -> Result<T> {
+    let text = source.text()?;
+    parse(source, &text)?;
+    serde_yaml::from_str(&text).map_err(|cause| explain(source, &text, &cause))
+}
+
+pub(crate) fn parse<'a>(source: &Source, text: &'a str) -> Result<Node<'a>> {
+    refuse_deep_brackets(text).and_then(|()| build::tree(text)).map_err(|cause| explain(source, text, &cause))
+}
+
+/// Most scalars are borrowed from the file's buffer, so their address tells where they are.
+fn offset_in(file: &str, scalar: &str) -> Option<usize> {
+    scalar.as_ptr().addr().checked_sub(file.as_ptr().addr()).filter(|offset| *offset < file.len())
+}
+
+/// The scanner takes quadratic time on nested brackets, and its depth limit applies only after
+/// scanning. Brackets inside text look the same from here, so a short prefix settles it.
+fn refuse_deep_brackets(text: &str) -> Result<(), serde_yaml::Error> {
+    let (mut depth, mut suspect) = (0_usize, SUSPECT_BRACKET_DEPTH);
+    for (offset, byte) in text.bytes().enumerate() {
+        match byte {
+            b'[' | b'{' if depth == suspect => {
+                suspect *= 2;
+                if let Err(error) = build::tree(&text[..offset])
+                    && is_too_deep(&error)
+                {
+                    return Err(error);
+                }
+            }
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn is_too_deep(error: &serde_yaml::Error) -> bool {
+    error.to_string().starts_with("recursion limit exceeded")
+}
+
+fn explain(source: &Source, text: &str, cause: &serde_yaml::Error) -> Error {
+    let invalid = |message: &str, next_step, place| Error::new(Code::LedgerInvalid, message, next_step).at(place);
+    let message = cause.to_string();
+    if message.starts_with("control characters")
+        && let Some(offset) = text.find(|c: char| c.is_control() && !"\t\n\r\u{85}".contains(c))
+    {
+        return invalid("it holds a control character", "remove that character", source.place_after(&text[..offset]));
+    }
+    if message.contains("more than one document") {
+        let is_content = |line: &&str| !line.trim().is_empty() && !line.starts_with(['#', '%']);
+        let mut later = text.lines().zip(1..).filter(|(line, _)| is_content(line)).skip(1);
+        let line = later.find(|(line, _)| line.starts_with("---") || line.starts_with("...")).map_or(1, |(_, n)| n);
+        let place = Place::at(source.path(), line, 1);
+        return invalid("a second YAML document starts here", "keep one document in the file", place);
+    }
+    let (line, column) = cause.location().map_or((1, 1), |at| (at.line(), at.column()));
+    let place = Place::at(source.path(), line, column);
+    let indentation = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().chars();
+    if indentation.take_while(|c| c.is_whitespace()).any(|c| c == '\t') {
+        return invalid("a tab is used for indentation", "indent with spaces", place);
+    }
+    if is_too_deep(cause) {
+        return invalid("it nests more than 128 levels deep", "flatten the structure", place);
+    }
+    let message = message.replacen(&format!(" at line {line} column {column}"), "", 1);
+    invalid(&format!("invalid YAML: {message}"), "correct the file at that place, then run the command again", place)
+}
+
+#[cfg(test)]
+mod tests {
+    use project_state_events::canonical;
+
+    use super::*;
+
+    fn read(yaml: impl Into<Vec<u8>>) -> Result<String, String> {
+        let source = Source::new("f.yaml", yaml);
+        let json = source.text().and_then(|text| canonical::to_string(&parse(&source, &text)?));
+        json.map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn ordinary_yaml_reads_as_its_writers_mean_it() {
+        for (yaml, json) in [
+            ("\u{feff}---\r\na: 1\r\n...\r\n", r#"{"a":1}"#),
+            ("on: no\n1.10: 007\nday: 2026-03-02", r#"{"1.10":"007","day":"2026-03-02","on":"no"}"#),
+            ("[1e3, 1.50, .inf, !custom 2.5, ~]", r#"["1e3",1.5,".inf",2.5,null]"#),
+            ("[123456789012345678901234]", r#"["123456789012345678901234"]"#),
+            ("a: &a {x: 1, y: 0.5}\nb: {<<: *a, x: 2}", r#"{"a":{"x":1,"y":0.5},"b":{"x":2,"y":0.5}}"#),
+            ("<<: [{x: 1}, {x: 2, y: 3}]", r#"{"x":1,"y":3}"#),
+        ] {
+            assert_eq!(read(yaml).as_deref(), Ok(json), "{yaml}");
+        }
+        let utf16: Vec<u8> = "\u{feff}é: 😀".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(read(utf16).as_deref(), Ok(r#"{"é":"😀"}"#));
+    }
+
+    #[test]
+    fn what_is_ambiguous_is_refused_with_its_line() {
+        for (yaml, expected) in [
+            (&b"a: 1\nb: 2\na: 3"[..], "f.yaml:3:1: invalid YAML: the key `a` is repeated"),
+            (b"a:\n\tb: 1", "f.yaml:2:1: a tab is used for indentation"),
+            (b"a: 1\n<<<<<<< HEAD\n", "f.yaml:2:1: it holds merge-conflict markers"),
+            (b"---\na: 1\n---\na: 2", "f.yaml:3:1: a second YAML document starts here"),
+            (b"a: 1\nb: caf\xe9", "f.yaml:2:7: it is not valid UTF-8 or UTF-16 text"),
+            (b"a: 1\nb: \x00", "f.yaml:2:4: it holds a control character"),
+        ] {
+            assert_eq!(read(yaml), Err(expected.into()));
+        }
+    }
+
+    #[test]
+    fn a_repeated_key_is_found_in_a_large_map() {
+        let keys: String = (0..100).chain([60]).map(|n| format!("k{n}: 1\n")).collect();
+        assert_eq!(read(keys), Err("f.yaml:101:1: invalid YAML: the key `k60` is repeated".into()));
+    }
+
+    #[test]
+    fn explosive_input_is_refused_and_harmless_lookalikes_are_not() {
+        assert!(read("[".repeat(500_000)).unwrap_err().contains("128 levels"));
+        let aliases = format!("a: &a [{}]\nb: [{}]", "x,".repeat(5000), "*a,".repeat(5000));
+        assert!(read(aliases).unwrap_err().contains("aliases expand"));
+        read("- range [0, 1)\n".repeat(3000)).unwrap();
+    }
+}
