@@ -1,0 +1,200 @@
+//! The pipeline's state, as a pure fold over its events.
+
+use project_state_events::journal::Aggregate;
+use project_state_events::pipeline::{
+    EvidenceKept, LedgersRead, PipelineEvent, Promoted, PromotionRequested, ReconcileRequested, RunProjected,
+    RunsPruned,
+};
+use project_state_events::seal::{Fingerprint, Header};
+use project_state_events::{ClaimId, Code, Digest, Error, Result, RunId};
+use serde::{Deserialize, Serialize};
+
+/// The newest runs are kept whatever became of them, as another process may be about to use one.
+const NEWEST_KEPT: usize = 3;
+
+/// A run that is still on disk.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub(crate) projected: RunProjected,
+    is_promoted: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct History {
+    /// Oldest first.
+    pub(crate) runs: Vec<Run>,
+    /// Those that no promotion has overtaken, oldest first.
+    requests: Vec<PromotionRequested>,
+    pub(crate) last_promotion: Option<Promoted>,
+}
+
+/// What a run must match to be promotable.
+#[derive(Debug, Clone)]
+pub(crate) struct Present {
+    pub(crate) provenance: Digest,
+    pub(crate) key: Fingerprint,
+    pub(crate) next_generation: u64,
+}
+
+/// Which pending request to take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Selector {
+    /// The newest.
+    Newest,
+    /// The newest under this claim.
+    Claim(ClaimId),
+    /// The newest for this run.
+    Run(RunId),
+    /// This very one.
+    Request(PromotionRequested),
+}
+
+#[derive(Debug)]
+pub(crate) enum Command {
+    RecordRun { request: ReconcileRequested, ledgers: LedgersRead, run: RunProjected, keep_generations: usize },
+    RequestPromotion(PromotionRequested),
+    RecordPromotion { promoted: Promoted, evidence: Option<EvidenceKept>, keep_generations: usize },
+}
+
+impl History {
+    /// One more than the higher of the verified `latest` and the last journalled promotion.
+    pub(crate) fn next_generation(&self, latest: Option<&Header>) -> u64 {
+        self.promoted_generation().max(latest.map_or(0, |latest| latest.generation)).saturating_add(1)
+    }
+
+    /// Whether `latest` got into place without this journal hearing of it.
+    pub(crate) fn lacks(&self, latest: &Header) -> bool {
+        latest.generation > self.promoted_generation()
+    }
+
+    /// The run that `header` is a copy of.
+    pub(crate) fn run_of(&self, header: &Header) -> Option<RunId> {
+        // Two builds of the same content in one second are the same bytes.
+        let same = self.runs.iter().filter(|run| run.projected.signature == header.signature);
+        same.max_by_key(|run| run.is_promoted).map(|run| run.projected.run_id)
+    }
+
+    pub(crate) fn has_requests(&self) -> bool {
+        !self.requests.is_empty()
+    }
+
+    /// The newest selected request whose run is promotable; or why there is none.
+    pub(crate) fn pending(&self, selector: Selector, present: &Present) -> Result<(&Run, PromotionRequested), String> {
+        let selected = self.requests.iter().rev().filter(|request| match selector {
+            Selector::Newest => true,
+            Selector::Claim(claim) => request.claim_uuid == Some(claim),
+            Selector::Run(run) => request.run_id == run,
+            Selector::Request(wanted) => **request == wanted,
+        });
+        let mut first_obstacle = None;
+        for (run, request) in selected.filter_map(|request| Some((self.run(request.run_id)?, *request))) {
+            match run.obstacle(present) {
+                None => return Ok((run, request)),
+                Some(obstacle) => {
+                    first_obstacle.get_or_insert_with(|| format!("{obstacle} since run {}", request.run_id))
+                }
+            };
+        }
+        Err(first_obstacle.unwrap_or_else(|| "no such request is pending".into()))
+    }
+
+    fn run(&self, id: RunId) -> Option<&Run> {
+        self.runs.iter().find(|run| run.projected.run_id == id)
+    }
+
+    fn promoted_generation(&self) -> u64 {
+        self.last_promotion.as_ref().map_or(0, |promoted| promoted.projection_generation)
+    }
+
+    /// `events`, and then the pruning that they make due.
+    fn with_pruning(&self, mut events: Vec<PipelineEvent>, keep_generations: usize) -> Vec<PipelineEvent> {
+        let mut after = self.clone();
+        events.iter().for_each(|event| after.evolve(event));
+        let mut promoted_seen = 0;
+        let mut run_ids = Vec::new();
+        for (age, run) in after.runs.iter().rev().enumerate() {
+            promoted_seen += usize::from(run.is_promoted);
+            if !(age < NEWEST_KEPT || run.is_promoted && promoted_seen <= keep_generations) {
+                run_ids.insert(0, run.projected.run_id);
+            }
+        }
+        events.extend((!run_ids.is_empty()).then_some(PipelineEvent::RunsPruned(RunsPruned { run_ids })));
+        events
+    }
+}
+
+impl Run {
+    fn obstacle(&self, present: &Present) -> Option<&'static str> {
+        let run = &self.projected;
+        if run.provenance != present.provenance {
+            Some("the ledgers have changed")
+        } else if run.key_fingerprint != present.key {
+            Some("the signing key has changed")
+        } else if run.projection_generation != present.next_generation {
+            Some("another run has been promoted")
+        } else {
+            None
+        }
+    }
+}
+
+impl Aggregate for History {
+    const STREAM: &'static str = "pipeline";
+    const FOLD_VERSION: u32 = 1;
+    type Command = Command;
+    type Event = PipelineEvent;
+
+    fn decide(&self, command: &Command) -> Result<Vec<PipelineEvent>> {
+        match command {
+            Command::RecordRun { request, ledgers, run, keep_generations } => {
+                let promotion = PromotionRequested { run_id: run.run_id, claim_uuid: request.claim_uuid };
+                let events = vec![
+                    PipelineEvent::ReconcileRequested(*request),
+                    PipelineEvent::LedgersRead(ledgers.clone()),
+                    PipelineEvent::RunProjected(run.clone()),
+                    PipelineEvent::PromotionRequested(promotion),
+                ];
+                Ok(self.with_pruning(events, *keep_generations))
+            }
+            Command::RequestPromotion(request) if self.requests.last() == Some(request) => Ok(Vec::new()),
+            Command::RequestPromotion(request) => match self.run(request.run_id) {
+                Some(_) => Ok(vec![PipelineEvent::PromotionRequested(*request)]),
+                None => Err(Error::new(Code::Busy, "the run was pruned by another process", "try again")),
+            },
+            Command::RecordPromotion { promoted, evidence, keep_generations } => {
+                if promoted.projection_generation <= self.promoted_generation() {
+                    return Err(Error::internal("a promotion would reuse or lower a generation"));
+                }
+                let evidence = evidence.clone().map(PipelineEvent::EvidenceKept);
+                let events = evidence.into_iter().chain([PipelineEvent::Promoted(promoted.clone())]).collect();
+                Ok(self.with_pruning(events, *keep_generations))
+            }
+        }
+    }
+
+    fn evolve(&mut self, event: &PipelineEvent) {
+        match event {
+            PipelineEvent::RunProjected(run) => self.runs.push(Run { projected: run.clone(), is_promoted: false }),
+            PipelineEvent::PromotionRequested(request) => {
+                self.requests.retain(|earlier| earlier != request);
+                self.requests.push(*request);
+            }
+            PipelineEvent::Promoted(promoted) => {
+                for run in &mut self.runs {
+                    run.is_promoted |= promoted.run_id == Some(run.projected.run_id);
+                }
+                self.last_promotion = Some(promoted.clone());
+            }
+            PipelineEvent::RunsPruned(pruned) => {
+                self.runs.retain(|run| !pruned.run_ids.contains(&run.projected.run_id))
+            }
+            PipelineEvent::ReconcileRequested(_) | PipelineEvent::LedgersRead(_) | PipelineEvent::EvidenceKept(_) => {}
+        }
+        let generation = self.promoted_generation();
+        let ahead = self.runs.iter().map(|run| &run.projected).filter(|run| run.projection_generation > generation);
+        self.requests.retain(|request| ahead.clone().any(|run| run.run_id == request.run_id));
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,87 @@
+//! What `latest.json` is worth: trusted, foreign or tampered with.
+
+use project_state_events::seal::{Flaw, Header, Rejected, Sealed};
+use project_state_events::{Code, Error, Place, Result};
+
+use crate::Store;
+use crate::store::LATEST;
+
+/// How often to start again when the file is replaced while it is being judged.
+const MAX_READS: usize = 8;
+
+/// The promoted projection.
+#[derive(Debug)]
+pub enum Latest {
+    /// Nothing has been promoted.
+    Missing,
+    /// It verifies under the current key. It may still be stale.
+    Trusted(Sealed),
+    /// It does not verify, and nothing says that it should: the key was rotated, the project was
+    /// copied, or the file is unsigned.
+    Foreign(Error),
+    /// It was signed with the current key, and no longer verifies.
+    Tampered(Tampering),
+}
+
+/// A `latest.json` that was changed after it was signed.
+#[derive(Debug)]
+pub struct Tampering {
+    /// What to tell the user.
+    pub error: Error,
+    pub(crate) file: Vec<u8>,
+}
+
+impl Latest {
+    /// Its verified facts, if it is trusted.
+    pub fn header(&self) -> Option<&Header> {
+        match self {
+            Self::Trusted(sealed) => Some(sealed.header()),
+            _ => None,
+        }
+    }
+}
+
+impl Store {
+    /// Reads and judges `latest.json`. Takes no lock and writes nothing.
+    pub fn latest(&self) -> Result<Latest> {
+        for _ in 0..MAX_READS {
+            // The file first: its key is always written before it is.
+            let Some(file) = self.folder.read(LATEST)? else { return Ok(Latest::Missing) };
+            let Some(key) = self.key()? else { return Ok(self.foreign("there is no key to check it with")) };
+            let Rejected { flaw, file } = match Sealed::verify(file, &key) {
+                Ok(sealed) => return Ok(Latest::Trusted(sealed)),
+                Err(rejected) => rejected,
+            };
+            let fingerprint = key.fingerprint();
+            if fingerprint.appears_in(&file) {
+                return Ok(self.tampered(&flaw, file));
+            }
+            if self.history()?.last_promotion.is_none_or(|promoted| promoted.key_fingerprint != fingerprint) {
+                return Ok(self.foreign(&flaw.to_string()));
+            }
+            // That promotion may be newer than the bytes in hand, which were then merely foreign.
+            if self.folder.read(LATEST)?.as_ref() == Some(&file) {
+                return Ok(self.tampered(&flaw, file));
+            }
+        }
+        Err(Error::new(Code::Busy, "latest.json keeps being replaced", "try again in a moment"))
+    }
+
+    pub(crate) fn latest_place(&self) -> Place {
+        Place::file(self.folder.relative_path(LATEST))
+    }
+
+    fn foreign(&self, why: &str) -> Latest {
+        let message = format!("it was not signed with the current key and is not served: {why}");
+        let next_step = "run `project-state reconcile --promote`; this is routine after a new session key";
+        Latest::Foreign(Error::new(Code::ProjectionForeign, message, next_step).at(self.latest_place()))
+    }
+
+    fn tampered(&self, flaw: &Flaw, file: Vec<u8>) -> Latest {
+        let message = format!("HMAC verification failed; it was tampered with after it was signed: {flaw}");
+        let next_step = "find out what wrote it, then run `project-state reconcile --force --promote`, which keeps it \
+                         as evidence";
+        let error = Error::new(Code::ProjectionTampered, message, next_step).at(self.latest_place());
+        Latest::Tampered(Tampering { error, file })
+    }
+}

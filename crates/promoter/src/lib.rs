@@ -1,0 +1,23 @@
+//! The `.project-state/` folder: the signing key, the runs, their history, and the only write to
+//! `latest.json`. It parses no ledger; what it needs to know about them, it asks a [`Witness`].
+//!
+//! This crate serves the `project-state` binary, which is the supported interface.
+
+mod audit;
+mod history;
+mod latest;
+mod log;
+mod promote;
+mod request;
+mod runs;
+mod store;
+
+pub use audit::{Audit, LatestState};
+use history::Run;
+pub use history::Selector;
+pub use latest::{Latest, Tampering};
+pub use log::{Log, LogFilter};
+pub use promote::{Order, Promotion, Witness};
+pub use request::TransitionRequest;
+pub use runs::{Builder, StoredRun};
+pub use store::Store;

@@ -1,0 +1,131 @@
+//! Runs: signed projections that wait under `runs/` to be promoted.
+
+use std::time::Duration;
+
+use project_state_events::disk::{Access, Lock};
+use project_state_events::pipeline::{LedgersRead, PromotionRequested, Provenance, ReconcileRequested, RunProjected};
+use project_state_events::seal::{Content, Header, Key, Sealed};
+use project_state_events::{Code, Error, Place, Result, RunId, Timestamp, TraceId};
+
+use crate::history::{Command, History, Present};
+use crate::store::RUN_FILE;
+use crate::{Run, Selector, Store};
+
+const BUILD_LOCK: &str = ".build.lock";
+
+/// A run whose file has been verified, or has just been written.
+#[derive(Debug)]
+pub struct StoredRun {
+    /// Its id.
+    pub id: RunId,
+    /// Its projection.
+    pub sealed: Sealed,
+}
+
+impl Store {
+    /// A sound run of exactly these sources that could be promoted now.
+    pub fn promotable_run(&self, provenance: &Provenance, latest: Option<&Header>) -> Result<Option<StoredRun>> {
+        let Some(key) = self.key()? else { return Ok(None) };
+        let history = self.history()?;
+        let pending = history.pending(Selector::Newest, &present(&history, provenance, &key, latest));
+        // A damaged run is simply built again.
+        Ok(pending.ok().and_then(|(run, _)| self.load_run(run, &key).ok()))
+    }
+
+    /// The run that `latest` is a copy of, if the journal knows it, and whether the journal still
+    /// lacks its promotion.
+    pub fn origin_of(&self, latest: &Header) -> Result<(Option<RunId>, bool)> {
+        let history = self.history()?;
+        Ok((history.run_of(latest), history.lacks(latest)))
+    }
+
+    /// Takes the build lock, so that of many processes that find the projection stale, one builds
+    /// and the others reuse its run.
+    pub fn builder(&self, wait: Duration) -> Result<Builder> {
+        let lock = self.folder.lock(BUILD_LOCK, wait)?;
+        self.folder.hide_from_git()?;
+        Ok(Builder { store: self.clone(), _lock: lock })
+    }
+
+    pub(crate) fn load_run(&self, run: &Run, key: &Key) -> Result<StoredRun> {
+        let id = run.projected.run_id;
+        let sealed = Sealed::verify(self.read_run(id)?, key).map_err(|rejected| self.damaged(id, rejected.flaw))?;
+        if sealed.header().signature != run.projected.signature {
+            return Err(self.damaged(id, "it is another projection than the journal records"));
+        }
+        Ok(StoredRun { id, sealed })
+    }
+
+    pub(crate) fn read_run(&self, id: RunId) -> Result<Vec<u8>> {
+        self.run_folder(id).read(RUN_FILE)?.ok_or_else(|| self.damaged(id, "its file is missing"))
+    }
+
+    pub(crate) fn damaged(&self, run: RunId, cause: impl std::fmt::Display) -> Error {
+        let next_step = "run `project-state reconcile` for a new run; a damaged one is never served or promoted";
+        Error::new(Code::RunDamaged, format!("run {run} is damaged: {cause}"), next_step)
+            .at(Place::file(self.run_folder(run).relative_path(RUN_FILE)))
+    }
+}
+
+pub(crate) fn present(history: &History, provenance: &Provenance, key: &Key, latest: Option<&Header>) -> Present {
+    Present {
+        provenance: provenance.digest(),
+        key: key.fingerprint(),
+        next_generation: history.next_generation(latest),
+    }
+}
+
+/// The right to add runs and requests.
+#[derive(Debug)]
+pub struct Builder {
+    store: Store,
+    _lock: Lock,
+}
+
+impl Builder {
+    /// Signs `content` as the generation after `latest` and writes it. Until it is recorded, the
+    /// run is litter that the next build removes.
+    pub fn write(&self, content: &Content, latest: Option<&Header>) -> Result<(StoredRun, RunProjected)> {
+        let history = self.store.history()?;
+        self.sweep(&history)?;
+        let key = self.store.key_or_create()?;
+        let sealed = content.seal(history.next_generation(latest), Timestamp::now(), &key)?;
+        let (id, header) = (RunId::generate(), sealed.header());
+        self.store.run_folder(id).replace(RUN_FILE, sealed.text().as_bytes(), Access::Shared)?;
+        let projected = RunProjected {
+            run_id: id,
+            projection_id: header.projection_id,
+            projection_generation: header.generation,
+            provenance: header.provenance().digest(),
+            key_fingerprint: key.fingerprint(),
+            signature: header.signature,
+        };
+        Ok((StoredRun { id, sealed }, projected))
+    }
+
+    /// Journals a written run and the request to promote it.
+    pub fn record(
+        &self,
+        request: ReconcileRequested,
+        ledgers: LedgersRead,
+        run: RunProjected,
+        trace: TraceId,
+    ) -> Result<()> {
+        let keep_generations = self.store.keep_generations;
+        self.store.execute(&Command::RecordRun { request, ledgers, run, keep_generations }, trace).map(drop)
+    }
+
+    /// Journals a new request for a run that is reused.
+    pub fn request(&self, request: PromotionRequested, trace: TraceId) -> Result<()> {
+        self.store.execute(&Command::RequestPromotion(request), trace).map(drop)
+    }
+
+    /// Removes the runs that a crash left unrecorded or half pruned.
+    fn sweep(&self, history: &History) -> Result<()> {
+        let is_kept = |id: RunId| history.runs.iter().any(|run| run.projected.run_id == id);
+        let names = self.store.runs_folder().list()?;
+        let strays = names.iter().filter(|name| name.parse().is_ok_and(|id| !is_kept(id)));
+        strays.for_each(|name| self.store.discard_run(name));
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! The layout of `.project-state/`, and the signing key.
+
+use std::path::{Path, PathBuf};
+
+use project_state_events::disk::{Access, Folder};
+use project_state_events::journal::{Journal, Stamp};
+use project_state_events::pipeline::PipelineEvent;
+use project_state_events::seal::Key;
+use project_state_events::{Digest, Error, Result, RunId, Timestamp, TraceId, random_bytes};
+
+use crate::history::{Command, History};
+
+pub(crate) const LATEST: &str = "latest.json";
+pub(crate) const RUN_FILE: &str = "projection.json";
+const OWN_KEY: &str = "signing.key";
+const SESSION_FOLDER: &str = ".forge";
+const SESSION_KEY: &str = "session.key";
+
+/// One checkout's derived state. All of it can be deleted without losing anything a user wrote.
+#[derive(Debug, Clone)]
+pub struct Store {
+    root: PathBuf,
+    pub(crate) folder: Folder,
+    pub(crate) keep_generations: usize,
+}
+
+impl Store {
+    /// The folder, from the project root.
+    pub const FOLDER: &str = ".project-state";
+
+    /// The store of the project at `root`, which keeps `keep_generations` promoted runs.
+    pub fn new(root: &Path, keep_generations: usize) -> Self {
+        Self { root: root.to_owned(), folder: Folder::new(root, Self::FOLDER), keep_generations }
+    }
+
+    /// The files, from the project root, whose change can call for a reconcile or a promotion.
+    pub fn deciding_files(&self) -> [String; 4] {
+        let [latest, key, journal] = [LATEST, OWN_KEY, Journal::FILE].map(|name| self.folder.relative_path(name));
+        [latest, key, journal, format!("{SESSION_FOLDER}/{SESSION_KEY}")]
+    }
+
+    /// The full path of a run's projection.
+    pub fn run_path(&self, run: RunId) -> String {
+        self.full_path(&self.run_folder(run).relative_path(RUN_FILE))
+    }
+
+    /// The full form of a path from the project root, for a caller in any folder.
+    pub fn full_path(&self, relative: &str) -> String {
+        self.root.join(relative).to_string_lossy().into_owned()
+    }
+
+    pub(crate) fn runs_folder(&self) -> Folder {
+        self.folder.child("runs")
+    }
+
+    pub(crate) fn run_folder(&self, run: RunId) -> Folder {
+        self.runs_folder().child(&run.to_string())
+    }
+
+    /// The session's key if there is one, else our own if we have made one.
+    pub(crate) fn key(&self) -> Result<Option<Key>> {
+        for (folder, name) in [(&Folder::new(&self.root, SESSION_FOLDER), SESSION_KEY), (&self.folder, OWN_KEY)] {
+            if let Some(bytes) = folder.read(name)? {
+                return Key::new(folder.relative_path(name), &bytes).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// The caller holds the build lock, so two processes never make two keys.
+    pub(crate) fn key_or_create(&self) -> Result<Key> {
+        if let Some(key) = self.key()? {
+            return Ok(key);
+        }
+        let text = format!("{}\n", Digest::of(random_bytes::<32>()?));
+        self.folder.replace(OWN_KEY, text.as_bytes(), Access::Private)?;
+        self.key()?.ok_or_else(|| Error::internal("the new signing key has vanished"))
+    }
+
+    /// The fold over the journal. Creates nothing.
+    pub(crate) fn history(&self) -> Result<History> {
+        match Journal::open_existing(&self.folder)? {
+            Some(journal) => Ok(journal.load()?.0),
+            None => Ok(History::default()),
+        }
+    }
+
+    /// Journals what `command` causes, and removes the runs that this prunes.
+    pub(crate) fn execute(&self, command: &Command, trace_id: TraceId) -> Result<History> {
+        let stamp = Stamp { time: Timestamp::now(), trace_id };
+        let (history, events) = Journal::open(&self.folder)?.execute(command, stamp)?;
+        for event in events {
+            if let PipelineEvent::RunsPruned(pruned) = event {
+                pruned.run_ids.iter().for_each(|run| self.discard_run(&run.to_string()));
+            }
+        }
+        Ok(history)
+    }
+
+    pub(crate) fn discard_run(&self, name: &str) {
+        // A folder that stays is only litter, and the next build tries again.
+        let _ = self.runs_folder().remove_child(name);
+    }
+}
