@@ -1,0 +1,121 @@
+//! Keeping a ledger claim while we work under it, and writing its request.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use project_state_events::disk::Access;
+use project_state_events::{ClaimId, Error, Result, Timestamp};
+use project_state_projector::claim::{self, Claim};
+use project_state_projector::{from_yaml, to_yaml};
+use project_state_promoter::{StoredRun, TransitionRequest};
+
+use crate::call::{Call, blocking};
+use crate::{ClaimUse, Project, Reconcile, reader};
+
+pub(crate) const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(60);
+const LOCK: &str = ".lock";
+const LOCK_WAIT: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+pub(crate) struct HeldClaim {
+    pub(crate) project: Arc<Project>,
+    pub(crate) id: ClaimId,
+    pub(crate) usage: ClaimUse,
+}
+
+impl HeldClaim {
+    pub(crate) fn of(project: &Arc<Project>, job: &Reconcile) -> Option<Self> {
+        job.request.claim_uuid.map(|id| Self { project: project.clone(), id, usage: job.claim_use })
+    }
+
+    /// Succeeds if work may go on. Neither locks nor writes.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.usage == ClaimUse::Unchecked { Ok(()) } else { self.judge()?.check() }
+    }
+
+    /// Checks the claim, and renews its lease if that is ours to do.
+    pub(crate) async fn heartbeat(&self, call: &Call) -> Result<()> {
+        if self.usage != ClaimUse::Heartbeat || self.judge()?.after_heartbeat()?.is_none() {
+            return self.check();
+        }
+        let claim = self.clone();
+        match blocking(move || claim.renew()).await {
+            Ok(judged) => judged.check(),
+            // A lease that we could not extend may well last.
+            Err(error) => {
+                call.notify(error.code, format!("the claim's lease was not renewed: {error}"));
+                self.check()
+            }
+        }
+    }
+
+    /// Sends a heartbeat after each `interval`, and ends only when the claim has lapsed.
+    pub(crate) async fn until_lapsed(&self, call: &Call, interval: Duration) -> Error {
+        loop {
+            tokio::time::sleep(interval).await;
+            if let Err(lapse) = self.heartbeat(call).await {
+                return lapse;
+            }
+        }
+    }
+
+    /// Writes the request and gives its full path. The caller holds the build lock.
+    pub(crate) fn write_request(&self, run: &StoredRun) -> Result<String> {
+        let (folder, name) = (self.project.folder(TransitionRequest::FOLDER), TransitionRequest::file_name(self.id));
+        let request = to_yaml(&TransitionRequest::new(self.id, run, Timestamp::now()))?;
+        folder.replace(&name, request.as_bytes(), Access::Shared)?;
+        Ok(self.project.store.full_path(&folder.relative_path(&name)))
+    }
+
+    pub(crate) fn read_request(&self) -> Result<Option<TransitionRequest>> {
+        let path = format!("{}/{}", TransitionRequest::FOLDER, TransitionRequest::file_name(self.id));
+        Ok(reader::read_file(&self.project.root, &path)?.and_then(|file| from_yaml(&file).ok()))
+    }
+
+    fn renew(&self) -> Result<Claim> {
+        let folder = self.project.folder(claim::FOLDER);
+        let _lock = folder.lock(LOCK, LOCK_WAIT)?;
+        let judged = self.judge()?;
+        if let Some(renewed) = judged.after_heartbeat()? {
+            folder.replace(&claim::file_name(self.id), renewed.as_bytes(), Access::Shared)?;
+        }
+        Ok(judged)
+    }
+
+    fn judge(&self) -> Result<Claim> {
+        let root = &self.project.root;
+        let file = reader::read_file(root, &format!("{}/{}", claim::FOLDER, claim::file_name(self.id)))?;
+        let ledger = reader::read_file(root, claim::PINNED_LEDGER)?;
+        Claim::judge(self.id, file.as_ref(), ledger.as_ref(), Timestamp::now())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use project_state_events::Code;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn heartbeats_go_on_until_the_claim_is_revoked() {
+        let root = tempfile::tempdir().unwrap();
+        let id = "11111111-2222-4333-8444-555555555555".parse().unwrap();
+        let project = Arc::new(Project::open(Some(root.path())).unwrap().0);
+        let (folder, name) = (project.folder(claim::FOLDER), claim::file_name(id));
+        folder.replace(&name, b"lease_until: '2999-01-01T00:00:00Z'", Access::Shared).unwrap();
+
+        let revoke_after_a_heartbeat = async {
+            while !fs::read_to_string(folder.path(&name)).unwrap().contains("last_heartbeat") {
+                tokio::time::sleep(Duration::from_millis(1)).await;
+            }
+            let _lock = folder.lock(LOCK, LOCK_WAIT).unwrap();
+            folder.replace(&name, b"revoked: true", Access::Shared).unwrap();
+        };
+        let claim = HeldClaim { project, id, usage: ClaimUse::Heartbeat };
+        let beat = Call::run("test", async |call| Ok(claim.until_lapsed(call, Duration::from_millis(1)).await));
+        let (reply, ()) = tokio::join!(beat, revoke_after_a_heartbeat);
+        assert_eq!(reply.result.unwrap().code, Code::ClaimRevoked);
+    }
+}

@@ -1,0 +1,115 @@
+//! Starts the actors, and is the one way to send them anything.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kameo::actor::{ActorRef, Spawn};
+use project_state_events::{Code, Error, Result};
+use project_state_projector::query::Answer;
+use project_state_promoter::{Audit, Log, LogFilter, Order, Promotion};
+
+use crate::bus::{self, BusHandle};
+use crate::call::{Call, Stage, undelivered};
+use crate::observer::{Observer, files};
+use crate::projector::Projector;
+use crate::promoter::{Promoter, Verify};
+use crate::reader::{Reader, Requested};
+use crate::{Ask, GateRequest, GateVerdict, Project, Reconcile, Reconciled, Reply};
+
+/// How long to keep starting over while other processes move the ledgers under us.
+const RETRY_FOR: Duration = Duration::from_secs(10);
+const RETRY_PAUSE: Duration = Duration::from_millis(10);
+
+/// The actors of one project. They live as long as the runtime that they were started on.
+pub struct Pipeline {
+    pub(crate) project: Arc<Project>,
+    reader: ActorRef<Reader>,
+    pub(crate) promoter: ActorRef<Promoter>,
+}
+
+impl Pipeline {
+    /// Spawns the actors on the current tokio runtime.
+    pub fn start(project: Project) -> Self {
+        let project = Arc::new(project);
+        let observed = project.clone();
+        let observer = Observer::with(move |publication| files::record(&observed, publication));
+        let bus = BusHandle::start(observer, bus::PATIENCE);
+
+        let unstarted = Reader::prepare();
+        let reader = unstarted.actor_ref().clone();
+        let promoter = Promoter::spawn(Promoter { project: project.clone(), reader: reader.clone(), bus: bus.clone() });
+        let projector = Projector { project: project.clone(), reader: reader.clone(), promoter: promoter.clone(), bus };
+        unstarted.spawn(Reader { project: project.clone(), projector: Projector::spawn(projector) });
+        Self { project, reader, promoter }
+    }
+
+    /// Brings the projection up to date with the ledgers.
+    pub async fn reconcile(&self, job: Reconcile) -> Reply<Reconciled> {
+        Call::run("reconcile", async |root| self.reconcile_in(root, job).await).await
+    }
+
+    /// Copies a pending run into `latest.json`.
+    pub async fn promote(&self, order: Order) -> Reply<Promotion> {
+        Call::run("promote", async |root| self.promoter.ask(root.with(order)).await.map_err(undelivered)).await
+    }
+
+    /// Answers a query.
+    pub async fn query(&self, ask: Ask) -> Reply<Answer> {
+        Call::run("query", async |root| self.reader.ask(root.with(Requested(ask))).await.map_err(undelivered)).await
+    }
+
+    /// Reconciles and promotes, then judges what is in `latest.json`. A failure on the way is a
+    /// verdict too, so the result is never an error.
+    pub async fn gate(&self, request: GateRequest) -> Reply<GateVerdict> {
+        let judge = async |root: &Stage| {
+            let job = Reconcile::and_promote(request.claim_uuid, request.claim_use);
+            let attempt = async || {
+                self.reconcile_in(root, job).await?;
+                self.reader.ask(root.with(Requested(request.clone()))).await.map_err(undelivered)
+            };
+            let verdict = retry_on(Code::StaleProjectionHashMismatch, root, attempt).await?;
+            root.record("passed", verdict.passed);
+            Ok(verdict)
+        };
+        let Reply { result, notices } = Call::run("gate", judge).await;
+        Reply { result: result.or_else(|error| Ok(GateVerdict::failed(request.to, error))), notices }
+    }
+
+    /// Checks `latest.json`, the runs and the journal.
+    pub async fn verify(&self) -> Reply<Audit> {
+        Call::run("verify", async |root| self.promoter.ask(root.with(Verify)).await.map_err(undelivered)).await
+    }
+
+    /// Reads the journal.
+    pub async fn log(&self, filter: LogFilter) -> Reply<Log> {
+        Call::run("log", async |_| self.promoter.ask(filter).await.map_err(undelivered)).await
+    }
+
+    pub(crate) async fn reconcile_in(&self, root: &Stage, job: Reconcile) -> Result<Reconciled> {
+        let attempt = async || self.reader.ask(root.with(Requested(job))).await.map_err(undelivered);
+        let reconciled = retry_on(Code::NothingToPromote, root, attempt).await?;
+        root.record("projection_id", reconciled.projection_id.to_string());
+        root.count("projection_generation", reconciled.projection_generation);
+        root.record("rebuilt", reconciled.rebuilt);
+        root.record("promoted", reconciled.promoted);
+        Ok(Reconciled { elapsed_s: root.elapsed().as_millis() as f64 / 1000.0, ..reconciled })
+    }
+}
+
+/// Repeats `attempt` while it fails with `overtaken`, which means that another process changed
+/// something between two of its steps.
+async fn retry_on<T>(overtaken: Code, call: &Call, attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
+    let mut first_failure = None;
+    loop {
+        match attempt().await {
+            Err(error) if error.code == overtaken => {
+                if call.elapsed() > *first_failure.get_or_insert(call.elapsed()) + RETRY_FOR {
+                    let message = format!("other processes keep getting in between: {error}");
+                    return Err(Error::new(Code::Busy, message, "try again when the ledgers are at rest"));
+                }
+                tokio::time::sleep(RETRY_PAUSE).await;
+            }
+            outcome => return outcome,
+        }
+    }
+}

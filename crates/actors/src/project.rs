@@ -1,0 +1,55 @@
+//! Finding the project that a command is about.
+
+use std::path::{Path, PathBuf};
+
+use project_state_events::disk::{self, Folder};
+use project_state_events::{Code, Error, Notice, Result};
+use project_state_projector::{is_source, observations, source_folders};
+use project_state_promoter::Store;
+
+use crate::settings::{self, Settings};
+
+const MARKERS: [&str; 4] = [Store::FOLDER, settings::FILE, ".design-council", ".git"];
+
+/// A project's folder and its settings.
+#[derive(Debug)]
+pub struct Project {
+    pub(crate) root: PathBuf,
+    pub(crate) settings: Settings,
+    pub(crate) store: Store,
+}
+
+impl Project {
+    /// The project at `root`; or without one, the nearest at or above the working directory.
+    /// Nothing is created.
+    pub fn open(root: Option<&Path>) -> Result<(Self, Vec<Notice>)> {
+        let start = root.unwrap_or(Path::new("."));
+        let not_found = |message| Error::new(Code::ProjectNotFound, message, "name its folder with --project-root");
+        let start = start
+            .canonicalize()
+            .and_then(|start| start.read_dir().map(|_| start))
+            .map_err(|cause| not_found(format!("cannot use {} as the project root: {cause}", start.display())))?;
+        let root = match root {
+            Some(_) => start,
+            None => start.ancestors().find(|folder| is_root(folder)).map(Path::to_owned).ok_or_else(|| {
+                not_found(format!("no progress/contract-map.yaml and no .git at or above {}", start.display()))
+            })?,
+        };
+        let (settings, notices) = Settings::load(&root)?;
+        Ok((Self { store: Store::new(&root, settings.keep_generations), settings, root }, notices))
+    }
+
+    pub(crate) fn folder(&self, relative: &str) -> Folder {
+        Folder::new(&self.root, relative)
+    }
+}
+
+fn is_root(folder: &Path) -> bool {
+    let holds_ledger = |relative: &str| {
+        let names = disk::list(&folder.join(relative)).unwrap_or_default();
+        names.iter().any(|name| is_source(&format!("{relative}/{name}")))
+    };
+    MARKERS.iter().any(|marker| folder.join(marker).exists())
+        // Any tool that runs in a subfolder can leave observations there.
+        || source_folders().into_iter().filter(|relative| *relative != observations::FOLDER).any(holds_ledger)
+}

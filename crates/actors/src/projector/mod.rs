@@ -1,0 +1,71 @@
+//! The projector: the actor that turns ledgers into runs, and answers from them.
+
+mod answer;
+mod build;
+mod reconcile;
+
+use std::sync::Arc;
+
+use kameo::Actor;
+use kameo::actor::ActorRef;
+use project_state_events::pipeline::Provenance;
+use project_state_events::seal::Sealed;
+use project_state_events::{Error, Result};
+use project_state_projector::observations::{Observation, Report};
+use project_state_projector::{Sources, require_map};
+use project_state_promoter::Latest;
+
+use crate::Project;
+use crate::bus::BusHandle;
+use crate::call::Call;
+use crate::promoter::Promoter;
+use crate::reader::Reader;
+
+#[derive(Actor)]
+pub(crate) struct Projector {
+    pub(crate) project: Arc<Project>,
+    pub(crate) reader: ActorRef<Reader>,
+    pub(crate) promoter: ActorRef<Promoter>,
+    pub(crate) bus: BusHandle,
+}
+
+/// The ledgers and `latest.json`, side by side.
+struct Survey {
+    sources: Arc<Sources>,
+    provenance: Provenance,
+    latest: Latest,
+}
+
+impl Survey {
+    fn fresh(&self) -> Option<&Sealed> {
+        match &self.latest {
+            Latest::Trusted(sealed) if sealed.header().provenance() == self.provenance => Some(sealed),
+            _ => None,
+        }
+    }
+}
+
+impl Projector {
+    /// Fails on a missing map, and on tampering unless this is the command that recovers from it.
+    async fn survey(&self, call: &Call, sources: Arc<Sources>, recovers: bool) -> Result<Survey> {
+        if let Err(missing) = require_map(&sources) {
+            return Err(self.report(call, Observation::missing_map(&missing), missing).await);
+        }
+        let stage = call.stage("verify");
+        let latest = stage.finish(self.project.store.latest())?;
+        match &latest {
+            Latest::Tampered(tampering) if !recovers => {
+                let error = tampering.error.clone();
+                return Err(self.report(call, Observation::hmac_failure(&error), error).await);
+            }
+            Latest::Foreign(foreign) => call.notify(foreign.code, format!("{foreign}; {}", foreign.next_step)),
+            _ => {}
+        }
+        Ok(Survey { provenance: sources.provenance(), sources, latest })
+    }
+
+    async fn report(&self, call: &Call, observation: Observation, error: Error) -> Error {
+        self.bus.publish(call, Report::of_incident(observation)).await;
+        error
+    }
+}

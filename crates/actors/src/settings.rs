@@ -1,0 +1,63 @@
+//! Settings: `PROJECT_STATE_*` variables, then `.project-state.yaml`, then defaults.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::Path;
+use std::str::FromStr;
+use std::time::Duration;
+
+use project_state_events::{Code, Error, Notice, Place, Result};
+use project_state_projector::from_yaml;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::reader;
+
+pub(crate) const FILE: &str = ".project-state.yaml";
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Settings {
+    pub(crate) freshness_window: Duration,
+    pub(crate) slow_reconcile: Duration,
+    pub(crate) keep_generations: usize,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(expecting = "a map of settings")]
+struct Written {
+    freshness_window_s: Option<f64>,
+    slow_reconcile_s: Option<f64>,
+    keep_generations: Option<usize>,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
+}
+
+impl Settings {
+    pub(crate) fn load(root: &Path) -> Result<(Self, Vec<Notice>)> {
+        let written = reader::read_file(root, FILE)
+            .and_then(|file| file.map(|file| from_yaml::<Option<Written>>(&file)).transpose())
+            .map_err(|error| Error { code: Code::SettingInvalid, ..error })?
+            .flatten()
+            .unwrap_or_default();
+        let seconds = |seconds| Duration::try_from_secs_f64(seconds).ok();
+        let settings = Self {
+            freshness_window: setting("freshness_window_s", written.freshness_window_s.unwrap_or(60.0), seconds)?,
+            slow_reconcile: setting("slow_reconcile_s", written.slow_reconcile_s.unwrap_or(5.0), seconds)?,
+            keep_generations: setting("keep_generations", written.keep_generations.unwrap_or(20), Some)?,
+        };
+        let unknown =
+            |key| Notice::new(Code::SettingUnknown, format!("{FILE}: `{key}` is not a setting and is ignored"));
+        Ok((settings, written.unknown.keys().map(unknown).collect()))
+    }
+}
+
+fn setting<N: FromStr, T>(key: &str, fallback: N, convert: impl Fn(N) -> Option<T>) -> Result<T> {
+    let variable = format!("PROJECT_STATE_{}", key.to_uppercase());
+    let invalid = |name: &str| {
+        Error::new(Code::SettingInvalid, format!("`{name}` is not a usable number"), "set it to a number from 0 up")
+    };
+    match env::var(&variable).ok().filter(|value| !value.is_empty()) {
+        Some(value) => value.trim().parse().ok().and_then(convert).ok_or_else(|| invalid(&variable)),
+        None => convert(fallback).ok_or_else(|| invalid(key).at(Place::file(FILE))),
+    }
+}

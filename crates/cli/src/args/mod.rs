@@ -1,0 +1,91 @@
+//! The command line, and the message that each command stands for.
+
+mod pipeline;
+mod query;
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+pub(crate) use self::pipeline::LogArgs;
+use self::pipeline::{GateArgs, PromoteArgs, ReconcileArgs};
+use self::query::QueryArgs;
+
+/// Tells coding agents where a project stands: small, fresh, verified answers from its ledgers.
+#[derive(Debug, Parser)]
+#[command(name = "project-state", version, after_help = EXIT_CODES)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+
+    /// The project's folder [default: the nearest one upwards with a ledger or .git]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    pub(crate) project_root: Option<PathBuf>,
+
+    /// How much to say on standard error
+    #[arg(
+        long,
+        global = true,
+        value_name = "LEVEL",
+        default_value = "warning",
+        ignore_case = true,
+        display_order = 101
+    )]
+    pub(crate) log_level: LogLevel,
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 success, 1 refusal or failure, 2 wrong arguments, 75 busy (try again).";
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Ask one narrow question; reconciles first if the ledgers have changed
+    #[command(after_help = "Example: project-state query next_buildable --limit 5")]
+    Query(QueryArgs),
+    /// Project the ledgers into a signed run, and request its promotion
+    #[command(after_help = "Example: project-state reconcile --promote")]
+    Reconcile(ReconcileArgs),
+    /// Check a requested run and copy it into latest.json
+    #[command(after_help = "Example: project-state promote --wait 5")]
+    Promote(PromoteArgs),
+    /// Reconcile and promote, then refuse if a blocking finding is in the way
+    #[command(after_help = "Example: project-state gate --to INTEGRATED --uri component://fares")]
+    Gate(GateArgs),
+    /// Check latest.json, the kept runs and the journal's hash chain
+    #[command(after_help = "Example: project-state verify --format text")]
+    Verify(Output),
+    /// Reconcile and promote after each burst of ledger writes, until interrupted
+    #[command(after_help = "Example: project-state watch >> cycles.jsonl")]
+    Watch,
+    /// Show the journal's events
+    #[command(after_help = "Example: project-state log --type Promoted --limit 10")]
+    Log(LogArgs),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub(crate) enum LogLevel {
+    Debug,
+    Info,
+    #[value(alias = "warn")]
+    Warning,
+    #[value(alias = "critical")]
+    Error,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Output {
+    /// One line of canonical JSON, or a table for people
+    #[arg(long, global = true, default_value = "json", display_order = 99)]
+    pub(crate) format: Format,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub(crate) enum Format {
+    Json,
+    Text,
+}
+
+/// An id in hex, or enough of its start to be unambiguous.
+fn hex_prefix(text: &str) -> Result<String, String> {
+    let is_prefix = (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if is_prefix { Ok(text.to_lowercase()) } else { Err("expected 7 to 64 hex digits".into()) }
+}

@@ -1,0 +1,81 @@
+//! One function for each command: send the message, show the reply.
+
+use std::ops::ControlFlow;
+
+use project_state_actors::{Pipeline, Project};
+use project_state_events::{Result, canonical};
+use project_state_projector::query::Body;
+use serde::Serialize;
+
+use crate::args::{Cli, Command, Format, LogArgs};
+use crate::console::{Console, Exit};
+use crate::text::{self, Text};
+
+pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
+    let (project, notices) = Project::open(cli.project_root.as_deref())?;
+    console.warn(notices);
+    let pipeline = Pipeline::start(project);
+
+    match cli.command {
+        Command::Reconcile(args) => {
+            let reconciled = console.receive(pipeline.reconcile(args.message()).await)?;
+            show(console, &reconciled, args.output.format)
+        }
+        Command::Promote(args) => {
+            let promotion = console.receive(pipeline.promote(args.message()).await)?;
+            show(console, &promotion, args.output.format)
+        }
+        Command::Query(args) => {
+            let answer = console.receive(pipeline.query(args.message()).await)?;
+            let shown = show(console, &answer, args.output.format)?;
+            if let Body::NotFound(not_found) = &answer.body { Err(not_found.to_error()) } else { Ok(shown) }
+        }
+        Command::Gate(args) => {
+            let verdict = console.receive(pipeline.gate(args.message()).await)?;
+            show(console, &verdict, args.output.format)?;
+            verdict.refusal().map_or(Ok(Exit::Success), Err)
+        }
+        Command::Verify(output) => {
+            let audit = console.receive(pipeline.verify().await)?;
+            show(console, &audit, output.format)?;
+            Ok(audit.problems.iter().fold(Exit::Success, |_, problem| console.fail(problem)))
+        }
+        Command::Watch => watch(&pipeline, console).await,
+        Command::Log(args) => log(&pipeline, console, &args).await,
+    }
+}
+
+fn show(console: Console, reply: &(impl Serialize + Text), format: Format) -> Result<Exit> {
+    console.print(match format {
+        Format::Json => canonical::to_string(reply)?,
+        Format::Text => reply.text(),
+    })?;
+    Ok(Exit::Success)
+}
+
+async fn watch(pipeline: &Pipeline, console: Console) -> Result<Exit> {
+    let mut printed = Ok(true);
+    let watching = pipeline.watch(|cycle, notices| {
+        console.warn(notices);
+        printed = canonical::to_string(&cycle).and_then(|line| console.print(line));
+        if printed == Ok(true) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    watching.await?;
+    printed.map(|_| Exit::Success)
+}
+
+async fn log(pipeline: &Pipeline, console: Console, args: &LogArgs) -> Result<Exit> {
+    let log = console.receive(pipeline.log(args.message()).await)?;
+    if args.json {
+        let lines = log.records.iter().map(canonical::to_string).collect::<Result<Vec<_>>>()?;
+        if !lines.is_empty() {
+            console.print(lines.join("\n"))?;
+        }
+    } else {
+        console.print(text::events(&log.records))?;
+    }
+    if log.records.len() < log.total {
+        console.remark(&format!("the newest {} of a total of {} events", log.records.len(), log.total));
+    }
+    Ok(Exit::Success)
+}

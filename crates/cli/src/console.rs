@@ -1,0 +1,67 @@
+//! Standard output, standard error and exit codes.
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use project_state_actors::Reply;
+use project_state_events::{Code, Error, Notice, Result};
+
+use crate::text::printable;
+
+/// How the process ends. clap adds 2, for wrong arguments.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Exit {
+    Success = 0,
+    Refused = 1,
+    Busy = 75,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        (exit as u8).into()
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Console {
+    pub(crate) shows_warnings: bool,
+}
+
+impl Console {
+    /// Writes `text` and a newline, and says whether anyone is still reading.
+    pub(crate) fn print(self, mut text: String) -> Result<bool> {
+        text.push('\n');
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            Ok(()) => Ok(true),
+            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
+            Err(cause) => {
+                let message = format!("cannot write the answer: {cause}");
+                Err(Error::new(Code::OutputFailed, message, "check where standard output goes"))
+            }
+        }
+    }
+
+    /// Shows a reply's notices, and gives its result.
+    pub(crate) fn receive<T>(self, Reply { result, notices }: Reply<T>) -> Result<T> {
+        self.warn(notices);
+        result
+    }
+
+    pub(crate) fn warn(self, notices: impl IntoIterator<Item = Notice>) {
+        for Notice { code, message } in notices.into_iter().filter(|_| self.shows_warnings) {
+            self.remark(&format!("warning[{code}]: {}", printable(&message)));
+        }
+    }
+
+    pub(crate) fn fail(self, error: &Error) -> Exit {
+        let (cause, next_step) = (printable(&error.to_string()), printable(&error.next_step));
+        self.remark(&format!("error[{}]: {cause}\n  next: {next_step}", error.code));
+        if error.code == Code::Busy { Exit::Busy } else { Exit::Refused }
+    }
+
+    /// Writes a line to standard error. If that fails there is nowhere left to say so.
+    pub(crate) fn remark(self, line: &str) {
+        let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+    }
+}

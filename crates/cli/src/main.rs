@@ -1,0 +1,32 @@
+//! The `project-state` command. It turns arguments into a message for the actors, and their reply
+//! into output and an exit code; it decides nothing.
+
+mod args;
+mod commands;
+mod console;
+mod text;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use project_state_actors::telemetry::Telemetry;
+use project_state_events::Error;
+
+use crate::args::{Cli, LogLevel};
+use crate::console::Console;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console { shows_warnings: cli.log_level <= LogLevel::Warning };
+    let (_telemetry, notice) = Telemetry::install(cli.log_level <= LogLevel::Info);
+    console.warn(notice);
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal);
+    let outcome = runtime.and_then(|runtime| {
+        let outcome = runtime.block_on(commands::run(cli, console));
+        // An observer that is stuck on a disk must not keep the process alive.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(|error| console.fail(&error)).into()
+}

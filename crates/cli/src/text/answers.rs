@@ -1,0 +1,95 @@
+//! The answers to queries, as tables.
+
+use project_state_events::Place;
+use project_state_projector::model::{Finding, Modifier, Status};
+use project_state_projector::query::{Answer, Body, FocusPack, Impact, Member, NextBuildable, Resolved, TooBig};
+
+use super::{Text, blocks, facts, printable, table};
+
+impl Text for Answer {
+    fn text(&self) -> String {
+        match &self.body {
+            Body::NextBuildable(answer) => next_buildable(answer),
+            Body::FocusPack(pack) => focus_pack(pack),
+            Body::TooBig(too_big) => parts(too_big),
+            Body::Impact(answer) => impact(answer),
+            Body::Resolved(resolved) => resolve(resolved),
+            Body::Findings(answer) => findings(&answer.findings, "No findings."),
+            Body::ByStatus(answer) => {
+                table(["URI"], answer.entities.iter().map(|uri| [uri.to_string()]), "Nothing has that status.")
+            }
+            Body::Orphans(answer) => {
+                let rows = answer.orphans.iter().map(|orphan| [orphan.uri.to_string(), orphan.reason.clone()]);
+                table(["URI", "REASON"], rows, "No orphans.")
+            }
+            Body::NotFound(answer) => {
+                table(["SUGGESTION"], answer.suggestions.iter().map(|uri| [uri.to_string()]), "No suggestions.")
+            }
+        }
+    }
+}
+
+pub(super) fn findings(findings: &[Finding], if_empty: &str) -> String {
+    let row = |finding: &Finding| {
+        [finding.severity.to_string(), Place::from(&finding.place).to_string(), finding.message.clone()]
+    };
+    table(["SEVERITY", "PLACE", "FINDING"], findings.iter().map(row), if_empty)
+}
+
+fn standing(status: Status, modifier: Option<Modifier>) -> String {
+    modifier.map_or_else(|| status.to_string(), |modifier| format!("{status} ({modifier})"))
+}
+
+fn next_buildable(NextBuildable { next_buildable: rows, total }: &NextBuildable) -> String {
+    let cells = rows.iter().map(|row| [row.uri.to_string(), row.status.to_string(), row.waiting_chain.to_string()]);
+    let list = table(["URI", "STATUS", "WAITING CHAIN"], cells, if *total == 0 { "Nothing is buildable." } else { "" });
+    blocks([list].into_iter().chain((rows.len() < *total).then(|| format!("{} of {total} shown.", rows.len()))))
+}
+
+fn impact(impact: &Impact) -> String {
+    let retest = impact.via.iter().map(|(member, via)| [member.to_string(), via.to_string()]);
+    blocks([
+        table(["RETEST", "THROUGH"], retest, &format!("Nothing depends on {}.", impact.uri)),
+        table(["TESTS"], impact.tests.iter().map(|path| [path.clone()]), ""),
+    ])
+}
+
+fn resolve(resolved: &Resolved) -> String {
+    facts([
+        ("uri", Some(resolved.uri.to_string())),
+        ("status", Some(standing(resolved.status, resolved.modifier))),
+        ("path", Some(resolved.path.clone())),
+        ("pointer", Some(resolved.jsonpointer.clone())),
+        ("node", Some(resolved.node.as_str().into())),
+    ])
+}
+
+fn focus_pack(pack: &FocusPack) -> String {
+    let members = pack.pack.iter().map(|(uri, member)| {
+        let (status, form, purpose) = match member {
+            Member::Whole(entity) => (standing(entity.status, entity.modifier), "whole", entity.purpose()),
+            Member::Summary(brief) => (standing(brief.status, brief.modifier), "summary", brief.purpose.clone()),
+        };
+        [uri.to_string(), status, form.into(), purpose.unwrap_or_default()]
+    });
+    let tests = pack.tests.iter().map(|of| [of.uri.to_string(), of.scenarios.len().to_string(), of.paths.join(", ")]);
+    let observations =
+        pack.observations.iter().map(|seen| [seen.severity.clone(), seen.what_happened.clone().unwrap_or_default()]);
+    blocks([
+        printable(&format!("{}: {} entities, about {} tokens as JSON", pack.uri, pack.entity_count, pack.token_count)),
+        table(["URI", "STATUS", "FORM", "PURPOSE"], members, ""),
+        table(["TESTS OF", "SCENARIOS", "PATHS"], tests, ""),
+        table(["SEVERITY", "OBSERVATION"], observations, ""),
+    ])
+}
+
+fn parts(pack: &TooBig) -> String {
+    let parts = pack.parts.iter().map(|part| [part.part, part.entity_count, part.token_count].map(|n| n.to_string()));
+    let oversized = pack.oversized.iter().map(|entity| [entity.uri.to_string(), entity.token_count.to_string()]);
+    blocks([
+        format!("{}: about {} tokens, over the ceiling of {}", pack.error, pack.token_count, pack.ceiling),
+        table(["PART", "ENTITIES", "TOKENS"], parts, ""),
+        table(["OVERSIZED", "TOKENS"], oversized, ""),
+        format!("Next: {}.", pack.remediation),
+    ])
+}

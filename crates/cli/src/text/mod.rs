@@ -1,0 +1,50 @@
+//! Replies as text for people. Everything from a ledger passes through [`printable`].
+
+mod answers;
+mod pipeline;
+
+pub(crate) use self::pipeline::events;
+
+/// A reply that can be shown to a person.
+pub(crate) trait Text {
+    /// Lines, without a final newline.
+    fn text(&self) -> String;
+}
+
+/// `text` with everything that could steer a terminal, or start a new line, written as an escape.
+pub(crate) fn printable(text: &str) -> String {
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unsafe(character) { shown.extend(character.escape_default()) } else { shown.push(character) }
+    }
+    shown
+}
+
+/// Aligned columns under `header`, or just `if_empty`.
+fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>, if_empty: &str) -> String {
+    let rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
+    if rows.len() == 1 { printable(if_empty) } else { aligned(rows) }
+}
+
+/// Names and their values; one without a value is left out.
+fn facts<const N: usize>(facts: [(&str, Option<String>); N]) -> String {
+    aligned(facts.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])).collect())
+}
+
+fn aligned<const N: usize>(rows: Vec<[String; N]>) -> String {
+    let rows: Vec<[String; N]> = rows.into_iter().map(|row| row.map(|cell| printable(&cell))).collect();
+    // One enormous cell must not pad every other row to its width.
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(80);
+    let widths: [usize; N] = std::array::from_fn(width);
+    let line = |row: &[String; N]| {
+        let padded: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        padded.trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// The blocks that have anything to say, with blank lines between them.
+fn blocks(blocks: impl IntoIterator<Item = String>) -> String {
+    blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
