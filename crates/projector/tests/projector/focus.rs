@@ -1,0 +1,154 @@
+//! Focus packs: their members, their size and their parts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroUsize;
+
+use project_state_events::Code;
+use project_state_projector::observations::ACTIVE_PATH;
+use project_state_projector::query::{FocusRequest, Query};
+use serde_json::{Value, json};
+
+use crate::{INDEX, MAP, Projected, SCREEN, project, strings};
+
+pub(crate) fn request(uri: &str) -> FocusRequest {
+    FocusRequest { uri: uri.into(), depth: 2, ceiling: 60_000, include_tests: false, include_observations: false, part: None }
+}
+
+fn pack(projected: &Projected, request: FocusRequest) -> Value {
+    projected.ask(&Query::FocusPack(request))
+}
+
+/// The members' names, with `~` before a summary.
+fn members(pack: &Value) -> Vec<String> {
+    let name = |(uri, member): (&String, &Value)| {
+        let mark = if member["summary_only"] == true { "~" } else { "" };
+        format!("{mark}{}", uri.split_once("://").unwrap().1)
+    };
+    pack["pack"].as_object().unwrap().iter().map(name).collect()
+}
+
+fn shop() -> Projected {
+    let map = "components:
+  - id: cart
+    dependencies: [stock]
+    test_paths: {unit: t/cart.py}
+    test_scenarios: [{id: TS-1}]
+    capabilities: [add, unrelated]
+  - {id: stock, callees: [audit]}
+  - {id: audit, dependencies: [disk], description: Keeps a trail.}
+  - {id: disk}
+  - {id: fellow}
+flows: [{id: buy, path: [cart.add, fellow]}]";
+    let screen = "elements:
+- {id: add, tokens_used: {color: 'token://ink'}, interactions: [{event: click, binds_to: cart.add}]}
+- {id: help, tokens_used: {color: 'token://ink'}, interactions: [{event: click, visual_only: true}]}";
+    let active = "observations:
+  near: {subject: {id: cart}, related: ['component://stock'], what_happened: slow}
+  far: {subject: {id: disk}}
+  over: {subject: {id: cart}, status: resolved}";
+    project(&[(MAP, map), (SCREEN, screen), (INDEX, "tokens: {ink: black, unused: red}"), (ACTIVE_PATH, active)])
+}
+
+#[test]
+fn a_pack_walks_both_ways_but_not_through_flows_or_tokens() {
+    let projected = shop();
+    let at_depth = |uri, depth| members(&pack(&projected, FocusRequest { depth, ..request(uri) }));
+    assert_eq!(at_depth("add", 0), ["cart.add", "cart"]);
+    assert_eq!(at_depth("add", 1), ["cart.add", "cart", "~stock", "~buy", "~home#add.click", "~ink"]);
+    assert_eq!(
+        at_depth("add", 2),
+        ["cart.add", "~cart.unrelated", "~audit", "cart", "stock", "buy", "home#add.click", "ink"]
+    );
+    assert_eq!(at_depth("buy", 1), ["~cart.add", "~cart", "~fellow", "buy"]);
+    assert_eq!(at_depth("ink", 1), ["~home#add.click", "~home#help.click", "ink"]);
+    assert_eq!(
+        pack(&projected, request("add"))["pack"]["component://audit"],
+        json!({
+            "uri": "component://audit", "kind": "component", "status": "PLANNED", "modifier": null,
+            "purpose": "Keeps a trail.", "summary_only": true,
+        })
+    );
+}
+
+#[test]
+fn tests_and_observations_come_only_when_asked_for() {
+    let projected = shop();
+    let plain = pack(&projected, request("add"));
+    assert_eq!((&plain["tests"], &plain["observations"]), (&json!([]), &json!([])));
+
+    let full = pack(&projected, FocusRequest { include_tests: true, include_observations: true, ..request("add") });
+    assert_eq!(full["tests"], json!([{"uri": "component://cart", "paths": ["t/cart.py"], "scenarios": [{"id": "TS-1"}]}]));
+    let keys: Vec<&Value> = full["observations"].as_array().unwrap().iter().map(|each| &each["dedup_key"]).collect();
+    assert_eq!(keys, ["near"]);
+}
+
+/// A hub that needs components of very different sizes, in three scripts.
+fn hub(rng: &mut fastrand::Rng) -> Projected {
+    let words = ["ledger ", "座席を予約 ", "проверка ", "0f3a9c71be ", "src/a_b.rs ", "\"quoted\"\n"];
+    let mut components: Vec<Value> = (0..12)
+        .map(|n| {
+            let purpose: String = (0..rng.usize(..60)).map(|_| rng.choice(words).unwrap()).collect();
+            json!({"id": format!("c{n}"), "purpose": purpose, "capabilities": &["x", "y"][..rng.usize(..3)], "tests": "t.py"})
+        })
+        .collect();
+    components.push(json!({"id": "hub", "dependencies": (0..12).map(|n| format!("c{n}")).collect::<Vec<_>>()}));
+    project(&[(MAP, &json!({"components": components}).to_string())])
+}
+
+#[test]
+fn parts_fit_hold_the_focus_and_together_hold_everything() {
+    let tokenizer = tiktoken_rs::o200k_base().unwrap();
+    let check_count = |pack: &Value| {
+        let ratio = pack["token_count"].as_f64().unwrap() / tokenizer.encode_ordinary(&pack.to_string()).len() as f64;
+        assert!((0.97..1.1).contains(&ratio), "the estimate is {ratio} of the real count");
+    };
+    for seed in 0..12 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let projected = hub(&mut rng);
+        let request = FocusRequest { include_tests: true, ..request("hub") };
+        let whole = pack(&projected, request.clone());
+        check_count(&whole);
+        let size = whole["token_count"].as_u64().unwrap() as usize;
+        assert_eq!(pack(&projected, FocusRequest { ceiling: size, ..request.clone() })["pack"], whole["pack"]);
+
+        let request = FocusRequest { ceiling: rng.usize(1_200..size), ..request };
+        let refusal = pack(&projected, request.clone());
+        assert_eq!((&refusal["error"], &refusal["oversized"]), (&json!("FOCUS_PACK_TOO_BIG"), &json!([])));
+        let mut gathered = serde_json::Map::new();
+        let mut part_of_family = BTreeMap::new();
+        let parts = refusal["parts"].as_array().unwrap();
+        for (listed, number) in parts.iter().zip(1..) {
+            let part = pack(&projected, FocusRequest { part: NonZeroUsize::new(number), ..request.clone() });
+            check_count(&part);
+            assert_eq!(*listed, json!({"part": number, "token_count": part["token_count"], "entity_count": part["entity_count"]}));
+            assert!(part["token_count"].as_u64().unwrap() <= request.ceiling as u64, "seed {seed}");
+            assert_eq!(part["pack"]["component://hub"], whole["pack"]["component://hub"]);
+            for (uri, member) in part["pack"].as_object().unwrap().iter().filter(|(uri, _)| *uri != "component://hub") {
+                let family = member["parent"].as_str().unwrap_or(uri).to_owned();
+                assert_eq!(*part_of_family.entry(family).or_insert(number), number, "seed {seed}: {uri} left its family");
+            }
+            gathered.extend(part["pack"].as_object().unwrap().clone());
+        }
+        assert_eq!(Value::Object(gathered), whole["pack"], "seed {seed}");
+
+        let split = &refusal["suggested_splits"][0];
+        let [a, b] = ["agent_a_entities", "agent_b_entities"].map(|side| BTreeSet::from_iter(strings(&split[side])));
+        assert!(a.union(&b).eq(whole["pack"].as_object().unwrap().keys()));
+        assert!(a.intersection(&b).eq(["component://hub"]));
+
+        let beyond = FocusRequest { part: NonZeroUsize::new(parts.len() + 1), ..request };
+        assert_eq!(projected.try_ask(&Query::FocusPack(beyond)).unwrap_err().code, Code::PartNotFound);
+    }
+}
+
+#[test]
+fn an_entity_that_cannot_fit_is_named() {
+    let map = format!("components: [{{id: a, dependencies: 'b, c'}}, {{id: b, notes: {}}}, {{id: c}}]", "long ".repeat(2000));
+    let projected = project(&[(MAP, &map)]);
+    let request = FocusRequest { ceiling: 700, ..request("a") };
+    assert_eq!(pack(&projected, request.clone())["oversized"][0]["uri"], "component://b");
+    assert_eq!(members(&pack(&projected, FocusRequest { part: NonZeroUsize::new(1), ..request.clone() })), ["a", "~b", "c"]);
+
+    let hopeless = pack(&projected, FocusRequest { ceiling: 0, ..request });
+    assert_eq!((&hopeless["parts"], hopeless["oversized"].as_array().unwrap().len()), (&json!([]), 3));
+}

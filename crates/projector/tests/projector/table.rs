@@ -1,0 +1,72 @@
+//! The integration ledger's table, as people write it.
+
+use serde_json::json;
+
+use crate::{LEDGER, MAP, project, to_json};
+
+const COMPONENTS: (&str, &str) = (MAP, "components: [{id: base}, {id: top_end}]");
+const CLEAN: &str = "---
+writer: bob
+---
+
+## Projection
+
+| WP | component | stage | generation | deps |
+|----|-----------|-------|------------|------|
+| WP-1 | base | VERIFIED | 0 | — |
+| WP-2 | top_end | UNIT_TESTED | 0 | WP-1 |
+";
+const DECOY: &str = "| WP | component | stage | generation | deps |\n|-|-|-|-|-|\n| WP-1 | base | BLOCKED | 0 | — |\n";
+
+#[test]
+fn every_ordinary_variant_reads_like_the_clean_table() {
+    let clean = project(&[COMPONENTS, (LEDGER, CLEAN)]);
+    clean.check("component://top_end", json!({"stage": "UNIT_TESTED", "blocked_by": ["component://base"]}));
+    clean.check("component://base", json!({"status": "VERIFIED", "blocked_by": []}));
+
+    for variant in [
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        CLEAN.trim_end().into(),
+        CLEAN.replace("\n|", "\n   |").replace(" | ", "    |\t"),
+        CLEAN.replace("\n| ", "\n").replace(" |\n", "\n"),
+        CLEAN.replace("base", "**base**").replace("top_end", "_`top\\_end`_").replace("| WP-1 |\n", "| `base` |\n"),
+        CLEAN.replace('—', "-"),
+        CLEAN.replace('—', "None"),
+        CLEAN.replace("UNIT_TESTED", "unit tested"),
+        CLEAN.replace("| WP-2", "\n| WP-2"),
+        CLEAN.replace("## Projection", "# Event log viewer\n\nPick this | or that.\n"),
+        "| WP-1 | base | VERIFIED | 0 | |\n| WP-2 | top_end | UNIT_TESTED | 0 | base | extra |".into(),
+        "Deps | Note | Stage | Component\n:-|-|-|-:\nnone | a \\| b | verified | base\nbase | | UNIT_TESTED | top_end".into(),
+        format!("{CLEAN}\n````md\n```\n{DECOY}```\n````\n<!--\n{DECOY}-->\n"),
+        format!("{CLEAN}\n## Transition log (append-only)\n\n### March\n\n{DECOY}"),
+        format!("{CLEAN}\n| # | WP | component | from -> to | generation |\n|-|-|-|-|-|\n| 1 | WP-1 | base | A -> B | 0 |"),
+        format!("{CLEAN}\n| component | status |\n|-|-|\n| base | failing |"),
+    ] {
+        let projected = project(&[COMPONENTS, (LEDGER, &variant)]);
+        assert_eq!(to_json(&projected.0.entities), to_json(&clean.0.entities), "{variant}");
+        assert_eq!(projected.findings(), [""; 0], "{variant}");
+    }
+}
+
+#[test]
+fn the_last_row_wins_and_every_odd_row_is_a_finding() {
+    let ledger = format!("{CLEAN}| WP-2 | top_end | half way | — | |\n| WP-9 | *docs* | later | — | |\n| WP-3 | | | | |");
+    let projected = project(&[COMPONENTS, (LEDGER, &ledger)]);
+    projected.check("component://top_end", json!({"status": "PLANNED", "stage": "half way", "blocked_by": []}));
+    assert_eq!(
+        projected.findings(),
+        [
+            "repeated_id component://top_end",
+            "unknown_component docs",
+            "unknown_word component://top_end",
+            "unknown_word component://docs",
+            "wrong_shape progress/integration-ledger.md",
+        ]
+    );
+}
+
+#[test]
+fn a_ledger_without_a_table_is_a_finding() {
+    let projected = project(&[COMPONENTS, (LEDGER, "# Ledger\n\nAll done.\n")]);
+    assert_eq!(projected.findings(), ["wrong_shape progress/integration-ledger.md"]);
+}
