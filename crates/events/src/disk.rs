@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use crate::{Code, Error, Place, Result};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
+const GIT_RULES: &str = ".gitignore";
 const LOCK_POLL: Duration = Duration::from_millis(2);
 
 /// Reads a whole file, or gives `None` if there is none. A FIFO or device is refused unopened.
@@ -119,11 +120,15 @@ impl Folder {
         create().map_err(self.failed("create", ""))
     }
 
+    /// Whether the folder is missing, or holds nothing but rules for git.
+    pub fn is_unused(&self) -> Result<bool> {
+        Ok(self.list()?.iter().all(|name| name == GIT_RULES))
+    }
+
     /// Makes git ignore everything in the folder, unless it already has rules of its own.
-    /// The caller holds a lock that covers the folder.
     pub fn hide_from_git(&self) -> Result<()> {
-        const RULES: &str = ".gitignore";
-        if self.path(RULES).exists() { Ok(()) } else { self.replace(RULES, b"*\n", Access::Shared) }
+        let has_rules = fs::metadata(self.path(GIT_RULES)).is_ok_and(|rules| rules.len() > 0);
+        if has_rules { Ok(()) } else { self.append(GIT_RULES, b"*\n") }
     }
 
     /// The full path of `name`, once it is safe to open for writing.

@@ -22,7 +22,7 @@ pub(crate) fn record(project: &Project, Publication { report, permit }: &Publica
         return Ok(0);
     }
     let folder = project.folder(FOLDER);
-    if !folder.exists() {
+    if folder.is_unused()? {
         folder.hide_from_git()?;
     }
     let reporter = Reporter {

@@ -18,25 +18,52 @@ const SMALL_MAP: usize = 24;
 pub(super) fn tree(text: &str) -> Result<Node<'_>, serde_yaml::Error> {
     let mut builder = Builder::new(text, BTreeMap::new());
     let tree = builder.deserialize(serde_yaml::Deserializer::from_str(text))?;
-    if builder.floats.is_empty() {
+    if builder.doubtful.is_empty() {
         return Ok(tree);
     }
-    // serde_yaml gives a float's spelling only to a reader that asks for text in advance. Now
-    // that we know which nodes are floats, we can.
+    // serde_yaml gives a number's spelling only to a reader that asks for text in advance. Now
+    // that we know which nodes to ask about, we can.
     drop(tree);
-    Builder::new(text, builder.floats).deserialize(serde_yaml::Deserializer::from_str(text))
+    Builder::new(text, builder.doubtful).deserialize(serde_yaml::Deserializer::from_str(text))
 }
 
-struct Builder {
+struct Builder<'t> {
+    text: &'t str,
+    may_hold_octals: bool,
     budget: usize,
     visited: usize,
-    /// The value of each float, by the order in which its node is visited.
-    floats: BTreeMap<usize, f64>,
+    /// The numbers whose spelling matters, by the order in which their nodes are visited.
+    doubtful: BTreeMap<usize, Number>,
 }
 
-impl Builder {
-    fn new(text: &str, floats: BTreeMap<usize, f64>) -> Self {
-        Self { budget: BASE_BUDGET + BUDGET_PER_BYTE * text.len(), visited: 0, floats }
+#[derive(Clone, Copy)]
+enum Number {
+    Integer(i64),
+    Float(f64),
+}
+
+impl Number {
+    /// The ledgers' writers speak YAML 1.1, and leave text bare that only 1.2 takes for a number:
+    /// `0o7`, `1e3`, `1.5e3`, `-.5`. And JSON has no infinity.
+    fn spelled(self, spelling: Cow<'_, str>) -> Node<'_> {
+        let is_float = || {
+            let (mantissa, exponent) = spelling.split_once(['e', 'E']).unwrap_or((&spelling, "+"));
+            mantissa.contains('.')
+                && !matches!(mantissa.get(..2), Some("-." | "+."))
+                && exponent.starts_with(['+', '-'])
+        };
+        match self {
+            Self::Integer(number) if !spelling.contains('o') => Node::Integer(number),
+            Self::Float(number) if number.is_finite() && is_float() => Node::Float(number, spelling.into()),
+            _ => Node::Text(spelling),
+        }
+    }
+}
+
+impl<'t> Builder<'t> {
+    fn new(text: &'t str, doubtful: BTreeMap<usize, Number>) -> Self {
+        let budget = BASE_BUDGET + BUDGET_PER_BYTE * text.len();
+        Self { text, may_hold_octals: text.contains("0o"), budget, visited: 0, doubtful }
     }
 
     fn spend<E: de::Error>(&mut self, cost: usize) -> Result<(), E> {
@@ -46,21 +73,20 @@ impl Builder {
     }
 }
 
-impl<'a> DeserializeSeed<'a> for &mut Builder {
+impl<'a> DeserializeSeed<'a> for &mut Builder<'_> {
     type Value = Node<'a>;
 
     fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Node<'a>, D::Error> {
         self.spend(NODE_COST)?;
         self.visited += 1;
-        let Some(&value) = self.floats.get(&self.visited) else { return deserializer.deserialize_any(self) };
-        let spelling = Spelling { is_repeated: |_: &str| false }.deserialize(deserializer)?;
-        // To the YAML 1.1 tools that write the ledgers, `1e3` is text; and JSON has no infinity.
-        let is_float = spelling.contains('.') && value.is_finite();
-        Ok(if is_float { Node::Float(value, spelling.into()) } else { Node::Text(spelling) })
+        match self.doubtful.get(&self.visited) {
+            None => deserializer.deserialize_any(self),
+            Some(number) => Ok(number.spelled(Spelling { is_repeated: |_: &str| false }.deserialize(deserializer)?)),
+        }
     }
 }
 
-impl<'a> Visitor<'a> for &mut Builder {
+impl<'a> Visitor<'a> for &mut Builder<'_> {
     type Value = Node<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -80,6 +106,9 @@ impl<'a> Visitor<'a> for &mut Builder {
     }
 
     fn visit_i64<E>(self, number: i64) -> Result<Node<'a>, E> {
+        if self.may_hold_octals {
+            self.doubtful.insert(self.visited, Number::Integer(number));
+        }
         Ok(Node::Integer(number))
     }
 
@@ -88,8 +117,8 @@ impl<'a> Visitor<'a> for &mut Builder {
     }
 
     // An integer past 64 bits is an id in practice, and JSON readers would round it.
-    fn visit_i128<E>(self, number: i128) -> Result<Node<'a>, E> {
-        Ok(number.try_into().map_or_else(|_| Node::Text(number.to_string().into()), Node::Integer))
+    fn visit_i128<E: de::Error>(self, number: i128) -> Result<Node<'a>, E> {
+        number.try_into().map_or_else(|_| Ok(Node::Text(number.to_string().into())), |number| self.visit_i64(number))
     }
 
     fn visit_u128<E>(self, number: u128) -> Result<Node<'a>, E> {
@@ -97,7 +126,7 @@ impl<'a> Visitor<'a> for &mut Builder {
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<Node<'a>, E> {
-        self.floats.insert(self.visited, number);
+        self.doubtful.insert(self.visited, Number::Float(number));
         Ok(Node::Null)
     }
 
@@ -122,9 +151,10 @@ impl<'a> Visitor<'a> for &mut Builder {
         let mut merged = Vec::new();
         while let Some(key) = map.next_key_seed(Spelling { is_repeated: |key: &str| entries.has(key) })? {
             self.spend(NODE_COST + key.len())?;
+            let is_merge = key == "<<" && super::is_bare(self.text, &key);
             match map.next_value_seed(&mut *self)? {
-                Node::List(maps) if key == "<<" => merged.extend(maps),
-                value if key == "<<" => merged.push(value),
+                Node::List(maps) if is_merge => merged.extend(maps),
+                value if is_merge => merged.push(value),
                 value => entries.push((key, value)),
             }
         }

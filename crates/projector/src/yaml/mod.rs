@@ -33,6 +33,11 @@ fn offset_in(file: &str, scalar: &str) -> Option<usize> {
     scalar.as_ptr().addr().checked_sub(file.as_ptr().addr()).filter(|offset| *offset < file.len())
 }
 
+/// Whether `scalar` is written without quotes.
+fn is_bare(file: &str, scalar: &str) -> bool {
+    offset_in(file, scalar).is_some_and(|offset| !file[..offset].ends_with(['"', '\'']))
+}
+
 /// The scanner takes quadratic time on nested brackets, and its depth limit applies only after
 /// scanning. Brackets inside text look the same from here, so a short prefix settles it.
 fn refuse_deep_brackets(text: &str) -> Result<(), serde_yaml::Error> {
@@ -105,6 +110,7 @@ mod tests {
             ("\u{feff}---\r\na: 1\r\n...\r\n", r#"{"a":1}"#),
             ("on: no\n1.10: 007\nday: 2026-03-02", r#"{"1.10":"007","day":"2026-03-02","on":"no"}"#),
             ("[1e3, 1.50, .inf, !custom 2.5, ~]", r#"["1e3",1.5,".inf",2.5,null]"#),
+            ("{'<<': [0o7, 7, 1.5e3, 1.5e+3, -.5]}", r#"{"<<":["0o7",7,"1.5e3",1500.0,"-.5"]}"#),
             ("[123456789012345678901234]", r#"["123456789012345678901234"]"#),
             ("a: &a {x: 1, y: 0.5}\nb: {<<: *a, x: 2}", r#"{"a":{"x":1,"y":0.5},"b":{"x":2,"y":0.5}}"#),
             ("<<: [{x: 1}, {x: 2, y: 3}]", r#"{"x":1,"y":3}"#),

@@ -37,8 +37,7 @@ fn value(node: &Node<'_>, file: &str) -> Value {
         Node::Map(entries) => entries.iter().map(|(key, node)| (key.as_ref(), value(node, file))).collect(),
         // Written back in quotes, a bare `no` would turn from false into a non-empty string.
         Node::Text(text) => {
-            let is_bare = || super::offset_in(file, text).is_some_and(|offset| !file[..offset].ends_with(['"', '\'']));
-            node.flag().filter(|_| is_bare()).map_or_else(|| text.as_ref().into(), Value::from)
+            node.flag().filter(|_| super::is_bare(file, text)).map_or_else(|| text.as_ref().into(), Value::from)
         }
     }
 }

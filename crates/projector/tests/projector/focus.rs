@@ -11,7 +11,14 @@ use serde_json::{Value, json};
 use crate::{INDEX, MAP, Projected, SCREEN, project, strings};
 
 pub(crate) fn request(uri: &str) -> FocusRequest {
-    FocusRequest { uri: uri.into(), depth: 2, ceiling: 60_000, include_tests: false, include_observations: false, part: None }
+    FocusRequest {
+        uri: uri.into(),
+        depth: 2,
+        ceiling: 60_000,
+        include_tests: false,
+        include_observations: false,
+        part: None,
+    }
 }
 
 fn pack(projected: &Projected, request: FocusRequest) -> Value {
@@ -77,7 +84,10 @@ fn tests_and_observations_come_only_when_asked_for() {
     assert_eq!((&plain["tests"], &plain["observations"]), (&json!([]), &json!([])));
 
     let full = pack(&projected, FocusRequest { include_tests: true, include_observations: true, ..request("add") });
-    assert_eq!(full["tests"], json!([{"uri": "component://cart", "paths": ["t/cart.py"], "scenarios": [{"id": "TS-1"}]}]));
+    assert_eq!(
+        full["tests"],
+        json!([{"uri": "component://cart", "paths": ["t/cart.py"], "scenarios": [{"id": "TS-1"}]}])
+    );
     let keys: Vec<&Value> = full["observations"].as_array().unwrap().iter().map(|each| &each["dedup_key"]).collect();
     assert_eq!(keys, ["near"]);
 }
@@ -120,12 +130,19 @@ fn parts_fit_hold_the_focus_and_together_hold_everything() {
         for (listed, number) in parts.iter().zip(1..) {
             let part = pack(&projected, FocusRequest { part: NonZeroUsize::new(number), ..request.clone() });
             check_count(&part);
-            assert_eq!(*listed, json!({"part": number, "token_count": part["token_count"], "entity_count": part["entity_count"]}));
+            assert_eq!(
+                *listed,
+                json!({"part": number, "token_count": part["token_count"], "entity_count": part["entity_count"]})
+            );
             assert!(part["token_count"].as_u64().unwrap() <= request.ceiling as u64, "seed {seed}");
             assert_eq!(part["pack"]["component://hub"], whole["pack"]["component://hub"]);
             for (uri, member) in part["pack"].as_object().unwrap().iter().filter(|(uri, _)| *uri != "component://hub") {
                 let family = member["parent"].as_str().unwrap_or(uri).to_owned();
-                assert_eq!(*part_of_family.entry(family).or_insert(number), number, "seed {seed}: {uri} left its family");
+                assert_eq!(
+                    *part_of_family.entry(family).or_insert(number),
+                    number,
+                    "seed {seed}: {uri} left its family"
+                );
             }
             gathered.extend(part["pack"].as_object().unwrap().clone());
         }
@@ -143,11 +160,15 @@ fn parts_fit_hold_the_focus_and_together_hold_everything() {
 
 #[test]
 fn an_entity_that_cannot_fit_is_named() {
-    let map = format!("components: [{{id: a, dependencies: 'b, c'}}, {{id: b, notes: {}}}, {{id: c}}]", "long ".repeat(2000));
+    let map =
+        format!("components: [{{id: a, dependencies: 'b, c'}}, {{id: b, notes: {}}}, {{id: c}}]", "long ".repeat(2000));
     let projected = project(&[(MAP, &map)]);
     let request = FocusRequest { ceiling: 700, ..request("a") };
     assert_eq!(pack(&projected, request.clone())["oversized"][0]["uri"], "component://b");
-    assert_eq!(members(&pack(&projected, FocusRequest { part: NonZeroUsize::new(1), ..request.clone() })), ["a", "~b", "c"]);
+    assert_eq!(
+        members(&pack(&projected, FocusRequest { part: NonZeroUsize::new(1), ..request.clone() })),
+        ["a", "~b", "c"]
+    );
 
     let hopeless = pack(&projected, FocusRequest { ceiling: 0, ..request });
     assert_eq!((&hopeless["parts"], hopeless["oversized"].as_array().unwrap().len()), (&json!([]), 3));

@@ -15,7 +15,8 @@ fn needing_and_calling_are_different_graphs() {
   - {id: c, blocking: 'b, component://d'}
   - {id: d, callers: [a], dependencies_uris: []}";
     let projected = project(&[(MAP, map)]);
-    projected.check("component://a", json!({"blocked_by": ["component://b"], "calls": ["component://c", "component://d"]}));
+    projected
+        .check("component://a", json!({"blocked_by": ["component://b"], "calls": ["component://c", "component://d"]}));
     projected.check("component://c", json!({"blocking": ["component://b", "component://d"], "blocked_by": []}));
     assert_eq!(projected.buildable(), ["component://c"]);
     assert!(projected.orphans().is_empty() && projected.findings().is_empty());
@@ -70,13 +71,15 @@ fn a_status_comes_from_the_row_then_the_node_then_the_family() {
 
 #[test]
 fn numeric_ids_keep_their_spelling() {
-    let projected = project(&[(MAP, "components: [{id: 7}, {id: 1.10}, {id: 1.1, dependencies: [1.10, 7, 007]}, {id: 007}]")]);
+    let projected =
+        project(&[(MAP, "components: [{id: 7}, {id: 1.10}, {id: 1.1, dependencies: [1.10, 7, 007]}, {id: 007}]")]);
     projected.check("component://1.1", json!({"blocked_by": ["component://007", "component://1.10", "component://7"]}));
 }
 
 #[test]
 fn a_capability_named_like_a_component_needs_that_component() {
-    let projected = project(&[(MAP, "components: [{id: auth}, {id: web, capabilities: {auth: {blocked_by: [auth]}}}]")]);
+    let projected =
+        project(&[(MAP, "components: [{id: auth}, {id: web, capabilities: {auth: {blocked_by: [auth]}}}]")]);
     projected.check("capability://web.auth", json!({"blocked_by": ["component://auth"]}));
 }
 
@@ -175,7 +178,8 @@ fn renames_are_followed_unless_they_are_ambiguous_or_end_in_retirement() {
     files.push((MAP, "components: [{id: now}, {id: user, dependencies: [first, old, twice, there]}]"));
     files.push((LEDGER, "| W1 | second | INTEGRATED | 0 | |"));
     let projected = project(&files);
-    projected.check("component://user", json!({"blocked_by": ["component://now"], "unresolved": ["old", "there", "twice"]}));
+    projected
+        .check("component://user", json!({"blocked_by": ["component://now"], "unresolved": ["old", "there", "twice"]}));
     projected.check("component://now", json!({"entity_uuid": "u1", "status": "IN_REVIEW"}));
     assert_eq!(projected.ask(&Query::Resolve { uri: "component://first".into() })["uri"], "component://now");
     assert!(projected.findings().contains(&"ambiguous_rename component://twice".into()));

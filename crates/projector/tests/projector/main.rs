@@ -80,6 +80,10 @@ impl Projected {
 
     /// Each finding as `class subject`.
     fn findings(&self) -> Vec<String> {
-        self.0.findings.iter().map(|finding| format!("{} {}", to_json(&finding.class).as_str().unwrap(), finding.subject)).collect()
+        self.0
+            .findings
+            .iter()
+            .map(|finding| format!("{} {}", to_json(&finding.class).as_str().unwrap(), finding.subject))
+            .collect()
     }
 }

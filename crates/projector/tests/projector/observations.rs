@@ -70,7 +70,10 @@ fn an_entry_of_ours_counts_up_is_resolved_and_reopens() {
     }
     let [ours, theirs] = &entries(&active)[..] else { panic!("{active}") };
     assert_eq!(*theirs, json!({"status": "open", "extra": [1.5, false, "no"]}));
-    assert_eq!([&ours["count"], &ours["count_last_7d"], &ours["related"]], [&json!(25), &json!(10), &json!(["component://a"])]);
+    assert_eq!(
+        [&ours["count"], &ours["count_last_7d"], &ours["related"]],
+        [&json!(25), &json!(10), &json!(["component://a"])]
+    );
     assert_eq!(["sessions", "evidence_tail"].map(|list| ours[list].as_array().unwrap().len()), [20, 10]);
 
     let statuses = |active: &str| entries(active).iter().map(|entry| entry["status"].clone()).collect::<Vec<_>>();

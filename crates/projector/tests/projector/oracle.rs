@@ -33,7 +33,11 @@ impl World {
             let parent = nodes.len();
             nodes.push(Node { name: format!("c{component}"), ..Node::default() });
             let capabilities = if rng.bool() { 0 } else { rng.usize(1..4) };
-            nodes.extend((0..capabilities).map(|n| Node { name: format!("k{n}"), parent: Some(parent), ..Node::default() }));
+            nodes.extend((0..capabilities).map(|n| Node {
+                name: format!("k{n}"),
+                parent: Some(parent),
+                ..Node::default()
+            }));
         }
         let (size, backward_percent) = (nodes.len(), rng.choice([70, 90, 100]).unwrap());
         for (position, node) in nodes.iter_mut().enumerate() {

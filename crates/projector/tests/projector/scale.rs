@@ -62,7 +62,9 @@ fn sixty_stacked_diamonds() {
 #[test]
 fn one_edge_between_two_components_of_10_000_capabilities() {
     let capabilities = (0..10_000).map(|n| format!("k{n}")).collect::<Vec<_>>().join(",");
-    let map = format!("components: [{{id: a, capabilities: &all [{capabilities}]}}, {{id: b, capabilities: *all, dependencies: a}}]");
+    let map = format!(
+        "components: [{{id: a, capabilities: &all [{capabilities}]}}, {{id: b, capabilities: *all, dependencies: a}}]"
+    );
     let projected = project(&[(MAP, &map)]);
     assert_eq!((levels(&projected), projected.buildable().len()), (vec![0, 1], 10_000));
     assert_eq!(projected.impact("a.k0")["retest_count"], 10_001);

@@ -36,10 +36,13 @@ fn every_ordinary_variant_reads_like_the_clean_table() {
         CLEAN.replace("| WP-2", "\n| WP-2"),
         CLEAN.replace("## Projection", "# Event log viewer\n\nPick this | or that.\n"),
         "| WP-1 | base | VERIFIED | 0 | |\n| WP-2 | top_end | UNIT_TESTED | 0 | base | extra |".into(),
-        "Deps | Note | Stage | Component\n:-|-|-|-:\nnone | a \\| b | verified | base\nbase | | UNIT_TESTED | top_end".into(),
+        "Deps | Note | Stage | Component\n:-|-|-|-:\nnone | a \\| b | verified | base\nbase | | UNIT_TESTED | top_end"
+            .into(),
         format!("{CLEAN}\n````md\n```\n{DECOY}```\n````\n<!--\n{DECOY}-->\n"),
         format!("{CLEAN}\n## Transition log (append-only)\n\n### March\n\n{DECOY}"),
-        format!("{CLEAN}\n| # | WP | component | from -> to | generation |\n|-|-|-|-|-|\n| 1 | WP-1 | base | A -> B | 0 |"),
+        format!(
+            "{CLEAN}\n| # | WP | component | from -> to | generation |\n|-|-|-|-|-|\n| 1 | WP-1 | base | A -> B | 0 |"
+        ),
         format!("{CLEAN}\n| component | status |\n|-|-|\n| base | failing |"),
     ] {
         let projected = project(&[COMPONENTS, (LEDGER, &variant)]);
@@ -50,7 +53,8 @@ fn every_ordinary_variant_reads_like_the_clean_table() {
 
 #[test]
 fn the_last_row_wins_and_every_odd_row_is_a_finding() {
-    let ledger = format!("{CLEAN}| WP-2 | top_end | half way | — | |\n| WP-9 | *docs* | later | — | |\n| WP-3 | | | | |");
+    let ledger =
+        format!("{CLEAN}| WP-2 | top_end | half way | — | |\n| WP-9 | *docs* | later | — | |\n| WP-3 | | | | |");
     let projected = project(&[COMPONENTS, (LEDGER, &ledger)]);
     projected.check("component://top_end", json!({"status": "PLANNED", "stage": "half way", "blocked_by": []}));
     assert_eq!(

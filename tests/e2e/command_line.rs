@@ -1,0 +1,102 @@
+//! Arguments, the project root, settings and bad input.
+
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
+use crate::support::{HEALTHY, LATEST, MAP, Outcome, Project};
+
+#[test]
+fn wrong_arguments_exit_2_and_write_nothing() {
+    let project = Project::with_map(HEALTHY);
+    for arguments in [
+        "",
+        "query",
+        "query nonsense",
+        "query impact",
+        "query by_status --status DONE",
+        "query by_status --status WIP --modifier LATE",
+        "query next_buildable --limit -1",
+        "query focus_pack --uri a --part 0",
+        "query orphans --projection-id xyz",
+        "reconcile --claim-uuid ../../x",
+        "promote --wait nan",
+        "gate --to PLANNED",
+        "log --type Nothing",
+    ] {
+        assert_eq!(project.run(arguments).exits(2).stdout, "");
+    }
+    assert_eq!(project.files().len(), 1);
+}
+
+#[test]
+fn the_root_is_named_anywhere_on_the_line_or_found_upwards() {
+    let (project, elsewhere) = (Project::with_map(HEALTHY), Project::empty());
+    symlink(&project.root, elsewhere.path("it")).unwrap();
+    let expected = project.json("query orphans");
+    for arguments in
+        ["--project-root it query orphans", "query --project-root it orphans", "query orphans --project-root it"]
+    {
+        assert_eq!(elsewhere.json(arguments), expected);
+    }
+    project.write("src/deep/.process-observations/active.yaml", "");
+    assert_eq!(Outcome::of(project.command("query orphans").current_dir(project.path("src/deep"))).json(), expected);
+
+    elsewhere.run("reconcile --project-root absent").refuses("PROJECT_NOT_FOUND");
+    assert!(!elsewhere.path("absent").exists());
+}
+
+#[test]
+fn a_broken_or_missing_map_is_refused_and_the_last_good_projection_stays() {
+    let project = Project::promoted();
+    let latest = project.read(LATEST);
+    project.write(MAP, "components:\n  - id: a\n   purpose: [oops\n");
+    for arguments in ["reconcile --promote", "query orphans"] {
+        project.run(arguments).refuses("LEDGER_INVALID").says("progress/contract-map.yaml:3:4: ");
+    }
+    project.remove(MAP);
+    project.run("query orphans").refuses("LEDGER_MISSING").says(MAP);
+    assert_eq!(project.read(LATEST), latest);
+}
+
+#[test]
+fn a_fifo_in_a_ledgers_place_does_not_hang() {
+    let project = Project::with_map(HEALTHY);
+    assert!(Command::new("mkfifo").arg(project.path("progress/flows.yaml")).status().unwrap().success());
+    project
+        .run("reconcile")
+        .refuses("LEDGER_UNREADABLE")
+        .says("progress/flows.yaml: cannot read it: not a regular file");
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let project = Project::with_map(HEALTHY);
+    let closed = || std::io::pipe().unwrap().1;
+    for arguments in ["query orphans", "log", "--help", "watch", "reconcile --log-level DEBUG"] {
+        Outcome::of(project.command(arguments).stdout(closed()).stderr(closed())).exits(0);
+    }
+}
+
+#[test]
+fn ledger_text_cannot_steer_a_terminal() {
+    let project = Project::with_map(r#"components: [{id: "a\e[2J\nb", dependencies: ["\e]0;x\a"]}, {id: "c\e[1m"}]"#);
+    for query in ["next_buildable", "findings", "orphans", "resolve --uri c"] {
+        let Outcome { stdout, stderr, .. } = project.run(&format!("query {query} --format text"));
+        assert!(stdout.contains("\\u{1b}") && !(stdout + &stderr).contains(['\u{1b}', '\u{7}']), "{query}");
+    }
+}
+
+#[test]
+fn a_variable_outranks_the_settings_file_and_a_bad_value_is_named() {
+    let project = Project::with_map(HEALTHY);
+    project.write(".project-state.yaml", "slow_reconcile_s: 0\nslow_reconcile: 9\n");
+    let with = |value| Outcome::of(project.command("reconcile --force").env("PROJECT_STATE_SLOW_RECONCILE_S", value));
+    assert_eq!(with("1000").says("`slow_reconcile` is not a setting").json()["observations_emitted"], 0);
+    assert_eq!(with("").json()["observations_emitted"], 1);
+    with("-1").refuses("SETTING_INVALID").says("PROJECT_STATE_SLOW_RECONCILE_S");
+
+    project.write(".project-state.yaml", "# only a comment\n");
+    project.json("reconcile");
+    project.write(".project-state.yaml", "\nkeep_generations: many\n");
+    project.run("reconcile").refuses("SETTING_INVALID").says(".project-state.yaml:2:19");
+}

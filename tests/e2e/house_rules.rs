@@ -1,0 +1,40 @@
+//! The architecture's invariants that the compiler does not check.
+
+use std::fs;
+
+use crate::support::{files_under, repository};
+
+/// The files of a crate's `src/` that hold any of `words` outside their tests.
+fn files_with(member: &str, words: &[&str]) -> Vec<String> {
+    let holds = |bytes: &[u8]| {
+        let product = str::from_utf8(bytes).unwrap().split("#[cfg(test)]").next().unwrap();
+        words.iter().any(|word| product.contains(word))
+    };
+    let files = files_under(&repository().join(format!("crates/{member}/src"))).into_iter();
+    files.filter(|(_, bytes)| holds(bytes)).map(|(path, _)| path.to_string_lossy().into_owned()).collect()
+}
+
+#[test]
+fn crates_depend_only_downwards_and_only_the_edges_are_async() {
+    for (member, allowed) in
+        [("events", &[][..]), ("projector", &["project-state-events"]), ("promoter", &["project-state-events"])]
+    {
+        let manifest = fs::read_to_string(repository().join(format!("crates/{member}/Cargo.toml"))).unwrap();
+        let dependencies = manifest.lines().filter_map(|line| line.strip_suffix(".workspace = true"));
+        let layered =
+            dependencies.filter(|name| name.starts_with("project-state") || ["tokio", "kameo", "clap"].contains(name));
+        assert_eq!(layered.collect::<Vec<_>>(), allowed, "{member}");
+    }
+}
+
+#[test]
+fn the_projector_touches_no_disk_clock_or_environment() {
+    let impure = ["std::fs", "std::env", "std::net", "disk::", "journal::", "::now(", "::generate(", "random_bytes"];
+    assert_eq!(files_with("projector", &impure), [""; 0]);
+}
+
+#[test]
+fn latest_is_written_in_one_place_and_the_command_line_only_sends_messages() {
+    assert_eq!(files_with("promoter", &["replace(LATEST", "stage(LATEST"]), ["promote.rs"]);
+    assert_eq!(files_with("cli", &["std::fs", "disk::", "Store", "Draft"]), [""; 0]);
+}

@@ -1,0 +1,17 @@
+//! Tests of the real binary, in temporary folders.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
+
+mod claims;
+mod command_line;
+mod crashes;
+mod example;
+mod freshness;
+mod gate;
+mod house_rules;
+mod observer;
+mod promotion;
+mod races;
+mod schemas;
+mod support;
+mod tampering;
+mod watch;

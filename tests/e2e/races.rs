@@ -1,0 +1,85 @@
+//! Many real processes on one project.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fs, thread};
+
+use project_state_events::seal::{Key, Sealed};
+
+use crate::support::{BROKEN, HEALTHY, LATEST, MAP, Project};
+
+const PROCESSES: usize = 16;
+
+fn at_once<T: Send>(work: impl Fn(usize) -> T + Sync) -> Vec<thread::Result<T>> {
+    thread::scope(|scope| {
+        let work = &work;
+        let workers: Vec<_> = (0..PROCESSES).map(|worker| scope.spawn(move || work(worker))).collect();
+        workers.into_iter().map(|worker| worker.join()).collect()
+    })
+}
+
+#[test]
+fn sixteen_editors_never_tear_the_file_or_repeat_a_generation() {
+    let project = Project::with_map(HEALTHY);
+    project.write(".forge/session.key", "key");
+    project.write(".project-state.yaml", "keep_generations: 2");
+    project.json("reconcile --promote");
+    let edit_and_promote = |worker: usize| {
+        let mut promotions = Vec::new();
+        for round in 0..4 {
+            project.write(MAP, format!("{}- {{id: w{worker}r{round}}}", [HEALTHY, BROKEN][round % 2]));
+            let outcome = if worker.is_multiple_of(2) {
+                project.run("reconcile --promote")
+            } else {
+                project.run("reconcile").exits(0);
+                project.run("promote")
+            };
+            match outcome.code {
+                Some(0) => promotions.extend(Some(outcome.json()).filter(|reply| reply["promoted"] == true)),
+                Some(75) => {}
+                _ => drop(outcome.refuses("NOTHING_TO_PROMOTE")),
+            }
+            assert_eq!(project.buildable()[0], "component://a");
+        }
+        promotions
+    };
+
+    let is_over = AtomicBool::new(false);
+    let promotions = thread::scope(|scope| {
+        scope.spawn(|| {
+            let (key, mut highest) = (Key::new("key", b"key").unwrap(), 0);
+            while !is_over.load(Ordering::SeqCst) {
+                let generation =
+                    Sealed::verify(fs::read(project.path(LATEST)).unwrap(), &key).unwrap().header().generation;
+                assert!(generation >= highest);
+                highest = generation;
+            }
+        });
+        let promotions = at_once(edit_and_promote);
+        is_over.store(true, Ordering::SeqCst);
+        promotions
+    });
+
+    let entry = |promotion: &serde_json::Value| {
+        (promotion["projection_generation"].as_u64().unwrap(), promotion["run_id"].clone())
+    };
+    let journalled: Vec<_> = project.events("--type Promoted").iter().map(|event| entry(&event["payload"])).collect();
+    assert!(
+        journalled.len() > 1 && journalled.iter().map(|(generation, _)| *generation).eq(1..=journalled.len() as u64)
+    );
+    let journalled = BTreeMap::from_iter(journalled);
+    for (generation, run) in promotions.into_iter().flat_map(Result::unwrap).map(|promotion| entry(&promotion)) {
+        assert_eq!(journalled[&generation], run);
+    }
+    project.json("reconcile --promote");
+    project.assert_sound();
+}
+
+#[test]
+fn of_sixteen_first_runs_one_builds_and_all_agree() {
+    let project = Project::with_map(BROKEN);
+    let replies: Vec<_> = at_once(|_| project.json("reconcile --promote")).into_iter().map(Result::unwrap).collect();
+    assert_eq!(replies.iter().filter(|reply| reply["rebuilt"] == true).count(), 1);
+    assert!(replies.iter().all(|reply| reply["projection_id"] == project.latest()["projection_id"]));
+    assert_eq!(project.generation(), 1);
+}

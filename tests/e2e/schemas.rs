@@ -1,0 +1,123 @@
+//! `schemas/` is generated from the types, and every JSON that a test reads is checked against it.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use project_state_actors::{Cycle, GateVerdict, Reconciled};
+use project_state_events::canonical;
+use project_state_events::journal::Record;
+use project_state_events::pipeline::PipelineEvent;
+use project_state_events::seal::Envelope;
+use project_state_projector::model::Projection;
+use project_state_projector::observations;
+use project_state_projector::query::{
+    Answer, ByStatus, Findings, FocusPack, Impact, NextBuildable, NotFound, Orphans, Resolved, TooBig,
+};
+use project_state_promoter::{Audit, Promotion, TransitionRequest};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::Value;
+
+use crate::support::{Project, files_under, repository};
+
+/// A signed projection: `latest.json`, or a run's `projection.json`.
+#[derive(JsonSchema)]
+struct Signed {
+    #[serde(flatten)]
+    _envelope: Envelope,
+    #[serde(flatten)]
+    _projection: Projection,
+}
+
+/// One line of `log --json`.
+#[derive(JsonSchema)]
+struct JournalEvent {
+    #[serde(flatten)]
+    _record: Record,
+    #[serde(flatten)]
+    _event: PipelineEvent,
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only its schema is used")]
+enum Either<A, B> {
+    First(A),
+    Second(B),
+}
+
+fn schema<T: JsonSchema>(name: &'static str) -> (&'static str, Value) {
+    let mut schema = SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>();
+    schema.insert("title".into(), format!("{name}.v1").into());
+    (name, schema.to_value())
+}
+
+fn generated() -> BTreeMap<&'static str, Value> {
+    BTreeMap::from([
+        schema::<Signed>("project-state"),
+        schema::<TransitionRequest>("request"),
+        schema::<JournalEvent>("journal-event"),
+        schema::<observations::Event<'_>>("observation-event"),
+        schema::<Reconciled>("reconcile"),
+        schema::<Promotion>("promote"),
+        schema::<GateVerdict>("gate"),
+        schema::<Audit>("verify"),
+        schema::<Cycle>("watch"),
+        schema::<Answer<Orphans>>("query.orphans"),
+        schema::<Answer<NextBuildable>>("query.next_buildable"),
+        schema::<Answer<ByStatus>>("query.by_status"),
+        schema::<Answer<Findings>>("query.findings"),
+        schema::<Answer<Either<Impact, NotFound>>>("query.impact"),
+        schema::<Answer<Either<Resolved, NotFound>>>("query.resolve"),
+        schema::<Answer<Either<FocusPack, Either<TooBig, NotFound>>>>("query.focus_pack"),
+    ])
+}
+
+static COMPILED: LazyLock<(boon::Schemas, BTreeMap<&str, boon::SchemaIndex>)> = LazyLock::new(|| {
+    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+    compiler.enable_format_assertions();
+    let compile = |(name, schema)| {
+        let location = format!("urn:{name}");
+        compiler.add_resource(&location, schema).unwrap();
+        (name, compiler.compile(&location, &mut schemas).unwrap())
+    };
+    let indexes = generated().into_iter().map(compile).collect();
+    (schemas, indexes)
+});
+
+pub(crate) fn validate(name: &str, value: &Value) -> Result<(), String> {
+    COMPILED.0.validate(value, COMPILED.1[name]).map_err(|error| format!("{error:#}"))
+}
+
+/// Parses `text`, which must be canonical and satisfy the schema `name`.
+#[track_caller]
+pub(crate) fn parse(name: &str, text: &str) -> Value {
+    let value = serde_json::from_str(text).unwrap();
+    assert_eq!(canonical::to_string(&value).unwrap(), text);
+    assert_eq!(validate(name, &value), Ok(()), "{text}");
+    value
+}
+
+#[test]
+fn the_published_schemas_are_those_of_the_types() {
+    let folder = repository().join("schemas");
+    let file = |(name, schema)| (format!("{name}.v1.json").into(), format!("{schema:#}\n").into_bytes());
+    let expected: Vec<(std::path::PathBuf, Vec<u8>)> = generated().into_iter().map(file).collect();
+    if env::var_os("UPDATE_SCHEMAS").is_some() {
+        expected.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
+    }
+    assert!(files_under(&folder) == expected, "run the tests once with UPDATE_SCHEMAS=1");
+}
+
+#[test]
+fn the_projection_schema_refuses_what_is_not_one() {
+    let latest = Project::promoted().latest();
+    for (pointer, wrong) in
+        [("/projection_id", "abc"), ("/entities/0/status", "DONE"), ("/schema", "v2"), ("/signature", "")]
+    {
+        let mut edited = latest.clone();
+        *edited.pointer_mut(pointer).unwrap() = wrong.into();
+        validate("project-state", &edited).unwrap_err();
+    }
+}

@@ -1,0 +1,205 @@
+//! A project in a temporary folder, and ways to run the binary on it.
+
+mod faults;
+mod outcome;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use project_state_events::disk::{Folder, Lock};
+use project_state_projector::{Source, from_yaml};
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub(crate) use self::faults::Fault;
+pub(crate) use self::outcome::Outcome;
+
+pub(crate) const MAP: &str = "progress/contract-map.yaml";
+pub(crate) const LEDGER: &str = "progress/integration-ledger.md";
+pub(crate) const LATEST: &str = ".project-state/latest.json";
+pub(crate) const JOURNAL: &str = ".project-state/journal.db";
+pub(crate) const ACTIVE: &str = ".process-observations/active.yaml";
+pub(crate) const CLAIM: &str = "6f1c2d3e-4a5b-4c6d-8e7f-90a1b2c3d4e5";
+
+pub(crate) const HEALTHY: &str = "components:\n- {id: a}\n- {id: b, dependencies: [a], entry_point: cli}\n";
+pub(crate) const BROKEN: &str = "components:\n- {id: a}\n- {id: b, dependencies: [ghost], entry_point: cli}\n";
+
+pub(crate) fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// Polls until `condition` holds. The limit only stops a broken test from hanging.
+#[track_caller]
+pub(crate) fn eventually(mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+pub(crate) struct Project {
+    pub(crate) root: PathBuf,
+    /// Holds `root`, and has room for what must lie outside it.
+    pub(crate) scratch: TempDir,
+}
+
+impl Project {
+    pub(crate) fn empty() -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path().canonicalize().unwrap().join("the projèct");
+        fs::create_dir(&root).unwrap();
+        Self { root, scratch }
+    }
+
+    pub(crate) fn with_map(map: &str) -> Self {
+        let project = Self::empty();
+        project.write(MAP, map);
+        project
+    }
+
+    /// A healthy project at generation 1.
+    pub(crate) fn promoted() -> Self {
+        let project = Self::with_map(HEALTHY);
+        project.json("reconcile --promote");
+        project
+    }
+
+    pub(crate) fn copy_of(folder: &Path) -> Self {
+        let project = Self::empty();
+        for (path, bytes) in files_under(folder) {
+            project.write(path, bytes);
+        }
+        project
+    }
+
+    pub(crate) fn example() -> Self {
+        let project = Self::copy_of(&repository().join("examples/ferry-booking"));
+        // Left there by whoever tried the README's first command.
+        let _ = fs::remove_dir_all(project.path(".project-state"));
+        project
+    }
+
+    pub(crate) fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.root.join(path)
+    }
+
+    /// Replaces a file by renaming, as the ledgers' own writers do.
+    pub(crate) fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let temporary = tempfile::NamedTempFile::new_in(path.parent().unwrap()).unwrap();
+        fs::write(&temporary, content).unwrap();
+        temporary.persist(path).unwrap();
+    }
+
+    pub(crate) fn read(&self, path: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    #[track_caller]
+    pub(crate) fn edit(&self, path: &str, from: &str, to: &str) {
+        let text = self.read(path);
+        assert!(text.contains(from), "no `{from}` in {path}");
+        self.write(path, text.replacen(from, to, 1));
+    }
+
+    pub(crate) fn remove(&self, path: impl AsRef<Path>) {
+        let path = self.path(path);
+        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+    }
+
+    pub(crate) fn yaml(&self, path: &str) -> Value {
+        from_yaml(&Source::new(path, self.read(path))).unwrap()
+    }
+
+    /// `latest.json`, checked against its schema.
+    pub(crate) fn latest(&self) -> Value {
+        crate::schemas::parse("project-state", &self.read(LATEST))
+    }
+
+    pub(crate) fn generation(&self) -> u64 {
+        self.latest()["projection_generation"].as_u64().unwrap()
+    }
+
+    /// The journal's events that pass `filter`.
+    pub(crate) fn events(&self, filter: &str) -> Vec<Value> {
+        let outcome = self.run(&format!("log --json {filter}")).exits(0);
+        outcome.stdout.lines().map(|line| crate::schemas::parse("journal-event", line)).collect()
+    }
+
+    /// Our observations, each as `category severity status`.
+    pub(crate) fn observations(&self) -> Vec<String> {
+        let active = self.yaml(ACTIVE);
+        let ours =
+            active["observations"].as_object().unwrap().values().filter(|e| e["subject"]["id"] == "project-state");
+        ours.map(|entry| ["category", "severity", "status"].map(|key| entry[key].as_str().unwrap()).join(" ")).collect()
+    }
+
+    pub(crate) fn files(&self) -> Vec<(PathBuf, Vec<u8>)> {
+        files_under(&self.root)
+    }
+
+    pub(crate) fn hold_lock(&self, path: &str) -> Lock {
+        let (folder, name) = path.rsplit_once('/').unwrap();
+        Folder::new(&self.root, folder).lock(name, Duration::from_secs(60)).unwrap()
+    }
+
+    /// Issues [`CLAIM`], and gives the path of its file.
+    pub(crate) fn issue_claim(&self) -> String {
+        let path = format!(".ledger/claims/{CLAIM}.claim.yaml");
+        self.write(LEDGER, "| WP-1 | a | PLANNED | 0 | — |\n");
+        let terms = "expected_generations:\n  a: 0\nlease_until: '2999-01-01T00:00:00Z'\nrevoked: false\nstale: false";
+        self.write(&path, format!("claim_uuid: {CLAIM}\n{terms}\nwp: WP-2\n"));
+        path
+    }
+
+    /// The binary with `arguments`, split at spaces, in the project and with no environment.
+    pub(crate) fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_project-state"));
+        command.args(arguments.split_whitespace()).current_dir(&self.root).env_clear();
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub(crate) fn run(&self, arguments: &str) -> Outcome {
+        Outcome::of(&mut self.command(arguments))
+    }
+
+    /// The reply of a command that must succeed, checked against its schema.
+    #[track_caller]
+    pub(crate) fn json(&self, arguments: &str) -> Value {
+        self.run(arguments).exits(0).json()
+    }
+
+    pub(crate) fn buildable(&self) -> Vec<Value> {
+        let answer = self.json("query next_buildable");
+        answer["next_buildable"].as_array().unwrap().iter().map(|row| row["uri"].clone()).collect()
+    }
+
+    /// `latest.json` is fresh and everything verifies.
+    #[track_caller]
+    pub(crate) fn assert_sound(&self) {
+        assert_eq!(self.json("verify")["latest"], "fresh");
+    }
+
+    pub(crate) fn open(&self, path: &str) -> File {
+        File::options().write(true).open(self.path(path)).unwrap()
+    }
+}
+
+/// Every file under `folder`, sorted, by its path from there.
+pub(crate) fn files_under(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let (mut files, mut pending) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else {
+            files.push((path.strip_prefix(folder).unwrap().to_owned(), fs::read(&path).unwrap()));
+        }
+    }
+    files.sort();
+    files
+}

@@ -1,0 +1,147 @@
+//! `watch`.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+use std::{fs, thread};
+
+use serde_json::Value;
+
+use crate::schemas;
+use crate::support::{BROKEN, CLAIM, HEALTHY, LATEST, MAP, Project};
+
+/// Three times the pause after which a cycle would come.
+const SILENCE: Duration = Duration::from_millis(1500);
+
+struct Watcher {
+    child: Child,
+    lines: Receiver<String>,
+}
+
+impl Watcher {
+    /// The window is so long that only a file event can start a cycle, unless the test sets one.
+    fn start(project: &Project) -> Self {
+        if !project.path(".project-state.yaml").exists() {
+            project.write(".project-state.yaml", "freshness_window_s: 9999");
+        }
+        let mut child = project.command("watch --log-level error").spawn().unwrap();
+        let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
+        thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
+        Self { child, lines }
+    }
+
+    #[track_caller]
+    fn cycle(&self) -> Value {
+        schemas::parse("watch", &self.lines.recv_timeout(Duration::from_secs(60)).unwrap())
+    }
+
+    #[track_caller]
+    fn promotes(&self, generation: u64) {
+        let cycle = self.cycle();
+        assert_eq!(
+            (&cycle["promoted"], &cycle["projection_generation"]),
+            (&true.into(), &generation.into()),
+            "{cycle}"
+        );
+    }
+
+    /// Neither prints nor writes anything more.
+    #[track_caller]
+    fn rests(&self, project: &Project) {
+        let before = project.files();
+        assert_eq!(self.lines.recv_timeout(SILENCE).ok(), None);
+        assert!(project.files() == before);
+    }
+
+    #[track_caller]
+    fn stops_on(mut self, signal: &str) {
+        assert!(
+            Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", self.child.id())).status().unwrap().success()
+        );
+        assert_eq!(self.child.wait().unwrap().code(), Some(0));
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+#[test]
+fn a_burst_gives_one_cycle_and_its_own_observations_give_none() {
+    let project = Project::promoted();
+    let watcher = Watcher::start(&project);
+    assert_eq!(watcher.cycle()["idempotent_noop"], true);
+    for write in 0..20 {
+        project.write(MAP, format!("{BROKEN}- {{id: n{write}}}"));
+    }
+    watcher.promotes(2);
+    assert!(project.read(LATEST).contains("component://n19"));
+    watcher.rests(&project);
+    project.assert_sound();
+    watcher.stops_on("TERM");
+}
+
+#[test]
+fn folders_that_appear_later_or_are_replaced_are_followed() {
+    let project = Project::with_map(HEALTHY);
+    let watcher = Watcher::start(&project);
+    watcher.promotes(1);
+    for (generation, token) in [(2, "first"), (3, "second")] {
+        project.write(".design-ledger/skeletons/index.yaml", format!("tokens: {{{token}: 1}}"));
+        watcher.promotes(generation);
+    }
+    fs::rename(project.path("progress"), project.path("archive")).unwrap();
+    for (generation, map) in [(4, "components: [x]"), (5, "components: [y]")] {
+        project.write(MAP, map);
+        watcher.promotes(generation);
+    }
+    project.write(".forge/session.key", "rotated");
+    watcher.promotes(6);
+    project.assert_sound();
+    watcher.stops_on("INT");
+}
+
+#[test]
+fn a_half_written_ledger_and_tampering_are_reported_once_and_survived() {
+    let project = Project::promoted();
+    let watcher = Watcher::start(&project);
+    watcher.cycle();
+    fs::write(project.path(MAP), "components: [{id: ha").unwrap();
+    assert_eq!(watcher.cycle()["error"]["code"], "LEDGER_INVALID");
+    assert_eq!(project.generation(), 1);
+    fs::write(project.path(MAP), "components: [{id: half}]").unwrap();
+    watcher.promotes(2);
+
+    project.edit(LATEST, "PLANNED", "VERIFIED");
+    assert_eq!(watcher.cycle()["error"]["code"], "PROJECTION_TAMPERED");
+    watcher.rests(&project);
+}
+
+#[test]
+fn other_processes_requests_are_promoted() {
+    let project = Project::with_map(HEALTHY);
+    project.issue_claim();
+    let watcher = Watcher::start(&project);
+    watcher.promotes(1);
+    for arguments in ["reconcile --force".to_owned(), format!("reconcile --force --claim-uuid {CLAIM}")] {
+        let run = project.json(&arguments);
+        watcher.promotes(run["projection_generation"].as_u64().unwrap());
+        assert_eq!(project.json("promote --wait 60")["run_id"], run["run_id"]);
+    }
+}
+
+#[test]
+fn the_window_catches_a_change_that_gave_no_event() {
+    let project = Project::with_map(HEALTHY);
+    project.write(".project-state.yaml", "freshness_window_s: 1");
+    let unwatched = project.scratch.path().join("another name for the map");
+    fs::hard_link(project.path(MAP), &unwatched).unwrap();
+    let watcher = Watcher::start(&project);
+    watcher.promotes(1);
+    watcher.rests(&project);
+    fs::write(unwatched, "components: [unseen]").unwrap();
+    watcher.promotes(2);
+}
