@@ -1,0 +1,56 @@
+"""The real binary against the Python libraries that the tools around it are built on."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("PROJECT_STATE", REPOSITORY / "target/debug/project-state"))
+
+
+def canonical(value):
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, path, text):
+        target = self.root / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(text, encoding="utf-8")
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def load(self, path):
+        return yaml.safe_load(self.read(path))
+
+    def map(self, *components):
+        self.write("progress/contract-map.yaml", yaml.safe_dump({"components": list(components)}))
+
+    def start(self, arguments, **environment):
+        command = [BINARY, *arguments.split(), "--project-root", self.root]
+        pipe = subprocess.PIPE
+        return subprocess.Popen(command, env=environment, stdout=pipe, stderr=pipe, encoding="utf-8")
+
+    def run(self, arguments, status=0, **environment):
+        process = self.start(arguments, **environment)
+        stdout, self.stderr = process.communicate(timeout=120)
+        assert process.returncode == status, self.stderr
+        return stdout
+
+    def json(self, arguments, **environment):
+        return json.loads(self.run(arguments, **environment))
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project(tmp_path / "2026-01-01")
+    project.map({"id": "a"})
+    return project
