@@ -58,9 +58,10 @@ impl Projector {
             Continue(survey) => survey,
         };
         let store = self.project.store.clone();
+        let locking = call.stage("lock");
         let builder = match store.builder(Duration::ZERO) {
             Err(error) if error.code == Code::Busy => {
-                let builder = blocking(move || store.builder(wait)).await?;
+                let builder = locking.finish(blocking(move || store.builder(wait)).await)?;
                 // Whoever held the lock has probably done our work.
                 let sources = self.reader.ask(call.with(ReadLedgers)).await.map_err(undelivered)?;
                 survey = match self.survey(call, sources, job.recovers()).await?.settle(job) {
@@ -69,7 +70,7 @@ impl Projector {
                 };
                 builder
             }
-            builder => builder?,
+            builder => locking.finish(builder)?,
         };
 
         let claim = HeldClaim::of(&self.project, job);
