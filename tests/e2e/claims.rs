@@ -117,3 +117,12 @@ fn an_unchecked_claim_need_not_exist() {
     project.json(&under_claim("reconcile --promote --skip-claim-check"));
     assert!(project.path(request_path()).exists() && !project.path(".ledger/claims").exists());
 }
+
+#[test]
+fn a_claim_whose_file_is_named_in_upper_case_is_found_and_renewed() {
+    let (project, claim) = claimed();
+    let shouted = claim.replace(CLAIM, &CLAIM.to_uppercase());
+    std::fs::rename(project.path(claim), project.path(&shouted)).unwrap();
+    project.json(&format!("reconcile --promote --claim-uuid {}", CLAIM.to_uppercase()));
+    assert!(project.yaml(&shouted)["last_heartbeat"].is_string());
+}

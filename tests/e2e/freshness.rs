@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::Write;
-use std::process::Command;
 
 use project_state_events::seal::{Content, Key};
 use project_state_events::{Digest, Timestamp};
@@ -68,9 +67,7 @@ fn reading_fresh_state_writes_nothing_and_needs_no_lock() {
 #[test]
 fn a_healed_query_leaves_a_run_that_others_reuse_and_git_does_not_see() {
     let project = Project::with_map(HEALTHY);
-    let git =
-        |arguments: &[&str]| Command::new("git").args(arguments).current_dir(&project.root).output().unwrap().stdout;
-    git(&["init"]);
+    project.git("init");
     let answer = project.json("query orphans");
     let after_healing = project.files();
     assert_eq!(project.json("query orphans"), answer);
@@ -78,7 +75,7 @@ fn a_healed_query_leaves_a_run_that_others_reuse_and_git_does_not_see() {
     assert_eq!(project.json("reconcile")["rebuilt"], false);
     assert_eq!(project.json("reconcile --force")["rebuilt"], true);
     assert!(!project.path(LATEST).exists());
-    assert_eq!(git(&["status", "--porcelain"]), b"?? progress/\n");
+    assert_eq!(project.git("status --porcelain"), "?? progress/\n");
 }
 
 #[test]

@@ -16,9 +16,12 @@ fn files_with(member: &str, words: &[&str]) -> Vec<String> {
 
 #[test]
 fn crates_depend_only_downwards_and_only_the_edges_are_async() {
-    for (member, allowed) in
-        [("events", &[][..]), ("projector", &["project-state-events"]), ("promoter", &["project-state-events"])]
-    {
+    for (member, allowed) in [
+        ("events", &[][..]),
+        ("projector", &["project-state-events"]),
+        ("promoter", &["project-state-events"]),
+        ("coordination", &["project-state-events", "project-state-projector"]),
+    ] {
         let manifest = fs::read_to_string(repository().join(format!("crates/{member}/Cargo.toml"))).unwrap();
         let dependencies = manifest.lines().filter_map(|line| line.strip_suffix(".workspace = true"));
         let layered =
@@ -36,5 +39,5 @@ fn the_projector_touches_no_disk_clock_or_environment() {
 #[test]
 fn latest_is_written_in_one_place_and_the_command_line_only_sends_messages() {
     assert_eq!(files_with("promoter", &["replace(LATEST", "stage(LATEST"]), ["promote.rs"]);
-    assert_eq!(files_with("cli", &["std::fs", "disk::", "Store", "Draft"]), [""; 0]);
+    assert_eq!(files_with("cli", &["std::fs", "disk::", "Store::", "Draft::project", "Desk"]), ["input.rs"]);
 }

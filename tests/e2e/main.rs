@@ -1,9 +1,12 @@
 //! Tests of the real binary, in temporary folders.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod brief;
+mod checkpoints;
 mod claims;
 mod command_line;
 mod crashes;
+mod drift;
 mod example;
 mod freshness;
 mod gate;
@@ -12,6 +15,8 @@ mod observer;
 mod promotion;
 mod races;
 mod schemas;
+mod shared_store;
 mod support;
 mod tampering;
 mod watch;
+mod work;

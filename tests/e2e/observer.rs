@@ -51,7 +51,7 @@ fn a_reused_run_reports_nothing_but_queries_still_mention_its_findings() {
     let project = Project::with_map(BROKEN);
     project.run("query orphans").exits(0).says("contract-map.yaml:3: component://b needs `ghost`");
     let reported = (project.read(ACTIVE), project.read(EVENTS));
-    project.run("query orphans").exits(0).says("blocking findings: 1");
+    project.run("query orphans").exits(0).says("1 finding(s), 1 blocking");
     assert_eq!(project.run("query orphans --log-level error").stderr, "");
     assert_eq!(project.json("reconcile --promote")["observations_emitted"], 0);
     assert_eq!((project.read(ACTIVE), project.read(EVENTS)), reported);

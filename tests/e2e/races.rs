@@ -6,17 +6,7 @@ use std::{fs, thread};
 
 use project_state_events::seal::{Key, Sealed};
 
-use crate::support::{BROKEN, HEALTHY, LATEST, MAP, Project};
-
-const PROCESSES: usize = 16;
-
-fn at_once<T: Send>(work: impl Fn(usize) -> T + Sync) -> Vec<thread::Result<T>> {
-    thread::scope(|scope| {
-        let work = &work;
-        let workers: Vec<_> = (0..PROCESSES).map(|worker| scope.spawn(move || work(worker))).collect();
-        workers.into_iter().map(|worker| worker.join()).collect()
-    })
-}
+use crate::support::{BROKEN, HEALTHY, LATEST, MAP, Project, at_once};
 
 #[test]
 fn sixteen_editors_never_tear_the_file_or_repeat_a_generation() {
@@ -82,4 +72,16 @@ fn of_sixteen_first_runs_one_builds_and_all_agree() {
     assert_eq!(replies.iter().filter(|reply| reply["rebuilt"] == true).count(), 1);
     assert!(replies.iter().all(|reply| reply["projection_id"] == project.latest()["projection_id"]));
     assert_eq!(project.generation(), 1);
+}
+
+#[test]
+fn queries_beside_a_reconcile_never_leave_its_projection_stale() {
+    let project = Project::with_map(BROKEN);
+    for round in 1..=10 {
+        project.write(MAP, format!("{BROKEN}- {{id: n{round}}}"));
+        let replies = at_once(|worker| project.json(if worker < 3 { "reconcile --promote" } else { "query orphans" }));
+        assert!(replies.iter().all(Result::is_ok));
+        project.json("query orphans --no-self-heal");
+        assert_eq!(project.generation(), round);
+    }
 }

@@ -5,6 +5,11 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 use project_state_actors::{Cycle, GateVerdict, Reconciled};
+use project_state_coordination::model::{Claim, Event, Note, Task};
+use project_state_coordination::{
+    BranchList, Brief, CheckpointList, CheckpointView, ClaimList, Claimed, Comparison, Forked, Imported, Overview,
+    TaskList,
+};
 use project_state_events::canonical;
 use project_state_events::journal::Record;
 use project_state_events::pipeline::PipelineEvent;
@@ -30,13 +35,13 @@ struct Signed {
     _projection: Projection,
 }
 
-/// One line of `log --json`.
+/// One event, as `log --json` or `export` prints it.
 #[derive(JsonSchema)]
-struct JournalEvent {
+struct JournalEvent<E> {
     #[serde(flatten)]
     _record: Record,
     #[serde(flatten)]
-    _event: PipelineEvent,
+    _event: E,
 }
 
 #[derive(JsonSchema)]
@@ -57,13 +62,24 @@ fn generated() -> BTreeMap<&'static str, Value> {
     BTreeMap::from([
         schema::<Signed>("project-state"),
         schema::<TransitionRequest>("request"),
-        schema::<JournalEvent>("journal-event"),
+        schema::<JournalEvent<PipelineEvent>>("journal-event"),
         schema::<observations::Event<'_>>("observation-event"),
         schema::<Reconciled>("reconcile"),
         schema::<Promotion>("promote"),
         schema::<GateVerdict>("gate"),
         schema::<Audit>("verify"),
         schema::<Cycle>("watch"),
+        schema::<Brief>("state"),
+        schema::<Overview>("current"),
+        schema::<Either<CheckpointView, Either<CheckpointList, Note>>>("checkpoint"),
+        schema::<CheckpointView>("restore"),
+        schema::<Comparison>("compare"),
+        schema::<Forked>("fork"),
+        schema::<BranchList>("branch"),
+        schema::<Either<Task, TaskList>>("task"),
+        schema::<Either<Claimed, Either<Claim, ClaimList>>>("claim"),
+        schema::<Imported>("import"),
+        schema::<JournalEvent<Event>>("coordination-event"),
         schema::<Answer<Orphans>>("query.orphans"),
         schema::<Answer<NextBuildable>>("query.next_buildable"),
         schema::<Answer<ByStatus>>("query.by_status"),
@@ -103,7 +119,8 @@ pub(crate) fn parse(name: &str, text: &str) -> Value {
 fn the_published_schemas_are_those_of_the_types() {
     let folder = repository().join("schemas");
     let file = |(name, schema)| (format!("{name}.v1.json").into(), format!("{schema:#}\n").into_bytes());
-    let expected: Vec<(std::path::PathBuf, Vec<u8>)> = generated().into_iter().map(file).collect();
+    let mut expected: Vec<(std::path::PathBuf, Vec<u8>)> = generated().into_iter().map(file).collect();
+    expected.sort();
     if env::var_os("UPDATE_SCHEMAS").is_some() {
         expected.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
     }

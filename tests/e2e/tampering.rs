@@ -49,7 +49,8 @@ fn tampering_is_recognised_without_the_journal() {
 
 #[test]
 fn a_new_key_or_a_strangers_file_is_routine() {
-    let estrangements: [fn(&Project); 4] = [
+    let estrangements: [fn(&Project); 5] = [
+        |project| project.write(SESSION_KEY, ""),
         |project| project.write(SESSION_KEY, "second\n"),
         |project| project.write(SESSION_KEY, "first"),
         |project| project.remove(".forge"),
@@ -58,7 +59,7 @@ fn a_new_key_or_a_strangers_file_is_routine() {
             project.write(LATEST, r#"{"entities": [], "projection_generation": 50}"#);
         },
     ];
-    for (estrange, generation) in estrangements.into_iter().zip([2, 2, 2, 1]) {
+    for (estrange, generation) in estrangements.into_iter().zip([2, 2, 2, 2, 1]) {
         let project = Project::with_map(HEALTHY);
         project.write(SESSION_KEY, "first\n");
         project.json("reconcile --promote");
@@ -102,6 +103,10 @@ fn verify_names_each_damaged_run_even_under_an_old_key() {
     project.remove(removed);
     assert_eq!(problems(&project), ["RUN_DAMAGED"; 3]);
     project.run("verify").says("does not hash").says("HMAC does not match").says("file is missing");
+
+    project.remove(".project-state/runs");
+    project.json("reconcile --force");
+    project.assert_sound();
 }
 
 #[test]

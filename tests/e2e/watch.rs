@@ -89,6 +89,10 @@ fn folders_that_appear_later_or_are_replaced_are_followed() {
     let project = Project::with_map(HEALTHY);
     let watcher = Watcher::start(&project);
     watcher.promotes(1);
+    for _ in 0..500 {
+        fs::create_dir_all(project.path(".design-ledger/skeletons")).unwrap();
+        project.remove(".design-ledger");
+    }
     for (generation, token) in [(2, "first"), (3, "second")] {
         project.write(".design-ledger/skeletons/index.yaml", format!("tokens: {{{token}: 1}}"));
         watcher.promotes(generation);

@@ -77,14 +77,21 @@ impl HeldClaim {
         let _lock = folder.lock(LOCK, LOCK_WAIT)?;
         let judged = self.judge()?;
         if let Some(renewed) = judged.after_heartbeat()? {
-            folder.replace(&claim::file_name(self.id), renewed.as_bytes(), Access::Shared)?;
+            folder.replace(&self.file_name(), renewed.as_bytes(), Access::Shared)?;
         }
         Ok(judged)
     }
 
+    /// Some tools write UUIDs in upper case.
+    fn file_name(&self) -> String {
+        let name = claim::file_name(self.id);
+        let names = self.project.folder(claim::FOLDER).list().unwrap_or_default();
+        names.into_iter().rfind(|found| found.eq_ignore_ascii_case(&name)).unwrap_or(name)
+    }
+
     fn judge(&self) -> Result<Claim> {
         let root = &self.project.root;
-        let file = reader::read_file(root, &format!("{}/{}", claim::FOLDER, claim::file_name(self.id)))?;
+        let file = reader::read_file(root, &format!("{}/{}", claim::FOLDER, self.file_name()))?;
         let ledger = reader::read_file(root, claim::PINNED_LEDGER)?;
         Claim::judge(self.id, file.as_ref(), ledger.as_ref(), Timestamp::now())
     }

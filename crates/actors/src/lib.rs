@@ -7,6 +7,7 @@
 mod bus;
 mod call;
 mod claims;
+mod coordinator;
 mod messages;
 mod observer;
 mod pipeline;

@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kameo::actor::{ActorRef, Spawn};
+use project_state_coordination::{Request, Response};
 use project_state_events::{Code, Error, Result};
 use project_state_projector::query::Answer;
 use project_state_promoter::{Audit, Log, LogFilter, Order, Promotion};
 
 use crate::bus::{self, BusHandle};
 use crate::call::{Call, Stage, undelivered};
+use crate::coordinator::Coordinator;
 use crate::observer::{Observer, files};
 use crate::projector::Projector;
 use crate::promoter::{Promoter, Verify};
@@ -24,6 +26,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(10);
 pub struct Pipeline {
     pub(crate) project: Arc<Project>,
     reader: ActorRef<Reader>,
+    coordinator: ActorRef<Coordinator>,
     pub(crate) promoter: ActorRef<Promoter>,
 }
 
@@ -40,7 +43,8 @@ impl Pipeline {
         let promoter = Promoter::spawn(Promoter { project: project.clone(), reader: reader.clone(), bus: bus.clone() });
         let projector = Projector { project: project.clone(), reader: reader.clone(), promoter: promoter.clone(), bus };
         unstarted.spawn(Reader { project: project.clone(), projector: Projector::spawn(projector) });
-        Self { project, reader, promoter }
+        let coordinator = Coordinator::spawn(Coordinator { project: project.clone(), reader: reader.clone() });
+        Self { project, reader, coordinator, promoter }
     }
 
     /// Brings the projection up to date with the ledgers.
@@ -75,9 +79,20 @@ impl Pipeline {
         Reply { result: result.or_else(|error| Ok(GateVerdict::failed(request.to, error))), notices }
     }
 
-    /// Checks `latest.json`, the runs and the journal.
+    /// Checks `latest.json`, the runs and both journals.
     pub async fn verify(&self) -> Reply<Audit> {
-        Call::run("verify", async |root| self.promoter.ask(root.with(Verify)).await.map_err(undelivered)).await
+        let audit = async |root: &Stage| {
+            let mut audit = self.promoter.ask(root.with(Verify)).await.map_err(undelivered)?;
+            audit.problems.extend(self.coordinator.ask(root.with(Verify)).await.map_err(undelivered).err());
+            Ok(Audit { ok: audit.problems.is_empty(), ..audit })
+        };
+        Call::run("verify", audit).await
+    }
+
+    /// Carries out a command about checkpoints, tasks or work claims.
+    pub async fn coordinate(&self, request: Request) -> Reply<Response> {
+        Call::run(request.command(), async |root| self.coordinator.ask(root.with(request)).await.map_err(undelivered))
+            .await
     }
 
     /// Reads the journal.

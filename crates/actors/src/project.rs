@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use project_state_coordination::Location;
 use project_state_events::disk::{self, Folder};
 use project_state_events::{Code, Error, Notice, Result};
 use project_state_projector::{is_source, observations, source_folders};
@@ -9,19 +10,21 @@ use project_state_promoter::Store;
 
 use crate::settings::{self, Settings};
 
-const MARKERS: [&str; 4] = [Store::FOLDER, settings::FILE, ".design-council", ".git"];
+const MARKERS: [&str; 5] = [Store::FOLDER, Location::FOLDER, settings::FILE, ".design-council", ".git"];
 
 /// A project's folder and its settings.
 #[derive(Debug)]
 pub struct Project {
     pub(crate) root: PathBuf,
+    /// False for a working directory that nothing marks as a project.
+    pub(crate) is_marked: bool,
     pub(crate) settings: Settings,
     pub(crate) store: Store,
 }
 
 impl Project {
-    /// The project at `root`; or without one, the nearest at or above the working directory.
-    /// Nothing is created.
+    /// The project at `root`; or without one, the nearest at or above the working directory, and
+    /// failing that the working directory itself. Nothing is created.
     pub fn open(root: Option<&Path>) -> Result<(Self, Vec<Notice>)> {
         let start = root.unwrap_or(Path::new("."));
         let not_found = |message| Error::new(Code::ProjectNotFound, message, "name its folder with --project-root");
@@ -29,14 +32,14 @@ impl Project {
             .canonicalize()
             .and_then(|start| start.read_dir().map(|_| start))
             .map_err(|cause| not_found(format!("cannot use {} as the project root: {cause}", start.display())))?;
-        let root = match root {
-            Some(_) => start,
-            None => start.ancestors().find(|folder| is_root(folder)).map(Path::to_owned).ok_or_else(|| {
-                not_found(format!("no progress/contract-map.yaml and no .git at or above {}", start.display()))
-            })?,
-        };
+        let marked = start.ancestors().find(|folder| root.is_some() || is_root(folder)).map(Path::to_owned);
+        let (is_marked, root) = (marked.is_some(), marked.unwrap_or(start));
         let (settings, notices) = Settings::load(&root)?;
-        Ok((Self { store: Store::new(&root, settings.keep_generations), settings, root }, notices))
+        Ok((Self { store: Store::new(&root, settings.keep_generations), settings, root, is_marked }, notices))
+    }
+
+    pub(crate) fn coordination_store(&self) -> Result<Location> {
+        Location::of(&self.root, std::env::var(Location::VARIABLE).ok().as_deref().filter(|folder| !folder.is_empty()))
     }
 
     pub(crate) fn folder(&self, relative: &str) -> Folder {

@@ -3,11 +3,12 @@
 use std::ops::ControlFlow;
 
 use project_state_actors::{Pipeline, Project};
+use project_state_coordination::Response;
 use project_state_events::{Result, canonical};
 use project_state_projector::query::Body;
 use serde::Serialize;
 
-use crate::args::{Cli, Command, Format, LogArgs};
+use crate::args::{Cli, Command, Format, LogArgs, Showing};
 use crate::console::{Console, Exit};
 use crate::text::{self, Text};
 
@@ -39,6 +40,16 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
             let audit = console.receive(pipeline.verify().await)?;
             show(console, &audit, output.format)?;
             Ok(audit.problems.iter().fold(Exit::Success, |_, problem| console.fail(problem)))
+        }
+        Command::Coordination(command) => {
+            let (request, showing) = command.message()?;
+            let response = console.receive(pipeline.coordinate(request).await)?;
+            console.print(match (showing, response) {
+                (_, Response::Export(lines)) => lines,
+                (Showing::Json, response) => canonical::to_string(&response)?,
+                (Showing::Text(style), response) => text::coordination(&response, style),
+            })?;
+            Ok(Exit::Success)
         }
         Command::Watch => watch(&pipeline, console).await,
         Command::Log(args) => log(&pipeline, console, &args).await,

@@ -178,6 +178,11 @@ impl Folder {
         self.open_for_append(name)?.write_all(bytes).map_err(self.failed("append to", name))
     }
 
+    /// Gives the file `from` the name `to`.
+    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
+        fs::rename(self.writable_path(from)?, self.path(to)).map_err(self.failed("rename", from))
+    }
+
     /// Removes the folder `name` with all that it holds.
     pub fn remove_child(&self, name: &str) -> Result<()> {
         self.create()?;

@@ -59,6 +59,30 @@ pub enum Code {
     ClaimStale,
     /// The ledger claim's lease has run out.
     ClaimExpired,
+    /// What was handed in is refused; the message names the field. Nothing was stored.
+    InputInvalid,
+    /// No checkpoint, task, work claim or branch has that id or name.
+    NotFound,
+    /// A short id is the start of more than one id.
+    IdAmbiguous,
+    /// The id is already in use.
+    IdTaken,
+    /// `--parent` is not the branch's head.
+    ParentMismatch,
+    /// Someone holds a live work claim on it.
+    AlreadyClaimed,
+    /// The work claim has ended, or was taken over.
+    ClaimEnded,
+    /// The task is done or dropped.
+    TaskClosed,
+    /// There is no work left to claim.
+    NothingToClaim,
+    /// The imported history does not continue the stored one.
+    ImportConflict,
+    /// Something was left as it was, or done in addition to what was asked.
+    Adjusted,
+    /// Git could not be asked. Nothing else is affected.
+    GitUnavailable,
     /// Another process holds a lock or keeps moving the ledgers. Try again.
     Busy,
     /// A file of ours cannot be read or written.
@@ -107,6 +131,12 @@ impl Place {
     /// One line of a file.
     pub fn line(path: impl Into<String>, line: usize) -> Self {
         Self { path: path.into(), line: Some(line), column: None }
+    }
+
+    /// The character that follows `before`, a prefix of the file's text.
+    pub fn after(path: impl Into<String>, before: &str) -> Self {
+        let last_line = before.rsplit('\n').next().unwrap_or_default();
+        Self::at(path, before.matches('\n').count() + 1, last_line.chars().count() + 1)
     }
 
     /// One character of a file.

@@ -7,11 +7,15 @@ pub mod canonical;
 pub mod disk;
 mod error;
 mod ids;
+mod input;
 pub mod journal;
 pub mod pipeline;
 pub mod seal;
 mod time;
+mod words;
 
 pub use error::{Code, Error, Notice, Place, Result};
 pub use ids::{ClaimId, Digest, RunId, TraceId, random_bytes};
+pub use input::Input;
 pub use time::Timestamp;
+pub use words::{UnknownWord, deserialize_parsed, same_word};

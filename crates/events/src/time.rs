@@ -9,30 +9,57 @@ use jiff::tz::Offset;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// An instant to the second, written as `2026-03-02T09:00:00Z`.
+/// An instant, written as `2026-03-02T09:00:00Z`, with milliseconds only if it has any.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Timestamp(jiff::Timestamp);
 
 impl Timestamp {
-    /// The system clock's time.
+    /// The system clock's time to the second, the only form that the ledgers' tools accept.
     pub fn now() -> Self {
-        Self::whole(jiff::Timestamp::now())
+        Self::precise_now().to_the_second()
+    }
+
+    /// The system clock's time to the millisecond.
+    pub fn precise_now() -> Self {
+        Self::to_the_millisecond(jiff::Timestamp::now())
+    }
+
+    /// This instant without its fraction of a second.
+    #[must_use]
+    pub fn to_the_second(self) -> Self {
+        self.plus_milliseconds(-i64::from(self.0.subsec_millisecond()))
     }
 
     /// This instant moved by `seconds`, or unchanged if that leaves the calendar.
     #[must_use]
     pub fn plus_seconds(self, seconds: i64) -> Self {
-        jiff::Timestamp::from_second(self.0.as_second().saturating_add(seconds)).map_or(self, Self)
+        self.plus_milliseconds(seconds.saturating_mul(1000))
     }
 
-    fn whole(instant: jiff::Timestamp) -> Self {
-        Self(jiff::Timestamp::from_second(instant.as_second()).unwrap_or(instant))
+    /// This instant moved by `milliseconds`, or unchanged if that leaves the calendar.
+    #[must_use]
+    pub fn plus_milliseconds(self, milliseconds: i64) -> Self {
+        jiff::Timestamp::from_millisecond(self.0.as_millisecond().saturating_add(milliseconds)).map_or(self, Self)
+    }
+
+    /// The whole seconds from `earlier` to this instant.
+    pub fn seconds_since(self, earlier: Self) -> i64 {
+        self.0.duration_since(earlier.0).as_secs()
+    }
+
+    /// The day in UTC, as `2026-03-02`.
+    pub fn date(self) -> String {
+        Offset::UTC.to_datetime(self.0).date().to_string()
+    }
+
+    fn to_the_millisecond(instant: jiff::Timestamp) -> Self {
+        Self(jiff::Timestamp::from_millisecond(instant.as_millisecond()).unwrap_or(instant))
     }
 }
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        if self.0.subsec_millisecond() == 0 { write!(f, "{}", self.0) } else { write!(f, "{:.3}", self.0) }
     }
 }
 
@@ -41,7 +68,7 @@ impl FromStr for Timestamp {
     type Err = jiff::Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.parse().or_else(|_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?)).map(Self::whole)
+        text.parse().or_else(|_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?)).map(Self::to_the_millisecond)
     }
 }
 
@@ -53,7 +80,7 @@ impl Serialize for Timestamp {
 
 impl<'de> Deserialize<'de> for Timestamp {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        crate::deserialize_parsed(deserializer)
     }
 }
 
@@ -75,7 +102,7 @@ mod tests {
     fn every_spelling_of_an_instant_prints_the_same() {
         for spelling in [
             "2026-03-02T00:00:00Z",
-            "2026-03-02T00:00:00.987Z",
+            "2026-03-02T00:00:00.0009Z",
             "2026-03-02T01:00:00+01:00",
             "2026-03-02 00:00:00+00:00",
             "2026-03-02T00:00:00",

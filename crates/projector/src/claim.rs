@@ -128,8 +128,11 @@ impl<'a> Terms<'a> {
 
 /// A name is first a work package, then a component; the last row wins.
 fn generation(rows: &[Row], name: &str) -> Option<u64> {
-    let by_package = rows.iter().rfind(|row| row.wp.as_deref() == Some(name));
-    by_package.or_else(|| rows.iter().rfind(|row| row.component == name))?.generation
+    let proper = || rows.iter().filter(|row| row.generation.is_some());
+    proper()
+        .rfind(|row| row.wp.as_deref() == Some(name))
+        .or_else(|| proper().rfind(|row| row.component == name))?
+        .generation
 }
 
 #[cfg(test)]

@@ -44,6 +44,16 @@ impl Latest {
 impl Store {
     /// Reads and judges `latest.json`. Takes no lock and writes nothing.
     pub fn latest(&self) -> Result<Latest> {
+        self.latest_since(None)
+    }
+
+    /// The same, but spares verifying a file that is still what it was `earlier`.
+    pub fn latest_since(&self, earlier: Option<Latest>) -> Result<Latest> {
+        if let Some(Latest::Trusted(sealed)) = earlier
+            && self.folder.read(LATEST)?.is_some_and(|file| file == sealed.text().as_bytes())
+        {
+            return Ok(Latest::Trusted(sealed));
+        }
         for _ in 0..MAX_READS {
             // The file first: its key is always written before it is.
             let Some(file) = self.folder.read(LATEST)? else { return Ok(Latest::Missing) };

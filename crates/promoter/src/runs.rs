@@ -61,7 +61,7 @@ impl Store {
     }
 
     pub(crate) fn damaged(&self, run: RunId, cause: impl std::fmt::Display) -> Error {
-        let next_step = "run `project-state reconcile` for a new run; a damaged one is never served or promoted";
+        let next_step = "delete the run's folder, then run `project-state reconcile --force`";
         Error::new(Code::RunDamaged, format!("run {run} is damaged: {cause}"), next_step)
             .at(Place::file(self.run_folder(run).relative_path(RUN_FILE)))
     }
@@ -112,7 +112,8 @@ impl Builder {
         trace: TraceId,
     ) -> Result<()> {
         let keep_generations = self.store.keep_generations;
-        self.store.execute(&Command::RecordRun { request, ledgers, run, keep_generations }, trace).map(drop)
+        let on_disk = self.store.runs_folder().list()?.iter().filter_map(|name| name.parse().ok()).collect();
+        self.store.execute(&Command::RecordRun { request, ledgers, run, on_disk, keep_generations }, trace).map(drop)
     }
 
     /// Journals a new request for a run that is reused.

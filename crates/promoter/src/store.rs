@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use project_state_events::disk::{Access, Folder};
-use project_state_events::journal::{Journal, Stamp};
+use project_state_events::journal::Journal;
 use project_state_events::pipeline::PipelineEvent;
 use project_state_events::seal::Key;
-use project_state_events::{Digest, Error, Result, RunId, Timestamp, TraceId, random_bytes};
+use project_state_events::{Digest, Error, Result, RunId, TraceId, random_bytes};
 
 use crate::history::{Command, History};
 
@@ -60,7 +60,8 @@ impl Store {
     /// The session's key if there is one, else our own if we have made one.
     pub(crate) fn key(&self) -> Result<Option<Key>> {
         for (folder, name) in [(&Folder::new(&self.root, SESSION_FOLDER), SESSION_KEY), (&self.folder, OWN_KEY)] {
-            if let Some(bytes) = folder.read(name)? {
+            // An empty file is a key that is still being written, and one that anyone could sign with.
+            if let Some(bytes) = folder.read(name)?.filter(|bytes| !bytes.is_empty()) {
                 return Key::new(folder.relative_path(name), &bytes).map(Some);
             }
         }
@@ -87,8 +88,7 @@ impl Store {
 
     /// Journals what `command` causes, and removes the runs that this prunes.
     pub(crate) fn execute(&self, command: &Command, trace_id: TraceId) -> Result<History> {
-        let stamp = Stamp { time: Timestamp::now(), trace_id };
-        let (history, events) = Journal::open(&self.folder)?.execute(command, stamp)?;
+        let (history, events) = Journal::open(&self.folder)?.execute(trace_id, |_, _| Ok(command.clone()))?;
         for event in events {
             if let PipelineEvent::RunsPruned(pruned) = event {
                 pruned.run_ids.iter().for_each(|run| self.discard_run(&run.to_string()));

@@ -4,8 +4,11 @@ mod faults;
 mod outcome;
 
 use std::fs::{self, File};
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use project_state_events::disk::{Folder, Lock};
@@ -36,14 +39,32 @@ pub(crate) fn eventually(mut condition: impl FnMut() -> bool) {
     let started = Instant::now();
     while !condition() {
         assert!(started.elapsed() < Duration::from_secs(60), "it never happened");
-        std::thread::sleep(Duration::from_millis(5));
+        thread::sleep(Duration::from_millis(5));
     }
+}
+
+/// Runs `work` on 16 threads, each of which starts real processes.
+pub(crate) fn at_once<T: Send>(work: impl Fn(usize) -> T + Sync) -> Vec<thread::Result<T>> {
+    thread::scope(|scope| {
+        let work = &work;
+        let workers: Vec<_> = (0..16).map(|worker| scope.spawn(move || work(worker))).collect();
+        workers.into_iter().map(|worker| worker.join()).collect()
+    })
+}
+
+pub(crate) fn short_id(reply: &Value) -> String {
+    reply["id"].as_str().unwrap()[..7].into()
+}
+
+/// The value at `key` in each item of `list`.
+pub(crate) fn each(list: &Value, key: &str) -> Vec<Value> {
+    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
 }
 
 pub(crate) struct Project {
     pub(crate) root: PathBuf,
     /// Holds `root`, and has room for what must lie outside it.
-    pub(crate) scratch: TempDir,
+    pub(crate) scratch: Arc<TempDir>,
 }
 
 impl Project {
@@ -51,7 +72,7 @@ impl Project {
         let scratch = tempfile::tempdir().unwrap();
         let root = scratch.path().canonicalize().unwrap().join("the projèct");
         fs::create_dir(&root).unwrap();
-        Self { root, scratch }
+        Self { root, scratch: scratch.into() }
     }
 
     pub(crate) fn with_map(map: &str) -> Self {
@@ -156,10 +177,11 @@ impl Project {
         path
     }
 
-    /// The binary with `arguments`, split at spaces, in the project and with no environment.
+    /// The binary with `arguments`, split at spaces, in the project and with no variable but `PATH`.
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_project-state"));
         command.args(arguments.split_whitespace()).current_dir(&self.root).env_clear();
+        command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -172,6 +194,46 @@ impl Project {
     #[track_caller]
     pub(crate) fn json(&self, arguments: &str) -> Value {
         self.run(arguments).exits(0).json()
+    }
+
+    pub(crate) fn pipe(&self, arguments: &str, input: impl AsRef<[u8]>) -> Outcome {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(input.as_ref()).and_then(|()| file.rewind()).unwrap();
+        Outcome::of(self.command(arguments).stdin(file))
+    }
+
+    /// Makes a checkpoint, and gives its short id.
+    #[track_caller]
+    pub(crate) fn checkpoint(&self, flags: &str, draft: Value) -> String {
+        short_id(&self.pipe(&format!("checkpoint create --json {flags}"), draft.to_string()).exits(0).json())
+    }
+
+    /// What a command that must succeed prints.
+    #[track_caller]
+    pub(crate) fn text(&self, arguments: &str) -> String {
+        self.run(arguments).exits(0).stdout
+    }
+
+    /// Runs git in the project, whatever the user's own settings.
+    #[track_caller]
+    pub(crate) fn git(&self, arguments: &str) -> String {
+        let mut git = Command::new("git");
+        git.args("-c user.name=test -c user.email=test@example.invalid -c init.defaultBranch=trunk".split(' '));
+        git.env_clear().env("GIT_CONFIG_NOSYSTEM", "1").envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        let output = git.args(arguments.split_whitespace()).current_dir(&self.root).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// A repository with one commit.
+    pub(crate) fn in_git(self) -> Self {
+        ["init", "add --all", "commit --allow-empty -m first"].into_iter().for_each(|step| drop(self.git(step)));
+        self
+    }
+
+    /// Another checkout, at `path` from this one.
+    pub(crate) fn at(&self, path: &str) -> Self {
+        Self { root: self.path(path).canonicalize().unwrap(), scratch: self.scratch.clone() }
     }
 
     pub(crate) fn buildable(&self) -> Vec<Value> {

@@ -21,10 +21,13 @@ use crate::{Ask, GateRequest, GateVerdict, Reconcile};
 /// A query has somewhere else to go: it can project in memory.
 const BUILD_LOCK_WAIT: Duration = Duration::from_secs(3);
 
+/// Give the whole projection, if the project has ledgers at all.
+pub(crate) struct Look;
+
 /// A projection of the ledgers as they are.
-struct Current {
-    projection: Projection,
-    id: Digest,
+pub(crate) struct Current {
+    pub(crate) projection: Projection,
+    pub(crate) id: Digest,
     from: Whence,
 }
 
@@ -64,9 +67,13 @@ impl Message<Traced<WithLedgers<GateRequest>>> for Projector {
         Traced(call, WithLedgers { job, sources }): Traced<WithLedgers<GateRequest>>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        let survey = self.survey(&call, sources, false).await?;
+        let survey = self.survey(&call, sources, None, false).await?;
         let latest = survey.fresh().ok_or_else(|| stale(&survey))?;
-        let gate::Obstacles { uri, findings } = gate::obstacles(&Projection::decode(latest)?, job.uri.as_deref())?;
+        let projection = Projection::decode(latest)?;
+        let gate::Obstacles { uri, findings } = gate::obstacles(&projection, job.uri.as_deref())?;
+        if findings.len() < projection.findings.len() {
+            mention_findings(&call, &projection);
+        }
         Ok(GateVerdict {
             passed: findings.is_empty(),
             to: job.to,
@@ -80,16 +87,22 @@ impl Message<Traced<WithLedgers<GateRequest>>> for Projector {
     }
 }
 
+impl Message<Traced<WithLedgers<Look>>> for Projector {
+    type Reply = Result<Option<Current>>;
+
+    async fn handle(
+        &mut self,
+        Traced(call, WithLedgers { sources, .. }): Traced<WithLedgers<Look>>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
+        if sources.describe_nothing() { Ok(None) } else { self.current(&call, sources, true).await.map(Some) }
+    }
+}
+
 impl Projector {
     async fn answer(&self, stage: &Stage, sources: Arc<Sources>, ask: &Ask) -> Result<Answer> {
         stage.record("op", ask.query.op());
-        let Current { projection, id, from } = match self.stored(stage, sources.clone(), ask.self_heal).await {
-            Err(error) if ask.self_heal && is_about_the_store(error.code) => {
-                stage.notify(error.code, format!("answered from memory, with nothing stored: {error}"));
-                in_memory(stage, sources).await?
-            }
-            stored => stored?,
-        };
+        let Current { projection, id, from } = self.current(stage, sources, ask.self_heal).await?;
         let answered_from = match from {
             Whence::Latest => "latest",
             Whence::Run => "run",
@@ -110,23 +123,31 @@ impl Projector {
             let message = format!("{} is behind the disk for {}", caller::INPUTS_PATH, behind.join(", "));
             stage.notify(Code::CallerHashesBehind, message);
         }
-        // A broken reference quietly keeps work off the list, so it is never left unmentioned.
-        let blocking = projection.findings.iter().filter(|finding| finding.severity == Severity::Blocking).count();
-        if blocking > 0 && matches!(from, Whence::Latest | Whence::Run) && ask.query != Query::Findings {
-            stage.notify(Code::Finding, format!("blocking findings: {blocking}; see `project-state query findings`"));
+        if matches!(from, Whence::Latest | Whence::Run) && ask.query != Query::Findings {
+            mention_findings(stage, &projection);
         }
         ask.query.answer(&projection, id)
     }
 
+    async fn current(&self, call: &Call, sources: Arc<Sources>, self_heal: bool) -> Result<Current> {
+        match self.stored(call, sources.clone(), self_heal).await {
+            Err(error) if self_heal && is_about_the_store(error.code) => {
+                call.notify(error.code, format!("answered from memory, with nothing stored: {error}"));
+                in_memory(call, sources).await
+            }
+            stored => stored,
+        }
+    }
+
     async fn stored(&self, call: &Call, sources: Arc<Sources>, self_heal: bool) -> Result<Current> {
-        let survey = self.survey(call, sources, false).await?;
+        let survey = self.survey(call, sources, None, false).await?;
         if let Some(latest) = survey.fresh() {
             return Current::decode(latest, Whence::Latest);
         }
         if !self_heal {
             return Err(stale(&survey));
         }
-        if let Some(run) = self.promotable_run(&survey)? {
+        if let Some(run) = self.project.store.promotable_run(&survey.provenance, survey.latest.header())? {
             return Current::decode(&run.sealed, Whence::Run);
         }
         match self.secure(call, survey, &Reconcile::default(), BUILD_LOCK_WAIT).await? {
@@ -139,6 +160,18 @@ impl Projector {
                 None => Current::decode(&requested.run.sealed, Whence::Run),
             },
         }
+    }
+}
+
+/// A finding can quietly keep work off a list, so even an old one is never left unmentioned.
+fn mention_findings(call: &Call, projection: &Projection) {
+    let all = projection.findings.len();
+    let blocking = projection.findings.iter().filter(|finding| finding.severity == Severity::Blocking).count();
+    if all > 0 {
+        call.notify(
+            Code::Finding,
+            format!("{all} finding(s), {blocking} blocking; see `project-state query findings`"),
+        );
     }
 }
 

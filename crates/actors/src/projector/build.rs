@@ -58,23 +58,22 @@ impl Projector {
             Continue(survey) => survey,
         };
         let store = self.project.store.clone();
-        let locking = call.stage("lock");
-        let builder = match store.builder(Duration::ZERO) {
-            Err(error) if error.code == Code::Busy => {
-                let builder = locking.finish(blocking(move || store.builder(wait)).await)?;
-                // Whoever held the lock has probably done our work.
-                let sources = self.reader.ask(call.with(ReadLedgers)).await.map_err(undelivered)?;
-                survey = match self.survey(call, sources, job.recovers()).await?.settle(job) {
-                    Break(latest) => return Ok(Secured::Fresh(latest)),
-                    Continue(survey) => survey,
-                };
-                builder
-            }
-            builder => locking.finish(builder)?,
-        };
+        let builder = call.stage("lock").finish(blocking(move || store.builder(wait)).await)?;
+
+        // Another process may have done our work since the survey. Building again would report
+        // its findings again, and so make its run stale.
+        let mut reusable = None;
+        if !job.request.force {
+            let sources = self.reader.ask(call.with(ReadLedgers)).await.map_err(undelivered)?;
+            // The runs before `latest.json`: a promotion moves a projection from one to the other.
+            reusable = self.project.store.promotable_run(&sources.provenance(), survey.latest.header())?;
+            survey = match self.survey(call, sources, Some(survey.latest), false).await?.settle(job) {
+                Break(latest) => return Ok(Secured::Fresh(latest)),
+                Continue(survey) => survey,
+            };
+        }
 
         let claim = HeldClaim::of(&self.project, job);
-        let reusable = if job.request.force { None } else { self.promotable_run(&survey)? };
         let (run, built) = match reusable {
             Some(run) => {
                 claim.iter().try_for_each(HeldClaim::check)?;
@@ -86,10 +85,6 @@ impl Projector {
         };
         let request_path = claim.map(|claim| claim.write_request(&run)).transpose()?;
         Ok(Secured::Run(Box::new(RequestedRun { run, request_path, built })))
-    }
-
-    pub(super) fn promotable_run(&self, survey: &Survey) -> Result<Option<StoredRun>> {
-        self.project.store.promotable_run(&survey.provenance, survey.latest.header())
     }
 
     /// The order matters. `active.yaml` is a source and the observer writes it, so it is read

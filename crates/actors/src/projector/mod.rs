@@ -15,6 +15,7 @@ use project_state_projector::observations::{Observation, Report};
 use project_state_projector::{Sources, require_map};
 use project_state_promoter::Latest;
 
+pub(crate) use self::answer::{Current, Look};
 use crate::Project;
 use crate::bus::BusHandle;
 use crate::call::Call;
@@ -47,12 +48,20 @@ impl Survey {
 
 impl Projector {
     /// Fails on a missing map, and on tampering unless this is the command that recovers from it.
-    async fn survey(&self, call: &Call, sources: Arc<Sources>, recovers: bool) -> Result<Survey> {
+    async fn survey(
+        &self,
+        call: &Call,
+        sources: Arc<Sources>,
+        earlier: Option<Latest>,
+        recovers: bool,
+    ) -> Result<Survey> {
         if let Err(missing) = require_map(&sources) {
-            return Err(self.report(call, Observation::missing_map(&missing), missing).await);
+            // A folder that nothing marks as a project is not ours to write in.
+            let observation = Observation::missing_map(&missing);
+            return Err(if self.project.is_marked { self.report(call, observation, missing).await } else { missing });
         }
         let stage = call.stage("verify");
-        let latest = stage.finish(self.project.store.latest())?;
+        let latest = stage.finish(self.project.store.latest_since(earlier))?;
         match &latest {
             Latest::Tampered(tampering) if !recovers => {
                 let error = tampering.error.clone();

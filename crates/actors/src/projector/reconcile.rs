@@ -41,9 +41,9 @@ impl Message<Traced<WithLedgers<Reconcile>>> for Projector {
 
 impl Projector {
     async fn reconcile(&self, call: &Call, sources: Arc<Sources>, job: &Reconcile) -> Result<Reconciled> {
-        let survey = self.survey(call, sources, job.recovers()).await?;
+        let survey = self.survey(call, sources, None, job.recovers()).await?;
         let RequestedRun { run, request_path, built } = match self.secure(call, survey, job, BUILD_LOCK_WAIT).await? {
-            Secured::Fresh(latest) => return self.nothing_to_do(call, latest.header(), job).await,
+            Secured::Fresh(latest) => return self.nothing_to_do(call, latest.header()).await,
             Secured::Run(requested) => *requested,
         };
         let mut reconciled = Reconciled {
@@ -71,13 +71,13 @@ impl Projector {
         Ok(reconciled)
     }
 
-    async fn nothing_to_do(&self, call: &Call, latest: &Header, job: &Reconcile) -> Result<Reconciled> {
+    async fn nothing_to_do(&self, call: &Call, latest: &Header) -> Result<Reconciled> {
         // A fresh, verified projection stands without the journal.
         let (run_id, is_unrecorded) = self.project.store.origin_of(latest).unwrap_or_else(|error| {
             call.notify(error.code, format!("{error}; {}", error.next_step));
             (None, false)
         });
-        if is_unrecorded && job.request.promote {
+        if is_unrecorded {
             self.promoter.ask(call.with(CatchUp)).await.map_err(undelivered)?;
         }
         Ok(unchanged(latest, run_id))

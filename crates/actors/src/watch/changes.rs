@@ -1,6 +1,7 @@
 //! File events, narrowed to those that can call for a new cycle.
 
 use std::collections::BTreeSet;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
@@ -70,7 +71,8 @@ impl Changes {
         for folder in &self.folders {
             let folder: PathBuf = self.root.join(folder).components().collect();
             match self.watcher.watch(&folder, RecursiveMode::NonRecursive) {
-                Err(cause) if folder.is_dir() || folder == self.root => return Err(failed(cause)),
+                // One that appears a moment later is an event in its parent.
+                Err(cause) if !is_absent(&cause) || folder == self.root => return Err(failed(cause)),
                 _ => {}
             }
         }
@@ -83,6 +85,13 @@ impl Changes {
         let is_new = |seen: &Seen| if heed_observations { *seen != handled } else { seen.others != handled.others };
         self.handled = *self.seen.wait_for(is_new).await.map_err(failed)?;
         self.follow_folders()
+    }
+}
+
+fn is_absent(error: &notify::Error) -> bool {
+    match &error.kind {
+        notify::ErrorKind::Io(cause) => matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
+        kind => matches!(kind, notify::ErrorKind::PathNotFound),
     }
 }
 

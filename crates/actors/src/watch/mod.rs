@@ -89,6 +89,9 @@ impl Pipeline {
         }
         let reconciled = self.reconcile_in(root, Reconcile::and_promote(None, ClaimUse::default())).await?;
         if !reconciled.idempotent_noop {
+            if let Err(refusal) = requested {
+                root.notify(refusal.code, format!("a request was refused, so watch made its own: {refusal}"));
+            }
             return Ok(reconciled);
         }
         requested.map(|promoted| Reconciled { promoted, idempotent_noop: !promoted, ..reconciled })

@@ -1,12 +1,16 @@
 //! The command line, and the message that each command stands for.
 
+mod checkpoint;
+mod coordination;
 mod pipeline;
 mod query;
+mod work;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+pub(crate) use self::coordination::{Coordination, Showing};
 pub(crate) use self::pipeline::LogArgs;
 use self::pipeline::{GateArgs, PromoteArgs, ReconcileArgs};
 use self::query::QueryArgs;
@@ -59,6 +63,8 @@ pub(crate) enum Command {
     /// Show the journal's events
     #[command(after_help = "Example: project-state log --type Promoted --limit 10")]
     Log(LogArgs),
+    #[command(flatten)]
+    Coordination(Box<Coordination>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]

@@ -74,10 +74,10 @@ struct FocusArgs {
     #[command(flatten)]
     subject: Subject,
     /// How many edges to walk; entities at this distance come as summaries
-    #[arg(long, value_name = "N", default_value_t = 2)]
+    #[arg(long, value_name = "N", default_value_t = FocusRequest::DEFAULT_DEPTH)]
     depth: u32,
     /// The most tokens that a pack may have; a larger one is offered in parts
-    #[arg(long, value_name = "TOKENS", default_value_t = 60_000)]
+    #[arg(long, value_name = "TOKENS", default_value_t = FocusRequest::DEFAULT_CEILING)]
     ceiling: usize,
     /// Fetch this part of a pack that is over the ceiling
     #[arg(long, value_name = "N")]

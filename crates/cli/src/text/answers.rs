@@ -1,7 +1,7 @@
 //! The answers to queries, as tables.
 
 use project_state_events::Place;
-use project_state_projector::model::{Finding, Modifier, Status};
+use project_state_projector::model::Finding;
 use project_state_projector::query::{Answer, Body, FocusPack, Impact, Member, NextBuildable, Resolved, TooBig};
 
 use super::{Text, blocks, facts, printable, table};
@@ -36,10 +36,6 @@ pub(super) fn findings(findings: &[Finding], if_empty: &str) -> String {
     table(["SEVERITY", "PLACE", "FINDING"], findings.iter().map(row), if_empty)
 }
 
-fn standing(status: Status, modifier: Option<Modifier>) -> String {
-    modifier.map_or_else(|| status.to_string(), |modifier| format!("{status} ({modifier})"))
-}
-
 fn next_buildable(NextBuildable { next_buildable: rows, total }: &NextBuildable) -> String {
     let cells = rows.iter().map(|row| [row.uri.to_string(), row.status.to_string(), row.waiting_chain.to_string()]);
     let list = table(["URI", "STATUS", "WAITING CHAIN"], cells, if *total == 0 { "Nothing is buildable." } else { "" });
@@ -57,7 +53,7 @@ fn impact(impact: &Impact) -> String {
 fn resolve(resolved: &Resolved) -> String {
     facts([
         ("uri", Some(resolved.uri.to_string())),
-        ("status", Some(standing(resolved.status, resolved.modifier))),
+        ("status", Some(resolved.status.with(resolved.modifier))),
         ("path", Some(resolved.path.clone())),
         ("pointer", Some(resolved.jsonpointer.clone())),
         ("node", Some(resolved.node.as_str().into())),
@@ -67,8 +63,8 @@ fn resolve(resolved: &Resolved) -> String {
 fn focus_pack(pack: &FocusPack) -> String {
     let members = pack.pack.iter().map(|(uri, member)| {
         let (status, form, purpose) = match member {
-            Member::Whole(entity) => (standing(entity.status, entity.modifier), "whole", entity.purpose()),
-            Member::Summary(brief) => (standing(brief.status, brief.modifier), "summary", brief.purpose.clone()),
+            Member::Whole(entity) => (entity.status.with(entity.modifier), "whole", entity.purpose()),
+            Member::Summary(brief) => (brief.status.with(brief.modifier), "summary", brief.purpose.clone()),
         };
         [uri.to_string(), status, form.into(), purpose.unwrap_or_default()]
     });

@@ -1,8 +1,14 @@
 //! Replies as text for people. Everything from a ledger passes through [`printable`].
 
 mod answers;
+mod brief;
+mod checkpoint;
+mod compact;
+mod coordination;
+mod markdown;
 mod pipeline;
 
+pub(crate) use self::coordination::{Style, coordination};
 pub(crate) use self::pipeline::events;
 
 /// A reply that can be shown to a person.

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Stamp};
+use super::Event;
 use crate::canonical::{self, Json};
-use crate::{Digest, Error, Result, Timestamp};
+use crate::{Digest, Error, Result, Timestamp, TraceId};
 
 /// An event as the journal holds it.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -18,7 +18,7 @@ pub struct Record {
 }
 
 /// A record without its own hash.
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Entry {
     /// The stream that it belongs to.
     pub stream: String,
@@ -57,7 +57,13 @@ struct Tagged<K, P> {
 }
 
 impl Record {
-    pub(super) fn after<E: Event>(head: Head, stream: &str, event: &E, stamp: Stamp) -> Result<Self> {
+    pub(super) fn after<E: Event>(
+        head: Head,
+        stream: &str,
+        event: &E,
+        time: Timestamp,
+        trace_id: TraceId,
+    ) -> Result<Self> {
         let tagged: Tagged<String, Json> =
             Json::of(event)?.read().ok_or_else(|| Error::internal("an event has no type and payload"))?;
         let entry = Entry {
@@ -65,9 +71,9 @@ impl Record {
             seq: head.seq + 1,
             kind: tagged.kind,
             version: E::VERSION,
-            time: stamp.time,
+            time,
             actor: event.actor().into(),
-            trace_id: stamp.trace_id.to_string(),
+            trace_id: trace_id.to_string(),
             payload: tagged.payload,
             prev_hash: head.hash,
         };
@@ -78,18 +84,31 @@ impl Record {
         Head { seq: self.entry.seq, hash: Some(self.hash) }
     }
 
-    /// Says what is wrong if this record does not follow `head` intact.
-    pub(super) fn break_after(&self, head: Head) -> Result<Option<String>> {
-        let seq = self.entry.seq;
-        Ok(if seq != head.seq + 1 {
-            Some(format!("event {} is missing", head.seq + 1))
-        } else if self.hash != Digest::of(canonical::to_string(&self.entry)?) {
-            Some(format!("event {seq} was changed after it was written"))
-        } else if self.entry.prev_hash != head.hash {
-            Some(format!("event {seq} does not follow from the event before it"))
-        } else {
-            None
-        })
+    /// Says what is wrong if this record does not follow `head` of `stream` intact.
+    pub(super) fn break_after(&self, head: Head, stream: &str) -> Result<Option<String>> {
+        let Entry { seq, prev_hash, .. } = self.entry;
+        if seq != head.seq + 1 {
+            return Ok(Some(format!("event {} is missing", head.seq + 1)));
+        }
+        let is_linked = prev_hash == head.hash && self.entry.stream == stream;
+        Ok(self.edit()?.or_else(|| (!is_linked).then(|| format!("event {seq} does not follow from the one before"))))
+    }
+
+    /// Says so if the record no longer has its own hash.
+    pub(super) fn edit(&self) -> Result<Option<String>> {
+        let is_edited = self.hash != Digest::of(canonical::to_string(&self.entry)?);
+        Ok(is_edited.then(|| format!("event {} was changed after it was written", self.entry.seq)))
+    }
+
+    /// Reads one JSON object that is a record, in any layout.
+    pub fn parse(json: &str) -> Result<Self, serde_json::Error> {
+        #[derive(Deserialize)]
+        struct Hashed {
+            hash: Digest,
+        }
+        let value: serde_json::Value = serde_json::from_str(json)?;
+        let json = canonical::to_string(&value).map_err(serde::de::Error::custom)?;
+        Ok(Self { entry: serde_json::from_str(&json)?, hash: Hashed::deserialize(value)?.hash })
     }
 
     /// The typed event, if this version of the program knows its shape.

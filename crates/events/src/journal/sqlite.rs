@@ -3,10 +3,10 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use rusqlite::types::Type;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params};
+use rusqlite::types::{Type, Value};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params, params_from_iter};
 
-use super::{Entry, Head, Record};
+use super::{Entry, Head, Record, Select};
 use crate::disk::Folder;
 use crate::{Code, Error, Place, Result};
 
@@ -20,6 +20,8 @@ const SCHEMA: &str = "
         prev_hash TEXT, hash TEXT NOT NULL,
         PRIMARY KEY (stream, seq)
     );
+    CREATE INDEX IF NOT EXISTS events_by_id ON events (stream, json_extract(payload, '$.id'));
+    CREATE INDEX IF NOT EXISTS events_by_type ON events (stream, type, seq);
     CREATE TABLE IF NOT EXISTS snapshots (
         stream TEXT PRIMARY KEY, seq INTEGER NOT NULL, checksum TEXT NOT NULL, state TEXT NOT NULL
     );";
@@ -52,15 +54,33 @@ impl Tables {
         }
     }
 
-    /// The records of `stream` from `first_seq` on, unchecked.
-    pub(super) fn records(&self, stream: &str, first_seq: u64) -> Result<Vec<Record>> {
-        self.run(|connection| {
-            let mut select = connection.prepare(
-                "SELECT stream, seq, type, version, time, actor, trace_id, payload, prev_hash, hash
-                 FROM events WHERE stream = ?1 AND seq >= ?2 ORDER BY seq",
-            )?;
-            select.query_map(params![stream, first_seq.cast_signed()], record)?.collect()
-        })
+    /// The selected records of `stream`, oldest first and unchecked.
+    pub(super) fn records(&self, stream: &str, select: Select<'_>) -> Result<Vec<Record>> {
+        let number = |number: u64| Value::from(i64::try_from(number).unwrap_or(i64::MAX));
+        let (condition, values) = match select {
+            Select::From(seq) => ("seq >= ?", vec![number(seq)]),
+            Select::Id(prefix) => (
+                "json_extract(payload, '$.id') BETWEEN ? AND ?",
+                vec![prefix.to_owned().into(), format!("{prefix}{}", char::MAX).into()],
+            ),
+            Select::Newest(kind, count) => {
+                ("type = ? ORDER BY seq DESC LIMIT ?", vec![kind.to_owned().into(), number(count as u64)])
+            }
+        };
+        let columns = "stream, seq, type, version, time, actor, trace_id, payload, prev_hash, hash";
+        let mut records: Vec<Record> = self.run(|connection| {
+            let mut select =
+                connection.prepare(&format!("SELECT {columns} FROM events WHERE stream = ? AND {condition}"))?;
+            select.query_map(params_from_iter([stream.to_owned().into()].into_iter().chain(values)), record)?.collect()
+        })?;
+        records.sort_by_key(|record| record.entry.seq);
+        Ok(records)
+    }
+
+    pub(super) fn exclusively<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let writing = rusqlite::Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate);
+        let _held = writing.map_err(|cause| failure(&self.path, &cause))?;
+        work()
     }
 
     /// Appends `records` if `stream` still ends at `expected`, and says whether it did.

@@ -43,8 +43,7 @@ fn open(root: &TempDir) -> Result<Journal> {
 }
 
 fn take_ticket(journal: &Journal) -> u64 {
-    let stamp = Stamp { time: Timestamp::now(), trace_id: TraceId::generate() };
-    journal.execute::<Dispenser>(&(), stamp).unwrap().0.issued
+    journal.execute::<Dispenser>(TraceId::generate(), |_, _| Ok(())).unwrap().0.issued
 }
 
 fn journal_after(tickets: u64, edit: &str) -> TempDir {
@@ -88,7 +87,7 @@ fn damage_is_named_by_event() {
     for (edit, expected) in [
         (r#"UPDATE events SET payload = '{"number":9}' WHERE seq = 2"#, "event 2 was changed"),
         ("UPDATE events SET actor = 'else' WHERE seq = 3", "event 3 was changed"),
-        ("UPDATE events SET payload = '{' WHERE seq = 2", "event 2 is unreadable"),
+        ("UPDATE events SET time = 'noon' WHERE seq = 2", "event 2 is unreadable"),
         ("DELETE FROM events WHERE seq = 2", "event 2 is missing"),
     ] {
         let root = journal_after(3, edit);

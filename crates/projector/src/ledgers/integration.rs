@@ -1,6 +1,8 @@
 //! `progress/integration-ledger.md`: each component's stage, from the projection table.
 
-use project_state_events::Result;
+use std::collections::HashSet;
+
+use project_state_events::{Code, Error, Place, Result};
 
 use super::table::{self, Line};
 use super::{Declarations, Format, Progress, Row, fields};
@@ -28,7 +30,13 @@ pub(crate) fn rows(source: &Source) -> Result<(Vec<Row>, Vec<Finding>)> {
     let mut columns: Option<Columns> = None;
     let mut log_level: Option<usize> = None;
 
-    let mut lines = table::lines(&source.text()?).into_iter().peekable();
+    let mut in_logs = Vec::new();
+
+    let unclosed = |line| {
+        let cause = "this code fence or comment is never closed, and hides the table rows below it";
+        Error::new(Code::LedgerInvalid, cause, "close it").at(Place::at(source.path(), line, 1))
+    };
+    let mut lines = table::lines(&source.text()?).map_err(unclosed)?.into_iter().peekable();
     while let Some((number, line)) = lines.next() {
         match line {
             Line::Heading { level, text } => {
@@ -46,6 +54,10 @@ pub(crate) fn rows(source: &Source) -> Result<(Vec<Row>, Vec<Finding>)> {
                 let layout = match &columns {
                     Some(columns) if has_leading_pipe || columns.fits(&cells) => columns,
                     None if log_level.is_none() && is_standard_row(&cells) => &Columns::STANDARD,
+                    None if is_standard_row(&cells) => {
+                        in_logs.push((number, cells[Columns::STANDARD.component].clone()));
+                        continue;
+                    }
                     _ => continue,
                 };
                 has_table = true;
@@ -53,6 +65,13 @@ pub(crate) fn rows(source: &Source) -> Result<(Vec<Row>, Vec<Finding>)> {
             }
             Line::Rule | Line::Other => {}
         }
+    }
+    let counted: HashSet<&str> = rows.iter().map(|row: &Row| row.component.as_str()).collect();
+    for (line, component) in in_logs.iter().filter(|(_, component)| !counted.contains(component.as_str())) {
+        let message =
+            format!("`{component}` has a row only under a log's heading, where none is read; move it to the table");
+        let origin = Origin { line: Some(*line), ..file.clone() };
+        findings.push(Finding::new(Class::WrongShape, Uri::new(Kind::Component, component), origin, message));
     }
     if !has_table {
         let message = "it has no table with `component` and `stage` columns, so no stage is read from it".into();
@@ -63,7 +82,7 @@ pub(crate) fn rows(source: &Source) -> Result<(Vec<Row>, Vec<Finding>)> {
 
 fn is_log_heading(text: &str) -> bool {
     let title = text.split(['(', ':', '—']).next().unwrap_or_default();
-    let last_word = title.split(|c: char| !c.is_alphabetic()).rfind(|word| !word.is_empty());
+    let last_word = title.split_whitespace().rfind(|word| word.contains(char::is_alphabetic));
     !text.contains("projection") && last_word.is_some_and(|word| LOG_HEADINGS.contains(&word))
 }
 

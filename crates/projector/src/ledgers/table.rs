@@ -17,21 +17,28 @@ pub(super) enum Line {
     Other,
 }
 
-/// The visible lines of `markdown`, each with its number from 1.
-pub(super) fn lines(markdown: &str) -> Vec<(usize, Line)> {
-    let mut hidden_until: Option<Closer> = None;
+/// The visible lines of `markdown`, each with its number from 1. Fails with the line of a fence
+/// or comment that is never closed, if that hides a table row.
+pub(super) fn lines(markdown: &str) -> Result<Vec<(usize, Line)>, usize> {
+    let markdown = markdown.replace("\r\n", "\n").replace('\r', "\n");
+    let mut hidden: Option<(Closer, usize)> = None;
+    let mut last_hidden_row = 0;
     let mut visible = Vec::new();
-    for (line, number) in markdown.lines().map(str::trim).zip(1..).skip(front_matter_lines(markdown)) {
-        match &hidden_until {
-            Some(closer) if closer.closes(line) => hidden_until = None,
+    for (line, number) in markdown.lines().map(str::trim).zip(1..).skip(front_matter_lines(&markdown)) {
+        match &hidden {
+            Some((closer, _)) if closer.closes(line) => hidden = None,
+            Some(_) if line.starts_with('|') => last_hidden_row = number,
             Some(_) => {}
             None => {
-                hidden_until = Closer::opened_by(line);
-                visible.push((number, if hidden_until.is_some() { Line::Other } else { classify(line) }));
+                hidden = Closer::opened_by(line).map(|closer| (closer, number));
+                visible.push((number, if hidden.is_some() { Line::Other } else { classify(line) }));
             }
         }
     }
-    visible
+    match hidden {
+        Some((_, opened_at)) if last_hidden_row > opened_at => Err(opened_at),
+        _ => Ok(visible),
+    }
 }
 
 /// A file may also open with a horizontal rule, so what holds a table row is not front matter.

@@ -83,7 +83,8 @@ fn first_of_each(declared: impl Iterator<Item = Declared>, findings: &mut Vec<Fi
     kept
 }
 
-/// The row that counts for each component.
+/// The row that counts for each component: the last, except that an informal row, one without a
+/// generation, never replaces a proper one.
 fn last_row_of_each<'a>(rows: &'a [Row], names: &Names<'_>, findings: &mut Vec<Finding>) -> BTreeMap<usize, &'a Row> {
     let mut last = BTreeMap::new();
     for row in rows {
@@ -92,10 +93,13 @@ fn last_row_of_each<'a>(rows: &'a [Row], names: &Names<'_>, findings: &mut Vec<F
             findings.push(Finding::new(Class::UnknownComponent, &row.component, row.origin.clone(), message));
             continue;
         };
-        if let Some(earlier) = last.insert(component, row) {
-            let message = format!("`{}` has a later row at {}, which wins", row.component, Place::from(&row.origin));
-            findings.push(Finding::new(Class::RepeatedId, names.uri(component), earlier.origin.clone(), message));
+        let Some(mut loser) = last.insert(component, row) else { continue };
+        if row.generation.is_none() && loser.generation.is_some() {
+            loser = last.insert(component, loser).unwrap_or(row);
         }
+        let message =
+            format!("`{}` has another row at {}, which wins", row.component, Place::from(&last[&component].origin));
+        findings.push(Finding::new(Class::RepeatedId, names.uri(component), loser.origin.clone(), message));
     }
     last
 }

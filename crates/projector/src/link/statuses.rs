@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::names::Names;
 use crate::ledgers::{Declared, Progress, Row};
-use crate::model::Status;
+use crate::model::{Modifier, Status};
 
 pub(super) fn settle(nodes: &mut [Declared], rows: &BTreeMap<usize, &Row>, names: &Names<'_>) {
     let row_of = |component: usize| rows.get(&component).and_then(|row| row.progress.as_ref());
@@ -28,10 +28,7 @@ pub(super) fn settle(nodes: &mut [Declared], rows: &BTreeMap<usize, &Row>, names
             capability.progress = inherited;
             apply(capability);
         }
-        // What stops work on a component stops it on each of its capabilities.
-        let own = capability.entity.modifier;
-        let stopping = [own, modifier].into_iter().flatten().find(|modifier| modifier.stops_work());
-        capability.entity.modifier = stopping.or(own).or(modifier);
+        capability.entity.modifier = weightier(capability.entity.modifier, modifier);
 
         let least = least_advanced.entry(parent).or_insert(Status::Verified);
         *least = capability.entity.status.min(*least);
@@ -48,6 +45,11 @@ fn apply(Declared { entity, progress, .. }: &mut Declared) {
     if let Some(Progress { status, modifier, stage }) = progress {
         entity.status = *status;
         entity.stage.clone_from(stage);
-        entity.modifier = entity.modifier.or(*modifier);
+        entity.modifier = weightier(entity.modifier, *modifier);
     }
+}
+
+/// An entity has one modifier, and one that stops work must never be hidden by another.
+fn weightier(own: Option<Modifier>, other: Option<Modifier>) -> Option<Modifier> {
+    own.into_iter().chain(other).find(|modifier| modifier.stops_work()).or(own).or(other)
 }

@@ -16,8 +16,11 @@ use serde::{Deserialize, Serialize};
 pub use self::entity::{Entity, Kind};
 pub use self::finding::{Class, Finding, Origin, Severity};
 pub use self::uri::Uri;
-pub use self::words::{EntryPoint, Modifier, Stage, Status, UnknownWord};
+pub use self::words::{EntryPoint, Modifier, Stage, Status};
+use crate::graph::Index;
 use crate::observations::{ObservationsSummary, OpenObservation};
+use crate::query::lookup;
+pub(crate) use project_state_events::UnknownWord;
 
 /// The level of every bucket that holds a cycle. Ordinary levels skip it.
 pub const CYCLE_LEVEL: u32 = 99;
@@ -55,6 +58,18 @@ impl Projection {
     /// Reads a verified projection that this projector made.
     pub fn decode(sealed: &Sealed) -> Result<Self> {
         serde_json::from_str(sealed.text()).map_err(Error::internal)
+    }
+
+    /// The entity with this URI, current or former.
+    pub fn entity(&self, uri: &str) -> Option<&Entity> {
+        let uri = self.renames.get(uri).map_or(uri, Uri::as_str);
+        self.entities.get(self.entities.binary_search_by(|entity| entity.uri.as_str().cmp(uri)).ok()?)
+    }
+
+    /// The entity that a user means by a URI or a bare name.
+    pub fn find(&self, name: &str) -> Result<&Entity> {
+        let position = lookup::find(&Index::new(&self.entities), &self.renames, name);
+        position.map(|position| &self.entities[position]).map_err(|not_found| not_found.to_error())
     }
 }
 

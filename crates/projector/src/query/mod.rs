@@ -100,7 +100,7 @@ impl Answer<()> {
 }
 
 /// The keys of an answer that depend on the op.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 #[allow(missing_docs, reason = "each variant is documented on its content")]
 pub enum Body {

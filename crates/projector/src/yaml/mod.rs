@@ -70,7 +70,11 @@ fn explain(source: &Source, text: &str, cause: &serde_yaml::Error) -> Error {
     if message.starts_with("control characters")
         && let Some(offset) = text.find(|c: char| c.is_control() && !"\t\n\r\u{85}".contains(c))
     {
-        return invalid("it holds a control character", "remove that character", source.place_after(&text[..offset]));
+        return invalid(
+            "it holds a control character",
+            "remove that character",
+            Place::after(source.path(), &text[..offset]),
+        );
     }
     if message.contains("more than one document") {
         let is_content = |line: &&str| !line.trim().is_empty() && !line.starts_with(['#', '%']);

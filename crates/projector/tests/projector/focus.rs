@@ -10,17 +10,6 @@ use serde_json::{Value, json};
 
 use crate::{INDEX, MAP, Projected, SCREEN, project, strings};
 
-pub(crate) fn request(uri: &str) -> FocusRequest {
-    FocusRequest {
-        uri: uri.into(),
-        depth: 2,
-        ceiling: 60_000,
-        include_tests: false,
-        include_observations: false,
-        part: None,
-    }
-}
-
 fn pack(projected: &Projected, request: FocusRequest) -> Value {
     projected.ask(&Query::FocusPack(request))
 }
@@ -59,7 +48,7 @@ flows: [{id: buy, path: [cart.add, fellow]}]";
 #[test]
 fn a_pack_walks_both_ways_but_not_through_flows_or_tokens() {
     let projected = shop();
-    let at_depth = |uri, depth| members(&pack(&projected, FocusRequest { depth, ..request(uri) }));
+    let at_depth = |uri, depth| members(&pack(&projected, FocusRequest { depth, ..FocusRequest::of(uri) }));
     assert_eq!(at_depth("add", 0), ["cart.add", "cart"]);
     assert_eq!(at_depth("add", 1), ["cart.add", "cart", "~stock", "~buy", "~home#add.click", "~ink"]);
     assert_eq!(
@@ -69,7 +58,7 @@ fn a_pack_walks_both_ways_but_not_through_flows_or_tokens() {
     assert_eq!(at_depth("buy", 1), ["~cart.add", "~cart", "~fellow", "buy"]);
     assert_eq!(at_depth("ink", 1), ["~home#add.click", "~home#help.click", "ink"]);
     assert_eq!(
-        pack(&projected, request("add"))["pack"]["component://audit"],
+        pack(&projected, FocusRequest::of("add"))["pack"]["component://audit"],
         json!({
             "uri": "component://audit", "kind": "component", "status": "PLANNED", "modifier": null,
             "purpose": "Keeps a trail.", "summary_only": true,
@@ -80,10 +69,11 @@ fn a_pack_walks_both_ways_but_not_through_flows_or_tokens() {
 #[test]
 fn tests_and_observations_come_only_when_asked_for() {
     let projected = shop();
-    let plain = pack(&projected, request("add"));
+    let plain = pack(&projected, FocusRequest::of("add"));
     assert_eq!((&plain["tests"], &plain["observations"]), (&json!([]), &json!([])));
 
-    let full = pack(&projected, FocusRequest { include_tests: true, include_observations: true, ..request("add") });
+    let full =
+        pack(&projected, FocusRequest { include_tests: true, include_observations: true, ..FocusRequest::of("add") });
     assert_eq!(
         full["tests"],
         json!([{"uri": "component://cart", "paths": ["t/cart.py"], "scenarios": [{"id": "TS-1"}]}])
@@ -115,7 +105,7 @@ fn parts_fit_hold_the_focus_and_together_hold_everything() {
     for seed in 0..12 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let projected = hub(&mut rng);
-        let request = FocusRequest { include_tests: true, ..request("hub") };
+        let request = FocusRequest { include_tests: true, ..FocusRequest::of("hub") };
         let whole = pack(&projected, request.clone());
         check_count(&whole);
         let size = whole["token_count"].as_u64().unwrap() as usize;
@@ -163,12 +153,21 @@ fn an_entity_that_cannot_fit_is_named() {
     let map =
         format!("components: [{{id: a, dependencies: 'b, c'}}, {{id: b, notes: {}}}, {{id: c}}]", "long ".repeat(2000));
     let projected = project(&[(MAP, &map)]);
-    let request = FocusRequest { ceiling: 700, ..request("a") };
+    let request = FocusRequest { ceiling: 700, ..FocusRequest::of("a") };
     assert_eq!(pack(&projected, request.clone())["oversized"][0]["uri"], "component://b");
     assert_eq!(
         members(&pack(&projected, FocusRequest { part: NonZeroUsize::new(1), ..request.clone() })),
         ["a", "~b", "c"]
     );
+
+    for ceiling in (400..2400).step_by(20) {
+        let refusal = pack(&projected, FocusRequest { ceiling, ..FocusRequest::of("b") });
+        let others = |part: &Value| part["entity_count"].as_u64().unwrap() - 1;
+        assert!(
+            refusal["parts"].as_array().is_none_or(|parts| parts.iter().map(others).sum::<u64>() == 2),
+            "{ceiling}"
+        );
+    }
 
     let hopeless = pack(&projected, FocusRequest { ceiling: 0, ..request });
     assert_eq!((&hopeless["parts"], hopeless["oversized"].as_array().unwrap().len()), (&json!([]), 3));

@@ -49,6 +49,7 @@ fn a_status_comes_from_the_row_then_the_node_then_the_family() {
   - {id: least, capabilities: {x: {status: VERIFIED}, y: {status: in review}}}
   - {id: held, capabilities: {x: {status: WIP, modifier: tbc}}}
   - {id: staged, stage: integrated}
+  - {id: both, status: BLOCKED, modifier: TBC}
   - {id: odd, status: nearly}";
     let ledger = "| W1 | row | UNIT_TESTED | 0 | |\n| W2 | done | DOCUMENTED | 0 | |\n| W3 | held | BLOCKED | 0 | |";
     let projected = project(&[(MAP, map), (LEDGER, ledger)]);
@@ -61,12 +62,13 @@ fn a_status_comes_from_the_row_then_the_node_then_the_family() {
         ("component://held", "PLANNED", Some("BLOCKED"), Some("BLOCKED")),
         ("capability://held.x", "WIP", Some("BLOCKED"), None),
         ("component://staged", "IN_REVIEW", None, Some("INTEGRATED")),
+        ("component://both", "PLANNED", Some("BLOCKED"), Some("BLOCKED")),
         ("component://odd", "PLANNED", None, None),
     ] {
         projected.check(uri, json!({"status": status, "modifier": modifier, "stage": stage}));
     }
     assert_eq!(projected.findings(), ["unknown_word component://odd"]);
-    assert_eq!(projected.0.by_status["BLOCKED"], 2);
+    assert_eq!(projected.0.by_status["BLOCKED"], 3);
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn sixty_stacked_diamonds() {
     assert_eq!(levels(&projected).last(), Some(&121));
     assert_eq!(projected.0.next_buildable[0].waiting_chain, 120);
     assert_eq!(projected.impact("n0")["retest_count"], 180);
-    let everything = FocusRequest { depth: u32::MAX, ..crate::focus::request("n0") };
+    let everything = FocusRequest { depth: u32::MAX, ..FocusRequest::of("n0") };
     assert_eq!(projected.ask(&Query::FocusPack(everything))["entity_count"], 181);
 }
 

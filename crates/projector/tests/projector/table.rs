@@ -27,6 +27,8 @@ fn every_ordinary_variant_reads_like_the_clean_table() {
     for variant in [
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
         CLEAN.trim_end().into(),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace("## Projection", "## audit-log"),
         CLEAN.replace("\n|", "\n   |").replace(" | ", "    |\t"),
         CLEAN.replace("\n| ", "\n").replace(" |\n", "\n"),
         CLEAN.replace("base", "**base**").replace("top_end", "_`top\\_end`_").replace("| WP-1 |\n", "| `base` |\n"),
@@ -54,7 +56,7 @@ fn every_ordinary_variant_reads_like_the_clean_table() {
 #[test]
 fn the_last_row_wins_and_every_odd_row_is_a_finding() {
     let ledger =
-        format!("{CLEAN}| WP-2 | top_end | half way | — | |\n| WP-9 | *docs* | later | — | |\n| WP-3 | | | | |");
+        format!("{CLEAN}| WP-2 | top_end | half way | 1 | |\n| WP-9 | *docs* | later | — | |\n| WP-3 | | | | |");
     let projected = project(&[COMPONENTS, (LEDGER, &ledger)]);
     projected.check("component://top_end", json!({"status": "PLANNED", "stage": "half way", "blocked_by": []}));
     assert_eq!(
@@ -73,4 +75,23 @@ fn the_last_row_wins_and_every_odd_row_is_a_finding() {
 fn a_ledger_without_a_table_is_a_finding() {
     let projected = project(&[COMPONENTS, (LEDGER, "# Ledger\n\nAll done.\n")]);
     assert_eq!(projected.findings(), ["wrong_shape progress/integration-ledger.md"]);
+}
+
+#[test]
+fn an_informal_row_never_replaces_a_proper_one() {
+    let wishes = "\n## Still to do\n\n| component | stage |\n|-|-|\n| top_end | VERIFIED |\n";
+    for extra in [wishes, "| WP-2 | *top_end* | VERIFIED | — | — |\n"] {
+        let projected = project(&[COMPONENTS, (LEDGER, &format!("{CLEAN}{extra}"))]);
+        projected.check("component://top_end", json!({"status": "WIP", "blocked_by": ["component://base"]}));
+        assert_eq!(projected.findings(), ["repeated_id component://top_end"]);
+    }
+}
+
+#[test]
+fn rows_are_never_hidden_in_silence() {
+    let misplaced = CLEAN.replace("| WP-2", "\n## Events\n\n| WP-2");
+    assert_eq!(project(&[COMPONENTS, (LEDGER, &misplaced)]).findings(), ["wrong_shape component://top_end"]);
+
+    let error = crate::try_project(&[COMPONENTS, (LEDGER, &CLEAN.replace("## Projection", "```"))]).err().unwrap();
+    assert_eq!(error.place.unwrap().line, Some(5));
 }

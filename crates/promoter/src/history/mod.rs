@@ -49,11 +49,22 @@ pub enum Selector {
     Request(PromotionRequested),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) enum Command {
-    RecordRun { request: ReconcileRequested, ledgers: LedgersRead, run: RunProjected, keep_generations: usize },
+    /// Runs that are no longer `on_disk` are forgotten.
+    RecordRun {
+        request: ReconcileRequested,
+        ledgers: LedgersRead,
+        run: RunProjected,
+        on_disk: Vec<RunId>,
+        keep_generations: usize,
+    },
     RequestPromotion(PromotionRequested),
-    RecordPromotion { promoted: Promoted, evidence: Option<EvidenceKept>, keep_generations: usize },
+    RecordPromotion {
+        promoted: Promoted,
+        evidence: Option<EvidenceKept>,
+        keep_generations: usize,
+    },
 }
 
 impl History {
@@ -107,14 +118,20 @@ impl History {
     }
 
     /// `events`, and then the pruning that they make due.
-    fn with_pruning(&self, mut events: Vec<PipelineEvent>, keep_generations: usize) -> Vec<PipelineEvent> {
+    fn with_pruning(
+        &self,
+        mut events: Vec<PipelineEvent>,
+        keep_generations: usize,
+        is_gone: impl Fn(RunId) -> bool,
+    ) -> Vec<PipelineEvent> {
         let mut after = self.clone();
         events.iter().for_each(|event| after.evolve(event));
         let mut promoted_seen = 0;
         let mut run_ids = Vec::new();
         for (age, run) in after.runs.iter().rev().enumerate() {
             promoted_seen += usize::from(run.is_promoted);
-            if !(age < NEWEST_KEPT || run.is_promoted && promoted_seen <= keep_generations) {
+            let is_kept = age < NEWEST_KEPT || run.is_promoted && promoted_seen <= keep_generations;
+            if !is_kept || is_gone(run.projected.run_id) {
                 run_ids.insert(0, run.projected.run_id);
             }
         }
@@ -146,7 +163,7 @@ impl Aggregate for History {
 
     fn decide(&self, command: &Command) -> Result<Vec<PipelineEvent>> {
         match command {
-            Command::RecordRun { request, ledgers, run, keep_generations } => {
+            Command::RecordRun { request, ledgers, run, on_disk, keep_generations } => {
                 let promotion = PromotionRequested { run_id: run.run_id, claim_uuid: request.claim_uuid };
                 let events = vec![
                     PipelineEvent::ReconcileRequested(*request),
@@ -154,7 +171,7 @@ impl Aggregate for History {
                     PipelineEvent::RunProjected(run.clone()),
                     PipelineEvent::PromotionRequested(promotion),
                 ];
-                Ok(self.with_pruning(events, *keep_generations))
+                Ok(self.with_pruning(events, *keep_generations, |run| !on_disk.contains(&run)))
             }
             Command::RequestPromotion(request) if self.requests.last() == Some(request) => Ok(Vec::new()),
             Command::RequestPromotion(request) => match self.run(request.run_id) {
@@ -167,7 +184,7 @@ impl Aggregate for History {
                 }
                 let evidence = evidence.clone().map(PipelineEvent::EvidenceKept);
                 let events = evidence.into_iter().chain([PipelineEvent::Promoted(promoted.clone())]).collect();
-                Ok(self.with_pruning(events, *keep_generations))
+                Ok(self.with_pruning(events, *keep_generations, |_| false))
             }
         }
     }

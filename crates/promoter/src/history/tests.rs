@@ -1,7 +1,7 @@
+use project_state_events::TraceId;
 use project_state_events::disk::Folder;
-use project_state_events::journal::{Journal, Stamp};
+use project_state_events::journal::Journal;
 use project_state_events::seal::Key;
-use project_state_events::{Timestamp, TraceId};
 
 use super::*;
 
@@ -26,6 +26,7 @@ fn build(run: u64, at: Present, claim_uuid: Option<ClaimId>) -> Command {
             key_fingerprint: at.key,
             signature: Digest::of(run.to_string()),
         },
+        on_disk: (1..=run).map(id).collect(),
         keep_generations: 2,
     }
 }
@@ -118,9 +119,8 @@ fn the_newest_three_runs_and_the_last_promoted_ones_are_kept() {
 fn replaying_the_journal_gives_the_live_state() {
     let root = tempfile::tempdir().unwrap();
     let journal = Journal::open(&Folder::new(root.path(), "store")).unwrap();
-    let stamp = Stamp { time: Timestamp::now(), trace_id: TraceId::generate() };
     for command in long_history() {
-        let (live, _) = journal.execute::<History>(&command, stamp).unwrap();
+        let (live, _) = journal.execute::<History>(TraceId::generate(), |_, _| Ok(command.clone())).unwrap();
         assert_eq!(journal.replay::<History>().unwrap().0, live);
     }
     assert_eq!(journal.load::<History>().unwrap().0, given(long_history()));

@@ -35,6 +35,25 @@ pub struct FocusRequest {
     pub part: Option<NonZeroUsize>,
 }
 
+impl FocusRequest {
+    /// How many edges are walked unless the caller says otherwise.
+    pub const DEFAULT_DEPTH: u32 = 2;
+    /// The ceiling unless the caller says otherwise.
+    pub const DEFAULT_CEILING: usize = 60_000;
+
+    /// The whole pack of `uri`, with the defaults.
+    pub fn of(uri: impl Into<String>) -> Self {
+        Self {
+            uri: uri.into(),
+            depth: Self::DEFAULT_DEPTH,
+            ceiling: Self::DEFAULT_CEILING,
+            include_tests: false,
+            include_observations: false,
+            part: None,
+        }
+    }
+}
+
 pub(super) fn focus(
     index: &Index<'_>,
     focus: usize,

@@ -26,7 +26,11 @@ pub(super) fn plan<'a>(shares: &[Share<'a>], budget: usize) -> Result<Plan<'a>> 
     };
 
     let Some((focus, others)) = shares.split_first() else { return Ok(Plan { parts: Vec::new(), oversized }) };
-    let focus = fitted(focus, budget)?;
+    // A focus that left no room for the others would turn a larger ceiling into a smaller pack.
+    let summaries = others.iter().map(|other| Ok(other.summarised()?.tokens)).collect::<Result<Vec<_>>>()?;
+    let spare = budget.saturating_sub(focus.summarised()?.tokens);
+    let reserved = summaries.into_iter().filter(|summary| *summary <= spare).max().unwrap_or(0);
+    let focus = fitted(focus, budget - reserved)?;
     let room = focus.as_ref().map_or(0, |focus| budget - focus.tokens);
     let mut parts: Vec<Vec<Share<'a>>> = focus.iter().map(|focus| vec![focus.clone()]).collect();
     let mut used = 0;

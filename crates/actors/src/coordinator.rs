@@ -1,0 +1,98 @@
+//! The coordinator: the actor in front of checkpoints, tasks and work claims.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use kameo::Actor;
+use kameo::actor::ActorRef;
+use kameo::message::{Context, Message};
+use project_state_coordination::{Desk, Request, Response, Surroundings};
+use project_state_events::{Code, Digest, Input, Result};
+use project_state_projector::model::Projection;
+
+use crate::Project;
+use crate::call::{Call, Traced, blocking, undelivered};
+use crate::projector::{Current, Look};
+use crate::promoter::Verify;
+use crate::reader::{Reader, Requested};
+
+#[derive(Actor)]
+pub(crate) struct Coordinator {
+    pub(crate) project: Arc<Project>,
+    pub(crate) reader: ActorRef<Reader>,
+}
+
+impl Message<Traced<Request>> for Coordinator {
+    type Reply = Result<Response>;
+
+    async fn handle(
+        &mut self,
+        Traced(call, request): Traced<Request>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
+        self.at_desk(&call, |desk| desk.serve(request)).await
+    }
+}
+
+impl Message<Traced<Verify>> for Coordinator {
+    type Reply = Result<()>;
+
+    async fn handle(&mut self, Traced(call, _): Traced<Verify>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.at_desk(&call, |desk| desk.verify()).await
+    }
+}
+
+impl Coordinator {
+    async fn at_desk<T: Send + 'static>(
+        &self,
+        call: &Call,
+        work: impl FnOnce(Desk<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let stage = call.stage("coordinate");
+        let peers = Peers {
+            project: self.project.clone(),
+            reader: self.reader.clone(),
+            call: stage.clone(),
+            current: OnceCell::new(),
+        };
+        let served = blocking(move || {
+            let (root, location) = (&peers.project.root, &peers.project.coordination_store()?);
+            work(Desk { root, location, surroundings: &peers, trace_id: peers.call.trace_id })
+        });
+        stage.finish(served.await)
+    }
+}
+
+/// Asks the other actors from the desk's thread, at most once a command.
+struct Peers {
+    project: Arc<Project>,
+    reader: ActorRef<Reader>,
+    call: Call,
+    current: OnceCell<Result<Option<Current>>>,
+}
+
+impl Surroundings for Peers {
+    fn projection(&self) -> Result<Option<(&Projection, Digest)>> {
+        let look = || self.reader.ask(self.call.with(Requested(Look))).blocking_send().map_err(undelivered);
+        let current = self.current.get_or_init(look).as_ref().map_err(Clone::clone)?;
+        Ok(current.as_ref().map(|current| (&current.projection, current.id)))
+    }
+
+    fn journey_revision(&self) -> Option<u64> {
+        #[derive(serde::Deserialize)]
+        struct Journey {
+            revision: u64,
+        }
+        let (folder, name) = (self.project.folder(".design-council"), "project.json");
+        let read = |bytes: Vec<u8>| {
+            Input { name: &folder.relative_path(name), bytes: &bytes, code: Code::InputInvalid }.json_object()
+        };
+        let journey = folder.read(name).and_then(|file| file.map(read).transpose());
+        let journey: Option<Journey> = journey.inspect_err(|error| self.warn(error.code, error.to_string())).ok()?;
+        journey.map(|journey| journey.revision)
+    }
+
+    fn warn(&self, code: Code, message: String) {
+        self.call.notify(code, message);
+    }
+}

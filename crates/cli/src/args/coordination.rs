@@ -1,0 +1,160 @@
+//! The commands about checkpoints, tasks and work claims.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use project_state_coordination::model::{BranchName, IdPrefix};
+use project_state_coordination::{BriefOptions, Request};
+use project_state_events::Result;
+
+use super::checkpoint::{BranchCommand, CheckpointCommand};
+use super::work::{ClaimCommand, TaskCommand};
+use crate::input;
+use crate::text::Style;
+
+const MOST_IMPORT_BYTES: u64 = 1 << 30;
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Coordination {
+    /// The brief: what was decided, what is open, who is on what, and whether the repo has moved
+    #[command(after_help = "Example: project-state state --compact")]
+    State(WithJson<StateArgs>),
+    /// The project on one screen
+    #[command(after_help = "Example: project-state current")]
+    Current(WithJson<Nothing>),
+    /// Record where things stand, or look at what was recorded
+    Checkpoint(Group<CheckpointCommand>),
+    /// Add, close and list tasks
+    Task(Group<TaskCommand>),
+    /// Take work so that nobody else does
+    Claim(Group<ClaimCommand>),
+    /// List and close lines of reasoning
+    Branch(Group<BranchCommand>),
+    /// Start a line of reasoning from a checkpoint
+    #[command(after_help = "Example: project-state fork 3f9a1c2 --branch try-postgres")]
+    Fork(WithJson<ForkArgs>),
+    /// Print an earlier checkpoint as a brief; changes nothing
+    #[command(after_help = "Example: project-state restore 3f9a1c2")]
+    Restore(WithJson<RestoreArgs>),
+    /// Show what two checkpoints share and where they differ
+    #[command(after_help = "Example: project-state compare main try-postgres")]
+    Compare(WithJson<CompareArgs>),
+    /// Print all checkpoints, tasks and claims as JSON lines
+    #[command(after_help = "Example: project-state export > coordination.jsonl")]
+    Export,
+    /// Add what `export` printed to this project's store
+    #[command(after_help = "Example: project-state import coordination.jsonl")]
+    Import(WithJson<ImportArgs>),
+}
+
+/// How to show the reply.
+pub(crate) enum Showing {
+    Json,
+    Text(Style),
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct WithJson<A: Args> {
+    #[command(flatten)]
+    args: A,
+    /// One line of canonical JSON
+    #[arg(long, display_order = 99)]
+    json: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Group<C: Subcommand> {
+    #[command(subcommand)]
+    command: C,
+    /// One line of canonical JSON
+    #[arg(long, global = true, display_order = 99)]
+    json: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Nothing {}
+
+#[derive(Debug, Args)]
+pub(crate) struct StateArgs {
+    /// Leave out other branches, claims and the divergence signal
+    #[arg(long)]
+    main_only: bool,
+    /// Stay under 10,000 characters, with the essentials first
+    #[arg(long)]
+    compact: bool,
+    /// Cut each artifact at 800 characters
+    #[arg(long)]
+    preview: bool,
+    /// Say first whether main has moved on from this checkpoint
+    #[arg(long, value_name = "CHECKPOINT")]
+    since: Option<IdPrefix>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ForkArgs {
+    /// The checkpoint to start from
+    checkpoint: IdPrefix,
+    /// The branch's name; one that exists is joined [default: branch-YYYY-MM-DD]
+    #[arg(long, value_name = "NAME")]
+    branch: Option<BranchName>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct RestoreArgs {
+    /// The checkpoint
+    checkpoint: IdPrefix,
+    /// Cut each artifact at 800 characters
+    #[arg(long)]
+    preview: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct CompareArgs {
+    /// A checkpoint, or a branch for its head
+    a: String,
+    /// The other
+    b: String,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ImportArgs {
+    /// The export, or - for standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+}
+
+impl Coordination {
+    pub(crate) fn message(self) -> Result<(Request, Showing)> {
+        let previewed = |preview| if preview { Style::Preview } else { Style::Whole };
+        let (request, json, style) = match self {
+            Self::State(WithJson { args: StateArgs { main_only, compact, preview, since }, json }) => (
+                Request::State(BriefOptions { main_only, since }),
+                json,
+                if compact { Style::Compact } else { previewed(preview) },
+            ),
+            Self::Current(WithJson { json, .. }) => (Request::Current, json, Style::Whole),
+            Self::Checkpoint(Group { command, json }) => {
+                let style = if matches!(command, CheckpointCommand::Create(_)) { Style::Receipt } else { Style::Whole };
+                (command.message()?, json, style)
+            }
+            Self::Task(Group { command, json }) => (command.message(), json, Style::Whole),
+            Self::Claim(Group { command, json }) => (command.message(), json, Style::Whole),
+            Self::Branch(Group { command, json }) => (command.message(), json, Style::Whole),
+            Self::Fork(WithJson { args: ForkArgs { checkpoint, branch }, json }) => {
+                (Request::Fork { checkpoint, branch }, json, Style::Whole)
+            }
+            Self::Restore(WithJson { args: RestoreArgs { checkpoint, preview }, json }) => {
+                (Request::ShowCheckpoint { id: Some(checkpoint) }, json, previewed(preview))
+            }
+            Self::Compare(WithJson { args: CompareArgs { a, b }, json }) => {
+                (Request::Compare { a, b }, json, Style::Whole)
+            }
+            Self::Export => (Request::Export, true, Style::Whole),
+            Self::Import(WithJson { args, json }) => {
+                let (name, bytes) = input::read(&args.file, MOST_IMPORT_BYTES)?;
+                (Request::Import { name, bytes }, json, Style::Whole)
+            }
+        };
+        Ok((request, if json { Showing::Json } else { Showing::Text(style) }))
+    }
+}

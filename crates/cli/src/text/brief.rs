@@ -1,0 +1,109 @@
+//! The brief, as Markdown.
+
+use project_state_coordination::{Brief, Divergence, Freshness, ProjectionBrief, RepoState};
+use project_state_events::Timestamp;
+
+use super::checkpoint::{self, TASKS, claim, headline, task};
+use super::markdown::{Section, bullet, inline};
+use super::{Style, blocks, compact};
+
+/// Lists that grow with the ledgers show this many.
+const LISTED: usize = 10;
+
+pub(super) const CLAIMS: &str = "Active work";
+pub(super) const DIVERGENCE: &str = "Divergence signal";
+pub(super) const REPO: &str = "Repo state";
+pub(super) const BUILDABLE: &str = "Buildable now";
+pub(super) const BLOCKING: &str = "Blocking";
+pub(super) const WARNINGS: &str = "Warnings";
+
+pub(super) fn brief(brief: &Brief, style: Style) -> String {
+    let now = brief.now;
+    let latest = match &brief.head {
+        Some(head) => format!("Latest checkpoint: {}", headline(head, now)),
+        None => "No checkpoint yet; make one with `project-state checkpoint create`.".into(),
+    };
+    let mut header = vec![
+        format!("# {}", inline(&brief.space.name)),
+        bullet(&format!("Root: {}", brief.space.project_root)),
+        bullet(&latest),
+    ];
+    header.extend(brief.freshness.as_ref().map(verdict));
+
+    // Open tasks first, so that a cut falls on the done ones.
+    let mut tasks: Vec<_> = brief.tasks.iter().collect();
+    tasks.sort_by_key(|task| !task.is_open());
+    let tasks = Section::list(TASKS, tasks.into_iter().map(task)).of(brief.tasks.len(), "task list");
+    let mut sections = Vec::from_iter(brief.freshness.as_ref().map(|since| new_checkpoints(since, now)));
+    sections.extend(checkpoint::sections(brief.commit.as_ref(), vec![tasks], style));
+    sections.extend([
+        Section::list("Active branches", brief.active_branches.iter().map(|head| headline(head, now)))
+            .of(brief.active_branches_total, "branch list"),
+        Section::list(CLAIMS, brief.active_claims.iter().map(|it| claim(it, now)))
+            .of(brief.active_claims.len(), "claim list"),
+        Section::new(DIVERGENCE, brief.divergence.iter().map(divergence)).of(brief.divergence_total, "current"),
+        Section::list(REPO, brief.repo_state.iter().flat_map(repo)),
+    ]);
+    sections.extend(brief.projection.iter().flat_map(projection));
+    sections.push(Section::list(WARNINGS, &brief.warnings));
+
+    match style {
+        Style::Compact => compact::fit(&header, sections),
+        _ => blocks([header.join("\n")].into_iter().chain(sections.iter().map(Section::render))),
+    }
+}
+
+fn verdict(Freshness { since, new_checkpoints_total: total, changed, .. }: &Freshness) -> String {
+    let since = &since[..since.len().min(7)];
+    match changed {
+        true => format!("- Freshness: changed since {since}, with {total} new checkpoint(s) on main"),
+        false => format!("- Freshness: unchanged since {since}"),
+    }
+}
+
+fn new_checkpoints(freshness: &Freshness, now: Timestamp) -> Section {
+    Section::list("New checkpoints", freshness.new_checkpoints.iter().map(|new| headline(new, now)))
+        .of(freshness.new_checkpoints_total as usize, "checkpoint list --branch main")
+}
+
+fn divergence(it: &Divergence) -> String {
+    let side = |name: &str, decisions: &[String], total: usize| {
+        let more =
+            (total > decisions.len()).then(|| format!("- … and {} more only on {name}", total - decisions.len()));
+        decisions.iter().map(|decision| bullet(&format!("Only on {name}: {decision}"))).chain(more).collect::<Vec<_>>()
+    };
+    let branch = inline(&it.branch_name);
+    let lines = [
+        vec![format!("### main ↔ {branch}")],
+        vec![format!("In full: `project-state compare {} {}`", it.main_commit_id.short(), it.branch_commit_id.short())],
+        side("main", &it.main_only_decisions, it.main_only_total),
+        side(&branch, &it.branch_only_decisions, it.branch_only_total),
+    ];
+    lines.concat().join("\n")
+}
+
+fn repo(state: &RepoState) -> impl Iterator<Item = &str> {
+    let unchanged = state.is_unchanged().then_some("HEAD is unchanged since the last checkpoint");
+    unchanged.into_iter().chain(state.findings.iter().map(|finding| finding.message.as_str()))
+}
+
+fn projection(it: &ProjectionBrief) -> [Section; 3] {
+    let offers = it.next_buildable.iter().map(|offer| match &offer.claimed_by {
+        Some(agent) => format!("{} ({}, claimed by {agent})", offer.row.uri, offer.row.status),
+        None => format!("{} ({})", offer.row.uri, offer.row.status),
+    });
+    let changes = it.status_changes.iter().map(|change| {
+        format!(
+            "{}: {} → {}",
+            change.uri,
+            change.from.as_deref().unwrap_or("new"),
+            change.to.as_deref().unwrap_or("gone")
+        )
+    });
+    [
+        Section::list(BUILDABLE, offers).of(it.next_buildable_total, "query next_buildable"),
+        Section::list(BLOCKING, it.blocking.iter().take(LISTED)).of(it.blocking.len(), "state --json"),
+        Section::list("Status changes since the last checkpoint", changes.take(LISTED))
+            .of(it.status_changes.len(), "state --json"),
+    ]
+}

@@ -1,0 +1,122 @@
+//! Checkpoints, tasks and claims as lines. Each is shown the same way everywhere.
+
+use project_state_coordination::model::{Artifact, Checkpoint, Claim, ClaimStatus, Headline, Task};
+use project_state_coordination::{CheckpointView, Comparison};
+use project_state_events::Timestamp;
+
+use super::markdown::{Section, age, bullet, inline, verbatim};
+use super::{Style, blocks};
+
+pub(super) const OBJECTIVE: &str = "Current objective";
+pub(super) const TASKS: &str = "In progress";
+const PREVIEW_CHARACTERS: usize = 800;
+
+fn part(value: Option<impl std::fmt::Display>, before: &str, after: &str) -> String {
+    value.map(|value| format!("{before}{value}{after}")).unwrap_or_default()
+}
+
+pub(super) fn task(task: &Task) -> String {
+    let labels = Some(task.blocked_by.join(", ")).filter(|labels| !labels.is_empty());
+    let (intent, status) =
+        (part(task.intent_hint, " [", "]"), part((!task.is_open()).then_some(task.status), " (", ")"));
+    format!("{}{intent} (id: {}){status}{}", task.text, task.id, part(labels, " → blocked by: ", ""))
+}
+
+pub(super) fn headline(it: &Headline, now: Timestamp) -> String {
+    let (author, age) = (part(it.author_agent.as_ref(), " by ", ""), age(it.created_at, now));
+    format!("{} on {}{author}, {age}: {}", it.id.short(), it.branch_name, it.message)
+}
+
+pub(super) fn claim(it: &Claim, now: Timestamp) -> String {
+    let held =
+        part(it.task_id.as_ref(), " (task: ", ")") + &part(it.entity.as_ref().map(|held| &held.uri), " (uri: ", ")");
+    let base = part(it.base_commit_id.as_ref().map(|base| base.short()), " from ", "");
+    let standing = match it.status {
+        ClaimStatus::Active => format!("until {}", it.expires_at.to_the_second()),
+        ended => ended.to_string(),
+    };
+    let Claim { agent, intent_type, branch_name, scope, id, .. } = it;
+    let age = age(it.claimed_at, now);
+    format!("{agent} [{intent_type}]{held} on {branch_name}{base}, {age}, claim {} {standing}: {scope}", id.short())
+}
+
+/// A checkpoint's content, with `tasks` in its place.
+pub(super) fn sections(checkpoint: Option<&Checkpoint>, tasks: Vec<Section>, style: Style) -> Vec<Section> {
+    let Some(it) = checkpoint else { return tasks };
+    let artifacts = it.artifacts.iter().map(|each| artifact(each, it.headline.id.short(), style));
+    let before = [
+        Section::paragraph(OBJECTIVE, &it.objective),
+        Section::paragraph("Where we are", &it.summary),
+        Section::list("Decisions", &it.decisions),
+        Section::list("Assumptions we are relying on", &it.assumptions),
+        Section::list("Open questions", &it.open_questions),
+    ];
+    let after =
+        [Section::new("Attached artifacts", artifacts), Section::paragraph("Key entities", &it.entities.join(", "))];
+    before.into_iter().chain(tasks).chain(after).collect()
+}
+
+fn artifact(Artifact { label, content }: &Artifact, checkpoint: &str, style: Style) -> String {
+    let (label, length) = (inline(label), content.chars().count());
+    let whole = format!("`project-state checkpoint show {checkpoint}`");
+    match style {
+        Style::Compact => format!("- {label} ({length} characters: {whole})"),
+        Style::Preview if length > PREVIEW_CHARACTERS => {
+            let start = verbatim(&content.chars().take(PREVIEW_CHARACTERS).collect::<String>());
+            format!("Artifact: {label}\n\n{start}\n\n… and {} more characters: {whole}", length - PREVIEW_CHARACTERS)
+        }
+        _ => format!("Artifact: {label}\n\n{}", verbatim(content)),
+    }
+}
+
+pub(super) fn view(
+    CheckpointView { checkpoint, tasks, notes }: &CheckpointView,
+    style: Style,
+    now: Timestamp,
+) -> String {
+    let (id, context) = (&checkpoint.headline.id, &checkpoint.context_blob);
+    let git = context.repo_state.as_ref().map(|git| {
+        format!(
+            "{} on {}",
+            git.head_short.as_deref().unwrap_or("no commit"),
+            git.branch.as_deref().unwrap_or("no branch")
+        )
+    });
+    let facts = [
+        Some(headline(&checkpoint.headline, now)),
+        checkpoint.headline.parent_commit_id.as_ref().map(|parent| format!("Parent: {}", parent.short())),
+        git.map(|git| format!("Git: {git}")),
+        context.projection_id.map(|projection| format!("Projection: {}", projection.short())),
+        context.journey_revision.map(|revision| format!("Journey: revision {revision}")),
+    ];
+    let facts: Vec<String> = facts.iter().flatten().map(|fact| bullet(fact)).collect();
+    let notes = notes.iter().map(|it| format!("{} [{}], {}: {}", it.author, it.kind, age(it.created_at, now), it.text));
+    let mut sections = sections(Some(checkpoint), vec![Section::list(TASKS, tasks.iter().map(task))], style);
+    sections.push(Section::list("Notes", notes));
+    blocks([format!("# Checkpoint {id}\n{}", facts.join("\n"))].into_iter().chain(sections.iter().map(Section::render)))
+}
+
+pub(super) fn comparison(Comparison { checkpoint_a, checkpoint_b, diff }: &Comparison, now: Timestamp) -> String {
+    let ancestor = diff.common_ancestor_commit_id.as_ref().map_or("none", |id| id.short());
+    let [a, b] = [checkpoint_a, checkpoint_b].map(|side| inline(&headline(side, now)));
+    let texts = |title, a: &String, b: &String| match a == b {
+        true => Section::paragraph(title, a),
+        false => Section::list(title, [format!("A: {a}"), format!("B: {b}")]),
+    };
+    let lists = |title, groups: [&Vec<String>; 3]| {
+        let groups =
+            ["Shared", "Only in A", "Only in B"].into_iter().zip(groups).filter(|(_, items)| !items.is_empty());
+        let lines = groups
+            .flat_map(|(name, items)| [format!("### {name}")].into_iter().chain(items.iter().map(|it| bullet(it))));
+        Section::new(title, lines)
+    };
+    let sections = [
+        texts("Summary", &diff.summary_a, &diff.summary_b),
+        texts("Objective", &diff.objective_a, &diff.objective_b),
+        lists("Decisions", [&diff.decisions_shared, &diff.decisions_only_a, &diff.decisions_only_b]),
+        lists("Assumptions", [&diff.assumptions_shared, &diff.assumptions_only_a, &diff.assumptions_only_b]),
+        lists("Tasks", [&diff.tasks_shared, &diff.tasks_only_a, &diff.tasks_only_b]),
+    ];
+    let header = format!("# Comparison\n- Common ancestor: {ancestor}\n- A: {a}\n- B: {b}");
+    blocks([header].into_iter().chain(sections.iter().map(Section::render)))
+}

@@ -1,0 +1,101 @@
+//! The coordination state as a pure fold, and every decision about it.
+//!
+//! The board holds only what decisions need: each branch's head, the tasks, and the claims that
+//! have not ended. Its size does not grow with the number of checkpoints.
+
+mod branches;
+mod claims;
+mod tasks;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use project_state_events::journal::Aggregate;
+use project_state_events::{Code, Error, Result, Timestamp};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::branches::{Branch, NewCheckpoint};
+pub(crate) use self::claims::{Claims, NewClaim};
+pub(crate) use self::tasks::Tasks;
+use crate::TaskDraft;
+use crate::model::{BranchName, ClaimStatus, Disposition, Event, Headline, Id, Note, TaskId, TaskStatus};
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Board {
+    pub(crate) branches: BTreeMap<BranchName, Branch>,
+    pub(crate) tasks: Tasks,
+    pub(crate) claims: Claims,
+    pub(crate) checkpoint_count: u64,
+    /// Everyone who has written a checkpoint or made a claim.
+    pub(crate) agents: BTreeSet<String>,
+}
+
+/// A command holds all that deciding it needs from outside the board.
+#[derive(Debug)]
+pub(crate) enum Command {
+    Checkpoint(Box<NewCheckpoint>),
+    Note(Note),
+    Fork { name: BranchName, base: Headline },
+    MarkBranch { name: BranchName, disposition: Disposition },
+    AddTask { draft: TaskDraft, branch: BranchName },
+    MarkTask { id: TaskId, status: TaskStatus },
+    Claim(Box<NewClaim>),
+    Renew { id: Id, expires_at: Timestamp },
+    EndClaim { id: Id, status: ClaimStatus, stage: Option<String> },
+}
+
+impl Aggregate for Board {
+    const STREAM: &'static str = "coordination";
+    const FOLD_VERSION: u32 = 1;
+    type Command = Command;
+    type Event = Event;
+
+    fn decide(&self, command: &Command) -> Result<Vec<Event>> {
+        match command {
+            Command::Checkpoint(new) => self.checkpoint(new),
+            Command::Note(note) => Ok(vec![Event::NoteAdded { id: note.checkpoint_id.clone(), note: note.clone() }]),
+            Command::Fork { name, base } => self.fork(name, base),
+            Command::MarkBranch { name, disposition } => self.mark_branch(name, *disposition),
+            Command::AddTask { draft, branch } => {
+                self.require_branch(branch).and_then(|()| self.tasks.add(draft, branch))
+            }
+            Command::MarkTask { id, status } => self.tasks.mark(id, *status),
+            Command::Claim(new) => self.claim(new),
+            Command::Renew { id, expires_at } => self.renew(id, *expires_at),
+            Command::EndClaim { id, status, stage } => self.end_claim(id, *status, stage.clone()),
+        }
+    }
+
+    fn evolve(&mut self, event: &Event) {
+        match event {
+            Event::StatusesRecorded { .. } | Event::NoteAdded { .. } => {}
+            Event::CheckpointCreated(checkpoint) => {
+                let headline = &checkpoint.headline;
+                self.checkpoint_count = headline.number;
+                self.agents.extend(headline.author_agent.as_deref().map(String::from));
+                let branch = self.branches.entry(headline.branch_name.clone()).or_insert_with(|| Branch::from(None));
+                branch.head = Some(headline.clone());
+            }
+            Event::BranchForked { name, base } => drop(self.branches.insert(name.clone(), Branch::from(base.clone()))),
+            Event::BranchMarked { name, disposition } => {
+                if let Some(branch) = self.branches.get_mut(name) {
+                    branch.disposition = *disposition;
+                }
+            }
+            Event::TaskSaved { task, branch } => {
+                self.tasks.save(task, branch.as_ref(), self.checkpoint_count.saturating_add(1));
+            }
+            Event::ClaimMade(claim) => {
+                self.agents.insert(claim.agent.to_string());
+                self.claims.evolve(event);
+            }
+            Event::ClaimRenewed { .. } | Event::ClaimEnded { .. } => self.claims.evolve(event),
+        }
+    }
+}
+
+fn invalid(field: &str, cause: &str, next_step: &str) -> Error {
+    Error::new(Code::InputInvalid, format!("`{field}`: {cause}"), next_step)
+}
+
+#[cfg(test)]
+mod tests;

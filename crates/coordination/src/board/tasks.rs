@@ -1,0 +1,173 @@
+//! The project's tasks. They have one set of ids, and each is listed on the branches that named it.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use project_state_events::{Code, Error, Result};
+use project_state_projector::model::{Projection, Status};
+use serde::{Deserialize, Serialize};
+
+use super::invalid;
+use crate::model::{BranchName, Event, Headline, Task, TaskId, TaskStatus};
+use crate::{TaskDraft, matching};
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tasks(BTreeMap<TaskId, Entry>);
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Entry {
+    task: Task,
+    /// Its place in the order of adding.
+    place: usize,
+    /// For each branch that lists it, the number of the first checkpoint that could show it.
+    listed: BTreeMap<BranchName, u64>,
+}
+
+impl Tasks {
+    pub(crate) fn get(&self, id: &TaskId) -> Result<&Task> {
+        let unknown =
+            || Error::new(Code::NotFound, format!("there is no task `{id}`"), "see `project-state task list`");
+        self.0.get(id).map(|entry| &entry.task).ok_or_else(unknown)
+    }
+
+    pub(crate) fn all(&self) -> Vec<&Task> {
+        self.in_order(|_| true)
+    }
+
+    /// The tasks of main, and those of `branch`.
+    pub(crate) fn for_branch(&self, branch: &BranchName) -> Vec<&Task> {
+        self.in_order(|entry| entry.listed.keys().any(|name| name.is_main() || name == branch))
+    }
+
+    /// The tasks that a checkpoint with this lineage has named or inherited.
+    pub(crate) fn inherited_by(&self, lineage: &[&Headline]) -> Vec<&Task> {
+        let shows =
+            |entry: &Entry, at: &Headline| entry.listed.get(&at.branch_name).is_some_and(|from| *from <= at.number);
+        self.in_order(|entry| lineage.iter().any(|checkpoint| shows(entry, checkpoint)))
+    }
+
+    /// Says of a label whether it still blocks. It is met when it names a task that is no longer
+    /// open, by id or by text, or an entity that is verified.
+    pub(crate) fn blocker<'a>(&'a self, projection: Option<&'a Projection>) -> impl Fn(&str) -> bool + 'a {
+        let by_text = std::cell::LazyCell::new(|| self.by_text());
+        move |label| {
+            if label.contains("://") {
+                return projection.and_then(|it| it.entity(label)).is_none_or(|it| it.status != Status::Verified);
+            }
+            let by_id = label.parse().ok().and_then(|id| self.0.get(&id));
+            by_id.or_else(|| self.0.get(by_text.get(&matching::key(label))?)).is_none_or(|entry| entry.task.is_open())
+        }
+    }
+
+    pub(crate) fn save(&mut self, task: &Task, branch: Option<&BranchName>, next_checkpoint: u64) {
+        let place = self.0.len();
+        let new = || Entry { task: task.clone(), place, listed: BTreeMap::new() };
+        let entry = self.0.entry(task.id.clone()).or_insert_with(new);
+        entry.task = task.clone();
+        if let Some(branch) = branch {
+            entry.listed.entry(branch.clone()).or_insert(next_checkpoint);
+        }
+    }
+
+    pub(super) fn add(&self, draft: &TaskDraft, branch: &BranchName) -> Result<Vec<Event>> {
+        let id = draft.id.clone().unwrap_or_else(|| self.free_id(&mut 0, &HashSet::new()));
+        if self.0.contains_key(&id) {
+            return Err(Error::new(
+                Code::IdTaken,
+                format!("`id`: the task `{id}` already exists"),
+                "choose another id",
+            ));
+        }
+        Ok(vec![Event::TaskSaved { task: updated(None, id, draft, "task")?, branch: Some(branch.clone()) }])
+    }
+
+    pub(super) fn mark(&self, id: &TaskId, status: TaskStatus) -> Result<Vec<Event>> {
+        let task = self.get(id)?;
+        let change = (task.status != status).then(|| Task { status, ..task.clone() });
+        Ok(change.map(|task| Event::TaskSaved { task, branch: None }).into_iter().collect())
+    }
+
+    /// A checkpoint's tasks. One without an id is the known task with the same text, if there is
+    /// one, so that repeating a list adds nothing.
+    pub(super) fn merge(&self, drafts: &[TaskDraft], branch: &BranchName) -> Result<Vec<Event>> {
+        let field = |position: usize| format!("tasks[{position}]");
+        let mut named = HashSet::new();
+        let mut by_text = if drafts.iter().all(|draft| draft.id.is_some()) { HashMap::new() } else { self.by_text() };
+        for (position, draft) in drafts.iter().enumerate() {
+            let Some(id) = &draft.id else { continue };
+            if !named.insert(id.clone()) {
+                return Err(invalid(
+                    &format!("{}.id", field(position)),
+                    &format!("`{id}` is repeated"),
+                    "give each task its own id",
+                ));
+            }
+            by_text.extend(draft.text.as_ref().map(|text| (matching::key(text), id.clone())));
+        }
+
+        let (mut events, mut last_number) = (Vec::new(), 0);
+        for (position, draft) in drafts.iter().enumerate() {
+            let id = match (&draft.id, &draft.text) {
+                (Some(id), _) => id.clone(),
+                (None, None) => return Err(no_text(&field(position))),
+                (None, Some(text)) => {
+                    let id =
+                        by_text.entry(matching::key(text)).or_insert_with(|| self.free_id(&mut last_number, &named));
+                    if !named.insert(id.clone()) {
+                        continue;
+                    }
+                    id.clone()
+                }
+            };
+            let known = self.0.get(&id);
+            let task = updated(known.map(|entry| &entry.task), id, draft, &field(position))?;
+            if known.is_none_or(|entry| entry.task != task || !entry.listed.contains_key(branch)) {
+                events.push(Event::TaskSaved { task, branch: Some(branch.clone()) });
+            }
+        }
+        Ok(events)
+    }
+
+    fn in_order(&self, wanted: impl Fn(&Entry) -> bool) -> Vec<&Task> {
+        let mut entries: Vec<&Entry> = self.0.values().filter(|entry| wanted(entry)).collect();
+        entries.sort_by_key(|entry| entry.place);
+        entries.into_iter().map(|entry| &entry.task).collect()
+    }
+
+    /// Among tasks with the same text, an open one outranks the others.
+    fn by_text(&self) -> HashMap<String, TaskId> {
+        let (open, closed): (Vec<_>, Vec<_>) = self.all().into_iter().partition(|task| task.is_open());
+        closed.into_iter().chain(open).map(|task| (matching::key(&task.text), task.id.clone())).collect()
+    }
+
+    /// The next of `t-1`, `t-2`, … after `last_number` that is not in use.
+    fn free_id(&self, last_number: &mut usize, reserved: &HashSet<TaskId>) -> TaskId {
+        loop {
+            *last_number += 1;
+            let id = TaskId::numbered(*last_number);
+            if !self.0.contains_key(&id) && !reserved.contains(&id) {
+                return id;
+            }
+        }
+    }
+}
+
+/// `known` with what `draft` says. A closed task stays closed: a writer who still has it as open
+/// has simply not heard yet.
+fn updated(known: Option<&Task>, id: TaskId, draft: &TaskDraft, field: &str) -> Result<Task> {
+    let labels = |lists: &Vec<String>| {
+        let labels = lists.iter().flat_map(|list| list.split(',')).map(str::trim);
+        labels.filter(|label| !label.is_empty()).map(String::from).collect()
+    };
+    let closed = known.map(|task| task.status).filter(|status| *status != TaskStatus::Open);
+    Ok(Task {
+        id,
+        text: draft.text.as_ref().or(known.map(|task| &task.text)).cloned().ok_or_else(|| no_text(field))?,
+        intent_hint: draft.intent_hint.or(known.and_then(|task| task.intent_hint)),
+        blocked_by: draft.blocked_by.as_ref().or(known.map(|task| &task.blocked_by)).map(labels).unwrap_or_default(),
+        status: closed.or(draft.status).unwrap_or(TaskStatus::Open),
+    })
+}
+
+fn no_text(field: &str) -> Error {
+    invalid(&format!("{field}.text"), "a new task needs one", "add the text, or give the id of a task that exists")
+}

@@ -1,0 +1,202 @@
+//! Checkpoints, notes and branches.
+
+use project_state_events::{Code, Error, Result};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Session, projection_brief};
+use crate::board::{Board, Command, NewCheckpoint};
+use crate::git::Git;
+use crate::model::{
+    Agent, BranchName, Checkpoint, Context, Disposition, Event, Headline, Id, IdPrefix, Note, NoteKind, NoteText, Task,
+    TaskStatus,
+};
+use crate::{CheckpointDraft, Comparison};
+
+/// A checkpoint with its tasks and notes.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct CheckpointView {
+    /// The checkpoint.
+    #[serde(flatten)]
+    pub checkpoint: Checkpoint,
+    /// The tasks that it named or inherited.
+    pub tasks: Vec<Task>,
+    /// Oldest first.
+    pub notes: Vec<Note>,
+}
+
+/// Checkpoints, newest first.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct CheckpointList {
+    /// Up to the limit.
+    pub checkpoints: Vec<Headline>,
+    /// How many there are.
+    pub total: u64,
+}
+
+/// A branch to write checkpoints to.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Forked {
+    /// Its name.
+    pub branch_name: BranchName,
+    /// The parent of its next checkpoint.
+    pub parent_commit_id: Option<Id>,
+    /// Whether the branch existed already, and so was not moved.
+    pub joined: bool,
+}
+
+/// Branches, by name.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct BranchList {
+    /// The branches.
+    pub branches: Vec<BranchView>,
+}
+
+/// One line of reasoning.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct BranchView {
+    /// Its name.
+    pub name: BranchName,
+    /// What became of it.
+    pub disposition: Disposition,
+    /// The checkpoint that it was forked from.
+    pub base_commit_id: Option<Id>,
+    /// Its own newest checkpoint.
+    pub head: Option<Headline>,
+}
+
+impl BranchList {
+    pub(super) fn of(board: &Board, only: Option<&BranchName>) -> Self {
+        let wanted = board.branches.iter().filter(|(name, _)| only.is_none_or(|only| only == *name));
+        let branches = wanted.map(|(name, branch)| BranchView {
+            name: name.clone(),
+            disposition: branch.disposition,
+            base_commit_id: branch.base.as_ref().map(|base| base.id.clone()),
+            head: branch.head.clone(),
+        });
+        Self { branches: branches.collect() }
+    }
+}
+
+impl Session<'_> {
+    pub(super) fn create_checkpoint(
+        &self,
+        draft: &CheckpointDraft,
+        branch: &BranchName,
+        parent: Option<&IdPrefix>,
+    ) -> Result<CheckpointView> {
+        let expected_parent = parent.map(|id| self.store.checkpoint(id)).transpose()?.map(|it| it.headline.id);
+        let projection = self.projection();
+        let (statuses_id, statuses) = projection.map(|(it, _)| projection_brief::statuses(it)).transpose()?.unzip();
+        let context = Context {
+            repo_state: self.tolerate(Git::at(self.desk.root).map(|git| git.head()).transpose()),
+            projection_id: projection.map(|(_, id)| id),
+            statuses_id,
+            journey_revision: self.desk.surroundings.journey_revision(),
+        };
+        let (board, events) = self.execute(|board, now| {
+            let parent = board.tip(branch).map(|tip| self.store.checkpoint(&tip.id)).transpose()?;
+            let is_stored = match statuses_id {
+                Some(id) if parent.as_ref().is_none_or(|it| it.context_blob.statuses_id != statuses_id) => {
+                    self.store.statuses(id)?.is_some()
+                }
+                _ => true,
+            };
+            Ok(Command::Checkpoint(Box::new(NewCheckpoint {
+                hash: self.store.unused_hash()?,
+                now,
+                branch: branch.clone(),
+                draft: draft.clone(),
+                root: self.root(),
+                context: context.clone(),
+                parent,
+                expected_parent: expected_parent.clone(),
+                new_statuses: statuses.as_ref().filter(|_| !is_stored).cloned(),
+            })))
+        })?;
+        self.mention_adjustments(draft, &board, &events);
+
+        let Some(Event::CheckpointCreated(checkpoint)) = events.into_iter().next_back() else {
+            return Err(Error::internal("no checkpoint was made"));
+        };
+        let lineage: Vec<&Headline> = board.lineage(&checkpoint.headline).collect();
+        let tasks = board.tasks.inherited_by(&lineage).into_iter().cloned().collect();
+        Ok(CheckpointView { checkpoint: *checkpoint, tasks, notes: Vec::new() })
+    }
+
+    fn mention_adjustments(&self, draft: &CheckpointDraft, board: &Board, events: &[Event]) {
+        let mention = |message| self.desk.surroundings.warn(Code::Adjusted, message);
+        let said_open = draft.tasks.iter().filter(|task| task.status == Some(TaskStatus::Open));
+        for task in said_open.filter_map(|task| board.tasks.get(task.id.as_ref()?).ok()).filter(|task| !task.is_open())
+        {
+            mention(format!("`{0}` stays {1}; `project-state task reopen {0}` opens it again", task.id, task.status));
+        }
+        if let Some(Event::BranchMarked { name, .. }) = events.first() {
+            mention(format!("the branch `{name}` was closed, and is now active again"));
+        }
+    }
+
+    pub(super) fn show_checkpoint(&self, id: Option<&str>) -> Result<CheckpointView> {
+        let board = self.store.board()?;
+        let found = self.store.checkpoint_with_notes(id.map_or_else(|| head_of(&board, &BranchName::main()), Ok)?)?;
+        // Read again, in case the checkpoint is newer than the board.
+        let tasks = self.store.tasks_of(&found, &self.store.board()?)?;
+        Ok(CheckpointView { checkpoint: found.checkpoint, tasks, notes: found.notes })
+    }
+
+    pub(super) fn list_checkpoints(&self, branch: Option<&BranchName>, limit: usize) -> Result<CheckpointList> {
+        let board = self.store.board()?;
+        let Some(name) = branch else {
+            return Ok(CheckpointList {
+                checkpoints: self.store.newest_checkpoints(limit)?,
+                total: board.checkpoint_count,
+            });
+        };
+        board.require_branch(name)?;
+        let head = board.branches.get(name).and_then(|branch| branch.head.as_ref());
+        let total = head.map_or(0, |head| head.number_on_branch);
+        Ok(CheckpointList { checkpoints: self.store.history_from(head, total.min(limit as u64))?, total })
+    }
+
+    pub(super) fn add_note(&self, checkpoint: &str, text: NoteText, author: Agent, kind: NoteKind) -> Result<Note> {
+        let checkpoint_id = self.store.checkpoint(checkpoint)?.headline.id;
+        let (id, created_at) = (Id::from_hash(self.store.unused_hash()?), self.store.now().to_the_second());
+        let note = Note { id, checkpoint_id, text, author, kind, created_at };
+        self.execute(|_, _| Ok(Command::Note(note.clone()))).map(|_| note)
+    }
+
+    pub(super) fn fork(&self, checkpoint: &str, name: Option<&BranchName>) -> Result<Forked> {
+        let base = self.store.checkpoint(checkpoint)?.headline;
+        let mut branch_name = BranchName::main();
+        let (board, events) = self.execute(|board, now| {
+            branch_name = name.cloned().unwrap_or_else(|| board.default_fork_name(&base, now));
+            Ok(Command::Fork { name: branch_name.clone(), base: base.clone() })
+        })?;
+        let parent_commit_id = board.tip(&branch_name).map(|tip| tip.id.clone());
+        Ok(Forked { branch_name, parent_commit_id, joined: events.is_empty() })
+    }
+
+    pub(super) fn compare(&self, a: &str, b: &str) -> Result<Comparison> {
+        let board = self.store.board()?;
+        let side = |name: &str| {
+            let branch = name.parse().ok().filter(|branch| board.require_branch(branch).is_ok());
+            match (branch, name.parse::<IdPrefix>()) {
+                (Some(branch), _) => self.show_checkpoint(Some(head_of(&board, &branch)?)),
+                (None, Ok(id)) => self.show_checkpoint(Some(&id)),
+                (None, Err(_)) => {
+                    let message = format!("`{name}` is neither a branch nor a checkpoint's id");
+                    Err(Error::new(Code::NotFound, message, "see `project-state branch list`"))
+                }
+            }
+        };
+        let (a, b) = (side(a)?, side(b)?);
+        let ancestor = board.common_ancestor(&a.checkpoint.headline, &b.checkpoint.headline).map(|it| it.id.clone());
+        Ok(Comparison::of([a.checkpoint, b.checkpoint], [&a.tasks, &b.tasks], ancestor))
+    }
+}
+
+fn head_of<'a>(board: &'a Board, branch: &BranchName) -> Result<&'a str> {
+    let message = format!("`{branch}` has no checkpoint yet");
+    let none = || Error::new(Code::NotFound, message, "make one with `project-state checkpoint create`");
+    board.tip(branch).map(|tip| &*tip.id).ok_or_else(none)
+}

@@ -1,0 +1,136 @@
+//! Serves requests: gathers what a decision needs, has the board decide, and shapes the reply.
+
+mod brief;
+mod checkpoints;
+mod overview;
+mod projection_brief;
+mod request;
+mod work;
+
+use std::path::Path;
+
+use project_state_events::{Code, Digest, Error, Input, Result, Timestamp, TraceId};
+use project_state_projector::model::Projection;
+
+pub use self::brief::{Brief, BriefOptions, Freshness};
+pub use self::checkpoints::{BranchList, CheckpointList, CheckpointView, Forked};
+pub use self::overview::Overview;
+pub use self::projection_brief::ProjectionBrief;
+pub use self::request::{ClaimRequest, Imported, Request, Response, Terms};
+pub use self::work::{ClaimList, Claimed, TaskList};
+use crate::board::{Board, Command};
+use crate::model::{ClaimStatus, Event};
+use crate::store::{Location, Store};
+
+/// The other layers, which are asked only when a request needs them.
+pub trait Surroundings {
+    /// A fresh projection with its id; none in a project without ledgers.
+    fn projection(&self) -> Result<Option<(&Projection, Digest)>>;
+    /// The journey's revision, if there is a journey.
+    fn journey_revision(&self) -> Option<u64>;
+    /// Tells the user something that does not stop the command.
+    fn warn(&self, code: Code, message: String);
+}
+
+/// One project's coordination store, for the length of one command.
+pub struct Desk<'a> {
+    /// The project's root.
+    pub root: &'a Path,
+    /// Where the store is.
+    pub location: &'a Location,
+    /// The other layers.
+    pub surroundings: &'a dyn Surroundings,
+    /// The command's trace.
+    pub trace_id: TraceId,
+}
+
+impl Desk<'_> {
+    /// Carries out `request`.
+    pub fn serve(&self, request: Request) -> Result<Response> {
+        self.with_store(request.writes(), |session| session.serve(request))
+    }
+
+    /// Checks the journal's whole hash chain.
+    pub fn verify(&self) -> Result<()> {
+        self.with_store(false, |session| session.store.verify())
+    }
+
+    fn with_store<T>(&self, for_writing: bool, work: impl FnOnce(Session<'_>) -> Result<T>) -> Result<T> {
+        let warn = |error: Error| self.surroundings.warn(error.code, format!("{error}; {}", error.next_step));
+        let store = Store::open(self.location, for_writing, warn);
+        store.and_then(|store| work(Session { desk: self, store })).map_err(|error| self.location.explain(error))
+    }
+}
+
+struct Session<'a> {
+    desk: &'a Desk<'a>,
+    store: Store,
+}
+
+impl Session<'_> {
+    fn serve(&self, request: Request) -> Result<Response> {
+        Ok(match request {
+            Request::CreateCheckpoint { draft, branch, parent } => {
+                Response::Checkpoint(self.create_checkpoint(&draft, &branch, parent.as_ref())?.into())
+            }
+            Request::ShowCheckpoint { id } => Response::Checkpoint(self.show_checkpoint(id.as_deref())?.into()),
+            Request::ListCheckpoints { branch, limit } => {
+                Response::Checkpoints(self.list_checkpoints(branch.as_ref(), limit)?)
+            }
+            Request::AddNote { checkpoint, text, author, kind } => {
+                Response::Note(self.add_note(&checkpoint, text, author, kind)?)
+            }
+            Request::Fork { checkpoint, branch } => Response::Forked(self.fork(&checkpoint, branch.as_ref())?),
+            Request::Compare { a, b } => Response::Comparison(self.compare(&a, &b)?.into()),
+            Request::ListBranches => Response::Branches(BranchList::of(&self.store.board()?, None)),
+            Request::MarkBranch { name, disposition } => {
+                let (board, _) = self.execute(|_, _| Ok(Command::MarkBranch { name: name.clone(), disposition }))?;
+                Response::Branches(BranchList::of(&board, Some(&name)))
+            }
+            Request::AddTask { draft, branch } => Response::Task(self.add_task(&draft, &branch)?),
+            Request::MarkTask { id, status } => {
+                let (board, _) = self.execute(|_, _| Ok(Command::MarkTask { id: id.clone(), status }))?;
+                Response::Task(board.tasks.get(&id)?.clone())
+            }
+            Request::ListTasks { status, branch } => Response::Tasks(self.list_tasks(status, branch.as_ref())?),
+            Request::CreateClaim(request) => Response::Claimed(self.create_claim(&request)?.into()),
+            Request::ClaimNext(terms) => Response::Claimed(self.claim_next(&terms)?.into()),
+            Request::RenewClaim { id, ttl } => Response::Claim(self.renew_claim(&id, ttl)?.into()),
+            Request::FinishClaim { id } => Response::Claim(self.end_claim(&id, ClaimStatus::Done)?.into()),
+            Request::AbandonClaim { id } => Response::Claim(self.end_claim(&id, ClaimStatus::Abandoned)?.into()),
+            Request::ListClaims { all } => Response::Claims(self.list_claims(all)?),
+            Request::State(options) => Response::Brief(self.brief(&options)?.into()),
+            Request::Current => Response::Overview(self.overview()?.into()),
+            Request::Export => Response::Export(self.store.export()?),
+            Request::Import { name, bytes } => {
+                let (imported, total) =
+                    self.store.import(Input { name: &name, bytes: &bytes, code: Code::InputInvalid })?;
+                Response::Imported(Imported { imported, total })
+            }
+        })
+    }
+
+    fn execute(&self, command: impl FnMut(&Board, Timestamp) -> Result<Command>) -> Result<(Board, Vec<Event>)> {
+        self.store.execute(self.desk.trace_id, command)
+    }
+
+    /// What another layer says, if it can. Coordination works without the others.
+    fn tolerate<T>(&self, answer: Result<Option<T>>) -> Option<T> {
+        answer.unwrap_or_else(|error| {
+            self.desk.surroundings.warn(error.code, error.to_string());
+            None
+        })
+    }
+
+    fn projection(&self) -> Option<(&Projection, Digest)> {
+        self.tolerate(self.desk.surroundings.projection())
+    }
+
+    fn root(&self) -> String {
+        self.desk.root.to_string_lossy().into_owned()
+    }
+
+    fn project_name(&self) -> String {
+        self.desk.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}

@@ -1,0 +1,177 @@
+//! Tasks and claims.
+
+use project_state_events::{Code, Error, Result, Timestamp};
+use project_state_projector::model::Projection;
+use project_state_projector::query::{Answer, FocusRequest, Query};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{ClaimRequest, Session, Terms};
+use crate::TaskDraft;
+use crate::board::{Board, Command, NewClaim};
+use crate::model::{
+    Agent, BranchName, Claim, ClaimStatus, ClaimedEntity, Event, Id, IdPrefix, Intent, Task, TaskId, TaskStatus, Ttl,
+};
+
+/// Tasks, in the order in which they were added.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct TaskList {
+    /// The tasks.
+    pub tasks: Vec<TaskView>,
+}
+
+/// A task, and whether it can be taken.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct TaskView {
+    /// The task.
+    #[serde(flatten)]
+    pub task: Task,
+    /// Whether it is open and a label of `blocked_by` is not met.
+    pub blocked: bool,
+    /// Who holds a live claim on it.
+    pub claimed_by: Option<Agent>,
+}
+
+/// A new claim, with what is needed to start on it.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Claimed {
+    /// The claim.
+    #[serde(flatten)]
+    pub claim: Claim,
+    /// Its task.
+    pub task: Option<Task>,
+    /// The reply of `query focus_pack`, if `claim next` chose an entity.
+    pub focus_pack: Option<Answer>,
+}
+
+/// Claims, newest first.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ClaimList {
+    /// The claims.
+    pub claims: Vec<Claim>,
+}
+
+impl Session<'_> {
+    pub(super) fn add_task(&self, draft: &TaskDraft, branch: &BranchName) -> Result<Task> {
+        match self.execute(|_, _| Ok(Command::AddTask { draft: draft.clone(), branch: branch.clone() }))?.1.pop() {
+            Some(Event::TaskSaved { task, .. }) => Ok(task),
+            _ => Err(Error::internal("no task was added")),
+        }
+    }
+
+    pub(super) fn list_tasks(&self, status: Option<TaskStatus>, branch: Option<&BranchName>) -> Result<TaskList> {
+        let (board, now) = (self.store.board()?, self.store.now());
+        branch.map(|branch| board.require_branch(branch)).transpose()?;
+        let tasks = branch.map_or_else(|| board.tasks.all(), |branch| board.tasks.for_branch(branch));
+        let blocks = board.tasks.blocker(self.projection_for_labels(&board));
+        let view = |task: &Task| TaskView {
+            task: task.clone(),
+            blocked: task.is_open() && task.blocked_by.iter().any(|label| blocks(label)),
+            claimed_by: board
+                .claims
+                .live(now)
+                .find(|it| it.task_id.as_ref() == Some(&task.id))
+                .map(|it| it.agent.clone()),
+        };
+        Ok(TaskList {
+            tasks: tasks.into_iter().filter(|task| status.is_none_or(|it| it == task.status)).map(view).collect(),
+        })
+    }
+
+    pub(super) fn create_claim(&self, ClaimRequest { terms, scope, task_id, uri }: &ClaimRequest) -> Result<Claimed> {
+        let entity = |name: &String| {
+            let message = format!("`{name}` is unknown, since this project has no ledgers");
+            let no_ledgers = || Error::new(Code::UriNotFound, message, "claim a task with --task-id instead");
+            self.desk.surroundings.projection()?.ok_or_else(no_ledgers)?.0.find(name).map(ClaimedEntity::of)
+        };
+        let entity = uri.as_ref().map(entity).transpose()?;
+        self.claim(terms, |_, _| Ok((task_id.clone(), entity.clone(), scope.as_deref().map(String::from))))
+    }
+
+    /// Choosing and claiming are one decision: whoever loses a race chooses again.
+    pub(super) fn claim_next(&self, terms: &Terms) -> Result<Claimed> {
+        let mut claimed = self.claim(terms, |board, now| {
+            if let Some(task) = board.next_task(terms, self.projection_for_labels(board), now) {
+                return Ok((Some(task.id.clone()), None, None));
+            }
+            let builds = terms.intent.is_none_or(|intent| intent == Intent::Implement);
+            let projection = builds.then(|| self.projection()).flatten();
+            let entity = projection.and_then(|(projection, _)| board.next_entity(projection, &self.root(), now));
+            let entity = entity.ok_or_else(|| {
+                let message = "nothing is left to claim: all work is done, blocked, in review or held by someone";
+                Error::new(Code::NothingToClaim, message, "see `project-state state`")
+            })?;
+            Ok((None, Some(ClaimedEntity::of(entity)), entity.purpose()))
+        })?;
+        if let Some(entity) = &claimed.claim.entity
+            && let Some((projection, id)) = self.projection()
+        {
+            let pack = Query::FocusPack(FocusRequest::of(entity.uri.as_str())).answer(projection, id);
+            claimed.focus_pack = self.tolerate(pack.map(Some));
+        }
+        Ok(claimed)
+    }
+
+    pub(super) fn renew_claim(&self, id: &IdPrefix, ttl: Ttl) -> Result<Claim> {
+        self.change_claim(id, |claim, now| Command::Renew { id: claim.id, expires_at: ttl.after(now) })
+    }
+
+    pub(super) fn end_claim(&self, id: &IdPrefix, status: ClaimStatus) -> Result<Claim> {
+        let stage =
+            |entity: ClaimedEntity| Some(ClaimedEntity::of(self.projection()?.0.entity(entity.uri.as_str())?).stage);
+        self.change_claim(id, |claim, _| {
+            let stage = claim.entity.filter(|_| status == ClaimStatus::Done).and_then(stage);
+            Command::EndClaim { id: claim.id, status, stage }
+        })
+    }
+
+    pub(super) fn list_claims(&self, all: bool) -> Result<ClaimList> {
+        let now = self.store.now();
+        let claims =
+            if all { self.store.all_claims()? } else { self.store.board()?.claims.live(now).cloned().collect() };
+        Ok(ClaimList { claims: claims.iter().map(|claim| claim.as_of(now)).collect() })
+    }
+
+    /// `choose` gives the task, the entity and the scope.
+    fn claim(
+        &self,
+        terms: &Terms,
+        choose: impl Fn(&Board, Timestamp) -> Result<(Option<TaskId>, Option<ClaimedEntity>, Option<String>)>,
+    ) -> Result<Claimed> {
+        let (board, mut events) = self.execute(|board, now| {
+            let (task_id, entity, scope) = choose(board, now)?;
+            let id = Id::from_hash(self.store.unused_hash()?);
+            // Choosing may have meant a rebuild, which the claim's time should not pay for.
+            let now = self.store.now();
+            Ok(Command::Claim(Box::new(NewClaim {
+                id,
+                now,
+                root: self.root(),
+                terms: terms.clone(),
+                scope,
+                task_id,
+                entity,
+            })))
+        })?;
+        let Some(Event::ClaimMade(claim)) = events.pop() else { return Err(Error::internal("no claim was made")) };
+        let task = claim.task_id.as_ref().map(|id| board.tasks.get(id).cloned()).transpose()?;
+        Ok(Claimed { claim: *claim, task, focus_pack: None })
+    }
+
+    fn change_claim(&self, id: &IdPrefix, command: impl Fn(Claim, Timestamp) -> Command) -> Result<Claim> {
+        let changed = self.execute(|_, now| Ok(command(self.store.claim(id)?, now)));
+        let claim = self.store.claim(id)?;
+        match changed {
+            Err(error) if error.code == Code::ClaimEnded => {
+                Err(Error { message: format!("{error}: it is {}", claim.status.as_str().replace('_', " ")), ..error })
+            }
+            changed => changed.map(|_| claim),
+        }
+    }
+
+    /// The projection, if any open task waits for an entity.
+    fn projection_for_labels(&self, board: &Board) -> Option<&Projection> {
+        let mut labels = board.tasks.all().into_iter().filter(|task| task.is_open()).flat_map(|task| &task.blocked_by);
+        labels.any(|label| label.contains("://")).then(|| self.projection()).flatten().map(|(projection, _)| projection)
+    }
+}

@@ -1,0 +1,111 @@
+//! Checkpoints and tasks as they are handed in. What is left out stays as it was.
+
+use std::fmt;
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use crate::model::{Agent, Artifact, Intent, Message, Sentence, TaskId, TaskStatus};
+
+/// A new checkpoint. A field that is absent or null is carried over from the parent; an empty
+/// one is cleared.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[allow(missing_docs, reason = "the fields are those of a checkpoint")]
+pub struct CheckpointDraft {
+    /// Required, and never carried over.
+    pub message: Option<Message>,
+    /// Never carried over.
+    pub author_agent: Option<Agent>,
+    /// Defaults to the project's root.
+    pub project_root: Option<String>,
+    pub objective: Option<String>,
+    pub summary: Option<String>,
+    pub decisions: Option<Vec<String>>,
+    pub assumptions: Option<Vec<String>>,
+    pub open_questions: Option<Vec<String>>,
+    pub entities: Option<Vec<String>>,
+    pub artifacts: Option<Vec<Artifact>>,
+    /// Merged into the project's tasks.
+    #[serde(default, deserialize_with = "tasks")]
+    pub tasks: Vec<TaskDraft>,
+}
+
+/// A new task, or the changes to one.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[allow(missing_docs, reason = "the fields are those of a task")]
+pub struct TaskDraft {
+    pub id: Option<TaskId>,
+    pub text: Option<Sentence>,
+    #[serde(alias = "intent_type")]
+    pub intent_hint: Option<Intent>,
+    /// Each string may hold several labels, with commas between them.
+    #[serde(default, deserialize_with = "labels")]
+    pub blocked_by: Option<Vec<String>>,
+    pub status: Option<TaskStatus>,
+}
+
+impl From<Sentence> for TaskDraft {
+    fn from(text: Sentence) -> Self {
+        Self { text: Some(text), ..Self::default() }
+    }
+}
+
+// Visitors rather than untagged enums, which would hide which field is wrong.
+
+fn tasks<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<TaskDraft>, D::Error> {
+    struct Item(TaskDraft);
+    struct TextOrObject;
+
+    impl<'de> Deserialize<'de> for Item {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            from.deserialize_any(TextOrObject).map(Self)
+        }
+    }
+
+    impl<'de> Visitor<'de> for TextOrObject {
+        type Value = TaskDraft;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a task, as a string or an object")
+        }
+
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<TaskDraft, E> {
+            text.parse::<Sentence>().map(TaskDraft::from).map_err(E::custom)
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<TaskDraft, A::Error> {
+            TaskDraft::deserialize(MapAccessDeserializer::new(fields))
+        }
+    }
+
+    Ok(Option::<Vec<Item>>::deserialize(from)?.into_iter().flatten().map(|Item(task)| task).collect())
+}
+
+fn labels<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    struct TextOrList;
+
+    impl<'de> Visitor<'de> for TextOrList {
+        type Value = Vec<String>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a string, a list of strings or null")
+        }
+
+        fn visit_unit<E>(self) -> Result<Vec<String>, E> {
+            Ok(Vec::new())
+        }
+
+        fn visit_str<E>(self, text: &str) -> Result<Vec<String>, E> {
+            Ok(vec![text.into()])
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Vec<String>, A::Error> {
+            Vec::deserialize(de::value::SeqAccessDeserializer::new(list))
+        }
+    }
+
+    from.deserialize_any(TextOrList).map(Some)
+}

@@ -1,0 +1,97 @@
+//! Asks git about the checkout. It never fetches and never writes, not even the index.
+
+mod drift;
+mod layout;
+
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use project_state_events::{Code, Error, Result};
+
+use self::drift::{Distance, WorkingTree};
+pub use self::drift::{RepoFinding, RepoState};
+pub(crate) use self::layout::Repository;
+use crate::model::GitHead;
+
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub(crate) struct Git<'a> {
+    root: &'a Path,
+}
+
+impl<'a> Git<'a> {
+    /// None outside a repository.
+    pub(crate) fn at(root: &'a Path) -> Option<Self> {
+        Repository::around(root).map(|_| Self { root })
+    }
+
+    pub(crate) fn head(&self) -> Result<GitHead> {
+        // Neither of the others can tell "there is none" from "this is no usable repository".
+        self.demand(&["rev-parse", "--git-dir"])?;
+        let branch = self.ask(&["symbolic-ref", "--quiet", "HEAD"])?;
+        let branch = branch.map(|name| name.strip_prefix("refs/heads/").unwrap_or(&name).to_owned());
+        Ok(GitHead::new(self.ask(&["rev-parse", "--quiet", "--verify", "HEAD"])?, branch))
+    }
+
+    /// The checkout now, against what the last checkpoint `recorded`.
+    pub(crate) fn state(&self, recorded: Option<&GitHead>) -> Result<RepoState> {
+        let tree = WorkingTree::parse(&self.demand(&["status", "--porcelain=v2", "--branch", "--ahead-behind"])?);
+        let distance = recorded.map(|recorded| self.distance(recorded.head.as_deref(), tree.head.head.as_deref()));
+        Ok(RepoState::judge(tree, recorded.zip(distance.transpose()?)))
+    }
+
+    fn distance(&self, recorded: Option<&str>, now: Option<&str>) -> Result<Distance> {
+        // What was imported could otherwise pass for an option.
+        let is_commit = |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let count = |range: &str| Ok(self.ask(&["rev-list", "--count", range, "--"])?.and_then(|n| n.parse().ok()));
+        let (ahead, behind): (Option<u64>, Option<u64>) = match (recorded, now) {
+            _ if recorded == now => (Some(0), Some(0)),
+            (None, Some(now)) => (count(now)?, Some(0)),
+            (Some(recorded), Some(now)) if is_commit(recorded) => {
+                let counts = (count(&format!("{recorded}..{now}"))?, count(&format!("{now}..{recorded}"))?);
+                // A shallow clone can have both commits and lack the history that joins them.
+                let is_cut_off = matches!(counts, (Some(1..), Some(1..)))
+                    && self.demand(&["rev-parse", "--is-shallow-repository"])? == "true"
+                    && self.ask(&["merge-base", recorded, now])?.is_none();
+                if is_cut_off { (None, None) } else { counts }
+            }
+            _ => (None, None),
+        };
+        Ok(ahead.zip(behind).map_or(Distance::Unknown, |(ahead, behind)| Distance::Commits { ahead, behind }))
+    }
+
+    fn demand(&self, arguments: &[&str]) -> Result<String> {
+        self.ask(arguments)?.ok_or_else(|| unavailable(format!("`git {}` failed", arguments.join(" "))))
+    }
+
+    /// What git prints, or None if it exits with a failure.
+    fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
+        let mut command = Command::new("git");
+        command.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments).current_dir(self.root);
+        command.env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // A git hook that calls us has these set, perhaps for another checkout.
+        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+            command.env_remove(variable);
+        }
+        let mut child = command.spawn().map_err(|cause| unavailable(format!("cannot run git: {cause}")))?;
+        let (stdout, (sender, output)) = (child.stdout.take(), mpsc::channel());
+        thread::spawn(move || {
+            let mut bytes = Vec::new();
+            sender.send(stdout.and_then(|mut stdout| stdout.read_to_end(&mut bytes).ok()).map(|_| bytes))
+        });
+        let Ok(Some(bytes)) = output.recv_timeout(PATIENCE) else {
+            let _ = child.kill().and_then(|()| child.wait());
+            return Err(unavailable(format!("git gave no answer within {} s", PATIENCE.as_secs())));
+        };
+        let succeeded = child.wait().is_ok_and(|status| status.success());
+        Ok(succeeded.then(|| String::from_utf8_lossy(&bytes).trim_end().to_owned()))
+    }
+}
+
+fn unavailable(cause: String) -> Error {
+    Error::new(Code::GitUnavailable, format!("the repo's state is unknown: {cause}"), "run `git status` to see why")
+}

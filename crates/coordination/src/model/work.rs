@@ -1,0 +1,122 @@
+//! Tasks, and claims on work.
+
+use project_state_events::{Timestamp, vocabulary};
+use project_state_projector::model::{Entity, Uri};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Agent, BranchName, Id, Sentence, TaskId};
+
+vocabulary! {
+    /// The kind of work.
+    Intent { Implement = "implement", Review = "review", Test = "test", Docs = "docs", Investigate = "investigate" }
+}
+
+vocabulary! {
+    /// Whether a task is still to be done. Being claimed is not a status.
+    TaskStatus { Open = "open", Done = "done", Dropped = "dropped" }
+}
+
+vocabulary! {
+    /// What became of a claim. An expired one can still be renewed or closed; one taken over cannot.
+    ClaimStatus {
+        Active = "active",
+        Expired = "expired",
+        Done = "done",
+        Abandoned = "abandoned",
+        TakenOver = "taken_over",
+    }
+}
+
+/// A piece of work that someone wrote down.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Task {
+    /// Its id.
+    pub id: TaskId,
+    /// What is to be done.
+    pub text: Sentence,
+    /// The kind of work.
+    pub intent_hint: Option<Intent>,
+    /// Labels. One that names a task or an entity is evaluated; any other blocks.
+    pub blocked_by: Vec<String>,
+    /// Whether it is still to be done.
+    pub status: TaskStatus,
+}
+
+impl Task {
+    pub(crate) fn intent(&self) -> Intent {
+        self.intent_hint.unwrap_or(Intent::Implement)
+    }
+
+    /// Whether it is still to be done.
+    pub fn is_open(&self) -> bool {
+        self.status == TaskStatus::Open
+    }
+}
+
+/// An agent's word that it is working on something.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Claim {
+    /// Its id.
+    pub id: Id,
+    /// Who holds it.
+    pub agent: Agent,
+    /// What they are doing.
+    pub scope: String,
+    /// The kind of work.
+    pub intent_type: Intent,
+    /// The branch that they write checkpoints to.
+    pub branch_name: BranchName,
+    /// The task that it holds.
+    pub task_id: Option<TaskId>,
+    /// The entity that it holds.
+    #[serde(flatten)]
+    pub entity: Option<ClaimedEntity>,
+    /// The checkout that it was made from.
+    pub project_root: String,
+    /// Main's head at the time.
+    pub base_commit_id: Option<Id>,
+    /// What became of it.
+    pub status: ClaimStatus,
+    /// When it was made.
+    pub claimed_at: Timestamp,
+    /// When others may take the work over.
+    pub expires_at: Timestamp,
+}
+
+impl Claim {
+    pub(crate) fn is_live(&self, now: Timestamp) -> bool {
+        self.status == ClaimStatus::Active && now < self.expires_at
+    }
+
+    /// Expiry is never stored; it is worked out when a claim is read.
+    pub(crate) fn as_of(&self, now: Timestamp) -> Self {
+        let has_expired = self.status == ClaimStatus::Active && !self.is_live(now);
+        Self { status: if has_expired { ClaimStatus::Expired } else { self.status }, ..self.clone() }
+    }
+}
+
+/// An entity of the projection, as it was when it was claimed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ClaimedEntity {
+    /// Its URI.
+    pub uri: Uri,
+    /// Its component, if it is a capability.
+    pub component: Option<Uri>,
+    /// Its stage, or else its status.
+    pub stage: String,
+}
+
+impl ClaimedEntity {
+    pub(crate) fn of(entity: &Entity) -> Self {
+        let stage = entity.stage.clone().unwrap_or_else(|| entity.status.to_string());
+        Self { uri: entity.uri.clone(), component: entity.parent.clone(), stage }
+    }
+
+    /// A component is the same work as each of its capabilities; two capabilities are not.
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.uri == other.uri
+            || self.component.as_ref() == Some(&other.uri)
+            || other.component.as_ref() == Some(&self.uri)
+    }
+}

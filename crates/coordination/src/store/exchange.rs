@@ -1,0 +1,43 @@
+//! A store as JSON lines: a heading, then each record of the journal as it is stored.
+
+use project_state_events::journal::Record;
+use project_state_events::{Code, Error, Input, Place, Result, canonical};
+use serde::{Deserialize, Serialize};
+
+const FORMAT: &str = "project-state-export";
+const VERSION: u32 = 1;
+
+/// The count shows a file that was cut short between two lines, which the hash chain cannot.
+#[derive(Serialize, Deserialize)]
+struct Heading {
+    format: String,
+    version: u32,
+    events: usize,
+}
+
+pub(super) fn write(records: &[Record]) -> Result<String> {
+    let heading = canonical::to_string(&Heading { format: FORMAT.into(), version: VERSION, events: records.len() })?;
+    records.iter().try_fold(heading, |text, record| Ok(text + "\n" + &canonical::to_string(record)?))
+}
+
+pub(super) fn read(input: Input<'_>) -> Result<Vec<Record>> {
+    let text = input.text()?;
+    let refuse = |line: usize, message: String| {
+        Error::new(input.code, message, "import what `project-state export` wrote, unchanged")
+            .at(Place::line(input.name, line))
+    };
+    let mut lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let heading = lines.next().and_then(|(line, _)| serde_json::from_str::<Heading>(line).ok());
+    let heading =
+        heading.filter(|heading| heading.format == FORMAT).ok_or_else(|| refuse(1, "this is not an export".into()))?;
+    if heading.version > VERSION {
+        let message = format!("this export has version {}, which a newer project-state wrote", heading.version);
+        return Err(Error::new(Code::NewerFormat, message, "upgrade project-state").at(Place::line(input.name, 1)));
+    }
+    let record = |(line, number)| Record::parse(line).map_err(|cause| refuse(number, format!("not an event: {cause}")));
+    let records = lines.map(record).collect::<Result<Vec<_>>>()?;
+    if records.len() != heading.events {
+        return Err(refuse(1, format!("it should hold {} events, but holds {}", heading.events, records.len())));
+    }
+    Ok(records)
+}

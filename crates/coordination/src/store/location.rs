@@ -1,0 +1,116 @@
+//! Where the coordination journal lies, and moving it when a folder becomes a repo.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use project_state_events::disk::Folder;
+use project_state_events::journal::{Aggregate, Journal};
+use project_state_events::{Code, Digest, Error, Place, Result};
+
+use crate::board::Board;
+use crate::git::Repository;
+
+const MOVE_LOCK: &str = ".move.lock";
+const MOVE_WAIT: Duration = Duration::from_secs(30);
+const MOVED: &str = "moved-into-git.db";
+
+/// The folder of one project's coordination journal.
+#[derive(Debug, Clone)]
+pub struct Location {
+    folder: Folder,
+    is_inside_git: bool,
+    /// Where it would have been before the project was a repo.
+    former: Vec<Folder>,
+}
+
+impl Location {
+    /// The folder at the project's root that is used outside git.
+    pub const FOLDER: &str = ".project-state-store";
+    /// The variable that names another folder.
+    pub const VARIABLE: &str = "PROJECT_STATE_STORE";
+
+    /// The store of the project at `root`; or the folder `chosen`, relative to that root.
+    pub fn of(root: &Path, chosen: Option<&str>) -> Result<Self> {
+        let outside_git = |folder| Self { folder, is_inside_git: false, former: Vec::new() };
+        if let Some(chosen) = chosen {
+            return named_folder(&root.join(chosen), chosen).map(outside_git);
+        }
+        let Some(repository) = Repository::around(root) else {
+            return Ok(outside_git(Folder::new(root, Self::FOLDER)));
+        };
+        let path = repository.project.as_os_str();
+        let key = if path.is_empty() { "root".into() } else { Digest::of(path.as_encoded_bytes()).short() };
+        let checkouts = [root.to_owned()].into_iter().chain(repository.main_checkout());
+        Ok(Self {
+            folder: Folder::new(&repository.common_dir, format!("project-state/{key}")),
+            is_inside_git: true,
+            former: checkouts.map(|checkout| Folder::new(&checkout, Self::FOLDER)).collect(),
+        })
+    }
+
+    /// Opens the journal; for reading, only if there is one.
+    pub(super) fn open(&self, for_writing: bool, warn: impl Fn(Error)) -> Result<Option<Journal>> {
+        for former in self.former.iter().filter(|former| former.path(Journal::FILE).exists()) {
+            match self.move_in(former) {
+                Ok(()) => {}
+                Err(error) if error.code == Code::ImportConflict => {
+                    let message = format!("{} holds another history, which is not shown", former.path("").display());
+                    warn(Error::new(error.code, message, format!("read it by setting {}", Self::VARIABLE)));
+                }
+                // What cannot be moved can still be read where it is.
+                Err(_) if !for_writing && !self.folder.path(Journal::FILE).exists() => {
+                    return Journal::open_existing(former);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if !for_writing {
+            return Journal::open_existing(&self.folder);
+        }
+        if !self.is_inside_git && self.folder.is_unused()? {
+            self.folder.hide_from_git()?;
+        }
+        Journal::open(&self.folder).map(Some)
+    }
+
+    /// The advice that suits a cache would lose users' data here.
+    pub(crate) fn explain(&self, error: Error) -> Error {
+        let is_ours = error.place.as_ref().is_some_and(|place| place.path.starts_with(&self.folder.relative_path("")));
+        let next_step = match error.code {
+            Code::StoreUnavailable if is_ours => {
+                format!("make it writable, or set {} to a folder that every agent can write", Self::VARIABLE)
+            }
+            Code::JournalDamaged if is_ours => {
+                "keep this file; restore a backup, or import an export into a new store".into()
+            }
+            _ => return error,
+        };
+        Error { next_step, ..error }.at(Place::file(self.folder.path(Journal::FILE).to_string_lossy()))
+    }
+
+    /// Copies first and renames last, so a crash in between only means copying nothing next time.
+    fn move_in(&self, former: &Folder) -> Result<()> {
+        let _moving = self.folder.lock(MOVE_LOCK, MOVE_WAIT)?;
+        let Some(old) = Journal::open_existing(former)? else { return Ok(()) };
+        // A writer that has the old file open waits here, and SQLite then refuses its write.
+        old.exclusively(|| {
+            Journal::open(&self.folder)?.adopt::<Board>(&old.records(Board::STREAM)?)?;
+            former.rename(Journal::FILE, MOVED)
+        })
+    }
+}
+
+/// `path` as a folder under its nearest ancestor that exists.
+fn named_folder(path: &Path, as_written: &str) -> Result<Folder> {
+    let invalid = |cause: &str| {
+        Error::new(Code::SettingInvalid, format!("{} {cause}", Location::VARIABLE), "set it to the path of a folder")
+    };
+    if as_written.contains("://") {
+        return Err(invalid("is an address, and only a folder is supported"));
+    }
+    let path: PathBuf = fs::canonicalize(path).unwrap_or_else(|_| path.components().collect());
+    let base = path.ancestors().skip(1).find(|ancestor| ancestor.is_dir()).ok_or_else(|| invalid("has no parent"))?;
+    let relative = path.strip_prefix(base).ok().and_then(Path::to_str).ok_or_else(|| invalid("is not UTF-8"))?;
+    Ok(Folder::new(base, relative))
+}

@@ -1,0 +1,111 @@
+//! Where the coordination store lies, and carrying it elsewhere.
+
+use crate::schemas;
+use crate::support::{Fault, HEALTHY, MAP, Outcome, Project, at_once, each};
+
+fn tasks(project: &Project) -> Vec<serde_json::Value> {
+    each(&project.json("task list --json")["tasks"], "text")
+}
+
+#[test]
+fn worktrees_share_claims_but_not_projections_and_git_clean_spares_them() {
+    let project = Project::with_map(HEALTHY);
+    project.write(format!("nested/{MAP}"), HEALTHY);
+    let project = project.in_git();
+    project.git("worktree add ../other");
+    let other = project.at("../other");
+    other.write(MAP, "components: [a, only-here]");
+
+    project.text("claim create --agent first --uri a");
+    other.run("claim create --agent second --uri a").refuses("ALREADY_CLAIMED");
+    assert_ne!(other.buildable(), project.buildable());
+    other.at("nested").text("task add nested");
+    assert_eq!(project.git("status --porcelain"), "");
+
+    project.git("clean -xfd");
+    assert_eq!(project.json("claim list --json")["claims"][0]["agent"], "first");
+    assert_eq!((tasks(&project).len(), tasks(&project.at("nested"))), (0, vec!["nested".into()]));
+}
+
+#[test]
+fn nothing_is_lost_when_a_folder_becomes_a_repo() {
+    let project = Project::empty();
+    project.text("task add before");
+    let project = project.in_git();
+    assert_eq!(project.git("ls-files"), "");
+    project.git("worktree add ../other");
+
+    let checkouts = [project.at("../other"), project.at(".")];
+    assert!(at_once(|writer| checkouts[writer % 2].text("task add after")).iter().all(Result::is_ok));
+    project.git("clean -xfd");
+    assert_eq!((tasks(&project).len(), &tasks(&project)[0]), (17, &"before".into()));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs LD_PRELOAD")]
+fn a_kill_at_any_step_of_the_move_loses_nothing() {
+    let template = Project::empty();
+    template.text("task add before");
+    for at in 1.. {
+        let project = Project::copy_of(&template.root);
+        project.git("init");
+        let (_, call) = project.run_with(Fault { mode: "kill", path: "project-state", at }, "task list");
+        assert_eq!(tasks(&project), ["before"], "{call:?}");
+        if call.is_none() {
+            return assert!(at > 10);
+        }
+    }
+}
+
+#[test]
+fn an_unwritable_git_folder_names_the_setting_that_moves_the_store() {
+    let project = Project::empty().in_git();
+    project.write(".git/project-state", "in the way");
+    project.run("task add x").refuses("STORE_UNAVAILABLE").says("PROJECT_STATE_STORE");
+
+    let moved = |arguments, store| Outcome::of(project.command(arguments).env("PROJECT_STATE_STORE", store));
+    moved("task add elsewhere", "../new/store").exits(0);
+    assert!(moved("task list", "../new/store").stdout.contains("elsewhere"));
+    assert!(
+        !moved("task list", "postgres://user:secret@127.0.0.1/x").refuses("SETTING_INVALID").stderr.contains("secret")
+    );
+}
+
+#[test]
+fn an_export_imports_whole_or_not_at_all() {
+    let (source, target) = (Project::with_map(HEALTHY), Project::empty());
+    source.text("checkpoint create -m first --task work");
+    let earlier = source.text("export");
+    source.text("claim next --agent a");
+    let export = source.text("export");
+    export.lines().skip(1).for_each(|line| drop(schemas::parse("coordination-event", line)));
+
+    let cut_short = export.trim_end().rsplit_once('\n').unwrap().0;
+    for (damaged, cause) in
+        [(&*export.replace("first", "forged"), "was changed"), (cut_short, "should hold"), ("{}", "not an export")]
+    {
+        target.pipe("import", damaged).refuses("INPUT_INVALID").says(cause);
+    }
+    target.pipe("import", export.replacen("\"version\":1", "\"version\":2", 1)).refuses("NEWER_FORMAT");
+    assert!(tasks(&target).is_empty());
+
+    let imported = |text: &str| target.pipe("import --json", text).exits(0).json()["imported"].clone();
+    assert_eq!([imported(&earlier), imported(&export.replace('\n', "\r\n")), imported(&earlier)], [3, 1, 0]);
+    assert_eq!(target.text("export"), export);
+
+    [&source, &target].into_iter().for_each(|side| drop(side.text("task add apart")));
+    target.pipe("import", source.text("export")).refuses("IMPORT_CONFLICT");
+}
+
+#[test]
+fn damage_to_users_data_is_found_and_never_met_with_advice_to_discard_it() {
+    let project = Project::empty();
+    project.text("task add original");
+    let path = ".project-state-store/journal.db";
+    let mut journal = std::fs::read(project.path(path)).unwrap();
+    let text = journal.windows(8).position(|bytes| bytes == b"original").unwrap();
+    journal[text] = b'O';
+    project.write(path, journal);
+    project.run("task list").refuses("JOURNAL_DAMAGED").says("keep this file");
+    project.run("verify").exits(1).says("event 1 was changed");
+}
