@@ -36,7 +36,7 @@ fn a_busy_project() {
     let filters = vec![
         (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "<uuid>"),
         (r"\d{4}-\d\d-\d\dT[\d:]{8}Z", "<time>"),
-        (r"\b[0-9a-f]{7}\b", "<id-7>."),
+        (r"\b[0-9a-f]{7}\b", "<short>"),
         (r"just now|\d+m ago", "<age>"),
     ];
     let transcript = transcript.join("\n").replace(project.root.to_str().unwrap(), "<root>");
@@ -55,6 +55,7 @@ fn without_ledgers_it_writes_nothing_and_claims_show_before_any_checkpoint() {
         assert!(!project.text(command).contains("## Buildable"));
     }
     assert_eq!(project.text("state").lines().count(), 3);
+    project.run("claim next --agent early").refuses("NOTHING_TO_CLAIM");
     assert_eq!(project.files(), []);
 
     project.text("claim create --agent early --scope exploring");

@@ -120,7 +120,7 @@ fn of_sixteen_conditional_writes_one_succeeds() {
     let parent = project.checkpoint("", json!({"message": "base"}));
     let outcomes = at_once(|_| project.run(&format!("checkpoint create -m next --parent {parent}")));
     let losers = outcomes.into_iter().map(Result::unwrap).filter(|outcome| outcome.code != Some(0));
-    assert_eq!(losers.map(|outcome| outcome.refuses("PARENT_MISMATCH")).count(), 15);
+    assert_eq!(losers.map(|outcome| outcome.refuses("PARENT_MISMATCH")).collect::<Vec<_>>().len(), 15);
 }
 
 #[test]

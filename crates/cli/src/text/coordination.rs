@@ -1,6 +1,5 @@
 //! The replies of the coordination commands, as text.
 
-use project_state_coordination::model::Claim;
 use project_state_coordination::{BranchList, Claimed, Forked, Overview, Response, TaskList};
 use project_state_events::{Timestamp, canonical};
 
@@ -78,7 +77,7 @@ fn branches(BranchList { branches }: &BranchList) -> String {
 }
 
 fn claimed(Claimed { claim: it, task: held, focus_pack }: &Claimed, now: Timestamp) -> String {
-    let Claim { id, .. } = it;
+    let id = &it.id;
     let pack = focus_pack.as_ref().and_then(|pack| canonical::to_string(pack).ok());
     blocks([
         format!(

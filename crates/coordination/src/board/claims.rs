@@ -49,7 +49,9 @@ impl Claims {
     pub(super) fn evolve(&mut self, event: &Event) {
         match event {
             Event::ClaimMade(claim) => {
-                claim.entity.as_ref().and_then(|entity| self.finished.remove(&entity.uri));
+                if let Some(entity) = &claim.entity {
+                    self.finished.remove(&entity.uri);
+                }
                 self.open.push((**claim).clone());
             }
             Event::ClaimRenewed { id, expires_at } => {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{ProjectionBrief, Session};
 use crate::board::Board;
 use crate::git::Git;
-use crate::model::{BranchName, Checkpoint, Claim, Headline, IdPrefix, Task};
+use crate::model::{BranchName, Checkpoint, Claim, Headline, IdPrefix, Task, TaskStatus};
 use crate::{Divergence, RepoState};
 
 const BRANCHES_LISTED: usize = 5;
@@ -100,7 +100,7 @@ impl Session<'_> {
             now,
             freshness: options.since.as_ref().map(|since| self.freshness(&board, since)).transpose()?,
             head: board.main_head().cloned(),
-            tasks: tasks.filter(|task| task.status != crate::model::TaskStatus::Dropped).cloned().collect(),
+            tasks: tasks.filter(|task| task.status != TaskStatus::Dropped).cloned().collect(),
             active_branches_total: heads.len(),
             active_branches: heads.into_iter().take(BRANCHES_LISTED).cloned().collect(),
             active_claims: others.into_iter().flat_map(|board| board.claims.live(now)).cloned().collect(),

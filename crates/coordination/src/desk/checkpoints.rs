@@ -137,9 +137,10 @@ impl Session<'_> {
     }
 
     pub(super) fn show_checkpoint(&self, id: Option<&str>) -> Result<CheckpointView> {
-        let board = self.store.board()?;
-        let found = self.store.checkpoint_with_notes(id.map_or_else(|| head_of(&board, &BranchName::main()), Ok)?)?;
-        // Read again, in case the checkpoint is newer than the board.
+        let found = match id {
+            Some(id) => self.store.checkpoint_with_notes(id)?,
+            None => self.store.checkpoint_with_notes(head_of(&self.store.board()?, &BranchName::main())?)?,
+        };
         let tasks = self.store.tasks_of(&found, &self.store.board()?)?;
         Ok(CheckpointView { checkpoint: found.checkpoint, tasks, notes: found.notes })
     }

@@ -47,24 +47,24 @@ pub struct Desk<'a> {
 impl Desk<'_> {
     /// Carries out `request`.
     pub fn serve(&self, request: Request) -> Result<Response> {
-        self.with_store(request.writes(), |session| session.serve(request))
+        self.with_store(|session| session.serve(request))
     }
 
     /// Checks the journal's whole hash chain.
     pub fn verify(&self) -> Result<()> {
-        self.with_store(false, |session| session.store.verify())
+        self.with_store(|session| session.store.verify())
     }
 
-    fn with_store<T>(&self, for_writing: bool, work: impl FnOnce(Session<'_>) -> Result<T>) -> Result<T> {
+    fn with_store<T>(&self, work: impl FnOnce(Session<'_>) -> Result<T>) -> Result<T> {
         let warn = |error: Error| self.surroundings.warn(error.code, format!("{error}; {}", error.next_step));
-        let store = Store::open(self.location, for_writing, warn);
+        let store = Store::open(self.location, warn);
         store.and_then(|store| work(Session { desk: self, store })).map_err(|error| self.location.explain(error))
     }
 }
 
 struct Session<'a> {
     desk: &'a Desk<'a>,
-    store: Store,
+    store: Store<'a>,
 }
 
 impl Session<'_> {

@@ -168,19 +168,4 @@ impl Request {
             Self::Import { .. } => "import",
         }
     }
-
-    pub(super) fn writes(&self) -> bool {
-        !matches!(
-            self,
-            Self::ShowCheckpoint { .. }
-                | Self::ListCheckpoints { .. }
-                | Self::Compare { .. }
-                | Self::ListBranches
-                | Self::ListTasks { .. }
-                | Self::ListClaims { .. }
-                | Self::State(_)
-                | Self::Current
-                | Self::Export
-        )
-    }
 }

@@ -24,6 +24,12 @@ pub struct Location {
     former: Vec<Folder>,
 }
 
+pub(super) struct Found {
+    pub(super) journal: Option<Journal>,
+    /// Why it can only be read.
+    pub(super) unwritable: Option<Error>,
+}
+
 impl Location {
     /// The folder at the project's root that is used outside git.
     pub const FOLDER: &str = ".project-state-store";
@@ -49,8 +55,8 @@ impl Location {
         })
     }
 
-    /// Opens the journal; for reading, only if there is one.
-    pub(super) fn open(&self, for_writing: bool, warn: impl Fn(Error)) -> Result<Option<Journal>> {
+    /// The journal, if there is one yet, after moving in a former one.
+    pub(super) fn open_existing(&self, warn: impl Fn(Error)) -> Result<Found> {
         for former in self.former.iter().filter(|former| former.path(Journal::FILE).exists()) {
             match self.move_in(former) {
                 Ok(()) => {}
@@ -59,19 +65,17 @@ impl Location {
                     warn(Error::new(error.code, message, format!("read it by setting {}", Self::VARIABLE)));
                 }
                 // What cannot be moved can still be read where it is.
-                Err(_) if !for_writing && !self.folder.path(Journal::FILE).exists() => {
-                    return Journal::open_existing(former);
-                }
-                Err(error) => return Err(error),
+                Err(error) => return Ok(Found { journal: Journal::open_existing(former)?, unwritable: Some(error) }),
             }
         }
-        if !for_writing {
-            return Journal::open_existing(&self.folder);
-        }
+        Ok(Found { journal: Journal::open_existing(&self.folder)?, unwritable: None })
+    }
+
+    pub(super) fn create(&self) -> Result<Journal> {
         if !self.is_inside_git && self.folder.is_unused()? {
             self.folder.hide_from_git()?;
         }
-        Journal::open(&self.folder).map(Some)
+        Journal::open(&self.folder)
     }
 
     /// The advice that suits a cache would lose users' data here.

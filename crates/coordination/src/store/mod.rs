@@ -3,44 +3,53 @@
 mod exchange;
 mod location;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use project_state_events::journal::{Aggregate, Journal, Select};
 use project_state_events::{Code, Digest, Error, Input, Result, Timestamp, TraceId, random_bytes};
 
+use self::location::Found;
 pub use self::location::Location;
 use crate::board::{Board, Command, Tasks};
 use crate::model::{Checkpoint, Claim, Event, Headline, Id, IdPrefix, Note, Statuses, Task};
 
-/// A store that has never been written to reads as empty, and is not created by reading.
-pub(crate) struct Store {
-    journal: Option<Journal>,
+/// A store that has never been written to reads as empty. Only a write that is accepted creates it.
+pub(crate) struct Store<'a> {
+    location: &'a Location,
+    journal: OnceCell<Journal>,
+    unwritable: Option<Error>,
 }
 
-impl Store {
-    pub(crate) fn open(location: &Location, for_writing: bool, warn: impl Fn(Error)) -> Result<Self> {
-        location.open(for_writing, warn).map(|journal| Self { journal })
+impl<'a> Store<'a> {
+    pub(crate) fn open(location: &'a Location, warn: impl Fn(Error)) -> Result<Self> {
+        let Found { journal, unwritable } = location.open_existing(warn)?;
+        Ok(Self { location, journal: journal.map(OnceCell::from).unwrap_or_default(), unwritable })
     }
 
     pub(crate) fn now(&self) -> Timestamp {
-        self.journal.as_ref().map_or_else(Timestamp::precise_now, Journal::now)
+        self.journal.get().map_or_else(Timestamp::precise_now, Journal::now)
     }
 
     pub(crate) fn board(&self) -> Result<Board> {
-        self.journal.as_ref().map_or_else(|| Ok(Board::default()), |journal| Ok(journal.load()?.0))
+        self.journal.get().map_or_else(|| Ok(Board::default()), |journal| Ok(journal.load()?.0))
     }
 
     /// Checks the whole hash chain.
     pub(crate) fn verify(&self) -> Result<()> {
-        self.journal.iter().try_for_each(|journal| journal.replay::<Board>().map(drop))
+        self.journal.get().map_or(Ok(()), |journal| journal.replay::<Board>().map(drop))
     }
 
     /// Decides and appends atomically.
     pub(crate) fn execute(
         &self,
         trace_id: TraceId,
-        command: impl FnMut(&Board, Timestamp) -> Result<Command>,
+        mut command: impl FnMut(&Board, Timestamp) -> Result<Command>,
     ) -> Result<(Board, Vec<Event>)> {
+        if self.journal.get().is_none() {
+            let empty = Board::default();
+            empty.decide(&command(&empty, self.now())?)?;
+        }
         self.writable()?.execute(trace_id, command)
     }
 
@@ -134,7 +143,7 @@ impl Store {
     }
 
     pub(crate) fn export(&self) -> Result<String> {
-        let records = self.journal.as_ref().map(|journal| journal.records(Board::STREAM)).transpose()?;
+        let records = self.journal.get().map(|journal| journal.records(Board::STREAM)).transpose()?;
         exchange::write(&records.unwrap_or_default())
     }
 
@@ -145,11 +154,15 @@ impl Store {
     }
 
     fn writable(&self) -> Result<&Journal> {
-        self.journal.as_ref().ok_or_else(|| Error::internal("a write to a store that was opened for reading"))
+        match (&self.unwritable, self.journal.get()) {
+            (Some(error), _) => Err(error.clone()),
+            (None, Some(journal)) => Ok(journal),
+            (None, None) => self.location.create().map(|journal| self.journal.get_or_init(|| journal)),
+        }
     }
 
     fn events(&self, select: Select<'_>) -> Result<Vec<(u64, Event)>> {
-        self.journal.as_ref().map_or_else(|| Ok(Vec::new()), |journal| journal.events::<Board>(select))
+        self.journal.get().map_or_else(|| Ok(Vec::new()), |journal| journal.events::<Board>(select))
     }
 }
 
