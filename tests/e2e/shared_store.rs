@@ -42,6 +42,14 @@ fn nothing_is_lost_when_a_folder_becomes_a_repo() {
 }
 
 #[test]
+fn nothing_is_lost_when_a_repos_subfolder_becomes_a_repo() {
+    let outer = Project::empty().in_git();
+    outer.write(format!("inner/{MAP}"), HEALTHY);
+    outer.at("inner").text("task add before");
+    assert_eq!(tasks(&outer.at("inner").in_git()), ["before"]);
+}
+
+#[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs LD_PRELOAD")]
 fn a_kill_at_any_step_of_the_move_loses_nothing() {
     let template = Project::empty();
@@ -65,7 +73,10 @@ fn an_unwritable_git_folder_names_the_setting_that_moves_the_store() {
 
     let moved = |arguments, store| Outcome::of(project.command(arguments).env("PROJECT_STATE_STORE", store));
     moved("task add elsewhere", "../new/store").exits(0);
-    assert!(moved("task list", "../new/store").stdout.contains("elsewhere"));
+    project.git("worktree add ../deep/other");
+    let from_worktree =
+        Outcome::of(project.at("../deep/other").command("task list").env("PROJECT_STATE_STORE", "../new/store"));
+    assert!(from_worktree.stdout.contains("elsewhere"));
     assert!(
         !moved("task list", "postgres://user:secret@127.0.0.1/x").refuses("SETTING_INVALID").stderr.contains("secret")
     );

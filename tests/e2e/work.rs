@@ -74,7 +74,7 @@ fn a_finished_entity_is_passed_over_until_its_stage_changes() {
     let project = Project::with_map("components: [x, {id: reviewed, status: IN_REVIEW}]").in_git();
     project.git("worktree add ../other");
     let stage = |stage: &str| project.write(LEDGER, format!("| WP-1 | x | {stage} | 0 | |"));
-    let claim = next(&project);
+    let claim = next(&project.at("../other"));
     assert_eq!(claim["focus_pack"], project.json("query focus_pack --uri x"));
 
     stage("SCAFFOLDED");
@@ -82,8 +82,11 @@ fn a_finished_entity_is_passed_over_until_its_stage_changes() {
     for checkout in [&project, &project.at("../other")] {
         checkout.run("claim next --agent b").refuses("NOTHING_TO_CLAIM");
     }
+    assert!(project.text("state").contains("component://x (WIP, its claim is done)"));
     stage("PLANNED");
     assert_eq!(next(&project)["uri"], "component://x");
+    project.write(MAP, "[");
+    project.run("claim next --agent b").refuses("LEDGER_INVALID");
 }
 
 #[test]
@@ -99,7 +102,7 @@ fn a_label_that_names_an_entity_is_evaluated() {
 #[test]
 fn a_task_is_shown_the_same_way_everywhere() {
     let project = Project::empty();
-    let task = json!({"id": "x", "text": "Test it", "intent_hint": "test", "blocked_by": [" a ", "", "b,c"]});
+    let task = json!({"id": "x", "text": "Test it", "intent_hint": "test", "blocked_by": [" a ", "", "b", "c"]});
     let id = project.checkpoint("", json!({"message": "m", "tasks": [task]}));
     for command in ["state", "state --compact", "current", "task list", "checkpoint show", &format!("restore {id}")] {
         assert!(project.text(command).contains("- Test it [test] (id: x) → blocked by: a, b, c\n"), "{command}");
@@ -110,4 +113,29 @@ fn a_task_is_shown_the_same_way_everywhere() {
         .says("stays dropped");
     assert_eq!(project.json("task reopen x --json")["status"], "open");
     project.run("task add again --id x").refuses("ID_TAKEN");
+}
+
+#[test]
+fn a_writer_hears_when_a_task_is_not_merged_as_written() {
+    let project = Project::empty();
+    let write = |flags: &str, tasks: Value| {
+        project.pipe(&format!("checkpoint create {flags}"), json!({"message": "m", "tasks": tasks}).to_string())
+    };
+    assert_eq!(write("", json!(["Run tests", "Write docs", {"id": "db", "text": "Use SQLite"}])).stderr, "");
+    project.text("task done t-1");
+    write("", json!(["Run tests"])).exits(0).says("`t-1` stays done");
+    write("", json!([{"id": "docs", "text": "Write docs"}])).exits(0).says("same text as `t-2`");
+    write("", json!(["Pay", {"text": "Pay", "intent_hint": "test"}])).refuses("INPUT_INVALID").says("tasks[1].text");
+    write("--branch side", json!([{"id": "db", "text": "Use files"}])).exits(0).says("`db` is main's");
+    assert!(project.text("state").contains("- Use SQLite (id: db)"));
+}
+
+#[test]
+fn a_fork_can_claim_the_tasks_that_it_inherits() {
+    let project = Project::empty();
+    let tasks = json!([{"text": "Parse, then check", "status": "done"}, {"text": "Go on", "blocked_by": ["Parse, then check"]}]);
+    let first = project.checkpoint("--branch first", json!({"message": "m", "tasks": tasks}));
+    project.text(&format!("fork {first} --branch second"));
+    project.run("claim next --agent a").refuses("NOTHING_TO_CLAIM");
+    assert_eq!(project.json("claim next --agent a --branch second --json")["scope"], "Go on");
 }

@@ -81,7 +81,10 @@ def outline(spans, parent=b""):
 def test_a_command_is_one_trace_nested_across_the_actors(project, collector):
     project.map({"id": "a", "dependencies": ["ghost"]})
     spans = collector.trace(project, "reconcile --promote")
-    assert outline(spans) == "project-state reconcile(read verify lock read verify project observe read sign promote(read))"
+    assert (
+        outline(spans)
+        == "project-state reconcile(read verify lock read verify project observe read sign promote(read))"
+    )
     [trace_id] = {span.trace_id.hex() for span in spans}
     assert {json.loads(line)["trace_id"] for line in project.run("log --json").splitlines()} == {trace_id}
     assert (collector.posts[0][0], attributes(collector.resources[0].resource)["service.name"]) == (
@@ -104,7 +107,15 @@ def test_a_command_is_one_trace_nested_across_the_actors(project, collector):
 
 
 def test_the_catalogue_lists_every_span_and_attribute(project, collector):
-    commands = ["query orphans", "promote", "reconcile --force --promote", "gate --to VERIFIED", "verify", "log", "state"]
+    commands = [
+        "query orphans",
+        "promote",
+        "reconcile --force --promote",
+        "gate --to VERIFIED",
+        "verify",
+        "log",
+        "state",
+    ]
     spans = [span for command in commands for span in collector.trace(project, command)]
     spans += collector.trace(project, "query orphans --projection-id 0000000", status=1)
     seen = {span.name for span in spans} | {key.split(".")[-1] for span in spans for key in attributes(span)}

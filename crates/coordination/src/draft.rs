@@ -41,7 +41,7 @@ pub struct TaskDraft {
     pub text: Option<Sentence>,
     #[serde(alias = "intent_type")]
     pub intent_hint: Option<Intent>,
-    /// Each string may hold several labels, with commas between them.
+    /// In JSON, a list of labels, or one string with commas between them.
     #[serde(default, deserialize_with = "labels")]
     pub blocked_by: Option<Vec<String>>,
     pub status: Option<TaskStatus>,
@@ -88,24 +88,24 @@ fn labels<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::
     struct TextOrList;
 
     impl<'de> Visitor<'de> for TextOrList {
-        type Value = Vec<String>;
+        type Value = Option<Vec<String>>;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             f.write_str("a string, a list of strings or null")
         }
 
-        fn visit_unit<E>(self) -> Result<Vec<String>, E> {
-            Ok(Vec::new())
+        fn visit_unit<E>(self) -> Result<Self::Value, E> {
+            Ok(None)
         }
 
-        fn visit_str<E>(self, text: &str) -> Result<Vec<String>, E> {
-            Ok(vec![text.into()])
+        fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+            Ok(Some(text.split(',').map(String::from).collect()))
         }
 
-        fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Vec<String>, A::Error> {
-            Vec::deserialize(de::value::SeqAccessDeserializer::new(list))
+        fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
+            Vec::deserialize(de::value::SeqAccessDeserializer::new(list)).map(Some)
         }
     }
 
-    from.deserialize_any(TextOrList).map(Some)
+    from.deserialize_any(TextOrList)
 }

@@ -79,7 +79,7 @@ pub(crate) struct CreateArgs {
     /// A thing that it is about; repeat it to give the whole list
     #[arg(long = "entity", value_name = "TEXT")]
     entities: Option<Vec<String>>,
-    /// A task to add; may be repeated
+    /// A task, added unless one has this text; may be repeated
     #[arg(long = "task", value_name = "TEXT")]
     tasks: Vec<Sentence>,
     /// Who writes it

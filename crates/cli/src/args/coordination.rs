@@ -79,7 +79,7 @@ pub(crate) struct StateArgs {
     /// Leave out other branches, claims and the divergence signal
     #[arg(long)]
     main_only: bool,
-    /// Stay under 10,000 characters, with the essentials first
+    /// Stay under 10,000 characters, with the essentials first; JSON is never cut
     #[arg(long)]
     compact: bool,
     /// Cut each artifact at 800 characters

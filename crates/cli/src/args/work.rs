@@ -18,7 +18,7 @@ pub(crate) enum TaskCommand {
         #[arg(long, aliases = ["intent-hint", "intent-type"])]
         intent: Option<Intent>,
         /// Task ids, URIs or free labels, with commas between them; may be repeated
-        #[arg(long, value_name = "LABELS")]
+        #[arg(long, value_name = "LABELS", value_delimiter = ',')]
         blocked_by: Option<Vec<String>>,
         /// The branch that lists it
         #[arg(long, value_name = "NAME", default_value = "main")]

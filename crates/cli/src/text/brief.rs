@@ -90,6 +90,7 @@ fn repo(state: &RepoState) -> impl Iterator<Item = &str> {
 fn projection(it: &ProjectionBrief) -> [Section; 3] {
     let offers = it.next_buildable.iter().map(|offer| match &offer.claimed_by {
         Some(agent) => format!("{} ({}, claimed by {agent})", offer.row.uri, offer.row.status),
+        None if offer.finished => format!("{} ({}, its claim is done)", offer.row.uri, offer.row.status),
         None => format!("{} ({})", offer.row.uri, offer.row.status),
     });
     let changes = it.status_changes.iter().map(|change| {

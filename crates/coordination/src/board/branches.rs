@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Board, invalid};
 use crate::CheckpointDraft;
-use crate::model::{BranchName, Checkpoint, Context, Disposition, Event, Headline, Id, Statuses};
+use crate::model::{BranchName, Checkpoint, Context, Disposition, Event, Headline, Id, Statuses, Task};
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Branch {
@@ -68,6 +68,12 @@ impl Board {
             let theirs = self.lineage(b).find(|theirs| theirs.branch_name == ours.branch_name)?;
             Some(if ours.number <= theirs.number { ours } else { theirs })
         })
+    }
+
+    /// The tasks that work on `branch` can take: main's, its own, and those that it inherited.
+    pub(crate) fn tasks_for(&self, branch: &BranchName) -> Vec<&Task> {
+        let lineage: Vec<&Headline> = self.tip(branch).into_iter().flat_map(|tip| self.lineage(tip)).collect();
+        self.tasks.for_branch(branch, &lineage)
     }
 
     /// Today's name that is free, or that already stands for a fork of `base`.

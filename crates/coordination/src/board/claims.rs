@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Board, invalid};
 use crate::Terms;
-use crate::model::{Claim, ClaimStatus, ClaimedEntity, Event, Id, Intent, Task, TaskId, TaskStatus};
+use crate::model::{Claim, ClaimStatus, ClaimedEntity, Event, Finish, Id, Intent, Task, TaskId, TaskStatus};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Claims {
@@ -20,9 +20,8 @@ pub(crate) struct Claims {
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Finished {
-    project_root: String,
     stage_when_claimed: String,
-    stage_when_done: String,
+    finish: Finish,
 }
 
 #[derive(Debug)]
@@ -57,25 +56,27 @@ impl Claims {
             Event::ClaimRenewed { id, expires_at } => {
                 self.open.iter_mut().filter(|claim| claim.id == *id).for_each(|claim| claim.expires_at = *expires_at);
             }
-            Event::ClaimEnded { id, status, stage } => {
-                for Claim { entity, project_root, .. } in self.open.extract_if(.., |claim| claim.id == *id) {
-                    if let Some(entity) = entity.filter(|_| *status == ClaimStatus::Done) {
-                        let stage_when_done = stage.clone().unwrap_or_else(|| entity.stage.clone());
-                        let finished = Finished { project_root, stage_when_claimed: entity.stage, stage_when_done };
-                        self.finished.insert(entity.uri, finished);
-                    }
+            Event::ClaimEnded { id, finish, .. } => {
+                let entities = self.open.extract_if(.., |claim| claim.id == *id).filter_map(|claim| claim.entity);
+                for ClaimedEntity { uri, stage, .. } in entities {
+                    self.finished
+                        .extend(finish.clone().map(|finish| (uri, Finished { stage_when_claimed: stage, finish })));
                 }
             }
             _ => {}
         }
     }
 
-    /// Whether the work on `entity` was declared done and its stage has not moved since. Another
-    /// checkout may not have the finisher's ledger yet, so there the earlier stage counts too.
-    fn is_finished(&self, entity: &Entity, root: &str) -> bool {
-        self.finished.get(&entity.uri).is_some_and(|finished| {
-            let stage = ClaimedEntity::of(entity).stage;
-            stage == finished.stage_when_done || stage == finished.stage_when_claimed && root != finished.project_root
+    /// Whether the work on `entity` or its component was declared done, at the stage that it still
+    /// has. Another checkout may not have the finisher's ledger yet, so there the earlier stage
+    /// counts too.
+    pub(crate) fn is_finished(&self, entity: &Entity, projection: &Projection, root: &str) -> bool {
+        let component = entity.parent.as_ref().and_then(|parent| projection.entity(parent.as_str()));
+        component.into_iter().chain([entity]).any(|each| {
+            self.finished.get(&each.uri).is_some_and(|Finished { stage_when_claimed, finish }| {
+                let stage = ClaimedEntity::of(each).stage;
+                stage == finish.stage || stage == *stage_when_claimed && root != finish.project_root
+            })
         })
     }
 
@@ -97,7 +98,7 @@ impl Board {
                 && terms.intent.is_none_or(|intent| intent == task.intent())
                 && !task.blocked_by.iter().any(|label| blocks(label))
         };
-        let free = self.tasks.for_branch(&terms.branch).into_iter().filter(is_free);
+        let free = self.tasks_for(&terms.branch).into_iter().filter(is_free);
         free.min_by_key(|task| held_intents.contains(&task.intent()))
     }
 
@@ -105,9 +106,8 @@ impl Board {
     pub(crate) fn next_entity<'a>(&self, projection: &'a Projection, root: &str, now: Timestamp) -> Option<&'a Entity> {
         let buildable = projection.next_buildable.iter().filter_map(|row| projection.entity(row.uri.as_str()));
         buildable.filter(|entity| entity.status != Status::InReview).find(|entity| {
-            let component = entity.parent.as_ref().and_then(|parent| projection.entity(parent.as_str()));
             self.claims.holder_of(&ClaimedEntity::of(entity), now).is_none()
-                && !component.into_iter().chain([*entity]).any(|each| self.claims.is_finished(each, root))
+                && !self.claims.is_finished(entity, projection, root)
         })
     }
 
@@ -138,7 +138,7 @@ impl Board {
                     "take other work with `project-state claim next`",
                 ));
             }
-            events.push(Event::ClaimEnded { id: rival.id.clone(), status: ClaimStatus::TakenOver, stage: None });
+            events.push(Event::ClaimEnded { id: rival.id.clone(), status: ClaimStatus::TakenOver, finish: None });
         }
         events.push(Event::ClaimMade(Box::new(Claim {
             id: new.id.clone(),
@@ -161,8 +161,8 @@ impl Board {
         self.claims.get(id).map(|_| vec![Event::ClaimRenewed { id: id.clone(), expires_at }])
     }
 
-    pub(super) fn end_claim(&self, id: &Id, status: ClaimStatus, stage: Option<String>) -> Result<Vec<Event>> {
-        let mut events = vec![Event::ClaimEnded { id: id.clone(), status, stage }];
+    pub(super) fn end_claim(&self, id: &Id, status: ClaimStatus, finish: Option<Finish>) -> Result<Vec<Event>> {
+        let mut events = vec![Event::ClaimEnded { id: id.clone(), status, finish }];
         if let Some(task) = self.claims.get(id)?.task_id.as_ref().filter(|_| status == ClaimStatus::Done) {
             events.extend(self.tasks.mark(task, TaskStatus::Done)?);
         }

@@ -17,7 +17,7 @@ pub(crate) use self::branches::{Branch, NewCheckpoint};
 pub(crate) use self::claims::{Claims, NewClaim};
 pub(crate) use self::tasks::Tasks;
 use crate::TaskDraft;
-use crate::model::{BranchName, ClaimStatus, Disposition, Event, Headline, Id, Note, TaskId, TaskStatus};
+use crate::model::{BranchName, ClaimStatus, Disposition, Event, Finish, Headline, Id, Note, TaskId, TaskStatus};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Board {
@@ -40,7 +40,7 @@ pub(crate) enum Command {
     MarkTask { id: TaskId, status: TaskStatus },
     Claim(Box<NewClaim>),
     Renew { id: Id, expires_at: Timestamp },
-    EndClaim { id: Id, status: ClaimStatus, stage: Option<String> },
+    EndClaim { id: Id, status: ClaimStatus, finish: Option<Finish> },
 }
 
 impl Aggregate for Board {
@@ -61,7 +61,7 @@ impl Aggregate for Board {
             Command::MarkTask { id, status } => self.tasks.mark(id, *status),
             Command::Claim(new) => self.claim(new),
             Command::Renew { id, expires_at } => self.renew(id, *expires_at),
-            Command::EndClaim { id, status, stage } => self.end_claim(id, *status, stage.clone()),
+            Command::EndClaim { id, status, finish } => self.end_claim(id, *status, finish.clone()),
         }
     }
 

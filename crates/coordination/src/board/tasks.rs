@@ -22,6 +22,16 @@ struct Entry {
     listed: BTreeMap<BranchName, u64>,
 }
 
+impl Entry {
+    fn is_mains(&self) -> bool {
+        self.listed.keys().any(BranchName::is_main)
+    }
+
+    fn is_inherited_by(&self, lineage: &[&Headline]) -> bool {
+        lineage.iter().any(|at| self.listed.get(&at.branch_name).is_some_and(|from| *from <= at.number))
+    }
+}
+
 impl Tasks {
     pub(crate) fn get(&self, id: &TaskId) -> Result<&Task> {
         let unknown =
@@ -33,16 +43,32 @@ impl Tasks {
         self.in_order(|_| true)
     }
 
-    /// The tasks of main, and those of `branch`.
-    pub(crate) fn for_branch(&self, branch: &BranchName) -> Vec<&Task> {
-        self.in_order(|entry| entry.listed.keys().any(|name| name.is_main() || name == branch))
+    pub(super) fn for_branch(&self, branch: &BranchName, lineage: &[&Headline]) -> Vec<&Task> {
+        self.in_order(|entry| entry.is_mains() || entry.listed.contains_key(branch) || entry.is_inherited_by(lineage))
     }
 
     /// The tasks that a checkpoint with this lineage has named or inherited.
     pub(crate) fn inherited_by(&self, lineage: &[&Headline]) -> Vec<&Task> {
-        let shows =
-            |entry: &Entry, at: &Headline| entry.listed.get(&at.branch_name).is_some_and(|from| *from <= at.number);
-        self.in_order(|entry| lineage.iter().any(|checkpoint| shows(entry, checkpoint)))
+        self.in_order(|entry| entry.is_inherited_by(lineage))
+    }
+
+    /// Where these tasks, after `drafts` were merged into them, are not what the writer expects.
+    pub(crate) fn surprises(&self, drafts: &[TaskDraft]) -> Vec<String> {
+        let by_text = if drafts.is_empty() { HashMap::new() } else { self.by_text() };
+        let surprise = |draft: &TaskDraft| {
+            let namesake = draft.text.as_ref().and_then(|text| by_text.get(&matching::key(text)));
+            let task = self.get(draft.id.as_ref().or(namesake)?).ok()?;
+            let id = &task.id;
+            if !task.is_open() && draft.status.map_or(draft.id.is_none(), |status| status == TaskStatus::Open) {
+                Some(format!("`{id}` stays {}; `project-state task reopen {id}` opens it again", task.status))
+            } else if updated(Some(task), id.clone(), draft, "").is_ok_and(|asked| !is_same_work(&asked, task)) {
+                Some(format!("`{id}` is main's, so only a checkpoint on main can change what it asks for"))
+            } else {
+                let twin = namesake.filter(|twin| *twin != id && task.is_open())?;
+                Some(format!("`{id}` has the same text as `{twin}`; if they are one task, drop one"))
+            }
+        };
+        drafts.iter().filter_map(surprise).collect()
     }
 
     /// Says of a label whether it still blocks. It is met when it names a task that is no longer
@@ -113,13 +139,21 @@ impl Tasks {
                     let id =
                         by_text.entry(matching::key(text)).or_insert_with(|| self.free_id(&mut last_number, &named));
                     if !named.insert(id.clone()) {
-                        continue;
+                        if *draft == text.clone().into() {
+                            continue;
+                        }
+                        let cause = "an earlier task has the same text";
+                        return Err(invalid(&format!("{}.text", field(position)), cause, "give each task its own id"));
                     }
                     id.clone()
                 }
             };
             let known = self.0.get(&id);
-            let task = updated(known.map(|entry| &entry.task), id, draft, &field(position))?;
+            let mut task = updated(known.map(|entry| &entry.task), id, draft, &field(position))?;
+            // Nothing of a branch is merged into main, except the fact that work is finished.
+            if let Some(mains) = known.filter(|entry| entry.is_mains() && !branch.is_main()) {
+                task = Task { status: task.status, ..mains.task.clone() };
+            }
             if known.is_none_or(|entry| entry.task != task || !entry.listed.contains_key(branch)) {
                 events.push(Event::TaskSaved { task, branch: Some(branch.clone()) });
             }
@@ -133,10 +167,10 @@ impl Tasks {
         entries.into_iter().map(|entry| &entry.task).collect()
     }
 
-    /// Among tasks with the same text, an open one outranks the others.
+    /// Among tasks with the same text, an open one outranks the others, and then the oldest.
     fn by_text(&self) -> HashMap<String, TaskId> {
         let (open, closed): (Vec<_>, Vec<_>) = self.all().into_iter().partition(|task| task.is_open());
-        closed.into_iter().chain(open).map(|task| (matching::key(&task.text), task.id.clone())).collect()
+        open.into_iter().chain(closed).rev().map(|task| (matching::key(&task.text), task.id.clone())).collect()
     }
 
     /// The next of `t-1`, `t-2`, … after `last_number` that is not in use.
@@ -154,9 +188,8 @@ impl Tasks {
 /// `known` with what `draft` says. A closed task stays closed: a writer who still has it as open
 /// has simply not heard yet.
 fn updated(known: Option<&Task>, id: TaskId, draft: &TaskDraft, field: &str) -> Result<Task> {
-    let labels = |lists: &Vec<String>| {
-        let labels = lists.iter().flat_map(|list| list.split(',')).map(str::trim);
-        labels.filter(|label| !label.is_empty()).map(String::from).collect()
+    let labels = |labels: &Vec<String>| {
+        labels.iter().map(|label| label.trim()).filter(|label| !label.is_empty()).map(String::from).collect()
     };
     let closed = known.map(|task| task.status).filter(|status| *status != TaskStatus::Open);
     Ok(Task {
@@ -166,6 +199,10 @@ fn updated(known: Option<&Task>, id: TaskId, draft: &TaskDraft, field: &str) -> 
         blocked_by: draft.blocked_by.as_ref().or(known.map(|task| &task.blocked_by)).map(labels).unwrap_or_default(),
         status: closed.or(draft.status).unwrap_or(TaskStatus::Open),
     })
+}
+
+fn is_same_work(a: &Task, b: &Task) -> bool {
+    matching::key(&a.text) == matching::key(&b.text) && a.intent_hint == b.intent_hint && a.blocked_by == b.blocked_by
 }
 
 fn no_text(field: &str) -> Error {

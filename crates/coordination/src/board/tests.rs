@@ -51,7 +51,7 @@ fn claim(agent: &str, task: &str, minute: i64) -> Command {
 }
 
 fn finish(agent: &str) -> Command {
-    Command::EndClaim { id: id(agent), status: ClaimStatus::Done, stage: None }
+    Command::EndClaim { id: id(agent), status: ClaimStatus::Done, finish: None }
 }
 
 fn given(commands: impl IntoIterator<Item = Command>) -> Board {

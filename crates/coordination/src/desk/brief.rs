@@ -94,7 +94,7 @@ impl Session<'_> {
         let now = self.store.now();
         let heads = others.map(Board::active_heads).unwrap_or_default();
         let divergence = self.divergence(&board, commit.as_ref(), &heads)?;
-        let tasks = board.tasks.for_branch(&BranchName::main()).into_iter();
+        let tasks = board.tasks_for(&BranchName::main()).into_iter();
         Ok(Brief {
             space: Space { name: self.project_name(), project_root: self.root() },
             now,

@@ -9,7 +9,6 @@ use crate::board::{Board, Command, NewCheckpoint};
 use crate::git::Git;
 use crate::model::{
     Agent, BranchName, Checkpoint, Context, Disposition, Event, Headline, Id, IdPrefix, Note, NoteKind, NoteText, Task,
-    TaskStatus,
 };
 use crate::{CheckpointDraft, Comparison};
 
@@ -126,11 +125,7 @@ impl Session<'_> {
 
     fn mention_adjustments(&self, draft: &CheckpointDraft, board: &Board, events: &[Event]) {
         let mention = |message| self.desk.surroundings.warn(Code::Adjusted, message);
-        let said_open = draft.tasks.iter().filter(|task| task.status == Some(TaskStatus::Open));
-        for task in said_open.filter_map(|task| board.tasks.get(task.id.as_ref()?).ok()).filter(|task| !task.is_open())
-        {
-            mention(format!("`{0}` stays {1}; `project-state task reopen {0}` opens it again", task.id, task.status));
-        }
+        board.tasks.surprises(&draft.tasks).into_iter().for_each(mention);
         if let Some(Event::BranchMarked { name, .. }) = events.first() {
             mention(format!("the branch `{name}` was closed, and is now active again"));
         }

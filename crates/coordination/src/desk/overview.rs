@@ -109,7 +109,7 @@ impl Session<'_> {
         );
 
         let open_tasks: Vec<&Task> =
-            board.tasks.for_branch(&BranchName::main()).into_iter().filter(|it| it.is_open()).collect();
+            board.tasks_for(&BranchName::main()).into_iter().filter(|it| it.is_open()).collect();
         let mut open_tasks_by_intent: BTreeMap<_, Vec<Task>> = BTreeMap::new();
         for task in &open_tasks {
             let group = open_tasks_by_intent.entry(task.intent_hint.map_or("other", Intent::as_str)).or_default();

@@ -36,6 +36,8 @@ pub struct Offer {
     pub row: Buildable,
     /// Who holds a live claim on it.
     pub claimed_by: Option<Agent>,
+    /// Whether its last claim ended `done`, and its stage has not changed since.
+    pub finished: bool,
 }
 
 /// An entity whose status or modifier is not what the last checkpoint recorded.
@@ -65,9 +67,10 @@ impl Session<'_> {
         now: Timestamp,
     ) -> Result<ProjectionBrief> {
         let offer = |row: &Buildable| {
-            let entity = projection.entity(row.uri.as_str()).map(ClaimedEntity::of);
-            let holder = board.zip(entity).and_then(|(board, entity)| board.claims.holder_of(&entity, now));
-            Offer { row: row.clone(), claimed_by: holder.map(|claim| claim.agent.clone()) }
+            let claims = board.map(|board| &board.claims).zip(projection.entity(row.uri.as_str()));
+            let holder = claims.and_then(|(claims, entity)| claims.holder_of(&ClaimedEntity::of(entity), now));
+            let finished = claims.is_some_and(|(claims, entity)| claims.is_finished(entity, projection, &self.root()));
+            Offer { row: row.clone(), claimed_by: holder.map(|claim| claim.agent.clone()), finished }
         };
         let findings = projection.findings.iter().filter(|finding| finding.severity == Severity::Blocking);
         let is_blocked = |entity: &Entity| entity.modifier == Some(Modifier::Blocked);

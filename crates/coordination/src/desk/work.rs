@@ -10,7 +10,8 @@ use super::{ClaimRequest, Session, Terms};
 use crate::TaskDraft;
 use crate::board::{Board, Command, NewClaim};
 use crate::model::{
-    Agent, BranchName, Claim, ClaimStatus, ClaimedEntity, Event, Id, IdPrefix, Intent, Task, TaskId, TaskStatus, Ttl,
+    Agent, BranchName, Claim, ClaimStatus, ClaimedEntity, Event, Finish, Id, IdPrefix, Intent, Task, TaskId,
+    TaskStatus, Ttl,
 };
 
 /// Tasks, in the order in which they were added.
@@ -62,7 +63,7 @@ impl Session<'_> {
     pub(super) fn list_tasks(&self, status: Option<TaskStatus>, branch: Option<&BranchName>) -> Result<TaskList> {
         let (board, now) = (self.store.board()?, self.store.now());
         branch.map(|branch| board.require_branch(branch)).transpose()?;
-        let tasks = branch.map_or_else(|| board.tasks.all(), |branch| board.tasks.for_branch(branch));
+        let tasks = branch.map_or_else(|| board.tasks.all(), |branch| board.tasks_for(branch));
         let blocks = board.tasks.blocker(self.projection_for_labels(&board));
         let view = |task: &Task| TaskView {
             task: task.clone(),
@@ -95,7 +96,8 @@ impl Session<'_> {
                 return Ok((Some(task.id.clone()), None, None));
             }
             let builds = terms.intent.is_none_or(|intent| intent == Intent::Implement);
-            let projection = builds.then(|| self.projection()).flatten();
+            // Ledgers that cannot be read must not pass for work that is all done.
+            let projection = if builds { self.desk.surroundings.projection()? } else { None };
             let entity = projection.and_then(|(projection, _)| board.next_entity(projection, &self.root(), now));
             let entity = entity.ok_or_else(|| {
                 let message = "nothing is left to claim: all work is done, blocked, in review or held by someone";
@@ -117,11 +119,13 @@ impl Session<'_> {
     }
 
     pub(super) fn end_claim(&self, id: &IdPrefix, status: ClaimStatus) -> Result<Claim> {
-        let stage =
-            |entity: ClaimedEntity| Some(ClaimedEntity::of(self.projection()?.0.entity(entity.uri.as_str())?).stage);
+        let finish = |claimed: ClaimedEntity| {
+            let now = self.projection().and_then(|(projection, _)| projection.entity(claimed.uri.as_str()));
+            Finish { stage: now.map_or(claimed, ClaimedEntity::of).stage, project_root: self.root() }
+        };
         self.change_claim(id, |claim, _| {
-            let stage = claim.entity.filter(|_| status == ClaimStatus::Done).and_then(stage);
-            Command::EndClaim { id: claim.id, status, stage }
+            let finish = claim.entity.filter(|_| status == ClaimStatus::Done).map(finish);
+            Command::EndClaim { id: claim.id, status, finish }
         })
     }
 

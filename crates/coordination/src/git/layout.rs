@@ -15,7 +15,12 @@ pub(crate) struct Repository {
 
 impl Repository {
     pub(crate) fn around(root: &Path) -> Option<Self> {
-        root.ancestors().find_map(|top| {
+        Self::all_around(root).next()
+    }
+
+    /// The innermost first.
+    pub(crate) fn all_around(root: &Path) -> impl Iterator<Item = Self> {
+        root.ancestors().filter_map(move |top| {
             let dot_git = top.join(".git");
             let git_dir = match first_line(&dot_git) {
                 Some(pointer) => top.join(pointer.strip_prefix("gitdir:")?.trim()),

@@ -7,7 +7,7 @@ use project_state_projector::model::Uri;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BranchName, Checkpoint, Claim, ClaimStatus, Disposition, Headline, Id, Note, Task};
+use super::{BranchName, Checkpoint, Claim, ClaimStatus, Disposition, Finish, Headline, Id, Note, Task};
 
 /// Each entity's status, with its modifier in brackets.
 pub(crate) type Statuses = BTreeMap<Uri, String>;
@@ -33,8 +33,8 @@ pub enum Event {
     ClaimMade(Box<Claim>),
     /// The claim `id` lasts longer.
     ClaimRenewed { id: Id, expires_at: Timestamp },
-    /// The claim `id` is over. `stage` is where its entity stood then.
-    ClaimEnded { id: Id, status: ClaimStatus, stage: Option<String> },
+    /// The claim `id` is over. `finish` is set if that was work on an entity, and is done.
+    ClaimEnded { id: Id, status: ClaimStatus, finish: Option<Finish> },
 }
 
 impl Event {

@@ -9,4 +9,4 @@ pub use self::checkpoint::{Artifact, Checkpoint, Context, Disposition, GitHead, 
 pub use self::event::Event;
 pub(crate) use self::event::Statuses;
 pub use self::values::{Agent, BranchName, Id, IdPrefix, Message, NoteText, Sentence, TaskId, Ttl};
-pub use self::work::{Claim, ClaimStatus, ClaimedEntity, Intent, Task, TaskStatus};
+pub use self::work::{Claim, ClaimStatus, ClaimedEntity, Finish, Intent, Task, TaskStatus};

@@ -120,3 +120,12 @@ impl ClaimedEntity {
             || other.component.as_ref() == Some(&self.uri)
     }
 }
+
+/// Where an entity stood when its claim was done.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Finish {
+    /// Its stage, or else its status.
+    pub stage: String,
+    /// The checkout whose ledgers said so.
+    pub project_root: String,
+}

@@ -13,14 +13,14 @@ use crate::git::Repository;
 
 const MOVE_LOCK: &str = ".move.lock";
 const MOVE_WAIT: Duration = Duration::from_secs(30);
-const MOVED: &str = "moved-into-git.db";
+const MOVED: &str = "moved.db";
 
 /// The folder of one project's coordination journal.
 #[derive(Debug, Clone)]
 pub struct Location {
     folder: Folder,
     is_inside_git: bool,
-    /// Where it would have been before the project was a repo.
+    /// Where it would have been before the project was a repo of its own.
     former: Vec<Folder>,
 }
 
@@ -36,23 +36,21 @@ impl Location {
     /// The variable that names another folder.
     pub const VARIABLE: &str = "PROJECT_STATE_STORE";
 
-    /// The store of the project at `root`; or the folder `chosen`, relative to that root.
+    /// The store of the project at `root`; or the folder `chosen`.
     pub fn of(root: &Path, chosen: Option<&str>) -> Result<Self> {
         let outside_git = |folder| Self { folder, is_inside_git: false, former: Vec::new() };
+        let mut repositories = Repository::all_around(root);
+        let repository = repositories.next();
+        let main_checkout = repository.as_ref().and_then(Repository::main_checkout);
         if let Some(chosen) = chosen {
-            return named_folder(&root.join(chosen), chosen).map(outside_git);
+            // From the main worktree, so that a relative path is the same folder for all of them.
+            return named_folder(&main_checkout.as_deref().unwrap_or(root).join(chosen), chosen).map(outside_git);
         }
-        let Some(repository) = Repository::around(root) else {
-            return Ok(outside_git(Folder::new(root, Self::FOLDER)));
-        };
-        let path = repository.project.as_os_str();
-        let key = if path.is_empty() { "root".into() } else { Digest::of(path.as_encoded_bytes()).short() };
-        let checkouts = [root.to_owned()].into_iter().chain(repository.main_checkout());
-        Ok(Self {
-            folder: Folder::new(&repository.common_dir, format!("project-state/{key}")),
-            is_inside_git: true,
-            former: checkouts.map(|checkout| Folder::new(&checkout, Self::FOLDER)).collect(),
-        })
+        let local = |checkout: &Path| Folder::new(checkout, Self::FOLDER);
+        let Some(repository) = repository else { return Ok(outside_git(local(root))) };
+        let checkouts = [root].into_iter().chain(main_checkout.as_deref());
+        let former = checkouts.map(local).chain(repositories.map(|outer| folder_in(&outer))).collect();
+        Ok(Self { folder: folder_in(&repository), is_inside_git: true, former })
     }
 
     /// The journal, if there is one yet, after moving in a former one.
@@ -103,6 +101,12 @@ impl Location {
             former.rename(Journal::FILE, MOVED)
         })
     }
+}
+
+fn folder_in(repository: &Repository) -> Folder {
+    let path = repository.project.as_os_str();
+    let key = if path.is_empty() { "root".into() } else { Digest::of(path.as_encoded_bytes()).short() };
+    Folder::new(&repository.common_dir, format!("project-state/{key}"))
 }
 
 /// `path` as a folder under its nearest ancestor that exists.
