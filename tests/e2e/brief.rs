@@ -137,7 +137,7 @@ fn the_compact_brief_is_bounded_on_any_project_and_says_what_it_cut() {
             assert!(opening.contains(essential), "{essential} in {opening}");
         }
         let tasks = brief.split("## In progress\n").nth(1).unwrap().split("\n\n").next().unwrap();
-        let shown = tasks.lines().count() - 1;
+        let shown = tasks.lines().filter(|line| line.starts_with("- ")).count() - 1;
         assert!(
             shown > 0 && tasks.ends_with(&format!("and {} more: `project-state task list`", count - shown)),
             "{tasks}"

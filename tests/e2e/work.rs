@@ -96,6 +96,7 @@ fn a_label_that_names_an_entity_is_evaluated() {
     assert_eq!(each(&project.json("task list --json")["tasks"], "blocked"), [true]);
     project.run("claim next --agent a --intent docs").refuses("NOTHING_TO_CLAIM");
     project.edit(MAP, "{id: a}", "{id: a, status: VERIFIED}");
+    assert!(project.text("state").contains("blocked by: component://a\n  - no longer blocked\n"));
     assert_eq!(next(&project)["intent_type"], "docs");
 }
 

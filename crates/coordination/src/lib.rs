@@ -15,7 +15,7 @@ mod store;
 pub use comparison::{Comparison, Divergence};
 pub use desk::{
     BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimList, ClaimRequest, Claimed, Desk, Forked,
-    Freshness, Imported, Overview, ProjectionBrief, Request, Response, Surroundings, TaskList, Terms,
+    Freshness, Imported, Overview, ProjectionBrief, Request, Response, Surroundings, TaskList, TaskView, Terms,
 };
 pub use draft::{CheckpointDraft, TaskDraft};
 pub use git::{RepoFinding, RepoState};

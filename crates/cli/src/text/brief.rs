@@ -3,7 +3,7 @@
 use project_state_coordination::{Brief, Divergence, Freshness, ProjectionBrief, RepoState};
 use project_state_events::Timestamp;
 
-use super::checkpoint::{self, TASKS, claim, headline, task};
+use super::checkpoint::{self, TASKS, claim, headline, live_task};
 use super::markdown::{Section, bullet, inline};
 use super::{Style, blocks, compact};
 
@@ -32,8 +32,8 @@ pub(super) fn brief(brief: &Brief, style: Style) -> String {
 
     // Open tasks first, so that a cut falls on the done ones.
     let mut tasks: Vec<_> = brief.tasks.iter().collect();
-    tasks.sort_by_key(|task| !task.is_open());
-    let tasks = Section::list(TASKS, tasks.into_iter().map(task)).of(brief.tasks.len(), "task list");
+    tasks.sort_by_key(|view| !view.task.is_open());
+    let tasks = Section::new(TASKS, tasks.into_iter().map(live_task)).of(brief.tasks.len(), "task list");
     let mut sections = Vec::from_iter(brief.freshness.as_ref().map(|since| new_checkpoints(since, now)));
     sections.extend(checkpoint::sections(brief.commit.as_ref(), vec![tasks], style));
     sections.extend([

@@ -1,7 +1,7 @@
 //! Checkpoints, tasks and claims as lines. Each is shown the same way everywhere.
 
 use project_state_coordination::model::{Artifact, Checkpoint, Claim, ClaimStatus, Headline, Task};
-use project_state_coordination::{CheckpointView, Comparison};
+use project_state_coordination::{CheckpointView, Comparison, TaskView};
 use project_state_events::Timestamp;
 
 use super::markdown::{Section, age, bullet, inline, verbatim};
@@ -20,6 +20,13 @@ pub(super) fn task(task: &Task) -> String {
     let (intent, status) =
         (part(task.intent_hint, " [", "]"), part((!task.is_open()).then_some(task.status), " (", ")"));
     format!("{}{intent} (id: {}){status}{}", task.text, task.id, part(labels, " → blocked by: ", ""))
+}
+
+/// A task's line, and under it whether its labels are all met and who holds it.
+pub(super) fn live_task(it: &TaskView) -> String {
+    let is_released = it.task.is_open() && !it.blocked && !it.task.blocked_by.is_empty();
+    let released = part(is_released.then_some("no longer blocked"), "\n  - ", "");
+    bullet(&task(&it.task)) + &released + &part(it.claimed_by.as_deref().map(inline), "\n  - claimed by ", "")
 }
 
 pub(super) fn headline(it: &Headline, now: Timestamp) -> String {

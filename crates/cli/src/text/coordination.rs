@@ -3,7 +3,7 @@
 use project_state_coordination::{BranchList, Claimed, Forked, Overview, Response, TaskList};
 use project_state_events::{Timestamp, canonical};
 
-use super::checkpoint::{self, claim, headline, task};
+use super::checkpoint::{self, claim, headline, live_task, task};
 use super::markdown::{Section, bullet, inline, verbatim};
 use super::{blocks, brief, table};
 
@@ -55,10 +55,7 @@ fn list(lines: impl Iterator<Item = String>, if_empty: &str) -> String {
 }
 
 fn tasks(TaskList { tasks }: &TaskList) -> String {
-    let holder = |agent| format!("\n  - claimed by {}", inline(agent));
-    let lines =
-        tasks.iter().map(|it| bullet(&task(&it.task)) + &it.claimed_by.as_deref().map(holder).unwrap_or_default());
-    if tasks.is_empty() { "No tasks.".into() } else { lines.collect::<Vec<_>>().join("\n") }
+    if tasks.is_empty() { "No tasks.".into() } else { tasks.iter().map(live_task).collect::<Vec<_>>().join("\n") }
 }
 
 fn forked(Forked { branch_name, parent_commit_id, joined }: &Forked) -> String {

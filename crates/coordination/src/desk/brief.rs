@@ -4,10 +4,10 @@ use project_state_events::{Code, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{ProjectionBrief, Session};
+use super::{ProjectionBrief, Session, TaskView};
 use crate::board::Board;
 use crate::git::Git;
-use crate::model::{BranchName, Checkpoint, Claim, Headline, IdPrefix, Task, TaskStatus};
+use crate::model::{BranchName, Checkpoint, Claim, Headline, IdPrefix, TaskStatus};
 use crate::{Divergence, RepoState};
 
 const BRANCHES_LISTED: usize = 5;
@@ -37,7 +37,7 @@ pub struct Brief {
     /// Main's head in full.
     pub commit: Option<Checkpoint>,
     /// Main's tasks as they are now, without the dropped ones.
-    pub tasks: Vec<Task>,
+    pub tasks: Vec<TaskView>,
     /// The heads of the five most recently written active branches.
     pub active_branches: Vec<Headline>,
     /// How many there are.
@@ -92,6 +92,7 @@ impl Session<'_> {
         let warnings = failures.map(|error| format!("{}: {error}; {}", error.code, error.next_step)).collect();
 
         let now = self.store.now();
+        let live = || others.into_iter().flat_map(|board| board.claims.live(now));
         let heads = others.map(Board::active_heads).unwrap_or_default();
         let divergence = self.divergence(&board, commit.as_ref(), &heads)?;
         let tasks = board.tasks_for(&BranchName::main()).into_iter();
@@ -100,10 +101,10 @@ impl Session<'_> {
             now,
             freshness: options.since.as_ref().map(|since| self.freshness(&board, since)).transpose()?,
             head: board.main_head().cloned(),
-            tasks: tasks.filter(|task| task.status != TaskStatus::Dropped).cloned().collect(),
+            tasks: self.task_views(&board, tasks.filter(|task| task.status != TaskStatus::Dropped), live()),
             active_branches_total: heads.len(),
             active_branches: heads.into_iter().take(BRANCHES_LISTED).cloned().collect(),
-            active_claims: others.into_iter().flat_map(|board| board.claims.live(now)).cloned().collect(),
+            active_claims: live().cloned().collect(),
             divergence_total: divergence.len(),
             divergence: divergence.into_iter().take(DIVERGENCES_LISTED).collect(),
             repo_state: self.tolerate(git),

@@ -17,7 +17,7 @@ pub use self::checkpoints::{BranchList, CheckpointList, CheckpointView, Forked};
 pub use self::overview::Overview;
 pub use self::projection_brief::ProjectionBrief;
 pub use self::request::{ClaimRequest, Imported, Request, Response, Terms};
-pub use self::work::{ClaimList, Claimed, TaskList};
+pub use self::work::{ClaimList, Claimed, TaskList, TaskView};
 use crate::board::{Board, Command};
 use crate::model::{ClaimStatus, Event};
 use crate::store::{Location, Store};

@@ -1,5 +1,7 @@
 //! Tasks and claims.
 
+use std::collections::HashMap;
+
 use project_state_events::{Code, Error, Result, Timestamp};
 use project_state_projector::model::Projection;
 use project_state_projector::query::{Answer, FocusRequest, Query};
@@ -64,19 +66,24 @@ impl Session<'_> {
         let (board, now) = (self.store.board()?, self.store.now());
         branch.map(|branch| board.require_branch(branch)).transpose()?;
         let tasks = branch.map_or_else(|| board.tasks.all(), |branch| board.tasks_for(branch));
-        let blocks = board.tasks.blocker(self.projection_for_labels(&board));
+        let wanted = tasks.into_iter().filter(|task| status.is_none_or(|it| it == task.status));
+        Ok(TaskList { tasks: self.task_views(&board, wanted, board.claims.live(now)) })
+    }
+
+    pub(super) fn task_views<'a>(
+        &self,
+        board: &Board,
+        tasks: impl Iterator<Item = &'a Task>,
+        claims: impl Iterator<Item = &'a Claim>,
+    ) -> Vec<TaskView> {
+        let blocks = board.tasks.blocker(self.projection_for_labels(board));
+        let holders: HashMap<_, _> = claims.filter_map(|claim| Some((claim.task_id.as_ref()?, &claim.agent))).collect();
         let view = |task: &Task| TaskView {
             task: task.clone(),
             blocked: task.is_open() && task.blocked_by.iter().any(|label| blocks(label)),
-            claimed_by: board
-                .claims
-                .live(now)
-                .find(|it| it.task_id.as_ref() == Some(&task.id))
-                .map(|it| it.agent.clone()),
+            claimed_by: holders.get(&task.id).map(|agent| (*agent).clone()),
         };
-        Ok(TaskList {
-            tasks: tasks.into_iter().filter(|task| status.is_none_or(|it| it == task.status)).map(view).collect(),
-        })
+        tasks.map(view).collect()
     }
 
     pub(super) fn create_claim(&self, ClaimRequest { terms, scope, task_id, uri }: &ClaimRequest) -> Result<Claimed> {
