@@ -176,6 +176,11 @@ impl Error {
         Self::new(Code::Internal, cause.to_string(), "this is a bug in project-state; please report it")
     }
 
+    /// The place, the cause and the next step on one line, for a failure that is only a warning.
+    pub fn in_full(&self) -> String {
+        format!("{self}; {}", self.next_step)
+    }
+
     /// Names the place at fault.
     #[must_use]
     pub fn at(self, place: Place) -> Self {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use project_state_events::Result;
 
 use crate::graph::{Direction, Graph, Index, NEEDS};
-use crate::model::{Finding, Projection, Severity, Uri};
+use crate::model::{Finding, Projection, Uri};
 use crate::query::lookup;
 
 /// What stands in the way of a transition.
@@ -19,7 +19,7 @@ pub struct Obstacles {
 
 /// Every blocking finding; or, given a name, those on that entity and on all that it needs.
 pub fn obstacles(projection: &Projection, name: Option<&str>) -> Result<Obstacles> {
-    let blocking = projection.findings.iter().filter(|finding| finding.severity == Severity::Blocking);
+    let blocking = projection.blocking_findings();
     let Some(name) = name else { return Ok(Obstacles { uri: None, findings: blocking.cloned().collect() }) };
 
     let index = Index::new(&projection.entities);

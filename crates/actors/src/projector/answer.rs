@@ -6,7 +6,7 @@ use std::time::Duration;
 use kameo::message::{Context, Message};
 use project_state_events::seal::{Content, Sealed};
 use project_state_events::{Code, Digest, Error, Result};
-use project_state_projector::model::{Projection, Severity};
+use project_state_projector::model::Projection;
 use project_state_projector::observations::ACTIVE_PATH;
 use project_state_projector::query::{Answer, Query};
 use project_state_projector::{Sources, caller, gate};
@@ -166,7 +166,7 @@ impl Projector {
 /// A finding can quietly keep work off a list, so even an old one is never left unmentioned.
 fn mention_findings(call: &Call, projection: &Projection) {
     let all = projection.findings.len();
-    let blocking = projection.findings.iter().filter(|finding| finding.severity == Severity::Blocking).count();
+    let blocking = projection.blocking_findings().count();
     if all > 0 {
         call.notify(
             Code::Finding,

@@ -67,7 +67,7 @@ impl Projector {
                 let error = tampering.error.clone();
                 return Err(self.report(call, Observation::hmac_failure(&error), error).await);
             }
-            Latest::Foreign(foreign) => call.notify(foreign.code, format!("{foreign}; {}", foreign.next_step)),
+            Latest::Foreign(foreign) => call.notify(foreign.code, foreign.in_full()),
             _ => {}
         }
         Ok(Survey { provenance: sources.provenance(), sources, latest })

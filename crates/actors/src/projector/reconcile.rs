@@ -74,7 +74,7 @@ impl Projector {
     async fn nothing_to_do(&self, call: &Call, latest: &Header) -> Result<Reconciled> {
         // A fresh, verified projection stands without the journal.
         let (run_id, is_unrecorded) = self.project.store.origin_of(latest).unwrap_or_else(|error| {
-            call.notify(error.code, format!("{error}; {}", error.next_step));
+            call.notify(error.code, error.in_full());
             (None, false)
         });
         if is_unrecorded {

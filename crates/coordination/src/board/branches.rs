@@ -56,7 +56,7 @@ impl Board {
     }
 
     /// `checkpoint`, then the point where its branch was forked, and so on back.
-    pub(crate) fn lineage<'a>(&'a self, checkpoint: &'a Headline) -> impl Iterator<Item = &'a Headline> {
+    fn lineage<'a>(&'a self, checkpoint: &'a Headline) -> impl Iterator<Item = &'a Headline> {
         let base =
             |of: &&'a Headline| self.branches.get(&of.branch_name)?.base.as_ref().filter(|it| it.number < of.number);
         std::iter::successors(Some(checkpoint), base)
@@ -74,6 +74,11 @@ impl Board {
     pub(crate) fn tasks_for(&self, branch: &BranchName) -> Vec<&Task> {
         let lineage: Vec<&Headline> = self.tip(branch).into_iter().flat_map(|tip| self.lineage(tip)).collect();
         self.tasks.for_branch(branch, &lineage)
+    }
+
+    /// The tasks that `checkpoint` has named or inherited, as they are now.
+    pub(crate) fn tasks_of(&self, checkpoint: &Headline) -> Vec<&Task> {
+        self.tasks.inherited_by(&self.lineage(checkpoint).collect::<Vec<_>>())
     }
 
     /// Today's name that is free, or that already stands for a fork of `base`.

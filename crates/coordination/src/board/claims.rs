@@ -71,8 +71,7 @@ impl Claims {
     /// has. Another checkout may not have the finisher's ledger yet, so there the earlier stage
     /// counts too.
     pub(crate) fn is_finished(&self, entity: &Entity, projection: &Projection, root: &str) -> bool {
-        let component = entity.parent.as_ref().and_then(|parent| projection.entity(parent.as_str()));
-        component.into_iter().chain([entity]).any(|each| {
+        projection.component_of(entity).into_iter().chain([entity]).any(|each| {
             self.finished.get(&each.uri).is_some_and(|Finished { stage_when_claimed, finish }| {
                 let stage = ClaimedEntity::of(each).stage;
                 stage == finish.stage || stage == *stage_when_claimed && root != finish.project_root

@@ -47,8 +47,7 @@ impl Tasks {
         self.in_order(|entry| entry.is_mains() || entry.listed.contains_key(branch) || entry.is_inherited_by(lineage))
     }
 
-    /// The tasks that a checkpoint with this lineage has named or inherited.
-    pub(crate) fn inherited_by(&self, lineage: &[&Headline]) -> Vec<&Task> {
+    pub(super) fn inherited_by(&self, lineage: &[&Headline]) -> Vec<&Task> {
         self.in_order(|entry| entry.is_inherited_by(lineage))
     }
 

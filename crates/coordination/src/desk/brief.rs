@@ -89,7 +89,7 @@ impl Session<'_> {
             Git::at(self.desk.root).map(|git| git.state(recorded.and_then(|it| it.repo_state.as_ref()))).transpose();
         let projection = self.desk.surroundings.projection();
         let failures = [git.as_ref().err(), projection.as_ref().err()].into_iter().flatten();
-        let warnings = failures.map(|error| format!("{}: {error}; {}", error.code, error.next_step)).collect();
+        let warnings = failures.map(|error| format!("{}: {}", error.code, error.in_full())).collect();
 
         let now = self.store.now();
         let live = || others.into_iter().flat_map(|board| board.claims.live(now));

@@ -118,8 +118,7 @@ impl Session<'_> {
         let Some(Event::CheckpointCreated(checkpoint)) = events.into_iter().next_back() else {
             return Err(Error::internal("no checkpoint was made"));
         };
-        let lineage: Vec<&Headline> = board.lineage(&checkpoint.headline).collect();
-        let tasks = board.tasks.inherited_by(&lineage).into_iter().cloned().collect();
+        let tasks = board.tasks_of(&checkpoint.headline).into_iter().cloned().collect();
         Ok(CheckpointView { checkpoint: *checkpoint, tasks, notes: Vec::new() })
     }
 

@@ -56,7 +56,7 @@ impl Desk<'_> {
     }
 
     fn with_store<T>(&self, work: impl FnOnce(Session<'_>) -> Result<T>) -> Result<T> {
-        let warn = |error: Error| self.surroundings.warn(error.code, format!("{error}; {}", error.next_step));
+        let warn = |error: Error| self.surroundings.warn(error.code, error.in_full());
         let store = Store::open(self.location, warn);
         store.and_then(|store| work(Session { desk: self, store })).map_err(|error| self.location.explain(error))
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use project_state_events::{Digest, Result, Timestamp, canonical};
-use project_state_projector::model::{Buildable, Entity, Modifier, Projection, Severity, Uri};
+use project_state_projector::model::{Buildable, Entity, Modifier, Projection, Uri};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -72,10 +72,12 @@ impl Session<'_> {
             let finished = claims.is_some_and(|(claims, entity)| claims.is_finished(entity, projection, &self.root()));
             Offer { row: row.clone(), claimed_by: holder.map(|claim| claim.agent.clone()), finished }
         };
-        let findings = projection.findings.iter().filter(|finding| finding.severity == Severity::Blocking);
+        let findings = projection.blocking_findings();
         let is_blocked = |entity: &Entity| entity.modifier == Some(Modifier::Blocked);
-        let component = |entity: &Entity| projection.entity(entity.parent.as_ref()?.as_str());
-        let marked = projection.entities.iter().filter(|it| is_blocked(it) && !component(it).is_some_and(is_blocked));
+        let marked = projection
+            .entities
+            .iter()
+            .filter(|it| is_blocked(it) && !projection.component_of(it).is_some_and(is_blocked));
         let blocking =
             findings.map(ToString::to_string).chain(marked.map(|it| format!("{} is marked BLOCKED", it.uri)));
 

@@ -118,8 +118,11 @@ impl<'a> Store<'a> {
                 then.save(&task, None, 0);
             }
         }
-        let lineage: Vec<&Headline> = board.lineage(&annotated.checkpoint.headline).collect();
-        Ok(board.tasks.inherited_by(&lineage).into_iter().filter_map(|task| then.get(&task.id).ok().cloned()).collect())
+        Ok(board
+            .tasks_of(&annotated.checkpoint.headline)
+            .into_iter()
+            .filter_map(|task| then.get(&task.id).ok().cloned())
+            .collect())
     }
 
     pub(crate) fn statuses(&self, id: Digest) -> Result<Option<Statuses>> {

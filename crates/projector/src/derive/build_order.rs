@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use project_state_events::Digest;
 
 use crate::graph::{Direction, Graph, Group, Index};
-use crate::model::{Bucket, CYCLE_LEVEL, Class, Finding, Origin, Uri};
+use crate::model::{Bucket, CYCLE_LEVEL, Class, Finding, Uri};
 
 const MEMBERS_NAMED: usize = 8;
 
@@ -52,9 +52,7 @@ pub(crate) fn cycle_findings(index: &Index<'_>, groups: &[Group], lines: &[Optio
             (_, more) => format!("circular dependency among {} and {more} more", named.join(", ")),
         };
         let entity = &index[first];
-        let jsonpointer = Some(entity.source_jsonpointer.as_str().into());
-        let place = Origin { path: entity.source_ledger.clone(), line: lines[first], jsonpointer };
-        Some(Finding::new(Class::CircularDependency, &entity.uri, place, message))
+        Some(Finding::new(Class::CircularDependency, &entity.uri, entity.origin(lines[first]), message))
     };
     groups.iter().filter(|group| group.is_cycle).filter_map(finding).collect()
 }

@@ -58,8 +58,7 @@ pub(crate) struct Declared {
 
 impl Declared {
     pub(crate) fn origin(&self) -> Origin {
-        let Entity { source_ledger, source_jsonpointer, .. } = &self.entity;
-        Origin { path: source_ledger.clone(), line: self.line, jsonpointer: Some(source_jsonpointer.as_str().into()) }
+        self.entity.origin(self.line)
     }
 }
 

@@ -6,7 +6,7 @@ use project_state_events::canonical::Json;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EntryPoint, Modifier, Status, Uri};
+use super::{EntryPoint, Modifier, Origin, Status, Uri};
 
 /// What an entity is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -115,6 +115,11 @@ impl Entity {
     pub(crate) fn scenarios(&self) -> Vec<Json> {
         let Some(scenarios) = self.quoted().test_scenarios else { return Vec::new() };
         scenarios.read().unwrap_or_else(|| vec![scenarios])
+    }
+
+    /// Where its node is, which starts at `line`.
+    pub(crate) fn origin(&self, line: Option<usize>) -> Origin {
+        Origin { path: self.source_ledger.clone(), line, jsonpointer: Some(self.source_jsonpointer.as_str().into()) }
     }
 
     pub(crate) fn is_verified(&self) -> bool {

@@ -66,6 +66,16 @@ impl Projection {
         self.entities.get(self.entities.binary_search_by(|entity| entity.uri.as_str().cmp(uri)).ok()?)
     }
 
+    /// A capability's component.
+    pub fn component_of(&self, entity: &Entity) -> Option<&Entity> {
+        self.entity(entity.parent.as_ref()?.as_str())
+    }
+
+    /// The findings that close the gate.
+    pub fn blocking_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.severity == Severity::Blocking)
+    }
+
     /// The entity that a user means by a URI or a bare name.
     pub fn find(&self, name: &str) -> Result<&Entity> {
         let position = lookup::find(&Index::new(&self.entities), &self.renames, name);
