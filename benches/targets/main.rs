@@ -1,9 +1,13 @@
 //! Measures the speed targets, and prints the table in `docs/performance.md`.
 //!
-//! Arguments choose among `answers`, `rebuilds`, `growth`, `checkpoints` and `journey`; without any, all run.
+//! Arguments choose among `answers`, `rebuilds`, `growth`, `checkpoints`, `claims` and `journey`; without any, all run.
 #![allow(clippy::print_stdout, reason = "the table is the product")]
 
+mod claims;
 mod measure;
+#[allow(clippy::unwrap_used, reason = "it is shared with the tests")]
+#[path = "../../tests/e2e/support/server.rs"]
+mod server;
 mod workload;
 
 use std::fs::{self, File, OpenOptions};
@@ -32,12 +36,13 @@ fn main() -> Result<()> {
         return files.iter().try_for_each(|file| hash(File::open(file)?));
     }
     println!("| Work | Measured | Against | Ratio | Target | Met |\n|---|---|---|---|---|---|");
-    let parts: [(&str, Part); 5] = [
+    let parts: [(&str, Part); 6] = [
         ("answers", answers),
         ("rebuilds", rebuilds),
         ("growth", growth),
         ("checkpoints", checkpoints),
         ("journey", journey),
+        ("claims", claims::table),
     ];
     let mut chosen = parts.iter().filter(|(name, _)| arguments.is_empty() || arguments.iter().any(|it| it == name));
     chosen.try_for_each(|(_, part)| part())

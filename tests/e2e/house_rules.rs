@@ -21,8 +21,12 @@ fn crates_depend_only_downwards_and_only_the_edges_are_async() {
         ("projector", &["project-state-events"]),
         ("setup", &["project-state-events"]),
         ("promoter", &["project-state-events"]),
+        ("postgres", &["project-state-events", "tokio"]),
         ("journey", &["project-state-events"]),
-        ("coordination", &["project-state-events", "project-state-journey", "project-state-projector"]),
+        (
+            "coordination",
+            &["project-state-events", "project-state-journey", "project-state-postgres", "project-state-projector"],
+        ),
     ] {
         let manifest = fs::read_to_string(repository().join(format!("crates/{member}/Cargo.toml"))).unwrap();
         let dependencies = manifest.lines().filter_map(|line| line.strip_suffix(".workspace = true"));

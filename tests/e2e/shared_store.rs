@@ -77,9 +77,6 @@ fn an_unwritable_git_folder_names_the_setting_that_moves_the_store() {
     let from_worktree =
         Outcome::of(project.at("../deep/other").command("task list").env("PROJECT_STATE_STORE", "../new/store"));
     assert!(from_worktree.stdout.contains("elsewhere"));
-    assert!(
-        !moved("task list", "postgres://user:secret@127.0.0.1/x").refuses("SETTING_INVALID").stderr.contains("secret")
-    );
 }
 
 #[test]

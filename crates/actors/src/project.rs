@@ -1,5 +1,6 @@
 //! Finding the project that a command is about.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use project_state_coordination::Location;
@@ -13,13 +14,14 @@ use crate::settings::{self, Settings};
 const MARKERS: [&str; 5] = [Store::FOLDER, Location::FOLDER, settings::FILE, project_state_journey::FOLDER, ".git"];
 
 /// A project's folder and its settings.
-#[derive(Debug)]
 pub struct Project {
     pub(crate) root: PathBuf,
     /// False for a working directory that nothing marks as a project.
     pub(crate) is_marked: bool,
     pub(crate) settings: Settings,
     pub(crate) store: Store,
+    /// It can hold a password, which is why a project is not `Debug`.
+    chosen_store: Option<OsString>,
 }
 
 impl Project {
@@ -40,11 +42,21 @@ impl Project {
         let marked = start.ancestors().find(|folder| root.is_some() || is_root(folder)).map(Path::to_owned);
         let (is_marked, root) = (marked.is_some(), marked.unwrap_or(start));
         let (settings, notices) = Settings::load(&root)?;
-        Ok((Self { store: Store::new(&root, settings.keep_generations), settings, root, is_marked }, notices))
+        let store = Store::new(&root, settings.keep_generations);
+        Ok((Self { store, settings, root, is_marked, chosen_store: None }, notices))
+    }
+
+    /// Uses this folder or database as the coordination store, whatever the environment says.
+    #[must_use]
+    pub fn with_store(self, chosen_store: Option<OsString>) -> Self {
+        Self { chosen_store, ..self }
     }
 
     pub(crate) fn coordination_store(&self) -> Result<Location> {
-        Location::of(&self.root, std::env::var(Location::VARIABLE).ok().as_deref().filter(|folder| !folder.is_empty()))
+        let chosen = self.chosen_store.clone().or_else(|| std::env::var_os(Location::VARIABLE));
+        let not_text = || Error::new(Code::SettingInvalid, "the store's name is not UTF-8", "name another store");
+        let chosen = chosen.as_ref().map(|chosen| chosen.to_str().ok_or_else(not_text)).transpose()?;
+        Location::of(&self.root, chosen.filter(|it| !it.trim().is_empty()), self.settings.project.clone())
     }
 
     /// `path` from the root, if it is a full path inside the project; otherwise as it is.

@@ -6,6 +6,8 @@ use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
+use project_state_coordination::Location;
+use project_state_coordination::model::ProjectName;
 use project_state_events::{Code, Error, Notice, Place, Result};
 use project_state_projector::from_yaml;
 use serde::Deserialize;
@@ -15,11 +17,12 @@ use crate::reader;
 
 pub(crate) const FILE: &str = ".project-state.yaml";
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(crate) struct Settings {
     pub(crate) freshness_window: Duration,
     pub(crate) slow_reconcile: Duration,
     pub(crate) keep_generations: usize,
+    pub(crate) project: Option<ProjectName>,
 }
 
 #[derive(Default, Deserialize)]
@@ -28,6 +31,7 @@ struct Written {
     freshness_window_s: Option<f64>,
     slow_reconcile_s: Option<f64>,
     keep_generations: Option<usize>,
+    project: Option<ProjectName>,
     #[serde(flatten)]
     unknown: BTreeMap<String, IgnoredAny>,
 }
@@ -44,11 +48,24 @@ impl Settings {
             freshness_window: setting("freshness_window_s", written.freshness_window_s.unwrap_or(60.0), seconds)?,
             slow_reconcile: setting("slow_reconcile_s", written.slow_reconcile_s.unwrap_or(5.0), seconds)?,
             keep_generations: setting("keep_generations", written.keep_generations.unwrap_or(20), Some)?,
+            project: project_variable()?.or(written.project),
         };
-        let unknown =
-            |key| Notice::new(Code::SettingUnknown, format!("{FILE}: `{key}` is not a setting and is ignored"));
+        let unknown = |key: &String| {
+            let hint = match key.as_str() {
+                "store" => format!("; an address does not belong in a committed file, so set {}", Location::VARIABLE),
+                _ => String::new(),
+            };
+            Notice::new(Code::SettingUnknown, format!("{FILE}: `{key}` is not a setting and is ignored{hint}"))
+        };
         Ok((settings, written.unknown.keys().map(unknown).collect()))
     }
+}
+
+fn project_variable() -> Result<Option<ProjectName>> {
+    let variable = "PROJECT_STATE_PROJECT";
+    let invalid = |cause| Error::new(Code::SettingInvalid, format!("`{variable}`: {cause}"), "choose another name");
+    let name = env::var_os(variable).filter(|name| !name.is_empty());
+    name.map(|name| name.to_string_lossy().parse().map_err(invalid)).transpose()
 }
 
 fn setting<N: FromStr, T>(key: &str, fallback: N, convert: impl Fn(N) -> Option<T>) -> Result<T> {

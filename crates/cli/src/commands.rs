@@ -25,7 +25,7 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
     }
     let (project, notices) = Project::open(cli.project_root.as_deref())?;
     console.warn(notices);
-    let pipeline = Pipeline::start(project);
+    let pipeline = Pipeline::start(project.with_store(cli.store));
 
     match cli.command {
         Command::Reconcile(args) => {

@@ -4,17 +4,19 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use project_state_actors::Reply;
+use project_state_events::text::without_passwords;
 use project_state_events::{Code, Error, Notice, Result};
 
 use crate::colour::painted;
 use crate::progress;
 use crate::text::printable;
 
-/// How the process ends. clap adds 2, for wrong arguments.
+/// How the process ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Exit {
     Success = 0,
     Refused = 1,
+    WrongArguments = 2,
     Busy = 75,
 }
 
@@ -65,12 +67,12 @@ impl Console {
     pub(crate) fn fail(self, error: &Error) -> Exit {
         let (cause, next_step) = (printable(&error.to_string()), printable(&error.next_step));
         self.remark(&format!("error[{}]: {cause}\n  next: {next_step}", error.code));
-        if error.code == Code::Busy { Exit::Busy } else { Exit::Refused }
+        if matches!(error.code, Code::Busy | Code::StoreUnreachable) { Exit::Busy } else { Exit::Refused }
     }
 
     /// Writes a line to standard error. If that fails there is nowhere left to say so.
     pub(crate) fn remark(self, line: &str) {
         progress::end();
-        let _ = io::stderr().write_all(painted(format!("{line}\n"), &io::stderr()).as_bytes());
+        let _ = io::stderr().write_all(painted(without_passwords(line) + "\n", &io::stderr()).as_bytes());
     }
 }

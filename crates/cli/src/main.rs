@@ -19,14 +19,22 @@ use project_state_actors::telemetry::Telemetry;
 use project_state_events::Error;
 
 use crate::args::{Cli, LogLevel};
-use crate::console::Console;
+use crate::console::{Console, Exit};
 
 /// A rebuild makes millions of small allocations.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // clap quotes an argument that it cannot place, and that may be a database's address.
+        Err(error) if error.use_stderr() && error.to_string().contains("://") => {
+            Console { shows_warnings: true }.remark(error.to_string().trim_end());
+            return Exit::WrongArguments.into();
+        }
+        Err(error) => error.exit(),
+    };
     let console = Console { shows_warnings: cli.log_level <= LogLevel::Warning };
     let (_telemetry, notice) = Telemetry::install(cli.log_level <= LogLevel::Info);
     console.warn(notice);

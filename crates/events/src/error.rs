@@ -107,6 +107,12 @@ pub enum Code {
     Busy,
     /// A file of ours cannot be read or written.
     StoreUnavailable,
+    /// The database cannot be reached. Nothing was stored; try again.
+    StoreUnreachable,
+    /// The database was lost during a write, and did not come back to say whether it is stored.
+    OutcomeUnknown,
+    /// The project is named for a shared store, but the local one is in use.
+    StoreIsLocal,
     /// The journal is not a valid database, or its hash chain is broken.
     JournalDamaged,
     /// A stored file was written by a newer version.

@@ -31,6 +31,22 @@ pub fn inline(text: &str) -> String {
     pieces.fold(first, |text, after| text + if is_heading_tag(after) { "&lt;" } else { "<" } + after)
 }
 
+/// `text` with the password of any URL in it hidden.
+pub fn without_passwords(text: &str) -> String {
+    let hidden = |word: &str| {
+        let Some((scheme, rest)) = word.split_once("://") else { return word.into() };
+        let rest = match rest.rsplit_once('@').and_then(|(user, server)| Some((user.split_once(':')?.0, server))) {
+            Some((user, server)) => format!("{user}:***@{server}"),
+            None => rest.into(),
+        };
+        match rest.split_once("password=") {
+            Some((before, after)) => format!("{scheme}://{before}password=***{}", &after[after.trim_end().len()..]),
+            None => format!("{scheme}://{rest}"),
+        }
+    };
+    text.split_inclusive(char::is_whitespace).map(hidden).collect()
+}
+
 /// The start of `text`, in at most about `longest` bytes, and how much was cut.
 pub fn clipped(text: &str, longest: usize) -> String {
     const ROOM_FOR_THE_NOTE: usize = 32;
@@ -44,6 +60,13 @@ pub fn clipped(text: &str, longest: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_urls_password_is_hidden() {
+        let text = "not 'postgres://me:a@b@db/x' or postgres://db?password=a&b\nbut component://a.b, me@home:1";
+        let hidden = "not 'postgres://me:***@db/x' or postgres://db?password=***\nbut component://a.b, me@home:1";
+        assert_eq!(without_passwords(text), hidden);
+    }
 
     #[test]
     fn only_what_could_open_a_block_is_escaped() {

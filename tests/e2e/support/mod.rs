@@ -2,6 +2,7 @@
 
 mod faults;
 mod outcome;
+mod server;
 
 use std::fs::{self, File};
 use std::io::{Seek, Write};
@@ -18,6 +19,7 @@ use tempfile::TempDir;
 
 pub(crate) use self::faults::Fault;
 pub(crate) use self::outcome::Outcome;
+pub(crate) use self::server::{Server, sql};
 
 pub(crate) const MAP: &str = "progress/contract-map.yaml";
 pub(crate) const LEDGER: &str = "progress/integration-ledger.md";
@@ -65,6 +67,7 @@ pub(crate) struct Project {
     pub(crate) root: PathBuf,
     /// Holds `root`, and has room for what must lie outside it.
     pub(crate) scratch: Arc<TempDir>,
+    variables: Vec<(&'static str, String)>,
 }
 
 impl Project {
@@ -72,7 +75,15 @@ impl Project {
         let scratch = tempfile::tempdir().unwrap();
         let root = scratch.path().canonicalize().unwrap().join("the projèct");
         fs::create_dir(&root).unwrap();
-        Self { root, scratch: scratch.into() }
+        // So that the tests of coordination can be run on a database too.
+        let store = std::env::var("PROJECT_STATE_TEST_STORE").ok().into_iter();
+        let name = format!("test-{}", fastrand::u64(..));
+        let variables = store.flat_map(|url| [("PROJECT_STATE_STORE", url), ("PROJECT_STATE_PROJECT", name.clone())]);
+        Self { root, scratch: scratch.into(), variables: variables.collect() }
+    }
+
+    pub(crate) fn with_store(self, store: &str) -> Self {
+        Self { variables: vec![("PROJECT_STATE_STORE", store.into())], ..self }
     }
 
     pub(crate) fn with_map(map: &str) -> Self {
@@ -177,11 +188,12 @@ impl Project {
         path
     }
 
-    /// The binary with `arguments`, split at spaces, in the project and with no variable but `PATH`.
+    /// The binary with `arguments`, split at spaces, in the project and with no variable but `PATH` and the store's.
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_project-state"));
         command.args(arguments.split_whitespace()).current_dir(&self.root).env_clear();
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command.envs(self.variables.iter().cloned());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -233,7 +245,8 @@ impl Project {
 
     /// Another checkout, at `path` from this one.
     pub(crate) fn at(&self, path: &str) -> Self {
-        Self { root: self.path(path).canonicalize().unwrap(), scratch: self.scratch.clone() }
+        let root = self.path(path).canonicalize().unwrap();
+        Self { root, scratch: self.scratch.clone(), variables: self.variables.clone() }
     }
 
     pub(crate) fn buildable(&self) -> Vec<Value> {

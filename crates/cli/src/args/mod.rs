@@ -8,6 +8,7 @@ mod pipeline;
 mod query;
 mod work;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -30,6 +31,11 @@ pub(crate) struct Cli {
     /// The project's folder [default: the nearest one upwards with a ledger or .git]
     #[arg(long, global = true, value_name = "DIR", display_order = 100)]
     pub(crate) project_root: Option<PathBuf>,
+
+    /// Where checkpoints, tasks and claims are kept: a postgres:// address, a folder, or `local`
+    /// [default: PROJECT_STATE_STORE, or else local]
+    #[arg(long, global = true, value_name = "STORE", display_order = 100)]
+    pub(crate) store: Option<OsString>,
 
     /// How much to say on standard error
     #[arg(

@@ -9,8 +9,8 @@ use crate::args::{Cli, Command};
 
 /// Leaves room for the notices in a reply of 20,000 tokens.
 const FOCUS_CEILING: u32 = 18_000;
-/// These would choose another project, read a file or change the form of the reply.
-const NOT_FOR_TOOLS: [&str; 7] = ["project_root", "log_level", "format", "json", "file", "from_json", "help"];
+/// These would choose another project or store, read a file or change the form of the reply.
+const NOT_FOR_TOOLS: [&str; 8] = ["project_root", "store", "log_level", "format", "json", "file", "from_json", "help"];
 
 pub(super) struct Translator(clap::Command);
 

@@ -21,11 +21,15 @@ pub(super) fn brief(brief: &Brief, style: Style) -> String {
     let now = brief.now;
     let latest = match &brief.head {
         Some(head) => format!("Latest checkpoint: {}", headline(head, now)),
+        None if brief.database.as_ref().is_some_and(|database| !database.reachable) => {
+            "The database cannot be reached, so checkpoints, tasks and claims are unknown.".into()
+        }
         None => "No checkpoint yet; make one with `project-state checkpoint create`.".into(),
     };
+    let store = brief.database.as_ref().map(|it| format!("; store: {}", it.address)).unwrap_or_default();
     let mut header = vec![
         format!("# {}", inline(&brief.space.name)),
-        bullet(&format!("Root: {}", brief.space.project_root)),
+        bullet(&format!("Root: {}{store}", brief.space.project_root)),
         bullet(&latest),
     ];
     header.extend(brief.freshness.as_ref().map(verdict));

@@ -54,9 +54,7 @@ impl Claims {
                 }
                 self.open.push((**claim).clone());
             }
-            Event::ClaimRenewed { id, expires_at } => {
-                self.open.iter_mut().filter(|claim| claim.id == *id).for_each(|claim| claim.expires_at = *expires_at);
-            }
+            Event::ClaimRenewed { .. } => self.open.iter_mut().for_each(|claim| claim.evolve(event)),
             Event::ClaimEnded { id, finish, .. } => {
                 let entities = self.open.extract_if(.., |claim| claim.id == *id).filter_map(|claim| claim.entity);
                 for ClaimedEntity { uri, stage, .. } in entities {
@@ -70,12 +68,12 @@ impl Claims {
 
     /// Whether the work on `entity` or its component was declared done, at the stage that it still
     /// has. Another checkout may not have the finisher's ledger yet, so there the earlier stage
-    /// counts too.
-    pub(crate) fn is_finished(&self, entity: Node<'_>, root: &str) -> bool {
+    /// counts too. `root` is this checkout, where a path tells checkouts apart.
+    pub(crate) fn is_finished(&self, entity: Node<'_>, root: Option<&str>) -> bool {
         entity.parent().into_iter().chain([entity]).any(|each| {
             self.finished.get(each.name).is_some_and(|Finished { stage_when_claimed, finish }| {
                 let stage = ClaimedEntity::of(each).stage;
-                stage == finish.stage || stage == *stage_when_claimed && root != finish.project_root
+                stage == finish.stage || stage == *stage_when_claimed && root != Some(&finish.project_root)
             })
         })
     }
@@ -103,7 +101,7 @@ impl Board {
     }
 
     /// The first buildable entity that nobody holds, has finished or is reviewing.
-    pub(crate) fn next_entity<'a>(&self, projection: &'a View, root: &str, now: Timestamp) -> Option<Node<'a>> {
+    pub(crate) fn next_entity<'a>(&self, projection: &'a View, root: Option<&str>, now: Timestamp) -> Option<Node<'a>> {
         let buildable = projection.buildable().map(|(node, _)| node);
         // A tracker's "in progress" means that someone is on it; a ledger's WIP only that it was begun.
         let is_taken =

@@ -29,6 +29,8 @@ pub struct BriefOptions {
 pub struct Brief {
     /// The project.
     pub space: Space,
+    /// The database that holds its checkpoints, tasks and claims; null for a store on this machine.
+    pub database: Option<DatabaseState>,
     /// The time by the store's clock.
     pub now: Timestamp,
     /// What `--since` found.
@@ -59,10 +61,19 @@ pub struct Brief {
     pub warnings: Vec<String>,
 }
 
+/// A shared store.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct DatabaseState {
+    /// Its host, port and name.
+    pub address: String,
+    /// If not, the brief says nothing of checkpoints, tasks and claims, and `now` is this machine's.
+    pub reachable: bool,
+}
+
 /// A project.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Space {
-    /// Its folder's name.
+    /// The `project` setting, or else its folder's name.
     pub name: String,
     /// Its folder.
     pub project_root: String,
@@ -88,12 +99,16 @@ impl Session<'_> {
         let recorded = commit.as_ref().map(|commit| &commit.context_blob);
         let others = Some(&board).filter(|_| !options.main_only);
 
+        let (outage, surprise) = (self.store.outage(), self.desk.location.surprise());
         let git =
             Git::at(self.desk.root).map(|git| git.state(recorded.and_then(|it| it.repo_state.as_ref()))).transpose();
         let projection = self.desk.surroundings.projection();
         let journey = self.desk.surroundings.journey();
         let failures = [git.as_ref().err(), projection.as_ref().err(), journey.as_ref().err()].into_iter().flatten();
-        let warnings = failures.map(|error| format!("{}: {}", error.code, error.in_full())).collect();
+        let unknown = outage.map(|it| format!("{}: checkpoints, tasks and claims are left out: {it}", it.code));
+        let failures = surprise.iter().chain(failures).map(|error| format!("{}: {}", error.code, error.in_full()));
+        let warnings = unknown.into_iter().chain(failures).collect();
+        let since = options.since.as_ref().filter(|_| outage.is_none());
 
         let now = self.store.now();
         let live = || others.into_iter().flat_map(|board| board.claims.live(now));
@@ -102,8 +117,10 @@ impl Session<'_> {
         let tasks = board.tasks_for(&BranchName::main()).into_iter();
         Ok(Brief {
             space: Space { name: self.project_name(), project_root: self.root() },
+            database: (self.desk.location.shared())
+                .map(|it| DatabaseState { address: it.address.to_string(), reachable: outage.is_none() }),
             now,
-            freshness: options.since.as_ref().map(|since| self.freshness(&board, since)).transpose()?,
+            freshness: since.map(|since| self.freshness(&board, since)).transpose()?,
             head: board.main_head().cloned(),
             tasks: self.task_views(&board, tasks.filter(|task| task.status != TaskStatus::Dropped), live()),
             active_branches_total: heads.len(),

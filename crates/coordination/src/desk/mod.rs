@@ -48,7 +48,15 @@ pub struct Desk<'a> {
 impl Desk<'_> {
     /// Carries out `request`.
     pub fn serve(&self, request: Request) -> Result<Response> {
-        self.with_store(|session| session.serve(request))
+        let brief = if let Request::State(options) = &request { Some(options.clone()) } else { None };
+        match (self.with_store(|session| session.serve(request)), brief) {
+            // What this checkout knows by itself is still worth having.
+            (Err(outage), Some(options)) if outage.code == Code::StoreUnreachable => {
+                self.surroundings.warn(outage.code, outage.to_string());
+                Session { desk: self, store: Store::away(self.location, outage) }.serve(Request::State(options))
+            }
+            (served, _) => served,
+        }
     }
 
     /// Checks the journal's whole hash chain.
@@ -58,6 +66,7 @@ impl Desk<'_> {
 
     fn with_store<T>(&self, work: impl FnOnce(Session<'_>) -> Result<T>) -> Result<T> {
         let warn = |error: Error| self.surroundings.warn(error.code, error.in_full());
+        self.location.surprise().into_iter().for_each(warn);
         let store = Store::open(self.location, warn);
         store.and_then(|store| work(Session { desk: self, store })).map_err(|error| self.location.explain(error))
     }
@@ -131,7 +140,13 @@ impl Session<'_> {
         self.desk.root.to_string_lossy().into_owned()
     }
 
+    /// This checkout, where its path sets it apart. On other machines the same path is another one.
+    fn checkout(&self) -> Option<String> {
+        self.desk.location.shared().is_none().then(|| self.root())
+    }
+
     fn project_name(&self) -> String {
-        self.desk.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        let folder = || self.desk.root.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        self.desk.location.project.as_ref().map_or_else(folder, ToString::to_string)
     }
 }

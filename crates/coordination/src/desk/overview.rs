@@ -18,7 +18,7 @@ const ACTIVITY_LISTED: usize = 8;
 /// The project on one screen. `counts` has the total of each list that is cut.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Overview {
-    /// The project's folder's name.
+    /// The `project` setting, or else the name of the project's folder.
     pub name: String,
     /// The time by the store's clock.
     pub now: Timestamp,

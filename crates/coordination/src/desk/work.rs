@@ -105,7 +105,8 @@ impl Session<'_> {
             let builds = terms.intent.is_none_or(|intent| intent == Intent::Implement);
             // Ledgers that cannot be read must not pass for work that is all done.
             let projection = if builds { self.desk.surroundings.projection()? } else { None };
-            let entity = projection.and_then(|view| Some((view, board.next_entity(view, &self.root(), now)?)));
+            let entity =
+                projection.and_then(|view| Some((view, board.next_entity(view, self.checkout().as_deref(), now)?)));
             let (view, entity) = entity.ok_or_else(|| {
                 let (message, next_step) = match terms.intent {
                     Some(intent) => (format!("no `{intent}` work is free to claim"), "ask again without an intent"),
@@ -176,13 +177,18 @@ impl Session<'_> {
     }
 
     fn change_claim(&self, id: &IdPrefix, command: impl Fn(Claim, Timestamp) -> Command) -> Result<Claim> {
-        let changed = self.execute(|_, now| Ok(command(self.store.claim(id)?, now)));
-        let claim = self.store.claim(id)?;
-        match changed {
-            Err(error) if error.code == Code::ClaimEnded => {
+        let mut before = None;
+        let changed = self.execute(|_, now| Ok(command(before.insert(self.store.claim(id)?).clone(), now)));
+        // Nothing is read after a write, so that a database that is lost then cannot hide it.
+        match (changed, before) {
+            (Ok((_, events)), Some(mut claim)) => {
+                events.iter().for_each(|event| claim.evolve(event));
+                Ok(claim)
+            }
+            (Err(error), Some(claim)) if error.code == Code::ClaimEnded => {
                 Err(Error { message: format!("{error}: it is {}", claim.status.as_str().replace('_', " ")), ..error })
             }
-            changed => changed.map(|_| claim),
+            (changed, _) => Err(changed.err().unwrap_or_else(|| Error::internal("no claim was changed"))),
         }
     }
 

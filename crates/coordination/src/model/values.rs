@@ -58,6 +58,8 @@ checked_text! {
     TaskId = slug;
     /// A line of reasoning. It has nothing to do with git's branches.
     BranchName = slug;
+    /// What a project is called in a database that holds many.
+    ProjectName = slug;
     /// The id of a checkpoint, a note or a claim, in the form of a UUID.
     Id = |text| IdPrefix::from_str(text).ok().filter(|id| id.len() == 36).map(|id| id.0).ok_or("expected a UUID".into());
     /// An id, a checkpoint's hash, or the first digits of either.

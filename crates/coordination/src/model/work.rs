@@ -6,7 +6,7 @@ use project_state_projector::model::Uri;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, BranchName, Id, Sentence, TaskId};
+use super::{Agent, BranchName, Event, Id, Sentence, TaskId};
 
 vocabulary! {
     /// The kind of work.
@@ -88,6 +88,15 @@ pub struct Claim {
 impl Claim {
     pub(crate) fn is_live(&self, now: Timestamp) -> bool {
         self.status == ClaimStatus::Active && now < self.expires_at
+    }
+
+    /// Applies `event`, if it renews or ends this claim.
+    pub(crate) fn evolve(&mut self, event: &Event) {
+        match event {
+            Event::ClaimRenewed { id, expires_at } if *id == self.id => self.expires_at = *expires_at,
+            Event::ClaimEnded { id, status, .. } if *id == self.id => self.status = *status,
+            _ => {}
+        }
     }
 
     /// Expiry is never stored; it is worked out when a claim is read.

@@ -1,27 +1,28 @@
-//! Where the coordination journal lies, and moving it when a folder becomes a repo.
+//! Which store a project uses: a folder on this machine, or a database that machines share.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
-use project_state_events::disk::Folder;
-use project_state_events::journal::{Aggregate, Journal};
-use project_state_events::{Code, Digest, Error, Place, Result};
+use project_state_events::journal::Journal;
+use project_state_events::{Code, Error, Result};
+use project_state_postgres::{Address, Database};
 
-use crate::board::Board;
-use crate::git::Repository;
+use super::local::Local;
+use crate::model::ProjectName;
 
-const MOVE_LOCK: &str = ".move.lock";
-const MOVE_WAIT: Duration = Duration::from_secs(30);
-const MOVED: &str = "moved.db";
+/// Stands for the project's usual folder.
+const LOCAL: &str = "local";
 
-/// The folder of one project's coordination journal.
+/// Where one project's coordination journal is.
 #[derive(Debug, Clone)]
 pub struct Location {
-    folder: Folder,
-    is_inside_git: bool,
-    /// Where it would have been before the project was a repo of its own.
-    former: Vec<Folder>,
+    kind: Kind,
+    pub(crate) project: Option<ProjectName>,
+}
+
+#[derive(Debug, Clone)]
+enum Kind {
+    Local { store: Local, is_chosen: bool },
+    Shared(Box<Database>),
 }
 
 pub(super) struct Found {
@@ -33,92 +34,56 @@ pub(super) struct Found {
 impl Location {
     /// The folder at the project's root that is used outside git.
     pub const FOLDER: &str = ".project-state-store";
-    /// The variable that names another folder.
+    /// The variable that names another folder, or a database.
     pub const VARIABLE: &str = "PROJECT_STATE_STORE";
 
-    /// The store of the project at `root`; or the folder `chosen`.
-    pub fn of(root: &Path, chosen: Option<&str>) -> Result<Self> {
-        let outside_git = |folder| Self { folder, is_inside_git: false, former: Vec::new() };
-        let mut repositories = Repository::all_around(root);
-        let repository = repositories.next();
-        let main_checkout = repository.as_ref().and_then(Repository::main_checkout);
-        if let Some(chosen) = chosen {
-            // From the main worktree, so that a relative path is the same folder for all of them.
-            return named_folder(&main_checkout.as_deref().unwrap_or(root).join(chosen), chosen).map(outside_git);
-        }
-        let local = |checkout: &Path| Folder::new(checkout, Self::FOLDER);
-        let Some(repository) = repository else { return Ok(outside_git(local(root))) };
-        let checkouts = [root].into_iter().chain(main_checkout.as_deref());
-        let former = checkouts.map(local).chain(repositories.map(|outer| folder_in(&outer))).collect();
-        Ok(Self { folder: folder_in(&repository), is_inside_git: true, former })
+    /// The store `chosen`, or else the usual one of the project at `root`. Nothing is opened.
+    pub fn of(root: &Path, chosen: Option<&str>, project: Option<ProjectName>) -> Result<Self> {
+        let kind = match chosen.filter(|chosen| Address::is_meant(chosen)) {
+            Some(url) => {
+                let address = Address::parse(url, |name| std::env::var(name).ok().filter(|it| !it.is_empty()))?;
+                let project = project.as_ref().map(ToString::to_string).ok_or_else(|| {
+                    let message = format!("{address} holds projects by name, and this one has none");
+                    Error::new(Code::SettingInvalid, message, "add `project: NAME` to .project-state.yaml")
+                })?;
+                Kind::Shared(Database { address, project }.into())
+            }
+            None => {
+                let store = Local::of(root, chosen.filter(|folder| *folder != LOCAL))?;
+                Kind::Local { store, is_chosen: chosen.is_some() }
+            }
+        };
+        Ok(Self { kind, project })
     }
 
-    /// The journal, if there is one yet, after moving in a former one.
+    /// The database, if the store is one.
+    pub(crate) fn shared(&self) -> Option<&Database> {
+        if let Kind::Shared(database) = &self.kind { Some(database) } else { None }
+    }
+
+    /// A project is named for a database. Working beside that unawares would mean claims that nobody sees.
+    pub(crate) fn surprise(&self) -> Option<Error> {
+        let project = self.project.as_ref().filter(|_| matches!(self.kind, Kind::Local { is_chosen: false, .. }))?;
+        let message = format!("`{project}` is named for a database, but the store in use is this machine's own");
+        let next_step = format!("set {} to the database's address, or to `{LOCAL}` if you mean that", Self::VARIABLE);
+        Some(Error::new(Code::StoreIsLocal, message, next_step))
+    }
+
     pub(super) fn open_existing(&self, warn: impl Fn(Error)) -> Result<Found> {
-        for former in self.former.iter().filter(|former| former.path(Journal::FILE).exists()) {
-            match self.move_in(former) {
-                Ok(()) => {}
-                Err(error) if error.code == Code::ImportConflict => {
-                    let message = format!("{} holds another history, which is not shown", former.path("").display());
-                    warn(Error::new(error.code, message, format!("read it by setting {}", Self::VARIABLE)));
-                }
-                // What cannot be moved can still be read where it is.
-                Err(error) => return Ok(Found { journal: Journal::open_existing(former)?, unwritable: Some(error) }),
-            }
+        match &self.kind {
+            Kind::Local { store, .. } => store.open_existing(warn),
+            Kind::Shared(database) => Ok(Found { journal: Some(database.open()?), unwritable: None }),
         }
-        Ok(Found { journal: Journal::open_existing(&self.folder)?, unwritable: None })
     }
 
     pub(super) fn create(&self) -> Result<Journal> {
-        if !self.is_inside_git && self.folder.is_unused()? {
-            self.folder.hide_from_git()?;
+        match &self.kind {
+            Kind::Local { store, .. } => store.create(),
+            Kind::Shared(database) => database.open(),
         }
-        Journal::open(&self.folder)
     }
 
-    /// The advice that suits a cache would lose users' data here.
     pub(crate) fn explain(&self, error: Error) -> Error {
-        let is_ours = error.place.as_ref().is_some_and(|place| place.path.starts_with(&self.folder.relative_path("")));
-        let next_step = match error.code {
-            Code::StoreUnavailable if is_ours => {
-                format!("make it writable, or set {} to a folder that every agent can write", Self::VARIABLE)
-            }
-            Code::JournalDamaged if is_ours => {
-                "keep this file; restore a backup, or import an export into a new store".into()
-            }
-            _ => return error,
-        };
-        Error { next_step, ..error }.at(Place::file(self.folder.path(Journal::FILE).to_string_lossy()))
+        if let Kind::Local { store, .. } = &self.kind { store.explain(error) } else { error }
     }
-
-    /// Copies first and renames last, so a crash in between only means copying nothing next time.
-    fn move_in(&self, former: &Folder) -> Result<()> {
-        let _moving = self.folder.lock(MOVE_LOCK, MOVE_WAIT)?;
-        let Some(old) = Journal::open_existing(former)? else { return Ok(()) };
-        // A writer that has the old file open waits here, and SQLite then refuses its write.
-        old.exclusively(|| {
-            Journal::open(&self.folder)?.adopt::<Board>(&old.records(Board::STREAM)?)?;
-            former.rename(Journal::FILE, MOVED)
-        })
-    }
-}
-
-fn folder_in(repository: &Repository) -> Folder {
-    let path = repository.project.as_os_str();
-    let key = if path.is_empty() { "root".into() } else { Digest::of(path.as_encoded_bytes()).short() };
-    Folder::new(&repository.common_dir, format!("project-state/{key}"))
-}
-
-/// `path` as a folder under its nearest ancestor that exists.
-fn named_folder(path: &Path, as_written: &str) -> Result<Folder> {
-    let invalid = |cause: &str| {
-        Error::new(Code::SettingInvalid, format!("{} {cause}", Location::VARIABLE), "set it to the path of a folder")
-    };
-    if as_written.contains("://") {
-        return Err(invalid("is an address, and only a folder is supported"));
-    }
-    let path: PathBuf = fs::canonicalize(path).unwrap_or_else(|_| path.components().collect());
-    let base = path.ancestors().skip(1).find(|ancestor| ancestor.is_dir()).ok_or_else(|| invalid("has no parent"))?;
-    let relative = path.strip_prefix(base).ok().and_then(Path::to_str).ok_or_else(|| invalid("is not UTF-8"))?;
-    Ok(Folder::new(base, relative))
 }

@@ -1,6 +1,7 @@
 //! The coordination journal: the board, and everything that the board does not hold.
 
 mod exchange;
+mod local;
 mod location;
 
 use std::cell::OnceCell;
@@ -25,6 +26,16 @@ impl<'a> Store<'a> {
     pub(crate) fn open(location: &'a Location, warn: impl Fn(Error)) -> Result<Self> {
         let Found { journal, unwritable } = location.open_existing(warn)?;
         Ok(Self { location, journal: journal.map(OnceCell::from).unwrap_or_default(), unwritable })
+    }
+
+    /// Stands in for a store that cannot be reached: it reads as empty, and refuses writes with `cause`.
+    pub(crate) fn away(location: &'a Location, cause: Error) -> Self {
+        Self { location, journal: OnceCell::new(), unwritable: Some(cause) }
+    }
+
+    /// Why this only stands in for the store, if it does.
+    pub(crate) fn outage(&self) -> Option<&Error> {
+        self.unwritable.as_ref().filter(|cause| cause.code == Code::StoreUnreachable)
     }
 
     pub(crate) fn now(&self) -> Timestamp {
@@ -181,10 +192,9 @@ fn claims_from(events: Vec<(u64, Event)>) -> Vec<Claim> {
     for (seq, event) in events {
         match event {
             Event::ClaimMade(claim) => drop(claims.insert(claim.id.clone(), (seq, *claim))),
-            Event::ClaimRenewed { id, expires_at } => {
-                drop(claims.entry(id).and_modify(|(_, it)| it.expires_at = expires_at))
+            Event::ClaimRenewed { ref id, .. } | Event::ClaimEnded { ref id, .. } => {
+                claims.get_mut(id).into_iter().for_each(|(_, claim)| claim.evolve(&event));
             }
-            Event::ClaimEnded { id, status, .. } => drop(claims.entry(id).and_modify(|(_, it)| it.status = status)),
             _ => {}
         }
     }

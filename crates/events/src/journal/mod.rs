@@ -1,13 +1,17 @@
 //! Hash-chained streams of events, and state as a fold over them.
 
+mod race;
 mod record;
 mod sqlite;
+mod tables;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::race::Race;
 pub use self::record::{Entry, Head, Record};
-use self::sqlite::{Snapshot, Tables};
+use self::sqlite::Sqlite;
+pub use self::tables::{Select, Snapshot, Tables};
 use crate::disk::Folder;
 use crate::{Code, Digest, Error, Result, Timestamp, TraceId, canonical};
 
@@ -15,8 +19,6 @@ use crate::{Code, Digest, Error, Result, Timestamp, TraceId, canonical};
 const SNAPSHOT_INTERVAL: u64 = 32;
 /// An append this large gets a snapshot at once, so that no load has to hash it again.
 const SNAPSHOT_BYTES: usize = 16 << 10;
-/// Each lost race means that another writer got through, so this bounds only starvation.
-const MAX_APPEND_ATTEMPTS: usize = 1000;
 
 /// Something that happened. It serializes as `{"type": …, "payload": …}`, and can be looked up by
 /// its payload's `id` if it has one.
@@ -46,21 +48,10 @@ pub trait Aggregate: Default + Serialize + DeserializeOwned {
     fn evolve(&mut self, event: &Self::Event);
 }
 
-/// Which records of a stream to read. They come oldest first.
-#[derive(Debug, Clone, Copy)]
-pub enum Select<'a> {
-    /// From this sequence number on.
-    From(u64),
-    /// Those whose payload has an `id` that starts with this.
-    Id(&'a str),
-    /// The newest so many of one type.
-    Newest(&'a str, usize),
-}
-
 /// An open journal.
 #[derive(Debug)]
 pub struct Journal {
-    tables: Tables,
+    tables: Box<dyn Tables>,
 }
 
 impl Journal {
@@ -69,38 +60,43 @@ impl Journal {
 
     /// Opens the journal in `folder`, creating it if need be.
     pub fn open(folder: &Folder) -> Result<Self> {
-        Tables::open(folder).map(|tables| Self { tables })
+        Sqlite::open(folder).map(Self::over)
+    }
+
+    /// The journal that `tables` hold.
+    pub fn over(tables: impl Tables + 'static) -> Self {
+        Self { tables: Box::new(tables) }
     }
 
     /// Opens the journal in `folder` only if there is one.
     pub fn open_existing(folder: &Folder) -> Result<Option<Self>> {
-        Tables::exist_in(folder).then(|| Self::open(folder)).transpose()
+        Sqlite::exists_in(folder).then(|| Self::open(folder)).transpose()
     }
 
     /// The journal's clock, by which its events are stamped.
     pub fn now(&self) -> Timestamp {
-        Timestamp::precise_now()
+        self.tables.now()
     }
 
     /// Every record of `stream` as it is stored, without checking the chain.
     pub fn records(&self, stream: &str) -> Result<Vec<Record>> {
-        self.tables.records(stream, Select::From(0))
+        self.select(stream, Select::From(0))
     }
 
-    /// Some events with their sequence numbers, each checked against its own hash.
+    /// Some events with their sequence numbers, oldest first, each checked against its own hash.
     pub fn events<A: Aggregate>(&self, select: Select<'_>) -> Result<Vec<(u64, A::Event)>> {
         let event = |record: &Record| match record.edit()? {
             Some(cause) => Err(self.tables.damaged(&cause)),
             None => Ok((record.entry.seq, self.decode(record)?)),
         };
-        self.tables.records(A::STREAM, select)?.iter().map(event).collect()
+        self.select(A::STREAM, select)?.iter().map(event).collect()
     }
 
     /// The current state, from the newest usable snapshot onwards.
     pub fn load<A: Aggregate>(&self) -> Result<(A, Head)> {
         // A snapshot is a cache: one that is unreadable, outdated or edited is passed over.
-        if let Ok(Some(snapshot)) = self.tables.snapshot(A::STREAM)
-            && let [base, later @ ..] = self.tables.records(A::STREAM, Select::From(snapshot.seq))?.as_slice()
+        if let Some(snapshot) = self.tables.snapshot(A::STREAM)?
+            && let [base, later @ ..] = self.select(A::STREAM, Select::From(snapshot.seq))?.as_slice()
             && snapshot.checksum == checksum::<A>(base.head(), &snapshot.state)
             && let Ok(state) = serde_json::from_str(&snapshot.state)
         {
@@ -122,21 +118,24 @@ impl Journal {
         trace_id: TraceId,
         mut command: impl FnMut(&A, Timestamp) -> Result<A::Command>,
     ) -> Result<(A, Vec<A::Event>)> {
-        for _ in 0..MAX_APPEND_ATTEMPTS {
-            let (mut state, expected) = self.load::<A>()?;
+        let (mut state, mut expected) = self.load::<A>()?;
+        let mut race = Race::start();
+        loop {
             let now = self.now();
             let events = state.decide(&command(&state, now)?)?;
             let mut records: Vec<Record> = Vec::new();
             for event in &events {
                 let head = records.last().map_or(expected, Record::head);
                 records.push(Record::after(head, A::STREAM, event, now.to_the_second(), trace_id)?);
-                state.evolve(event);
             }
-            if self.append(&state, expected, &records)? {
+            if records.is_empty() || self.tables.append(A::STREAM, expected, &records)? {
+                events.iter().for_each(|event| state.evolve(event));
+                self.snapshot_if_due(&state, &records);
                 return Ok((state, events));
             }
+            race.step_back()?;
+            (state, expected) = self.catch_up(state, expected)?;
         }
-        Err(outrun())
     }
 
     /// Takes over `history`, a whole stream from another journal, and says how many records were
@@ -144,37 +143,42 @@ impl Journal {
     pub fn adopt<A: Aggregate>(&self, history: &[Record]) -> Result<usize> {
         let (state, _) = self.fold(A::default(), Head::default(), history).map_err(|error| match error.code {
             Code::JournalDamaged => Error::new(Code::InputInvalid, error.message, "export the history again"),
-            _ => Error { place: None, ..error },
+            _ => error,
         })?;
-        for _ in 0..MAX_APPEND_ATTEMPTS {
+        let mut race = Race::start();
+        loop {
             let stored = self.records(A::STREAM)?;
             if let Some((ours, _)) = stored.iter().zip(history).find(|(ours, theirs)| ours.hash != theirs.hash) {
                 let message = format!("the two histories part ways at event {}", ours.entry.seq);
                 return Err(Error::new(Code::ImportConflict, message, "import into an empty store instead"));
             }
             let new = history.get(stored.len()..).unwrap_or_default();
-            if self.append(&state, stored.last().map(Record::head).unwrap_or_default(), new)? {
+            let expected = stored.last().map(Record::head).unwrap_or_default();
+            if new.is_empty() || self.tables.append(A::STREAM, expected, new)? {
+                self.snapshot_if_due(&state, new);
                 return Ok(new.len());
             }
+            race.step_back()?;
         }
-        Err(outrun())
     }
 
-    /// Runs `work` while no other process can append.
-    pub fn exclusively<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.tables.exclusively(work)
+    /// Gives `work` the records of `stream` in the journal in `folder`, if there is one, while no
+    /// other process can append there.
+    pub fn hand_over(folder: &Folder, stream: &str, work: impl FnOnce(&[Record]) -> Result<()>) -> Result<()> {
+        let Some(held) = Sqlite::exists_in(folder).then(|| Sqlite::open(folder)?.hold()).transpose()? else {
+            return Ok(());
+        };
+        let journal = Self::over(held);
+        work(&journal.records(stream)?)
     }
 
-    /// Appends `records`, which lead to `state`, unless the stream has moved on from `expected`.
-    fn append<A: Aggregate>(&self, state: &A, expected: Head, records: &[Record]) -> Result<bool> {
-        let Some(head) = records.last().map(Record::head) else { return Ok(true) };
-        let is_appended = self.tables.append(A::STREAM, expected, records)?;
-        let bytes: usize = records.iter().map(|record| record.entry.payload.as_str().len()).sum();
-        if is_appended && (head.seq / SNAPSHOT_INTERVAL > expected.seq / SNAPSHOT_INTERVAL || bytes > SNAPSHOT_BYTES) {
-            // The events are safe; without the snapshot, loading is only slower.
-            let _ = self.save_snapshot(state, head);
+    /// `state` at `head`, with what others have appended since.
+    fn catch_up<A: Aggregate>(&self, state: A, head: Head) -> Result<(A, Head)> {
+        match self.select(A::STREAM, Select::From(head.seq))?.as_slice() {
+            [base, later @ ..] if base.head() == head => self.fold(state, head, later),
+            // The stream was empty, or has been restored from a backup.
+            _ => self.load(),
         }
-        Ok(is_appended)
     }
 
     fn fold<A: Aggregate>(&self, mut state: A, mut head: Head, records: &[Record]) -> Result<(A, Head)> {
@@ -188,9 +192,26 @@ impl Journal {
         Ok((state, head))
     }
 
+    fn select(&self, stream: &str, select: Select<'_>) -> Result<Vec<Record>> {
+        let mut records = self.tables.records(stream, select)?;
+        records.sort_by_key(|record| record.entry.seq);
+        Ok(records)
+    }
+
     fn decode<E: Event>(&self, record: &Record) -> Result<E> {
         let Entry { seq, kind, version, .. } = &record.entry;
-        record.event().ok_or_else(|| self.tables.newer(&format!("event {seq} is a {kind} of version {version}")))
+        let message = || format!("event {seq} is a {kind} of version {version}, which a newer project-state wrote");
+        record.event().ok_or_else(|| Error::new(Code::NewerFormat, message(), "upgrade project-state"))
+    }
+
+    /// Saves `state`, which `appended` led to, if one is due. The events are safe without it, and
+    /// loading only slower, so a failure is of no interest.
+    fn snapshot_if_due<A: Aggregate>(&self, state: &A, appended: &[Record]) {
+        let bytes: usize = appended.iter().map(|record| record.entry.payload.as_str().len()).sum();
+        let is_due = bytes > SNAPSHOT_BYTES || appended.iter().any(|it| it.entry.seq.is_multiple_of(SNAPSHOT_INTERVAL));
+        if let Some(last) = appended.last().filter(|_| is_due) {
+            let _ = self.save_snapshot(state, last.head());
+        }
     }
 
     fn save_snapshot<A: Aggregate>(&self, state: &A, head: Head) -> Result<()> {
@@ -200,15 +221,8 @@ impl Journal {
     }
 }
 
-fn outrun() -> Error {
-    Error::new(Code::Busy, "other writers keep getting to the journal first", "try again in a moment")
-}
-
 /// Binds a snapshot to the fold that made it and to the events that it stands for.
 fn checksum<A: Aggregate>(head: Head, state: &str) -> String {
     let hash = head.hash.map(|hash| hash.to_string()).unwrap_or_default();
     Digest::of(format!("{} {} {hash} {state}", A::FOLD_VERSION, head.seq)).to_string()
 }
-
-#[cfg(test)]
-mod tests;

@@ -46,7 +46,8 @@ pub struct Entry {
 pub struct Head {
     /// The number of records.
     pub seq: u64,
-    pub(super) hash: Option<Digest>,
+    /// The last record's hash.
+    pub hash: Option<Digest>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -6,9 +6,9 @@ use std::time::Duration;
 use rusqlite::types::{Type, Value};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params, params_from_iter};
 
-use super::{Entry, Head, Record, Select};
+use super::{Entry, Head, Record, Select, Snapshot, Tables};
 use crate::disk::Folder;
-use crate::{Code, Error, Place, Result};
+use crate::{Code, Error, Place, Result, Timestamp};
 
 pub(super) const FILE: &str = "journal.db";
 const FORMAT_VERSION: i64 = 1;
@@ -26,21 +26,14 @@ const SCHEMA: &str = "
         stream TEXT PRIMARY KEY, seq INTEGER NOT NULL, checksum TEXT NOT NULL, state TEXT NOT NULL
     );";
 
-/// A fold's state after `seq` events, as text.
-pub(super) struct Snapshot {
-    pub(super) seq: u64,
-    pub(super) checksum: String,
-    pub(super) state: String,
-}
-
 #[derive(Debug)]
-pub(super) struct Tables {
+pub(super) struct Sqlite {
     connection: Connection,
     path: String,
 }
 
-impl Tables {
-    pub(super) fn exist_in(folder: &Folder) -> bool {
+impl Sqlite {
+    pub(super) fn exists_in(folder: &Folder) -> bool {
         folder.path(FILE).exists()
     }
 
@@ -50,12 +43,29 @@ impl Tables {
         let tables = Self { connection, path };
         match tables.run(prepare)? {
             FORMAT_VERSION => Ok(tables),
-            newer => Err(tables.newer(&format!("the journal has format {newer}"))),
+            newer => {
+                let message = format!("the journal has format {newer}, which a newer project-state wrote");
+                Err(Error::new(Code::NewerFormat, message, "upgrade project-state").at(Place::file(tables.path)))
+            }
         }
     }
 
-    /// The selected records of `stream`, oldest first and unchecked.
-    pub(super) fn records(&self, stream: &str, select: Select<'_>) -> Result<Vec<Record>> {
+    /// Keeps other writers out until it is dropped.
+    pub(super) fn hold(self) -> Result<Self> {
+        self.run(|connection| connection.execute_batch("BEGIN IMMEDIATE")).map(|()| self)
+    }
+
+    fn run<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        work(&self.connection).map_err(|cause| failure(&self.path, &cause))
+    }
+}
+
+impl Tables for Sqlite {
+    fn now(&self) -> Timestamp {
+        Timestamp::precise_now()
+    }
+
+    fn records(&self, stream: &str, select: Select<'_>) -> Result<Vec<Record>> {
         let number = |number: u64| Value::from(i64::try_from(number).unwrap_or(i64::MAX));
         let (condition, values) = match select {
             Select::From(seq) => ("seq >= ?", vec![number(seq)]),
@@ -68,27 +78,19 @@ impl Tables {
             }
         };
         let columns = "stream, seq, type, version, time, actor, trace_id, payload, prev_hash, hash";
-        let mut records: Vec<Record> = self.run(|connection| {
+        self.run(|connection| {
             let mut select =
                 connection.prepare(&format!("SELECT {columns} FROM events WHERE stream = ? AND {condition}"))?;
             select.query_map(params_from_iter([stream.to_owned().into()].into_iter().chain(values)), record)?.collect()
-        })?;
-        records.sort_by_key(|record| record.entry.seq);
-        Ok(records)
+        })
     }
 
-    pub(super) fn exclusively<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let writing = rusqlite::Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate);
-        let _held = writing.map_err(|cause| failure(&self.path, &cause))?;
-        work()
-    }
-
-    /// Appends `records` if `stream` still ends at `expected`, and says whether it did.
-    pub(super) fn append(&self, stream: &str, expected: Head, records: &[Record]) -> Result<bool> {
+    fn append(&self, stream: &str, expected: Head, records: &[Record]) -> Result<bool> {
         self.run(|connection| {
             let transaction = rusqlite::Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
-            let select = "SELECT coalesce(max(seq), 0) FROM events WHERE stream = ?1";
-            if transaction.query_row(select, [stream], |row| row.get::<_, i64>(0))? != expected.seq.cast_signed() {
+            let select = "SELECT hash FROM events WHERE stream = ?1 ORDER BY seq DESC LIMIT 1";
+            let head: Option<String> = transaction.query_row(select, [stream], |row| row.get(0)).optional()?;
+            if head.and_then(|hash| hash.parse().ok()) != expected.hash {
                 return Ok(false);
             }
             for Record { entry, hash } in records {
@@ -112,15 +114,15 @@ impl Tables {
         })
     }
 
-    pub(super) fn snapshot(&self, stream: &str) -> Result<Option<Snapshot>> {
+    fn snapshot(&self, stream: &str) -> Result<Option<Snapshot>> {
         let select = "SELECT seq, checksum, state FROM snapshots WHERE stream = ?1";
         let snapshot = |row: &Row<'_>| {
             Ok(Snapshot { seq: row.get::<_, i64>(0)?.cast_unsigned(), checksum: row.get(1)?, state: row.get(2)? })
         };
-        self.run(|connection| connection.query_row(select, [stream], snapshot).optional())
+        Ok(self.connection.query_row(select, [stream], snapshot).ok())
     }
 
-    pub(super) fn save_snapshot(&self, stream: &str, snapshot: &Snapshot) -> Result<()> {
+    fn save_snapshot(&self, stream: &str, snapshot: &Snapshot) -> Result<()> {
         let values = params![stream, snapshot.seq.cast_signed(), snapshot.checksum, snapshot.state];
         self.run(|connection| {
             connection.execute_batch(SCHEMA)?;
@@ -128,17 +130,8 @@ impl Tables {
         })
     }
 
-    pub(super) fn damaged(&self, cause: &str) -> Error {
+    fn damaged(&self, cause: &str) -> Error {
         damaged(&self.path, cause)
-    }
-
-    pub(super) fn newer(&self, what: &str) -> Error {
-        let message = format!("{what}, which a newer project-state wrote");
-        Error::new(Code::NewerFormat, message, "upgrade project-state").at(Place::file(&self.path))
-    }
-
-    fn run<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        work(&self.connection).map_err(|cause| failure(&self.path, &cause))
     }
 }
 

@@ -1,0 +1,149 @@
+//! One blocking connection, on which no wait is unbounded.
+
+use std::error::Error as _;
+use std::pin::pin;
+use std::time::Duration;
+use std::{io, iter};
+
+use futures_util::TryStreamExt;
+use project_state_events::{Code, Error, Result};
+use tokio::runtime::{Builder, Runtime};
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+use tokio_postgres::error::{Severity, SqlState};
+use tokio_postgres::types::{ToSql, Type};
+use tokio_postgres::{Client, Row};
+
+use crate::Address;
+
+/// A large statement gets more time, as if the line were this slow.
+const SLOWEST_BYTES_A_MILLISECOND: u64 = 100;
+const GOODBYE: Duration = Duration::from_millis(100);
+
+pub(crate) type Parameter<'a> = (&'a (dyn ToSql + Sync), Type);
+
+/// Why an exchange with the server failed.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// The server is away, or went away. A statement that was sent may have run.
+    Lost(String),
+    /// It will not have this, and trying again does not help.
+    Refused(Option<SqlState>, String),
+}
+
+impl Failure {
+    pub(crate) fn is(&self, state: &SqlState) -> bool {
+        matches!(self, Self::Refused(Some(own), _) if own == state)
+    }
+
+    pub(crate) fn cause(&self) -> &str {
+        let (Self::Lost(cause) | Self::Refused(_, cause)) = self;
+        cause
+    }
+
+    pub(crate) fn at(self, address: &Address) -> Error {
+        match &self {
+            Self::Lost(cause) => {
+                let next_step = "nothing was stored; try again when the database is back";
+                Error::new(Code::StoreUnreachable, format!("cannot reach {address}: {cause}"), next_step)
+            }
+            Self::Refused(_, cause) => {
+                let next_step = match self.is(&SqlState::INSUFFICIENT_PRIVILEGE) {
+                    true => {
+                        "grant the role that privilege, or run one command as the owner of the schema project_state"
+                    }
+                    false => "check the user, the password, the database's name and the TLS options of the address",
+                };
+                Error::new(Code::StoreUnavailable, format!("cannot use {address}: {cause}"), next_step)
+            }
+        }
+    }
+
+    fn silence(waited: Duration) -> Self {
+        Self::Lost(format!("it gave no answer in {} s", waited.as_secs()))
+    }
+}
+
+impl From<tokio_postgres::Error> for Failure {
+    fn from(error: tokio_postgres::Error) -> Self {
+        if let Some(said) = error.as_db_error() {
+            // A lost connection, too few resources, and a shutdown or cancellation.
+            let is_passing = ["08", "53", "57"].iter().any(|class| said.code().code().starts_with(class));
+            return match is_passing || said.parsed_severity() == Some(Severity::Panic) {
+                true => Self::Lost(said.message().into()),
+                false => Self::Refused(Some(said.code().clone()), said.message().into()),
+            };
+        }
+        let cause = iter::successors(error.source(), |cause| (*cause).source()).last();
+        let text = cause.map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"));
+        // rustls reports a certificate that it rejects as invalid data.
+        let network = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
+        match error.is_closed() || network.is_some_and(|cause| cause.kind() != io::ErrorKind::InvalidData) {
+            true => Self::Lost(text),
+            false => Self::Refused(None, text),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Connection {
+    // Dropped first, which is what makes the driver say goodbye.
+    client: Client,
+    driver: Driver,
+    patience: Duration,
+}
+
+/// What moves the bytes, for as long as a call blocks on it.
+#[derive(Debug)]
+struct Driver {
+    runtime: Option<Runtime>,
+    task: Option<JoinHandle<Result<(), tokio_postgres::Error>>>,
+}
+
+impl Driver {
+    fn run<T, E>(&self, within: Duration, work: impl Future<Output = Result<T, E>>) -> Result<T, Failure>
+    where
+        Failure: From<E>,
+    {
+        let finished = self.runtime.as_ref().and_then(|it| it.block_on(async { timeout(within, work).await.ok() }));
+        Ok(finished.ok_or_else(|| Failure::silence(within))??)
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        if let Some(task) = self.task.take() {
+            let _ = self.run(GOODBYE, async { task.await.unwrap_or(Ok(())) });
+        }
+        // A lookup of the host's name cannot be cancelled, and must not be waited for.
+        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}
+
+impl Connection {
+    pub(crate) fn open(address: &Address) -> Result<Self> {
+        let tls = address.tls.connector()?;
+        let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
+        let mut driver = Driver { runtime: Some(runtime), task: None };
+        let (patience, hosts) = (address.patience(), address.config.get_hosts().len());
+        let connecting =
+            async { address.config.connect(tls).await.map(|(client, connection)| (client, tokio::spawn(connection))) };
+        let within = patience.saturating_mul(hosts.try_into().unwrap_or(u32::MAX));
+        let (client, task) = driver.run(within, connecting).map_err(|failure| failure.at(address))?;
+        driver.task = Some(task);
+        Ok(Self { client, driver, patience })
+    }
+
+    /// Runs one statement, unnamed so that it passes through a pool. `bytes` is about how much it sends.
+    pub(crate) fn query(&self, sql: &str, parameters: &[Parameter<'_>], bytes: usize) -> Result<Vec<Row>, Failure> {
+        let within = self.patience + Duration::from_millis(bytes as u64 / SLOWEST_BYTES_A_MILLISECOND);
+        let mut stream = pin!(self.driver.run(within, self.client.query_typed_raw(sql, parameters.iter().cloned()))?);
+        // The end of the stream comes after the commit.
+        iter::from_fn(|| self.driver.run(within, stream.try_next()).transpose()).collect()
+    }
+
+    /// Runs several statements in one round trip.
+    pub(crate) fn script(&self, sql: &str) -> Result<(), Failure> {
+        self.driver.run(self.patience, self.client.batch_execute(sql))
+    }
+}

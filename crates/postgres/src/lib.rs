@@ -1,0 +1,15 @@
+//! The journal's tables in PostgreSQL, for agents that share no disk.
+//!
+//! Every exchange is one round trip that holds no lock afterwards, so a client that freezes or
+//! vanishes keeps nobody waiting.
+//!
+//! This crate serves the `project-state` binary, which is the supported interface.
+
+mod address;
+mod connection;
+mod schema;
+mod tables;
+mod tls;
+
+pub use address::Address;
+pub use tables::Database;
