@@ -56,6 +56,6 @@ fn latest_is_written_in_one_place_and_the_command_line_only_sends_messages() {
     assert_eq!(files_with("promoter", &["replace(LATEST", "stage(LATEST"]), ["promote.rs"]);
     assert_eq!(
         files_with("cli", &["std::fs", "disk::", "Store::", "Draft::project", "Desk"]),
-        ["doors.rs", "input.rs"]
+        ["input.rs", "manual.rs", "pictures.rs"]
     );
 }

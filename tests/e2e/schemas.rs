@@ -4,18 +4,20 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use project_state_actors::{Cycle, Diagnosis, GateVerdict, Reconciled};
+use project_state_actors::{Cycle, Diagnosis, Reconciled};
 use project_state_coordination::model::{Claim, Event, Note, Task};
 use project_state_coordination::{
     BranchList, Brief, CheckpointList, CheckpointView, ClaimList, Claimed, Comparison, Forked, Imported, Overview,
     TaskList,
 };
+use project_state_events::HookReply;
 use project_state_events::canonical;
 use project_state_events::journal::Record;
 use project_state_events::pipeline::PipelineEvent;
 use project_state_events::seal::Envelope;
-use project_state_journey::{self as journey, HookReply, Kind};
+use project_state_journey::{self as journey, Kind};
 use project_state_projector::diff::Diff;
+use project_state_projector::gate::GateVerdict;
 use project_state_projector::model::Projection;
 use project_state_projector::observations;
 use project_state_projector::query::{

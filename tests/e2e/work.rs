@@ -140,3 +140,29 @@ fn a_fork_can_claim_the_tasks_that_it_inherits() {
     project.run("claim next --agent a").refuses("NOTHING_TO_CLAIM");
     assert_eq!(project.json("claim next --agent a --branch second --json")["scope"], "Go on");
 }
+
+#[test]
+fn a_claim_holds_across_a_rename_in_either_direction() {
+    let rename = "events: [{event: Renamed, from_uri: 'component://fares', to_uri: 'component://pricing'}]";
+    let old = Project::with_map("components: [fares]").in_git();
+    old.git("worktree add ../new");
+    let new = old.at("../new");
+    new.write(crate::support::MAP, "components: [pricing]");
+    new.write(".design-ledger/entity-lifecycle/fares.history.yaml", rename);
+    for (first, second) in [(&old, &new), (&new, &old)] {
+        let claim = short_id(&first.json("claim next --agent first --json"));
+        second.run("claim create --agent second --uri component://fares").refuses("ALREADY_CLAIMED");
+        second.run("claim next --agent second").refuses("NOTHING_TO_CLAIM");
+        first.text(&format!("claim abandon {claim}"));
+    }
+}
+
+#[test]
+fn finishing_a_claim_does_not_revive_a_dropped_task() {
+    let project = Project::empty();
+    project.text("task add work");
+    let claim = short_id(&project.json("claim next --agent a --json"));
+    project.text("task drop t-1");
+    project.run(&format!("claim done {claim}")).exits(0).says("was dropped meanwhile");
+    assert_eq!(project.json("task list --json")["tasks"][0]["status"], "dropped");
+}

@@ -159,7 +159,7 @@ pub(crate) fn undelivered<M>(error: SendError<M, Error>) -> Error {
 }
 
 /// Runs slow work off the runtime's one thread, so that heartbeats and signals are still served.
-/// A panic goes on in the calling actor, where its supervisor sees it.
+/// A panic goes on in the calling actor, like one of its own.
 pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
         Ok(result) => result,

@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
-use kameo::Actor;
 use kameo::message::{Context, Message};
-use project_state_events::Result;
+use project_state_events::{Error, Result};
 use project_state_journey::{Desk, Request, Response, Summary};
 
 use crate::Project;
 use crate::call::{Call, Traced, blocking};
+use crate::promoter::Verify;
+use crate::stateless::stateless_actor;
 
-#[derive(Actor)]
 pub(crate) struct Chronicler {
     pub(crate) project: Arc<Project>,
 }
+
+stateless_actor!(Chronicler);
 
 /// Asks for the journey at a glance, if there is one.
 pub(crate) struct Glance;
@@ -35,6 +37,14 @@ impl Message<Traced<Glance>> for Chronicler {
 
     async fn handle(&mut self, Traced(call, _): Traced<Glance>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
         self.at_desk(&call, |desk| desk.glance()).await
+    }
+}
+
+impl Message<Traced<Verify>> for Chronicler {
+    type Reply = Result<Vec<Error>>;
+
+    async fn handle(&mut self, Traced(call, _): Traced<Verify>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.at_desk(&call, |desk| Ok(desk.problems())).await
     }
 }
 

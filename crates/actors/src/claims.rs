@@ -7,7 +7,8 @@ use project_state_events::disk::Access;
 use project_state_events::{ClaimId, Error, Result, Timestamp};
 use project_state_projector::claim::{self, Claim};
 use project_state_projector::{from_yaml, to_yaml};
-use project_state_promoter::{StoredRun, TransitionRequest};
+use project_state_promoter::{RequestVersion, StoredRun, TransitionRequest};
+use serde::de::DeserializeOwned;
 
 use crate::call::{Call, blocking};
 use crate::{ClaimUse, Project, Reconcile, reader};
@@ -62,14 +63,15 @@ impl HeldClaim {
     /// Writes the request and gives its full path. The caller holds the build lock.
     pub(crate) fn write_request(&self, run: &StoredRun) -> Result<String> {
         let (folder, name) = (self.project.folder(TransitionRequest::FOLDER), TransitionRequest::file_name(self.id));
+        self.read_request::<RequestVersion>()?.map_or(Ok(()), |earlier| earlier.check(self.id))?;
         let request = to_yaml(&TransitionRequest::new(self.id, run, Timestamp::now()))?;
         folder.replace(&name, request.as_bytes(), Access::Shared)?;
         Ok(self.project.store.full_path(&folder.relative_path(&name)))
     }
 
-    pub(crate) fn read_request(&self) -> Result<Option<TransitionRequest>> {
-        let path = format!("{}/{}", TransitionRequest::FOLDER, TransitionRequest::file_name(self.id));
-        Ok(reader::read_file(&self.project.root, &path)?.and_then(|file| from_yaml(&file).ok()))
+    pub(crate) fn read_request<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+        let file = reader::read_file(&self.project.root, &TransitionRequest::path(self.id))?;
+        Ok(file.and_then(|file| from_yaml(&file).ok()))
     }
 
     fn renew(&self) -> Result<Claim> {

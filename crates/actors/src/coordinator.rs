@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use kameo::Actor;
 use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
 use project_state_coordination::{Desk, Request, Response, Surroundings};
@@ -17,13 +16,15 @@ use crate::chronicler::{Chronicler, Glance};
 use crate::projector::Look;
 use crate::promoter::Verify;
 use crate::reader::{Reader, Requested};
+use crate::stateless::stateless_actor;
 
-#[derive(Actor)]
 pub(crate) struct Coordinator {
     pub(crate) project: Arc<Project>,
     pub(crate) reader: ActorRef<Reader>,
     pub(crate) chronicler: ActorRef<Chronicler>,
 }
+
+stateless_actor!(Coordinator);
 
 impl Message<Traced<Request>> for Coordinator {
     type Reply = Result<Response>;

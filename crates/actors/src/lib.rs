@@ -17,12 +17,13 @@ mod projector;
 mod promoter;
 mod reader;
 mod settings;
+mod stateless;
 mod steward;
 pub mod telemetry;
 mod watch;
 
 pub use call::{Reply, activity};
-pub use messages::{Ask, Changes, ClaimUse, GateRequest, GateVerdict, Reconcile, Reconciled, Transition};
+pub use messages::{Ask, Changes, ClaimUse, GateRequest, Reconcile, Reconciled};
 pub use pipeline::Pipeline;
 pub use project::Project;
 pub use steward::{Check, Diagnosis};

@@ -1,8 +1,8 @@
 //! What front ends ask of the pipeline, and what it replies.
 
 use project_state_events::pipeline::ReconcileRequested;
-use project_state_events::{ClaimId, Code, Digest, Error, RunId};
-use project_state_projector::model::{Finding, Uri};
+use project_state_events::{ClaimId, Digest, RunId};
+use project_state_projector::gate::Transition;
 use project_state_projector::query::Query;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -90,21 +90,6 @@ pub struct Changes {
     pub base: Option<String>,
 }
 
-/// The stage that a component is about to move to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "UPPERCASE")]
-#[allow(missing_docs, reason = "each variant is its stage")]
-pub enum Transition {
-    Integrated,
-    Verified,
-}
-
-impl std::fmt::Display for Transition {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// Check that a transition may go ahead.
 #[derive(Debug, Clone)]
 pub struct GateRequest {
@@ -116,53 +101,4 @@ pub struct GateRequest {
     pub claim_uuid: Option<ClaimId>,
     /// What to do about that claim.
     pub claim_use: ClaimUse,
-}
-
-/// Whether a transition may go ahead.
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct GateVerdict {
-    /// True only with a fresh, verified, promoted projection and no finding that counts.
-    pub passed: bool,
-    /// The transition that was asked about.
-    pub to: Transition,
-    /// The entity that was asked about.
-    pub uri: Option<Uri>,
-    /// The projection that was judged.
-    pub projection_id: Option<Digest>,
-    /// Its generation.
-    pub projection_generation: Option<u64>,
-    /// One line for each thing in the way; empty if it passed.
-    pub reasons: Vec<String>,
-    /// The blocking findings among them.
-    pub findings: Vec<Finding>,
-    /// Why nothing could be judged.
-    pub error: Option<Error>,
-}
-
-impl GateVerdict {
-    /// Why the gate is closed, if it is.
-    pub fn refusal(&self) -> Option<Error> {
-        let blocked = |first: &Finding| {
-            let more = match self.findings.len() {
-                1 => String::new(),
-                count => format!(" (the first of {count} blocking findings)"),
-            };
-            let next_step = "mend the ledgers, then run the gate again";
-            Error::new(Code::GateClosed, format!("{}{more}", first.message), next_step).at((&first.place).into())
-        };
-        self.error.clone().or_else(|| self.findings.first().map(blocked))
-    }
-
-    pub(crate) fn failed(to: Transition, error: Error) -> Self {
-        Self {
-            passed: false,
-            to,
-            uri: None,
-            projection_id: None,
-            projection_generation: None,
-            reasons: vec![error.to_string()],
-            findings: Vec::new(),
-            error: Some(error),
-        }
-    }
 }

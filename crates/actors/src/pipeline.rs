@@ -8,6 +8,7 @@ use project_state_coordination::{Request, Response, changed_files};
 use project_state_events::{Code, Error, Result};
 use project_state_journey::{self as journey, Summary};
 use project_state_projector::diff::Diff;
+use project_state_projector::gate::GateVerdict;
 use project_state_projector::picture::Picture;
 use project_state_projector::query::{Answer, Query};
 use project_state_projector::{View, is_source};
@@ -23,7 +24,7 @@ use crate::projector::{AskAt, Compare, Look, Projector};
 use crate::promoter::{Promoter, Verify};
 use crate::reader::{Reader, Requested};
 use crate::steward::{Diagnosis, Examine, Steward};
-use crate::{Ask, GateRequest, GateVerdict, Project, Reconcile, Reconciled, Reply};
+use crate::{Ask, GateRequest, Project, Reconcile, Reconciled, Reply};
 
 /// How long to keep starting over while other processes move the ledgers under us.
 const RETRY_FOR: Duration = Duration::from_secs(10);
@@ -124,14 +125,7 @@ impl Pipeline {
     pub async fn doctor(&self) -> Reply<Diagnosis> {
         let examine = async |root: &Stage| {
             let store = self.audit(root).await.map_or_else(|error| vec![error], |audit| audit.problems);
-            let mut journey = Vec::new();
-            for request in [journey::Request::Validate, journey::Request::Verify] {
-                match self.chronicler.ask(root.with(request)).await.map_err(undelivered) {
-                    Ok(response) => journey.extend(response.failures()),
-                    Err(error) if error.code == Code::JourneyNotFound || !journey.is_empty() => break,
-                    Err(error) => journey.push(error),
-                }
-            }
+            let journey = self.chronicler.ask(root.with(Verify)).await.map_err(undelivered)?;
             self.steward().ask(Examine { view: self.look(root).await, store, journey }).await.map_err(undelivered)
         };
         Call::run("doctor", examine).await

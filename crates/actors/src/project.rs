@@ -11,7 +11,8 @@ use project_state_promoter::Store;
 
 use crate::settings::{self, Settings};
 
-const MARKERS: [&str; 5] = [Store::FOLDER, Location::FOLDER, settings::FILE, project_state_journey::FOLDER, ".git"];
+const MARKERS: [&str; 6] =
+    [Store::FOLDER, Location::FOLDER, settings::FILE, settings::OTHER_SPELLING, project_state_journey::FOLDER, ".git"];
 
 /// A project's folder and its settings.
 pub struct Project {

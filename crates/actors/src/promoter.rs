@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use kameo::Actor;
 use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
 use project_state_events::pipeline::Provenance;
@@ -15,14 +14,16 @@ use crate::bus::BusHandle;
 use crate::call::{Call, Traced, blocking, undelivered};
 use crate::claims::HeldClaim;
 use crate::reader::{HashLedgers, Reader};
+use crate::stateless::stateless_actor;
 use crate::{ClaimUse, Project};
 
-#[derive(Actor)]
 pub(crate) struct Promoter {
     pub(crate) project: Arc<Project>,
     pub(crate) reader: ActorRef<Reader>,
     pub(crate) bus: BusHandle,
 }
+
+stateless_actor!(Promoter);
 
 /// Journal a `latest.json` that got into place unrecorded.
 pub(crate) struct CatchUp;

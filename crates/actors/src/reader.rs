@@ -4,7 +4,6 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use kameo::Actor;
 use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
 use kameo::reply::DelegatedReply;
@@ -18,12 +17,14 @@ use tokio::task::JoinHandle;
 use crate::Project;
 use crate::call::{Call, Stage, Traced, undelivered};
 use crate::projector::Projector;
+use crate::stateless::stateless_actor;
 
-#[derive(Actor)]
 pub(crate) struct Reader {
     pub(crate) project: Arc<Project>,
     pub(crate) projector: ActorRef<Projector>,
 }
+
+stateless_actor!(Reader);
 
 /// A job for the projector. The reader adds the ledgers and passes it on.
 pub(crate) struct Requested<Job>(pub(crate) Job);
@@ -163,7 +164,13 @@ fn each_ledger<T>(
             let names =
                 unless_observations(&stage, folder, disk::list(&root.join(folder)).map_err(unreadable(folder)))?;
             for path in names.iter().map(|name| format!("{folder}/{name}")).filter(|path| is_source(path)) {
-                taken.extend(unless_observations(&stage, &path, take(root, &path).map_err(unreadable(&path)))?);
+                let ledger = match take(root, &path) {
+                    Ok(None) if path.contains(char::REPLACEMENT_CHARACTER) => {
+                        Err(io::Error::other("its name is not UTF-8"))
+                    }
+                    ledger => ledger,
+                };
+                taken.extend(unless_observations(&stage, &path, ledger.map_err(unreadable(&path)))?);
             }
         }
         stage.count("sources", taken.len());
@@ -194,7 +201,7 @@ fn unreadable(path: &str) -> impl Fn(io::Error) -> Error {
         Error::new(
             Code::LedgerUnreadable,
             format!("cannot read it: {cause}"),
-            "make it a regular file that you can read",
+            "make it a regular file that you can read, within the limit",
         )
         .at(Place::file(path))
     }

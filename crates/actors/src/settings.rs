@@ -16,6 +16,7 @@ use serde::de::IgnoredAny;
 use crate::reader;
 
 pub(crate) const FILE: &str = ".project-state.yaml";
+pub(crate) const OTHER_SPELLING: &str = ".project-state.yml";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Settings {
@@ -39,6 +40,7 @@ struct Written {
 impl Settings {
     pub(crate) fn load(root: &Path) -> Result<(Self, Vec<Notice>)> {
         let written = reader::read_file(root, FILE)
+            .and_then(|file| file.map_or_else(|| reader::read_file(root, OTHER_SPELLING), |file| Ok(Some(file))))
             .and_then(|file| file.map(|file| from_yaml::<Option<Written>>(&file)).transpose())
             .map_err(|error| Error { code: Code::SettingInvalid, ..error })?
             .flatten()

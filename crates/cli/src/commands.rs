@@ -5,22 +5,21 @@ use std::ops::ControlFlow;
 use project_state_actors::{Pipeline, Project};
 use project_state_coordination::Response;
 use project_state_events::{Result, canonical};
-use project_state_projector::query::Body;
 use serde::Serialize;
 
 use crate::args::{Cli, Command, Format, LogArgs, Showing};
 use crate::console::{Console, Exit};
 use crate::input::Source;
 use crate::text::{self, Text};
-use crate::{doors, mcp};
+use crate::{hooks, manual, mcp, pictures};
 
 pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
     match &cli.command {
         Command::Journey(args) if args.is_hook() => {
-            return doors::journey_hook(cli.project_root.as_deref(), console).await;
+            return hooks::journey_hook(cli.project_root.as_deref(), console).await;
         }
-        Command::Completions { shell } => return doors::completions(*shell, console),
-        Command::Man { out } => return doors::manual(out.as_deref(), console),
+        Command::Completions { shell } => return manual::completions(*shell, console),
+        Command::Man { out } => return manual::pages(out.as_deref(), console),
         _ => {}
     }
     let (project, notices) = Project::open(cli.project_root.as_deref())?;
@@ -39,7 +38,7 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
         Command::Query(args) => {
             let answer = console.receive(pipeline.query(args.message()).await)?;
             let shown = show(console, &answer, args.output.format)?;
-            if let Body::NotFound(not_found) = &answer.body { Err(not_found.to_error()) } else { Ok(shown) }
+            answer.failure().map_or(Ok(shown), Err)
         }
         Command::Gate(args) => {
             let verdict = console.receive(pipeline.gate(args.message()).await)?;
@@ -80,9 +79,9 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
             Ok(if diagnosis.ok { Exit::Success } else { Exit::Refused })
         }
         Command::Mcp => mcp::serve(&pipeline).await.map(|()| Exit::Success),
-        Command::AfterEdit => doors::after_edit(&pipeline, console).await,
-        Command::Graph(args) => doors::graph(&pipeline, console, &args).await,
-        Command::Report { out } => doors::report(&pipeline, console, &out).await,
+        Command::AfterEdit => hooks::after_edit(&pipeline, console).await,
+        Command::Graph(args) => pictures::graph(&pipeline, console, &args).await,
+        Command::Report { out } => pictures::report(&pipeline, console, &out).await,
         Command::Completions { .. } | Command::Man { .. } => Ok(Exit::Success),
         Command::Watch => watch(&pipeline, console).await,
         Command::Log(args) => log(&pipeline, console, &args).await,

@@ -1,11 +1,12 @@
 //! Standard output, standard error and exit codes.
 
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use project_state_actors::Reply;
 use project_state_events::text::without_passwords;
-use project_state_events::{Code, Error, Notice, Result};
+use project_state_events::{Code, Error, Notice, Place, Result};
 
 use crate::colour::painted;
 use crate::progress;
@@ -75,4 +76,17 @@ impl Console {
         progress::end();
         let _ = io::stderr().write_all(painted(without_passwords(line) + "\n", &io::stderr()).as_bytes());
     }
+}
+
+/// The error for a path that `--out` names.
+pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| {
+        Error::new(Code::OutputFailed, format!("cannot write it: {cause}"), "name a path that you can write with --out")
+            .at(Place::file(path.to_string_lossy()))
+    }
+}
+
+/// A repo that was cloned can hold a link under the very name that a user is likely to give to `--out`.
+pub(crate) fn not_a_link(path: &Path) -> io::Result<()> {
+    if path.is_relative() && path.is_symlink() { Err(io::Error::other("it is a symbolic link")) } else { Ok(()) }
 }

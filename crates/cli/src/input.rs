@@ -4,11 +4,9 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use project_state_events::{Code, Error, Input, Place, Result};
+use project_state_events::{Code, Error, Input, JsonBounds, Place, Result, limits};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-
-const MOST_JSON_BYTES: u64 = 16 << 20;
 
 /// The name and the content of `path`, or of standard input for `-`.
 pub(crate) fn read(path: &Path, most_bytes: u64) -> Result<(String, Vec<u8>)> {
@@ -20,9 +18,10 @@ pub(crate) fn read(path: &Path, most_bytes: u64) -> Result<(String, Vec<u8>)> {
             true => Box::new(io::stdin()),
             false => Box::new(File::open(path)?),
         };
-        let mut bytes = Vec::new();
+        // Reserved at once, so that growing never holds two copies. Untouched pages cost nothing.
+        let mut bytes = Vec::with_capacity(most_bytes as usize + 1);
         if source.take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes {
-            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", most_bytes >> 20)));
+            return Err(io::Error::other(limits::too_large(most_bytes)));
         }
         Ok(bytes)
     };
@@ -46,10 +45,10 @@ pub(crate) enum Source {
 impl Source {
     pub(crate) fn json_object<T: DeserializeOwned>(&self, path: &Path) -> Result<T> {
         let (name, bytes) = match self {
-            Self::Files => read(path, MOST_JSON_BYTES)?,
+            Self::Files => read(path, limits::ARGUMENT_BYTES)?,
             Self::Inline(json) => ("the arguments".into(), json.as_deref().unwrap_or("{}").into()),
         };
-        Input { name: &name, bytes: &bytes, code: Code::InputInvalid }.json_object()
+        Input { name: &name, bytes: &bytes, code: Code::InputInvalid }.json_object(JsonBounds::ARGUMENT)
     }
 
     /// Whether there is JSON that no flag had to ask for.
@@ -73,5 +72,10 @@ pub(crate) struct ToolInput {
 }
 
 pub(crate) fn hook() -> Hook {
-    Source::Files.json_object(Path::new("-")).unwrap_or_default()
+    // Not held to a command's bounds: it quotes the whole of a file that the agent wrote.
+    let told = read(Path::new("-"), limits::IMPORT_BYTES).and_then(|(name, bytes)| {
+        let input = Input { name: &name, bytes: &bytes, code: Code::InputInvalid };
+        input.parse_object(&input.text()?)
+    });
+    told.unwrap_or_default()
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 
 use crate::model::{Agent, Artifact, Intent, Message, Sentence, TaskId, TaskStatus};
 
@@ -37,6 +38,7 @@ pub struct CheckpointDraft {
 #[serde(deny_unknown_fields)]
 #[allow(missing_docs, reason = "the fields are those of a task")]
 pub struct TaskDraft {
+    #[serde(default, deserialize_with = "task_id")]
     pub id: Option<TaskId>,
     pub text: Option<Sentence>,
     #[serde(alias = "intent_type")]
@@ -51,6 +53,23 @@ impl From<Sentence> for TaskDraft {
     fn from(text: Sentence) -> Self {
         Self { text: Some(text), ..Self::default() }
     }
+}
+
+/// A string, or a number as it is spelled: `1.10` is not `1.1`.
+struct Spelling(String);
+
+impl<'de> Deserialize<'de> for Spelling {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let raw = Box::<RawValue>::deserialize(from)?;
+        match raw.get().starts_with(|first: char| first.is_ascii_digit()) {
+            true => Ok(Self(raw.get().into())),
+            false => serde_json::from_str(raw.get()).map(Self).map_err(|_| de::Error::custom("expected a string")),
+        }
+    }
+}
+
+fn task_id<'de, D: Deserializer<'de>>(from: D) -> Result<Option<TaskId>, D::Error> {
+    Option::deserialize(from)?.map(|Spelling(id)| id.parse().map_err(de::Error::custom)).transpose()
 }
 
 // Visitors rather than untagged enums, which would hide which field is wrong.
@@ -103,7 +122,8 @@ fn labels<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::
         }
 
         fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
-            Vec::deserialize(de::value::SeqAccessDeserializer::new(list)).map(Some)
+            let labels = Vec::deserialize(de::value::SeqAccessDeserializer::new(list))?;
+            Ok(Some(labels.into_iter().map(|Spelling(label)| label).collect()))
         }
     }
 

@@ -54,7 +54,7 @@ impl Cache {
 
     fn mac(&self, shelf: Shelf, origin: Digest, content: &[u8]) -> blake3::Hash {
         let mut mac = blake3::Hasher::new_keyed(&self.key);
-        // A label of this size leaves the content aligned for the vector code.
+        // BLAKE3 hashes 16 chunks of 1 KiB side by side, if the content starts on such a boundary.
         let mut label = [0; 16 << 10];
         label[..32].copy_from_slice(&origin.0);
         label[32..64].copy_from_slice(blake3::hash(shelf.name.as_bytes()).as_bytes());

@@ -202,6 +202,11 @@ impl Error {
         Self::new(Code::Internal, cause.to_string(), "this is a bug in project-state; please report it")
     }
 
+    /// Something stored, described by `what`, that only a later version can read.
+    pub fn newer(what: impl fmt::Display) -> Self {
+        Self::new(Code::NewerFormat, format!("{what}, which a newer project-state wrote"), "upgrade project-state")
+    }
+
     /// The place, the cause and the next step on one line, for a failure that is only a warning.
     pub fn in_full(&self) -> String {
         format!("{self}; {}", self.next_step)
@@ -238,5 +243,26 @@ impl Notice {
     /// A notice with the given code.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
+    }
+}
+
+/// What looking at one thing found.
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Checkup {
+    /// What is wrong, each with how to mend it.
+    pub problems: Vec<Error>,
+    /// What is worth knowing, and may be as you want it.
+    pub notes: Vec<Error>,
+}
+
+impl Checkup {
+    /// One without notes.
+    pub fn of_problems(problems: impl IntoIterator<Item = Error>) -> Self {
+        Self { problems: Vec::from_iter(problems), notes: Vec::new() }
+    }
+
+    /// One without problems.
+    pub fn of_notes(notes: impl IntoIterator<Item = Error>) -> Self {
+        Self { problems: Vec::new(), notes: Vec::from_iter(notes) }
     }
 }

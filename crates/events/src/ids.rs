@@ -29,7 +29,7 @@ impl Digest {
     }
 
     /// The SHA-256 of `pieces`, one after the other.
-    pub fn of_pieces(pieces: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
+    pub(crate) fn of_pieces(pieces: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
         Self(pieces.into_iter().fold(Sha256::new(), Sha256::chain_update).finalize().into())
     }
 

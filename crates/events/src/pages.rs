@@ -43,7 +43,7 @@ pub fn checksum_of(bytes: &[u8]) -> Digest {
 
 impl Pages {
     /// Bytes that are in memory anyway.
-    pub fn of(bytes: Vec<u8>) -> Self {
+    pub(crate) fn of(bytes: Vec<u8>) -> Self {
         Self { checksum: checksum_of(&bytes), length: bytes.len(), content: Content::Memory(bytes) }
     }
 

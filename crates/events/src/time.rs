@@ -71,6 +71,8 @@ impl FromStr for Timestamp {
     type Err = jiff::Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        // YAML allows a space before the offset.
+        let text = text.replace(" +", "+").replace(" -", "-").replace(" Z", "Z");
         text.parse().or_else(|_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?)).map(Self::to_the_millisecond)
     }
 }
@@ -108,6 +110,7 @@ mod tests {
             "2026-03-02T00:00:00.0009Z",
             "2026-03-02T01:00:00+01:00",
             "2026-03-02 00:00:00+00:00",
+            "2026-03-02 01:00:00 +01:00",
             "2026-03-02T00:00:00",
             "2026-03-02",
         ] {

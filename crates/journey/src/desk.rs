@@ -135,6 +135,19 @@ pub struct Desk<'a> {
 }
 
 impl Desk<'_> {
+    /// All that `validate` and `verify` find wrong. Having no journey is not.
+    pub fn problems(&self) -> Vec<Error> {
+        let mut problems = Vec::new();
+        for request in [Request::Validate, Request::Verify] {
+            match self.serve(request) {
+                Ok(response) => problems.extend(response.failures()),
+                Err(error) if error.code == Code::JourneyNotFound || !problems.is_empty() => break,
+                Err(error) => problems.push(error),
+            }
+        }
+        problems
+    }
+
     /// The journey at a glance, if there is one. It takes no lock and writes nothing.
     pub fn glance(&self) -> Result<Option<Summary>> {
         self.store().peek()?.map(|state| Summary::of(&Catalog::of(&state))).transpose()

@@ -25,9 +25,7 @@ pub use change::{Change, Control, Draft, Framing, Opening, Orientation, Receipt,
 pub use desk::{Desk, Exported, Request, Response, Sensitive, Validation};
 pub use json::{Json, Object};
 pub use kinds::{Field, FieldType, Kind};
-pub use report::{
-    Assessment, Burndown, Diff, History, HistoryEvent, HookReply, RecordList, RecordView, Summary, Tally, Why,
-};
+pub use report::{Assessment, Burndown, Diff, History, HistoryEvent, RecordList, RecordView, Summary, Tally, Why};
 pub use shape::Vocabulary;
 pub use store::{FOLDER, Verification};
 

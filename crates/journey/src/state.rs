@@ -49,8 +49,11 @@ impl State {
 
     /// Takes any JSON object, unless it is of a later format.
     pub(crate) fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
-        let document: Object = Input { name, bytes, code: Code::JourneyInvalid }.json_object()?;
-        let numbers = |version: &str| version.split('.').map(str::parse).collect::<Result<Vec<u64>, _>>().ok();
+        let input = Input { name, bytes, code: Code::JourneyInvalid };
+        let document: Object = input.parse_object(&input.text()?)?;
+        let numbers = |version: &str| {
+            version.split(['.', '-', '+']).take(3).map(str::parse).collect::<Result<Vec<u64>, _>>().ok()
+        };
         match document.text("schema_version") {
             Some(version) if numbers(version) > Some(vec![1, 0, 0]) => {
                 let message = format!("it is in format {version}, and this version knows 1.0.0");

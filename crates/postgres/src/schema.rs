@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use project_state_events::{Code, Error, Result, Timestamp};
+use project_state_events::{Error, Result, Timestamp};
 use tokio_postgres::error::SqlState;
 
 use crate::Address;
@@ -49,10 +49,7 @@ pub(crate) fn prepare(connection: &Connection, address: &Address) -> Result<Cloc
         _ => connection.script(&migration(&MIGRATIONS)).and_then(|()| format_and_clock(connection)),
     };
     match prepare().map_err(|failure| failure.at(address))? {
-        (format, _) if format > MIGRATIONS.len() => {
-            let message = format!("{address} has format {format}, which a newer project-state wrote");
-            Err(Error::new(Code::NewerFormat, message, "upgrade project-state"))
-        }
+        (format, _) if format > MIGRATIONS.len() => Err(Error::newer(format!("{address} has format {format}"))),
         (_, clock) => Ok(clock),
     }
 }

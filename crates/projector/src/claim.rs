@@ -13,6 +13,7 @@ pub const FOLDER: &str = ".ledger/claims";
 /// The ledger whose generations a claim pins, from the project root.
 pub const PINNED_LEDGER: &str = integration::PATH;
 
+const PINS: &str = "expected_generations";
 const LEASE_SECONDS: i64 = 600;
 
 /// The name of a claim's file in [`FOLDER`].
@@ -42,9 +43,21 @@ enum Lapse {
 impl Claim {
     /// Judges the claim in `file` against the integration `ledger`.
     pub fn judge(id: ClaimId, file: Option<&Source>, ledger: Option<&Source>, now: Timestamp) -> Result<Self> {
+        let unparsable = |error: Error| match error.place.and_then(|place| place.line) {
+            Some(line) => format!("does not parse at line {line}: {}", error.message),
+            None => format!("does not parse: {}", error.message),
+        };
         let fields = file.ok_or_else(|| "does not exist".to_owned());
-        let fields = fields.and_then(|file| yaml::open_map(file).map_err(|e| format!("does not parse: {}", e.message)));
+        let fields = fields.and_then(|file| yaml::open_map(file).map_err(unparsable));
         let (fields, lapse) = match fields {
+            // Pins that cannot be read must not pass for no pins.
+            Ok(fields)
+                if fields
+                    .get(PINS)
+                    .is_some_and(|pins| !pins.is_object() && !pins.is_null() && *pins != Value::Array(Vec::new())) =>
+            {
+                (fields, Some(Lapse::Missing(format!("does not parse: `{PINS}` is not a map"))))
+            }
             Ok(fields) => {
                 let lapse = Terms::of(&fields).lapse(ledger, now)?;
                 (fields, lapse)
@@ -61,7 +74,7 @@ impl Claim {
             Some(Lapse::Missing(cause)) => (Code::ClaimMissing, cause.clone()),
             Some(Lapse::Revoked) => (Code::ClaimRevoked, "was revoked".into()),
             Some(Lapse::MarkedStale) => (Code::ClaimStale, "is marked stale".into()),
-            Some(Lapse::Expired) => (Code::ClaimExpired, "has expired".into()),
+            Some(Lapse::Expired) => (Code::ClaimExpired, "has expired, or has no readable `lease_until`".into()),
             Some(Lapse::PinMoved(name)) => {
                 (Code::ClaimStale, format!("is stale: `{name}` is no longer at the generation that it pins"))
             }
@@ -100,12 +113,16 @@ impl<'a> Terms<'a> {
             None | Some(Value::Null | Value::Bool(false)) => false,
             Some(value) => *value != 0 && *value != "",
         };
-        let pins = fields.get("expected_generations").and_then(Value::as_object).into_iter().flatten();
+        let pins = fields.get(PINS).and_then(Value::as_object).into_iter().flatten();
         Self {
             is_revoked: is_set("revoked"),
             is_stale: is_set("stale"),
             lease_until: fields.get("lease_until").and_then(|until| until.as_str()?.parse().ok()),
-            pins: pins.map(|(name, generation)| (name.as_str(), generation.as_u64())).collect(),
+            pins: pins
+                .map(|(name, generation)| {
+                    (name.as_str(), generation.as_u64().or_else(|| generation.as_str()?.parse().ok()))
+                })
+                .collect(),
         }
     }
 
@@ -159,6 +176,7 @@ mod tests {
             ("lease_until: 2026-03-02T08:59:59Z".into(), Some(Code::ClaimExpired)),
             (format!("{LEASE}expected_generations: {{fares: 1}}"), Some(Code::ClaimStale)),
             (format!("{LEASE}expected_generations: {{gone: 0}}"), Some(Code::ClaimStale)),
+            (format!("{LEASE}expected_generations: [fares]"), Some(Code::ClaimMissing)),
             ("{".into(), Some(Code::ClaimMissing)),
         ] {
             assert_eq!(judged(Some(&claim)).check().err().map(|error| error.code), expected, "{claim}");

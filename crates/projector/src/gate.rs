@@ -2,32 +2,106 @@
 
 use std::collections::HashSet;
 
-use project_state_events::Result;
+use project_state_events::{Code, Digest, Error, Result};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::View;
-use crate::graph::{Direction, Graph, List};
+use crate::graph::{Direction, Graph, List, Node};
 use crate::model::{Finding, Uri};
 
-/// What stands in the way of a transition.
-#[derive(Debug)]
-pub struct Obstacles {
-    /// The entity that was asked about.
-    pub uri: Option<Uri>,
-    /// The blocking findings that count.
-    pub findings: Vec<Finding>,
+/// The stage that a component is about to move to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+#[allow(missing_docs, reason = "each variant is its stage")]
+pub enum Transition {
+    Integrated,
+    Verified,
 }
 
-/// Every blocking finding; or, given a name, those on that entity and on all that it needs.
-pub fn obstacles(view: &View, name: Option<&str>) -> Result<Obstacles> {
-    let mut findings = view.blocking_findings()?;
-    let Some(name) = name else { return Ok(Obstacles { uri: None, findings }) };
+impl std::fmt::Display for Transition {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
 
-    let (topology, node) = (view.topology(), view.find(name)?);
+/// Whether a transition may go ahead.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct GateVerdict {
+    /// True only with a fresh, verified, promoted projection and no finding that counts.
+    pub passed: bool,
+    /// The transition that was asked about.
+    pub to: Transition,
+    /// The entity that was asked about.
+    pub uri: Option<Uri>,
+    /// The projection that was judged.
+    pub projection_id: Option<Digest>,
+    /// Its generation.
+    pub projection_generation: Option<u64>,
+    /// One line for each thing in the way; empty if it passed.
+    pub reasons: Vec<String>,
+    /// The blocking findings among them.
+    pub findings: Vec<Finding>,
+    /// Why nothing could be judged.
+    pub error: Option<Error>,
+}
+
+impl GateVerdict {
+    /// Judges `view`, which was promoted as `generation`, as a whole or for the entity `name`.
+    pub fn of(view: &View, generation: u64, to: Transition, name: Option<&str>) -> Result<Self> {
+        let node = name.map(|name| view.find(name)).transpose()?;
+        let findings = obstacles(view, node)?;
+        Ok(Self {
+            passed: findings.is_empty(),
+            to,
+            uri: node.map(|node| node.uri()),
+            projection_id: Some(view.id()),
+            projection_generation: Some(generation),
+            reasons: findings.iter().map(ToString::to_string).collect(),
+            findings,
+            error: None,
+        })
+    }
+
+    /// Why the gate is closed, if it is.
+    pub fn refusal(&self) -> Option<Error> {
+        let blocked = |first: &Finding| {
+            let more = match self.findings.len() {
+                1 => String::new(),
+                count => format!(" (the first of {count} blocking findings)"),
+            };
+            let next_step = "mend the ledgers, then run the gate again";
+            Error::new(Code::GateClosed, format!("{}{more}", first.message), next_step).at((&first.place).into())
+        };
+        self.error.clone().or_else(|| self.findings.first().map(blocked))
+    }
+
+    /// The verdict when `error` kept anything from being judged.
+    pub fn failed(to: Transition, error: Error) -> Self {
+        Self {
+            passed: false,
+            to,
+            uri: None,
+            projection_id: None,
+            projection_generation: None,
+            reasons: vec![error.to_string()],
+            findings: Vec::new(),
+            error: Some(error),
+        }
+    }
+}
+
+/// Every blocking finding; or, given an entity, those on it and on all that it needs.
+fn obstacles(view: &View, node: Option<Node<'_>>) -> Result<Vec<Finding>> {
+    let mut findings = view.blocking_findings()?;
+    let Some(node) = node else { return Ok(findings) };
+
+    let topology = view.topology();
     let graph = Graph::new(topology, &[List::Needs], &[]);
     let needed = graph.walk(topology.with_children(node.position), &[Direction::Outgoing], |_| true);
     // A capability has its component's edges, and so its broken ones too.
     let holders = needed.iter().flat_map(|step| topology.with_parent(step.entity));
     let subjects: HashSet<&str> = holders.map(|holder| topology.node(holder).name).collect();
     findings.retain(|finding| subjects.contains(finding.subject.as_str()));
-    Ok(Obstacles { uri: Some(node.uri()), findings })
+    Ok(findings)
 }

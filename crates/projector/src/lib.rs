@@ -10,10 +10,12 @@ pub mod diff;
 mod draft;
 pub mod gate;
 mod graph;
+pub mod health;
 mod ledgers;
 mod link;
 pub mod model;
 pub mod observations;
+mod paths;
 pub mod picture;
 pub mod query;
 mod source;
@@ -29,4 +31,4 @@ pub use yaml::{from_yaml, to_yaml};
 
 /// Names this projector in `generated_by`. A projection by any other is stale, so raise the
 /// rules number with every change that projects the same ledgers differently.
-pub const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.2");
+const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.3");

@@ -1,4 +1,4 @@
-//! The graph as something to draw, and the paths that it claims to have on disk.
+//! The graph as something to draw.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::View;
 use crate::graph::List;
-use crate::model::{EdgeKind, Finding, Kind, Modifier, Quoted, Status, Uri};
+use crate::model::{EdgeKind, Finding, Kind, Modifier, Status, Uri};
 use crate::query::neighbourhood;
 
 const LONGEST_PURPOSE: usize = 400;
@@ -100,30 +100,4 @@ impl Picture {
             findings: view.findings()?,
         })
     }
-}
-
-/// A source or test path of code that has been begun, which should therefore exist.
-#[derive(Debug)]
-pub struct DeclaredPath {
-    /// Whose it is.
-    pub uri: Uri,
-    /// The ledger that declares it.
-    pub ledger: String,
-    /// From the project root. Of a glob, the folder that it starts in.
-    pub path: String,
-}
-
-/// The paths of all code that is past PLANNED.
-pub fn declared_paths(view: &View) -> Result<Vec<DeclaredPath>> {
-    let mut paths = Vec::new();
-    let begun = view.nodes().filter(|node| node.status != Status::Planned && node.modifier != Some(Modifier::Retired));
-    for node in begun.filter(|node| matches!(node.kind, Kind::Component | Kind::Capability)) {
-        let entity = view.entity(node)?;
-        for declared in Quoted::of(&entity.detail).source_paths().iter().chain(&entity.tests) {
-            let parts = declared.split("::").next().unwrap_or_default().trim_start_matches('/').split_inclusive('/');
-            let path = parts.take_while(|part| !part.contains(['*', '?'])).collect();
-            paths.push(DeclaredPath { uri: entity.uri.clone(), ledger: entity.source_ledger.to_string(), path });
-        }
-    }
-    Ok(paths)
 }

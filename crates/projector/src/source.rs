@@ -32,11 +32,6 @@ impl Source {
         &self.path
     }
 
-    /// The size in bytes.
-    pub fn size(&self) -> usize {
-        self.bytes.len()
-    }
-
     pub(crate) fn file_name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
@@ -48,12 +43,42 @@ impl Source {
     /// For a file of independent lines, of which a bad one must not hide the rest.
     pub(crate) fn lossy_text(&self) -> Cow<'_, str> {
         let without_mark = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
-        self.text().unwrap_or_else(|_| String::from_utf8_lossy(without_mark))
+        self.input().decoded().unwrap_or_else(|_| String::from_utf8_lossy(without_mark))
     }
 
     pub(crate) fn text(&self) -> Result<Cow<'_, str>> {
-        Input { name: &self.path, bytes: &self.bytes, code: Code::LedgerInvalid }.text()
+        self.input().text()
     }
+
+    pub(crate) fn input(&self) -> Input<'_> {
+        Input { name: &self.path, bytes: &self.bytes, code: Code::LedgerInvalid }
+    }
+}
+
+/// Parsers lend out pieces of a file's buffer, so a piece's address tells where it is.
+pub(crate) fn offset_in(file: &str, piece: &str) -> Option<usize> {
+    piece.as_ptr().addr().checked_sub(file.as_ptr().addr()).filter(|offset| *offset < file.len())
+}
+
+/// Tells which line of a text a piece of it is on.
+pub(crate) struct Lines<'a> {
+    text: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> Lines<'a> {
+    pub(crate) fn of(text: &'a str) -> Self {
+        Self { text, starts: text.match_indices('\n').map(|(offset, _)| offset + 1).collect() }
+    }
+
+    pub(crate) fn number(&self, piece: &str) -> Option<usize> {
+        offset_in(self.text, piece).map(|offset| self.starts.partition_point(|start| *start <= offset) + 1)
+    }
+}
+
+/// The JSON pointer to `key` inside what `parent` points to.
+pub(crate) fn pointer_to(parent: &str, key: impl ToString) -> String {
+    format!("{parent}/{}", key.to_string().replace('~', "~0").replace('/', "~1"))
 }
 
 /// What a projection of the files with these hashes depends on.

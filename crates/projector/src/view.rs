@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use project_state_events::pipeline::SourceEntry;
 use project_state_events::seal::{Content, Excerpts};
-use project_state_events::{Digest, Error, Result, both, canonical};
+use project_state_events::{Code, Digest, Error, Result, both, canonical};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::graph::{Node, Numbers, Topology};
 use crate::model::{Bucket, Buildable, EdgeSource, Entity, Finding, Orphan, Projection, Severity, Uri};
@@ -38,7 +39,15 @@ pub struct FindingCounts {
 impl Index {
     /// The index of a projection that is only at hand as text.
     pub fn read(text: &str) -> Result<Self> {
-        Ok(Self::write(serde_json::from_str(text).map_err(Error::internal)?)?.1)
+        #[derive(Deserialize)]
+        struct Written<'a> {
+            #[serde(borrow)]
+            entities: Vec<&'a RawValue>,
+        }
+        // Measured in the text, since another release may have written other fields.
+        let (projection, written) = both(|| parse::<Projection>(text), || parse::<Written<'_>>(text));
+        let (projection, bounds) = (projection?, bounds(written?.entities.iter().map(|entity| entity.get().len())));
+        Ok(Self::new(&projection, Topology::new(&projection.entities), bounds))
     }
 
     /// Writes `projection` canonically, and indexes it on the way.
@@ -49,11 +58,7 @@ impl Index {
         let (first, second) = both(|| write(first), || write(second));
         let (mut texts, more) = (first?, second?);
         texts.extend(more);
-        let ends = texts.iter().scan(1, |end, text| {
-            *end += text.len() + 1;
-            Some(*end)
-        });
-        let entity_bounds = [1].into_iter().chain(ends).collect();
+        let entity_bounds = bounds(texts.iter().map(String::len));
         let (content, index) = both(
             || Content::with(&projection, [("entities", list_of(&texts))]),
             || {
@@ -77,6 +82,22 @@ impl Index {
             topology,
         }
     }
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    serde_json::from_str(text).map_err(|cause| {
+        let message = format!("another program or version made this projection, and it cannot be read: {cause}");
+        Error::new(Code::NewerFormat, message, "ask about another generation, or upgrade project-state")
+    })
+}
+
+/// Where each item of a list starts, given their lengths.
+fn bounds(lengths: impl Iterator<Item = usize>) -> Numbers {
+    let ends = lengths.scan(1, |end, length| {
+        *end += length + 1;
+        Some(*end)
+    });
+    [1].into_iter().chain(ends).collect()
 }
 
 fn list_of(items: &[String]) -> String {
@@ -104,7 +125,7 @@ impl View {
 
     /// A projection from its text alone.
     pub fn read(text: &str) -> Result<Self> {
-        Self::of(serde_json::from_str(text).map_err(Error::internal)?)
+        Self::of(parse(text)?)
     }
 
     /// Its content hash.
@@ -126,6 +147,11 @@ impl View {
     pub fn node(&self, uri: &str) -> Option<Node<'_>> {
         let position = self.topology().position(self.renames().get(uri).map_or(uri, Uri::as_str))?;
         Some(self.topology().node(position))
+    }
+
+    /// The URIs that `node` had before it was renamed.
+    pub fn former_uris(&self, node: Node<'_>) -> Vec<Uri> {
+        self.renames().iter().filter(|(_, now)| now.as_str() == node.name).map(|(former, _)| former.clone()).collect()
     }
 
     /// The entity that a user means by a URI or a bare name.

@@ -2,7 +2,7 @@
 
 use project_state_events::journal::Journal;
 use project_state_events::pipeline::Provenance;
-use project_state_events::seal::{self, Header, Key};
+use project_state_events::seal::Header;
 use project_state_events::{Code, Digest, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -80,8 +80,7 @@ impl Store {
             Latest::Foreign(error) => (LatestState::Foreign, Some(error.clone())),
             Latest::Tampered(tampering) => (LatestState::Tampered, Some(tampering.error.clone())),
             Latest::Trusted(sealed) => {
-                let is_fresh = sealed.header().provenance() == *ledgers;
-                let state = if is_fresh { LatestState::Fresh } else { LatestState::Stale };
+                let state = if latest.fresh_for(ledgers).is_ok() { LatestState::Fresh } else { LatestState::Stale };
                 (state, self.lost_promotion(&history, Some(sealed.header())))
             }
         };
@@ -89,7 +88,7 @@ impl Store {
 
         let key = self.key()?;
         for run in &history.runs {
-            if let Err(problem) = self.check_run(run, key.as_ref())
+            if let Err(problem) = self.read_kept(run, key.as_ref())
                 && self.is_still_kept(run)
             {
                 problems.push(problem);
@@ -121,18 +120,6 @@ impl Store {
         let message = format!("it {found}, but the journal's last promotion is of generation {generation}");
         let error = Error::new(Code::ProjectionLost, message, "run `project-state reconcile --force --promote`");
         Some(error.at(self.latest_place()))
-    }
-
-    fn check_run(&self, run: &Run, key: Option<&Key>) -> Result<()> {
-        if let Some(key) = key.filter(|key| key.fingerprint() == run.projected.key_fingerprint) {
-            return self.load_run(run, key).map(drop);
-        }
-        let id = run.projected.run_id;
-        match seal::intact_id(&self.read_run(id)?) {
-            Ok(content) if content == run.projected.projection_id => Ok(()),
-            Ok(_) => Err(self.damaged(id, "it is another projection than the journal records")),
-            Err(flaw) => Err(self.damaged(id, flaw)),
-        }
     }
 
     /// Another process may have pruned it since the journal was read.

@@ -1,9 +1,9 @@
 //! Earlier generations, from the promoted runs that are kept.
 
-use project_state_events::seal::{self, Sealed};
+use project_state_events::seal::{self, Key, Sealed};
 use project_state_events::{Code, Error, Result};
 
-use crate::{Latest, Store};
+use crate::{Latest, Run, Store};
 
 /// A projection that was promoted.
 #[derive(Debug)]
@@ -16,7 +16,7 @@ pub enum Generation {
 
 impl Store {
     /// The generations that can be read, oldest first.
-    pub fn generations(&self) -> Result<Vec<u64>> {
+    fn generations(&self) -> Result<Vec<u64>> {
         let history = self.history()?;
         let kept = history.runs.iter().filter(|run| run.is_promoted).map(|run| run.projected.projection_generation);
         let mut generations: Vec<u64> =
@@ -39,8 +39,13 @@ impl Store {
         else {
             return Err(not_kept(&format!("generation {generation} is not kept"), &self.generations()?));
         };
-        if let Some(key) = self.key()?.filter(|key| key.fingerprint() == run.projected.key_fingerprint) {
-            return self.load_run(run, &key).map(|run| Generation::Sealed(run.sealed.into()));
+        self.read_kept(run, self.key()?.as_ref())
+    }
+
+    /// A kept run, checked as far as the current `key` allows.
+    pub(crate) fn read_kept(&self, run: &Run, key: Option<&Key>) -> Result<Generation> {
+        if let Some(key) = key.filter(|key| key.fingerprint() == run.projected.key_fingerprint) {
+            return self.load_run(run, key).map(|run| Generation::Sealed(run.sealed.into()));
         }
         let (id, file) = (run.projected.run_id, self.read_run(run.projected.run_id)?);
         match seal::intact_id(&file).map_err(|flaw| self.damaged(id, flaw))? {

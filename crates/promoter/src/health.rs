@@ -1,6 +1,5 @@
 //! What `doctor` asks of `.project-state/`, beside `verify`.
 
-use project_state_events::disk::Folder;
 use project_state_events::{Code, Error, Place};
 
 use crate::Store;
@@ -19,8 +18,8 @@ impl Store {
         exposed.chain(self.key().err()).chain(self.folder.try_writing().err()).collect()
     }
 
-    /// The locks that a build and a promotion take.
-    pub fn locks(&self) -> [(Folder, &'static str); 2] {
-        [BUILD_LOCK, PROMOTE_LOCK].map(|name| (self.folder.clone(), name))
+    /// Which of the locks of a build and of a promotion are held now.
+    pub fn held_locks(&self) -> Vec<Error> {
+        [BUILD_LOCK, PROMOTE_LOCK].into_iter().filter_map(|name| self.folder.held(name)).collect()
     }
 }

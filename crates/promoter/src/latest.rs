@@ -1,5 +1,6 @@
 //! What `latest.json` is worth: trusted, foreign or tampered with.
 
+use project_state_events::pipeline::Provenance;
 use project_state_events::seal::{Flaw, Header, Rejected, Sealed};
 use project_state_events::{Code, Error, Place, Result};
 
@@ -39,6 +40,26 @@ impl Latest {
             _ => None,
         }
     }
+
+    /// Its verified facts if it was made from `ledgers`, by this projector; or else why it is not fresh.
+    pub fn fresh_for(&self, ledgers: &Provenance) -> Result<&Header> {
+        let cause = match self {
+            Self::Trusted(sealed) => {
+                let promoted = sealed.header().provenance();
+                if promoted == *ledgers {
+                    return Ok(sealed.header());
+                }
+                match Vec::from_iter(promoted.changed_paths(ledgers)).join(", ") {
+                    changed if changed.is_empty() => format!("another projector made it ({})", promoted.generated_by),
+                    changed => format!("these ledgers changed since it was made: {changed}"),
+                }
+            }
+            Self::Missing => "nothing has been promoted yet".into(),
+            Self::Foreign(_) | Self::Tampered(_) => "it does not verify under the current key".into(),
+        };
+        let next_step = "run `project-state reconcile --promote`, or ask without --no-self-heal";
+        Err(Error::new(Code::StaleProjectionHashMismatch, format!("latest.json is not fresh: {cause}"), next_step))
+    }
 }
 
 impl Store {
@@ -53,6 +74,9 @@ impl Store {
             let Some(key) = self.key()? else { return Ok(self.foreign("there is no key to check it with")) };
             let Rejected { flaw, file } = match self.verify(file, &key) {
                 Ok(sealed) => return Ok(Latest::Trusted(sealed)),
+                Err(Rejected { flaw: newer @ Flaw::Newer(_), .. }) => {
+                    return Err(Error::newer(newer).at(self.latest_place()));
+                }
                 Err(rejected) => rejected,
             };
             let fingerprint = key.fingerprint();

@@ -21,6 +21,6 @@ pub use history::Selector;
 pub use latest::{Latest, Tampering};
 pub use log::{Log, LogFilter};
 pub use promote::{Order, Promotion, Witness};
-pub use request::TransitionRequest;
+pub use request::{RequestVersion, TransitionRequest};
 pub use runs::{Builder, StoredRun};
 pub use store::Store;

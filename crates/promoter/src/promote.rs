@@ -77,9 +77,9 @@ impl Store {
         }
         let provenance = witness.provenance()?;
         let present = runs::present(&history, &provenance, &key, latest.header());
-        let (run, request) = match (history.pending(order.selector, &present), latest.header()) {
+        let (run, request) = match (history.pending(order.selector, &present), latest.fresh_for(&provenance)) {
             (Ok(pending), _) => pending,
-            (Err(_), Some(header)) if header.provenance() == provenance => {
+            (Err(_), Ok(header)) => {
                 return Ok(self.outcome(header, history.run_of(header), false));
             }
             (Err(reason), _) => return Err(nothing_to_promote(&reason)),
@@ -172,8 +172,7 @@ fn check_request(claim: ClaimId, run: &StoredRun, witness: &impl Witness) -> Res
         None => format!("the request for run {} is missing or does not parse", run.id),
     };
     let next_step = format!("run `project-state reconcile --claim-uuid {claim}` to write it again");
-    let path = format!("{}/{}", TransitionRequest::FOLDER, TransitionRequest::file_name(claim));
-    Err(Error::new(Code::RequestMismatch, cause, next_step).at(Place::file(path)))
+    Err(Error::new(Code::RequestMismatch, cause, next_step).at(Place::file(TransitionRequest::path(claim))))
 }
 
 fn nothing_to_promote(reason: &str) -> Error {

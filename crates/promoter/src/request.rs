@@ -1,11 +1,31 @@
 //! The file that asks the executing agent for a promotion.
 
 use project_state_events::pipeline::SourceEntry;
-use project_state_events::{ClaimId, Digest, RunId, Timestamp};
+use project_state_events::{ClaimId, Digest, Error, Place, Result, RunId, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::StoredRun;
+
+const VERSION: u32 = 1;
+
+/// As much of a request as every version shares.
+#[derive(Debug, Deserialize)]
+pub struct RequestVersion {
+    schema_version: u32,
+}
+
+impl RequestVersion {
+    /// Succeeds if this version may replace the request of `claim`.
+    pub fn check(&self, claim: ClaimId) -> Result<()> {
+        let newer = || Error::newer(format!("it is a request of version {}", self.schema_version));
+        if self.schema_version > VERSION {
+            Err(newer().at(Place::file(TransitionRequest::path(claim))))
+        } else {
+            Ok(())
+        }
+    }
+}
 
 /// `.ledger/requests/<claim_uuid>.request.yaml`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -45,11 +65,16 @@ impl TransitionRequest {
         format!("{claim}.request.yaml")
     }
 
+    /// The path of a claim's request, from the project root.
+    pub fn path(claim: ClaimId) -> String {
+        format!("{}/{}", Self::FOLDER, Self::file_name(claim))
+    }
+
     /// The request to promote `run` under `claim`.
     pub fn new(claim: ClaimId, run: &StoredRun, now: Timestamp) -> Self {
         let header = run.sealed.header();
         Self {
-            schema_version: 1,
+            schema_version: VERSION,
             request_id: format!("{claim}-{}", header.projection_id),
             claim_uuid: claim,
             component: "project-state".into(),

@@ -2,7 +2,7 @@
 
 use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
-use project_state_events::{Code, Input, Result};
+use project_state_events::{Code, Input, JsonBounds, Result};
 use serde_json::{Map, Value};
 
 use crate::{File, Part, Text, unusable};
@@ -113,7 +113,8 @@ fn edit(file: &File<'_>, change: impl FnOnce(&CstObject) -> Result<(), &'static 
     let written = file.text.unwrap_or_default();
     let text = Some(written.trim_start_matches('\u{feff}')).filter(|text| !text.trim().is_empty()).unwrap_or("{}\n");
     // The client takes strict JSON only, and so do we.
-    Input { name: file.path, bytes: text.as_bytes(), code: Code::InputInvalid }.json_object::<Map<String, Value>>()?;
+    Input { name: file.path, bytes: text.as_bytes(), code: Code::InputInvalid }
+        .json_object::<Map<String, Value>>(JsonBounds::FILE)?;
     let tree =
         CstRootNode::parse(text, &ParseOptions::default()).map_err(|cause| unusable(file.path, cause.to_string()))?;
     let root = tree.object_value_or_set();

@@ -33,7 +33,7 @@ pub(crate) const SKILL: Part = Part {
 
 pub(crate) const AGENTS: Part = Part { path: "AGENTS.md", with_ours: with_block, without_ours: without_block };
 
-/// Where our block is, with its version.
+/// Where our block is, with its version. One that has been made unreadable counts as newer, and so stays.
 fn find(file: &File<'_>) -> Result<Option<(Range<usize>, u32)>> {
     let text = file.text.unwrap_or_default();
     match (
@@ -43,7 +43,7 @@ fn find(file: &File<'_>) -> Result<Option<(Range<usize>, u32)>> {
         ([], []) => Ok(None),
         ([(start, _)], [(end, _)]) if start < end => {
             let version = text[start + BEGIN.len()..].split(' ').next().and_then(|number| number.parse().ok());
-            Ok(Some((*start..end + END.len(), version.unwrap_or(0))))
+            Ok(Some((*start..end + END.len(), version.unwrap_or(u32::MAX))))
         }
         _ => Err(unusable(file.path, "its project-state:begin and project-state:end markers do not make one pair")),
     }

@@ -6,6 +6,7 @@
 //! This crate serves the `project-state` binary, which is the supported interface.
 
 mod claude;
+mod health;
 mod instructions;
 
 use std::path::Path;
@@ -13,6 +14,8 @@ use std::path::Path;
 use project_state_events::{Code, Error, Place, Result, disk};
 use schemars::JsonSchema;
 use serde::Serialize;
+
+pub use self::health::examine;
 
 /// What to do.
 #[derive(Debug, Clone, Copy, Default)]
@@ -108,29 +111,6 @@ impl FileChange {
             similar::TextDiff::from_lines(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
         Some(Self { path, action, diff: diff.unified_diff().header(path, path).to_string(), text: after })
     }
-}
-
-/// How far a project is set up.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Presence {
-    /// No file has our part.
-    Absent,
-    /// These files lack it, or have an older one.
-    Partial(Vec<&'static str>),
-    /// `init` would change nothing, and would make these remarks.
-    Whole(Vec<String>),
-}
-
-/// How far the project at `root` is set up.
-pub fn presence(root: &Path) -> Result<Presence> {
-    let rehearse = |uninstall| Init { uninstall, dry_run: true, starter: false }.run(root, true);
-    let Installation { changes, remarks, .. } = rehearse(false)?;
-    let lacking: Vec<_> = changes.iter().map(|change| change.path).collect();
-    Ok(match (lacking.is_empty(), rehearse(true)?.changes.is_empty()) {
-        (true, _) => Presence::Whole(remarks),
-        (false, true) => Presence::Absent,
-        (false, false) => Presence::Partial(lacking),
-    })
 }
 
 fn read(root: &Path, path: &str) -> Result<Text> {

@@ -6,17 +6,17 @@ use std::time::Duration;
 use kameo::message::{Context, Message};
 use project_state_events::seal::Sealed;
 use project_state_events::{Code, Error, Result};
+use project_state_projector::gate::GateVerdict;
 use project_state_projector::observations::ACTIVE_PATH;
 use project_state_projector::query::{Answer, Query};
-use project_state_projector::{FindingCounts, View, caller, describes_nothing, gate};
-use project_state_promoter::Latest;
+use project_state_projector::{FindingCounts, View, caller, describes_nothing};
 
 use super::build::{self, Secured};
 use super::views::{self, Parses};
-use super::{Projector, Sighting, Survey};
+use super::{Projector, Sighting};
 use crate::call::{Call, Stage, Traced, undelivered};
 use crate::reader::{self, Hashing, ReadLedgers, WithLedgers};
-use crate::{Ask, GateRequest, GateVerdict, Reconcile};
+use crate::{Ask, GateRequest, Reconcile};
 
 /// A query has somewhere else to go: it can project in memory.
 const BUILD_LOCK_WAIT: Duration = Duration::from_secs(3);
@@ -56,24 +56,15 @@ impl Message<Traced<WithLedgers<GateRequest>>> for Projector {
     ) -> Self::Reply {
         let latest = match self.survey(&call, self.look(&call, ledgers).await?, false).await?.fresh() {
             Break(latest) => latest,
-            Continue(survey) => return Err(stale(&survey)),
+            Continue((_, stale)) => return Err(stale),
         };
         let generation = latest.header().generation;
         let view = self.view(latest)?;
-        let gate::Obstacles { uri, findings } = gate::obstacles(&view, job.uri.as_deref())?;
-        if findings.len() < view.finding_counts().all {
+        let verdict = GateVerdict::of(&view, generation, job.to, job.uri.as_deref())?;
+        if verdict.findings.len() < view.finding_counts().all {
             mention_findings(&call, &view);
         }
-        Ok(GateVerdict {
-            passed: findings.is_empty(),
-            to: job.to,
-            uri,
-            projection_id: Some(view.id()),
-            projection_generation: Some(generation),
-            reasons: findings.iter().map(ToString::to_string).collect(),
-            findings,
-            error: None,
-        })
+        Ok(verdict)
     }
 }
 
@@ -129,8 +120,8 @@ impl Projector {
     async fn stored(&self, call: &Call, sighting: Sighting, self_heal: bool) -> Result<(View, Whence)> {
         let survey = match self.survey(call, sighting, false).await?.fresh() {
             Break(latest) => return Ok((self.view(latest)?, Whence::Latest)),
-            Continue(survey) if self_heal => survey,
-            Continue(survey) => return Err(stale(&survey)),
+            Continue((survey, _)) if self_heal => survey,
+            Continue((_, stale)) => return Err(stale),
         };
         if let Some(run) = self.project.store.promotable_run(&survey.provenance, survey.latest.header())? {
             return Ok((self.view(run.sealed)?, Whence::Run));
@@ -183,20 +174,4 @@ fn mention_findings(call: &Call, view: &View) {
 
 fn is_about_the_store(code: Code) -> bool {
     matches!(code, Code::StoreUnavailable | Code::Busy | Code::JournalDamaged | Code::NewerFormat)
-}
-
-fn stale(survey: &Survey) -> Error {
-    let cause = match &survey.latest {
-        Latest::Trusted(sealed) => {
-            let promoted = sealed.header().provenance();
-            match Vec::from_iter(promoted.changed_paths(&survey.provenance)).join(", ") {
-                changed if changed.is_empty() => format!("another projector made it ({})", promoted.generated_by),
-                changed => format!("these ledgers changed since it was made: {changed}"),
-            }
-        }
-        Latest::Missing => "nothing has been promoted yet".into(),
-        Latest::Foreign(_) | Latest::Tampered(_) => "it does not verify under the current key".into(),
-    };
-    let next_step = "run `project-state reconcile --promote`, or ask without --no-self-heal";
-    Error::new(Code::StaleProjectionHashMismatch, format!("latest.json is not fresh: {cause}"), next_step)
 }

@@ -9,7 +9,6 @@ mod views;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
-use kameo::Actor;
 use kameo::actor::ActorRef;
 use project_state_events::pipeline::Provenance;
 use project_state_events::seal::Sealed;
@@ -25,14 +24,16 @@ use crate::bus::BusHandle;
 use crate::call::Call;
 use crate::promoter::Promoter;
 use crate::reader::{Hashing, Reader};
+use crate::stateless::stateless_actor;
 
-#[derive(Actor)]
 pub(crate) struct Projector {
     pub(crate) project: Arc<Project>,
     pub(crate) reader: ActorRef<Reader>,
     pub(crate) promoter: ActorRef<Promoter>,
     pub(crate) bus: BusHandle,
 }
+
+stateless_actor!(Projector);
 
 /// What was found on disk, before anything is made of it.
 struct Sighting {
@@ -47,11 +48,12 @@ struct Survey {
 }
 
 impl Survey {
-    /// `latest.json`, if it is fresh; or else the survey again.
-    fn fresh(self) -> ControlFlow<Sealed, Self> {
-        match self.latest {
-            Latest::Trusted(sealed) if sealed.header().provenance() == self.provenance => Break(sealed),
-            _ => Continue(self),
+    /// `latest.json`, if it is fresh; or else the survey again, and why not.
+    fn fresh(self) -> ControlFlow<Sealed, (Self, Error)> {
+        match (self.latest.fresh_for(&self.provenance).err(), self.latest) {
+            (Some(stale), latest) => Continue((Self { latest, ..self }, stale)),
+            (None, Latest::Trusted(sealed)) => Break(sealed),
+            (None, latest) => Continue((Self { latest, ..self }, Error::internal("what is fresh is not trusted"))),
         }
     }
 }

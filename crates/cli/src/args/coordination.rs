@@ -12,8 +12,6 @@ use super::work::{ClaimCommand, TaskCommand};
 use crate::input::{self, Source};
 use crate::text::Style;
 
-const MOST_IMPORT_BYTES: u64 = 1 << 30;
-
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Coordination {
@@ -156,7 +154,7 @@ impl Coordination {
             }
             Self::Export => (Request::Export, true, Style::Whole),
             Self::Import(WithJson { args, json }) => {
-                let (name, bytes) = input::read(&args.file, MOST_IMPORT_BYTES)?;
+                let (name, bytes) = input::read(&args.file, project_state_events::limits::IMPORT_BYTES)?;
                 (Request::Import { name, bytes }, json, Style::Whole)
             }
         };

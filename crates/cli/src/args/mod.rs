@@ -2,7 +2,8 @@
 
 mod checkpoint;
 mod coordination;
-mod doors;
+mod graph;
+mod init;
 mod journey;
 mod pipeline;
 mod query;
@@ -14,8 +15,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 pub(crate) use self::coordination::{Coordination, Showing};
-use self::doors::InitArgs;
-pub(crate) use self::doors::{Diagram, GraphArgs};
+pub(crate) use self::graph::{Diagram, GraphArgs};
+use self::init::InitArgs;
 use self::journey::JourneyArgs;
 pub(crate) use self::pipeline::LogArgs;
 use self::pipeline::{GateArgs, PromoteArgs, ReconcileArgs};
@@ -82,7 +83,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         output: Output,
     },
-    /// Check latest.json, the kept runs and the journal's hash chain
+    /// Check latest.json, the kept runs and the journals' hash chains
     #[command(after_help = "Example: project-state verify --format text")]
     Verify(Output),
     /// Reconcile and promote after each burst of ledger writes, until interrupted

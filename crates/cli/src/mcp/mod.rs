@@ -5,7 +5,7 @@ mod pages;
 
 use project_state_actors::{Pipeline, Reply};
 use project_state_events::{Error, Notice, Result, canonical};
-use project_state_projector::query::Body;
+use project_state_projector::query::Answer;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, JsonObject, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
@@ -98,10 +98,7 @@ async fn call(pipeline: &Pipeline, translator: &Translator, tool: &Tool, argumen
     let (command, piped) = translator.command(tool, arguments)?;
     let source = Source::Inline(piped);
     match command {
-        Command::Query(args) => structured(pipeline.query(args.message()).await, |answer| match &answer.body {
-            Body::NotFound(not_found) => Some(not_found.to_error()),
-            _ => None,
-        }),
+        Command::Query(args) => structured(pipeline.query(args.message()).await, Answer::failure),
         Command::Diff { from, to, .. } => structured(pipeline.diff(from, to).await, |_| None),
         Command::Gate(args) => structured(pipeline.gate(args.message()).await, |verdict| verdict.refusal()),
         Command::Coordination(command) => structured(pipeline.coordinate(command.message(&source)?.0).await, |_| None),
@@ -112,15 +109,19 @@ async fn call(pipeline: &Pipeline, translator: &Translator, tool: &Tool, argumen
     }
 }
 
-/// The command's own JSON, with its `notices`, and its `failure` if it has one beside an answer.
+/// The command's own JSON, with its `notices`, and its `failure` if it has one, even beside an answer.
 fn structured<T: Serialize>(
     Reply { result, notices }: Reply<T>,
     failure: impl Fn(&T) -> Option<Error>,
 ) -> Result<JsonObject> {
-    let answer = result?;
-    let mut body: JsonObject = serde_json::from_str(&canonical::to_string(&answer)?).map_err(Error::internal)?;
+    let (mut body, failure): (JsonObject, _) = match result {
+        Ok(answer) => {
+            (serde_json::from_str(&canonical::to_string(&answer)?).map_err(Error::internal)?, failure(&answer))
+        }
+        Err(error) => (JsonObject::new(), Some(error)),
+    };
     let notice = |Notice { code, message }| json!({"code": code, "message": message});
     body.extend((!notices.is_empty()).then(|| ("notices".into(), notices.into_iter().map(notice).collect())));
-    body.extend(failure(&answer).map(|error| ("failure".into(), json!(error))));
+    body.extend(failure.map(|error| ("failure".into(), json!(error))));
     Ok(body)
 }

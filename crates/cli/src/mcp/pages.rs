@@ -95,7 +95,7 @@ fn divide(value: Value, budget: usize) -> Vec<Value> {
     let (mut parts, mut used) = (Vec::<Value>::new(), 0);
     for piece in pieces {
         let size = cost(&piece);
-        match parts.last_mut().filter(|_| used + size <= budget) {
+        match parts.last_mut().filter(|_| size.saturating_add(used) <= budget) {
             Some(part) => (used, _) = (used + size, join(part, piece)),
             None => (used, _) = (size, parts.push(piece)),
         }

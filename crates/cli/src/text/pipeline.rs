@@ -1,9 +1,10 @@
 //! What the pipeline's commands did, as text.
 
-use project_state_actors::{GateVerdict, Reconciled};
+use project_state_actors::Reconciled;
 use project_state_events::Digest;
 use project_state_events::journal::Record;
 use project_state_events::pipeline::{PipelineEvent, Promoted, RunProjected};
+use project_state_projector::gate::GateVerdict;
 use project_state_promoter::{Audit, Promotion};
 
 use super::{Text, answers, blocks, facts, table};

@@ -25,9 +25,9 @@ impl Text for Diagnosis {
     fn text(&self) -> String {
         let mut lines = Vec::new();
         for check in &self.checks {
-            let verdict = if check.problems.is_empty() { "ok" } else { "FAILED" };
+            let verdict = if check.found.problems.is_empty() { "ok" } else { "FAILED" };
             lines.push(format!("{:8} {verdict}", check.name));
-            for (label, found) in [("problem", &check.problems), ("note", &check.notes)] {
+            for (label, found) in [("problem", &check.found.problems), ("note", &check.found.notes)] {
                 let told = |it: &Error| {
                     format!("  {label}: {}\n    next: {}", printable(&it.to_string()), printable(&it.next_step))
                 };

@@ -49,9 +49,7 @@ impl Claims {
     pub(super) fn evolve(&mut self, event: &Event) {
         match event {
             Event::ClaimMade(claim) => {
-                if let Some(entity) = &claim.entity {
-                    self.finished.remove(&entity.uri);
-                }
+                claim.entity.iter().flat_map(ClaimedEntity::names).for_each(|name| drop(self.finished.remove(name)));
                 self.open.push((**claim).clone());
             }
             Event::ClaimRenewed { .. } => self.open.iter_mut().for_each(|claim| claim.evolve(event)),
@@ -69,11 +67,10 @@ impl Claims {
     /// Whether the work on `entity` or its component was declared done, at the stage that it still
     /// has. Another checkout may not have the finisher's ledger yet, so there the earlier stage
     /// counts too. `root` is this checkout, where a path tells checkouts apart.
-    pub(crate) fn is_finished(&self, entity: Node<'_>, root: Option<&str>) -> bool {
-        entity.parent().into_iter().chain([entity]).any(|each| {
-            self.finished.get(each.name).is_some_and(|Finished { stage_when_claimed, finish }| {
-                let stage = ClaimedEntity::of(each).stage;
-                stage == finish.stage || stage == *stage_when_claimed && root != Some(&finish.project_root)
+    pub(crate) fn is_finished(&self, view: &View, entity: Node<'_>, root: Option<&str>) -> bool {
+        entity.parent().into_iter().chain([entity]).map(|each| ClaimedEntity::of(view, each)).any(|each| {
+            each.names().filter_map(|name| self.finished.get(name)).any(|Finished { stage_when_claimed, finish }| {
+                each.stage == finish.stage || each.stage == *stage_when_claimed && root != Some(&finish.project_root)
             })
         })
     }
@@ -107,7 +104,8 @@ impl Board {
         let is_taken =
             |it: &Node<'_>| it.status == Status::InReview || it.kind == Kind::Task && it.status == Status::Wip;
         buildable.filter(|entity| !is_taken(entity)).find(|&entity| {
-            self.claims.holder_of(&ClaimedEntity::of(entity), now).is_none() && !self.claims.is_finished(entity, root)
+            self.claims.holder_of(&ClaimedEntity::of(projection, entity), now).is_none()
+                && !self.claims.is_finished(projection, entity, root)
         })
     }
 
@@ -163,8 +161,10 @@ impl Board {
 
     pub(super) fn end_claim(&self, id: &Id, status: ClaimStatus, finish: Option<Finish>) -> Result<Vec<Event>> {
         let mut events = vec![Event::ClaimEnded { id: id.clone(), status, finish }];
-        if let Some(task) = self.claims.get(id)?.task_id.as_ref().filter(|_| status == ClaimStatus::Done) {
-            events.extend(self.tasks.mark(task, TaskStatus::Done)?);
+        let task = self.claims.get(id)?.task_id.as_ref().map(|task| self.tasks.get(task)).transpose()?;
+        // A task that someone dropped meanwhile stays dropped.
+        if let Some(task) = task.filter(|task| status == ClaimStatus::Done && task.is_open()) {
+            events.extend(self.tasks.mark(&task.id, TaskStatus::Done)?);
         }
         Ok(events)
     }

@@ -69,8 +69,10 @@ impl Session<'_> {
         let (claims, projection_id) = (board.map(|board| &board.claims), view.id());
         let offer = |(node, row): (Node<'_>, Buildable)| Offer {
             row,
-            claimed_by: claims.and_then(|it| it.holder_of(&ClaimedEntity::of(node), now)).map(|it| it.agent.clone()),
-            finished: claims.is_some_and(|claims| claims.is_finished(node, self.checkout().as_deref())),
+            claimed_by: claims
+                .and_then(|it| it.holder_of(&ClaimedEntity::of(view, node), now))
+                .map(|it| it.agent.clone()),
+            finished: claims.is_some_and(|claims| claims.is_finished(view, node, self.checkout().as_deref())),
         };
         let is_blocked = |node: Node<'_>| node.modifier == Some(Modifier::Blocked);
         let marked = view.nodes().filter(|it| is_blocked(*it) && !it.parent().is_some_and(is_blocked));

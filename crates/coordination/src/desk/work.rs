@@ -90,7 +90,8 @@ impl Session<'_> {
         let entity = |name: &String| {
             let message = format!("`{name}` is unknown, since this project has no ledgers");
             let no_ledgers = || Error::new(Code::UriNotFound, message, "claim a task with --task-id instead");
-            self.desk.surroundings.projection()?.ok_or_else(no_ledgers)?.find(name).map(ClaimedEntity::of)
+            let view = self.desk.surroundings.projection()?.ok_or_else(no_ledgers)?;
+            view.find(name).map(|entity| ClaimedEntity::of(view, entity))
         };
         let entity = uri.as_ref().map(entity).transpose()?;
         self.claim(terms, |_, _| Ok((task_id.clone(), entity.clone(), scope.as_deref().map(String::from))))
@@ -117,7 +118,7 @@ impl Session<'_> {
                 };
                 Error::new(Code::NothingToClaim, message, next_step)
             })?;
-            Ok((None, Some(ClaimedEntity::of(entity)), view.entity(entity)?.purpose()))
+            Ok((None, Some(ClaimedEntity::of(view, entity)), view.entity(entity)?.purpose()))
         })?;
         if let Some(entity) = &claimed.claim.entity
             && let Some(view) = self.projection()
@@ -134,8 +135,9 @@ impl Session<'_> {
 
     pub(super) fn end_claim(&self, id: &IdPrefix, status: ClaimStatus) -> Result<Claim> {
         let finish = |claimed: ClaimedEntity| {
-            let now = self.projection().and_then(|view| view.node(claimed.uri.as_str()));
-            Finish { stage: now.map_or(claimed, ClaimedEntity::of).stage, project_root: self.root() }
+            let now =
+                self.projection().and_then(|view| Some(ClaimedEntity::of(view, view.node(claimed.uri.as_str())?)));
+            Finish { stage: now.unwrap_or(claimed).stage, project_root: self.root() }
         };
         self.change_claim(id, |claim, _| {
             let finish = claim.entity.filter(|_| status == ClaimStatus::Done).map(finish);
@@ -181,8 +183,12 @@ impl Session<'_> {
         let changed = self.execute(|_, now| Ok(command(before.insert(self.store.claim(id)?).clone(), now)));
         // Nothing is read after a write, so that a database that is lost then cannot hide it.
         match (changed, before) {
-            (Ok((_, events)), Some(mut claim)) => {
+            (Ok((board, events)), Some(mut claim)) => {
                 events.iter().for_each(|event| claim.evolve(event));
+                let task = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok());
+                if let Some(Task { id, .. }) = task.filter(|task| task.status == TaskStatus::Dropped) {
+                    self.desk.surroundings.warn(Code::Adjusted, format!("`{id}` was dropped meanwhile, and stays so"));
+                }
                 Ok(claim)
             }
             (Err(error), Some(claim)) if error.code == Code::ClaimEnded => {

@@ -6,8 +6,8 @@ use project_state_events::{Code, Error, Result};
 
 use super::Git;
 
-/// Every file, from `root`, that differs between the checkout and where it left `base`; or without
-/// one, the last commit. That includes untracked files, both names of a moved one, and those
+/// Every file, from `root`, that is uncommitted or was changed by a commit since the checkout left
+/// `base`. That includes untracked files, both names of a moved one, and those
 /// outside `root`.
 pub fn changed_files(root: &Path, base: Option<&str>) -> Result<Vec<String>> {
     let no_repository =
@@ -16,8 +16,8 @@ pub fn changed_files(root: &Path, base: Option<&str>) -> Result<Vec<String>> {
     let prefix = git.demand(&["rev-parse", "--show-prefix"])?;
     let commit =
         |name: &str| git.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]);
-    let start = match base {
-        None => commit("HEAD")?,
+    let committed = match base {
+        None => String::new(),
         Some(base) => {
             let unusable = |cause: &str| {
                 Error::new(
@@ -27,24 +27,17 @@ pub fn changed_files(root: &Path, base: Option<&str>) -> Result<Vec<String>> {
                 )
             };
             let tip = commit(base)?.ok_or_else(|| unusable("is not a commit here"))?;
-            Some(git.ask(&["merge-base", &tip, "HEAD"])?.ok_or_else(|| unusable("shares no history with HEAD"))?)
+            let start =
+                git.ask(&["merge-base", &tip, "HEAD"])?.ok_or_else(|| unusable("shares no history with HEAD"))?;
+            git.demand(&["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "-z", &start, "HEAD"])?
         }
     };
-    let listed = |which: &str| git.demand(&["ls-files", which, "--exclude-standard", "--full-name", "-z", "--", ":/"]);
-    let tracked = match start {
-        Some(start) => {
-            git.demand(&["diff", "--name-only", "--no-renames", "--no-relative", "--no-ext-diff", "-z", &start, "--"])?
-        }
-        None => listed("--cached")?,
-    };
+    // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
+    let status = git.demand(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])?;
+    let uncommitted = status.split('\0').filter_map(|entry| entry.get("XY ".len()..));
     let from_root = |path: &str| match path.strip_prefix(&prefix) {
         Some(inside) => inside.to_owned(),
         None => format!("{}{path}", "../".repeat(prefix.matches('/').count())),
     };
-    Ok([tracked, listed("--others")?]
-        .iter()
-        .flat_map(|list| list.split('\0'))
-        .filter(|it| !it.is_empty())
-        .map(from_root)
-        .collect())
+    Ok(committed.split('\0').chain(uncommitted).filter(|it| !it.is_empty()).map(from_root).collect())
 }

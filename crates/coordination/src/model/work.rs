@@ -1,8 +1,8 @@
 //! Tasks, and claims on work.
 
 use project_state_events::{Timestamp, vocabulary};
-use project_state_projector::Node;
 use project_state_projector::model::Uri;
+use project_state_projector::{Node, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -115,19 +115,37 @@ pub struct ClaimedEntity {
     pub component: Option<Uri>,
     /// Its stage, or else its status.
     pub stage: String,
+    /// Its URIs from before any rename, by which claims and checkouts from that time know it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_uris: Vec<Uri>,
+    /// Those of its component.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_components: Vec<Uri>,
 }
 
 impl ClaimedEntity {
-    pub(crate) fn of(entity: Node<'_>) -> Self {
-        let stage = entity.stage.unwrap_or(entity.status.as_str()).into();
-        Self { uri: entity.uri(), component: entity.parent().map(|parent| parent.uri()), stage }
+    pub(crate) fn of(view: &View, entity: Node<'_>) -> Self {
+        Self {
+            uri: entity.uri(),
+            component: entity.parent().map(|parent| parent.uri()),
+            stage: entity.stage.unwrap_or(entity.status.as_str()).into(),
+            former_uris: view.former_uris(entity),
+            former_components: entity.parent().map(|parent| view.former_uris(parent)).unwrap_or_default(),
+        }
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &Uri> {
+        [&self.uri].into_iter().chain(&self.former_uris)
     }
 
     /// A component is the same work as each of its capabilities; two capabilities are not.
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        self.uri == other.uri
-            || self.component.as_ref() == Some(&other.uri)
-            || other.component.as_ref() == Some(&self.uri)
+        self.is_within(other) || other.is_within(self)
+    }
+
+    fn is_within(&self, whole: &Self) -> bool {
+        let mut own = self.names().chain(&self.component).chain(&self.former_components);
+        own.any(|name| whole.names().any(|its| its == name))
     }
 }
 

@@ -1,7 +1,7 @@
 //! A store as JSON lines: a heading, then each record of the journal as it is stored.
 
 use project_state_events::journal::Record;
-use project_state_events::{Code, Error, Input, Place, Result, canonical};
+use project_state_events::{Error, Input, JsonBounds, Place, Result, canonical};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "project-state-export";
@@ -31,10 +31,12 @@ pub(super) fn read(input: Input<'_>) -> Result<Vec<Record>> {
     let heading =
         heading.filter(|heading| heading.format == FORMAT).ok_or_else(|| refuse(1, "this is not an export".into()))?;
     if heading.version > VERSION {
-        let message = format!("this export has version {}, which a newer project-state wrote", heading.version);
-        return Err(Error::new(Code::NewerFormat, message, "upgrade project-state").at(Place::line(input.name, 1)));
+        return Err(Error::newer(format!("this export has version {}", heading.version)).at(Place::line(input.name, 1)));
     }
-    let record = |(line, number)| Record::parse(line).map_err(|cause| refuse(number, format!("not an event: {cause}")));
+    let record = |(line, number)| match JsonBounds::FILE.first_fault(line) {
+        Some((_, fault)) => Err(refuse(number, fault)),
+        None => Record::parse(line).map_err(|cause| refuse(number, format!("not an event: {cause}"))),
+    };
     let records = lines.map(record).collect::<Result<Vec<_>>>()?;
     if records.len() != heading.events {
         return Err(refuse(1, format!("it should hold {} events, but holds {}", heading.events, records.len())));

@@ -1,6 +1,6 @@
-//! Looking at files and locks without changing them.
+//! Looking at files without changing them.
 
-use std::fs::{self, File};
+use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -10,13 +10,6 @@ impl Folder {
     /// Whether users other than its owner may read or write `name`.
     pub fn is_exposed(&self, name: &str) -> bool {
         fs::metadata(self.path(name)).is_ok_and(|metadata| metadata.permissions().mode() & 0o077 != 0)
-    }
-
-    /// Whether a process holds the lock `name` now.
-    pub fn is_locked(&self, name: &str) -> bool {
-        let file = self.path(name);
-        let is_held = |file: File| matches!(fs4::FileExt::try_lock_shared(&file), Err(fs4::TryLockError::WouldBlock));
-        file.is_file() && File::open(file).is_ok_and(is_held)
     }
 
     /// Fails unless a file can be made in it, which is tried if it exists.

@@ -1,40 +1,52 @@
 //! Reading, durable writing and locking. All platform-specific file code lives here.
 
 mod inspect;
+mod lock;
 mod user_file;
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 pub use self::inspect::is_on_path;
+pub use self::lock::Lock;
 pub use self::user_file::UserFile;
 use crate::pages::Pages;
-use crate::{Code, Error, Place, Result};
+use crate::{Code, Error, Place, Result, limits};
 
-const MAX_FILE_BYTES: u64 = 1 << 30;
+/// A projection is several times the size of its ledgers.
+const OWN_FILE_BYTES: u64 = 1 << 30;
 const GIT_RULES: &str = ".gitignore";
-const LOCK_POLL: Duration = Duration::from_millis(2);
 
-/// Opens a file for reading, or gives `None` if there is none. A FIFO or device is refused unopened.
+/// Opens a file of the user's for reading, or gives `None` if there is none. A FIFO or device is refused unopened.
 pub fn open(path: &Path) -> io::Result<Option<File>> {
+    match open_within(path, limits::FILE_BYTES)? {
+        None if path.is_symlink() => Err(io::Error::other("a symbolic link leads to nothing")),
+        opened => Ok(opened),
+    }
+}
+
+/// Reads a whole file, as [`open`] finds it.
+pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    open(path)?.map(read_to_end).transpose()
+}
+
+fn open_within(path: &Path, most_bytes: u64) -> io::Result<Option<File>> {
     unless_absent(fs::metadata(path).and_then(|metadata| {
         if !metadata.is_file() {
             return Err(io::Error::other("not a regular file"));
         }
-        if metadata.len() > MAX_FILE_BYTES {
-            return Err(io::Error::other("larger than the limit of 1 GiB"));
+        if metadata.len() > most_bytes {
+            return Err(io::Error::other(limits::too_large(most_bytes)));
         }
         File::open(path)
     }))
 }
 
-/// Reads a whole file, as [`open`] finds it.
-pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
+fn read_to_end(mut file: File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    Ok(open(path)?.map(|mut file| file.read_to_end(&mut bytes)).transpose()?.map(|_| bytes))
+    file.read_to_end(&mut bytes).map(|_| bytes)
 }
 
 pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: usize) -> io::Result<()> {
@@ -107,12 +119,19 @@ impl Folder {
 
     /// Reads `name`, if it exists.
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let file = open_within(&self.path(name), OWN_FILE_BYTES);
+        file.and_then(|file| file.map(read_to_end).transpose()).map_err(self.failed("read", name))
+    }
+
+    /// Reads `name`, which users and other programs write too, if it exists.
+    pub fn read_input(&self, name: &str) -> Result<Option<Vec<u8>>> {
         read(&self.path(name)).map_err(self.failed("read", name))
     }
 
     /// Checksums `name`, if it exists, and keeps it open for reading in parts.
     pub fn scan(&self, name: &str) -> Result<Option<Pages>> {
-        open(&self.path(name)).and_then(|file| file.map(Pages::scan).transpose()).map_err(self.failed("read", name))
+        let file = open_within(&self.path(name), OWN_FILE_BYTES);
+        file.and_then(|file| file.map(Pages::scan).transpose()).map_err(self.failed("read", name))
     }
 
     /// The sorted names in the folder.
@@ -154,8 +173,12 @@ impl Folder {
     }
 
     /// The full path of `name`, once it is safe to open for writing.
-    pub fn writable_path(&self, name: &str) -> Result<PathBuf> {
-        self.create()?;
+    pub(crate) fn writable_path(&self, name: &str) -> Result<PathBuf> {
+        self.create().and_then(|()| self.checked_path(name))
+    }
+
+    /// The same, in a folder that is known to exist.
+    pub(crate) fn checked_path(&self, name: &str) -> Result<PathBuf> {
         let path = self.path(name);
         let check = || {
             self.stay_inside(&path)?;
@@ -234,33 +257,6 @@ impl Folder {
         unless_absent(fs::remove_dir_all(self.path(name))).map(drop).map_err(self.failed("remove", name))
     }
 
-    /// Takes an exclusive `flock` on `name`, trying for at most `wait`.
-    pub fn lock(&self, name: &str, wait: Duration) -> Result<Lock> {
-        self.acquire(self.open_for_append(name)?, name, wait)
-    }
-
-    /// Like [`Self::lock`], on the folder itself, for one that git tracks and a lock file would litter.
-    pub fn lock_itself(&self, wait: Duration) -> Result<Lock> {
-        self.create()?;
-        self.acquire(File::open(self.location()).map_err(self.failed("open", ""))?, "", wait)
-    }
-
-    fn acquire(&self, file: File, name: &str, wait: Duration) -> Result<Lock> {
-        let started = Instant::now();
-        loop {
-            match fs4::FileExt::try_lock(&file) {
-                Ok(()) => return Ok(Lock { _file: file }),
-                Err(fs4::TryLockError::Error(error)) => return Err(self.failed("lock", name)(error)),
-                Err(fs4::TryLockError::WouldBlock) if started.elapsed() < wait => std::thread::sleep(LOCK_POLL),
-                Err(fs4::TryLockError::WouldBlock) => {
-                    let next_step = "try again in a moment; never delete a lock file";
-                    let busy = Error::new(Code::Busy, "another process holds this lock", next_step);
-                    return Err(busy.at(Place::file(self.relative_path(name))));
-                }
-            }
-        }
-    }
-
     fn open_for_append(&self, name: &str) -> Result<File> {
         let path = self.writable_path(name)?;
         OpenOptions::new().append(true).create(true).mode(0o644).open(path).map_err(self.failed("open", name))
@@ -311,12 +307,6 @@ impl Drop for Staged<'_> {
     }
 }
 
-/// A held `flock`, released on drop or when the process dies.
-#[derive(Debug)]
-pub struct Lock {
-    _file: File,
-}
-
 /// The id of the process that started this one.
 pub fn parent_process_id() -> u32 {
     std::os::unix::process::parent_id()
@@ -336,16 +326,6 @@ mod tests {
         drop(folder.stage("file", b"new", Access::Shared).unwrap());
         assert_eq!(folder.read("file").unwrap().unwrap(), b"old");
         assert_eq!(folder.list().unwrap(), ["file"]);
-    }
-
-    #[test]
-    fn a_held_lock_is_busy_until_it_is_dropped() {
-        let root = tempfile::tempdir().unwrap();
-        let folder = Folder::new(root.path(), "locks");
-        let held = folder.lock("one", Duration::ZERO).unwrap();
-        assert_eq!(folder.lock("one", Duration::ZERO).unwrap_err().code, Code::Busy);
-        drop(held);
-        folder.lock("one", Duration::ZERO).unwrap();
     }
 
     #[test]

@@ -200,8 +200,7 @@ impl Journal {
 
     fn decode<E: Event>(&self, record: &Record) -> Result<E> {
         let Entry { seq, kind, version, .. } = &record.entry;
-        let message = || format!("event {seq} is a {kind} of version {version}, which a newer project-state wrote");
-        record.event().ok_or_else(|| Error::new(Code::NewerFormat, message(), "upgrade project-state"))
+        record.event().ok_or_else(|| Error::newer(format!("event {seq} is a {kind} of version {version}")))
     }
 
     /// Saves `state`, which `appended` led to, if one is due. The events are safe without it, and

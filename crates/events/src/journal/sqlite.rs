@@ -39,14 +39,14 @@ impl Sqlite {
 
     pub(super) fn open(folder: &Folder) -> Result<Self> {
         let path = folder.relative_path(FILE);
-        let connection = Connection::open(folder.writable_path(FILE)?).map_err(|cause| failure(&path, &cause))?;
+        let file = folder.writable_path(FILE)?;
+        // SQLite opens these too, and would wait for ever on a FIFO.
+        ["journal", "wal"].into_iter().try_for_each(|side| folder.checked_path(&format!("{FILE}-{side}")).map(drop))?;
+        let connection = Connection::open(file).map_err(|cause| failure(&path, &cause))?;
         let tables = Self { connection, path };
         match tables.run(prepare)? {
             FORMAT_VERSION => Ok(tables),
-            newer => {
-                let message = format!("the journal has format {newer}, which a newer project-state wrote");
-                Err(Error::new(Code::NewerFormat, message, "upgrade project-state").at(Place::file(tables.path)))
-            }
+            newer => Err(Error::newer(format!("the journal has format {newer}")).at(Place::file(tables.path))),
         }
     }
 

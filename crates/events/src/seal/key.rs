@@ -34,7 +34,7 @@ impl Key {
     }
 
     /// The key's path from the project root.
-    pub fn id(&self) -> &str {
+    pub(super) fn id(&self) -> &str {
         &self.id
     }
 

@@ -19,8 +19,10 @@ use self::members::Members;
 use crate::cache::{Cache, Shelf};
 use crate::pages::Pages;
 use crate::pipeline::{Provenance, SourceEntry, SourceHash};
-use crate::{Code, Digest, Error, Result, Timestamp, canonical};
+use crate::{Code, Digest, Error, Result, Timestamp, canonical, is_later_format};
 
+/// The newest format that this version reads. Later ones keep the envelope, by which they are told from damage.
+const SCHEMA: &str = "project-state.v1";
 const ALGORITHM: &str = "HMAC-SHA256";
 const SIGNED_FIELDS: [&str; 4] = ["projection_id", "projection_generation", "generated_at", "generated_from"];
 const ENVELOPE_FIELDS: [&str; 4] = ["projection_id", "projection_generation", "generated_at", "signature"];
@@ -262,6 +264,8 @@ pub enum Flaw {
     ContentChanged,
     /// Its signature is not the key's.
     WrongSignature,
+    /// It is whole, and of this later format.
+    Newer(String),
 }
 
 impl Flaw {
@@ -275,6 +279,7 @@ impl fmt::Display for Flaw {
         match self {
             Self::Malformed(cause) => write!(f, "it is not a signed projection ({cause})"),
             Self::ContentChanged => f.write_str("its content does not hash to its projection_id"),
+            Self::Newer(schema) => write!(f, "it is in the format {schema}"),
             Self::WrongSignature => f.write_str("its HMAC does not match the current key"),
         }
     }
@@ -287,6 +292,9 @@ fn check_canonical(text: &str, key: &Key) -> Result<Facts, Flaw> {
         return Err(Flaw::malformed("a top-level key is repeated, escaped or out of order"));
     }
     members.intact_id()?;
+    if let Some(schema) = members.get::<String>("schema").ok().filter(|schema| is_later_format(schema, SCHEMA)) {
+        return Err(Flaw::Newer(schema));
+    }
     let signature: Signature = members.get("signature")?;
     let as_agreed = signature.algorithm == ALGORITHM
         && signature.signed_fields.len() == SIGNED_FIELDS.len()

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use project_state_events::{Code, Digest, Error, Input, Place, Result};
+use project_state_events::{Code, Digest, Error, Input, JsonBounds, Place, Result};
 
 use super::{Edit, Happened, Receipt};
 use crate::catalog::Catalog;
@@ -28,7 +28,9 @@ fn unsound(path: &str, message: impl Into<String>) -> Error {
 fn load<T: Shape>(folder: &str, name: &str, read: Reader<'_>) -> Result<(T, Json)> {
     let path = path(folder, name);
     let bytes = read(name)?.ok_or_else(|| unsound(&path, "the file is missing"))?;
-    let json = Json::Object(Input { name: &path, bytes: &bytes, code: Code::InputInvalid }.json_object::<Object>()?);
+    let json = Json::Object(
+        Input { name: &path, bytes: &bytes, code: Code::InputInvalid }.json_object::<Object>(JsonBounds::FILE)?,
+    );
     Ok((read_exactly(&json).map_err(|problems| unsound(&path, crate::first_of(&problems)))?, json))
 }
 

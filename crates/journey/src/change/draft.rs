@@ -7,7 +7,6 @@ use super::{Edit, misshapen, refusal};
 use crate::catalog::Catalog;
 use crate::json::{Json, Object, object};
 use crate::kinds::{Kind, Outline};
-use crate::shape::Problem;
 
 /// The fields of a record, as JSON and as flags. The flags come second.
 #[derive(Debug, Clone, Default)]
@@ -29,10 +28,8 @@ impl Draft {
     /// The fields, each with its type and spelled as the format spells it.
     pub(super) fn fields(&self, kind: Kind, outline: &Outline) -> Result<Object> {
         let mut given = self.fields.clone();
-        let mut seen = std::collections::BTreeSet::new();
-        if let Some((repeated, _)) = given.iter().find(|(key, _)| !seen.insert(*key)) {
-            return Err(misshapen(kind, &[Problem::new(repeated, "it is given twice")]));
-        }
+        let is_null_list = |(key, value): &(&str, &Json)| outline.is_list(key) && value.to_string() == "null";
+        self.fields.iter().filter(is_null_list).for_each(|(key, _)| given.set(key, &Json::List(Vec::new())));
         for (name, text) in &self.flags {
             outline.apply_flag(&mut given, name, text).map_err(|problem| misshapen(kind, &[problem]))?;
         }

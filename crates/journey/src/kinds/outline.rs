@@ -151,6 +151,10 @@ impl Outline {
         }
     }
 
+    pub(crate) fn is_list(&self, name: &str) -> bool {
+        self.properties.get(name).is_some_and(|field| field.items.is_some())
+    }
+
     pub(crate) fn complete_field(&self, name: &str, value: &mut Json) {
         self.properties.get(name).into_iter().for_each(|field| field.complete(value));
     }

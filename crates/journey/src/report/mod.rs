@@ -11,4 +11,4 @@ pub use self::burndown::{Burndown, Tally};
 pub use self::diff::Diff;
 pub use self::gate::Assessment;
 pub use self::records::{History, HistoryEvent, RecordList, RecordView, Why};
-pub use self::summary::{HookReply, Summary};
+pub use self::summary::Summary;

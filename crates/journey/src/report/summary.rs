@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use project_state_events::HookReply;
 use project_state_events::Result;
 use project_state_events::text::{clipped, printable};
 use schemars::JsonSchema;
@@ -60,20 +61,6 @@ pub struct LiveSession {
     pub board_revision: u64,
     /// Its id and its words.
     pub open_prompt: Option<String>,
-}
-
-/// What a client's SessionStart hook expects.
-#[derive(Debug, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct HookReply {
-    hook_specific_output: HookOutput,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct HookOutput {
-    hook_event_name: &'static str,
-    additional_context: String,
 }
 
 impl Summary {
@@ -145,6 +132,6 @@ impl Summary {
             self.gate,
             if open.is_empty() { "none".into() } else { open.join("; ") },
         );
-        HookReply { hook_specific_output: HookOutput { hook_event_name: "SessionStart", additional_context } }
+        HookReply::new("SessionStart", additional_context)
     }
 }

@@ -2,7 +2,7 @@
 //! is written before that revision commits; the current file is a copy of the newest.
 
 use project_state_events::disk::{Access, Folder};
-use project_state_events::{Code, Input, Result};
+use project_state_events::{Code, Input, JsonBounds, Result};
 
 use super::Store;
 use crate::change::Filing;
@@ -117,7 +117,8 @@ impl Store<'_> {
 
 pub(super) fn read(folder: &Folder, name: &str) -> Result<Option<Json>> {
     let parse = |bytes: Vec<u8>| {
-        Input { name: &folder.relative_path(name), bytes: &bytes, code: Code::JourneyInvalid }.json_object()
+        Input { name: &folder.relative_path(name), bytes: &bytes, code: Code::JourneyInvalid }
+            .json_object(JsonBounds::FILE)
     };
     folder.read(name)?.map(|bytes| parse(bytes).map(Json::Object)).transpose()
 }

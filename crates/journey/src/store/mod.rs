@@ -12,7 +12,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use project_state_events::disk::{Access, Folder, Lock};
-use project_state_events::{Code, Error, Place, Result, Timestamp, both};
+use project_state_events::{Code, Error, Input, JsonBounds, Place, Result, Timestamp, both};
 
 use self::seals::Seals;
 pub use self::verify::Verification;
@@ -43,8 +43,14 @@ struct Found {
 
 impl Found {
     fn of(bytes: Vec<u8>) -> Result<Self> {
+        require_plain(&bytes)?;
         Ok(Self { state: State::parse(PATH, &bytes)?, bytes, is_own: false })
     }
+}
+
+/// Refuses a `project.json` that repeats a key or passes a limit. Snapshots are history, and are read as they are.
+fn require_plain(bytes: &[u8]) -> Result<()> {
+    Input { name: PATH, bytes, code: Code::JourneyInvalid }.json_text(JsonBounds::FILE).map(drop)
 }
 
 fn snapshot_name(revision: u64) -> String {
@@ -67,7 +73,7 @@ impl<'a> Store<'a> {
     }
 
     fn bytes(&self) -> Result<Vec<u8>> {
-        self.folder.read(FILE)?.ok_or_else(|| self.only_history().unwrap_or_else(no_journey))
+        self.folder.read_input(FILE)?.ok_or_else(|| self.only_history().unwrap_or_else(no_journey))
     }
 
     /// The error for snapshots without a `project.json`, if there are any.
@@ -84,7 +90,7 @@ impl<'a> Store<'a> {
 
     /// `project.json` alone, with nothing repaired.
     pub(crate) fn peek(&self) -> Result<Option<State>> {
-        self.folder.read(FILE)?.map(|bytes| State::parse(PATH, &bytes)).transpose()
+        self.folder.read_input(FILE)?.map(|bytes| Ok(Found::of(bytes)?.state)).transpose()
     }
 
     /// The whole journey. It takes the lock only if a crash has left something to repair.
@@ -125,7 +131,7 @@ impl<'a> Store<'a> {
 
     pub(crate) fn create(&self, first: &State) -> Result<()> {
         let _lock = self.lock()?;
-        if self.folder.read(FILE)?.is_some() {
+        if self.folder.read_input(FILE)?.is_some() {
             let error = Error::new(
                 Code::JourneyExists,
                 "this project has a journey already",
@@ -176,7 +182,7 @@ impl<'a> Store<'a> {
         let (canonical, snapshot) = (canonical?, snapshot?);
         seals.seal(revision, hash, marks);
         // The other tool takes no lock.
-        if self.folder.read(FILE)?.as_deref() != read {
+        if self.folder.read_input(FILE)?.as_deref() != read {
             let error = Error::new(
                 Code::Busy,
                 "another program wrote it meanwhile; nothing was stored",
@@ -195,7 +201,7 @@ impl<'a> Store<'a> {
         };
         match finish(canonical.commit()) {
             // Once it is committed, a failure would make the caller repeat it.
-            Err(error) if self.folder.read(FILE)?.as_deref() == Some(text.as_bytes()) => {
+            Err(error) if self.folder.read_input(FILE)?.as_deref() == Some(text.as_bytes()) => {
                 (self.warn)(
                     error.code,
                     format!("revision {revision} is stored, and the next command will finish it: {error}"),

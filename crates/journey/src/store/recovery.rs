@@ -9,7 +9,7 @@
 use project_state_events::disk::{Access, Lock};
 use project_state_events::{Code, Error, Place, Result, both};
 
-use super::{FILE, Found, Seals, Store, snapshot_name};
+use super::{FILE, Found, Seals, Store, require_plain, snapshot_name};
 use crate::state::{PATH, State};
 
 impl Store<'_> {
@@ -27,6 +27,9 @@ impl Store<'_> {
         let (sealed, state) =
             both(|| Seals::load(folder).map(|seals| (seals.end_with(&bytes), seals)), || State::parse(PATH, &bytes));
         let (is_own, seals) = sealed?;
+        if !is_own {
+            require_plain(&bytes)?;
+        }
         let mut found = Found { state: state?, bytes, is_own };
         // A revision number that was edited by hand is no ground for a repair.
         if !self.looks_interrupted(&found) || !found.state.problems().is_empty() {

@@ -5,16 +5,25 @@
 use std::collections::BTreeMap;
 
 use project_state_events::disk::Folder;
-use project_state_events::{Digest, Result, canonical};
+use project_state_events::{Digest, Error, Place, Result, canonical};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::Marks;
 
 const FILE: &str = "seals.jsonl";
+const VERSION: u32 = 1;
+
+/// As much of a line as every version shares.
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
 
 /// One line.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Seal {
+    #[serde(default)]
+    version: u32,
     revision: u64,
     sha256: Digest,
     /// Whether the snapshot was there before it was sealed, and so may have been edited already.
@@ -48,7 +57,14 @@ pub(super) fn hash(snapshot: &[u8]) -> Digest {
 impl Seals {
     pub(super) fn load(folder: &Folder) -> Result<Self> {
         let (bytes, mut seals) = (folder.read(FILE)?.unwrap_or_default(), Self::default());
-        for seal in bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Seal>(line).ok()) {
+        for (line, number) in bytes.split(|byte| *byte == b'\n').zip(1..) {
+            let seal = serde_json::from_slice::<Seal>(line).ok();
+            let declared = || serde_json::from_slice(line).ok().map(|Versioned { version }| version);
+            if let Some(later) = seal.as_ref().map(|it| it.version).or_else(declared).filter(|it| *it > VERSION) {
+                let place = Place::line(folder.relative_path(FILE), number);
+                return Err(Error::newer(format!("this seal has version {later}")).at(place));
+            }
+            let Some(seal) = seal else { continue };
             seals.marks.include(&seal.highest_ids);
             seals.by_revision.insert(seal.revision, seal);
         }
@@ -72,7 +88,7 @@ impl Seals {
     }
 
     pub(super) fn seal(&mut self, revision: u64, sha256: Digest, marks: &Marks) {
-        self.add(Seal { revision, sha256, adopted: false, highest_ids: marks.above(&self.marks) });
+        self.add(Seal { version: VERSION, revision, sha256, adopted: false, highest_ids: marks.above(&self.marks) });
     }
 
     pub(super) fn adopt(&mut self, revision: u64, snapshot: &[u8]) {
@@ -82,7 +98,13 @@ impl Seals {
             let value = rest.trim_start().strip_prefix(':').and_then(|rest| rest.trim_start().strip_prefix('"'));
             value.and_then(|value| value.split('"').next()).into_iter().for_each(|id| marks.note(id));
         }
-        self.add(Seal { revision, sha256: hash(snapshot), adopted: true, highest_ids: marks.above(&self.marks) });
+        self.add(Seal {
+            version: VERSION,
+            revision,
+            sha256: hash(snapshot),
+            adopted: true,
+            highest_ids: marks.above(&self.marks),
+        });
     }
 
     fn add(&mut self, seal: Seal) {

@@ -110,7 +110,7 @@ impl Waits {
 
 fn descends(topology: &Topology, task: usize, ancestor: usize) -> bool {
     let (mut seen, mut pending) = (HashSet::new(), vec![task]);
-    while let Some(task) = pending.pop() {
+    while let Some(task) = pending.pop().filter(|_| !seen.contains(&ancestor)) {
         pending.extend(topology.holders(task).filter(|parent| seen.insert(*parent)));
     }
     seen.contains(&ancestor)

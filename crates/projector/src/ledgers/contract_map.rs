@@ -1,6 +1,6 @@
 //! `progress/contract-map.yaml`: components, their capabilities, and flows.
 
-use project_state_events::{Code, Error, Place, Result};
+use project_state_events::{Code, Error, Place, Result, limits};
 
 use super::{Declarations, Declared, Format, Relation, fields, flows, sole, yaml_stem};
 use crate::Source;
@@ -36,11 +36,19 @@ fn require_components(map: &Record<'_>, source: &Source) -> Result<()> {
         None if *map.node == Node::Null => "the contract map is empty".into(),
         None => "the contract map has no `components`; it may be truncated".into(),
         Some(field) => match field.node {
-            Node::List(items) if items.is_empty() => {
+            empty @ (Node::List(_) | Node::Map(_)) if empty.children().next().is_none() => {
                 field.report(Class::WrongShape, "the contract map declares no components".into());
                 return Ok(());
             }
-            Node::List(_) | Node::Map(_) => return Ok(()),
+            all @ (Node::List(_) | Node::Map(_)) => {
+                let with_capabilities =
+                    |it: &Node<'_>| 1 + it.get("capabilities").map_or(0, |its| its.children().count());
+                if all.children().map(with_capabilities).sum::<usize>() <= limits::ENTITIES {
+                    return Ok(());
+                }
+                let message = format!("it declares more than the limit of {} entities", limits::ENTITIES);
+                return Err(Error::new(Code::LedgerInvalid, message, "split the project").at((&field.origin()).into()));
+            }
             other => format!("`components` is {}, not a list", other.shape()),
         },
     };

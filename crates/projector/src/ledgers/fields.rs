@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::Result;
 use project_state_events::canonical::{self, Json};
+use project_state_events::{Code, Error, Result, limits};
 
 use super::{Declared, Progress, Reference, Relation};
 use crate::model::{Class, Entity, EntryPoint, Kind, Origin, Status, Uri};
@@ -24,7 +24,7 @@ const RELATIONS: [(&str, Relation); 9] = [
 impl Declared {
     /// An entity of which only the place and the content are known.
     pub(crate) fn bare(kind: Kind, uri: Uri, origin: Origin, detail: Json) -> Result<Self> {
-        Ok(Self::counted(kind, uri, origin, detail, count("scenarios", 0)?))
+        Self::counted(kind, uri, origin, detail, count("scenarios", 0)?)
     }
 
     /// An entity with all that its node says. Its child entities are under `children_key`.
@@ -34,8 +34,11 @@ impl Declared {
             record.wrong_shape("a map");
         }
         let detail = Json::of(&Without(record.node, children_key))?;
-        let mut declared = Self::counted(kind, uri, record.origin(), detail, test_count(record)?);
-        declared.progress = progress(record);
+        let mut declared = Self::counted(kind, uri, record.origin(), detail, test_count(record)?)?;
+        // `fares: VERIFIED` says what `fares: {status: VERIFIED}` does. In a list, the word is the name.
+        let is_name = |word: &str| declared.entity.uri.as_str().ends_with(word);
+        let word = record.node.spelling().filter(|word| !is_name(word));
+        declared.progress = word.map_or_else(|| progress(record), |word| word.parse().ok());
 
         let entity = &mut declared.entity;
         entity.entity_uuid = record.text("entity_uuid").map(String::from);
@@ -55,7 +58,11 @@ impl Declared {
         Ok(declared)
     }
 
-    fn counted(kind: Kind, uri: Uri, origin: Origin, detail: Json, test_count: Json) -> Self {
+    fn counted(kind: Kind, uri: Uri, origin: Origin, detail: Json, test_count: Json) -> Result<Self> {
+        if uri.as_str().len() > limits::URI_BYTES {
+            let message = format!("this id makes a URI longer than the limit of {} bytes", limits::URI_BYTES);
+            return Err(Error::new(Code::LedgerInvalid, message, "shorten it").at((&origin).into()));
+        }
         let entity = Entity {
             uri,
             kind,
@@ -82,7 +89,7 @@ impl Declared {
             tokens: Vec::new(),
             unresolved: Vec::new(),
         };
-        Self { entity, line: origin.line, progress: None, references: Vec::new(), children: Vec::new() }
+        Ok(Self { entity, line: origin.line, progress: None, references: Vec::new(), children: Vec::new() })
     }
 }
 

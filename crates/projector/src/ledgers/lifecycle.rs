@@ -34,7 +34,7 @@ fn history(root: &Record<'_>) -> Result<History> {
     };
     for event in root.items("events").into_iter().filter_map(Record::into_map) {
         let uri = |key| Uri::parse(&event.text(key)?);
-        match event.text("event").as_deref() {
+        match event.text("event").map(|word| word.to_lowercase()).as_deref() {
             Some("created") => history.uris.extend(uri("initial_uri")),
             Some("renamed") => match uri("from_uri").zip(uri("to_uri")) {
                 Some(rename) => history.renames.push(rename),
@@ -46,8 +46,8 @@ fn history(root: &Record<'_>) -> Result<History> {
     if let Some(current) = root.field("current").and_then(Record::into_map) {
         let final_uris = fields::references(&current, "final_uris", Relation::Mentions)?;
         history.uris.extend(final_uris.iter().filter_map(|reference| Uri::parse(&reference.target)));
-        history.is_expired =
-            current.text("status").as_deref() == Some("retired") && current.items("successors").is_empty();
+        history.is_expired = current.text("status").is_some_and(|word| word.eq_ignore_ascii_case("retired"))
+            && current.items("successors").is_empty();
     }
     Ok(history)
 }

@@ -6,6 +6,7 @@ mod fields;
 mod flows;
 pub(crate) mod integration;
 mod lifecycle;
+mod loose;
 mod skeletons;
 mod table;
 mod trackers;

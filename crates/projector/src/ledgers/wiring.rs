@@ -1,14 +1,16 @@
 //! `.wiring/latest.json`: the run-time edges that were extracted from the code.
 
 use project_state_events::canonical::Json;
-use project_state_events::{Code, Error, Place, Result};
+use project_state_events::{JsonBounds, Result};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::loose::Loose;
 use super::{Declarations, Endpoint, Format, WiringEdge};
 use crate::Source;
 use crate::model::{Class, Finding, Origin};
+use crate::source::Lines;
 
 pub(super) const FORMAT: Format =
     Format { name: "wiring", folder: ".wiring", accepts: |name| name == "latest.json", is_enough: false, read };
@@ -16,10 +18,10 @@ pub(super) const FORMAT: Format =
 #[derive(Deserialize)]
 #[serde(expecting = "a wiring snapshot")]
 struct Snapshot<'a> {
-    snapshot_id: Option<String>,
-    snapshot_generation: Option<u64>,
-    /// Left as text, so that one bad edge hides no other.
     #[serde(borrow)]
+    snapshot_id: Option<Loose<'a>>,
+    snapshot_generation: Option<Loose<'a>>,
+    /// Left as text, so that one bad edge hides no other.
     edges: Option<Vec<&'a RawValue>>,
 }
 
@@ -35,11 +37,11 @@ struct Edge {
 
 fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
     let Some(source) = files.first() else { return Ok(()) };
-    let text = source.text()?;
-    let snapshot: Snapshot<'_> = serde_json::from_str(&text).map_err(|cause| invalid(source, &cause))?;
+    let text = source.input().json_text(JsonBounds::FILE)?;
+    let snapshot: Snapshot<'_> = source.input().parse_object(&text)?;
     declarations.describe(source, |entry| {
-        entry.snapshot_id = snapshot.snapshot_id;
-        entry.snapshot_generation = snapshot.snapshot_generation;
+        entry.snapshot_id = snapshot.snapshot_id.and_then(Loose::text).map(String::from);
+        entry.snapshot_generation = snapshot.snapshot_generation.and_then(|it| it.text()?.parse().ok());
     });
     let file = Origin::file(source.path());
     let mut report = |origin, message| {
@@ -48,8 +50,13 @@ fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
     if snapshot.edges.is_none() {
         report(file.clone(), "the snapshot has no `edges`, so nothing is read from it".into());
     }
+    let lines = Lines::of(&text);
     for (index, raw) in snapshot.edges.into_iter().flatten().enumerate() {
-        let origin = Origin { jsonpointer: Some(format!("/edges/{index}").into()), ..file.clone() };
+        let origin = Origin {
+            line: lines.number(raw.get()),
+            jsonpointer: Some(format!("/edges/{index}").into()),
+            ..file.clone()
+        };
         let parsed = serde_json::from_str::<Value>(raw.get()).and_then(|node| Ok((Edge::deserialize(&node)?, node)));
         match parsed {
             Ok((edge, node)) => declarations.wiring.push(WiringEdge {
@@ -63,11 +70,4 @@ fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn invalid(source: &Source, cause: &serde_json::Error) -> Error {
-    let (line, column) = (cause.line(), cause.column());
-    let message = format!("invalid JSON: {}", project_state_events::without_position(cause));
-    Error::new(Code::LedgerInvalid, message, "promote the wiring snapshot again, or correct the file at that place")
-        .at(Place::at(source.path(), line.max(1), column.max(1)))
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use project_state_events::Place;
+use project_state_events::text::clipped;
+use project_state_events::{Code, Error, Place, Result, limits};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +51,8 @@ impl fmt::Display for Severity {
     }
 }
 
+const LONGEST_MESSAGE: usize = 4000;
+
 /// Where in a ledger something is written.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Origin {
@@ -94,7 +97,21 @@ impl Finding {
             Class::MissingFile | Class::UnresolvedReference => Severity::Blocking,
             _ => Severity::Warning,
         };
-        Self { severity, class, place, subject: subject.to_string(), message }
+        Self {
+            severity,
+            class,
+            place,
+            subject: clipped(&subject.to_string(), 2 * limits::URI_BYTES),
+            message: clipped(&message, LONGEST_MESSAGE),
+        }
+    }
+
+    /// Refuses a file that has given more `findings` than the limit.
+    pub(crate) fn require_few(findings: &[Self]) -> Result<()> {
+        let Some(first) = findings.first().filter(|_| findings.len() > limits::FINDINGS) else { return Ok(()) };
+        let message =
+            format!("more than the limit of {} parts are faulty; the first: {}", limits::FINDINGS, first.message);
+        Err(Error::new(Code::LedgerInvalid, message, "restore the file, or write it again").at((&first.place).into()))
     }
 }
 

@@ -24,7 +24,7 @@ use crate::observations::{ObservationsSummary, OpenObservation};
 pub(crate) use project_state_events::UnknownWord;
 
 /// The level of every bucket that holds a cycle. Ordinary levels skip it.
-pub const CYCLE_LEVEL: u32 = 99;
+pub(crate) const CYCLE_LEVEL: u32 = 99;
 
 /// A project's ledgers as one graph, with the facts derived from it.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use project_state_events::{Code, Error, Place, Result, Timestamp};
+use project_state_events::{Code, Error, Place, Result, Timestamp, is_later_format};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -10,6 +10,7 @@ use super::report::{self, Event, Reporter};
 use super::{ACTIVE_PATH, WEEK_SECONDS};
 use crate::{Source, yaml};
 
+const SCHEMA: &str = "process-observation.v1";
 const SESSIONS_KEPT: usize = 20;
 const EVIDENCE_KEPT: usize = 10;
 
@@ -41,6 +42,10 @@ struct Entry {
 impl Active {
     pub(super) fn parse(source: Option<&Source>) -> Result<Self> {
         let mut top_level = source.map(yaml::open_map).transpose()?.unwrap_or_default();
+        let schema = top_level.get("schema").and_then(Value::as_str);
+        if let Some(later) = schema.filter(|schema| is_later_format(schema, SCHEMA)) {
+            return Err(Error::newer(format!("it is in the format {later}")).at(Place::file(ACTIVE_PATH)));
+        }
         let entries = match top_level.remove("observations") {
             Some(Value::Object(entries)) => entries,
             None | Some(Value::Null) => Map::new(),
@@ -78,7 +83,7 @@ impl Active {
 
     pub(super) fn into_yaml(self, reporter: &Reporter) -> Result<String> {
         let Self { mut top_level, entries } = self;
-        top_level.entry("schema").or_insert_with(|| "process-observation.v1".into());
+        top_level.entry("schema").or_insert_with(|| SCHEMA.into());
         top_level.entry("project_id").or_insert_with(|| reporter.project_id.as_str().into());
         top_level.insert("generated_at".into(), reporter.now.to_string().into());
         top_level.insert("observations".into(), entries.into());

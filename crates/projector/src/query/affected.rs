@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::impact::{dependants, tests_of};
 use crate::View;
 use crate::model::{Kind, Quoted, Uri};
+use crate::paths::{self, GLOB_MARKS, normal};
 
 /// What a change to some files touches.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -27,19 +28,6 @@ pub struct Affected {
     pub tests: Vec<String>,
 }
 
-/// With `/` between its parts, and without `.`, an empty part or a `..` that can be undone.
-fn normal(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.trim().split(['/', '\\']) {
-        match (part, parts.last()) {
-            ("" | ".", _) => {}
-            ("..", Some(last)) if *last != ".." => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
-}
-
 /// `path` and each folder above it.
 fn with_folders(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder))
@@ -47,15 +35,14 @@ fn with_folders(path: &str) -> impl Iterator<Item = &str> {
 
 /// The files that a declared file, folder or glob covers. A changed folder touches all that is in it.
 fn covered<'a>(declared: &str, files: &'a BTreeSet<String>) -> Vec<&'a String> {
-    // A test may be named within its file, as `test_fares.py::islanders`.
-    let declared = normal(declared.split("::").next().unwrap_or_default().trim_start_matches('/'));
+    let declared = paths::declared(declared);
     if declared.is_empty() {
         return files.iter().filter(|file| !file.starts_with("../") && !file.starts_with('/')).collect();
     }
     let inside = format!("{declared}/");
     let mut found: Vec<&String> = with_folders(&declared).filter_map(|path| files.get(path)).collect();
     found.extend(files.range(inside.clone()..).take_while(|file| file.starts_with(&inside)));
-    if let Some(pattern) = declared.contains(['*', '?', '[']).then(|| Pattern::new(&declared).ok()).flatten() {
+    if let Some(pattern) = declared.contains(GLOB_MARKS).then(|| Pattern::new(&declared).ok()).flatten() {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         found.extend(files.iter().filter(|file| with_folders(file).any(|path| pattern.matches_with(path, options))));
     }

@@ -129,6 +129,13 @@ pub struct Answer<B = Body> {
     pub body: B,
 }
 
+impl Answer {
+    /// Why the command fails although it has an answer.
+    pub fn failure(&self) -> Option<project_state_events::Error> {
+        if let Body::NotFound(not_found) = &self.body { Some(not_found.to_error()) } else { None }
+    }
+}
+
 impl Answer<()> {
     fn with<B>(&self, body: B) -> Answer<B> {
         Answer { query: self.query, projection_id: self.projection_id, at_generation: None, body }

@@ -4,14 +4,12 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
+use project_state_events::limits;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
+use super::guard::too_many_aliases;
 use super::node::{Entry, Node};
 
-/// What one node costs against the budget, beside the length of its text.
-const NODE_COST: usize = 8;
-const BASE_BUDGET: usize = 16 << 20;
-const BUDGET_PER_BYTE: usize = 8;
 /// Up to this many keys, comparing them all is quicker than hashing them.
 const SMALL_MAP: usize = 24;
 
@@ -29,8 +27,10 @@ pub(super) fn tree(text: &str) -> Result<Node<'_>, serde_yaml::Error> {
 
 struct Builder<'t> {
     text: &'t str,
-    may_hold_octals: bool,
+    may_respell_integers: bool,
+    /// A value costs one, and each byte of its text one more.
     budget: usize,
+    depth: usize,
     visited: usize,
     /// The numbers whose spelling matters, by the order in which their nodes are visited.
     doubtful: BTreeMap<usize, Number>,
@@ -44,7 +44,7 @@ enum Number {
 
 impl Number {
     /// The ledgers' writers speak YAML 1.1, and leave text bare that only 1.2 takes for a number:
-    /// `0o7`, `1e3`, `1.5e3`, `-.5`. And JSON has no infinity.
+    /// `0o7`, `1e3`, `1.5e3`, `-.5`. JSON has no infinity, and `0x1F` or `+5` may be an id.
     fn spelled(self, spelling: Cow<'_, str>) -> Node<'_> {
         let is_float = || {
             let (mantissa, exponent) = spelling.split_once(['e', 'E']).unwrap_or((&spelling, "+"));
@@ -53,7 +53,7 @@ impl Number {
                 && exponent.starts_with(['+', '-'])
         };
         match self {
-            Self::Integer(number) if !spelling.contains('o') => Node::Integer(number),
+            Self::Integer(number) if spelling == number.to_string() => Node::Integer(number),
             Self::Float(number) if number.is_finite() && is_float() => Node::Float(number, spelling.into()),
             _ => Node::Text(spelling),
         }
@@ -62,14 +62,25 @@ impl Number {
 
 impl<'t> Builder<'t> {
     fn new(text: &'t str, doubtful: BTreeMap<usize, Number>) -> Self {
-        let budget = BASE_BUDGET + BUDGET_PER_BYTE * text.len();
-        Self { text, may_hold_octals: text.contains("0o"), budget, visited: 0, doubtful }
+        let starts_a_word = |at: usize| text[..at].ends_with([' ', '[', '{', ',', '-']) || at == 0;
+        let is_written = |mark| text.match_indices(mark).any(|(at, _)| starts_a_word(at));
+        let may_respell_integers = ["0o", "0x", "0b", "+"].into_iter().any(is_written);
+        let budget = 2 * text.len() + limits::ALIASED_VALUES + limits::ALIASED_BYTES;
+        Self { text, may_respell_integers, budget, depth: 0, visited: 0, doubtful }
     }
 
-    fn spend<E: de::Error>(&mut self, cost: usize) -> Result<(), E> {
-        let left = self.budget.checked_sub(cost);
-        self.budget = left.ok_or_else(|| E::custom("its aliases expand to far more than the file's own size"))?;
+    /// The guard counts aliases exactly, but not in a file whose syntax only serde_yaml accepts.
+    fn spend<E: de::Error>(&mut self, bytes: usize) -> Result<(), E> {
+        if bytes > limits::TEXT_BYTES {
+            return Err(E::custom(limits::too_long()));
+        }
+        self.budget = self.budget.checked_sub(bytes).ok_or_else(|| E::custom(too_many_aliases()))?;
         Ok(())
+    }
+
+    fn descend<E: de::Error>(&mut self) -> Result<(), E> {
+        self.depth += 1;
+        if self.depth > limits::DEPTH { Err(E::custom(limits::too_deep(limits::DEPTH))) } else { Ok(()) }
     }
 }
 
@@ -77,11 +88,14 @@ impl<'a> DeserializeSeed<'a> for &mut Builder<'_> {
     type Value = Node<'a>;
 
     fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Node<'a>, D::Error> {
-        self.spend(NODE_COST)?;
+        self.spend(1)?;
         self.visited += 1;
         match self.doubtful.get(&self.visited) {
             None => deserializer.deserialize_any(self),
-            Some(number) => Ok(number.spelled(Spelling { is_repeated: |_: &str| false }.deserialize(deserializer)?)),
+            Some(&number) => {
+                let spelling = Spelling { is_repeated: |_: &str| false }.deserialize(deserializer)?;
+                self.spend(spelling.len()).map(|()| number.spelled(spelling))
+            }
         }
     }
 }
@@ -106,7 +120,7 @@ impl<'a> Visitor<'a> for &mut Builder<'_> {
     }
 
     fn visit_i64<E>(self, number: i64) -> Result<Node<'a>, E> {
-        if self.may_hold_octals {
+        if self.may_respell_integers {
             self.doubtful.insert(self.visited, Number::Integer(number));
         }
         Ok(Node::Integer(number))
@@ -139,18 +153,23 @@ impl<'a> Visitor<'a> for &mut Builder<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Node<'a>, A::Error> {
+        self.descend()?;
         let mut items = Vec::new();
         while let Some(item) = list.next_element_seed(&mut *self)? {
             items.push(item);
         }
+        self.depth -= 1;
         Ok(Node::List(items))
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Node<'a>, A::Error> {
+        self.descend()?;
         let mut entries = Entries::default();
         let mut merged = Vec::new();
-        while let Some(key) = map.next_key_seed(Spelling { is_repeated: |key: &str| entries.has(key) })? {
-            self.spend(NODE_COST + key.len())?;
+        while let Some(key) = map.next_key_seed(Spelling {
+            is_repeated: |key: &str| entries.has(key) || key == "<<" && !merged.is_empty(),
+        })? {
+            self.spend(key.len())?;
             let is_merge = key == "<<" && super::is_bare(self.text, &key);
             match map.next_value_seed(&mut *self)? {
                 Node::List(maps) if is_merge => merged.extend(maps),
@@ -166,6 +185,7 @@ impl<'a> Visitor<'a> for &mut Builder<'_> {
                 }
             }
         }
+        self.depth -= 1;
         Ok(Node::Map(entries.in_order))
     }
 
@@ -201,6 +221,10 @@ struct Spelling<F> {
 
 impl<F: Fn(&str) -> bool> Spelling<F> {
     fn accept<'a, E: de::Error>(self, text: Cow<'a, str>) -> Result<Cow<'a, str>, E> {
+        // To YAML it is a letter, so the key would land in another map under another name.
+        if text.starts_with(|first: char| !first.is_ascii() && first.is_whitespace()) {
+            return Err(E::custom("a no-break or wide space is used for indentation"));
+        }
         if (self.is_repeated)(&text) { Err(E::custom(format!("the key `{text}` is repeated"))) } else { Ok(text) }
     }
 }

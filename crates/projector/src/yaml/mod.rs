@@ -1,6 +1,7 @@
 //! All YAML reading and writing. No other module names the parser, so it can be swapped here.
 
 mod build;
+mod guard;
 mod node;
 mod record;
 mod rewrite;
@@ -13,55 +14,33 @@ pub(crate) use self::record::{Document, Record};
 pub(crate) use self::rewrite::open_map;
 pub use self::rewrite::to_yaml;
 use crate::Source;
+use crate::source::offset_in;
 
-/// Past this many open brackets we ask the parser whether they really nest.
-const SUSPECT_BRACKET_DEPTH: usize = 1024;
+const CORRECT_IT: &str = "correct the file at that place, then run the command again";
 
 /// Reads a small file of a fixed shape, such as the settings.
 pub fn from_yaml<T: DeserializeOwned>(source: &Source) -> Result<T> {
     let text = source.text()?;
     parse(source, &text)?;
-    serde_yaml::from_str(&text).map_err(|cause| explain(source, &text, &cause))
+    serde_yaml::from_str(without_closing_rule(&text)).map_err(|cause| explain(source, &text, &cause))
 }
 
 pub(crate) fn parse<'a>(source: &Source, text: &'a str) -> Result<Node<'a>> {
-    refuse_deep_brackets(text).and_then(|()| build::tree(text)).map_err(|cause| explain(source, text, &cause))
+    let text = without_closing_rule(text);
+    if let Some(((line, column), fault)) = guard::first_fault(text) {
+        return Err(Error::new(Code::LedgerInvalid, fault, CORRECT_IT).at(Place::at(source.path(), line, column)));
+    }
+    build::tree(text).map_err(|cause| explain(source, text, &cause))
 }
 
-/// Most scalars are borrowed from the file's buffer, so their address tells where they are.
-fn offset_in(file: &str, scalar: &str) -> Option<usize> {
-    scalar.as_ptr().addr().checked_sub(file.as_ptr().addr()).filter(|offset| *offset < file.len())
+/// A `---` at the very end, as front matter has it, starts no second document.
+fn without_closing_rule(text: &str) -> &str {
+    text.trim_end().strip_suffix("\n---").map_or(text, |content| &text[..=content.len()])
 }
 
 /// Whether `scalar` is written without quotes.
 fn is_bare(file: &str, scalar: &str) -> bool {
     offset_in(file, scalar).is_some_and(|offset| !file[..offset].ends_with(['"', '\'']))
-}
-
-/// The scanner takes quadratic time on nested brackets, and its depth limit applies only after
-/// scanning. Brackets inside text look the same from here, so a short prefix settles it.
-fn refuse_deep_brackets(text: &str) -> Result<(), serde_yaml::Error> {
-    let (mut depth, mut suspect) = (0_usize, SUSPECT_BRACKET_DEPTH);
-    for (offset, byte) in text.bytes().enumerate() {
-        match byte {
-            b'[' | b'{' if depth == suspect => {
-                suspect *= 2;
-                if let Err(error) = build::tree(&text[..offset])
-                    && is_too_deep(&error)
-                {
-                    return Err(error);
-                }
-            }
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-fn is_too_deep(error: &serde_yaml::Error) -> bool {
-    error.to_string().starts_with("recursion limit exceeded")
 }
 
 fn explain(source: &Source, text: &str, cause: &serde_yaml::Error) -> Error {
@@ -89,11 +68,20 @@ fn explain(source: &Source, text: &str, cause: &serde_yaml::Error) -> Error {
     if indentation.take_while(|c| c.is_whitespace()).any(|c| c == '\t') {
         return invalid("a tab is used for indentation", "indent with spaces", place);
     }
-    if is_too_deep(cause) {
-        return invalid("it nests more than 128 levels deep", "flatten the structure", place);
+    if text.lines().nth(line.saturating_sub(1)).is_some_and(|line| line.starts_with("```")) {
+        return invalid("it holds a Markdown code fence", "keep only the YAML", place);
+    }
+    if message.starts_with("repetition limit exceeded") {
+        return invalid(&guard::too_many_aliases(), CORRECT_IT, place);
     }
     let message = message.replacen(&format!(" at line {line} column {column}"), "", 1);
-    invalid(&format!("invalid YAML: {message}"), "correct the file at that place, then run the command again", place)
+    invalid(&format!("invalid YAML: {}", clipped_start(&message)), CORRECT_IT, place)
+}
+
+/// The parser puts the whole path to a node before its cause.
+fn clipped_start(message: &str) -> &str {
+    const LONGEST: usize = 300;
+    &message[message.ceil_char_boundary(message.len().saturating_sub(LONGEST))..]
 }
 
 #[cfg(test)]
@@ -117,6 +105,7 @@ mod tests {
             ("{'<<': [0o7, 7, 1.5e3, 1.5e+3, -.5]}", r#"{"<<":["0o7",7,"1.5e3",1500.0,"-.5"]}"#),
             ("[123456789012345678901234]", r#"["123456789012345678901234"]"#),
             ("a: &a {x: 1, y: 0.5}\nb: {<<: *a, x: 2}", r#"{"a":{"x":1,"y":0.5},"b":{"x":2,"y":0.5}}"#),
+            ("---\nid: [0x1F, +5, 0b11, -5]\n---\n", r#"{"id":["0x1F","+5","0b11",-5]}"#),
             ("<<: [{x: 1}, {x: 2, y: 3}]", r#"{"x":1,"y":3}"#),
         ] {
             assert_eq!(read(yaml).as_deref(), Ok(json), "{yaml}");
@@ -133,6 +122,14 @@ mod tests {
             (b"a: 1\n<<<<<<< HEAD\n", "f.yaml:2:1: it holds merge-conflict markers"),
             (b"---\na: 1\n---\na: 2", "f.yaml:3:1: a second YAML document starts here"),
             (b"a: 1\nb: caf\xe9", "f.yaml:2:7: it is not valid UTF-8 or UTF-16 text"),
+            (b"a: 1\n=======\na: 2", "f.yaml:2:1: it holds merge-conflict markers"),
+            (b"a: &s 1\nb: &s 2\nc: *s\nd: &t 3", "f.yaml:2:4: the anchor `&s` is defined twice"),
+            (b"<<: {a: 1}\n<<: {a: 2}", "f.yaml:2:1: invalid YAML: the key `<<` is repeated"),
+            (
+                "a: 1\n\u{a0}b: 2".as_bytes(),
+                "f.yaml:2:1: invalid YAML: a no-break or wide space is used for indentation",
+            ),
+            (b"```yaml\na: 1\n```", "f.yaml:1:1: it holds a Markdown code fence"),
             (b"a: 1\nb: \x00", "f.yaml:2:4: it holds a control character"),
         ] {
             assert_eq!(read(yaml), Err(expected.into()));
@@ -147,7 +144,7 @@ mod tests {
 
     #[test]
     fn explosive_input_is_refused_and_harmless_lookalikes_are_not() {
-        assert!(read("[".repeat(500_000)).unwrap_err().contains("128 levels"));
+        assert!(read("[".repeat(500_000)).unwrap_err().contains("100 levels"));
         let aliases = format!("a: &a [{}]\nb: [{}]", "x,".repeat(5000), "*a,".repeat(5000));
         assert!(read(aliases).unwrap_err().contains("aliases expand"));
         read("- range [0, 1)\n".repeat(3000)).unwrap();

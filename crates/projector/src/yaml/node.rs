@@ -29,6 +29,13 @@ impl<'a> Node<'a> {
         entries.iter().find(|(name, _)| name == key)
     }
 
+    /// The items of a list, or the values of a map.
+    pub(crate) fn children(&self) -> impl Iterator<Item = &Node<'a>> {
+        let items = if let Self::List(items) = self { items.as_slice() } else { &[] };
+        let entries = if let Self::Map(entries) = self { entries.as_slice() } else { &[] };
+        items.iter().chain(entries.iter().map(|(_, value)| value))
+    }
+
     /// A scalar as it is spelled.
     pub(crate) fn spelling(&self) -> Option<Cow<'_, str>> {
         match self {

@@ -7,17 +7,17 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use project_state_events::{Code, Error, Place, Result};
+use project_state_events::{Code, Error, Place, Result, limits};
 
 use super::Node;
 use crate::Source;
 use crate::model::{Class, Finding, Origin, UnknownWord};
+use crate::source::{Lines, pointer_to};
 
 /// A parsed file, and the findings made while reading it.
 pub(crate) struct Document<'a> {
     path: Arc<str>,
-    text: &'a str,
-    line_starts: Vec<usize>,
+    lines: Lines<'a>,
     findings: RefCell<Vec<Finding>>,
 }
 
@@ -31,19 +31,10 @@ impl Document<'_> {
             let next_step = "write the ledger as `key: value` pairs, or restore it from version control";
             return Err(Error::new(Code::LedgerInvalid, cause, next_step).at(Place::at(source.path(), 1, 1)));
         }
-        let document = Document {
-            path: source.path().into(),
-            text: &text,
-            line_starts: text.match_indices('\n').map(|(offset, _)| offset + 1).collect(),
-            findings: RefCell::default(),
-        };
+        let document = Document { path: source.path().into(), lines: Lines::of(&text), findings: RefCell::default() };
         let value = read(Record { document: &document, node: &root, pointer: "".into(), line: None, subject: None })?;
-        Ok((value, document.findings.into_inner()))
-    }
-
-    fn line_of(&self, text: &str) -> Option<usize> {
-        let offset = super::offset_in(self.text, text)?;
-        Some(self.line_starts.partition_point(|start| *start <= offset) + 1)
+        let findings = document.findings.into_inner();
+        Finding::require_few(&findings).map(|()| (value, findings))
     }
 }
 
@@ -74,7 +65,11 @@ impl<'a> Record<'a> {
 
     pub(crate) fn report(&self, class: Class, message: String) {
         let subject = self.subject.as_ref().unwrap_or(&self.document.path);
-        self.document.findings.borrow_mut().push(Finding::new(class, subject, self.origin(), message));
+        let mut findings = self.document.findings.borrow_mut();
+        // One past the limit is enough to have the file refused.
+        if findings.len() <= limits::FINDINGS {
+            findings.push(Finding::new(class, subject, self.origin(), message));
+        }
     }
 
     pub(crate) fn wrong_shape(&self, expected: &str) {
@@ -167,15 +162,14 @@ impl<'a> Record<'a> {
     }
 
     fn line_of(&self, text: Option<&str>) -> Option<usize> {
-        text.and_then(|text| self.document.line_of(text)).or(self.line)
+        text.and_then(|text| self.document.lines.number(text)).or(self.line)
     }
 
     fn child(&self, segment: impl Display, node: &'a Node<'a>, start: Option<&str>) -> Self {
-        let segment = segment.to_string().replace('~', "~0").replace('/', "~1");
         Self {
             document: self.document,
             node,
-            pointer: format!("{}/{segment}", self.pointer).into(),
+            pointer: pointer_to(&self.pointer, segment).into(),
             line: self.line_of(start),
             subject: self.subject.clone(),
         }

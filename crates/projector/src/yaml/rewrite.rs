@@ -34,7 +34,16 @@ fn value(node: &Node<'_>, file: &str) -> Value {
         Node::Integer(number) => (*number).into(),
         Node::Float(number, _) => (*number).into(),
         Node::List(items) => items.iter().map(|item| value(item, file)).collect(),
-        Node::Map(entries) => entries.iter().map(|(key, node)| (key.as_ref(), value(node, file))).collect(),
+        Node::Map(entries) => entries
+            .iter()
+            .map(|(key, node)| match node {
+                // As a number, the id `1.10` would be written back as `1.1`.
+                Node::Float(_, id) if key == "id" || key == "wp" || key.ends_with("_id") => {
+                    (key.as_ref(), (**id).into())
+                }
+                _ => (key.as_ref(), value(node, file)),
+            })
+            .collect(),
         // Written back in quotes, a bare `no` would turn from false into a non-empty string.
         Node::Text(text) => {
             node.flag().filter(|_| super::is_bare(file, text)).map_or_else(|| text.as_ref().into(), Value::from)

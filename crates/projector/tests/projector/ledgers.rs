@@ -267,11 +267,11 @@ fn the_gate_counts_findings_on_an_entity_and_on_what_it_needs() {
   - {id: called, dependencies: [ghost]}
   - {id: apart, dependencies: [apart]}";
     let projected = project(&[(MAP, map)]);
-    let subjects = |name| -> Vec<String> {
-        gate::obstacles(&projected.1, name).unwrap().findings.into_iter().map(|finding| finding.subject).collect()
-    };
+    let verdict = |name| gate::GateVerdict::of(&projected.1, 1, gate::Transition::Verified, name);
+    let subjects =
+        |name| -> Vec<String> { verdict(name).unwrap().findings.into_iter().map(|finding| finding.subject).collect() };
     assert_eq!(subjects(None), ["component://base", "component://called"]);
     assert_eq!(subjects(Some("top")), ["component://base"]);
     assert!(subjects(Some("apart")).is_empty());
-    assert_eq!(gate::obstacles(&projected.1, Some("nobody")).unwrap_err().code, Code::UriNotFound);
+    assert_eq!(verdict(Some("nobody")).unwrap_err().code, Code::UriNotFound);
 }

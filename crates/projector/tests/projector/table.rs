@@ -45,6 +45,17 @@ fn every_ordinary_variant_reads_like_the_clean_table() {
         format!(
             "{CLEAN}\n| # | WP | component | from -> to | generation |\n|-|-|-|-|-|\n| 1 | WP-1 | base | A -> B | 0 |"
         ),
+        format!("{CLEAN}\n- ```\n  {DECOY}  ```\n"),
+        format!("{CLEAN}\n```\n    ```\n{DECOY}    ```\n```\n"),
+        format!("{CLEAN}\nOld rows: <!--\n{DECOY}-->\n<pre>\n{DECOY}</pre>"),
+        format!("{CLEAN}\n# Transition log\n{DECOY}"),
+        format!("{CLEAN}\nTransition log entries\n-----\n{DECOY}"),
+        format!("{CLEAN}\n**Transition-log**\n{DECOY}"),
+        format!("{CLEAN}\n## History - March\n{DECOY}"),
+        format!("{CLEAN}\n| run | suite | result | failures | notes |\n|-|-|-|-|-|\n| r1 | base | BLOCKED | 0 | - |"),
+        CLEAN.replace("## Projection", "Project\n=======\n\nComments open with `<!--`."),
+        CLEAN.replace("| WP-1 | base | VERIFIED | 0 | — |", "WP-1 | base | VERIFIED"),
+        CLEAN.replace("| deps |", "| deps | from |"),
         format!("{CLEAN}\n| component | status |\n|-|-|\n| base | failing |"),
     ] {
         let projected = project(&[COMPONENTS, (LEDGER, &variant)]);
@@ -94,4 +105,18 @@ fn rows_are_never_hidden_in_silence() {
 
     let error = crate::try_project(&[COMPONENTS, (LEDGER, &CLEAN.replace("## Projection", "```"))]).err().unwrap();
     assert_eq!(error.place.unwrap().line, Some(5));
+}
+
+#[test]
+fn what_is_ambiguous_or_cut_short_is_named_with_its_line() {
+    for (ledger, expected) in [
+        (CLEAN.replace("| WP-2", "=======\n| WP-2"), "10:1: it holds merge-conflict markers"),
+        (format!("{CLEAN}>>>>>>> feature"), "11:1: it holds merge-conflict markers"),
+        (CLEAN.replace("generation", "Stage"), "7:1: the column `stage` is repeated"),
+    ] {
+        let error = crate::try_project(&[COMPONENTS, (LEDGER, &ledger)]).err().unwrap();
+        assert_eq!(error.to_string(), format!("{LEDGER}:{expected}"));
+    }
+    let cut = project(&[COMPONENTS, (LEDGER, CLEAN.strip_suffix(" | WP-1 |\n").unwrap())]);
+    assert_eq!(cut.0.findings[0].to_string(), format!("{LEDGER}:10: this row ends early; the file may be truncated"));
 }

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use project_state_events::{Result, Timestamp, without_position};
+use project_state_events::{JsonBounds, Result, Timestamp, is_conflict_marker, without_position};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Loose, Task, left_out, text};
+use super::{Loose, MEDIUM, Task, left_out, named_priority, text};
 use crate::Source;
 use crate::ledgers::{Declarations, Format, Relation};
-use crate::model::{Kind, Modifier, Origin, Status, Uri};
+use crate::model::{Class, Finding, Kind, Modifier, Origin, Status, Uri};
 
 pub(crate) const FORMAT: Format =
     Format { name: "beads", folder: ".beads", accepts: |name| name == "issues.jsonl", is_enough: true, read };
@@ -74,6 +74,7 @@ fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
             Ok(item) => items.extend(item),
             Err(cause) => declarations.findings.push(left_out(origin, &cause)),
         }
+        Finding::require_few(&declarations.findings)?;
     }
     let file = File::of(&items);
     for item in &items {
@@ -91,13 +92,16 @@ fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
 
 /// None for a record that is no item, such as a memory.
 fn item<'a>(line: &'a str, origin: &Origin) -> Result<Option<Item<'a>>, String> {
-    if ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker)) {
+    if is_conflict_marker(line) {
         return Err("it is a merge-conflict marker; finish the merge".into());
+    }
+    if let Some((_, fault)) = JsonBounds::FILE.first_fault(line) {
+        return Err(fault);
     }
     let value: Loose<'a> =
         serde_json::from_str(line).map_err(|cause| format!("invalid JSON: {}", without_position(&cause)))?;
     let fields: Fields<'a> = value.object()?;
-    if text(fields.record_type).is_some_and(|record_type| record_type != "issue") {
+    if text(fields.record_type).is_some_and(|record_type| !record_type.eq_ignore_ascii_case("issue")) {
         return Ok(None);
     }
     let (id, status) = (text(fields.id).ok_or("it has no `id`")?, text(fields.status).unwrap_or("open".into()));
@@ -124,8 +128,8 @@ impl<'a> File<'a> {
 }
 
 impl Edge<'_> {
-    fn sort(&self) -> Cow<'_, str> {
-        text(self.r#type).unwrap_or("blocks".into())
+    fn sort(&self) -> String {
+        text(self.r#type).map_or("blocks".into(), |sort| sort.to_lowercase())
     }
 
     /// Whether one closed child is enough for a `waits-for`.
@@ -151,8 +155,16 @@ impl Item<'_> {
     fn describe(&self, task: &mut Task<'_>, file: &File<'_>) {
         let Fields { priority, issue_type, pinned, ephemeral, wisp, dependencies, updated_at, .. } = self.fields;
         task.set_status(&self.status, self.meaning());
-        task.declared.entity.priority =
-            Some(text(priority).and_then(|it| it.trim_start_matches(['P', 'p']).parse().ok()).unwrap_or(0));
+        task.word("status", self.fields.status);
+        // beads leaves a priority of 0 out.
+        let priority = task.word("priority", priority).map_or(0, |word| {
+            let number = word.trim_start_matches(['P', 'p']).trim_end_matches(".0").parse().ok();
+            number.or(named_priority(&word)).unwrap_or_else(|| {
+                task.report(Class::UnknownWord, &format!("has the priority `{word}`, which beads does not have"));
+                MEDIUM
+            })
+        });
+        task.declared.entity.priority = Some(priority);
         task.declared.entity.last_touched = text(updated_at).map(String::from);
         let is_flagged = [pinned, ephemeral, wisp].into_iter().flatten().any(Loose::is_true);
         if is_flagged

@@ -5,48 +5,20 @@ pub(super) mod task_master;
 
 use std::borrow::Cow;
 
+use project_state_events::Result;
 use project_state_events::canonical::Json;
-use project_state_events::{Result, without_position};
-use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
+use super::loose::{Loose, text};
 use super::{Declared, Progress, Reference, Relation};
 use crate::model::{Class, Finding, Kind, Modifier, Origin, Status, Uri};
 
-/// A value of any type, as it is spelled: `4.10` is not `4.1`.
-#[derive(Clone, Copy, Deserialize)]
-struct Loose<'a>(#[serde(borrow)] &'a RawValue);
+/// Most urgent first. The place of each is its priority.
+const PRIORITIES: [&str; 4] = ["critical", "high", "medium", "low"];
+const MEDIUM: u8 = 2;
 
-impl<'a> Loose<'a> {
-    /// A string or a number, unless it is blank.
-    fn text(self) -> Option<Cow<'a, str>> {
-        let raw = self.0.get();
-        let is_number = raw.starts_with(|first: char| first.is_ascii_digit() || first == '-');
-        let text =
-            if is_number { raw.into() } else { Cow::Owned(serde_json::from_str::<String>(raw).ok()?.trim().into()) };
-        Some(text).filter(|text| !text.is_empty())
-    }
-
-    fn is_true(self) -> bool {
-        matches!(self.0.get(), "true" | "1")
-    }
-
-    fn items(self) -> Option<Vec<Self>> {
-        serde_json::from_str(self.0.get()).ok()
-    }
-
-    /// It as a `T`, which must be written as an object.
-    fn object<T: Deserialize<'a>>(self) -> Result<T, String> {
-        match self.0.get().starts_with('{') {
-            true => serde_json::from_str(self.0.get()).map_err(|cause| without_position(&cause)),
-            false => Err("it is not an object".into()),
-        }
-    }
-}
-
-fn text(value: Option<Loose<'_>>) -> Option<Cow<'_, str>> {
-    value?.text()
+fn named_priority(word: &str) -> Option<u8> {
+    (0..).zip(PRIORITIES).find(|(_, name)| word.eq_ignore_ascii_case(name)).map(|(priority, _)| priority)
 }
 
 /// A task while its fields are read.
@@ -64,6 +36,15 @@ impl<'f> Task<'f> {
     fn set_status(&mut self, word: &str, meaning: Option<(Status, Option<Modifier>)>) {
         let (status, modifier) = meaning.unwrap_or((Status::Planned, None));
         self.declared.progress = Some(Progress { status, modifier, stage: Some(word.into()) });
+    }
+
+    /// The word in a `field`. A value that is no word is reported.
+    fn word<'a>(&mut self, field: &str, value: Option<Loose<'a>>) -> Option<Cow<'a, str>> {
+        let value = value?;
+        if value.text().is_none() && !value.0.get().starts_with('"') {
+            self.report(Class::WrongShape, &format!("has a `{field}` that is neither a word nor a number"));
+        }
+        value.text()
     }
 
     /// Gives an unfinished task a modifier, unless it has one.

@@ -2,22 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::{Code, Input, Result, without_position};
+use project_state_events::{JsonBounds, Result, without_position};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Loose, Task, left_out, text};
+use super::{Loose, MEDIUM, Task, left_out, named_priority, text};
 use crate::Source;
 use crate::ledgers::{Declarations, Format, Relation};
 use crate::model::{Class, Finding, Kind, Modifier, Origin, Status, Uri};
+use crate::source::{Lines, pointer_to};
 
 pub(crate) const FORMAT: Format =
     Format { name: "tasks", folder: ".taskmaster/tasks", accepts: |name| name == "tasks.json", is_enough: true, read };
-
-/// Most urgent first. The place of each is its priority.
-const PRIORITIES: [&str; 4] = ["critical", "high", "medium", "low"];
-const MEDIUM: u8 = 2;
 
 #[derive(Deserialize)]
 struct Tag<'a> {
@@ -48,25 +45,21 @@ struct Parent<'a> {
 struct List<'a> {
     tag: &'a str,
     file: &'a Origin,
-    content: &'a str,
-    line_starts: &'a [usize],
+    lines: &'a Lines<'a>,
 }
 
 fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
     let Some(source) = files.first() else { return Ok(()) };
-    let (content, file) = (source.text()?, Origin::file(source.path()));
-    let top: BTreeMap<String, &RawValue> = match serde_json::from_str(&content) {
-        Ok(top) => top,
-        // Read again, only for the message and its place.
-        Err(_) => {
-            let input = Input { name: source.path(), bytes: content.as_bytes(), code: Code::LedgerInvalid };
-            return input.json_object::<BTreeMap<String, Box<RawValue>>>().map(drop);
-        }
-    };
-    let line_starts: Vec<usize> = content.match_indices('\n').map(|(offset, _)| offset + 1).collect();
-    let list = |tag| List { tag, file: &file, content: &content, line_starts: &line_starts };
+    let (content, file) = (source.input().json_text(JsonBounds::FILE)?, Origin::file(source.path()));
+    let top: BTreeMap<String, &RawValue> = source.input().parse_object(&content)?;
+    if top.is_empty() {
+        let message = "it holds no tag, so nothing is read from it".into();
+        declarations.findings.push(Finding::new(Class::WrongShape, source.path(), file.clone(), message));
+    }
+    let lines = Lines::of(&content);
+    let list = |tag| List { tag, file: &file, lines: &lines };
     for (key, value) in top.iter().map(|(key, value)| (key.as_str(), Loose(value))) {
-        let pointer = format!("/{}", key.replace('~', "~0").replace('/', "~1"));
+        let pointer = pointer_to("", key);
         match (key, value.object::<Tag<'_>>()) {
             (_, Ok(tag)) => list(key).read(tag.tasks, &format!("{pointer}/tasks"), None, declarations)?,
             ("tasks", _) => list("master").read(value, &pointer, None, declarations)?,
@@ -104,13 +97,11 @@ impl List<'_> {
     }
 
     fn origin(&self, value: Loose<'_>, pointer: &str) -> Origin {
-        let offset = value.0.get().as_ptr().addr().saturating_sub(self.content.as_ptr().addr());
-        let line = self.line_starts.partition_point(|start| *start <= offset) + 1;
-        Origin { line: Some(line), jsonpointer: Some(pointer.into()), ..self.file.clone() }
+        Origin { line: self.lines.number(value.0.get()), jsonpointer: Some(pointer.into()), ..self.file.clone() }
     }
 
     fn read(&self, list: Loose<'_>, pointer: &str, parent: Option<&Parent<'_>>, into: &mut Declarations) -> Result<()> {
-        let Some(items) = list.items() else {
+        let Some(items) = list.items().or((list.0.get() == "null").then(Vec::new)) else {
             into.findings.push(left_out(self.origin(list, pointer), "it is not a list of tasks"));
             return Ok(());
         };
@@ -121,6 +112,7 @@ impl List<'_> {
     }
 
     fn task(&self, item: Loose<'_>, pointer: &str, parent: Option<&Parent<'_>>, into: &mut Declarations) -> Result<()> {
+        Finding::require_few(&into.findings)?;
         let origin = self.origin(item, pointer);
         let parsed = item.object::<Fields<'_>>().and_then(|fields| {
             let node = serde_json::from_str::<Value>(item.0.get()).map_err(|cause| without_position(&cause))?;
@@ -142,14 +134,13 @@ impl List<'_> {
         }
 
         let mut task = Task::new(self.uri(&full(&id)), origin, &node, &mut into.findings)?;
-        let status = text(fields.status).unwrap_or("pending".into());
+        let status = task.word("status", fields.status).unwrap_or("pending".into());
         task.set_status(&status, meaning(&status));
         if meaning(&status).is_none() {
             task.report(Class::UnknownWord, &format!("has the status `{status}`, which Task Master does not have"));
         }
-        let stated =
-            text(fields.priority).and_then(|word| (0..).zip(PRIORITIES).find(|(_, it)| word.eq_ignore_ascii_case(it)));
-        let priority = stated.map(|(priority, _)| priority).or(parent.map(|parent| parent.priority)).unwrap_or(MEDIUM);
+        let stated = task.word("priority", fields.priority).and_then(|word| named_priority(&word));
+        let priority = stated.or(parent.map(|parent| parent.priority)).unwrap_or(MEDIUM);
         task.declared.entity.priority = Some(priority);
         task.declared.entity.last_touched = text(fields.updated_at).map(String::from);
         if let Some(parent) = parent {

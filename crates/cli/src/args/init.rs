@@ -1,6 +1,6 @@
-//! The arguments of the commands that set things up and draw them.
+//! The arguments of `init`.
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use project_state_setup::Init;
 
 #[derive(Debug, Args)]
@@ -23,23 +23,4 @@ impl InitArgs {
     pub(crate) fn message(&self) -> Init {
         Init { uninstall: self.uninstall, starter: self.starter, dry_run: self.dry_run }
     }
-}
-
-#[derive(Debug, Args)]
-pub(crate) struct GraphArgs {
-    /// The language to write
-    #[arg(long, default_value = "mermaid")]
-    pub(crate) format: Diagram,
-    /// Only this entity and its neighbours
-    #[arg(long)]
-    pub(crate) uri: Option<String>,
-    /// How many edges to walk from it
-    #[arg(long, value_name = "N", default_value_t = 2, requires = "uri")]
-    pub(crate) depth: u32,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-pub(crate) enum Diagram {
-    Mermaid,
-    Dot,
 }

@@ -1,0 +1,43 @@
+//! The commands that an agent's client runs as hooks.
+
+use std::path::Path;
+
+use project_state_actors::{ClaimUse, Pipeline, Project, Reconcile, Reply};
+use project_state_events::text::{clipped, printable};
+use project_state_events::{Code, HookReply, Notice, Result, canonical};
+
+use crate::console::{Console, Exit};
+use crate::input;
+
+const LONGEST_HOOK_CONTEXT: usize = 4000;
+
+/// A hook must not spoil a session's start, so whatever goes wrong is only a warning.
+pub(crate) async fn journey_hook(root: Option<&Path>, console: Console) -> Result<Exit> {
+    let directory = input::hook().cwd.filter(|cwd| !cwd.as_os_str().is_empty()).unwrap_or_else(|| ".".into());
+    let glance = async {
+        let (project, _) = Project::open_from(root, &directory)?;
+        console.receive(Pipeline::start(project).glance_at_journey().await)
+    };
+    match glance.await {
+        Ok(Some(summary)) => drop(console.print(canonical::to_string(&summary.for_hook())?)?),
+        Ok(None) => {}
+        Err(error) => console.warn([Notice::new(error.code, error.in_full())]),
+    }
+    Ok(Exit::Success)
+}
+
+/// What the edit broke goes back to the agent as context. It is no failure of the hook.
+pub(crate) async fn after_edit(pipeline: &Pipeline, console: Console) -> Result<Exit> {
+    if !pipeline.is_ledger(&input::hook().tool_input.file_path) {
+        return Ok(Exit::Success);
+    }
+    let Reply { result, notices } = pipeline.reconcile(Reconcile::and_promote(None, ClaimUse::default())).await;
+    let findings = notices.into_iter().filter(|notice| notice.code == Code::Finding).map(|notice| notice.message);
+    let news: Vec<String> =
+        result.err().map(|error| error.in_full()).into_iter().chain(findings).map(|it| printable(&it)).collect();
+    if !news.is_empty() {
+        let context = clipped(&format!("project-state, after that edit:\n{}", news.join("\n")), LONGEST_HOOK_CONTEXT);
+        console.print(canonical::to_string(&HookReply::new("PostToolUse", context))?)?;
+    }
+    Ok(Exit::Success)
+}

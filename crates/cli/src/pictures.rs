@@ -1,0 +1,47 @@
+//! `graph` and `report`.
+
+use std::fs;
+use std::path::Path;
+
+use project_state_actors::Pipeline;
+use project_state_coordination::{self as coordination, BriefOptions};
+use project_state_events::text::printable;
+use project_state_events::{Code, Error, Result};
+use project_state_journey as journey;
+
+use crate::args::{Diagram, GraphArgs};
+use crate::console::{Console, Exit, not_a_link, unwritable};
+use crate::report;
+use crate::text::diagram;
+
+pub(crate) async fn graph(pipeline: &Pipeline, console: Console, args: &GraphArgs) -> Result<Exit> {
+    let picture = console.receive(pipeline.picture(args.uri.as_deref().map(|uri| (uri, args.depth))).await)?;
+    let no_ledgers =
+        || Error::new(Code::LedgerMissing, "the project has no ledgers", "run `project-state init --starter`");
+    let picture = picture.ok_or_else(no_ledgers)?;
+    console.print(match args.format {
+        Diagram::Mermaid => diagram::mermaid(&picture),
+        Diagram::Dot => diagram::dot(&picture),
+    })?;
+    Ok(Exit::Success)
+}
+
+pub(crate) async fn report(pipeline: &Pipeline, console: Console, out: &Path) -> Result<Exit> {
+    let picture = console.receive(pipeline.picture(None).await)?;
+    let brief = console.receive(pipeline.coordinate(coordination::Request::State(BriefOptions::default())).await)?;
+    let coordination::Response::Brief(brief) = brief else { return Err(Error::internal("the brief is missing")) };
+    // The brief has a warning if there is a journey that cannot be read.
+    let burndown = match brief.journey {
+        Some(_) => Some(console.receive(pipeline.journey(journey::Request::Burndown).await)?),
+        None => None,
+    };
+    let burndown = if let Some(journey::Response::Burndown(burndown)) = &burndown { Some(burndown) } else { None };
+    let page = report::page(picture.as_ref(), &brief, burndown)?;
+    if out == Path::new("-") {
+        console.print(page)?;
+    } else {
+        not_a_link(out).and_then(|()| fs::write(out, page)).map_err(unwritable(out))?;
+        console.print(printable(&out.to_string_lossy()))?;
+    }
+    Ok(Exit::Success)
+}

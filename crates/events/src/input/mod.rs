@@ -1,0 +1,128 @@
+//! Text and JSON as people and other programs hand them in.
+
+mod json_scan;
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+pub use self::json_scan::JsonBounds;
+use crate::{Code, Error, Place, Result};
+
+const CORRECT_IT: &str = "correct the JSON at that place, then run the command again";
+
+/// Bytes from outside, and what to call them in an error.
+#[derive(Debug, Clone, Copy)]
+pub struct Input<'a> {
+    /// A path, or a name such as `stdin`.
+    pub name: &'a str,
+    /// The content.
+    pub bytes: &'a [u8],
+    /// The code of any error about it.
+    pub code: Code,
+}
+
+impl<'a> Input<'a> {
+    /// The content as text. An unfinished merge is refused, since its markers can parse as something else.
+    pub fn text(self) -> Result<Cow<'a, str>> {
+        let text = self.decoded()?;
+        let mut before = "";
+        let is_markdown = self.name.ends_with(".md");
+        let marked = text.lines().position(|line| {
+            let above = std::mem::replace(&mut before, line);
+            // In Markdown, seven of these also underline a heading of seven letters.
+            let is_underline = || is_markdown && line.starts_with('=') && !above.is_empty() && !above.contains('|');
+            is_conflict_marker(line) && !is_underline()
+        });
+        if let Some(index) = marked {
+            let error = Error::new(self.code, "it holds merge-conflict markers", "finish the merge and remove them");
+            return Err(error.at(Place::at(self.name, index + 1, 1)));
+        }
+        Ok(text)
+    }
+
+    /// The content as UTF-8, or as UTF-16 after a byte-order mark, whatever it says.
+    pub fn decoded(self) -> Result<Cow<'a, str>> {
+        Ok(match self.bytes {
+            [0xFF, 0xFE, rest @ ..] => self.utf16(rest, u16::from_le_bytes)?.into(),
+            [0xFE, 0xFF, rest @ ..] => self.utf16(rest, u16::from_be_bytes)?.into(),
+            [0xEF, 0xBB, 0xBF, rest @ ..] | rest => self.utf8(rest)?.into(),
+        })
+    }
+
+    /// The content as text that, if it is JSON, is within `bounds` and repeats no key.
+    pub fn json_text(self, bounds: JsonBounds) -> Result<Cow<'a, str>> {
+        let text = self.text()?;
+        match bounds.first_fault(&text) {
+            Some((at, fault)) => Err(Error::new(self.code, fault, CORRECT_IT).at(Place::after(self.name, &text[..at]))),
+            None => Ok(text),
+        }
+    }
+
+    /// The content as one JSON object. An error names the field, the line and the column.
+    pub fn json_object<T: DeserializeOwned>(self, bounds: JsonBounds) -> Result<T> {
+        self.parse_object(&self.json_text(bounds)?)
+    }
+
+    /// `text`, which is this content, as one JSON object.
+    pub fn parse_object<'t, T: Deserialize<'t>>(self, text: &'t str) -> Result<T> {
+        let invalid = |message: String, line: usize, column: usize| {
+            let error = Error::new(self.code, message, CORRECT_IT);
+            error.at(Place::at(self.name, line.max(1), column.max(1)))
+        };
+        if !text.trim_start().starts_with('{') {
+            let cause = if text.trim().is_empty() { "it is empty" } else { "it does not start with `{`" };
+            return Err(invalid(format!("expected one JSON object, but {cause}"), 1, 1));
+        }
+        let explain = |field: String, cause: &serde_json::Error| {
+            let about = if cause.is_data() && field != "." { format!("`{field}`") } else { "invalid JSON".into() };
+            invalid(format!("{about}: {}", without_position(cause)), cause.line(), cause.column())
+        };
+        let mut parser = serde_json::Deserializer::from_str(text);
+        let value = serde_path_to_error::deserialize(&mut parser);
+        let value = value.map_err(|error| explain(error.path().to_string(), error.inner()))?;
+        parser.end().map(|()| value).map_err(|cause| explain(".".into(), &cause))
+    }
+
+    fn utf8(self, bytes: &'a [u8]) -> Result<&'a str> {
+        str::from_utf8(bytes).map_err(|error| self.not_text(&String::from_utf8_lossy(&bytes[..error.valid_up_to()])))
+    }
+
+    fn utf16(self, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
+        let (pairs, odd_byte) = bytes.as_chunks();
+        let mut text = String::new();
+        for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
+            text.push(character.map_err(|_| self.not_text(&text))?);
+        }
+        if odd_byte.is_empty() { Ok(text) } else { Err(self.not_text(&text)) }
+    }
+
+    fn not_text(self, before: &str) -> Error {
+        Error::new(self.code, "it is not valid UTF-8 or UTF-16 text", "save it as UTF-8")
+            .at(Place::after(self.name, before))
+    }
+}
+
+/// Whether git writes such a line into a file whose merge has a conflict.
+pub fn is_conflict_marker(line: &str) -> bool {
+    match line.as_bytes().split_first_chunk() {
+        Some((b"<<<<<<<" | b">>>>>>>", _)) => true,
+        Some((b"=======", rest)) => rest.trim_ascii().is_empty(),
+        Some((b"|||||||", rest)) => rest.starts_with(b" ") && !rest.contains(&b'|'),
+        _ => false,
+    }
+}
+
+/// What a JSON parser says, without the position that it appends.
+pub fn without_position(cause: &serde_json::Error) -> String {
+    cause.to_string().replace(&format!(" at line {} column {}", cause.line(), cause.column()), "")
+}
+
+/// Whether `found` names a later version of the format `known`, as `thing.v2` does of `thing.v1`.
+pub fn is_later_format(found: &str, known: &str) -> bool {
+    fn parts(name: &str) -> Option<(&str, u64)> {
+        name.rsplit_once(".v").and_then(|(family, number)| Some((family, number.parse().ok()?)))
+    }
+    parts(found).zip(parts(known)).is_some_and(|(found, known)| found.0 == known.0 && found.1 > known.1)
+}

@@ -1,0 +1,41 @@
+//! The limits on what users hand in. Each is far above real use; `docs/limits.md` states them.
+
+/// The bytes of a ledger, `project.json` or any other file of the user's.
+pub const FILE_BYTES: u64 = 64 << 20;
+/// The bytes of an export that is imported.
+pub const IMPORT_BYTES: u64 = 256 << 20;
+/// The bytes of the JSON that a command takes.
+pub const ARGUMENT_BYTES: u64 = 16 << 20;
+/// The levels of that JSON. It is stored inside a file, which must stay within [`DEPTH`].
+pub const ARGUMENT_DEPTH: usize = 32;
+/// Its keys and values.
+pub const ARGUMENT_VALUES: usize = 100_000;
+/// The levels of a file. A reply that quotes one stays within the 128 that JSON readers commonly allow.
+pub const DEPTH: usize = 100;
+/// The bytes of one string, or of one line of Markdown.
+pub const TEXT_BYTES: usize = 1 << 20;
+/// The bytes of an entity's URI, which is repeated at each of its edges.
+pub const URI_BYTES: usize = 1024;
+/// The values that a YAML file's aliases add to it.
+pub const ALIASED_VALUES: usize = 1_000_000;
+/// The bytes of text that they add.
+pub const ALIASED_BYTES: usize = 16 << 20;
+/// The components and capabilities of a contract map.
+pub const ENTITIES: usize = 250_000;
+/// The parts of one file that cannot be read. With more, it is not the ledger that its name says.
+pub const FINDINGS: usize = 10_000;
+
+/// Says that [`DEPTH`] or [`ARGUMENT_DEPTH`] is passed.
+pub fn too_deep(limit: usize) -> String {
+    format!("it nests deeper than the limit of {limit} levels")
+}
+
+/// Says that [`TEXT_BYTES`] is passed.
+pub fn too_long() -> String {
+    format!("a text is longer than the limit of {} MiB", TEXT_BYTES >> 20)
+}
+
+/// Says that a limit in bytes is passed.
+pub fn too_large(limit: u64) -> String {
+    format!("it is larger than the limit of {} MiB", limit >> 20)
+}

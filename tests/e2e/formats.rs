@@ -1,0 +1,123 @@
+//! What an earlier release stored opens whole, and what a later one stored is left alone.
+//!
+//! `tests/fixtures/format-1` is never written again. A new format adds a folder beside it.
+
+use std::fs;
+
+use project_state_events::seal::{Content, Key};
+use project_state_events::{Timestamp, canonical};
+use serde_json::{Value, json};
+
+use crate::support::{ACTIVE, BROKEN, CLAIM, LATEST, MAP, Project, Server, each, repository, sql};
+
+const KEY: &str = ".project-state/signing.key";
+
+/// Its folders are stored without their dots, so that git ignores none of them.
+fn format_1() -> Project {
+    let project = Project::copy_of(&repository().join("tests/fixtures/format-1"));
+    for name in ["project-state", "project-state-store", "design-council", "process-observations", "ledger"] {
+        fs::rename(project.path(name), project.path(format!(".{name}"))).unwrap();
+    }
+    project
+}
+
+/// Later releases may add keys to a reply, and nothing else.
+#[track_caller]
+fn assert_holds(reply: &Value, recorded: &Value) {
+    match (reply, recorded) {
+        (_, Value::Object(members)) => members.iter().for_each(|(key, value)| assert_holds(&reply[key], value)),
+        (Value::Array(items), Value::Array(old)) if items.len() == old.len() => {
+            items.iter().zip(old).for_each(|(item, old)| assert_holds(item, old));
+        }
+        _ => assert_eq!(reply, recorded),
+    }
+}
+
+fn assert_replies_as_recorded(project: &Project, kind: &str) {
+    let replies: Value = serde_json::from_str(&project.read("replies.json")).unwrap();
+    for (command, recorded) in replies[kind].as_object().unwrap() {
+        assert_holds(&project.json(command), recorded);
+    }
+}
+
+#[test]
+fn all_that_format_1_stored_opens_whole_and_can_be_added_to() {
+    let project = format_1();
+    ["coordination", "others"].into_iter().for_each(|kind| assert_replies_as_recorded(&project, kind));
+    assert_eq!(project.text("export"), project.read("export.jsonl"));
+    assert_eq!(project.events("--type Promoted").len(), 2);
+
+    let elsewhere = Project::empty();
+    elsewhere.write("replies.json", project.read("replies.json"));
+    elsewhere.pipe("import", project.read("export.jsonl")).exits(0);
+    assert_replies_as_recorded(&elsewhere, "coordination");
+
+    project.text("task add later");
+    project.text("journey add need --statement later");
+    assert_eq!(project.json("reconcile --force --promote")["projection_generation"], 3);
+    assert_eq!(project.observations().len(), 1);
+    project.assert_sound();
+    project.text("journey verify");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn format_1_opens_whole_in_postgres() {
+    let server = Server::shared();
+    let url = server.database();
+    let project = format_1().with_store(&url);
+    project.write(".project-state.yaml", "project: fixture");
+    sql(&url, &project.read("postgres.sql"));
+    assert_eq!(project.text("export"), project.read("export.jsonl"));
+    assert_replies_as_recorded(&project, "coordination");
+    project.text("task add later");
+}
+
+/// Signs `latest.json` again after `edit`, as another release would have.
+fn reseal(project: &Project, edit: impl FnOnce(&mut Value)) {
+    let mut projection: Value = serde_json::from_str(&project.read(LATEST)).unwrap();
+    let envelope = ["projection_id", "projection_generation", "generated_at", "signature"];
+    projection.as_object_mut().unwrap().retain(|key, _| !envelope.contains(&key.as_str()));
+    edit(&mut projection);
+    let key = Key::new(KEY, &fs::read(project.path(KEY)).unwrap()).unwrap();
+    let sealed = Content::of(&projection).unwrap().seal(9, Timestamp::now(), &key).unwrap();
+    project.write(LATEST, sealed.text().unwrap().as_bytes());
+}
+
+#[test]
+fn a_generation_whose_entities_have_other_fields_can_be_asked() {
+    let project = Project::promoted();
+    reseal(&project, |it| it["entities"].as_array_mut().unwrap().iter_mut().for_each(|it| it["added"] = json!(1)));
+    let pack = canonical::to_string(&project.json("query focus_pack --uri b --at 9")).unwrap();
+    assert!(pack.contains("component://a"), "{pack}");
+}
+
+#[test]
+fn a_newer_format_is_refused_and_left_untouched() {
+    let request = format!(".ledger/requests/{CLAIM}.request.yaml");
+    let set_version = |project: &Project, path: &str| {
+        rusqlite::Connection::open(project.path(path)).unwrap().execute_batch("PRAGMA user_version = 2").unwrap();
+    };
+    let (rebuild, add) = ("reconcile --force --promote", "journey add need --statement s");
+    let under_claim = format!("reconcile --force --skip-claim-check --claim-uuid {CLAIM}");
+    type MakeNewer<'a> = &'a dyn Fn(&Project, &str);
+    let cases: [(&str, MakeNewer<'_>, &str, i32); 7] = [
+        (LATEST, &|it, _| reseal(it, |latest| latest["schema"] = "project-state.v2".into()), rebuild, 1),
+        (".project-state/journal.db", &set_version, rebuild, 1),
+        (".project-state-store/journal.db", &set_version, "task add x", 1),
+        (".design-council/project.json", &|it, path| it.edit(path, "\"1.0.0\"", "\"2.0.0-rc1\""), add, 1),
+        (".design-council/seals.jsonl", &|it, path| it.edit(path, "\"version\":1", "\"version\":2"), add, 1),
+        (&request, &|it, path| it.edit(path, "schema_version: 1", "schema_version: 2"), &under_claim, 1),
+        // Observations never stop a command.
+        (ACTIVE, &|it, path| it.edit(path, "process-observation.v1", "process-observation.v2"), rebuild, 0),
+    ];
+    for (path, make_newer, command, exit) in cases {
+        let project = format_1();
+        project.write(MAP, BROKEN);
+        make_newer(&project, path);
+        let before = fs::read(project.path(path)).unwrap();
+        project.run(command).exits(exit).says(if exit == 1 { "NEWER_FORMAT" } else { "a newer project-state" });
+        assert!(fs::read(project.path(path)).unwrap() == before, "{path}");
+        assert_eq!(each(&project.json("query next_buildable")["next_buildable"], "uri"), ["component://a"]);
+    }
+}

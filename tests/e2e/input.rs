@@ -1,0 +1,145 @@
+//! Files as people write them, and input past the limits.
+
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{ACTIVE, CLAIM, HEALTHY, JOURNAL, LEDGER, MAP, Project, each};
+
+const BEADS: &str = ".beads/issues.jsonl";
+const TASKS: &str = ".taskmaster/tasks/tasks.json";
+const WIRING: &str = ".wiring/latest.json";
+const JOURNEY: &str = ".design-council/project.json";
+
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+#[test]
+fn every_encoding_of_every_ledger_gives_the_same_entities() {
+    let entities = |encode: fn(&str) -> Vec<u8>| {
+        let project = Project::example();
+        project.write(BEADS, "{\"id\": \"é-1\"}\n{\"id\": 7, \"priority\": 3.0}\n");
+        project.write(TASKS, "{\"tasks\": [\n{\"id\": 1.10, \"status\": \"Done\"}]}\n");
+        for (path, bytes) in project.files() {
+            project.write(path, encode(str::from_utf8(&bytes).unwrap()));
+        }
+        project.json("reconcile --promote");
+        (project.latest()["entities"].clone(), project.json("journey show --json"))
+    };
+    let clean = entities(|text| text.into());
+    assert!(entities(|text| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n")).into()) == clean);
+    assert!(entities(|text| if text.contains("\"sha256\"") { text.into() } else { utf16(text) }) == clean);
+}
+
+#[test]
+fn loose_spellings_mean_what_their_writers_meant() {
+    let project = Project::with_map("components:\n  a: verified\n  b: Prices a crossing.\n");
+    let blocked = r#"{"id": 2, "_type": "Issue", "dependencies": [{"depends_on_id": 1, "type": "Blocks"}]}"#;
+    project.write(BEADS, format!("{{\"id\": 1, \"priority\": \"low\"}}\n{blocked}\n{{\"id\": 3, \"priority\": 1.0}}"));
+    project.write(TASKS, r#"{"master": {"tasks": null}}"#);
+    project.write(WIRING, r#"{"snapshot_id": 7, "snapshot_generation": "4", "edges": []}"#);
+    let tasks = Vec::from_iter(project.buildable().into_iter().filter(|uri| uri != "component://b"));
+    assert_eq!(tasks, ["task://beads/3", "task://beads/1"]);
+    assert_eq!(project.json("query findings")["findings"], json!([]));
+
+    let draft =
+        r#"{"message": "m", "tasks": [{"id": 1.10, "text": "a"}, {"id": 7, "text": "b", "blocked_by": [1.10]}]}"#;
+    project.pipe("checkpoint create", draft).exits(0);
+    let tasks = &project.json("task list --json")["tasks"];
+    assert_eq!(
+        (each(tasks, "id"), each(tasks, "blocked")),
+        (vec!["1.10".into(), "7".into()], vec![false.into(), true.into()])
+    );
+
+    project.text("journey init --name n --prompt p");
+    let assumption = json!({"statement": "s", "risk": "HIGH", "importance": "HIGH", "evidence_ids": null});
+    project.pipe("journey add assumption", assumption.to_string()).exits(0);
+}
+
+#[test]
+fn rewriting_another_tools_file_keeps_the_spelling_of_its_ids() {
+    let project = Project::with_map(HEALTHY);
+    let claim = project.issue_claim();
+    project.edit(&claim, "WP-2", "1.10");
+    project.json(&format!("reconcile --claim-uuid {CLAIM}"));
+    assert_eq!(project.yaml(&claim)["wp"], Value::from("1.10"));
+}
+
+#[test]
+fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause_and_place() {
+    let in_map = |rest: String| format!("components: [a]\n{rest}");
+    let names = Vec::from_iter((0..600).map(|number| format!("n{number}"))).join(",");
+    let sharing: String = (0..600).map(|number| format!("- {{id: c{number}, capabilities: *c}}\n")).collect();
+    for (path, content, place, cause) in [
+        (TASKS, "{\"tasks\": [],\n\"tasks\": []}".to_owned(), ":2:1", "the key `tasks` is repeated"),
+        (TASKS, "{\n=======\n}".into(), ":2:1", "merge-conflict markers"),
+        (TASKS, format!("{{\"tasks\": {}", "[".repeat(500)), ":1:110", "limit of 100 levels"),
+        (WIRING, "{\"edges\": [{\"status\": 1,\n \"status\": 2}]}".into(), ":2:2", "the key `status` is repeated"),
+        (BEADS, "x\n".repeat(10_001), ":1", "limit of 10000 parts"),
+        (LEDGER, format!("\n{}", "|".repeat(1 << 21)), ":2:1", "limit of 1 MiB"),
+        (MAP, in_map(format!("x: {}", "[\"]\",".repeat(30_000))), ":2:", "limit of 100 levels"),
+        (MAP, in_map(format!("x:\n{}a", "- ".repeat(100_000))), ":3:", "limit of 100 levels"),
+        (MAP, in_map(format!("x: {}", "y".repeat((1 << 20) + 1))), ":2:", "limit of 1 MiB"),
+        (MAP, in_map(format!("f: &f 1.{}\nx: [{}]", "0".repeat(100_000), "*f,".repeat(200))), ":3:", "aliases expand"),
+        (MAP, format!("c: &c [{names}]\ncomponents:\n{sharing}"), ":2", "limit of 250000 entities"),
+        (MAP, format!("components:\n- id: {}", "a".repeat(1024)), ":2", "limit of 1024 bytes"),
+    ] {
+        let project = Project::with_map(HEALTHY);
+        project.write(path, content);
+        project.run("reconcile").refuses("LEDGER_INVALID").says(&format!("{path}{place}")).says(cause);
+    }
+
+    let project = Project::with_map(HEALTHY);
+    project.open(MAP).set_len((64 << 20) + 1).unwrap();
+    project.run("reconcile").refuses("LEDGER_UNREADABLE").says("limit of 64 MiB");
+}
+
+#[test]
+fn a_commands_json_and_the_journey_get_the_same_care() {
+    let project = Project::empty();
+    project.text("journey init --name n --prompt p");
+    for (json, cause) in [
+        ("{\"x\": {\"a\": 1,\n\"a\": 2}}".to_owned(), "stdin:2:1: the key `a` is repeated"),
+        (format!("{{\"x\": {}1{}}}", "[".repeat(32), "]".repeat(32)), "limit of 32 levels"),
+        (json!({"x": vec![0; 100_001]}).to_string(), "limit of 100000 keys and values"),
+        (json!({"x": "y".repeat((1 << 20) + 1)}).to_string(), "limit of 1 MiB"),
+    ] {
+        for command in ["journey add need", "checkpoint create"] {
+            project.pipe(command, &json).refuses("INPUT_INVALID").says(cause);
+        }
+    }
+    project.edit(JOURNEY, "{\n", "{\n\"needs\": [],\n");
+    for command in ["journey show", "journey add need --statement s"] {
+        project.run(command).refuses("JOURNEY_INVALID").says("the key `needs` is repeated");
+    }
+}
+
+#[test]
+fn no_fifo_hangs_a_command_and_no_link_misleads_one() {
+    for path in [MAP, LEDGER, BEADS, ACTIVE, JOURNAL, ".project-state/journal.db-journal", ".project-state.yaml"] {
+        let project = Project::promoted();
+        project.write(path, "");
+        project.remove(path);
+        assert!(Command::new("mkfifo").arg(project.path(path)).status().unwrap().success());
+        project.run("reconcile --force").says("not a regular file");
+    }
+
+    let (project, outside) = (Project::with_map(HEALTHY), "../outside");
+    symlink(outside, project.path("report.html")).unwrap();
+    project.run("report --out report.html").refuses("OUTPUT_FAILED").says("symbolic link");
+    assert!(!project.path(outside).exists());
+    symlink("gone", project.path(LEDGER)).unwrap();
+    project.run("query orphans").refuses("LEDGER_UNREADABLE").says("leads to nothing");
+}
+
+#[test]
+fn asking_what_is_affected_leaves_gits_index_alone() {
+    let project = Project::with_map(HEALTHY).in_git();
+    project.write(MAP, HEALTHY);
+    let index = || std::fs::read(project.path(".git/index")).unwrap();
+    let before = index();
+    assert_eq!(project.json("query affected --base HEAD")["unowned"], json!([]));
+    assert!(index() == before);
+}
