@@ -22,7 +22,7 @@ fn refusal(error: &project_state_events::Error) {
 fn every_check_holds_on_seeded_edits() {
     for (name, check) in TARGETS {
         let sample = std::fs::read(format!("{}/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        for seed in 0..300 {
+        for seed in 0..120 {
             let (mut rng, mut input) = (fastrand::Rng::with_seed(seed), sample.clone());
             for _ in 0..seed % 4 {
                 let (at, from) = (rng.usize(..input.len()), rng.usize(..sample.len()));

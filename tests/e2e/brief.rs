@@ -99,11 +99,11 @@ fn divergence_is_judged_from_the_common_ancestor_and_capped() {
 
 /// Fills every part of the brief with `count` items of `text`.
 fn filled(text: &str, count: usize) -> Project {
+    let line: String = text.chars().take(100).collect();
     let ghosts: Vec<String> = (0..count).map(|n| format!("{n} {text}")).collect();
     let project =
-        Project::with_map(&json!({"components": [{"id": "a", "dependencies": ghosts}, {"id": text}]}).to_string())
+        Project::with_map(&json!({"components": [{"id": "a", "dependencies": ghosts}, {"id": line}]}).to_string())
             .in_git();
-    let line: String = text.chars().take(100).collect();
     let draft = |decisions: &[String]| {
         json!({
             "message": line, "author_agent": line, "objective": ghosts.join("\n"), "summary": text, "decisions": decisions,

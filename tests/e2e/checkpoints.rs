@@ -43,7 +43,7 @@ fn bad_input_names_its_field_and_stores_nothing() {
     let before = project.text("export");
     for (input, named) in [
         (r#"{"message": "m", "decisons": []}"#, "decisons"),
-        (r#"{"message": "m", "message": "n"}"#, "duplicate field `message`"),
+        (r#"{"message": "m", "message": "n"}"#, "the key `message` is repeated"),
         (r#"{"message": "m", "tasks": ["a", {"text": "b", "intent_hint": "fix"}]}"#, "`tasks[1].intent_hint`"),
         (r#"{"message": "m", "tasks": [{"text": "b", "status": "wip"}]}"#, "`tasks[0].status`"),
         (r#"{"message": "m", "tasks": [{"text": "b", "blocked": "a"}]}"#, "`tasks[0].blocked`"),

@@ -59,3 +59,28 @@ fn latest_is_written_in_one_place_and_the_command_line_only_sends_messages() {
         ["input.rs", "manual.rs", "pictures.rs"]
     );
 }
+
+#[test]
+fn every_dependency_is_used() {
+    let members = fs::read_dir(repository().join("crates")).unwrap().map(|entry| entry.unwrap().path());
+    let mut manifests = String::new();
+    for member in members.chain([repository().join("fuzz")]) {
+        let manifest = fs::read_to_string(member.join("Cargo.toml")).unwrap();
+        let outside = ["tests/e2e", "benches"].map(|folder| repository().join(folder));
+        let folders = [member.clone()].into_iter().chain(outside.into_iter().filter(|_| member.ends_with("cli")));
+        let files = folders.flat_map(|folder| files_under(&folder));
+        let sources = files.filter(|(path, _)| path.extension().is_some_and(|it| it == "rs"));
+        let code: String = sources.map(|(_, bytes)| String::from_utf8(bytes).unwrap()).collect();
+        let declared =
+            manifest.split_once("[dependencies]").unwrap().1.lines().filter(|line| line.contains("workspace"));
+        for name in declared.filter_map(|line| line.split(['.', ' ']).next()).filter(|name| *name != "workspace") {
+            assert!(code.contains(&format!("{}::", name.replace('-', "_"))), "{name} in {}", member.display());
+        }
+        manifests += &manifest;
+    }
+    let workspace = fs::read_to_string(repository().join("Cargo.toml")).unwrap();
+    let table = workspace.split_once("[workspace.dependencies]").unwrap().1.split("\n[").next().unwrap();
+    for (name, _) in table.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(" = ")) {
+        assert!([".", " "].iter().any(|after| manifests.contains(&format!("\n{name}{after}"))), "{name}");
+    }
+}

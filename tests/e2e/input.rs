@@ -37,11 +37,12 @@ fn every_encoding_of_every_ledger_gives_the_same_entities() {
 fn loose_spellings_mean_what_their_writers_meant() {
     let project = Project::with_map("components:\n  a: verified\n  b: Prices a crossing.\n");
     let blocked = r#"{"id": 2, "_type": "Issue", "dependencies": [{"depends_on_id": 1, "type": "Blocks"}]}"#;
-    project.write(BEADS, format!("{{\"id\": 1, \"priority\": \"low\"}}\n{blocked}\n{{\"id\": 3, \"priority\": 1.0}}"));
+    let others = [r#"{"id": 1}"#, r#"{"id": 3, "priority": 3.0}"#, r#"{"id": 4, "priority": "high"}"#];
+    project.write(BEADS, format!("{}\n{blocked}", others.join("\n")));
     project.write(TASKS, r#"{"master": {"tasks": null}}"#);
     project.write(WIRING, r#"{"snapshot_id": 7, "snapshot_generation": "4", "edges": []}"#);
     let tasks = Vec::from_iter(project.buildable().into_iter().filter(|uri| uri != "component://b"));
-    assert_eq!(tasks, ["task://beads/3", "task://beads/1"]);
+    assert_eq!(tasks, ["task://beads/1", "task://beads/4", "task://beads/3"]);
     assert_eq!(project.json("query findings")["findings"], json!([]));
 
     let draft =

@@ -83,7 +83,10 @@ fn flags_are_typed_by_the_kind_and_the_obvious_is_filled_in() {
     );
     project.wont("add need --statement s --evidence-id E-002", "`evidence_ids` names E-002");
     project.wont("add hmw --question q --pov-id E-001", "no such pov");
-    project.pipe("journey add need", r#"{"statement": "a", "statement": "b"}"#).refuses("INPUT_INVALID").says("twice");
+    project
+        .pipe("journey add need", r#"{"statement": "a", "statement": "b"}"#)
+        .refuses("INPUT_INVALID")
+        .says("is repeated");
 }
 
 #[test]

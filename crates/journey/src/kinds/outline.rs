@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use project_state_events::JsonBounds;
 use project_state_events::same_word;
 use serde::Deserialize;
 use serde_json::Value;
@@ -178,7 +179,10 @@ impl Outline {
                 Some(list.map_or_else(|| Json::Text(text.trim().into()), |list| Json::of(&list)))
             }
             FieldType::Number => text.trim().parse().ok().filter(|it: &f64| it.is_finite()).map(|it| Json::of(&it)),
-            _ => serde_json::from_str(text).ok(),
+            _ => match JsonBounds::ARGUMENT.first_fault(text) {
+                Some((_, fault)) => return Err(Problem::new(name, fault)),
+                None => serde_json::from_str(text).ok(),
+            },
         };
         let expected = match holds {
             FieldType::Boolean => "true or false",

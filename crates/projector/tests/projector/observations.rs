@@ -91,7 +91,7 @@ fn an_entry_of_ours_counts_up_is_resolved_and_reopens() {
 #[test]
 fn a_flood_is_capped_and_counted_and_every_line_stays_short() {
     let ghosts: Vec<String> = (0..80).map(|n| format!("{n}{}", "\"é".repeat(3000))).collect();
-    let report = report_on(&json!({"components": [{"id": "\\".repeat(5000), "dependencies": ghosts}]}).to_string());
+    let report = report_on(&json!({"components": [{"id": "\\".repeat(1000), "dependencies": ghosts}]}).to_string());
     let lines = report.stamp(&reporter()).event_lines().unwrap();
     assert_eq!(lines.len(), 51);
     assert!(lines[50].contains("30 more findings"));
