@@ -201,3 +201,12 @@ def test_a_dead_or_silent_collector_changes_no_result(project, listens):
             == expected
         )
         assert project.stderr == ""
+
+
+def test_no_span_holds_the_stores_password(project, collector):
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        server = f"127.0.0.1:{closed.getsockname()[1]}"
+    store = {"PROJECT_STATE_STORE": f"postgres://me:hunter2@{server}/team", "PROJECT_STATE_PROJECT": "ferry"}
+    spans = str(collector.trace(project, "task list", status=75, **store)) + str(collector.resources)
+    assert f"postgres://{server}/team" in spans
+    assert "hunter2" not in spans
