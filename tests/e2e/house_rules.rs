@@ -74,7 +74,9 @@ fn every_dependency_is_used() {
         let declared =
             manifest.split_once("[dependencies]").unwrap().1.lines().filter(|line| line.contains("workspace"));
         for name in declared.filter_map(|line| line.split(['.', ' ']).next()).filter(|name| *name != "workspace") {
-            assert!(code.contains(&format!("{}::", name.replace('-', "_"))), "{name} in {}", member.display());
+            let path = name.replace('-', "_");
+            let uses = [format!("{path}::"), format!("with = \"{path}\"")];
+            assert!(uses.iter().any(|it| code.contains(it)), "{name} in {}", member.display());
         }
         manifests += &manifest;
     }

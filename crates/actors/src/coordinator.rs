@@ -39,7 +39,7 @@ impl Message<Traced<Request>> for Coordinator {
 }
 
 impl Message<Traced<Verify>> for Coordinator {
-    type Reply = Result<()>;
+    type Reply = Result<u64>;
 
     async fn handle(&mut self, Traced(call, _): Traced<Verify>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
         self.at_desk(&call, |desk| desk.verify()).await

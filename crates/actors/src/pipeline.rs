@@ -147,7 +147,10 @@ impl Pipeline {
 
     async fn audit(&self, call: &Call) -> Result<Audit> {
         let mut audit = self.promoter.ask(call.with(Verify)).await.map_err(undelivered)?;
-        audit.problems.extend(self.coordinator.ask(call.with(Verify)).await.map_err(undelivered).err());
+        match self.coordinator.ask(call.with(Verify)).await.map_err(undelivered) {
+            Ok(events) => audit.coordination_events_checked = events,
+            Err(problem) => audit.problems.push(problem),
+        }
         Ok(Audit { ok: audit.problems.is_empty(), ..audit })
     }
 

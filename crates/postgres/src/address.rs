@@ -6,7 +6,7 @@ use std::time::Duration;
 use percent_encoding::percent_decode_str;
 use project_state_events::{Code, Error, Result};
 use tokio_postgres::Config;
-use tokio_postgres::config::Host;
+use tokio_postgres::config::{Host, SslMode};
 
 use crate::tls::Tls;
 
@@ -18,7 +18,8 @@ const LONGEST_PATIENCE: Duration = Duration::from_secs(3600);
 /// Where a database is and how to get in. It prints without its password and its options.
 #[derive(Clone)]
 pub struct Address {
-    pub(crate) config: Config,
+    /// One for each host, in the order in which they are tried; at least one.
+    pub(crate) servers: Vec<Config>,
     pub(crate) tls: Tls,
 }
 
@@ -27,7 +28,11 @@ impl Address {
     pub fn is_meant(text: &str) -> bool {
         let text = text.to_ascii_lowercase();
         let marks = ["://", "postgres:", "postgresql:", "postgres//", "postgresql//", "host=", "dbname=", "password="];
-        marks.iter().any(|mark| text.contains(mark)) || text.split_once(':').is_some_and(|(_, it)| it.contains('@'))
+        let start = text.split('/').next().unwrap_or_default();
+        let has_port = start.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+        let has_user = start.contains('@') || text.split_once(':').is_some_and(|(_, rest)| rest.contains('@'));
+        // CI settings can leave a variable unexpanded.
+        has_port || has_user || start.starts_with('$') || marks.iter().any(|mark| text.contains(mark))
     }
 
     /// Reads a URL as libpq does. `variable` gives the `PG…` variables that stand in for what it leaves out.
@@ -35,9 +40,8 @@ impl Address {
     /// No error quotes any of `url`: where it does not parse, nobody knows which part is the password.
     pub fn parse(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
         let url = url.trim();
-        if !SCHEMES.iter().any(|scheme| url.starts_with(scheme)) {
-            return Err(invalid("does not start with postgres://"));
-        }
+        let url = SCHEMES.iter().find_map(|scheme| url.strip_prefix(scheme));
+        let url = url.ok_or_else(|| invalid("does not start with postgres://"))?;
         let (server, options) = url.split_once('?').unwrap_or((url, ""));
         if options.contains('@') || server.matches('@').count() > 1 {
             return Err(invalid("has an `@` or a `?` that is not percent-encoded, as %40 or %3F"));
@@ -53,51 +57,64 @@ impl Address {
         })
         .map_err(invalid)?;
 
-        let mut config: Config = format!("{server}?{}", drivers.join("&"))
-            .parse()
-            .map_err(|_| invalid("has a port or an option that is not valid"))?;
-        if config.get_hosts().is_empty() {
-            return Err(invalid("names no host"));
-        }
-        // As with libpq, a socket on this machine is never encrypted.
-        let is_local = config.get_hosts().iter().all(|host| !matches!(host, Host::Tcp(_)));
-        let tls = if is_local { Tls::disabled() } else { tls };
-        config.ssl_mode(tls.negotiation());
-        if let (None, Some(password)) = (config.get_password(), variable("PGPASSWORD")) {
-            config.password(password);
-        }
-        if config.get_application_name().is_none() {
-            config.application_name("project-state");
-        }
-        let patience = config.get_connect_timeout().map_or(DEFAULT_PATIENCE, |it| LONGEST_PATIENCE.min(*it));
-        config.connect_timeout(patience);
-        Ok(Self { config, tls })
+        // The driver would wait for ever on a host that accepts and then is silent, so each is tried alone.
+        let (credentials, place) = server.split_at(server.find('@').map_or(0, |at| at + 1));
+        let (hosts, database) = place.split_at(place.find('/').unwrap_or(place.len()));
+        let url = |host| format!("postgres://{credentials}{host}{database}?{}", drivers.join("&"));
+        let servers = hosts.split(',').map(|host| configure(&url(host), &tls, &variable)).collect::<Result<_>>()?;
+        Ok(Self { servers, tls })
     }
 
     /// How long the server may stay silent.
     pub(crate) fn patience(&self) -> Duration {
-        self.config.get_connect_timeout().copied().unwrap_or(DEFAULT_PATIENCE)
+        self.servers.first().and_then(Config::get_connect_timeout).copied().unwrap_or(DEFAULT_PATIENCE)
     }
 }
 
+fn configure(url: &str, tls: &Tls, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
+    let mut config: Config = url.parse().map_err(|_| invalid("has a port or an option that is not valid"))?;
+    let names =
+        config.get_hosts().iter().filter_map(|host| if let Host::Tcp(name) = host { Some(&**name) } else { None });
+    // These are printed, so a password that a wrong separator has put into one of them must stop here.
+    if names.chain(config.get_dbname()).any(|name| name.contains('='))
+        || config.get_user().is_some_and(|user| user.contains([':', '=']))
+    {
+        return Err(invalid("has a `=` or a `:` in a name; options start with `?`"));
+    }
+    match config.get_hosts() {
+        [] => return Err(invalid("names no host")),
+        // As with libpq, a socket on this machine is never encrypted.
+        [Host::Unix(_)] => config.ssl_mode(SslMode::Disable),
+        _ => config.ssl_mode(tls.negotiation()),
+    };
+    if let (None, Some(password)) = (config.get_password(), variable("PGPASSWORD")) {
+        config.password(password);
+    }
+    if config.get_application_name().is_none() {
+        config.application_name("project-state");
+    }
+    config.connect_timeout(config.get_connect_timeout().map_or(DEFAULT_PATIENCE, |it| LONGEST_PATIENCE.min(*it)));
+    Ok(config)
+}
+
 fn invalid(cause: &str) -> Error {
-    let next_step = "write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=verify-full, or name a folder";
+    let next_step =
+        "write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=verify-full, or a folder as ./NAME";
     Error::new(Code::SettingInvalid, format!("the store's address {cause}"), next_step)
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ports = self.config.get_ports();
-        let server = |(index, host): (usize, &Host)| {
-            let port = ports.get(index).or(ports.first()).unwrap_or(&DEFAULT_PORT);
-            match host {
+        let server = |config: &Config| {
+            let port = config.get_ports().first().unwrap_or(&DEFAULT_PORT);
+            config.get_hosts().first().map(|host| match host {
                 Host::Tcp(name) if name.contains(':') => format!("[{name}]:{port}"),
                 Host::Tcp(name) => format!("{name}:{port}"),
                 Host::Unix(folder) => format!("{}:{port}", folder.to_string_lossy().replace('/', "%2F")),
-            }
+            })
         };
-        let servers: Vec<_> = self.config.get_hosts().iter().enumerate().map(server).collect();
-        write!(f, "postgres://{}/{}", servers.join(","), self.config.get_dbname().unwrap_or_default())
+        let database = self.servers.first().and_then(Config::get_dbname).unwrap_or_default();
+        write!(f, "postgres://{}/{database}", Vec::from_iter(self.servers.iter().filter_map(server)).join(","))
     }
 }
 
@@ -109,8 +126,6 @@ impl fmt::Debug for Address {
 
 #[cfg(test)]
 mod tests {
-    use tokio_postgres::config::SslMode;
-
     use super::*;
 
     fn parse(url: &str) -> Result<Address> {
@@ -142,6 +157,12 @@ mod tests {
             "postgres://me:secret@/team",
             "postgres:/me:secret@db/team",
             "'postgres://me:secret@db/team'",
+            "postgres://me@db/team&password=secret",
+            "postgres://me@db&password=secret",
+            "postgres://me%3Asecret@db/team",
+            "db:5432/team",
+            "me@db/team",
+            "${DATABASE_URL}",
             "mysql://me:secret@db/team",
             "me:secret@db/team",
             "host=db password=secret",
@@ -159,7 +180,7 @@ mod tests {
             "PGSSLMODE" => Some("verify-full".into()),
             _ => None,
         };
-        let read = |url| Address::parse(url, variable).unwrap().config;
+        let read = |url| Address::parse(url, variable).unwrap().servers.remove(0);
         let (bare, whole) = (read("postgres://me@db"), read("postgres://me:own@db?sslmode=disable"));
         assert_eq!((bare.get_password(), bare.get_ssl_mode()), (Some(&b"aside"[..]), SslMode::Require));
         assert_eq!((whole.get_password(), whole.get_ssl_mode()), (Some(&b"own"[..]), SslMode::Disable));

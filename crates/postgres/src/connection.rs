@@ -125,13 +125,19 @@ impl Connection {
         let tls = address.tls.connector()?;
         let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
         let mut driver = Driver { runtime: Some(runtime), task: None };
-        let (patience, hosts) = (address.patience(), address.config.get_hosts().len());
-        let connecting =
-            async { address.config.connect(tls).await.map(|(client, connection)| (client, tokio::spawn(connection))) };
-        let within = patience.saturating_mul(hosts.try_into().unwrap_or(u32::MAX));
-        let (client, task) = driver.run(within, connecting).map_err(|failure| failure.at(address))?;
-        driver.task = Some(task);
-        Ok(Self { client, driver, patience })
+        let (patience, mut failure) = (address.patience(), None);
+        for server in &address.servers {
+            let connecting = async { server.connect(tls.clone()).await.map(|(client, it)| (client, tokio::spawn(it))) };
+            match driver.run(patience, connecting) {
+                Ok((client, task)) => {
+                    driver.task = Some(task);
+                    return Ok(Self { client, driver, patience });
+                }
+                // A refusal says more than a host that is away.
+                Err(latest) => failure = failure.filter(|it| matches!(it, Failure::Refused(..))).or(Some(latest)),
+            }
+        }
+        Err(failure.unwrap_or_else(|| Failure::silence(patience)).at(address))
     }
 
     /// Runs one statement, unnamed so that it passes through a pool. `bytes` is about how much it sends.

@@ -34,14 +34,10 @@ pub(crate) struct Tls {
 impl Tls {
     pub(crate) const OPTIONS: [&str; 4] = ["sslmode", "sslrootcert", "sslcert", "sslkey"];
 
-    pub(crate) fn disabled() -> Self {
-        Self { mode: Mode::Disable, authorities: None, identity: None }
-    }
-
     pub(crate) fn from_options(option: impl Fn(&str) -> Option<String>) -> Result<Self, &'static str> {
         let [mode, authorities, certificate, key] = Self::OPTIONS.map(option);
         let mode = match mode.as_deref() {
-            Some("disable") => return Ok(Self::disabled()),
+            Some("disable") => return Ok(Self { mode: Mode::Disable, authorities: None, identity: None }),
             None | Some("allow" | "prefer") => Mode::Prefer,
             Some("require") => Mode::Require,
             Some("verify-ca") => Mode::VerifyCa,

@@ -45,8 +45,10 @@ pub struct Audit {
     pub projection_generation: Option<u64>,
     /// How many runs were checked.
     pub runs_checked: usize,
-    /// How many events of the hash chain were checked.
+    /// How many events of the pipeline's hash chain were checked.
     pub events_checked: u64,
+    /// How many of the coordination store's were, if all of them are sound.
+    pub coordination_events_checked: u64,
     /// Everything that is wrong.
     pub problems: Vec<Error>,
 }
@@ -101,6 +103,7 @@ impl Store {
             projection_generation: latest.header().map(|header| header.generation),
             runs_checked: history.runs.len(),
             events_checked: head.seq,
+            coordination_events_checked: 0,
             problems,
         })
     }

@@ -91,7 +91,7 @@ fn a_project_moves_to_the_database_and_back_with_its_chain() {
     project.text("task add later");
     assert_eq!(project.pipe("import --json --store local", project.text("export")).exits(0).json()["imported"], 1);
     assert_eq!(project.text("export --store local"), project.text("export"));
-    assert_eq!(project.json("verify")["ok"], true);
+    assert_eq!(project.json("verify")["coordination_events_checked"], 5);
 }
 
 #[test]

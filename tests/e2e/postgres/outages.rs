@@ -134,3 +134,11 @@ fn sixty_four_machines_drain_a_thousand_tasks_through_a_kill_of_the_server() {
     assert_eq!((stored.len(), by_task(&acknowledged.lock().unwrap())), (1000, stored));
     assert_eq!(lead.json("verify")["ok"], true);
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_silent_first_host_gives_way_to_the_next() {
+    let (server, silent) = (Server::shared(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = server.database().replace('@', &format!("@{},", silent.local_addr().unwrap()));
+    machine(&format!("{url}?connect_timeout=3"), "ferry").text("task add work");
+}

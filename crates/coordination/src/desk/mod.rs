@@ -59,8 +59,8 @@ impl Desk<'_> {
         }
     }
 
-    /// Checks the journal's whole hash chain.
-    pub fn verify(&self) -> Result<()> {
+    /// Checks the journal's whole hash chain, and gives its length.
+    pub fn verify(&self) -> Result<u64> {
         self.with_store(|session| session.store.verify())
     }
 

@@ -46,9 +46,9 @@ impl<'a> Store<'a> {
         self.journal.get().map_or_else(|| Ok(Board::default()), |journal| Ok(journal.load()?.0))
     }
 
-    /// Checks the whole hash chain.
-    pub(crate) fn verify(&self) -> Result<()> {
-        self.journal.get().map_or(Ok(()), |journal| journal.replay::<Board>().map(drop))
+    /// Checks the whole hash chain, and gives its length.
+    pub(crate) fn verify(&self) -> Result<u64> {
+        self.journal.get().map_or(Ok(0), |journal| journal.replay::<Board>().map(|(_, head)| head.seq))
     }
 
     /// Decides and appends atomically.
