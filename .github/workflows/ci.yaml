@@ -7,13 +7,19 @@ jobs:
   ci:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
+    container:
+      # Debian, because Ubuntu has Chromium only as a snap.
+      image: rust:1.95-bookworm
+      # Tests kill processes and wait for them to go, so orphans must be reaped.
+      options: --init
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-      - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
+      - run: apt-get update -qq && apt-get install -qq --no-install-recommends python3-venv
+      - run: rustup component add clippy rustfmt
+      - run: git config --global --add safe.directory "$PWD"
       - run: .ci/run

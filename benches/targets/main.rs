@@ -1,10 +1,12 @@
 //! Measures the speed targets, and prints the table in `docs/performance.md`.
 //!
-//! Arguments choose among `answers`, `rebuilds`, `growth`, `checkpoints`, `claims` and `journey`; without any, all run.
+//! Arguments choose among `answers`, `rebuilds`, `growth`, `checkpoints`, `journey`, `refusals` and `claims`; without
+//! any, all run.
 #![allow(clippy::print_stdout, reason = "the table is the product")]
 
 mod claims;
 mod measure;
+mod refusals;
 #[allow(clippy::unwrap_used, reason = "it is shared with the tests")]
 #[path = "../../tests/e2e/support/server.rs"]
 mod server;
@@ -36,12 +38,13 @@ fn main() -> Result<()> {
         return files.iter().try_for_each(|file| hash(File::open(file)?));
     }
     println!("| Work | Measured | Against | Ratio | Target | Met |\n|---|---|---|---|---|---|");
-    let parts: [(&str, Part); 6] = [
+    let parts: [(&str, Part); 7] = [
         ("answers", answers),
         ("rebuilds", rebuilds),
         ("growth", growth),
         ("checkpoints", checkpoints),
         ("journey", journey),
+        ("refusals", refusals::table),
         ("claims", claims::table),
     ];
     let mut chosen = parts.iter().filter(|(name, _)| arguments.is_empty() || arguments.iter().any(|it| it == name));
@@ -92,28 +95,17 @@ fn answers() -> Result<()> {
             "query next_buildable --limit 20".into(),
             "reconcile".into(),
         ];
-        let measure = |window: &str| {
+        let slowest = |condition: &str, window: &str| {
             let run = |at: usize| cost(project.command(&commands[at]).env("PROJECT_STATE_FRESHNESS_WINDOW_S", window));
             let [floor, costs @ ..] =
                 medians(21, [&|| floor(&project), &|| run(0), &|| run(1), &|| run(2), &|| run(3)])?;
-            Ok::<_, Error>((floor, ["resolve", "focus_pack", "next_buildable", "reconcile"].into_iter().zip(costs)))
-        };
-        let slowest = |condition: &str, window: &str| {
-            let (floor, costs) = measure(window)?;
+            let costs = ["resolve", "focus_pack", "next_buildable", "reconcile"].into_iter().zip(costs);
             for (name, cost) in costs.max_by(|a, b| a.1.milliseconds.total_cmp(&b.1.milliseconds)).into_iter() {
-                timed(
-                    &format!("{workload}, {condition}: the slowest, `{name}`"),
-                    cost,
-                    ("floor", floor),
-                    Target::AtMost(most),
-                );
+                timed(&format!("{workload}, {condition}: `{name}`"), cost, ("floor", floor), Target::AtMost(most));
             }
             Ok::<_, Error>(())
         };
-        let (floor, costs) = measure("3600")?;
-        costs.for_each(|(name, cost)| {
-            timed(&format!("{workload}: `{name}`"), cost, ("floor", floor), Target::AtMost(most))
-        });
+        slowest("fresh", "3600")?;
         slowest("older than the window", "0")?;
         writeln!(OpenOptions::new().append(true).open(project.path(if workload.0 == Tasks { BEADS } else { MAP }))?)?;
         project.run("reconcile")?;

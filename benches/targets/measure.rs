@@ -1,11 +1,12 @@
 //! Timing whole processes.
 
+use std::fs;
 use std::io::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 use wait4::Wait4;
 
 use crate::workload::Workload;
@@ -18,11 +19,23 @@ pub(crate) struct Cost {
 
 /// Runs `command`, which must succeed.
 pub(crate) fn cost(command: &mut Command) -> Result<Cost> {
+    cost_of_exit(command, 0)
+}
+
+/// Runs `command`, which must be refused with `cause`.
+pub(crate) fn refusal(command: &mut Command, cause: &str) -> Result<Cost> {
+    let errors = NamedTempFile::new()?;
+    let cost = cost_of_exit(command.stderr(errors.reopen()?), 1)?;
+    let said = fs::read_to_string(errors.path())?;
+    if said.contains(cause) { Ok(cost) } else { Err(Error::other(format!("{command:?} said: {said}"))) }
+}
+
+fn cost_of_exit(command: &mut Command, code: i32) -> Result<Cost> {
     let started = Instant::now();
     let usage = command.stdin(Stdio::null()).stdout(Stdio::null()).spawn()?.wait4()?;
     let milliseconds = started.elapsed().as_secs_f64() * 1e3;
-    if !usage.status.success() {
-        return Err(Error::other(format!("{command:?} failed")));
+    if usage.status.code() != Some(code) {
+        return Err(Error::other(format!("{command:?} did not exit with {code}")));
     }
     Ok(Cost { milliseconds, megabytes: usage.rusage.maxrss as f64 / 1e6 })
 }

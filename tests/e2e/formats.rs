@@ -93,6 +93,13 @@ fn a_generation_whose_entities_have_other_fields_can_be_asked() {
 }
 
 #[test]
+fn newer_observations_are_not_read_either() {
+    let project = format_1();
+    project.edit(ACTIVE, "process-observation.v1", "process-observation.v2");
+    assert!(each(&project.json("query findings")["findings"], "class").contains(&"unreadable_observations".into()));
+}
+
+#[test]
 fn a_newer_format_is_refused_and_left_untouched() {
     let request = format!(".ledger/requests/{CLAIM}.request.yaml");
     let set_version = |project: &Project, path: &str| {

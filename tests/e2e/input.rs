@@ -60,6 +60,72 @@ fn loose_spellings_mean_what_their_writers_meant() {
 }
 
 #[test]
+fn ids_that_yaml_would_retype_keep_their_spelling() {
+    let ids = ["007", "0x1F", "1.10", "7", "True", "no"];
+    let project = Project::with_map(&format!("components:\n{}", ids.map(|id| format!("- id: {id}\n\t\n")).concat()));
+    assert_eq!(project.buildable(), ids.map(|id| format!("component://{id}")));
+}
+
+#[test]
+fn a_tracker_may_end_its_lines_with_carriage_returns_alone() {
+    let project = Project::empty();
+    project.write(BEADS, "{\"id\": 1}\r{\"id\": 2}\r");
+    assert_eq!(project.buildable(), ["task://beads/1", "task://beads/2"]);
+}
+
+#[test]
+fn an_empty_side_ledger_is_a_finding() {
+    for path in [".design-ledger/skeletons/index.yaml", ".design-ledger/entity-lifecycle/a.history.yaml"] {
+        let project = Project::with_map(HEALTHY);
+        project.write(path, "# nothing yet\n");
+        let findings = &project.json("query findings")["findings"];
+        assert_eq!(
+            (each(findings, "class"), each(findings, "subject")),
+            (vec!["wrong_shape".into()], vec![path.into()])
+        );
+    }
+}
+
+#[test]
+fn settings_take_merges_under_either_ending() {
+    for path in [".project-state.yaml", ".project-state.yml"] {
+        let project = Project::empty();
+        project.write(path, "<<: [{project: 1.10}, {project: other, keep_generations: 2}]\n");
+        let outcome = project.run("state").exits(0);
+        assert!(outcome.stdout.contains("1.10") && !outcome.stderr.contains("SETTING_UNKNOWN"), "{outcome}");
+        project.write(path, "<<: {keep_generations: many}\n");
+        project.run("state").refuses("SETTING_INVALID").says(&format!("{path}: ")).says("keep_generations");
+    }
+}
+
+#[test]
+fn a_journey_in_other_spellings_reads_the_same_and_the_next_write_mends_it() {
+    let project = Project::example();
+    let (clean, commands) = (project.read(JOURNEY), ["journey show", "journey show --json", "journey list assumption"]);
+    let answers =
+        || (commands.map(|it| project.run(it).exits(0).stdout), project.json("state --json")["journey"].take());
+    let expected = answers();
+
+    let mut loose: Value = serde_json::from_str(&clean).unwrap();
+    loose["project"]["created"] = loose["project"]["created"].as_str().unwrap().replace('T', " ").into();
+    loose["classification"]["archetypes"][0] = "Service".into();
+    loose["assumptions"][0]["status"] = "falsified".into();
+    loose["evidence"][0]["provenance"] = "user provided".into();
+    loose["unknowns"] = Value::Null;
+    project.write(JOURNEY, loose.to_string());
+    assert_eq!(answers(), expected);
+    // The format's other readers would refuse it as it is.
+    project.run("journey validate").exits(1).says("unknown word `falsified`");
+
+    project.run("journey add need --statement s").exits(0).says("ADJUSTED");
+    assert_eq!(project.json("journey validate")["errors"], json!([]));
+    let (mended, clean) = (project.json("journey show --json"), serde_json::from_str::<Value>(&clean).unwrap());
+    ["classification", "assumptions", "evidence", "unknowns"]
+        .iter()
+        .for_each(|key| assert_eq!(mended[key], clean[key]));
+}
+
+#[test]
 fn rewriting_another_tools_file_keeps_the_spelling_of_its_ids() {
     let project = Project::with_map(HEALTHY);
     let claim = project.issue_claim();
@@ -111,10 +177,24 @@ fn a_commands_json_and_the_journey_get_the_same_care() {
             project.pipe(command, &json).refuses("INPUT_INVALID").says(cause);
         }
     }
+    let deep = format!("{}1{}", "[".repeat(33), "]".repeat(33));
+    project.run(&format!("journey add evidence --relations {deep}")).exits(1).says("limit of 32 levels");
     project.edit(JOURNEY, "{\n", "{\n\"needs\": [],\n");
     for command in ["journey show", "journey add need --statement s"] {
         project.run(command).refuses("JOURNEY_INVALID").says("the key `needs` is repeated");
     }
+}
+
+#[test]
+fn the_journey_is_never_written_past_what_can_be_read() {
+    let project = Project::empty();
+    project.text("journey init --name n --prompt p");
+    // Short as it stands, but written back with each of its numbers on a line of its own, far to the right.
+    let sprawling = format!("{}{}0{}", "[".repeat(55), "0,".repeat(600_000), "]".repeat(55));
+    project.edit(JOURNEY, "\"needs\": []", &format!("\"needs\": [{{\"x\": {sprawling}}}]"));
+    let before = project.read(JOURNEY);
+    project.run("journey add need --statement s").refuses("INPUT_INVALID").says("limit of 64 MiB");
+    assert!(project.read(JOURNEY) == before);
 }
 
 #[test]

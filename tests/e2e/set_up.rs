@@ -76,6 +76,18 @@ fn what_the_user_changed_in_our_part_stays_and_is_remarked_on() {
 }
 
 #[test]
+fn a_section_whose_version_is_newer_or_unreadable_stays() {
+    for version in ["v2", "v2.0"] {
+        let project = Project::with_map(HEALTHY);
+        project.text("init");
+        project.edit("AGENTS.md", "begin v1", &format!("begin {version}"));
+        let before = project.read("AGENTS.md");
+        assert!(project.text("init").contains("is newer, and stays"));
+        assert_eq!(project.read("AGENTS.md"), before);
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_merged_stops_init_before_any_write() {
     for (path, text) in [
         (SETTINGS, "{\"hooks\": "),
@@ -146,6 +158,15 @@ fn doctor_notes_a_held_lock_and_lets_planned_work_lack_its_files() {
     let _held = project.hold_lock(".project-state/.promote.lock");
     let (failed, said) = failing(&project);
     assert!(failed.is_empty() && said.contains(".promote.lock"), "{said}");
+}
+
+#[test]
+fn doctor_reads_a_declared_path_as_affected_does() {
+    let project = Project::with_map("components:\n- {id: a, status: WIP, source_paths: ['src/a[0-9].py']}\n");
+    assert_eq!(failing(&project).0, ["paths"]);
+    project.write("src/a1.py", "");
+    assert!(failing(&project).0.is_empty());
+    assert_eq!(project.json("query affected --files src/a1.py")["unowned"], json!([]));
 }
 
 #[test]

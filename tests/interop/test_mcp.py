@@ -98,6 +98,29 @@ def test_a_refusal_is_a_tool_error_with_the_next_step(project):
     asyncio.run(ask())
 
 
+def test_a_tool_cannot_store_a_text_that_is_too_long_to_read_back(project):
+    async def ask():
+        async with client(project) as agent:
+            arguments = {"name": "n", "prompt": "p" * (2**20 + 1), "allow_sensitive": True}
+            reply = await call(agent, "journey_write", refused=True, op="init", args=arguments)
+            assert "limit of 1 MiB" in reply["failure"]["message"]
+
+    asyncio.run(ask())
+    assert not (project.root / ".design-council").exists()
+
+
+def test_a_failed_call_keeps_its_notices(project):
+    (project.root / "progress/contract-map.yaml").write_text("components: [{id: a, dependencies: [ghost]}]")
+
+    async def ask():
+        async with client(project) as agent:
+            reply = await call(agent, "query", refused=True, op="orphans", projection_id="0000000")
+            assert reply["failure"]["code"] == "PROJECTION_ID_MISMATCH"
+            assert "ghost" in reply["notices"][0]["message"]
+
+    asyncio.run(ask())
+
+
 def test_a_long_reply_is_paged_and_the_pages_join_to_the_whole(project):
     project.map(*({"id": f"part-{number}"} for number in range(2500)))
 

@@ -1,22 +1,22 @@
-//! The coordinator: the actor in front of checkpoints, tasks and work claims.
+//! The coordinator: the actor in front of checkpoints, tasks, work claims and git.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
 
 use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
-use project_state_coordination::{Desk, Request, Response, Surroundings};
+use project_state_coordination::{Desk, Request, Response, Surroundings, changed_files};
 use project_state_events::{Code, Result};
 use project_state_journey::Summary;
 use project_state_projector::View;
 
-use crate::Project;
 use crate::call::{Call, Traced, blocking, undelivered};
 use crate::chronicler::{Chronicler, Glance};
 use crate::projector::Look;
 use crate::promoter::Verify;
 use crate::reader::{Reader, Requested};
 use crate::stateless::stateless_actor;
+use crate::{Changes, Project};
 
 pub(crate) struct Coordinator {
     pub(crate) project: Arc<Project>,
@@ -43,6 +43,15 @@ impl Message<Traced<Verify>> for Coordinator {
 
     async fn handle(&mut self, Traced(call, _): Traced<Verify>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
         self.at_desk(&call, |desk| desk.verify()).await
+    }
+}
+
+impl Message<Changes> for Coordinator {
+    type Reply = Result<Vec<String>>;
+
+    async fn handle(&mut self, Changes { base }: Changes, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        let project = self.project.clone();
+        blocking(move || changed_files(&project.root, base.as_deref())).await
     }
 }
 

@@ -4,23 +4,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kameo::actor::{ActorRef, Spawn};
-use project_state_coordination::{Request, Response, changed_files};
+use project_state_coordination::{Request, Response};
 use project_state_events::{Code, Error, Result};
 use project_state_journey::{self as journey, Summary};
 use project_state_projector::diff::Diff;
 use project_state_projector::gate::GateVerdict;
+use project_state_projector::is_source;
 use project_state_projector::picture::Picture;
 use project_state_projector::query::{Answer, Query};
-use project_state_projector::{View, is_source};
 use project_state_promoter::{Audit, Log, LogFilter, Order, Promotion};
 use project_state_setup::{Init, Installation};
 
 use crate::bus::{self, BusHandle};
-use crate::call::{Call, Stage, blocking, undelivered};
+use crate::call::{Call, Stage, undelivered};
 use crate::chronicler::{Chronicler, Glance};
 use crate::coordinator::Coordinator;
 use crate::observer::{Observer, files};
-use crate::projector::{AskAt, Compare, Look, Projector};
+use crate::projector::{AskAt, Compare, Draw, Look, Projector};
 use crate::promoter::{Promoter, Verify};
 use crate::reader::{Reader, Requested};
 use crate::steward::{Diagnosis, Examine, Steward};
@@ -76,8 +76,7 @@ impl Pipeline {
             if let Query::Affected { files } = &mut ask.query {
                 files.iter_mut().for_each(|file| *file = self.project.relative(file));
                 if let Some(changes) = ask.changes.take() {
-                    let project = self.project.clone();
-                    files.extend(blocking(move || changed_files(&project.root, changes.base.as_deref())).await?);
+                    files.extend(self.coordinator.ask(changes).await.map_err(undelivered)?);
                 }
             }
             match ask.at {
@@ -126,23 +125,21 @@ impl Pipeline {
         let examine = async |root: &Stage| {
             let store = self.audit(root).await.map_or_else(|error| vec![error], |audit| audit.problems);
             let journey = self.chronicler.ask(root.with(Verify)).await.map_err(undelivered)?;
-            self.steward().ask(Examine { view: self.look(root).await, store, journey }).await.map_err(undelivered)
+            let view = self.reader.ask(root.with(Requested(Look))).await.map_err(undelivered);
+            self.steward().ask(Examine { view, store, journey }).await.map_err(undelivered)
         };
         Call::run("doctor", examine).await
     }
 
     /// The graph, or the part of it within a depth of an entity; none in a project without ledgers.
     pub async fn picture(&self, around: Option<(&str, u32)>) -> Reply<Option<Picture>> {
-        Call::run("graph", async |root| self.look(root).await?.map(|view| Picture::of(&view, around)).transpose()).await
+        let draw = Requested(Draw(around.map(|(uri, depth)| (uri.into(), depth))));
+        Call::run("graph", async |root| self.reader.ask(root.with(draw)).await.map_err(undelivered)).await
     }
 
     /// Whether the file at `path`, in full or from the root, is one of the project's ledgers.
     pub fn is_ledger(&self, path: &str) -> bool {
         is_source(self.project.relative(path).trim_start_matches("./"))
-    }
-
-    async fn look(&self, call: &Call) -> Result<Option<View>> {
-        self.reader.ask(call.with(Requested(Look))).await.map_err(undelivered)
     }
 
     async fn audit(&self, call: &Call) -> Result<Audit> {

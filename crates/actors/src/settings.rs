@@ -39,17 +39,17 @@ struct Written {
 
 impl Settings {
     pub(crate) fn load(root: &Path) -> Result<(Self, Vec<Notice>)> {
-        let written = reader::read_file(root, FILE)
-            .and_then(|file| file.map_or_else(|| reader::read_file(root, OTHER_SPELLING), |file| Ok(Some(file))))
+        let path = if root.join(OTHER_SPELLING).exists() && !root.join(FILE).exists() { OTHER_SPELLING } else { FILE };
+        let written = reader::read_file(root, path)
             .and_then(|file| file.map(|file| from_yaml::<Option<Written>>(&file)).transpose())
             .map_err(|error| Error { code: Code::SettingInvalid, ..error })?
             .flatten()
             .unwrap_or_default();
         let seconds = |seconds| Duration::try_from_secs_f64(seconds).ok();
         let settings = Self {
-            freshness_window: setting("freshness_window_s", written.freshness_window_s.unwrap_or(60.0), seconds)?,
-            slow_reconcile: setting("slow_reconcile_s", written.slow_reconcile_s.unwrap_or(5.0), seconds)?,
-            keep_generations: setting("keep_generations", written.keep_generations.unwrap_or(20), Some)?,
+            freshness_window: setting(path, "freshness_window_s", written.freshness_window_s.unwrap_or(60.0), seconds)?,
+            slow_reconcile: setting(path, "slow_reconcile_s", written.slow_reconcile_s.unwrap_or(5.0), seconds)?,
+            keep_generations: setting(path, "keep_generations", written.keep_generations.unwrap_or(20), Some)?,
             project: project_variable()?.or(written.project),
         };
         let unknown = |key: &String| {
@@ -57,7 +57,7 @@ impl Settings {
                 "store" => format!("; an address does not belong in a committed file, so set {}", Location::VARIABLE),
                 _ => String::new(),
             };
-            Notice::new(Code::SettingUnknown, format!("{FILE}: `{key}` is not a setting and is ignored{hint}"))
+            Notice::new(Code::SettingUnknown, format!("{path}: `{key}` is not a setting and is ignored{hint}"))
         };
         Ok((settings, written.unknown.keys().map(unknown).collect()))
     }
@@ -70,13 +70,13 @@ fn project_variable() -> Result<Option<ProjectName>> {
     name.map(|name| name.to_string_lossy().parse().map_err(invalid)).transpose()
 }
 
-fn setting<N: FromStr, T>(key: &str, fallback: N, convert: impl Fn(N) -> Option<T>) -> Result<T> {
+fn setting<N: FromStr, T>(path: &str, key: &str, fallback: N, convert: impl Fn(N) -> Option<T>) -> Result<T> {
     let variable = format!("PROJECT_STATE_{}", key.to_uppercase());
     let invalid = |name: &str| {
         Error::new(Code::SettingInvalid, format!("`{name}` is not a usable number"), "set it to a number from 0 up")
     };
     match env::var(&variable).ok().filter(|value| !value.is_empty()) {
         Some(value) => value.trim().parse().ok().and_then(convert).ok_or_else(|| invalid(&variable)),
-        None => convert(fallback).ok_or_else(|| invalid(key).at(Place::file(FILE))),
+        None => convert(fallback).ok_or_else(|| invalid(key).at(Place::file(path))),
     }
 }

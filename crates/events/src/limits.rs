@@ -1,4 +1,4 @@
-//! The limits on what users hand in. Each is far above real use; `docs/limits.md` states them.
+//! The limits on what users hand in. Each is far above real use; `docs/formats.md` states them.
 
 /// The bytes of a ledger, `project.json` or any other file of the user's.
 pub const FILE_BYTES: u64 = 64 << 20;
@@ -12,11 +12,15 @@ pub const ARGUMENT_DEPTH: usize = 32;
 pub const ARGUMENT_VALUES: usize = 100_000;
 /// The levels of a file. A reply that quotes one stays within the 128 that JSON readers commonly allow.
 pub const DEPTH: usize = 100;
+/// Its keys and values.
+pub const VALUES: usize = 5_000_000;
 /// The bytes of one string, or of one line of Markdown.
 pub const TEXT_BYTES: usize = 1 << 20;
 /// The bytes of an entity's URI, which is repeated at each of its edges.
 pub const URI_BYTES: usize = 1024;
-/// The values that a YAML file's aliases add to it.
+/// The anchors of a YAML file.
+pub const ANCHORS: usize = 250_000;
+/// The values that its aliases add to it.
 pub const ALIASED_VALUES: usize = 1_000_000;
 /// The bytes of text that they add.
 pub const ALIASED_BYTES: usize = 16 << 20;
@@ -33,6 +37,16 @@ pub fn too_deep(limit: usize) -> String {
 /// Says that [`TEXT_BYTES`] is passed.
 pub fn too_long() -> String {
     format!("a text is longer than the limit of {} MiB", TEXT_BYTES >> 20)
+}
+
+/// Says that [`VALUES`] or [`ARGUMENT_VALUES`] is passed.
+pub fn too_many_values(limit: usize) -> String {
+    format!("it has more than the limit of {limit} keys and values")
+}
+
+/// Says that [`ALIASED_VALUES`] or [`ALIASED_BYTES`] is passed.
+pub fn too_many_aliases() -> String {
+    format!("its aliases expand past the limit of {ALIASED_VALUES} values or {} MiB", ALIASED_BYTES >> 20)
 }
 
 /// Says that a limit in bytes is passed.

@@ -95,7 +95,7 @@ pub enum Response {
 pub struct Validation {
     /// True if there are no errors.
     pub valid: bool,
-    /// Where it departs from the format. No mutation is made while there is one.
+    /// Where it departs from the format. A mutation mends mere spelling, and is refused for anything else.
     pub errors: Vec<String>,
     /// Where it breaks a rule that only our own writes are held to.
     pub warnings: Vec<String>,
@@ -118,7 +118,8 @@ impl Response {
         match self {
             Self::Validation(it) if !it.valid => {
                 let error = Error::new(Code::JourneyInvalid, crate::first_of(&it.errors), "correct the file by hand");
-                vec![error.at(Place::file(state::PATH))]
+                // An error from the parser brings its own place.
+                vec![if error.message.starts_with(state::PATH) { error } else { error.at(Place::file(state::PATH)) }]
             }
             Self::Verification(it) => it.problems.clone(),
             _ => Vec::new(),
@@ -150,7 +151,9 @@ impl Desk<'_> {
 
     /// The journey at a glance, if there is one. It takes no lock and writes nothing.
     pub fn glance(&self) -> Result<Option<Summary>> {
-        self.store().peek()?.map(|state| Summary::of(&Catalog::of(&state))).transpose()
+        let Some(mut state) = self.store().peek()? else { return Ok(None) };
+        state.respell();
+        Summary::of(&Catalog::of(&state)).map(Some)
     }
 
     /// Carries out `request`.
@@ -221,8 +224,8 @@ impl Desk<'_> {
 
     /// The journey, with a warning of whatever is wrong in it.
     fn read(&self) -> Result<State> {
-        let state = self.store().read()?;
-        let problems: Vec<String> = state.problems().iter().map(ToString::to_string).collect();
+        let mut state = self.store().read()?;
+        let problems: Vec<String> = state.respell().iter().map(ToString::to_string).collect();
         for (code, found) in
             [(Code::JourneyInvalid, problems), (Code::ContractBreach, rules::audit(&Catalog::of(&state)))]
         {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::json::{Json, Object};
-use crate::kinds::{Home, Kind};
+use crate::kinds::{Home, Kind, Outline};
 use crate::shape::document::{BuildGate, Challenge, Classification, Course, Document, Event, Project};
 use crate::shape::values::Whole;
 use crate::shape::{self, Problem, Vocabulary};
@@ -128,6 +128,15 @@ impl State {
                 place(records);
             }
         });
+    }
+
+    /// Spells the document as the format does, and gives all that was wrong with it before.
+    pub(crate) fn respell(&mut self) -> Vec<Problem> {
+        let problems = self.problems();
+        if !problems.is_empty() {
+            self.edit(|document| Outline::of_document().respell_members(document));
+        }
+        problems
     }
 
     /// Every way in which the document departs from the format.

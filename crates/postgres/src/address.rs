@@ -6,7 +6,7 @@ use std::time::Duration;
 use percent_encoding::percent_decode_str;
 use project_state_events::{Code, Error, Result};
 use tokio_postgres::Config;
-use tokio_postgres::config::{Host, SslMode};
+use tokio_postgres::config::{Host, LoadBalanceHosts, SslMode};
 
 use crate::tls::Tls;
 
@@ -18,8 +18,8 @@ const LONGEST_PATIENCE: Duration = Duration::from_secs(3600);
 /// Where a database is and how to get in. It prints without its password and its options.
 #[derive(Clone)]
 pub struct Address {
-    /// One for each host, in the order in which they are tried; at least one.
-    pub(crate) servers: Vec<Config>,
+    /// One for each host, as they are written; at least one.
+    servers: Vec<Config>,
     pub(crate) tls: Tls,
 }
 
@@ -63,6 +63,15 @@ impl Address {
         let url = |host| format!("postgres://{credentials}{host}{database}?{}", drivers.join("&"));
         let servers = hosts.split(',').map(|host| configure(&url(host), &tls, &variable)).collect::<Result<_>>()?;
         Ok(Self { servers, tls })
+    }
+
+    /// The servers, in the order in which to try them.
+    pub(crate) fn attempts(&self) -> Vec<&Config> {
+        let mut servers = Vec::from_iter(&self.servers);
+        if servers.iter().any(|server| server.get_load_balance_hosts() == LoadBalanceHosts::Random) {
+            fastrand::shuffle(&mut servers);
+        }
+        servers
     }
 
     /// How long the server may stay silent.
@@ -171,6 +180,17 @@ mod tests {
             assert!(!parse(url).unwrap_err().in_full().contains("secret"), "{url}");
         }
         assert!(["../postgres", "/home/me@work/store", "a:b"].iter().all(|path| !Address::is_meant(path)));
+    }
+
+    #[test]
+    fn hosts_are_tried_as_written_unless_the_load_is_to_be_balanced() {
+        fastrand::seed(1);
+        let orders = |url| {
+            let ports = |address: Address| Vec::from_iter(address.attempts().iter().map(|it| it.get_ports()[0]));
+            Vec::from_iter(std::collections::BTreeSet::from_iter((0..40).map(|_| ports(parse(url).unwrap()))))
+        };
+        assert_eq!(orders("postgres://a:1,b:2/team"), [[1, 2]]);
+        assert_eq!(orders("postgres://a:1,b:2/team?load_balance_hosts=random"), [[1, 2], [2, 1]]);
     }
 
     #[test]

@@ -126,7 +126,7 @@ impl Connection {
         let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
         let mut driver = Driver { runtime: Some(runtime), task: None };
         let (patience, mut failure) = (address.patience(), None);
-        for server in &address.servers {
+        for server in address.attempts() {
             let connecting = async { server.connect(tls.clone()).await.map(|(client, it)| (client, tokio::spawn(it))) };
             match driver.run(patience, connecting) {
                 Ok((client, task)) => {

@@ -31,4 +31,4 @@ pub use yaml::{from_yaml, to_yaml};
 
 /// Names this projector in `generated_by`. A projection by any other is stale, so raise the
 /// rules number with every change that projects the same ledgers differently.
-const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.3");
+const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.4");

@@ -82,7 +82,7 @@ impl Store {
             Latest::Foreign(error) => (LatestState::Foreign, Some(error.clone())),
             Latest::Tampered(tampering) => (LatestState::Tampered, Some(tampering.error.clone())),
             Latest::Trusted(sealed) => {
-                let state = if latest.fresh_for(ledgers).is_ok() { LatestState::Fresh } else { LatestState::Stale };
+                let state = if latest.fresh_for(ledgers).is_some() { LatestState::Fresh } else { LatestState::Stale };
                 (state, self.lost_promotion(&history, Some(sealed.header())))
             }
         };

@@ -1,5 +1,7 @@
 //! What `latest.json` is worth: trusted, foreign or tampered with.
 
+use std::ops::ControlFlow;
+
 use project_state_events::pipeline::Provenance;
 use project_state_events::seal::{Flaw, Header, Rejected, Sealed};
 use project_state_events::{Code, Error, Place, Result};
@@ -41,14 +43,24 @@ impl Latest {
         }
     }
 
-    /// Its verified facts if it was made from `ledgers`, by this projector; or else why it is not fresh.
-    pub fn fresh_for(&self, ledgers: &Provenance) -> Result<&Header> {
+    /// Its verified facts, if it was made from `ledgers` by this projector.
+    pub fn fresh_for(&self, ledgers: &Provenance) -> Option<&Header> {
+        self.header().filter(|header| header.provenance() == *ledgers)
+    }
+
+    /// The projection if it is fresh for `ledgers`, or else this again.
+    pub fn into_fresh(self, ledgers: &Provenance) -> ControlFlow<Sealed, Self> {
+        match (self.fresh_for(ledgers).is_some(), self) {
+            (true, Self::Trusted(sealed)) => ControlFlow::Break(sealed),
+            (_, stale) => ControlFlow::Continue(stale),
+        }
+    }
+
+    /// Why it is not fresh for `ledgers`.
+    pub fn staleness(&self, ledgers: &Provenance) -> Error {
         let cause = match self {
             Self::Trusted(sealed) => {
                 let promoted = sealed.header().provenance();
-                if promoted == *ledgers {
-                    return Ok(sealed.header());
-                }
                 match Vec::from_iter(promoted.changed_paths(ledgers)).join(", ") {
                     changed if changed.is_empty() => format!("another projector made it ({})", promoted.generated_by),
                     changed => format!("these ledgers changed since it was made: {changed}"),
@@ -58,7 +70,7 @@ impl Latest {
             Self::Foreign(_) | Self::Tampered(_) => "it does not verify under the current key".into(),
         };
         let next_step = "run `project-state reconcile --promote`, or ask without --no-self-heal";
-        Err(Error::new(Code::StaleProjectionHashMismatch, format!("latest.json is not fresh: {cause}"), next_step))
+        Error::new(Code::StaleProjectionHashMismatch, format!("latest.json is not fresh: {cause}"), next_step)
     }
 }
 

@@ -79,10 +79,10 @@ impl Store {
         let present = runs::present(&history, &provenance, &key, latest.header());
         let (run, request) = match (history.pending(order.selector, &present), latest.fresh_for(&provenance)) {
             (Ok(pending), _) => pending,
-            (Err(_), Ok(header)) => {
+            (Err(_), Some(header)) => {
                 return Ok(self.outcome(header, history.run_of(header), false));
             }
-            (Err(reason), _) => return Err(nothing_to_promote(&reason)),
+            (Err(reason), None) => return Err(nothing_to_promote(&reason)),
         };
 
         let run = self.load_run(run, &key)?;

@@ -8,6 +8,7 @@ use project_state_events::seal::Sealed;
 use project_state_events::{Code, Error, Result};
 use project_state_projector::gate::GateVerdict;
 use project_state_projector::observations::ACTIVE_PATH;
+use project_state_projector::picture::Picture;
 use project_state_projector::query::{Answer, Query};
 use project_state_projector::{FindingCounts, View, caller, describes_nothing};
 
@@ -23,6 +24,9 @@ const BUILD_LOCK_WAIT: Duration = Duration::from_secs(3);
 
 /// Give the projection, if the project has ledgers at all.
 pub(crate) struct Look;
+
+/// Draw it, or the part of it within a depth of an entity.
+pub(crate) struct Draw(pub(crate) Option<(String, u32)>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Whence {
@@ -56,7 +60,7 @@ impl Message<Traced<WithLedgers<GateRequest>>> for Projector {
     ) -> Self::Reply {
         let latest = match self.survey(&call, self.look(&call, ledgers).await?, false).await?.fresh() {
             Break(latest) => latest,
-            Continue((_, stale)) => return Err(stale),
+            Continue(survey) => return Err(survey.staleness()),
         };
         let generation = latest.header().generation;
         let view = self.view(latest)?;
@@ -76,15 +80,32 @@ impl Message<Traced<WithLedgers<Look>>> for Projector {
         Traced(call, WithLedgers { ledgers, .. }): Traced<WithLedgers<Look>>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        let sighting = self.look(&call, ledgers).await?;
-        if describes_nothing(&sighting.provenance) {
-            return Ok(None);
-        }
-        self.current(&call, sighting, true).await.map(|(view, _)| Some(view))
+        self.current_if_any(&call, ledgers).await
+    }
+}
+
+impl Message<Traced<WithLedgers<Draw>>> for Projector {
+    type Reply = Result<Option<Picture>>;
+
+    async fn handle(
+        &mut self,
+        Traced(call, WithLedgers { job: Draw(around), ledgers }): Traced<WithLedgers<Draw>>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
+        let around = around.as_ref().map(|(uri, depth)| (uri.as_str(), *depth));
+        self.current_if_any(&call, ledgers).await?.map(|view| Picture::of(&view, around)).transpose()
     }
 }
 
 impl Projector {
+    async fn current_if_any(&self, call: &Call, ledgers: Hashing) -> Result<Option<View>> {
+        let sighting = self.look(call, ledgers).await?;
+        if describes_nothing(&sighting.provenance) {
+            return Ok(None);
+        }
+        self.current(call, sighting, true).await.map(|(view, _)| Some(view))
+    }
+
     async fn answer(&self, stage: &Stage, ledgers: Hashing, ask: &Ask) -> Result<Answer> {
         stage.record("op", ask.query.op());
         let (view, from) = self.current(stage, self.look(stage, ledgers).await?, ask.self_heal).await?;
@@ -120,8 +141,8 @@ impl Projector {
     async fn stored(&self, call: &Call, sighting: Sighting, self_heal: bool) -> Result<(View, Whence)> {
         let survey = match self.survey(call, sighting, false).await?.fresh() {
             Break(latest) => return Ok((self.view(latest)?, Whence::Latest)),
-            Continue((survey, _)) if self_heal => survey,
-            Continue((_, stale)) => return Err(stale),
+            Continue(survey) if self_heal => survey,
+            Continue(survey) => return Err(survey.staleness()),
         };
         if let Some(run) = self.project.store.promotable_run(&survey.provenance, survey.latest.header())? {
             return Ok((self.view(run.sealed)?, Whence::Run));

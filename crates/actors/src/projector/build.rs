@@ -43,7 +43,7 @@ pub(super) struct Built {
 impl Survey {
     /// Stops at `latest.json` if it is all that `job` needs.
     fn settle(self, job: &Reconcile) -> ControlFlow<Sealed, Self> {
-        if job.request.force { Continue(self) } else { self.fresh().map_continue(|(survey, _)| survey) }
+        if job.request.force { Continue(self) } else { self.fresh() }
     }
 }
 
@@ -69,7 +69,7 @@ impl Projector {
                 match self.survey(call, Sighting { provenance, latest: self.judge_latest(call) }, false).await?.fresh()
                 {
                     Break(latest) => return Ok(Secured::Fresh(latest.into())),
-                    Continue((survey, _)) => survey,
+                    Continue(survey) => survey,
                 };
         }
 

@@ -6,7 +6,7 @@ mod history;
 mod reconcile;
 mod views;
 
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use kameo::actor::ActorRef;
@@ -17,7 +17,7 @@ use project_state_projector::observations::{Observation, Report};
 use project_state_projector::require_map;
 use project_state_promoter::Latest;
 
-pub(crate) use self::answer::Look;
+pub(crate) use self::answer::{Draw, Look};
 pub(crate) use self::history::{AskAt, Compare};
 use crate::Project;
 use crate::bus::BusHandle;
@@ -48,13 +48,14 @@ struct Survey {
 }
 
 impl Survey {
-    /// `latest.json`, if it is fresh; or else the survey again, and why not.
-    fn fresh(self) -> ControlFlow<Sealed, (Self, Error)> {
-        match (self.latest.fresh_for(&self.provenance).err(), self.latest) {
-            (Some(stale), latest) => Continue((Self { latest, ..self }, stale)),
-            (None, Latest::Trusted(sealed)) => Break(sealed),
-            (None, latest) => Continue((Self { latest, ..self }, Error::internal("what is fresh is not trusted"))),
-        }
+    /// `latest.json` if it is fresh, or else the survey again.
+    fn fresh(self) -> ControlFlow<Sealed, Self> {
+        let Self { provenance, latest } = self;
+        latest.into_fresh(&provenance).map_continue(|latest| Self { provenance, latest })
+    }
+
+    fn staleness(&self) -> Error {
+        self.latest.staleness(&self.provenance)
     }
 }
 

@@ -1,7 +1,7 @@
 //! From a tool's arguments to a command.
 
 use clap::{Arg, CommandFactory, FromArgMatches};
-use project_state_events::{Code, Error, Result};
+use project_state_events::{Code, Error, JsonBounds, Result, limits};
 use rmcp::model::{JsonObject, Tool};
 use serde_json::Value;
 
@@ -27,6 +27,7 @@ impl Translator {
 
     /// The command, and the JSON that it is to take as its standard input.
     pub(super) fn command(&self, tool: &Tool, mut arguments: JsonObject) -> Result<(Command, Option<String>)> {
+        require_within_limits(&arguments)?;
         arguments.retain(|_, value| !value.is_null());
         let offered =
             tool.input_schema.get("properties").and_then(|it| it.pointer("/op/enum")).and_then(Value::as_array);
@@ -81,6 +82,16 @@ impl Translator {
         let cli = Cli::from_arg_matches(&matches).map_err(|error| explain(command, &error))?;
         Ok((cli.command, piped.map(|json| json.to_string())))
     }
+}
+
+/// They become flags, whose length nothing else bounds.
+fn require_within_limits(arguments: &JsonObject) -> Result<()> {
+    let json = serde_json::to_string(arguments).map_err(Error::internal)?;
+    let fault = match json.len() as u64 > limits::ARGUMENT_BYTES {
+        true => Some(limits::too_large(limits::ARGUMENT_BYTES)),
+        false => JsonBounds::ARGUMENT.first_fault(&json).map(|(_, fault)| fault),
+    };
+    fault.map_or(Ok(()), |fault| Err(refusal(format!("the arguments: {fault}"))))
 }
 
 fn text(value: &Value) -> String {

@@ -179,23 +179,21 @@ impl Session<'_> {
     }
 
     fn change_claim(&self, id: &IdPrefix, command: impl Fn(Claim, Timestamp) -> Command) -> Result<Claim> {
-        let mut before = None;
-        let changed = self.execute(|_, now| Ok(command(before.insert(self.store.claim(id)?).clone(), now)));
         // Nothing is read after a write, so that a database that is lost then cannot hide it.
-        match (changed, before) {
-            (Ok((board, events)), Some(mut claim)) => {
-                events.iter().for_each(|event| claim.evolve(event));
-                let task = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok());
-                if let Some(Task { id, .. }) = task.filter(|task| task.status == TaskStatus::Dropped) {
-                    self.desk.surroundings.warn(Code::Adjusted, format!("`{id}` was dropped meanwhile, and stays so"));
-                }
-                Ok(claim)
+        let mut claim = self.store.claim(id)?;
+        let (board, events) = match self.execute(|_, now| Ok(command(claim.clone(), now))) {
+            Err(error) if error.code == Code::ClaimEnded => {
+                let status = self.store.claim(id)?.status.as_str().replace('_', " ");
+                return Err(Error { message: format!("{error}: it is {status}"), ..error });
             }
-            (Err(error), Some(claim)) if error.code == Code::ClaimEnded => {
-                Err(Error { message: format!("{error}: it is {}", claim.status.as_str().replace('_', " ")), ..error })
-            }
-            (changed, _) => Err(changed.err().unwrap_or_else(|| Error::internal("no claim was changed"))),
+            changed => changed?,
+        };
+        events.iter().for_each(|event| claim.evolve(event));
+        let task = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok());
+        if let Some(Task { id, .. }) = task.filter(|task| task.status == TaskStatus::Dropped) {
+            self.desk.surroundings.warn(Code::Adjusted, format!("`{id}` was dropped meanwhile, and stays so"));
         }
+        Ok(claim)
     }
 
     /// The projection, if any open task waits for an entity.

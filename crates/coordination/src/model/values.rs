@@ -120,7 +120,7 @@ impl BranchName {
     }
 
     /// Whether this is that branch.
-    pub fn is_main(&self) -> bool {
+    pub(crate) fn is_main(&self) -> bool {
         self.0 == "main"
     }
 

@@ -1,9 +1,10 @@
 //! Finds what a JSON parser lets pass: a repeated key, and anything past a limit.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
-use crate::limits::{self, too_deep, too_long};
+use foldhash::HashSet;
+
+use crate::limits::{self, too_deep, too_long, too_many_values};
 
 /// How much JSON is allowed.
 #[derive(Debug, Clone, Copy)]
@@ -14,7 +15,7 @@ pub struct JsonBounds {
 
 impl JsonBounds {
     /// For a file.
-    pub const FILE: Self = Self { depth: limits::DEPTH, values: usize::MAX };
+    pub const FILE: Self = Self { depth: limits::DEPTH, values: limits::VALUES };
     /// For what a command takes.
     pub const ARGUMENT: Self = Self { depth: limits::ARGUMENT_DEPTH, values: limits::ARGUMENT_VALUES };
 
@@ -27,11 +28,9 @@ impl JsonBounds {
         while let Some(byte) = bytes.get(at) {
             match byte {
                 b'{' | b'[' if open.len() == self.depth => return Some((at, too_deep(self.depth))),
-                b'{' | b'[' => open.push(HashSet::new()),
+                b'{' | b'[' => open.push(HashSet::default()),
                 b'}' | b']' => drop(open.pop()),
-                b',' | b':' if values == self.values => {
-                    return Some((at, format!("it has more than the limit of {} keys and values", self.values)));
-                }
+                b',' | b':' if values == self.values => return Some((at, too_many_values(self.values))),
                 b',' | b':' => values += 1,
                 b'"' => {
                     let string = json.get(at..end_of_string(bytes, at)?)?;

@@ -28,8 +28,7 @@ impl Draft {
     /// The fields, each with its type and spelled as the format spells it.
     pub(super) fn fields(&self, kind: Kind, outline: &Outline) -> Result<Object> {
         let mut given = self.fields.clone();
-        let is_null_list = |(key, value): &(&str, &Json)| outline.is_list(key) && value.to_string() == "null";
-        self.fields.iter().filter(is_null_list).for_each(|(key, _)| given.set(key, &Json::List(Vec::new())));
+        outline.respell_members(&mut given);
         for (name, text) in &self.flags {
             outline.apply_flag(&mut given, name, text).map_err(|problem| misshapen(kind, &[problem]))?;
         }

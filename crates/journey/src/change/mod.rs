@@ -5,6 +5,7 @@ mod closing;
 mod course;
 mod draft;
 mod gate;
+mod initial;
 mod participation;
 mod records;
 
@@ -12,10 +13,10 @@ use project_state_events::{Code, Error, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub(crate) use self::course::initial;
 pub use self::course::{Framing, Orientation, Remark};
 pub use self::draft::Draft;
 pub(crate) use self::draft::is_supplied;
+pub(crate) use self::initial::initial;
 pub use self::participation::{Control, Opening, Step};
 use crate::catalog::Catalog;
 use crate::ids::Marks;

@@ -1,5 +1,5 @@
 //! JSON that is written back as it was read. The file is shared with another tool, and a third of
-//! its records are open, so key order, repeated keys and the spelling of numbers all survive.
+//! its records are open, so key order and the spelling of numbers survive.
 
 mod tree;
 

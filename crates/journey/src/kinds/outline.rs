@@ -3,14 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::JsonBounds;
-use project_state_events::same_word;
+use project_state_events::{JsonBounds, same_word};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{CLOSING_FIELDS, Form, Kind};
+use super::{CLOSING_FIELDS, Form, Kind, table};
 use crate::json::{Json, Object};
 use crate::shape::Problem;
+use crate::shape::document::Document;
+use crate::shape::values::Stamp;
 
 /// Fields that are set to the time of writing.
 pub(crate) const TIMES: [&str; 4] = ["created_at", "updated_at", "generated_at", "reviewed_at"];
@@ -60,6 +61,7 @@ pub(crate) struct Outline {
     required: Vec<String>,
     items: Option<Box<Outline>>,
     min_items: usize,
+    format: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -80,6 +82,11 @@ impl Outline {
             Form::Open(names) => flags(&[names, &["id"]].concat()),
             Form::Text => Self { required: vec!["text".into()], ..flags(&["text"]) },
         }
+    }
+
+    /// That of `project.json` as a whole.
+    pub(crate) fn of_document() -> Self {
+        Self::deserialize(table::schema::<Document>().to_value()).unwrap_or_default()
     }
 
     /// A field of an open record is what its name suggests.
@@ -134,12 +141,35 @@ impl Outline {
             Json::Object(object) => self.complete_object(object),
             Json::List(list) => self.items.iter().for_each(|item| list.iter_mut().for_each(|it| item.complete(it))),
             Json::Text(text) if text.trim().is_empty() => text.clear(),
+            Json::Text(_) | Json::Literal(_) => self.respell(value),
+        }
+    }
+
+    /// Writes words, times and empty lists as the format does, at every depth. No meaning changes.
+    fn respell(&self, value: &mut Json) {
+        match value {
+            Json::Object(object) => self.respell_members(object),
+            Json::List(list) => self.items.iter().for_each(|item| list.iter_mut().for_each(|it| item.respell(it))),
+            Json::Text(text) if self.format == "date-time" => {
+                if let Ok(Stamp(time)) = text.replacen(' ', "T", 1).to_uppercase().try_into() {
+                    *text = time;
+                }
+            }
             Json::Text(text) => {
                 if let Some(word) = self.words().find(|word| same_word(text, word)) {
                     *text = word.into();
                 }
             }
+            Json::Literal(literal) if literal == "null" && matches!(self.types, Some(Types::One(FieldType::Array))) => {
+                *value = Json::List(Vec::new());
+            }
             Json::Literal(_) => {}
+        }
+    }
+
+    pub(crate) fn respell_members(&self, object: &mut Object) {
+        for (name, field) in &self.properties {
+            object.get_mut(name).into_iter().for_each(|value| field.respell(value));
         }
     }
 
@@ -150,10 +180,6 @@ impl Outline {
             }
             object.get_mut(name).into_iter().for_each(|value| field.complete(value));
         }
-    }
-
-    pub(crate) fn is_list(&self, name: &str) -> bool {
-        self.properties.get(name).is_some_and(|field| field.items.is_some())
     }
 
     pub(crate) fn complete_field(&self, name: &str, value: &mut Json) {

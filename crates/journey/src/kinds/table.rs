@@ -111,7 +111,7 @@ const fn in_session(prefix: &'static str, list: &'static str, headline: Names) -
     row(prefix, Session(list), Form::Open(&[]), headline)
 }
 
-fn schema<T: Shape>() -> Schema {
+pub(super) fn schema<T: Shape>() -> Schema {
     let settings = SchemaSettings::draft2020_12().for_serialize().with(|settings| settings.inline_subschemas = true);
     settings.into_generator().into_root_schema_for::<T>()
 }

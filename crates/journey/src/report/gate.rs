@@ -81,7 +81,7 @@ impl Assessment {
         let is_framed = is_set(&challenge.current_problem_frame);
 
         let pov_points = best_pov.map_or(0, |score| if score >= 21 { 3 } else { 2 });
-        let people = count(human().filter_map(Evidence::participant).collect::<BTreeSet<_>>());
+        let people = Evidence::people_in(&evidence) as u64;
         let settled = count(assumptions.iter().filter(|it| it.status.is_settled()));
         let heuristics = Heuristics {
             problem_clarity: 5 * u64::from(is_framed) + 2 * u64::from(is_set(&challenge.desired_outcome)) + pov_points,

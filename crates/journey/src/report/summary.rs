@@ -1,7 +1,5 @@
 //! The journey at a glance, for `show`, the session-start hook and the brief.
 
-use std::collections::BTreeSet;
-
 use project_state_events::HookReply;
 use project_state_events::Result;
 use project_state_events::text::{clipped, printable};
@@ -68,7 +66,6 @@ impl Summary {
         let state = catalog.state;
         let (course, gate): (Course, BuildGate) = (state.section()?, state.section()?);
         let (evidence, assumptions) = (state.all::<Evidence>(Kind::Evidence), catalog.assumptions());
-        let people = evidence.iter().filter(|it| it.provenance.is_human()).filter_map(Evidence::participant);
         let with_status = |status| assumptions.iter().filter(move |it| it.status == status);
         let ids = |status| with_status(status).map(|it| it.id.0.clone()).collect();
         let first =
@@ -92,7 +89,7 @@ impl Summary {
             current_decision: course.current_decision.given().map(|decision| decision.0.clone()),
             frame: state.section::<Challenge>()?.current_problem_frame,
             evidence_count: state.records(Kind::Evidence).len(),
-            human_participant_count: people.collect::<BTreeSet<_>>().len(),
+            human_participant_count: Evidence::people_in(&evidence),
             open_high_risk: ids(AssumptionStatus::OpenHighRisk),
             open_low_risk: ids(AssumptionStatus::OpenLowRisk),
             testing: ids(AssumptionStatus::Testing),

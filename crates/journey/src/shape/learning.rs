@@ -1,5 +1,7 @@
 //! What is believed, how it was tested, and what is still owed.
 
+use std::collections::BTreeSet;
+
 use super::values::{
     AssumptionId, Confidence, Distinct, EvidenceId, ExperimentId, Filled, IdeaId, InsightId, NonEmpty,
     NonEmptyDistinct, ParticipantIdOrEmpty, PovId, PrototypeId, Stamp, Strings, Whole,
@@ -198,6 +200,11 @@ impl Provenance {
 }
 
 impl Evidence {
+    /// How many different people the human evidence among `all` comes from.
+    pub(crate) fn people_in(all: &[Self]) -> usize {
+        BTreeSet::from_iter(all.iter().filter(|it| it.provenance.is_human()).filter_map(Self::participant)).len()
+    }
+
     pub(crate) fn participant(&self) -> Option<&str> {
         self.participant_id.given().map(|id| &**id).filter(|id| !id.is_empty())
     }

@@ -39,7 +39,7 @@ macro_rules! shapes {
 }
 pub(crate) use shapes;
 
-/// Declares closed vocabularies. A file must spell a word exactly; a flag may use any letter case.
+/// Declares closed vocabularies. A valid file spells a word exactly; what users type is respelled first.
 macro_rules! words {
     ($case:literal: $($(#[$doc:meta])* $name:ident { $($(#[$meta:meta])* $word:ident),+ $(,)? })+) => {$(
         $(#[$doc])*

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use project_state_events::disk::{Access, Folder, Lock};
-use project_state_events::{Code, Error, Input, JsonBounds, Place, Result, Timestamp, both};
+use project_state_events::{Code, Error, Input, JsonBounds, Place, Result, Timestamp, both, limits};
 
 use self::seals::Seals;
 pub use self::verify::Verification;
@@ -51,6 +51,21 @@ impl Found {
 /// Refuses a `project.json` that repeats a key or passes a limit. Snapshots are history, and are read as they are.
 fn require_plain(bytes: &[u8]) -> Result<()> {
     Input { name: PATH, bytes, code: Code::JourneyInvalid }.json_text(JsonBounds::FILE).map(drop)
+}
+
+/// Refuses to write a `project.json` that no later command would read.
+fn require_readable(text: &str) -> Result<()> {
+    let fault = match text.len() {
+        // Too short to pass a limit that a command's input has not.
+        ..limits::VALUES => None,
+        length if length as u64 > limits::FILE_BYTES => Some(limits::too_large(limits::FILE_BYTES)),
+        _ => JsonBounds::FILE.first_fault(text).map(|(_, fault)| fault),
+    };
+    fault.map_or(Ok(()), |fault| {
+        let (message, next_step) =
+            (format!("with this change {fault}; nothing was stored"), "keep bulky data in files of its own");
+        Err(Error::new(Code::InputInvalid, message, next_step).at(Place::file(PATH)))
+    })
 }
 
 fn snapshot_name(revision: u64) -> String {
@@ -151,7 +166,8 @@ impl<'a> Store<'a> {
         }
         let lock = self.lock()?;
         let (Found { bytes, mut state, is_own }, mut seals) = self.recover(&lock)?;
-        let problems = if is_own { Vec::new() } else { state.problems() };
+        let departures = if is_own { Vec::new() } else { state.respell() };
+        let problems = if departures.is_empty() { Vec::new() } else { state.problems() };
         if !problems.is_empty() {
             return Err(state::invalid(&problems));
         }
@@ -161,6 +177,9 @@ impl<'a> Store<'a> {
         let mut edit = Edit::new(state, marks, Timestamp::now());
         let outcome = change(&mut edit)?;
         self.commit(Some(&bytes), &edit.state, edit.filing.as_ref(), &edit.marks, seals)?;
+        if let Some(first) = departures.first() {
+            (self.warn)(Code::Adjusted, format!("{PATH} is now spelled as its format asks, at `{}` first", first.path));
+        }
         Ok(outcome)
     }
 
@@ -173,6 +192,7 @@ impl<'a> Store<'a> {
         mut seals: Seals,
     ) -> Result<()> {
         let (revision, text) = (state.revision()?, file_text(state.document())?);
+        require_readable(&text)?;
         let name = snapshot_name(revision);
         let (history, folder, bytes) = (&self.history, &self.folder, text.as_bytes());
         let (hash, (snapshot, canonical)) = both(

@@ -30,7 +30,7 @@ impl Declared {
     /// An entity with all that its node says. Its child entities are under `children_key`.
     pub(super) fn read(kind: Kind, uri: Uri, record: &Record<'_>, children_key: Option<&str>) -> Result<Self> {
         let record = &record.clone().about(uri.as_str());
-        if matches!(record.node, Node::List(_) | Node::Bool(_)) {
+        if matches!(record.node, Node::List(_) | Node::Bool(..)) {
             record.wrong_shape("a map");
         }
         let detail = Json::of(&Without(record.node, children_key))?;
@@ -140,7 +140,7 @@ fn progress(record: &Record<'_>) -> Option<Progress> {
 }
 
 fn entry_point(record: &Record<'_>) -> Option<EntryPoint> {
-    let is_switched_off = record.node.get("entry_point") == Some(&Node::Bool(false));
+    let is_switched_off = matches!(record.node.get("entry_point"), Some(Node::Bool(false, _)));
     let tag = if is_switched_off { None } else { record.word("entry_point") };
     tag.or(record.flag("flow_entry_point").then_some(EntryPoint::Flow))
 }

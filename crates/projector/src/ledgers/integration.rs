@@ -34,6 +34,7 @@ pub(crate) fn rows(source: &Source) -> Result<(Vec<Row>, Vec<Finding>)> {
         Error::new(Code::LedgerInvalid, cause, "correct the file at that place").at(Place::at(source.path(), line, 1))
     };
     let markdown = source.text()?.replace("\r\n", "\n").replace('\r', "\n");
+    table::require_short_lines(&markdown).map_err(refuse)?;
     let mut reader = Reader::new(Origin::file(source.path()));
     let mut lines = table::lines(&markdown).peekable();
     while let Some((number, line)) = lines.next().transpose().map_err(refuse)? {

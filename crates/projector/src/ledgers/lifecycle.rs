@@ -25,6 +25,7 @@ fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
 }
 
 fn history(root: &Record<'_>) -> Result<History> {
+    root.expect_content();
     let mut history = History {
         entity_uuid: root.text("entity_uuid").map(String::from),
         renames: Vec::new(),

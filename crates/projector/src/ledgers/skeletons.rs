@@ -89,6 +89,7 @@ impl Screen<'_> {
 }
 
 fn index(root: &Record<'_>, files: &ByStem<'_>, declarations: &mut Declarations) -> Result<()> {
+    root.expect_content();
     for (name, record) in root.named("components", &["id", "name"]) {
         declarations.entities.push(Declared::read(Kind::Component, Uri::new(Kind::Component, name), &record, None)?);
     }

@@ -26,6 +26,12 @@ pub(super) enum Line {
 /// What keeps a file from being read, and on which line.
 pub(super) type Fault = (usize, String);
 
+/// Refuses a line that is too long, before time is spent on those above it.
+pub(super) fn require_short_lines(markdown: &str) -> Result<(), Fault> {
+    let too_long = markdown.as_bytes().split(|byte| *byte == b'\n').position(|line| line.len() > limits::TEXT_BYTES);
+    too_long.map_or(Ok(()), |index| Err((index + 1, limits::too_long())))
+}
+
 /// The lines of `markdown`, which ends them with `\n`, each with its number from 1.
 pub(super) fn lines(markdown: &str) -> impl Iterator<Item = Result<(usize, Line), Fault>> {
     let mut lines = markdown.lines().zip(1..).skip(front_matter_lines(markdown)).peekable();
@@ -36,9 +42,6 @@ pub(super) fn lines(markdown: &str) -> impl Iterator<Item = Result<(usize, Line)
             let cause = "this code fence or comment is never closed, and hides the table rows below it";
             return Some(Err((unclosed.opened_at, cause.into())));
         };
-        if line.len() > limits::TEXT_BYTES {
-            return Some(Err((number, limits::too_long())));
-        }
         if let Some(inside) = &mut hidden {
             inside.holds_rows |= line.trim_start().starts_with('|');
             hidden.take_if(|inside| inside.closer.closes(line));

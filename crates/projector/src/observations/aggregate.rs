@@ -39,13 +39,18 @@ struct Entry {
     untouched: Map<String, Value>,
 }
 
+/// Refuses a file whose `schema` is later than ours.
+pub(super) fn require_known(schema: Option<&str>) -> Result<()> {
+    match schema.filter(|schema| is_later_format(schema, SCHEMA)) {
+        Some(later) => Err(Error::newer(format!("it is in the format {later}")).at(Place::file(ACTIVE_PATH))),
+        None => Ok(()),
+    }
+}
+
 impl Active {
     pub(super) fn parse(source: Option<&Source>) -> Result<Self> {
         let mut top_level = source.map(yaml::open_map).transpose()?.unwrap_or_default();
-        let schema = top_level.get("schema").and_then(Value::as_str);
-        if let Some(later) = schema.filter(|schema| is_later_format(schema, SCHEMA)) {
-            return Err(Error::newer(format!("it is in the format {later}")).at(Place::file(ACTIVE_PATH)));
-        }
+        require_known(top_level.get("schema").and_then(Value::as_str))?;
         let entries = match top_level.remove("observations") {
             Some(Value::Object(entries)) => entries,
             None | Some(Value::Null) => Map::new(),

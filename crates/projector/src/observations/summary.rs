@@ -75,6 +75,7 @@ struct Entry {
 
 pub(crate) fn summarise(active: &Source, projection: &mut Projection) {
     let read = |root: Record<'_>| {
+        super::aggregate::require_known(root.text("schema").as_deref())?;
         let entries = root.named("observations", &["dedup_key"]).into_iter();
         let entries = entries.filter_map(|(key, record)| Some(Entry::read(&key, &record.into_map()?)));
         Ok((time(&root, "generated_at"), entries.collect::<Vec<_>>()))

@@ -1,4 +1,4 @@
-//! Builds a [`Node`] tree from serde_yaml's events, with merges applied and aliases bounded.
+//! Builds a [`Node`] tree from serde_yaml's events, with merges applied and spellings kept.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
@@ -7,42 +7,44 @@ use std::fmt;
 use project_state_events::limits;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
-use super::guard::too_many_aliases;
 use super::node::{Entry, Node};
 
 /// Up to this many keys, comparing them all is quicker than hashing them.
 const SMALL_MAP: usize = 24;
 
-pub(super) fn tree(text: &str) -> Result<Node<'_>, serde_yaml::Error> {
-    let mut builder = Builder::new(text, BTreeMap::new());
+pub(super) fn tree(text: &str, has_odd_spellings: bool) -> Result<Node<'_>, serde_yaml::Error> {
+    let mut builder = Builder::new(text, has_odd_spellings, BTreeMap::new());
     let tree = builder.deserialize(serde_yaml::Deserializer::from_str(text))?;
     if builder.doubtful.is_empty() {
         return Ok(tree);
     }
-    // serde_yaml gives a number's spelling only to a reader that asks for text in advance. Now
+    // serde_yaml gives a scalar's spelling only to a reader that asks for text in advance. Now
     // that we know which nodes to ask about, we can.
     drop(tree);
-    Builder::new(text, builder.doubtful).deserialize(serde_yaml::Deserializer::from_str(text))
+    Builder::new(text, has_odd_spellings, builder.doubtful).deserialize(serde_yaml::Deserializer::from_str(text))
 }
 
 struct Builder<'t> {
     text: &'t str,
-    may_respell_integers: bool,
+    has_odd_spellings: bool,
     /// A value costs one, and each byte of its text one more.
     budget: usize,
-    depth: usize,
     visited: usize,
-    /// The numbers whose spelling matters, by the order in which their nodes are visited.
-    doubtful: BTreeMap<usize, Number>,
+    /// The scalars whose spelling matters, by the order in which their nodes are visited.
+    doubtful: BTreeMap<usize, Typed>,
 }
 
+/// What serde_yaml took a scalar for.
 #[derive(Clone, Copy)]
-enum Number {
+enum Typed {
+    Bool(bool),
     Integer(i64),
+    /// Past 64 bits it is an id in practice, and JSON readers would round it.
+    HugeInteger,
     Float(f64),
 }
 
-impl Number {
+impl Typed {
     /// The ledgers' writers speak YAML 1.1, and leave text bare that only 1.2 takes for a number:
     /// `0o7`, `1e3`, `1.5e3`, `-.5`. JSON has no infinity, and `0x1F` or `+5` may be an id.
     fn spelled(self, spelling: Cow<'_, str>) -> Node<'_> {
@@ -53,6 +55,7 @@ impl Number {
                 && exponent.starts_with(['+', '-'])
         };
         match self {
+            Self::Bool(flag) => Node::Bool(flag, spelling.into()),
             Self::Integer(number) if spelling == number.to_string() => Node::Integer(number),
             Self::Float(number) if number.is_finite() && is_float() => Node::Float(number, spelling.into()),
             _ => Node::Text(spelling),
@@ -61,26 +64,24 @@ impl Number {
 }
 
 impl<'t> Builder<'t> {
-    fn new(text: &'t str, doubtful: BTreeMap<usize, Number>) -> Self {
-        let starts_a_word = |at: usize| text[..at].ends_with([' ', '[', '{', ',', '-']) || at == 0;
-        let is_written = |mark| text.match_indices(mark).any(|(at, _)| starts_a_word(at));
-        let may_respell_integers = ["0o", "0x", "0b", "+"].into_iter().any(is_written);
+    fn new(text: &'t str, has_odd_spellings: bool, doubtful: BTreeMap<usize, Typed>) -> Self {
         let budget = 2 * text.len() + limits::ALIASED_VALUES + limits::ALIASED_BYTES;
-        Self { text, may_respell_integers, budget, depth: 0, visited: 0, doubtful }
+        Self { text, has_odd_spellings, budget, visited: 0, doubtful }
     }
 
-    /// The guard counts aliases exactly, but not in a file whose syntax only serde_yaml accepts.
+    /// Notes that this node must be read again, for its spelling.
+    fn doubt<'a>(&mut self, typed: Typed) -> Node<'a> {
+        self.doubtful.insert(self.visited, typed);
+        Node::Null
+    }
+
+    /// The guard has checked this already, but a flaw in it must not cost the machine its memory.
     fn spend<E: de::Error>(&mut self, bytes: usize) -> Result<(), E> {
         if bytes > limits::TEXT_BYTES {
             return Err(E::custom(limits::too_long()));
         }
-        self.budget = self.budget.checked_sub(bytes).ok_or_else(|| E::custom(too_many_aliases()))?;
+        self.budget = self.budget.checked_sub(bytes).ok_or_else(|| E::custom(limits::too_many_aliases()))?;
         Ok(())
-    }
-
-    fn descend<E: de::Error>(&mut self) -> Result<(), E> {
-        self.depth += 1;
-        if self.depth > limits::DEPTH { Err(E::custom(limits::too_deep(limits::DEPTH))) } else { Ok(()) }
     }
 }
 
@@ -92,9 +93,9 @@ impl<'a> DeserializeSeed<'a> for &mut Builder<'_> {
         self.visited += 1;
         match self.doubtful.get(&self.visited) {
             None => deserializer.deserialize_any(self),
-            Some(&number) => {
+            Some(&typed) => {
                 let spelling = Spelling { is_repeated: |_: &str| false }.deserialize(deserializer)?;
-                self.spend(spelling.len()).map(|()| number.spelled(spelling))
+                self.spend(spelling.len()).map(|()| typed.spelled(spelling))
             }
         }
     }
@@ -116,32 +117,34 @@ impl<'a> Visitor<'a> for &mut Builder<'_> {
     }
 
     fn visit_bool<E>(self, flag: bool) -> Result<Node<'a>, E> {
-        Ok(Node::Bool(flag))
+        Ok(if self.has_odd_spellings {
+            self.doubt(Typed::Bool(flag))
+        } else {
+            Node::Bool(flag, flag.to_string().into())
+        })
     }
 
     fn visit_i64<E>(self, number: i64) -> Result<Node<'a>, E> {
-        if self.may_respell_integers {
-            self.doubtful.insert(self.visited, Number::Integer(number));
-        }
-        Ok(Node::Integer(number))
+        Ok(if self.has_odd_spellings { self.doubt(Typed::Integer(number)) } else { Node::Integer(number) })
     }
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<Node<'a>, E> {
-        self.visit_i128(number.into())
+        match number.try_into() {
+            Ok(number) => self.visit_i64(number),
+            Err(_) => Ok(self.doubt(Typed::HugeInteger)),
+        }
     }
 
-    // An integer past 64 bits is an id in practice, and JSON readers would round it.
-    fn visit_i128<E: de::Error>(self, number: i128) -> Result<Node<'a>, E> {
-        number.try_into().map_or_else(|_| Ok(Node::Text(number.to_string().into())), |number| self.visit_i64(number))
+    fn visit_i128<E>(self, _: i128) -> Result<Node<'a>, E> {
+        Ok(self.doubt(Typed::HugeInteger))
     }
 
-    fn visit_u128<E>(self, number: u128) -> Result<Node<'a>, E> {
-        Ok(Node::Text(number.to_string().into()))
+    fn visit_u128<E>(self, _: u128) -> Result<Node<'a>, E> {
+        Ok(self.doubt(Typed::HugeInteger))
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<Node<'a>, E> {
-        self.doubtful.insert(self.visited, Number::Float(number));
-        Ok(Node::Null)
+        Ok(self.doubt(Typed::Float(number)))
     }
 
     fn visit_borrowed_str<E: de::Error>(self, text: &'a str) -> Result<Node<'a>, E> {
@@ -153,17 +156,14 @@ impl<'a> Visitor<'a> for &mut Builder<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Node<'a>, A::Error> {
-        self.descend()?;
         let mut items = Vec::new();
         while let Some(item) = list.next_element_seed(&mut *self)? {
             items.push(item);
         }
-        self.depth -= 1;
         Ok(Node::List(items))
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Node<'a>, A::Error> {
-        self.descend()?;
         let mut entries = Entries::default();
         let mut merged = Vec::new();
         while let Some(key) = map.next_key_seed(Spelling {
@@ -185,7 +185,6 @@ impl<'a> Visitor<'a> for &mut Builder<'_> {
                 }
             }
         }
-        self.depth -= 1;
         Ok(Node::Map(entries.in_order))
     }
 

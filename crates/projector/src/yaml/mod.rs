@@ -6,9 +6,12 @@ mod node;
 mod record;
 mod rewrite;
 
-use project_state_events::{Code, Error, Place, Result};
+use std::borrow::Cow;
+
+use project_state_events::{Code, Error, Place, Result, limits};
 use serde::de::DeserializeOwned;
 
+use self::guard::Survey;
 pub(crate) use self::node::{Node, Without};
 pub(crate) use self::record::{Document, Record};
 pub(crate) use self::rewrite::open_map;
@@ -20,22 +23,41 @@ const CORRECT_IT: &str = "correct the file at that place, then run the command a
 
 /// Reads a small file of a fixed shape, such as the settings.
 pub fn from_yaml<T: DeserializeOwned>(source: &Source) -> Result<T> {
-    let text = source.text()?;
-    parse(source, &text)?;
-    serde_yaml::from_str(without_closing_rule(&text)).map_err(|cause| explain(source, &text, &cause))
-}
-
-pub(crate) fn parse<'a>(source: &Source, text: &'a str) -> Result<Node<'a>> {
-    let text = without_closing_rule(text);
-    if let Some(((line, column), fault)) = guard::first_fault(text) {
-        return Err(Error::new(Code::LedgerInvalid, fault, CORRECT_IT).at(Place::at(source.path(), line, column)));
+    let yaml = Yaml::of(source)?;
+    let tree = yaml.tree()?;
+    if !yaml.survey.has_merges {
+        return serde_yaml::from_str(yaml.content()).map_err(|cause| explain(source, &yaml.text, &cause));
     }
-    build::tree(text).map_err(|cause| explain(source, text, &cause))
+    // serde_yaml applies no merges, so it reads the tree that has them applied, which has no lines.
+    let merged = tree.in_brackets();
+    serde_yaml::from_str(&merged).map_err(|cause| explain(source, &merged, &cause).at(Place::file(source.path())))
 }
 
-/// A `---` at the very end, as front matter has it, starts no second document.
-fn without_closing_rule(text: &str) -> &str {
-    text.trim_end().strip_suffix("\n---").map_or(text, |content| &text[..=content.len()])
+/// The text of a file, known to be within the limits.
+struct Yaml<'a> {
+    source: &'a Source,
+    text: Cow<'a, str>,
+    survey: Survey,
+}
+
+impl<'a> Yaml<'a> {
+    fn of(source: &'a Source) -> Result<Self> {
+        let text = source.text()?;
+        let mut survey = guard::survey(&text).map_err(|(offset, fault)| {
+            Error::new(Code::LedgerInvalid, fault, CORRECT_IT).at(Place::after(source.path(), &text[..offset]))
+        })?;
+        Ok(Self { source, text: survey.tidied.take().map_or(text, Cow::from), survey })
+    }
+
+    fn tree(&self) -> Result<Node<'_>> {
+        let tree = build::tree(self.content(), self.survey.has_odd_spellings);
+        tree.map_err(|cause| explain(self.source, &self.text, &cause))
+    }
+
+    /// A `---` at the very end, as front matter has it, starts no second document.
+    fn content(&self) -> &str {
+        self.text.trim_end().strip_suffix("\n---").map_or(&self.text, |content| &self.text[..=content.len()])
+    }
 }
 
 /// Whether `scalar` is written without quotes.
@@ -72,7 +94,7 @@ fn explain(source: &Source, text: &str, cause: &serde_yaml::Error) -> Error {
         return invalid("it holds a Markdown code fence", "keep only the YAML", place);
     }
     if message.starts_with("repetition limit exceeded") {
-        return invalid(&guard::too_many_aliases(), CORRECT_IT, place);
+        return invalid(&limits::too_many_aliases(), CORRECT_IT, place);
     }
     let message = message.replacen(&format!(" at line {line} column {column}"), "", 1);
     invalid(&format!("invalid YAML: {}", clipped_start(&message)), CORRECT_IT, place)
@@ -92,7 +114,7 @@ mod tests {
 
     fn read(yaml: impl Into<Vec<u8>>) -> Result<String, String> {
         let source = Source::new("f.yaml", yaml);
-        let json = source.text().and_then(|text| canonical::to_string(&parse(&source, &text)?));
+        let json = Yaml::of(&source).and_then(|yaml| canonical::to_string(&yaml.tree()?));
         json.map_err(|error| error.to_string())
     }
 
@@ -106,6 +128,8 @@ mod tests {
             ("[123456789012345678901234]", r#"["123456789012345678901234"]"#),
             ("a: &a {x: 1, y: 0.5}\nb: {<<: *a, x: 2}", r#"{"a":{"x":1,"y":0.5},"b":{"x":2,"y":0.5}}"#),
             ("---\nid: [0x1F, +5, 0b11, -5]\n---\n", r#"{"id":["0x1F","+5","0b11",-5]}"#),
+            ("a: b\n\t\n \t# c\nd: |\n e\n \t\n\t\nf: True\n\t", r#"{"a":"b","d":"e\n\t\n","f":true}"#),
+            ("[0xFFFFFFFFFFFFFFFFFF, -0x1F]", r#"["0xFFFFFFFFFFFFFFFFFF","-0x1F"]"#),
             ("<<: [{x: 1}, {x: 2, y: 3}]", r#"{"x":1,"y":3}"#),
         ] {
             assert_eq!(read(yaml).as_deref(), Ok(json), "{yaml}");
@@ -124,6 +148,7 @@ mod tests {
             (b"a: 1\nb: caf\xe9", "f.yaml:2:7: it is not valid UTF-8 or UTF-16 text"),
             (b"a: 1\n=======\na: 2", "f.yaml:2:1: it holds merge-conflict markers"),
             (b"a: &s 1\nb: &s 2\nc: *s\nd: &t 3", "f.yaml:2:4: the anchor `&s` is defined twice"),
+            (b"a: &s\n- *s", "f.yaml:2:3: this alias is inside its own anchor"),
             (b"<<: {a: 1}\n<<: {a: 2}", "f.yaml:2:1: invalid YAML: the key `<<` is repeated"),
             (
                 "a: 1\n\u{a0}b: 2".as_bytes(),

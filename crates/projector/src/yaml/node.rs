@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 pub(crate) type Entry<'a> = (Cow<'a, str>, Node<'a>);
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Node<'a> {
     Null,
-    Bool(bool),
+    /// With its spelling, because `True` may be an id.
+    Bool(bool, Box<str>),
     Integer(i64),
     /// With its spelling, because `1.10` may be an id.
     Float(f64, Box<str>),
@@ -40,9 +42,8 @@ impl<'a> Node<'a> {
     pub(crate) fn spelling(&self) -> Option<Cow<'_, str>> {
         match self {
             Self::Text(text) => Some(Cow::Borrowed(text)),
-            Self::Float(_, spelling) => Some(Cow::Borrowed(spelling)),
+            Self::Bool(_, spelling) | Self::Float(_, spelling) => Some(Cow::Borrowed(spelling)),
             Self::Integer(number) => Some(number.to_string().into()),
-            Self::Bool(flag) => Some(flag.to_string().into()),
             Self::Null | Self::List(_) | Self::Map(_) => None,
         }
     }
@@ -66,10 +67,24 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// As YAML on one line, with each scalar as it is spelled.
+    pub(super) fn in_brackets(&self) -> String {
+        let quoted = |text: &str| Value::from(text).to_string();
+        match self {
+            Self::Text(text) => quoted(text),
+            Self::List(items) => format!("[{}]", Vec::from_iter(items.iter().map(Self::in_brackets)).join(", ")),
+            Self::Map(entries) => {
+                let entries = entries.iter().map(|(key, value)| format!("{}: {}", quoted(key), value.in_brackets()));
+                format!("{{{}}}", Vec::from_iter(entries).join(", "))
+            }
+            scalar => scalar.spelling().map_or("null".into(), String::from),
+        }
+    }
+
     pub(crate) fn shape(&self) -> &'static str {
         match self {
             Self::Null => "nothing",
-            Self::Bool(_) => "a boolean",
+            Self::Bool(..) => "a boolean",
             Self::Integer(_) | Self::Float(..) => "a number",
             Self::Text(_) => "text",
             Self::List(_) => "a list",
@@ -91,7 +106,7 @@ impl Serialize for Without<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.0 {
             Node::Null => serializer.serialize_unit(),
-            Node::Bool(flag) => serializer.serialize_bool(*flag),
+            Node::Bool(flag, _) => serializer.serialize_bool(*flag),
             Node::Integer(number) => serializer.serialize_i64(*number),
             Node::Float(number, _) => serializer.serialize_f64(*number),
             Node::Text(text) => serializer.serialize_str(text),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use project_state_events::{Code, Error, Place, Result, limits};
 
-use super::Node;
+use super::{Node, Yaml};
 use crate::Source;
 use crate::model::{Class, Finding, Origin, UnknownWord};
 use crate::source::{Lines, pointer_to};
@@ -24,14 +24,15 @@ pub(crate) struct Document<'a> {
 impl Document<'_> {
     /// Parses `source`, whose top level is a map or empty, and lets `read` go through it.
     pub(crate) fn read<T>(source: &Source, read: impl FnOnce(Record<'_>) -> Result<T>) -> Result<(T, Vec<Finding>)> {
-        let text = source.text()?;
-        let root = super::parse(source, &text)?;
+        let yaml = Yaml::of(source)?;
+        let root = yaml.tree()?;
         if !matches!(root, Node::Map(_) | Node::Null) {
             let cause = format!("its top level is {}, not a map", root.shape());
             let next_step = "write the ledger as `key: value` pairs, or restore it from version control";
             return Err(Error::new(Code::LedgerInvalid, cause, next_step).at(Place::at(source.path(), 1, 1)));
         }
-        let document = Document { path: source.path().into(), lines: Lines::of(&text), findings: RefCell::default() };
+        let document =
+            Document { path: source.path().into(), lines: Lines::of(&yaml.text), findings: RefCell::default() };
         let value = read(Record { document: &document, node: &root, pointer: "".into(), line: None, subject: None })?;
         let findings = document.findings.into_inner();
         Finding::require_few(&findings).map(|()| (value, findings))
@@ -74,6 +75,13 @@ impl<'a> Record<'a> {
 
     pub(crate) fn wrong_shape(&self, expected: &str) {
         self.report(Class::WrongShape, format!("`{}` is {}; expected {expected}", self.pointer, self.node.shape()));
+    }
+
+    /// Reports a whole file that holds nothing, which is most likely one that was cut short.
+    pub(crate) fn expect_content(&self) {
+        if self.node.children().next().is_none() {
+            self.report(Class::WrongShape, "it is empty, so nothing is read from it".into());
+        }
     }
 
     /// The value at `key`, unless it is absent or null.

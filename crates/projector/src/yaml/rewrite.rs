@@ -4,7 +4,7 @@ use project_state_events::{Code, Error, Place, Result};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Node;
+use super::{Node, Yaml};
 use crate::Source;
 
 /// YAML that a 1.1 reader and a 1.2 reader both load to `value`.
@@ -16,8 +16,8 @@ pub fn to_yaml(value: &impl Serialize) -> Result<String> {
 
 /// The whole of a file that other programs also write, keys that we do not know included.
 pub(crate) fn open_map(source: &Source) -> Result<Map<String, Value>> {
-    let text = source.text()?;
-    match value(&super::parse(source, &text)?, &text) {
+    let yaml = Yaml::of(source)?;
+    match value(&yaml.tree()?, &yaml.text) {
         Value::Object(map) => Ok(map),
         Value::Null => Ok(Map::new()),
         _ => {
@@ -30,7 +30,7 @@ pub(crate) fn open_map(source: &Source) -> Result<Map<String, Value>> {
 fn value(node: &Node<'_>, file: &str) -> Value {
     match node {
         Node::Null => Value::Null,
-        Node::Bool(flag) => (*flag).into(),
+        Node::Bool(flag, _) => (*flag).into(),
         Node::Integer(number) => (*number).into(),
         Node::Float(number, _) => (*number).into(),
         Node::List(items) => items.iter().map(|item| value(item, file)).collect(),

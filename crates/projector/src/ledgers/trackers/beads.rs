@@ -68,7 +68,8 @@ fn instant(value: Option<Loose<'_>>) -> Option<Timestamp> {
 fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
     let Some(source) = files.first() else { return Ok(()) };
     let (content, file, mut items) = (source.lossy_text(), Origin::file(source.path()), Vec::new());
-    for (index, line) in content.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+    let line_end = if content.contains('\n') { '\n' } else { '\r' };
+    for (index, line) in content.split(line_end).enumerate().filter(|(_, line)| !line.trim().is_empty()) {
         let origin = Origin { line: Some(index + 1), jsonpointer: Some(format!("/{index}").into()), ..file.clone() };
         match item(line, &origin) {
             Ok(item) => items.extend(item),

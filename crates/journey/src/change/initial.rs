@@ -1,0 +1,54 @@
+//! The first revision of a journey.
+
+use std::collections::BTreeMap;
+
+use project_state_events::{Result, Timestamp};
+
+use super::{filled, said, unusable};
+use crate::json::{Object, object};
+use crate::kinds::{Home, Kind};
+use crate::shape::Vocabulary;
+use crate::shape::document::{Basis, Degree, Depth, GateStatus, Member, Memory, Mode, StartingPoint, Version, View};
+use crate::shape::values::ProjectId;
+use crate::state::State;
+
+/// Revision 1, with its keys in the order that the format gives them.
+pub(crate) fn initial(id: &str, name: &str, prompt: &str, solution: Option<&str>, now: Timestamp) -> Result<State> {
+    let id = ProjectId::try_from(id.to_owned()).map_err(|cause| unusable("project-id", cause))?;
+    filled("prompt", prompt)?;
+    let (null, none, unknown) = (None::<()>, [(); 0], Degree::Unknown);
+    let mut document = object! {
+        schema_version: Version::One,
+        revision: 1,
+        project: object! { id: id, name: filled("name", name)?, created: now, updated: now },
+        challenge: object! {
+            original_prompt: prompt, proposed_solution: said(solution), current_problem_frame: null,
+            desired_outcome: null,
+        },
+        classification: object! {
+            archetypes: none, complexity: unknown, reversibility: unknown, consequence_of_error: unknown,
+            solution_lock_in_risk: unknown, operating_depth: Depth::Standard, process_view: View::Visible,
+        },
+        journey: object! {
+            starting_point: StartingPoint::Unsure, starting_point_basis: Basis::Inferred, current_decision: null,
+            current_mode: Mode::Intake, cycle: 1, completed_modes: none, transitions: none,
+        },
+    };
+    for kind in Kind::ALL {
+        if let Home::Document(list) = kind.row().home {
+            document.set(list, &none);
+        }
+    }
+    let gate = object! {
+        status: GateStatus::NotAssessed, assessed_at: null, heuristics: Object::default(), reasons: none,
+        unresolved_assumptions: none,
+    };
+    document.extend(object! {
+        build_gate: gate.with("override", &object! { active: false, recorded_at: null, note: null }),
+        council_memory: Member::ALL.iter().map(|member| (member, Memory::<Object>::default())).collect::<BTreeMap<_, _>>(),
+        history: [object! {
+            revision: 1, at: now, action: "PROJECT_INITIALIZED", details: object! { original_prompt_preserved: true },
+        }],
+    });
+    Ok(State::new(document))
+}
