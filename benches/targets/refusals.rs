@@ -10,10 +10,11 @@ use crate::workload::{MAP, STAGES};
 use crate::{Target, row};
 
 const TASKS: &str = ".taskmaster/tasks/tasks.json";
-const COMPONENT: &str =
-    "- id: part-1\n  purpose: Validate, store and report on a family of records.\n  callers: [part-2, \"part-3\"]\n";
+/// Each is just wordy enough for a file of them to stay within the limit on values.
+const COMPONENT: &str = "- id: part-1\n  purpose: Validate, store and report on a family of records, refusing partial writes.\n  \
+    note: An invalid record is refused with the name of the field at fault.\n  callers: [part-2, \"part-3\"]\n";
 const TASK: &str =
-    "{\"id\": 1, \"title\": \"Validate, store and report on a family of records, and refuse partial writes\"},\n";
+    "{\"id\": 1, \"title\": \"Validate, store and report on a family of records, refusing partial writes.\"},\n";
 
 /// A file that is `filler` over and over, between `start` and `fault`, up to the limit on size.
 struct Case<'a> {

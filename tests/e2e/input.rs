@@ -149,6 +149,7 @@ fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause_and_place() {
         (MAP, in_map(format!("x: {}", "[\"]\",".repeat(30_000))), ":2:", "limit of 100 levels"),
         (MAP, in_map(format!("x:\n{}a", "- ".repeat(100_000))), ":3:", "limit of 100 levels"),
         (MAP, in_map(format!("x: {}", "y".repeat((1 << 20) + 1))), ":2:", "limit of 1 MiB"),
+        (MAP, in_map(format!("x: {}", "y".repeat(13 << 20))), ":2:4", "limit of 1 MiB"),
         (MAP, in_map(format!("f: &f 1.{}\nx: [{}]", "0".repeat(100_000), "*f,".repeat(200))), ":3:", "aliases expand"),
         (MAP, format!("c: &c [{names}]\ncomponents:\n{sharing}"), ":2", "limit of 250000 entities"),
         (MAP, format!("components:\n- id: {}", "a".repeat(1024)), ":2", "limit of 1024 bytes"),

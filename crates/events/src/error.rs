@@ -162,7 +162,7 @@ impl Place {
     /// The character that follows `before`, a prefix of the file's text.
     pub fn after(path: impl Into<String>, before: &str) -> Self {
         let last_line = before.rsplit('\n').next().unwrap_or_default();
-        Self::at(path, before.matches('\n').count() + 1, last_line.chars().count() + 1)
+        Self::at(path, before.bytes().filter(|byte| *byte == b'\n').count() + 1, last_line.chars().count() + 1)
     }
 
     /// One character of a file.

@@ -13,7 +13,7 @@ pub const ARGUMENT_VALUES: usize = 100_000;
 /// The levels of a file. A reply that quotes one stays within the 128 that JSON readers commonly allow.
 pub const DEPTH: usize = 100;
 /// Its keys and values.
-pub const VALUES: usize = 5_000_000;
+pub const VALUES: usize = 3_000_000;
 /// The bytes of one string, or of one line of Markdown.
 pub const TEXT_BYTES: usize = 1 << 20;
 /// The bytes of an entity's URI, which is repeated at each of its edges.

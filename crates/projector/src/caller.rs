@@ -18,7 +18,8 @@ struct Inputs {
 /// says nothing.
 pub fn paths_behind(inputs: &Source, view: &View) -> Vec<String> {
     let sources = view.sources().unwrap_or_default();
-    let inputs: Inputs = inputs.text().ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    let inputs: Inputs =
+        inputs.input().text().ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
     let agrees = |path: &str, hash: &str| {
         let hash = hash.strip_prefix("sha256:").unwrap_or(hash).parse();
         sources.iter().any(|source| source.path == path && Ok(source.hash) == hash)

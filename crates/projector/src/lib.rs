@@ -24,7 +24,9 @@ mod yaml;
 
 pub use draft::Draft;
 pub use graph::Node;
-pub use ledgers::{Parsed, ParsedLedgers, describes_nothing, is_source, require_map, source_folders};
+pub use ledgers::{
+    Parsed, ParsedLedgers, describes_nothing, is_source, require_map, require_within_limits, source_folders,
+};
 pub use source::{Source, Sources, provenance};
 pub use view::{FindingCounts, Index, View};
 pub use yaml::{from_yaml, to_yaml};

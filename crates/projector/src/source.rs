@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use project_state_events::pipeline::{Provenance, SourceHash};
-use project_state_events::{Code, Digest, Input, Result};
+use project_state_events::{Code, Digest, Input};
 
 use crate::GENERATED_BY;
 
@@ -46,13 +46,13 @@ impl Source {
         self.input().decoded().unwrap_or_else(|_| String::from_utf8_lossy(without_mark))
     }
 
-    pub(crate) fn text(&self) -> Result<Cow<'_, str>> {
-        self.input().text()
-    }
-
     pub(crate) fn input(&self) -> Input<'_> {
-        Input { name: &self.path, bytes: &self.bytes, code: Code::LedgerInvalid }
+        ledger_input(&self.path, &self.bytes)
     }
+}
+
+pub(crate) fn ledger_input<'a>(path: &'a str, bytes: &'a [u8]) -> Input<'a> {
+    Input { name: path, bytes, code: Code::LedgerInvalid }
 }
 
 /// Parsers lend out pieces of a file's buffer, so a piece's address tells where it is.

@@ -7,15 +7,20 @@ use project_state_events::cache::{Cache, Shelf};
 use project_state_events::pages::{self, Pages};
 use project_state_events::pipeline::{Provenance, SourceHash};
 use project_state_events::{Code, Digest, Error, Place, Result, disk};
-use project_state_projector::{Source, Sources, is_source, observations, provenance, source_folders};
+use project_state_projector::{
+    Source, Sources, is_source, observations, provenance, require_within_limits, source_folders,
+};
 
 use crate::Project;
 use crate::call::{Call, Stage};
 
+/// Hashing a file of this size can take longer than a refusal may.
+const HUGE: usize = 12 << 20;
+
 pub(super) fn read_ledgers(project: &Project, stage: Stage) -> Result<Sources> {
     let cache = project.store.cache();
-    let read = |root: &Path, path: &str| {
-        let Some(bytes) = disk::read(&root.join(path))? else { return Ok(None) };
+    let read = |path: &str| {
+        let Some(bytes) = read_bytes(&project.root, path)? else { return Ok(None) };
         let hash = sha256(cache.as_ref(), bytes.len(), || pages::checksum_of(&bytes), || Ok(Digest::of(&bytes)))?;
         Ok(Some((bytes.len(), Source::hashed(path, bytes, hash))))
     };
@@ -25,11 +30,21 @@ pub(super) fn read_ledgers(project: &Project, stage: Stage) -> Result<Sources> {
 /// The bytes are not kept: most commands need only to know that they have not changed.
 pub(super) fn hash_ledgers(project: &Project, stage: Stage) -> Result<Provenance> {
     let cache = project.store.cache();
-    let hash = |root: &Path, path: &str| {
-        let Some(file) = disk::open(&root.join(path))?.map(Pages::scan).transpose()? else { return Ok(None) };
-        // A file that is written to meanwhile is taken as it is when it is read again.
-        let in_full = || Ok::<_, io::Error>(Digest::of(disk::read(&root.join(path))?.unwrap_or_default()));
-        let hash = sha256(cache.as_ref(), file.size(), || file.checksum(), || file.sha256()).or_else(|_| in_full())?;
+    let hash = |path: &str| {
+        let file = disk::open(&project.root.join(path)).and_then(|file| file.map(Pages::scan).transpose());
+        let Some(file) = file.map_err(unreadable(path))? else { return Ok(None) };
+        let in_full = || read_bytes(&project.root, path).map(Option::unwrap_or_default);
+        let work_out = || {
+            if file.size() >= HUGE {
+                require_within_limits(path, &in_full()?)?;
+            }
+            file.sha256().map_err(unreadable(path))
+        };
+        let hash = match sha256(cache.as_ref(), file.size(), || file.checksum(), work_out) {
+            // A file that is written to meanwhile is taken as it is when it is read again.
+            Err(error) if error.code == Code::LedgerUnreadable => Digest::of(in_full()?),
+            hash => hash?,
+        };
         Ok(Some((file.size(), SourceHash { path: path.into(), hash })))
     };
     each_ledger(&project.root, stage, hash).map(provenance)
@@ -41,8 +56,8 @@ fn sha256(
     cache: Option<&Cache>,
     size: usize,
     checksum: impl FnOnce() -> Digest,
-    work_out: impl FnOnce() -> io::Result<Digest>,
-) -> io::Result<Digest> {
+    work_out: impl FnOnce() -> Result<Digest>,
+) -> Result<Digest> {
     const HASHES: Shelf = Shelf { name: "sha256", capacity: 64 };
     const LARGE: usize = 128 << 10;
     let Some((cache, checksum)) = cache.filter(|_| size >= LARGE).map(|cache| (cache, checksum())) else {
@@ -52,24 +67,20 @@ fn sha256(
 }
 
 /// What `take` makes of each ledger. It also gives the file's size.
-fn each_ledger<T>(
-    root: &Path,
-    stage: Stage,
-    take: impl Fn(&Path, &str) -> io::Result<Option<(usize, T)>>,
-) -> Result<Vec<T>> {
+fn each_ledger<T>(root: &Path, stage: Stage, take: impl Fn(&str) -> Result<Option<(usize, T)>>) -> Result<Vec<T>> {
     let read = || {
         let mut taken = Vec::new();
         for folder in source_folders() {
             let names =
                 unless_observations(&stage, folder, disk::list(&root.join(folder)).map_err(unreadable(folder)))?;
             for path in names.iter().map(|name| format!("{folder}/{name}")).filter(|path| is_source(path)) {
-                let ledger = match take(root, &path) {
+                let ledger = match take(&path) {
                     Ok(None) if path.contains(char::REPLACEMENT_CHARACTER) => {
-                        Err(io::Error::other("its name is not UTF-8"))
+                        Err(unreadable(&path)(io::Error::other("its name is not UTF-8")))
                     }
                     ledger => ledger,
                 };
-                taken.extend(unless_observations(&stage, &path, ledger.map_err(unreadable(&path)))?);
+                taken.extend(unless_observations(&stage, &path, ledger)?);
             }
         }
         stage.count("sources", taken.len());
@@ -92,7 +103,11 @@ pub(super) fn unless_observations<T: Default>(call: &Call, path: &str, read: Res
 }
 
 pub(crate) fn read_file(root: &Path, path: &str) -> Result<Option<Source>> {
-    Ok(disk::read(&root.join(path)).map_err(unreadable(path))?.map(|bytes| Source::new(path, bytes)))
+    Ok(read_bytes(root, path)?.map(|bytes| Source::new(path, bytes)))
+}
+
+fn read_bytes(root: &Path, path: &str) -> Result<Option<Vec<u8>>> {
+    disk::read(&root.join(path)).map_err(unreadable(path))
 }
 
 fn unreadable(path: &str) -> impl Fn(io::Error) -> Error {

@@ -27,17 +27,20 @@ impl<'a> Input<'a> {
     /// The content as text. An unfinished merge is refused, since its markers can parse as something else.
     pub fn text(self) -> Result<Cow<'a, str>> {
         let text = self.decoded()?;
-        let mut before = "";
-        let is_markdown = self.name.ends_with(".md");
-        let marked = text.lines().position(|line| {
-            let above = std::mem::replace(&mut before, line);
+        let is_marker = |at: &usize| {
+            let (before, rest) = text.split_at(*at);
+            let above = || before.lines().next_back().unwrap_or_default();
             // In Markdown, seven of these also underline a heading of seven letters.
-            let is_underline = || is_markdown && line.starts_with('=') && !above.is_empty() && !above.contains('|');
-            is_conflict_marker(line) && !is_underline()
-        });
-        if let Some(index) = marked {
+            let is_underline =
+                || self.name.ends_with(".md") && rest.starts_with('=') && !above().is_empty() && !above().contains('|');
+            (before.is_empty() || before.ends_with('\n'))
+                && rest.lines().next().is_some_and(is_conflict_marker)
+                && !is_underline()
+        };
+        let first_of = |start| text.match_indices(start).map(|(at, _)| at).find(is_marker);
+        if let Some(at) = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].into_iter().filter_map(first_of).min() {
             let error = Error::new(self.code, "it holds merge-conflict markers", "finish the merge and remove them");
-            return Err(error.at(Place::at(self.name, index + 1, 1)));
+            return Err(error.at(Place::after(self.name, &text[..at])));
         }
         Ok(text)
     }

@@ -7,7 +7,7 @@
 //! | any other snapshot ahead | `project.json` was put back | none: refuse to write over history |
 
 use project_state_events::disk::{Access, Lock};
-use project_state_events::{Code, Error, Place, Result, both};
+use project_state_events::{Code, Error, Place, Result, both, limits};
 
 use super::{FILE, Found, Seals, Store, require_plain, snapshot_name};
 use crate::state::{PATH, State};
@@ -24,6 +24,10 @@ impl Store<'_> {
     /// The state as it is once it is whole.
     pub(super) fn recover(&self, _: &Lock) -> Result<(Found, Seals)> {
         let (bytes, folder) = (self.bytes()?, &self.folder);
+        // A file that is too large to parse at a venture is checked even if it is our own.
+        if bytes.len() > limits::VALUES {
+            require_plain(&bytes)?;
+        }
         let (sealed, state) =
             both(|| Seals::load(folder).map(|seals| (seals.end_with(&bytes), seals)), || State::parse(PATH, &bytes));
         let (is_own, seals) = sealed?;

@@ -13,13 +13,15 @@ mod trackers;
 mod wiring;
 
 use project_state_events::pipeline::Provenance;
-use project_state_events::{Code, Digest, Error, Place, Result, both};
+use project_state_events::{Code, Digest, Error, JsonBounds, Place, Result, both};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::declarations::{
     Declarations, Declared, Endpoint, History, Progress, Reference, Relation, Row, WiringEdge,
 };
 use crate::model::{Class, Entity, Finding, Kind, Origin, Uri};
+use crate::source::ledger_input;
+use crate::yaml::Yaml;
 use crate::{Source, Sources, observations, provenance};
 
 /// One kind of ledger: where its files are, and how to read them.
@@ -75,6 +77,19 @@ pub fn source_folders() -> Vec<&'static str> {
 /// Whether the file at `path`, from the project root, is a source ledger.
 pub fn is_source(path: &str) -> bool {
     path == observations::ACTIVE_PATH || FORMATS.iter().any(|format| format.covers(path))
+}
+
+/// Refuses the ledger at `path` if it is past a limit, for a fraction of what hashing and reading it cost.
+pub fn require_within_limits(path: &str, bytes: &[u8]) -> Result<()> {
+    let input = ledger_input(path, bytes);
+    match path.rsplit('.').next() {
+        // What is wrong in the observations, or in a line that stands alone, is only a finding.
+        _ if path == observations::ACTIVE_PATH => Ok(()),
+        Some("yaml" | "yml") => Yaml::of(input).map(drop),
+        Some("json") => input.json_text(JsonBounds::FILE).map(drop),
+        Some("md") => integration::text(input).map(drop),
+        _ => Ok(()),
+    }
 }
 
 /// Whether the project keeps no ledgers. Observations can be left by any tool.

@@ -26,10 +26,14 @@ pub(super) enum Line {
 /// What keeps a file from being read, and on which line.
 pub(super) type Fault = (usize, String);
 
-/// Refuses a line that is too long, before time is spent on those above it.
-pub(super) fn require_short_lines(markdown: &str) -> Result<(), Fault> {
-    let too_long = markdown.as_bytes().split(|byte| *byte == b'\n').position(|line| line.len() > limits::TEXT_BYTES);
-    too_long.map_or(Ok(()), |index| Err((index + 1, limits::too_long())))
+/// Where the first line starts that is too long.
+pub(super) fn first_long_line(markdown: &str) -> Option<usize> {
+    let mut start = 0;
+    while let Some(longest) = markdown.as_bytes().get(start..=start + limits::TEXT_BYTES) {
+        let Some(end) = longest.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')) else { return Some(start) };
+        start += end + 1;
+    }
+    None
 }
 
 /// The lines of `markdown`, which ends them with `\n`, each with its number from 1.

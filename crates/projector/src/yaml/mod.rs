@@ -8,7 +8,7 @@ mod rewrite;
 
 use std::borrow::Cow;
 
-use project_state_events::{Code, Error, Place, Result, limits};
+use project_state_events::{Code, Error, Input, Place, Result, limits};
 use serde::de::DeserializeOwned;
 
 use self::guard::Survey;
@@ -23,35 +23,35 @@ const CORRECT_IT: &str = "correct the file at that place, then run the command a
 
 /// Reads a small file of a fixed shape, such as the settings.
 pub fn from_yaml<T: DeserializeOwned>(source: &Source) -> Result<T> {
-    let yaml = Yaml::of(source)?;
+    let yaml = Yaml::of(source.input())?;
     let tree = yaml.tree()?;
     if !yaml.survey.has_merges {
-        return serde_yaml::from_str(yaml.content()).map_err(|cause| explain(source, &yaml.text, &cause));
+        return serde_yaml::from_str(yaml.content()).map_err(|cause| explain(yaml.path, &yaml.text, &cause));
     }
     // serde_yaml applies no merges, so it reads the tree that has them applied, which has no lines.
     let merged = tree.in_brackets();
-    serde_yaml::from_str(&merged).map_err(|cause| explain(source, &merged, &cause).at(Place::file(source.path())))
+    serde_yaml::from_str(&merged).map_err(|cause| explain(yaml.path, &merged, &cause).at(Place::file(yaml.path)))
 }
 
 /// The text of a file, known to be within the limits.
-struct Yaml<'a> {
-    source: &'a Source,
+pub(crate) struct Yaml<'a> {
+    path: &'a str,
     text: Cow<'a, str>,
     survey: Survey,
 }
 
 impl<'a> Yaml<'a> {
-    fn of(source: &'a Source) -> Result<Self> {
-        let text = source.text()?;
+    pub(crate) fn of(input: Input<'a>) -> Result<Self> {
+        let text = input.text()?;
         let mut survey = guard::survey(&text).map_err(|(offset, fault)| {
-            Error::new(Code::LedgerInvalid, fault, CORRECT_IT).at(Place::after(source.path(), &text[..offset]))
+            Error::new(Code::LedgerInvalid, fault, CORRECT_IT).at(Place::after(input.name, &text[..offset]))
         })?;
-        Ok(Self { source, text: survey.tidied.take().map_or(text, Cow::from), survey })
+        Ok(Self { path: input.name, text: survey.tidied.take().map_or(text, Cow::from), survey })
     }
 
     fn tree(&self) -> Result<Node<'_>> {
         let tree = build::tree(self.content(), self.survey.has_odd_spellings);
-        tree.map_err(|cause| explain(self.source, &self.text, &cause))
+        tree.map_err(|cause| explain(self.path, &self.text, &cause))
     }
 
     /// A `---` at the very end, as front matter has it, starts no second document.
@@ -65,27 +65,23 @@ fn is_bare(file: &str, scalar: &str) -> bool {
     offset_in(file, scalar).is_some_and(|offset| !file[..offset].ends_with(['"', '\'']))
 }
 
-fn explain(source: &Source, text: &str, cause: &serde_yaml::Error) -> Error {
+fn explain(path: &str, text: &str, cause: &serde_yaml::Error) -> Error {
     let invalid = |message: &str, next_step, place| Error::new(Code::LedgerInvalid, message, next_step).at(place);
     let message = cause.to_string();
     if message.starts_with("control characters")
         && let Some(offset) = text.find(|c: char| c.is_control() && !"\t\n\r\u{85}".contains(c))
     {
-        return invalid(
-            "it holds a control character",
-            "remove that character",
-            Place::after(source.path(), &text[..offset]),
-        );
+        return invalid("it holds a control character", "remove that character", Place::after(path, &text[..offset]));
     }
     if message.contains("more than one document") {
         let is_content = |line: &&str| !line.trim().is_empty() && !line.starts_with(['#', '%']);
         let mut later = text.lines().zip(1..).filter(|(line, _)| is_content(line)).skip(1);
         let line = later.find(|(line, _)| line.starts_with("---") || line.starts_with("...")).map_or(1, |(_, n)| n);
-        let place = Place::at(source.path(), line, 1);
+        let place = Place::at(path, line, 1);
         return invalid("a second YAML document starts here", "keep one document in the file", place);
     }
     let (line, column) = cause.location().map_or((1, 1), |at| (at.line(), at.column()));
-    let place = Place::at(source.path(), line, column);
+    let place = Place::at(path, line, column);
     let indentation = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().chars();
     if indentation.take_while(|c| c.is_whitespace()).any(|c| c == '\t') {
         return invalid("a tab is used for indentation", "indent with spaces", place);
@@ -114,7 +110,7 @@ mod tests {
 
     fn read(yaml: impl Into<Vec<u8>>) -> Result<String, String> {
         let source = Source::new("f.yaml", yaml);
-        let json = Yaml::of(&source).and_then(|yaml| canonical::to_string(&yaml.tree()?));
+        let json = Yaml::of(source.input()).and_then(|yaml| canonical::to_string(&yaml.tree()?));
         json.map_err(|error| error.to_string())
     }
 

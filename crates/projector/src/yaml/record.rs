@@ -24,7 +24,7 @@ pub(crate) struct Document<'a> {
 impl Document<'_> {
     /// Parses `source`, whose top level is a map or empty, and lets `read` go through it.
     pub(crate) fn read<T>(source: &Source, read: impl FnOnce(Record<'_>) -> Result<T>) -> Result<(T, Vec<Finding>)> {
-        let yaml = Yaml::of(source)?;
+        let yaml = Yaml::of(source.input())?;
         let root = yaml.tree()?;
         if !matches!(root, Node::Map(_) | Node::Null) {
             let cause = format!("its top level is {}, not a map", root.shape());

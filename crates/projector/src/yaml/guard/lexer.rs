@@ -2,6 +2,17 @@
 
 use std::ops::Range;
 
+/// The bytes at which a scalar without quotes needs a closer look.
+const MAY_END_PLAIN: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] =
+            matches!(byte as u8, b':' | b'#' | b',' | b'[' | b']' | b'{' | b'}' | b'\n' | b'\r' | 0xC2 | 0xE2);
+        byte += 1;
+    }
+    table
+};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
     List,
@@ -80,7 +91,7 @@ impl<'a> Lexer<'a> {
                 stray_tab(start..self.at);
             }
             self.skip_to_line_end();
-            if !self.skip_break() {
+            if !self.skip_breaks() {
                 return false;
             }
         }
@@ -115,7 +126,7 @@ impl<'a> Lexer<'a> {
             (b'|' | b'>', Context::Block { margin }) => self.block_scalar(margin),
             _ => self.plain(context),
         }
-        Some(Token::Scalar(&self.bytes[start..self.at]))
+        Some(Token::Scalar(self.bytes[start..self.at].trim_ascii_end()))
     }
 
     fn name(&mut self) -> &'a [u8] {
@@ -144,22 +155,22 @@ impl<'a> Lexer<'a> {
 
     fn plain(&mut self, context: Context) {
         loop {
-            while !self.is_at_word_end(context) {
-                self.at += 1;
-            }
+            self.skip_while(|byte| !MAY_END_PLAIN[usize::from(byte)]);
             let mut ahead = *self;
-            ahead.skip_while(is_blank);
-            while ahead.skip_break() {
+            while ahead.skip_breaks() {
                 ahead.skip_while(is_blank);
             }
-            if matches!(context, Context::Block { margin } if ahead.column() < margin)
-                || ahead.is_at_word_end(context)
-                || ahead.rest().starts_with(b"#")
-                || ahead.is_at_document_mark()
-            {
+            let is_at_end = match (ahead.rest().first(), context) {
+                (None, _) | (Some(b',' | b'[' | b']' | b'{' | b'}'), Context::Brackets) => true,
+                (_, Context::Block { margin }) if ahead.column() < margin => true,
+                (Some(b':'), _) => ahead.is_space(1),
+                (Some(b'#'), _) => ahead.column() == 0 || is_blank(ahead.bytes[ahead.at - 1]),
+                _ => ahead.is_at_document_mark(),
+            };
+            if is_at_end {
                 return;
             }
-            *self = ahead;
+            *self = Self { at: ahead.at + 1, ..ahead };
         }
     }
 
@@ -171,7 +182,7 @@ impl<'a> Lexer<'a> {
         let (mut indent, mut least) = (stated.map(|more| margin.saturating_sub(1) + more), margin.max(1));
         self.skip_to_line_end();
         let mut ahead = *self;
-        while ahead.skip_break() {
+        while ahead.skip_breaks() {
             ahead.skip_while(|byte| byte == b' ');
             least = least.max(ahead.column());
             if !ahead.is_at_line_end() && ahead.column() >= *indent.get_or_insert(least) {
@@ -193,13 +204,15 @@ impl<'a> Lexer<'a> {
     fn skip_to_line_end(&mut self) {
         while !self.is_at_line_end() {
             self.at += 1;
+            self.skip_while(|byte| !matches!(byte, b'\n' | b'\r' | 0xC2 | 0xE2));
         }
     }
 
-    fn skip_break(&mut self) -> bool {
+    fn skip_breaks(&mut self) -> bool {
         let length = break_length(self.rest());
         if length > 0 {
             self.at += length;
+            self.skip_while(|byte| matches!(byte, b'\n' | b'\r'));
             self.line_start = self.at;
         }
         length > 0
@@ -207,15 +220,6 @@ impl<'a> Lexer<'a> {
 
     fn is_at_line_end(&self) -> bool {
         self.rest().is_empty() || break_length(self.rest()) > 0
-    }
-
-    fn is_at_word_end(&self, context: Context) -> bool {
-        match self.rest().first() {
-            Some(byte) if byte.is_ascii_alphanumeric() => false,
-            Some(b':') => self.is_space(1),
-            Some(b',' | b'[' | b']' | b'{' | b'}') => matches!(context, Context::Brackets),
-            _ => self.is_space(0),
-        }
     }
 
     fn is_at_document_mark(&self) -> bool {
