@@ -47,6 +47,9 @@ fn main() -> Result<()> {
         ("refusals", refusals::table),
         ("claims", claims::table),
     ];
+    if let Some(unknown) = arguments.iter().find(|it| parts.iter().all(|(name, _)| name != it)) {
+        return Err(Error::other(format!("there is no part `{unknown}`")));
+    }
     let mut chosen = parts.iter().filter(|(name, _)| arguments.is_empty() || arguments.iter().any(|it| it == name));
     chosen.try_for_each(|(_, part)| part())
 }

@@ -103,7 +103,8 @@ fn newer_observations_are_not_read_either() {
 fn a_newer_format_is_refused_and_left_untouched() {
     let request = format!(".ledger/requests/{CLAIM}.request.yaml");
     let set_version = |project: &Project, path: &str| {
-        rusqlite::Connection::open(project.path(path)).unwrap().execute_batch("PRAGMA user_version = 2").unwrap();
+        let newer = "PRAGMA journal_mode = WAL; PRAGMA user_version = 2";
+        rusqlite::Connection::open(project.path(path)).unwrap().execute_batch(newer).unwrap();
     };
     let (rebuild, add) = ("reconcile --force --promote", "journey add need --statement s");
     let under_claim = format!("reconcile --force --skip-claim-check --claim-uuid {CLAIM}");

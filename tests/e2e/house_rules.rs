@@ -7,7 +7,7 @@ use crate::support::{files_under, repository};
 /// The files of a crate's `src/` that hold any of `words` outside their tests.
 fn files_with(member: &str, words: &[&str]) -> Vec<String> {
     let holds = |bytes: &[u8]| {
-        let product = str::from_utf8(bytes).unwrap().split("#[cfg(test)]").next().unwrap();
+        let product = str::from_utf8(bytes).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap();
         words.iter().any(|word| product.contains(word))
     };
     let files = files_under(&repository().join(format!("crates/{member}/src"))).into_iter();

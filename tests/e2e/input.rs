@@ -90,7 +90,7 @@ fn an_empty_side_ledger_is_a_finding() {
 fn settings_take_merges_under_either_ending() {
     for path in [".project-state.yaml", ".project-state.yml"] {
         let project = Project::empty();
-        project.write(path, "<<: [{project: 1.10}, {project: other, keep_generations: 2}]\n");
+        project.write(path, "<<: [{project: 1.10}, {project: other, slow_reconcile_s: 1e3}]\n");
         let outcome = project.run("state").exits(0);
         assert!(outcome.stdout.contains("1.10") && !outcome.stderr.contains("SETTING_UNKNOWN"), "{outcome}");
         project.write(path, "<<: {keep_generations: many}\n");
@@ -149,7 +149,6 @@ fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause_and_place() {
         (MAP, in_map(format!("x: {}", "[\"]\",".repeat(30_000))), ":2:", "limit of 100 levels"),
         (MAP, in_map(format!("x:\n{}a", "- ".repeat(100_000))), ":3:", "limit of 100 levels"),
         (MAP, in_map(format!("x: {}", "y".repeat((1 << 20) + 1))), ":2:", "limit of 1 MiB"),
-        (MAP, in_map(format!("x: {}", "y".repeat(13 << 20))), ":2:4", "limit of 1 MiB"),
         (MAP, in_map(format!("f: &f 1.{}\nx: [{}]", "0".repeat(100_000), "*f,".repeat(200))), ":3:", "aliases expand"),
         (MAP, format!("c: &c [{names}]\ncomponents:\n{sharing}"), ":2", "limit of 250000 entities"),
         (MAP, format!("components:\n- id: {}", "a".repeat(1024)), ":2", "limit of 1024 bytes"),
@@ -162,6 +161,15 @@ fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause_and_place() {
     let project = Project::with_map(HEALTHY);
     project.open(MAP).set_len((64 << 20) + 1).unwrap();
     project.run("reconcile").refuses("LEDGER_UNREADABLE").says("limit of 64 MiB");
+}
+
+#[test]
+fn a_huge_ledger_past_a_limit_is_refused_before_it_is_hashed_and_stops_no_audit() {
+    let project = Project::promoted();
+    project.write(MAP, format!("{HEALTHY}x: {}", "y".repeat(13 << 20)));
+    let outcome = project.run("reconcile --log-level info").refuses("LEDGER_INVALID").says(":4:4: a text is longer");
+    assert!(outcome.stderr.contains("read error_code=LEDGER_INVALID"), "{outcome}");
+    assert_eq!(project.json("verify")["latest"], "stale");
 }
 
 #[test]
@@ -205,7 +213,8 @@ fn no_fifo_hangs_a_command_and_no_link_misleads_one() {
         project.write(path, "");
         project.remove(path);
         assert!(Command::new("mkfifo").arg(project.path(path)).status().unwrap().success());
-        project.run("reconcile --force").says("not a regular file");
+        let exit = if path == ACTIVE { 0 } else { 1 };
+        project.run("reconcile --force").exits(exit).says("not a regular file");
     }
 
     let (project, outside) = (Project::with_map(HEALTHY), "../outside");

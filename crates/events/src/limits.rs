@@ -7,9 +7,9 @@ pub const IMPORT_BYTES: u64 = 256 << 20;
 /// The bytes of the JSON that a command takes.
 pub const ARGUMENT_BYTES: u64 = 16 << 20;
 /// The levels of that JSON. It is stored inside a file, which must stay within [`DEPTH`].
-pub const ARGUMENT_DEPTH: usize = 32;
+pub(crate) const ARGUMENT_DEPTH: usize = 32;
 /// Its keys and values.
-pub const ARGUMENT_VALUES: usize = 100_000;
+pub(crate) const ARGUMENT_VALUES: usize = 100_000;
 /// The levels of a file. A reply that quotes one stays within the 128 that JSON readers commonly allow.
 pub const DEPTH: usize = 100;
 /// Its keys and values.
@@ -29,7 +29,7 @@ pub const ENTITIES: usize = 250_000;
 /// The parts of one file that cannot be read. With more, it is not the ledger that its name says.
 pub const FINDINGS: usize = 10_000;
 
-/// Says that [`DEPTH`] or [`ARGUMENT_DEPTH`] is passed.
+/// Says that a limit on depth is passed.
 pub fn too_deep(limit: usize) -> String {
     format!("it nests deeper than the limit of {limit} levels")
 }
@@ -39,7 +39,7 @@ pub fn too_long() -> String {
     format!("a text is longer than the limit of {} MiB", TEXT_BYTES >> 20)
 }
 
-/// Says that [`VALUES`] or [`ARGUMENT_VALUES`] is passed.
+/// Says that a limit on keys and values is passed.
 pub fn too_many_values(limit: usize) -> String {
     format!("it has more than the limit of {limit} keys and values")
 }

@@ -151,9 +151,7 @@ impl Desk<'_> {
 
     /// The journey at a glance, if there is one. It takes no lock and writes nothing.
     pub fn glance(&self) -> Result<Option<Summary>> {
-        let Some(mut state) = self.store().peek()? else { return Ok(None) };
-        state.respell();
-        Summary::of(&Catalog::of(&state)).map(Some)
+        self.store().peek()?.map(|state| Summary::of(&Catalog::of(&state))).transpose()
     }
 
     /// Carries out `request`.
@@ -224,8 +222,8 @@ impl Desk<'_> {
 
     /// The journey, with a warning of whatever is wrong in it.
     fn read(&self) -> Result<State> {
-        let mut state = self.store().read()?;
-        let problems: Vec<String> = state.respell().iter().map(ToString::to_string).collect();
+        let state = self.store().read()?;
+        let problems: Vec<String> = state.departures.iter().map(ToString::to_string).collect();
         for (code, found) in
             [(Code::JourneyInvalid, problems), (Code::ContractBreach, rules::audit(&Catalog::of(&state)))]
         {
@@ -243,7 +241,7 @@ impl Desk<'_> {
     fn validate(&self) -> Result<Validation> {
         let (errors, warnings) = match self.store().read() {
             Ok(state) => {
-                (state.problems().iter().map(ToString::to_string).collect(), rules::audit(&Catalog::of(&state)))
+                (state.departures.iter().map(ToString::to_string).collect(), rules::audit(&Catalog::of(&state)))
             }
             Err(error) if error.code == Code::JourneyInvalid => (vec![error.to_string()], Vec::new()),
             Err(error) => return Err(error),

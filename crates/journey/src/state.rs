@@ -19,6 +19,8 @@ pub(crate) struct State {
     /// Always an object.
     document: Json,
     pub(crate) filed: BTreeMap<Kind, Vec<Json>>,
+    /// All that was wrong with the document as it was written, mere spelling included.
+    pub(crate) departures: Vec<Problem>,
 }
 
 /// A part of the document with a type of its own.
@@ -44,11 +46,16 @@ sections!(
 
 impl State {
     pub(crate) fn new(document: Object) -> Self {
-        Self { document: Json::Object(document), filed: BTreeMap::new() }
+        Self { document: Json::Object(document), filed: BTreeMap::new(), departures: Vec::new() }
     }
 
-    /// Takes any JSON object, unless it is of a later format.
+    /// Takes any JSON object, unless it is of a later format, and spells it as the format does.
     pub(crate) fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        Self::parse_unchecked(name, bytes).map(Self::respelled)
+    }
+
+    /// The same, for bytes that may prove to need no check.
+    pub(crate) fn parse_unchecked(name: &str, bytes: &[u8]) -> Result<Self> {
         let input = Input { name, bytes, code: Code::JourneyInvalid };
         let document: Object = input.parse_object(&input.text()?)?;
         let numbers = |version: &str| {
@@ -130,13 +137,12 @@ impl State {
         });
     }
 
-    /// Spells the document as the format does, and gives all that was wrong with it before.
-    pub(crate) fn respell(&mut self) -> Vec<Problem> {
-        let problems = self.problems();
-        if !problems.is_empty() {
+    pub(crate) fn respelled(mut self) -> Self {
+        self.departures = self.problems();
+        if !self.departures.is_empty() {
             self.edit(|document| Outline::of_document().respell_members(document));
         }
-        problems
+        self
     }
 
     /// Every way in which the document departs from the format.

@@ -44,7 +44,7 @@ impl Latest {
     }
 
     /// Its verified facts, if it was made from `ledgers` by this projector.
-    pub fn fresh_for(&self, ledgers: &Provenance) -> Option<&Header> {
+    pub(crate) fn fresh_for(&self, ledgers: &Provenance) -> Option<&Header> {
         self.header().filter(|header| header.provenance() == *ledgers)
     }
 

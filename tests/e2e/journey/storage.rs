@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::thread;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::inquiry::{STUDY, draft};
 use super::{STATE, snapshot};
@@ -76,10 +76,32 @@ fn either_half_of_a_mutation_is_finished_but_history_is_never_written_over() {
 
     project.write(STATE, project.read(snapshot(1)));
     project.wont("add need --statement c", "the snapshots go up to 3");
+    project.write(STATE, project.read(snapshot(1)).replace("\"UNKNOWN\"", "\"unknown\""));
+    project.wont("add need --statement c", "the snapshots go up to 3");
     project.write(STATE, project.read(snapshot(2)).replace("Ferry", "Edited"));
     project.wont("add need --statement c", "the snapshots go up to 3");
     project.remove(STATE);
     project.wont("init --name n --prompt p", "its history is here");
+}
+
+#[test]
+fn snapshots_in_other_spellings_read_the_same_and_still_verify() {
+    let project = Project::with_journey();
+    ["a", "b"]
+        .iter()
+        .for_each(|it| drop(project.did(&format!("add-assumption --statement {it} --risk HIGH --importance LOW"))));
+    let answers =
+        || ["show --revision 2", "burndown", "diff 1 3"].map(|command| project.journey(command).exits(0).stdout);
+    let clean = answers();
+    project.remove(".design-council/seals.jsonl");
+    for path in (1..=3).map(snapshot).chain([STATE.into()]) {
+        let text = project.read(&path).replace("OPEN_HIGH_RISK", "open_high_risk");
+        let began = serde_json::from_str::<Value>(&text).unwrap()["history"][0]["at"].as_str().unwrap().to_owned();
+        project.write(&path, text.replace(&began, &began.replace('T', " ")));
+    }
+    assert_eq!(answers(), clean);
+    project.journey("add need --statement s").exits(0).says("ADJUSTED");
+    project.journey("verify").exits(0);
 }
 
 #[test]

@@ -27,15 +27,23 @@ pub(super) fn read_ledgers(project: &Project, stage: Stage) -> Result<Sources> {
     each_ledger(&project.root, stage, read).map(Sources::from_iter)
 }
 
+/// What the hashes are for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// If they are new, the ledgers will be parsed, so one that is sure to be refused need not be hashed.
+    Projecting,
+    Comparing,
+}
+
 /// The bytes are not kept: most commands need only to know that they have not changed.
-pub(super) fn hash_ledgers(project: &Project, stage: Stage) -> Result<Provenance> {
+pub(super) fn hash_ledgers(project: &Project, stage: Stage, purpose: Purpose) -> Result<Provenance> {
     let cache = project.store.cache();
     let hash = |path: &str| {
         let file = disk::open(&project.root.join(path)).and_then(|file| file.map(Pages::scan).transpose());
         let Some(file) = file.map_err(unreadable(path))? else { return Ok(None) };
         let in_full = || read_bytes(&project.root, path).map(Option::unwrap_or_default);
         let work_out = || {
-            if file.size() >= HUGE {
+            if purpose == Purpose::Projecting && file.size() >= HUGE {
                 require_within_limits(path, &in_full()?)?;
             }
             file.sha256().map_err(unreadable(path))

@@ -13,7 +13,7 @@ use project_state_projector::{Source, Sources, observations};
 use tokio::task::JoinHandle;
 
 pub(crate) use self::files::read_file;
-use self::files::{hash_ledgers, read_ledgers, unless_observations};
+use self::files::{Purpose, hash_ledgers, read_ledgers, unless_observations};
 use crate::Project;
 use crate::call::{Traced, undelivered};
 use crate::projector::Projector;
@@ -67,7 +67,7 @@ where
         context: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
         let (stage, project, projector) = (call.stage("read"), self.project.clone(), self.projector.clone());
-        let ledgers = Hashing(tokio::task::spawn_blocking(move || hash_ledgers(&project, stage)));
+        let ledgers = Hashing(tokio::task::spawn_blocking(move || hash_ledgers(&project, stage, Purpose::Projecting)));
         // The reply is handed off, because the projector and the promoter will ask us again.
         context
             .spawn(async move { projector.ask(Traced(call, WithLedgers { job, ledgers })).await.map_err(undelivered) })
@@ -82,7 +82,7 @@ impl Message<Traced<HashLedgers>> for Reader {
         Traced(call, _): Traced<HashLedgers>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        hash_ledgers(&self.project, call.stage("read"))
+        hash_ledgers(&self.project, call.stage("read"), Purpose::Comparing)
     }
 }
 

@@ -1,7 +1,7 @@
 //! From a tool's arguments to a command.
 
 use clap::{Arg, CommandFactory, FromArgMatches};
-use project_state_events::{Code, Error, JsonBounds, Result, limits};
+use project_state_events::{Code, Error, JsonBounds, Result};
 use rmcp::model::{JsonObject, Tool};
 use serde_json::Value;
 
@@ -87,11 +87,8 @@ impl Translator {
 /// They become flags, whose length nothing else bounds.
 fn require_within_limits(arguments: &JsonObject) -> Result<()> {
     let json = serde_json::to_string(arguments).map_err(Error::internal)?;
-    let fault = match json.len() as u64 > limits::ARGUMENT_BYTES {
-        true => Some(limits::too_large(limits::ARGUMENT_BYTES)),
-        false => JsonBounds::ARGUMENT.first_fault(&json).map(|(_, fault)| fault),
-    };
-    fault.map_or(Ok(()), |fault| Err(refusal(format!("the arguments: {fault}"))))
+    let fault = JsonBounds::ARGUMENT.first_fault(&json);
+    fault.map_or(Ok(()), |(_, fault)| Err(refusal(format!("the arguments: {fault}"))))
 }
 
 fn text(value: &Value) -> String {

@@ -4,24 +4,29 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use crate::limits::{self, too_deep, too_long, too_many_values};
+use crate::limits::{self, too_deep, too_large, too_long, too_many_values};
 
 /// How much JSON is allowed.
 #[derive(Debug, Clone, Copy)]
 pub struct JsonBounds {
+    bytes: u64,
     depth: usize,
     values: usize,
 }
 
 impl JsonBounds {
     /// For a file.
-    pub const FILE: Self = Self { depth: limits::DEPTH, values: limits::VALUES };
+    pub const FILE: Self = Self { bytes: limits::FILE_BYTES, depth: limits::DEPTH, values: limits::VALUES };
     /// For what a command takes.
-    pub const ARGUMENT: Self = Self { depth: limits::ARGUMENT_DEPTH, values: limits::ARGUMENT_VALUES };
+    pub const ARGUMENT: Self =
+        Self { bytes: limits::ARGUMENT_BYTES, depth: limits::ARGUMENT_DEPTH, values: limits::ARGUMENT_VALUES };
 
     /// The first fault in `json`, with its offset. Syntax is the parser's to judge, so text that
     /// is not JSON may have none.
     pub fn first_fault(self, json: &str) -> Option<(usize, String)> {
+        if json.len() as u64 > self.bytes {
+            return Some((0, too_large(self.bytes)));
+        }
         let (bytes, mut at, mut values) = (json.as_bytes(), 0, 0_usize);
         // The keys of each open object; a list has none.
         let mut open: Vec<HashSet<Cow<'_, str>>> = Vec::new();

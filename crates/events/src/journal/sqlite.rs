@@ -138,15 +138,19 @@ impl Tables for Sqlite {
 /// Sets the connection up, creates the tables in a new database, and gives its format version.
 fn prepare(connection: &Connection) -> rusqlite::Result<i64> {
     connection.busy_timeout(BUSY_TIMEOUT)?;
+    let version = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+    // Even setting the journal's mode can write to the file.
+    if version > FORMAT_VERSION {
+        return Ok(version);
+    }
     // Not WAL: with a rollback journal a reader writes nothing, and a short process pays for no
     // checkpoint on exit.
     connection.execute_batch("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL;")?;
-    match connection.query_row("PRAGMA user_version", [], |row| row.get(0))? {
-        0 => connection
-            .execute_batch(&format!("BEGIN IMMEDIATE; {SCHEMA} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"))
-            .map(|()| FORMAT_VERSION),
-        version => Ok(version),
+    if version != 0 {
+        return Ok(version);
     }
+    let create = format!("BEGIN IMMEDIATE; {SCHEMA} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;");
+    connection.execute_batch(&create).map(|()| FORMAT_VERSION)
 }
 
 fn record(row: &Row<'_>) -> rusqlite::Result<Record> {

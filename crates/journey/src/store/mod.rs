@@ -12,7 +12,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use project_state_events::disk::{Access, Folder, Lock};
-use project_state_events::{Code, Error, Input, JsonBounds, Place, Result, Timestamp, both, limits};
+use project_state_events::{Code, Error, Input, JsonBounds, Place, Result, Timestamp, both};
 
 use self::seals::Seals;
 pub use self::verify::Verification;
@@ -25,6 +25,8 @@ use crate::state::{self, PATH, State};
 pub const FOLDER: &str = ".design-council";
 const FILE: &str = "project.json";
 const SUBFOLDERS: [&str; 6] = ["history", "council-rounds", "inquiry", "participation", "artifacts", "exports"];
+/// A `project.json` up to this size is quick to parse, and if we wrote it, within every limit.
+const MODEST_BYTES: usize = 2 << 20;
 const LOCK_WAIT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Store<'a> {
@@ -37,14 +39,12 @@ pub(crate) struct Store<'a> {
 struct Found {
     bytes: Vec<u8>,
     state: State,
-    /// Whether these are the very bytes of our last write, whose shape needs no second check.
-    is_own: bool,
 }
 
 impl Found {
     fn of(bytes: Vec<u8>) -> Result<Self> {
         require_plain(&bytes)?;
-        Ok(Self { state: State::parse(PATH, &bytes)?, bytes, is_own: false })
+        Ok(Self { state: State::parse(PATH, &bytes)?, bytes })
     }
 }
 
@@ -55,13 +55,8 @@ fn require_plain(bytes: &[u8]) -> Result<()> {
 
 /// Refuses to write a `project.json` that no later command would read.
 fn require_readable(text: &str) -> Result<()> {
-    let fault = match text.len() {
-        // Too short to pass a limit that a command's input has not.
-        ..limits::VALUES => None,
-        length if length as u64 > limits::FILE_BYTES => Some(limits::too_large(limits::FILE_BYTES)),
-        _ => JsonBounds::FILE.first_fault(text).map(|(_, fault)| fault),
-    };
-    fault.map_or(Ok(()), |fault| {
+    let fault = (text.len() > MODEST_BYTES).then(|| JsonBounds::FILE.first_fault(text)).flatten();
+    fault.map_or(Ok(()), |(_, fault)| {
         let (message, next_step) =
             (format!("with this change {fault}; nothing was stored"), "keep bulky data in files of its own");
         Err(Error::new(Code::InputInvalid, message, next_step).at(Place::file(PATH)))
@@ -165,8 +160,8 @@ impl<'a> Store<'a> {
             return Err(no_journey());
         }
         let lock = self.lock()?;
-        let (Found { bytes, mut state, is_own }, mut seals) = self.recover(&lock)?;
-        let departures = if is_own { Vec::new() } else { state.respell() };
+        let (Found { bytes, mut state }, mut seals) = self.recover(&lock)?;
+        let departures = std::mem::take(&mut state.departures);
         let problems = if departures.is_empty() { Vec::new() } else { state.problems() };
         if !problems.is_empty() {
             return Err(state::invalid(&problems));
@@ -202,7 +197,7 @@ impl<'a> Store<'a> {
         let (canonical, snapshot) = (canonical?, snapshot?);
         seals.seal(revision, hash, marks);
         // The other tool takes no lock.
-        if self.folder.read_input(FILE)?.as_deref() != read {
+        if self.folder.read_input(FILE)?.as_deref() != read || self.has_snapshot(revision) {
             let error = Error::new(
                 Code::Busy,
                 "another program wrote it meanwhile; nothing was stored",

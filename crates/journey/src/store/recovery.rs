@@ -7,13 +7,13 @@
 //! | any other snapshot ahead | `project.json` was put back | none: refuse to write over history |
 
 use project_state_events::disk::{Access, Lock};
-use project_state_events::{Code, Error, Place, Result, both, limits};
+use project_state_events::{Code, Error, Place, Result, both};
 
-use super::{FILE, Found, Seals, Store, require_plain, snapshot_name};
+use super::{FILE, Found, MODEST_BYTES, Seals, Store, require_plain, snapshot_name};
 use crate::state::{PATH, State};
 
 impl Store<'_> {
-    fn has_snapshot(&self, revision: u64) -> bool {
+    pub(super) fn has_snapshot(&self, revision: u64) -> bool {
         self.history.path(&snapshot_name(revision)).exists()
     }
 
@@ -21,20 +21,24 @@ impl Store<'_> {
         found.state.revision().is_ok_and(|revision| !self.has_snapshot(revision) || self.has_snapshot(revision + 1))
     }
 
+    /// The very bytes of our last write need no second check.
+    fn find(&self) -> Result<(Found, Seals)> {
+        let (bytes, folder) = (self.bytes()?, &self.folder);
+        if bytes.len() > MODEST_BYTES {
+            return Ok((Found::of(bytes)?, Seals::load(folder)?));
+        }
+        let (sealed, state) = both(
+            || Seals::load(folder).map(|seals| (seals.end_with(&bytes), seals)),
+            || State::parse_unchecked(PATH, &bytes),
+        );
+        let (is_own, seals) = sealed?;
+        let state = if is_own { state? } else { require_plain(&bytes).and(state)?.respelled() };
+        Ok((Found { state, bytes }, seals))
+    }
+
     /// The state as it is once it is whole.
     pub(super) fn recover(&self, _: &Lock) -> Result<(Found, Seals)> {
-        let (bytes, folder) = (self.bytes()?, &self.folder);
-        // A file that is too large to parse at a venture is checked even if it is our own.
-        if bytes.len() > limits::VALUES {
-            require_plain(&bytes)?;
-        }
-        let (sealed, state) =
-            both(|| Seals::load(folder).map(|seals| (seals.end_with(&bytes), seals)), || State::parse(PATH, &bytes));
-        let (is_own, seals) = sealed?;
-        if !is_own {
-            require_plain(&bytes)?;
-        }
-        let mut found = Found { state: state?, bytes, is_own };
+        let (mut found, seals) = self.find()?;
         // A revision number that was edited by hand is no ground for a repair.
         if !self.looks_interrupted(&found) || !found.state.problems().is_empty() {
             return Ok((found, seals));

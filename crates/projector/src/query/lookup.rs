@@ -28,7 +28,7 @@ pub struct NotFound {
 
 impl NotFound {
     /// The same, as an error for standard error.
-    pub fn to_error(&self) -> Error {
+    pub(crate) fn to_error(&self) -> Error {
         let message = match self.matches {
             0 => format!("no entity is called `{}`", self.uri),
             several => format!("`{}` is the name of {several} entities", self.uri),

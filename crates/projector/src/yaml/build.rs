@@ -94,7 +94,7 @@ impl<'a> DeserializeSeed<'a> for &mut Builder<'_> {
         match self.doubtful.get(&self.visited) {
             None => deserializer.deserialize_any(self),
             Some(&typed) => {
-                let spelling = Spelling { is_repeated: |_: &str| false }.deserialize(deserializer)?;
+                let spelling = Spelling { fault: |_: &str| None }.deserialize(deserializer)?;
                 self.spend(spelling.len()).map(|()| typed.spelled(spelling))
             }
         }
@@ -167,7 +167,7 @@ impl<'a> Visitor<'a> for &mut Builder<'_> {
         let mut entries = Entries::default();
         let mut merged = Vec::new();
         while let Some(key) = map.next_key_seed(Spelling {
-            is_repeated: |key: &str| entries.has(key) || key == "<<" && !merged.is_empty(),
+            fault: |key: &str| key_fault(self.text, key, entries.has(key) || key == "<<" && !merged.is_empty()),
         })? {
             self.spend(key.len())?;
             let is_merge = key == "<<" && super::is_bare(self.text, &key);
@@ -213,22 +213,26 @@ impl<'a> Entries<'a> {
     }
 }
 
-/// Reads a scalar as it is spelled. A repeated key is refused here, where the error gets its line.
-struct Spelling<F> {
-    is_repeated: F,
+fn key_fault(file: &str, key: &str, is_repeated: bool) -> Option<String> {
+    // To YAML it is a letter, so the key would land in another map under another name.
+    if key.starts_with(|first: char| !first.is_ascii() && first.is_whitespace()) && super::is_bare(file, key) {
+        return Some("a no-break or wide space is used for indentation".into());
+    }
+    is_repeated.then(|| format!("the key `{key}` is repeated"))
 }
 
-impl<F: Fn(&str) -> bool> Spelling<F> {
+/// Reads a scalar as it is spelled. A faulty key is refused here, where the error gets its line.
+struct Spelling<F> {
+    fault: F,
+}
+
+impl<F: Fn(&str) -> Option<String>> Spelling<F> {
     fn accept<'a, E: de::Error>(self, text: Cow<'a, str>) -> Result<Cow<'a, str>, E> {
-        // To YAML it is a letter, so the key would land in another map under another name.
-        if text.starts_with(|first: char| !first.is_ascii() && first.is_whitespace()) {
-            return Err(E::custom("a no-break or wide space is used for indentation"));
-        }
-        if (self.is_repeated)(&text) { Err(E::custom(format!("the key `{text}` is repeated"))) } else { Ok(text) }
+        (self.fault)(&text).map_or(Ok(text), |fault| Err(E::custom(fault)))
     }
 }
 
-impl<'a, F: Fn(&str) -> bool> DeserializeSeed<'a> for Spelling<F> {
+impl<'a, F: Fn(&str) -> Option<String>> DeserializeSeed<'a> for Spelling<F> {
     type Value = Cow<'a, str>;
 
     fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
@@ -236,7 +240,7 @@ impl<'a, F: Fn(&str) -> bool> DeserializeSeed<'a> for Spelling<F> {
     }
 }
 
-impl<'a, F: Fn(&str) -> bool> Visitor<'a> for Spelling<F> {
+impl<'a, F: Fn(&str) -> Option<String>> Visitor<'a> for Spelling<F> {
     type Value = Cow<'a, str>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -29,7 +29,7 @@ pub fn from_yaml<T: DeserializeOwned>(source: &Source) -> Result<T> {
         return serde_yaml::from_str(yaml.content()).map_err(|cause| explain(yaml.path, &yaml.text, &cause));
     }
     // serde_yaml applies no merges, so it reads the tree that has them applied, which has no lines.
-    let merged = tree.in_brackets();
+    let merged = tree.in_brackets(&yaml.text);
     serde_yaml::from_str(&merged).map_err(|cause| explain(yaml.path, &merged, &cause).at(Place::file(yaml.path)))
 }
 
@@ -56,7 +56,11 @@ impl<'a> Yaml<'a> {
 
     /// A `---` at the very end, as front matter has it, starts no second document.
     fn content(&self) -> &str {
-        self.text.trim_end().strip_suffix("\n---").map_or(&self.text, |content| &self.text[..=content.len()])
+        let is_idle = |line: &str| matches!(line.trim_start().chars().next(), None | Some('#'));
+        let last = self.text.lines().rev().find(|line| !is_idle(line));
+        let rule =
+            last.filter(|line| line.strip_prefix("---").is_some_and(|rest| !rest.starts_with('#') && is_idle(rest)));
+        rule.and_then(|rule| offset_in(&self.text, rule)).map_or(&self.text, |end| &self.text[..end])
     }
 }
 
@@ -126,6 +130,7 @@ mod tests {
             ("---\nid: [0x1F, +5, 0b11, -5]\n---\n", r#"{"id":["0x1F","+5","0b11",-5]}"#),
             ("a: b\n\t\n \t# c\nd: |\n e\n \t\n\t\nf: True\n\t", r#"{"a":"b","d":"e\n\t\n","f":true}"#),
             ("[0xFFFFFFFFFFFFFFFFFF, -0x1F]", r#"["0xFFFFFFFFFFFFFFFFFF","-0x1F"]"#),
+            ("'\u{3000}a': 1\n--- # end\n\n# of file", "{\"\u{3000}a\":1}"),
             ("<<: [{x: 1}, {x: 2, y: 3}]", r#"{"x":1,"y":3}"#),
         ] {
             assert_eq!(read(yaml).as_deref(), Ok(json), "{yaml}");
@@ -144,6 +149,7 @@ mod tests {
             (b"a: 1\nb: caf\xe9", "f.yaml:2:7: it is not valid UTF-8 or UTF-16 text"),
             (b"a: 1\n=======\na: 2", "f.yaml:2:1: it holds merge-conflict markers"),
             (b"a: &s 1\nb: &s 2\nc: *s\nd: &t 3", "f.yaml:2:4: the anchor `&s` is defined twice"),
+            (b"a: |\n  Steps\n\t#1 is lost", "f.yaml:3:1: a tab is used for indentation"),
             (b"a: &s\n- *s", "f.yaml:2:3: this alias is inside its own anchor"),
             (b"<<: {a: 1}\n<<: {a: 2}", "f.yaml:2:1: invalid YAML: the key `<<` is repeated"),
             (
@@ -168,6 +174,7 @@ mod tests {
         assert!(read("[".repeat(500_000)).unwrap_err().contains("100 levels"));
         let aliases = format!("a: &a [{}]\nb: [{}]", "x,".repeat(5000), "*a,".repeat(5000));
         assert!(read(aliases).unwrap_err().contains("aliases expand"));
+        assert!(!read("a: &s.a 1\nb: &s.b 2").unwrap_err().contains("twice"));
         read("- range [0, 1)\n".repeat(3000)).unwrap();
     }
 }

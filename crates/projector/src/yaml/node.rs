@@ -67,14 +67,17 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// As YAML on one line, with each scalar as it is spelled.
-    pub(super) fn in_brackets(&self) -> String {
+    /// As YAML on one line, with each scalar as `file` spells it.
+    pub(super) fn in_brackets(&self, file: &str) -> String {
         let quoted = |text: &str| Value::from(text).to_string();
         match self {
-            Self::Text(text) => quoted(text),
-            Self::List(items) => format!("[{}]", Vec::from_iter(items.iter().map(Self::in_brackets)).join(", ")),
+            Self::Text(text) if text.parse::<f64>().is_err() || !super::is_bare(file, text) => quoted(text),
+            Self::List(items) => {
+                format!("[{}]", Vec::from_iter(items.iter().map(|it| it.in_brackets(file))).join(", "))
+            }
             Self::Map(entries) => {
-                let entries = entries.iter().map(|(key, value)| format!("{}: {}", quoted(key), value.in_brackets()));
+                let entries =
+                    entries.iter().map(|(key, value)| format!("{}: {}", quoted(key), value.in_brackets(file)));
                 format!("{{{}}}", Vec::from_iter(entries).join(", "))
             }
             scalar => scalar.spelling().map_or("null".into(), String::from),

@@ -223,7 +223,9 @@ fn derived_facts_match_the_oracle() {
             let impact = projected.impact(&world.uri(changed));
             assert_eq!(strings(&impact["retest_set"]), oracle.impact(changed), "seed {seed}");
             for member in world.all().filter(|member| !world.family(changed).contains(member)) {
-                if let Some(via) = impact["via"][world.uri(member)].as_str() {
+                let via = impact["via"][world.uri(member)].as_str();
+                assert_eq!(via.is_some(), oracle.impact(changed).contains(&world.uri(member)), "seed {seed}");
+                if let Some(via) = via {
                     assert!(world.uris(world.uses(member)).iter().any(|used| used == via), "seed {seed}");
                 }
             }

@@ -23,7 +23,8 @@ pub(super) enum Token<'a> {
     Scalar(&'a [u8]),
     Anchor(&'a [u8]),
     Alias(&'a [u8]),
-    Tag,
+    /// A tag, or a broken anchor or alias.
+    Ignored,
     Dash,
     QuestionMark,
     Colon,
@@ -49,11 +50,12 @@ pub(super) struct Lexer<'a> {
     bytes: &'a [u8],
     at: usize,
     line_start: usize,
+    follows_block_scalar: bool,
 }
 
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Self { bytes: text.as_bytes(), at: 0, line_start: 0 }
+        Self { bytes: text.as_bytes(), at: 0, line_start: 0, follows_block_scalar: false }
     }
 
     pub(super) fn offset(&self) -> usize {
@@ -87,7 +89,9 @@ impl<'a> Lexer<'a> {
             if !self.rest().starts_with(b"#") && !self.is_at_line_end() {
                 return starts_line;
             }
-            if start == self.line_start && self.bytes[start..self.at].contains(&b'\t') {
+            // Its writer may have meant this as a line of the text above.
+            let is_doubtful = self.follows_block_scalar && !self.is_at_line_end();
+            if start == self.line_start && !is_doubtful && self.bytes[start..self.at].contains(&b'\t') {
                 stray_tab(start..self.at);
             }
             self.skip_to_line_end();
@@ -99,6 +103,7 @@ impl<'a> Lexer<'a> {
 
     pub(super) fn token(&mut self, context: Context) -> Option<Token<'a>> {
         let (start, first, in_brackets) = (self.at, *self.rest().first()?, matches!(context, Context::Brackets));
+        self.follows_block_scalar = self.is_at_block_scalar();
         if self.is_at_document_mark() {
             self.at += "---".len();
             return Some(Token::DocumentMark);
@@ -112,11 +117,11 @@ impl<'a> Lexer<'a> {
             (b'-', _) if self.is_space(0) => return Some(Token::Dash),
             (b'?', _) if in_brackets || self.is_space(0) => return Some(Token::QuestionMark),
             (b':', _) if in_brackets || self.is_space(0) => return Some(Token::Colon),
-            (b'&', _) => return Some(Token::Anchor(self.name())),
-            (b'*', _) => return Some(Token::Alias(self.name())),
+            (b'&', _) => return Some(self.name().map_or(Token::Ignored, Token::Anchor)),
+            (b'*', _) => return Some(self.name().map_or(Token::Ignored, Token::Alias)),
             (b'!', _) => {
                 self.tag();
-                return Some(Token::Tag);
+                return Some(Token::Ignored);
             }
             (b'%', _) if start == self.line_start => {
                 self.skip_to_line_end();
@@ -129,10 +134,12 @@ impl<'a> Lexer<'a> {
         Some(Token::Scalar(self.bytes[start..self.at].trim_ascii_end()))
     }
 
-    fn name(&mut self) -> &'a [u8] {
+    /// None if it goes on with a character that no name may have.
+    fn name(&mut self) -> Option<&'a [u8]> {
         let start = self.at;
         self.skip_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
-        &self.bytes[start..self.at]
+        let is_whole = self.is_space(0) || self.rest().first().is_some_and(|next| b"?:,]}%@`".contains(next));
+        is_whole.then(|| &self.bytes[start..self.at])
     }
 
     fn tag(&mut self) {

@@ -7,8 +7,6 @@
 
 mod lexer;
 mod tally;
-#[cfg(test)]
-mod tests;
 
 use self::lexer::{Context, Lexer, Shape, Token};
 use self::tally::Tally;
@@ -130,8 +128,8 @@ impl<'a> Guard<'a> {
                 self.key = None;
                 Ok(())
             }
-            // Of these, all but a tag are syntax errors here, and serde_yaml's to explain.
-            Token::Tag | Token::Dash | Token::Comma | Token::ClosingBracket => Ok(()),
+            // Here these are syntax errors, which are serde_yaml's to explain, or they are tags.
+            Token::Ignored | Token::Dash | Token::Comma | Token::ClosingBracket => Ok(()),
         }
     }
 
@@ -184,3 +182,6 @@ impl Survey {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;
