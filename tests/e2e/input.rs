@@ -37,10 +37,16 @@ fn every_encoding_of_every_ledger_gives_the_same_entities() {
 fn loose_spellings_mean_what_their_writers_meant() {
     let project = Project::with_map("components:\n  a: verified\n  b: Prices a crossing.\n");
     let blocked = r#"{"id": 2, "_type": "Issue", "dependencies": [{"depends_on_id": 1, "type": "Blocks"}]}"#;
-    let others = [r#"{"id": 1}"#, r#"{"id": 3, "priority": 3.0}"#, r#"{"id": 4, "priority": "high"}"#];
+    let others = [
+        r#"{"id": 1}"#,
+        r#"{"id": 3, "priority": 3.0}"#,
+        r#"{"id": 4, "priority": "high"}"#,
+        r#"{"id": 5, "issue_type": "Gate"}"#,
+    ];
     project.write(BEADS, format!("{}\n{blocked}", others.join("\n")));
     project.write(TASKS, r#"{"master": {"tasks": null}}"#);
-    project.write(WIRING, r#"{"snapshot_id": 7, "snapshot_generation": "4", "edges": []}"#);
+    let edge = r#"{"src_component": "b", "dst_component": 1.10, "status": "Live"}"#;
+    project.write(WIRING, format!(r#"{{"snapshot_id": 7, "snapshot_generation": "4", "edges": [{edge}]}}"#));
     let tasks = Vec::from_iter(project.buildable().into_iter().filter(|uri| uri != "component://b"));
     assert_eq!(tasks, ["task://beads/1", "task://beads/4", "task://beads/3"]);
     assert_eq!(project.json("query findings")["findings"], json!([]));
@@ -123,6 +129,51 @@ fn a_journey_in_other_spellings_reads_the_same_and_the_next_write_mends_it() {
     ["classification", "assumptions", "evidence", "unknowns"]
         .iter()
         .for_each(|key| assert_eq!(mended[key], clean[key]));
+}
+
+#[test]
+fn an_assumption_that_cannot_be_read_is_never_taken_for_no_risk() {
+    let project = Project::empty();
+    project.text("journey init --name n --prompt p");
+    project.text("journey add-assumption --statement s --risk HIGH --importance HIGH");
+    project.edit(JOURNEY, "\"risk\": \"HIGH", "\"risk\": \"VERY HIGH");
+    assert!(project.text("state --compact").contains("Mend A-001"));
+    assert!(project.pipe("journey hook", "{}").exits(0).stdout.contains("A-001 (unreadable)"));
+    project.run("journey gate").refuses("JOURNEY_INVALID").says("A-001 cannot be read");
+}
+
+#[test]
+fn a_key_or_word_that_nearly_means_something_is_a_finding() {
+    for (path, content, message) in [
+        (MAP, "components: [z, {id: a, depends_on: [z]}]", "did you mean `dependencies: `"),
+        (MAP, "components: [{id: a, Status: VERIFIED}]", "`Status` is not read; did you mean `status: `"),
+        (MAP, "components: [{id: a, status:VERIFIED}]", "did you mean `status: `"),
+        (MAP, "components:\n- id:a", "put a space after the colon"),
+        (WIRING, r#"{"edges": [{"src_component": "a", "dst_component": "b", "status": "active"}]}"#, "not one of live"),
+    ] {
+        let project = Project::with_map(HEALTHY);
+        project.write(path, content);
+        let said = each(&project.json("query findings")["findings"], "message");
+        assert!(matches!(&said[..], [Value::String(only)] if only.contains(message)), "{said:?}");
+    }
+}
+
+#[test]
+fn a_tracker_in_the_middle_of_a_merge_closes_the_gate() {
+    let project = Project::empty();
+    project.write(BEADS, "<<<<<<< HEAD\n{\"id\": 1, \"status\": \"closed\"}\n=======\n{\"id\": 1}\n>>>>>>> theirs\n");
+    for command in ["gate --to VERIFIED", "gate --to VERIFIED --uri task://beads/1"] {
+        project.run(command).exits(1).says("issues.jsonl:1: this is a merge-conflict marker");
+    }
+}
+
+#[test]
+fn a_claim_may_end_in_yml() {
+    let project = Project::with_map(HEALTHY);
+    let claim = project.issue_claim();
+    std::fs::rename(project.path(&claim), project.path(claim.replace(".yaml", ".yml"))).unwrap();
+    project.json(&format!("reconcile --promote --claim-uuid {CLAIM}"));
+    assert!(!project.path(&claim).exists());
 }
 
 #[test]

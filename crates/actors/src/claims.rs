@@ -84,11 +84,12 @@ impl HeldClaim {
         Ok(judged)
     }
 
-    /// Some tools write UUIDs in upper case.
+    /// Some tools write UUIDs in upper case, and some end YAML files in `.yml`.
     fn file_name(&self) -> String {
         let name = claim::file_name(self.id);
         let names = self.project.folder(claim::FOLDER).list().unwrap_or_default();
-        names.into_iter().rfind(|found| found.eq_ignore_ascii_case(&name)).unwrap_or(name)
+        let spelled = |name: &str| names.iter().rfind(|found| found.eq_ignore_ascii_case(name)).cloned();
+        spelled(&name).or_else(|| spelled(&name.replace(".yaml", ".yml"))).unwrap_or(name)
     }
 
     fn judge(&self) -> Result<Claim> {

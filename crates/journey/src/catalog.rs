@@ -158,6 +158,12 @@ impl<'a> Catalog<'a> {
         })
     }
 
+    /// The assumptions that depart so far from the format that nothing can be said of their risk.
+    pub(crate) fn unreadable_assumptions(&self) -> Vec<String> {
+        let suspects = self.of_kind(Kind::Assumption).filter(|_| !self.state.departures.is_empty());
+        suspects.filter(|entry| entry.read::<Assumption>().is_none()).map(|entry| entry.handle()).collect()
+    }
+
     /// The assumptions that count: an unsettled one that was superseded has handed its risk on.
     pub(crate) fn assumptions(&self) -> Vec<Assumption> {
         let counts = |entry: Entry<'_>| {

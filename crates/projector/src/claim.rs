@@ -109,9 +109,9 @@ struct Terms<'a> {
 impl<'a> Terms<'a> {
     fn of(fields: &'a Map<String, Value>) -> Self {
         // As the issuer judges it: `revoked: "by the coordinator"` is revoked too.
-        let is_set = |key: &str| match fields.get(key) {
-            None | Some(Value::Null | Value::Bool(false)) => false,
-            Some(value) => *value != 0 && *value != "",
+        let is_set = |key: &str| {
+            let mut values = fields.iter().filter(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value);
+            values.any(|value| !value.is_null() && *value != false && *value != 0 && *value != "")
         };
         let pins = fields.get(PINS).and_then(Value::as_object).into_iter().flatten();
         Self {
@@ -171,6 +171,7 @@ mod tests {
             (format!("{LEASE}revoked: no\nexpected_generations: {{fares: 2, WP-1: 2}}"), None),
             ("revoked: true\nstale: true".into(), Some(Code::ClaimRevoked)),
             (format!("{LEASE}revoked: 'no'"), Some(Code::ClaimRevoked)),
+            (format!("{LEASE}Revoked: true"), Some(Code::ClaimRevoked)),
             ("stale: true".into(), Some(Code::ClaimStale)),
             ("wp: WP-1".into(), Some(Code::ClaimExpired)),
             ("lease_until: 2026-03-02T08:59:59Z".into(), Some(Code::ClaimExpired)),

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::View;
 use crate::graph::{Direction, Graph, List, Node};
-use crate::model::{Finding, Uri};
+use crate::model::{Class, Finding, Uri};
 
 /// The stage that a component is about to move to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -91,7 +91,7 @@ impl GateVerdict {
     }
 }
 
-/// Every blocking finding; or, given an entity, those on it and on all that it needs.
+/// Every blocking finding; or, given an entity, those on it, on all that it needs, and on whole files.
 fn obstacles(view: &View, node: Option<Node<'_>>) -> Result<Vec<Finding>> {
     let mut findings = view.blocking_findings()?;
     let Some(node) = node else { return Ok(findings) };
@@ -102,6 +102,6 @@ fn obstacles(view: &View, node: Option<Node<'_>>) -> Result<Vec<Finding>> {
     // A capability has its component's edges, and so its broken ones too.
     let holders = needed.iter().flat_map(|step| topology.with_parent(step.entity));
     let subjects: HashSet<&str> = holders.map(|holder| topology.node(holder).name).collect();
-    findings.retain(|finding| subjects.contains(finding.subject.as_str()));
+    findings.retain(|finding| finding.class == Class::MergeConflict || subjects.contains(finding.subject.as_str()));
     Ok(findings)
 }

@@ -8,9 +8,11 @@ use serde::Serialize;
 
 use crate::catalog::Catalog;
 use crate::kinds::Kind;
+use crate::shape::Problem;
 use crate::shape::document::{Challenge, Classification, Degree, GateStatus, Reversibility};
 use crate::shape::inquiry::{CheckOutcome, RealityCheck};
 use crate::shape::learning::{AssumptionStatus, Evidence, Idea, IdeaStatus, Pov, PovStatus, Provenance};
+use crate::state::invalid;
 
 const BEST_SCORE: u64 = 10;
 
@@ -63,6 +65,9 @@ fn count(items: impl IntoIterator) -> u64 {
 
 impl Assessment {
     pub(crate) fn of(catalog: &Catalog<'_>, assessed_at: String) -> Result<Self> {
+        if let Some(first) = catalog.unreadable_assumptions().first() {
+            return Err(invalid(&[Problem::new("", format!("{first} cannot be read, so its risk cannot be weighed"))]));
+        }
         let state = catalog.state;
         let (challenge, stakes): (Challenge, Classification) = (state.section()?, state.section()?);
         let (evidence, assumptions) = (state.all::<Evidence>(Kind::Evidence), catalog.assumptions());

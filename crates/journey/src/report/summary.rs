@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::catalog::Catalog;
 use crate::kinds::Kind;
 use crate::shape::document::{
-    Basis, BuildGate, Challenge, Classification, Course, GateStatus, Mode, Project, StartingPoint, View,
+    Basis, BuildGate, Challenge, Classification, Course, GateStatus, Mode, StartingPoint, View,
 };
 use crate::shape::learning::{AssumptionStatus, Evidence};
 use crate::shape::session::{Activity, FacilitatorLevel, Involvement, Pace, Session, SessionStatus};
@@ -36,6 +36,8 @@ pub struct Summary {
     pub open_high_risk: Vec<String>,
     pub open_low_risk: Vec<String>,
     pub testing: Vec<String>,
+    /// The assumptions that cannot be read, and so are in none of those lists.
+    pub unreadable_assumptions: Vec<String>,
     /// As it was last stored.
     pub gate: GateStatus,
     pub gate_overridden: bool,
@@ -72,14 +74,16 @@ impl Summary {
             |status, verb| with_status(status).next().map(|it| format!("{verb} {}: {}", &*it.id, it.statement.0));
         let live = state.all::<Session>(Kind::Session).into_iter().rfind(Session::is_live);
         let is_ready = matches!(gate.status, GateStatus::Ready | GateStatus::ReadyWithKnownRisk);
-        let next_move = (live.as_ref().map(|session| format!("Resume {}", &*session.id)))
+        let unreadable_assumptions = catalog.unreadable_assumptions();
+        let next_move = (unreadable_assumptions.first().map(|id| format!("Mend {id} in {PATH}: it cannot be read")))
+            .or_else(|| live.as_ref().map(|session| format!("Resume {}", &*session.id)))
             .or_else(|| first(AssumptionStatus::OpenHighRisk, "Test"))
             .or_else(|| first(AssumptionStatus::Testing, "Finish testing"))
             .unwrap_or_else(|| {
                 if is_ready { "Proceed to build" } else { "Find the unknown that decides the matter" }.into()
             });
         Ok(Self {
-            name: state.section::<Project>()?.name.0,
+            name: state.document().get("project").and_then(|it| it.text("name")).unwrap_or_default().into(),
             revision: state.revision()?,
             starting_point: course.starting_point.unwrap_or(StartingPoint::Unsure),
             starting_point_basis: course.starting_point_basis.unwrap_or(Basis::Inferred),
@@ -93,6 +97,7 @@ impl Summary {
             open_high_risk: ids(AssumptionStatus::OpenHighRisk),
             open_low_risk: ids(AssumptionStatus::OpenLowRisk),
             testing: ids(AssumptionStatus::Testing),
+            unreadable_assumptions,
             gate: gate.status,
             gate_overridden: gate.r#override.active,
             minority_report_count: state.records(Kind::MinorityReport).len(),
@@ -113,11 +118,15 @@ impl Summary {
 
     /// The hook's reply. Clients cut its text at 1,800 characters, so each part has a limit.
     pub fn for_hook(&self) -> HookReply {
-        let groups =
-            [("high risk", &self.open_high_risk), ("testing", &self.testing), ("low risk", &self.open_low_risk)];
+        let groups = [
+            ("unreadable", &self.unreadable_assumptions),
+            ("high risk", &self.open_high_risk),
+            ("testing", &self.testing),
+            ("low risk", &self.open_low_risk),
+        ];
         let listed = groups.iter().filter(|(_, ids)| !ids.is_empty());
         let open: Vec<String> =
-            listed.map(|(label, ids)| format!("{} ({label})", clipped(&crate::some_of(ids, 30), 350))).collect();
+            listed.map(|(label, ids)| format!("{} ({label})", clipped(&crate::some_of(ids, 30), 290))).collect();
         let additional_context = format!(
             "This project has a design journey, \"{}\", in {PATH}: revision {}, mode {}, cycle {}, build gate {}. \
              Open assumptions: {}. That file is authoritative; read it, or run `project-state journey show`, before \

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use project_state_events::canonical::{self, Json};
-use project_state_events::{Code, Error, Result, limits};
+use project_state_events::{Code, Error, Result, limits, same_word};
 
 use super::{Declared, Progress, Reference, Relation};
 use crate::model::{Class, Entity, EntryPoint, Kind, Origin, Status, Uri};
@@ -21,6 +21,12 @@ const RELATIONS: [(&str, Relation); 9] = [
     ("tokens_used", Relation::UsesToken),
 ];
 
+/// The other keys that decide an entity's status, parts or paths.
+const DECISIVE: [&str; 8] =
+    ["status", "stage", "modifier", "calls", "entry_point", "capabilities", "source_paths", "test_paths"];
+/// What people write for `dependencies`.
+const NEED_LOOKALIKES: [&str; 3] = ["deps", "depends_on", "dependson"];
+
 impl Declared {
     /// An entity of which only the place and the content are known.
     pub(crate) fn bare(kind: Kind, uri: Uri, origin: Origin, detail: Json) -> Result<Self> {
@@ -33,6 +39,7 @@ impl Declared {
         if matches!(record.node, Node::List(_) | Node::Bool(..)) {
             record.wrong_shape("a map");
         }
+        report_near_misses(record);
         let detail = Json::of(&Without(record.node, children_key))?;
         let mut declared = Self::counted(kind, uri, record.origin(), detail, test_count(record)?)?;
         // `fares: VERIFIED` says what `fares: {status: VERIFIED}` does. In a list, the word is the name.
@@ -90,6 +97,30 @@ impl Declared {
             unresolved: Vec::new(),
         };
         Ok(Self { entity, line: origin.line, progress: None, references: Vec::new(), children: Vec::new() })
+    }
+}
+
+/// Any key may be in a node, so one that was meant as ours would otherwise be kept and ignored.
+fn report_near_misses(record: &Record<'_>) {
+    let Node::Map(entries) = record.node else {
+        if let Some(name) = record.node.spelling().filter(|name| name.starts_with("id:")) {
+            record.report(Class::UnknownWord, format!("`{name}` is read as one name; put a space after the colon"));
+        }
+        return;
+    };
+    for (key, _) in entries {
+        let is_plain = key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        let word = key.split(':').next().unwrap_or_default();
+        let mut known = RELATIONS.iter().map(|(name, _)| *name).chain(DECISIVE);
+        let meant = match NEED_LOOKALIKES.iter().any(|name| same_word(word, name)) {
+            true => Some("dependencies"),
+            false if is_plain => None,
+            false => known.find(|name| same_word(word, name)),
+        };
+        if let Some(meant) = meant {
+            let message = format!("the key `{key}` is not read; did you mean `{meant}: `?");
+            record.field(key).as_ref().unwrap_or(record).report(Class::UnknownWord, message);
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use project_state_events::{Code, Error, Input, Place, Result, limits};
+use project_state_events::{Code, Error, Input, Place, Result, limits, same_word};
 
 use super::table::{self, BOLD_LEVEL, Fault, Line};
 use super::{Declarations, Format, Progress, Row, fields};
@@ -184,15 +184,14 @@ impl Columns {
 
     /// The columns that `header` names, if it is the projection table's.
     fn named_by(header: &[String]) -> Result<Option<Self>, String> {
-        let find = |names: &[&str]| header.iter().position(|cell| names.iter().any(|n| cell.eq_ignore_ascii_case(n)));
+        let find = |names: &[&str]| header.iter().position(|cell| names.iter().any(|n| same_word(cell, n)));
         let is_a_log = find(&["to", "from -> to", "from → to", "transition"]).is_some();
-        let Some(component) = find(&["component", "component_id", "component id", "components"]).filter(|_| !is_a_log)
-        else {
+        let Some(component) = find(&["component", "component id", "components"]).filter(|_| !is_a_log) else {
             return Ok(None);
         };
-        let wp = find(&["wp", "wp_id", "wp id", "work package"]);
+        let wp = find(&["wp", "wp id", "work package"]);
         let generation = find(&["generation", "gen"]);
-        let deps = find(&["deps", "dependencies", "depends on", "depends_on"]);
+        let deps = find(&["deps", "dependencies", "depends on", "blocked by"]);
         // `component | status` alone could as well be a table of test results.
         let Some(stage) = find(&["stage"]).or_else(|| wp.or(generation).or(deps).and(find(&["status"]))) else {
             return Ok(None);

@@ -1,12 +1,12 @@
 //! `.wiring/latest.json`: the run-time edges that were extracted from the code.
 
 use project_state_events::canonical::Json;
-use project_state_events::{JsonBounds, Result};
+use project_state_events::{JsonBounds, Result, same_word, without_position};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::loose::Loose;
+use super::loose::{Loose, text};
 use super::{Declarations, Endpoint, Format, WiringEdge};
 use crate::Source;
 use crate::model::{Class, Finding, Origin};
@@ -26,19 +26,21 @@ struct Snapshot<'a> {
 }
 
 #[derive(Deserialize)]
-#[serde(expecting = "an edge")]
-struct Edge {
-    src_component: String,
-    dst_component: String,
-    src_symbol: Option<String>,
-    dst_symbol: Option<String>,
+struct Edge<'a> {
+    #[serde(borrow)]
+    src_component: Loose<'a>,
+    dst_component: Loose<'a>,
+    src_symbol: Option<Loose<'a>>,
+    dst_symbol: Option<Loose<'a>>,
     status: String,
 }
 
+const STATUSES: [&str; 4] = ["live", "stale", "orphan", "suppressed"];
+
 fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
     let Some(source) = files.first() else { return Ok(()) };
-    let text = source.input().json_text(JsonBounds::FILE)?;
-    let snapshot: Snapshot<'_> = source.input().parse_object(&text)?;
+    let content = source.input().json_text(JsonBounds::FILE)?;
+    let snapshot: Snapshot<'_> = source.input().parse_object(&content)?;
     declarations.describe(source, |entry| {
         entry.snapshot_id = snapshot.snapshot_id.and_then(Loose::text).map(String::from);
         entry.snapshot_generation = snapshot.snapshot_generation.and_then(|it| it.text()?.parse().ok());
@@ -50,24 +52,35 @@ fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
     if snapshot.edges.is_none() {
         report(file.clone(), "the snapshot has no `edges`, so nothing is read from it".into());
     }
-    let lines = Lines::of(&text);
+    let lines = Lines::of(&content);
     for (index, raw) in snapshot.edges.into_iter().flatten().enumerate() {
         let origin = Origin {
             line: lines.number(raw.get()),
             jsonpointer: Some(format!("/edges/{index}").into()),
             ..file.clone()
         };
-        let parsed = serde_json::from_str::<Value>(raw.get()).and_then(|node| Ok((Edge::deserialize(&node)?, node)));
-        match parsed {
-            Ok((edge, node)) => declarations.wiring.push(WiringEdge {
-                from: Endpoint { component: edge.src_component, symbol: edge.src_symbol },
-                to: Endpoint { component: edge.dst_component, symbol: edge.dst_symbol },
-                is_live: edge.status.eq_ignore_ascii_case("live"),
-                origin,
-                node: Json::of(&node)?,
-            }),
+        match edge(Loose(raw), &origin) {
+            Ok(edge) => declarations.wiring.push(edge),
             Err(cause) => report(origin, format!("`/edges/{index}` is left out: {cause}")),
         }
     }
     Ok(())
+}
+
+fn edge(written: Loose<'_>, origin: &Origin) -> Result<WiringEdge, String> {
+    let edge: Edge<'_> = written.object()?;
+    let endpoint = |component: Loose<'_>, symbol| {
+        let component = component.text().ok_or("one of its components has no name")?.into();
+        Ok::<_, String>(Endpoint { component, symbol: text(symbol).map(String::from) })
+    };
+    let status = STATUSES.into_iter().find(|known| same_word(&edge.status, known));
+    let status = status.ok_or_else(|| format!("its status is not one of {}", STATUSES.join(", ")))?;
+    let node = serde_json::from_str::<Value>(written.0.get()).map_err(|cause| without_position(&cause))?;
+    Ok(WiringEdge {
+        from: endpoint(edge.src_component, edge.src_symbol)?,
+        to: endpoint(edge.dst_component, edge.dst_symbol)?,
+        is_live: status == "live",
+        origin: origin.clone(),
+        node: Json::of(&node).map_err(|error| error.message)?,
+    })
 }

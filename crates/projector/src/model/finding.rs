@@ -27,13 +27,15 @@ pub enum Class {
     MissingFile,
     /// A URI or name matches nothing.
     UnresolvedReference,
+    /// A tracker's file is in the middle of a merge, so any item may be as only one side has it.
+    MergeConflict,
     /// Entities need each other first.
     CircularDependency,
     /// An id, or a whole ledger, is there twice.
     RepeatedId,
     /// A row of the integration ledger names no component.
     UnknownComponent,
-    /// A status, stage, modifier or entry point is not in its vocabulary.
+    /// A status, stage, modifier or entry point is not in its vocabulary, or a key is nearly one that is read.
     UnknownWord,
     /// A node is not of the shape that its place calls for.
     WrongShape,
@@ -94,7 +96,7 @@ pub struct Finding {
 impl Finding {
     pub(crate) fn new(class: Class, subject: impl fmt::Display, place: Origin, message: String) -> Self {
         let severity = match class {
-            Class::MissingFile | Class::UnresolvedReference => Severity::Blocking,
+            Class::MissingFile | Class::UnresolvedReference | Class::MergeConflict => Severity::Blocking,
             _ => Severity::Warning,
         };
         Self {

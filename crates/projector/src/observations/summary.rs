@@ -131,7 +131,7 @@ impl Entry {
             observation: OpenObservation {
                 dedup_key: key.into(),
                 about: Vec::new(),
-                category: text("category").unwrap_or_else(|| "unknown".into()),
+                category: text("category").map_or_else(|| "unknown".into(), |word| word.to_lowercase()),
                 severity: text("severity").map_or_else(|| "degraded".into(), |word| word.to_lowercase()),
                 what_happened: text("what_happened"),
                 suggested_fix: text("suggested_fix"),

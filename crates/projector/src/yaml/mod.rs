@@ -87,11 +87,14 @@ fn explain(path: &str, text: &str, cause: &serde_yaml::Error) -> Error {
     let (line, column) = cause.location().map_or((1, 1), |at| (at.line(), at.column()));
     let place = Place::at(path, line, column);
     let indentation = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().chars();
-    if indentation.take_while(|c| c.is_whitespace()).any(|c| c == '\t') {
+    if indentation.take_while(|c| c.is_whitespace()).any(|c| c == '\t') && !message.contains("parsing a flow") {
         return invalid("a tab is used for indentation", "indent with spaces", place);
     }
     if text.lines().nth(line.saturating_sub(1)).is_some_and(|line| line.starts_with("```")) {
         return invalid("it holds a Markdown code fence", "keep only the YAML", place);
+    }
+    if message.contains("while scanning an a") {
+        return invalid("this `*` or `&` starts no valid alias or anchor", "put such a text in quotes", place);
     }
     if message.starts_with("repetition limit exceeded") {
         return invalid(&limits::too_many_aliases(), CORRECT_IT, place);
@@ -150,6 +153,11 @@ mod tests {
             (b"a: 1\n=======\na: 2", "f.yaml:2:1: it holds merge-conflict markers"),
             (b"a: &s 1\nb: &s 2\nc: *s\nd: &t 3", "f.yaml:2:4: the anchor `&s` is defined twice"),
             (b"a: |\n  Steps\n\t#1 is lost", "f.yaml:3:1: a tab is used for indentation"),
+            (b"a: &s.a 1\nb: &s.b [*.py]", "f.yaml:1:6: this `*` or `&` starts no valid alias or anchor"),
+            (
+                b"[\n\t'a'\n\t'b']",
+                "f.yaml:3:2: invalid YAML: did not find expected ',' or ']', while parsing a flow sequence",
+            ),
             (b"a: &s\n- *s", "f.yaml:2:3: this alias is inside its own anchor"),
             (b"<<: {a: 1}\n<<: {a: 2}", "f.yaml:2:1: invalid YAML: the key `<<` is repeated"),
             (
@@ -174,7 +182,6 @@ mod tests {
         assert!(read("[".repeat(500_000)).unwrap_err().contains("100 levels"));
         let aliases = format!("a: &a [{}]\nb: [{}]", "x,".repeat(5000), "*a,".repeat(5000));
         assert!(read(aliases).unwrap_err().contains("aliases expand"));
-        assert!(!read("a: &s.a 1\nb: &s.b 2").unwrap_err().contains("twice"));
         read("- range [0, 1)\n".repeat(3000)).unwrap();
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use project_state_events::{JsonBounds, Result, Timestamp, is_conflict_marker, without_position};
+use project_state_events::{JsonBounds, Result, Timestamp, is_conflict_marker, same_word, without_position};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -73,6 +73,10 @@ fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
         let origin = Origin { line: Some(index + 1), jsonpointer: Some(format!("/{index}").into()), ..file.clone() };
         match item(line, &origin) {
             Ok(item) => items.extend(item),
+            Err(_) if is_conflict_marker(line) => {
+                let message = "this is a merge-conflict marker; finish the merge".into();
+                declarations.findings.push(Finding::new(Class::MergeConflict, source.path(), origin, message));
+            }
             Err(cause) => declarations.findings.push(left_out(origin, &cause)),
         }
         Finding::require_few(&declarations.findings)?;
@@ -93,9 +97,6 @@ fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
 
 /// None for a record that is no item, such as a memory.
 fn item<'a>(line: &'a str, origin: &Origin) -> Result<Option<Item<'a>>, String> {
-    if is_conflict_marker(line) {
-        return Err("it is a merge-conflict marker; finish the merge".into());
-    }
     if let Some((_, fault)) = JsonBounds::FILE.first_fault(line) {
         return Err(fault);
     }
@@ -170,7 +171,7 @@ impl Item<'_> {
         let is_flagged = [pinned, ephemeral, wisp].into_iter().flatten().any(Loose::is_true);
         if is_flagged
             || file.deferred.contains(&*self.id)
-            || text(issue_type).is_some_and(|it| NOT_WORK.contains(&&*it))
+            || text(issue_type).is_some_and(|it| NOT_WORK.iter().any(|sort| same_word(&it, sort)))
         {
             task.hold(Modifier::Skipped);
         }
