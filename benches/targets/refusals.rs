@@ -3,16 +3,19 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Result, Write};
 
-use project_state_events::limits::{ALIASED_VALUES, DEPTH, FILE_BYTES, TEXT_BYTES};
+use project_state_events::limits::{ALIASED_BYTES, DEPTH, FILE_BYTES, IMPORT_BYTES, TEXT_BYTES};
 
 use crate::measure::{Cost, Project, medians, refusal};
 use crate::workload::{MAP, STAGES};
 use crate::{Target, row};
 
 const TASKS: &str = ".taskmaster/tasks/tasks.json";
-/// Each is just wordy enough for a file of them to stay within the limit on values.
+const BEADS: &str = ".beads/issues.jsonl";
+const EXPORT: &str = "export.jsonl";
+/// Each is just wordy enough for a file of them to stay within the limits on values and entities.
 const COMPONENT: &str = "- id: part-1\n  purpose: Validate, store and report on a family of records, refusing partial writes.\n  \
-    note: An invalid record is refused with the name of the field at fault.\n  callers: [part-2, \"part-3\"]\n";
+    note: An invalid record is refused with the name of the field at fault, and what was stored before stays \
+    as it was, so that it can be read again.\n  callers: [part-2, \"part-3\"]\n";
 const TASK: &str =
     "{\"id\": 1, \"title\": \"Validate, store and report on a family of records, refusing partial writes.\"},\n";
 
@@ -23,50 +26,68 @@ struct Case<'a> {
     start: &'a str,
     filler: &'a str,
     fault: &'a str,
+    /// Part of the message, which shows that no other limit was reached first.
+    cause: &'a str,
 }
 
 impl Case<'_> {
     fn cost(&self) -> Result<Cost> {
         let project = Project::empty()?;
-        ["progress", ".taskmaster/tasks"].iter().try_for_each(|folder| fs::create_dir_all(project.path(folder)))?;
+        for folder in ["progress", ".beads", ".taskmaster/tasks"] {
+            fs::create_dir_all(project.path(folder))?;
+        }
         fs::write(project.path(MAP), "components: [a]")?;
         // In pieces, since a child's peak memory starts at its parent's.
         let mut file = BufWriter::new(File::create(project.path(self.path))?);
-        let repeats = (FILE_BYTES as usize - self.start.len() - self.fault.len()) / self.filler.len();
+        let bytes = if self.path == EXPORT { IMPORT_BYTES } else { FILE_BYTES };
+        let repeats = (bytes as usize - self.start.len() - self.fault.len()) / self.filler.len();
         let pieces = [self.start].into_iter().chain(std::iter::repeat_n(self.filler, repeats)).chain([self.fault]);
         pieces.map(str::as_bytes).try_for_each(|piece| file.write_all(piece))?;
         file.flush()?;
-        medians(5, [&|| refusal(&mut project.command("reconcile"), "limit of")]).map(|[cost]| cost)
+        let refuse = || match self.path {
+            EXPORT => refusal(project.command("import").arg(project.path(EXPORT)), self.cause),
+            _ => refusal(&mut project.command("reconcile"), self.cause),
+        };
+        medians(5, [&refuse]).map(|[cost]| cost)
     }
 }
 
 pub(crate) fn table() -> Result<()> {
     let (deep, long) = (format!("x: {}", "[".repeat(DEPTH)), format!("x: {}", "y".repeat(2 * TEXT_BYTES)));
-    let aliases = format!("a: &a [{}]\nb: [{}]", "x,".repeat(1000), "*a,".repeat(ALIASED_VALUES / 1000));
-    let map = |name, filler, fault| Case { name, path: MAP, start: "components:\n", filler, fault };
+    let aliases = format!("a: &a {}\nb: [{}]", "x".repeat(2000), "*a,".repeat(ALIASED_BYTES / 1000));
+    let (wide, item) = (format!("- {}\n", "y".repeat(260)), TASK.repeat(3).replace('\n', "") + "\n");
+    let heading = "{\"format\": \"project-state-export\", \"version\": 1, \"events\": 1}\n";
+    let map = |name, filler, fault, cause| Case { name, path: MAP, start: "components:\n", filler, fault, cause };
+    let nested = |name, path, start, filler| Case { name, path, start, filler, fault: &deep, cause: "levels" };
     let cases = [
-        map("deep YAML", COMPONENT, &deep),
-        map("a long YAML text", COMPONENT, &long),
-        map("YAML aliases", COMPONENT, &aliases),
-        map("YAML that is all one text", "y", ""),
-        map("too many YAML values", "- 1\n", ""),
-        Case { name: "deep JSON", path: TASKS, start: "{\"tasks\": [", filler: TASK, fault: &deep },
+        map("deep YAML", COMPONENT, &deep, "levels"),
+        map("a long YAML text", COMPONENT, &long, "a text is longer"),
+        map("YAML aliases", COMPONENT, &aliases, "aliases"),
+        map("YAML that is all one text", "y", "", "a text is longer"),
+        map("too many YAML values", "a-key: and a value\n", "", "keys and values"),
+        map("too many entities", &wide, "", "entities"),
+        map("too many lines", "\t\n", "", "lines"),
+        map("deep YAML after lines of tabs", "\t\t\t\t\t\t\t\t\t\t\t\t\t\n", &deep, "levels"),
+        nested("deep JSON", TASKS, "{\"tasks\": [", TASK),
+        nested("a deep item of beads", BEADS, "", &item),
+        nested("a deep event in an export", EXPORT, heading, &item),
         Case {
             name: "a long line of a table",
             path: STAGES,
             start: "",
             filler: "| WP-1 | a | PLANNED |\n",
             fault: &long,
+            cause: "a text is longer",
         },
     ];
     let costs = cases.iter().map(|case| Ok((case.name, case.cost()?))).collect::<Result<Vec<_>>>()?;
     let worst =
         |of: fn(&Cost) -> f64| costs.iter().map(|(name, cost)| (name, of(cost))).max_by(|a, b| a.1.total_cmp(&b.1));
     for (name, time) in worst(|cost| cost.milliseconds).into_iter() {
-        row(&format!("refusing 64 MiB: the slowest, {name}"), "ms", time, ("limit", 1000.0), Target::AtMost(1.0));
+        row(&format!("a refusal: the slowest, {name}"), "ms", time, ("limit", 1000.0), Target::AtMost(1.0));
     }
     for (name, memory) in worst(|cost| cost.megabytes).into_iter() {
-        row(&format!("refusing 64 MiB: the largest, {name}"), "MB", memory, ("limit", 500.0), Target::AtMost(1.0));
+        row(&format!("a refusal: the largest, {name}"), "MB", memory, ("limit", 500.0), Target::AtMost(1.0));
     }
     Ok(())
 }

@@ -196,6 +196,11 @@ fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause_and_place() {
         (TASKS, format!("{{\"tasks\": {}", "[".repeat(500)), ":1:110", "limit of 100 levels"),
         (WIRING, "{\"edges\": [{\"status\": 1,\n \"status\": 2}]}".into(), ":2:2", "the key `status` is repeated"),
         (BEADS, "x\n".repeat(10_001), ":1", "limit of 10000 parts"),
+        (BEADS, format!("{{\"id\": 1}}\n\n{}", "[".repeat(101)), ":3", "limit of 100 levels"),
+        (BEADS, "{}\n".repeat(250_001), ":250001", "limit of 250000 entities"),
+        (BEADS, "\r".repeat(5_000_001), "", "limit of 5000000 lines"),
+        (MAP, in_map("\n".repeat(5_000_000)), "", "limit of 5000000 lines"),
+        (MAP, format!("components:\n{}", "- a\n".repeat(250_001)), ":250002:1", "limit of 250000 entities"),
         (LEDGER, format!("\n{}", "|".repeat(1 << 21)), ":2:1", "limit of 1 MiB"),
         (MAP, in_map(format!("x: {}", "[\"]\",".repeat(30_000))), ":2:", "limit of 100 levels"),
         (MAP, in_map(format!("x:\n{}a", "- ".repeat(100_000))), ":3:", "limit of 100 levels"),
@@ -212,6 +217,16 @@ fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause_and_place() {
     let project = Project::with_map(HEALTHY);
     project.open(MAP).set_len((64 << 20) + 1).unwrap();
     project.run("reconcile").refuses("LEDGER_UNREADABLE").says("limit of 64 MiB");
+}
+
+#[test]
+fn observations_past_their_limit_count_as_not_there_and_are_kept() {
+    let project = Project::with_map(HEALTHY);
+    project.write(ACTIVE, "");
+    project.open(ACTIVE).set_len((16 << 20) + 1).unwrap();
+    project.run("reconcile --promote").exits(0).says("limit of 16 MiB");
+    project.run("query orphans --no-self-heal").exits(0);
+    assert_eq!(project.read(ACTIVE).len(), (16 << 20) + 1);
 }
 
 #[test]

@@ -161,8 +161,9 @@ impl Place {
 
     /// The character that follows `before`, a prefix of the file's text.
     pub fn after(path: impl Into<String>, before: &str) -> Self {
-        let last_line = before.rsplit('\n').next().unwrap_or_default();
-        Self::at(path, before.bytes().filter(|byte| *byte == b'\n').count() + 1, last_line.chars().count() + 1)
+        let breaks = || memchr::memchr_iter(b'\n', before.as_bytes());
+        let last_line = breaks().next_back().map_or(before, |at| &before[at + 1..]);
+        Self::at(path, breaks().count() + 1, last_line.chars().count() + 1)
     }
 
     /// One character of a file.

@@ -2,8 +2,12 @@
 
 /// The bytes of a ledger, `project.json` or any other file of the user's.
 pub const FILE_BYTES: u64 = 64 << 20;
+/// Its lines.
+pub(crate) const LINES: usize = 5_000_000;
+/// The bytes of `active.yaml`. A fault in it stops nothing, so a build reads even a faulty one several times.
+pub const OBSERVATION_BYTES: u64 = 16 << 20;
 /// The bytes of an export that is imported.
-pub const IMPORT_BYTES: u64 = 256 << 20;
+pub const IMPORT_BYTES: u64 = 128 << 20;
 /// The bytes of the JSON that a command takes.
 pub const ARGUMENT_BYTES: u64 = 16 << 20;
 /// The levels of that JSON. It is stored inside a file, which must stay within [`DEPTH`].
@@ -24,7 +28,7 @@ pub const ANCHORS: usize = 250_000;
 pub const ALIASED_VALUES: usize = 1_000_000;
 /// The bytes of text that they add.
 pub const ALIASED_BYTES: usize = 16 << 20;
-/// The components and capabilities of a contract map.
+/// The components and capabilities of a YAML file, or the items of a beads file.
 pub const ENTITIES: usize = 250_000;
 /// The parts of one file that cannot be read. With more, it is not the ledger that its name says.
 pub const FINDINGS: usize = 10_000;
@@ -47,6 +51,11 @@ pub fn too_many_values(limit: usize) -> String {
 /// Says that [`ALIASED_VALUES`] or [`ALIASED_BYTES`] is passed.
 pub fn too_many_aliases() -> String {
     format!("its aliases expand past the limit of {ALIASED_VALUES} values or {} MiB", ALIASED_BYTES >> 20)
+}
+
+/// Says that [`ENTITIES`] is passed.
+pub fn too_many_entities() -> String {
+    format!("it declares more than the limit of {ENTITIES} entities")
 }
 
 /// Says that a limit in bytes is passed.

@@ -25,7 +25,7 @@ mod yaml;
 pub use draft::Draft;
 pub use graph::Node;
 pub use ledgers::{
-    Parsed, ParsedLedgers, describes_nothing, is_source, require_map, require_within_limits, source_folders,
+    Parsed, ParsedLedgers, describes_nothing, is_source, most_bytes, require_map, require_within_limits, source_folders,
 };
 pub use source::{Source, Sources, provenance};
 pub use view::{FindingCounts, Index, View};
@@ -33,4 +33,4 @@ pub use yaml::{from_yaml, to_yaml};
 
 /// Names this projector in `generated_by`. A projection by any other is stale, so raise the
 /// rules number with every change that projects the same ledgers differently.
-const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.4");
+const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.5");

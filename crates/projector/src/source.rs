@@ -1,7 +1,5 @@
 //! Ledger files as bytes, each hashed once and parsed from that same buffer.
 
-use std::borrow::Cow;
-
 use project_state_events::pipeline::{Provenance, SourceHash};
 use project_state_events::{Code, Digest, Input};
 
@@ -38,12 +36,6 @@ impl Source {
 
     pub(crate) fn hash(&self) -> SourceHash {
         SourceHash { path: self.path.clone(), hash: self.hash }
-    }
-
-    /// For a file of independent lines, of which a bad one must not hide the rest.
-    pub(crate) fn lossy_text(&self) -> Cow<'_, str> {
-        let without_mark = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
-        self.input().decoded().unwrap_or_else(|_| String::from_utf8_lossy(without_mark))
     }
 
     pub(crate) fn input(&self) -> Input<'_> {

@@ -1,5 +1,6 @@
 //! Finds the ledgers on disk, and reads or hashes them.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -8,7 +9,7 @@ use project_state_events::pages::{self, Pages};
 use project_state_events::pipeline::{Provenance, SourceHash};
 use project_state_events::{Code, Digest, Error, Place, Result, disk};
 use project_state_projector::{
-    Source, Sources, is_source, observations, provenance, require_within_limits, source_folders,
+    Source, Sources, is_source, most_bytes, observations, provenance, require_within_limits, source_folders,
 };
 
 use crate::Project;
@@ -39,7 +40,7 @@ pub(super) enum Purpose {
 pub(super) fn hash_ledgers(project: &Project, stage: Stage, purpose: Purpose) -> Result<Provenance> {
     let cache = project.store.cache();
     let hash = |path: &str| {
-        let file = disk::open(&project.root.join(path)).and_then(|file| file.map(Pages::scan).transpose());
+        let file = open(&project.root, path).and_then(|file| file.map(Pages::scan).transpose());
         let Some(file) = file.map_err(unreadable(path))? else { return Ok(None) };
         let in_full = || read_bytes(&project.root, path).map(Option::unwrap_or_default);
         let work_out = || {
@@ -115,7 +116,11 @@ pub(crate) fn read_file(root: &Path, path: &str) -> Result<Option<Source>> {
 }
 
 fn read_bytes(root: &Path, path: &str) -> Result<Option<Vec<u8>>> {
-    disk::read(&root.join(path)).map_err(unreadable(path))
+    open(root, path).and_then(|file| file.map(disk::read_to_end).transpose()).map_err(unreadable(path))
+}
+
+fn open(root: &Path, path: &str) -> io::Result<Option<File>> {
+    disk::open(&root.join(path), most_bytes(path))
 }
 
 fn unreadable(path: &str) -> impl Fn(io::Error) -> Error {

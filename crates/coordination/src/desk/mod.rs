@@ -9,7 +9,7 @@ mod work;
 
 use std::path::Path;
 
-use project_state_events::{Code, Error, Input, Result, Timestamp, TraceId};
+use project_state_events::{Code, Error, Input, Result, Timestamp, TraceId, limits};
 use project_state_journey::Summary;
 use project_state_projector::View;
 
@@ -111,13 +111,23 @@ impl Session<'_> {
             Request::ListClaims { all } => Response::Claims(self.list_claims(all)?),
             Request::State(options) => Response::Brief(self.brief(&options)?.into()),
             Request::Current => Response::Overview(self.overview()?.into()),
-            Request::Export => Response::Export(self.store.export()?),
+            Request::Export => Response::Export(self.export()?),
             Request::Import { name, bytes } => {
                 let (imported, total) =
                     self.store.import(Input { name: &name, bytes: &bytes, code: Code::InputInvalid })?;
                 Response::Imported(Imported { imported, total })
             }
         })
+    }
+
+    fn export(&self) -> Result<String> {
+        let export = self.store.export()?;
+        if export.len() as u64 >= limits::IMPORT_BYTES {
+            let cause = limits::too_large(limits::IMPORT_BYTES);
+            let warning = format!("this export is whole, but `import` will refuse it: {cause}; keep the store itself");
+            self.desk.surroundings.warn(Code::Adjusted, warning);
+        }
+        Ok(export)
     }
 
     fn execute(&self, command: impl FnMut(&Board, Timestamp) -> Result<Command>) -> Result<(Board, Vec<Event>)> {

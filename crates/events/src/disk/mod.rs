@@ -20,16 +20,16 @@ const OWN_FILE_BYTES: u64 = 1 << 30;
 const GIT_RULES: &str = ".gitignore";
 
 /// Opens a file of the user's for reading, or gives `None` if there is none. A FIFO or device is refused unopened.
-pub fn open(path: &Path) -> io::Result<Option<File>> {
-    match open_within(path, limits::FILE_BYTES)? {
+pub fn open(path: &Path, most_bytes: u64) -> io::Result<Option<File>> {
+    match open_within(path, most_bytes)? {
         None if path.is_symlink() => Err(io::Error::other("a symbolic link leads to nothing")),
         opened => Ok(opened),
     }
 }
 
-/// Reads a whole file, as [`open`] finds it.
+/// Reads a whole file, as [`open`] finds it, within the usual limit.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    open(path)?.map(read_to_end).transpose()
+    open(path, limits::FILE_BYTES)?.map(read_to_end).transpose()
 }
 
 fn open_within(path: &Path, most_bytes: u64) -> io::Result<Option<File>> {
@@ -44,7 +44,8 @@ fn open_within(path: &Path, most_bytes: u64) -> io::Result<Option<File>> {
     }))
 }
 
-fn read_to_end(mut file: File) -> io::Result<Vec<u8>> {
+/// The rest of an open file.
+pub fn read_to_end(mut file: File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes).map(|_| bytes)
 }

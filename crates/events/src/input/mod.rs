@@ -4,11 +4,12 @@ mod json_scan;
 
 use std::borrow::Cow;
 
+use memchr::{memchr_iter, memmem};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 pub use self::json_scan::JsonBounds;
-use crate::{Code, Error, Place, Result};
+use crate::{Code, Error, Place, Result, limits};
 
 const CORRECT_IT: &str = "correct the JSON at that place, then run the command again";
 
@@ -27,6 +28,7 @@ impl<'a> Input<'a> {
     /// The content as text. An unfinished merge is refused, since its markers can parse as something else.
     pub fn text(self) -> Result<Cow<'a, str>> {
         let text = self.decoded()?;
+        self.require_few_lines(&text)?;
         let is_marker = |at: &usize| {
             let (before, rest) = text.split_at(*at);
             let above = || before.lines().next_back().unwrap_or_default();
@@ -37,7 +39,7 @@ impl<'a> Input<'a> {
                 && rest.lines().next().is_some_and(is_conflict_marker)
                 && !is_underline()
         };
-        let first_of = |start| text.match_indices(start).map(|(at, _)| at).find(is_marker);
+        let first_of = |start| memmem::find_iter(text.as_bytes(), start).find(is_marker);
         if let Some(at) = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].into_iter().filter_map(first_of).min() {
             let error = Error::new(self.code, "it holds merge-conflict markers", "finish the merge and remove them");
             return Err(error.at(Place::after(self.name, &text[..at])));
@@ -45,8 +47,15 @@ impl<'a> Input<'a> {
         Ok(text)
     }
 
-    /// The content as UTF-8, or as UTF-16 after a byte-order mark, whatever it says.
-    pub fn decoded(self) -> Result<Cow<'a, str>> {
+    /// The content as text, for a file of independent lines, of which a bad one must not hide the rest.
+    pub fn lossy_text(self) -> Result<Cow<'a, str>> {
+        let without_mark = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.bytes);
+        let text = self.decoded().unwrap_or_else(|_| String::from_utf8_lossy(without_mark));
+        self.require_few_lines(&text).map(|()| text)
+    }
+
+    /// UTF-8, or UTF-16 after a byte-order mark.
+    fn decoded(self) -> Result<Cow<'a, str>> {
         Ok(match self.bytes {
             [0xFF, 0xFE, rest @ ..] => self.utf16(rest, u16::from_le_bytes)?.into(),
             [0xFE, 0xFF, rest @ ..] => self.utf16(rest, u16::from_be_bytes)?.into(),
@@ -86,6 +95,16 @@ impl<'a> Input<'a> {
         let value = serde_path_to_error::deserialize(&mut parser);
         let value = value.map_err(|error| explain(error.path().to_string(), error.inner()))?;
         parser.end().map(|()| value).map_err(|cause| explain(".".into(), &cause))
+    }
+
+    /// A line costs every reader far more than its few bytes do.
+    fn require_few_lines(self, text: &str) -> Result<()> {
+        let ends_too_many = |end: u8| memchr_iter(end, text.as_bytes()).count() > limits::LINES;
+        if text.len() > limits::LINES && (ends_too_many(b'\n') || ends_too_many(b'\r')) {
+            let message = format!("it has more than the limit of {} lines", limits::LINES);
+            return Err(Error::new(self.code, message, "remove the lines that say nothing").at(Place::file(self.name)));
+        }
+        Ok(())
     }
 
     fn utf8(self, bytes: &'a [u8]) -> Result<&'a str> {

@@ -55,11 +55,12 @@ fn require_plain(bytes: &[u8]) -> Result<()> {
 
 /// Refuses to write a `project.json` that no later command would read.
 fn require_readable(text: &str) -> Result<()> {
-    let fault = (text.len() > MODEST_BYTES).then(|| JsonBounds::FILE.first_fault(text)).flatten();
-    fault.map_or(Ok(()), |(_, fault)| {
-        let (message, next_step) =
-            (format!("with this change {fault}; nothing was stored"), "keep bulky data in files of its own");
-        Err(Error::new(Code::InputInvalid, message, next_step).at(Place::file(PATH)))
+    if text.len() <= MODEST_BYTES {
+        return Ok(());
+    }
+    require_plain(text.as_bytes()).map_err(|fault| {
+        let message = format!("with this change {}; nothing was stored", fault.message);
+        Error::new(Code::InputInvalid, message, "keep bulky data in files of its own").at(Place::file(PATH))
     })
 }
 

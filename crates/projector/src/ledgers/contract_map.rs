@@ -41,12 +41,13 @@ fn require_components(map: &Record<'_>, source: &Source) -> Result<()> {
                 return Ok(());
             }
             all @ (Node::List(_) | Node::Map(_)) => {
+                // Counted again, because only the tree shows the entities that aliases add.
                 let with_capabilities =
                     |it: &Node<'_>| 1 + it.get("capabilities").map_or(0, |its| its.children().count());
                 if all.children().map(with_capabilities).sum::<usize>() <= limits::ENTITIES {
                     return Ok(());
                 }
-                let message = format!("it declares more than the limit of {} entities", limits::ENTITIES);
+                let message = limits::too_many_entities();
                 return Err(Error::new(Code::LedgerInvalid, message, "split the project").at((&field.origin()).into()));
             }
             other => format!("`components` is {}, not a list", other.shape()),

@@ -13,7 +13,7 @@ mod trackers;
 mod wiring;
 
 use project_state_events::pipeline::Provenance;
-use project_state_events::{Code, Digest, Error, JsonBounds, Place, Result, both};
+use project_state_events::{Code, Digest, Error, JsonBounds, Place, Result, both, limits};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::declarations::{
@@ -79,14 +79,20 @@ pub fn is_source(path: &str) -> bool {
     path == observations::ACTIVE_PATH || FORMATS.iter().any(|format| format.covers(path))
 }
 
+/// The limit on the size of the file at `path`.
+pub fn most_bytes(path: &str) -> u64 {
+    if path == observations::ACTIVE_PATH { limits::OBSERVATION_BYTES } else { limits::FILE_BYTES }
+}
+
 /// Refuses the ledger at `path` if it is past a limit, for a fraction of what hashing and reading it cost.
 pub fn require_within_limits(path: &str, bytes: &[u8]) -> Result<()> {
     let input = ledger_input(path, bytes);
     match path.rsplit('.').next() {
-        // What is wrong in the observations, or in a line that stands alone, is only a finding.
+        // What is wrong in the observations is only a finding.
         _ if path == observations::ACTIVE_PATH => Ok(()),
         Some("yaml" | "yml") => Yaml::of(input).map(drop),
         Some("json") => input.json_text(JsonBounds::FILE).map(drop),
+        Some("jsonl") => trackers::beads::content(input).map(drop),
         Some("md") => integration::text(input).map(drop),
         _ => Ok(()),
     }

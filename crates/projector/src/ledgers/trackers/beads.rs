@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use project_state_events::{JsonBounds, Result, Timestamp, is_conflict_marker, same_word, without_position};
+use project_state_events::{
+    Error, Input, JsonBounds, Place, Result, Timestamp, is_conflict_marker, limits, same_word, without_position,
+};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -65,12 +67,31 @@ fn instant(value: Option<Loose<'_>>) -> Option<Timestamp> {
     text(value)?.parse().ok()
 }
 
+/// Those that hold anything, each with its number from 1.
+fn lines(content: &str) -> impl Iterator<Item = (&str, usize)> + Clone {
+    let line_end = if content.contains('\n') { '\n' } else { '\r' };
+    content.split(line_end).zip(1..).filter(|(line, _)| !line.trim().is_empty())
+}
+
+/// The text of a file that is within the limits.
+pub(crate) fn content(input: Input<'_>) -> Result<Cow<'_, str>> {
+    let content = input.lossy_text()?;
+    let too_many = lines(&content).nth(limits::ENTITIES).map(|(_, number)| (number, limits::too_many_entities()));
+    match too_many.or_else(|| JsonBounds::FILE.first_line_past(lines(&content))) {
+        Some((number, fault)) => {
+            let error = Error::new(input.code, fault, "shorten or remove that item in beads, then export again");
+            Err(error.at(Place::line(input.name, number)))
+        }
+        None => Ok(content),
+    }
+}
+
 fn read(files: &[&Source], declarations: &mut Declarations) -> Result<()> {
     let Some(source) = files.first() else { return Ok(()) };
-    let (content, file, mut items) = (source.lossy_text(), Origin::file(source.path()), Vec::new());
-    let line_end = if content.contains('\n') { '\n' } else { '\r' };
-    for (index, line) in content.split(line_end).enumerate().filter(|(_, line)| !line.trim().is_empty()) {
-        let origin = Origin { line: Some(index + 1), jsonpointer: Some(format!("/{index}").into()), ..file.clone() };
+    let (content, file, mut items) = (content(source.input())?, Origin::file(source.path()), Vec::new());
+    for (line, number) in lines(&content) {
+        let origin =
+            Origin { line: Some(number), jsonpointer: Some(format!("/{}", number - 1).into()), ..file.clone() };
         match item(line, &origin) {
             Ok(item) => items.extend(item),
             Err(_) if is_conflict_marker(line) => {

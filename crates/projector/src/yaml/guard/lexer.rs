@@ -19,6 +19,7 @@ pub(super) enum Shape {
     Map,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Token<'a> {
     Scalar(&'a [u8]),
     Anchor(&'a [u8]),

@@ -5,9 +5,11 @@
 //! streams would find those, but takes seconds to reach the end of a large file. This pass only
 //! follows the nesting, and its tests hold it to what serde_yaml then reads.
 
+mod census;
 mod lexer;
 mod tally;
 
+use self::census::Census;
 use self::lexer::{Context, Lexer, Shape, Token};
 use self::tally::Tally;
 
@@ -49,6 +51,7 @@ struct Guard<'a> {
     /// Where the node starts that a colon would make a key.
     key: Option<Start>,
     tally: Tally<'a>,
+    census: Census,
     survey: Survey,
 }
 
@@ -66,7 +69,9 @@ impl<'a> Guard<'a> {
                 self.start_line(start.column + usize::from(lexer.is_at_block_scalar()), lexer.is_at_dash());
             }
             let Some(token) = lexer.token(self.context()) else { break };
-            self.take(token, start).map_err(|fault| (start.offset, fault))?;
+            self.take(token, start)
+                .and_then(|()| self.census.take(token, self.open.len(), self.is_in_brackets()))
+                .map_err(|fault| (start.offset, fault))?;
         }
         Ok(Survey { tidied: (copied > 0).then(|| tidied + &text[copied..]), ..self.survey })
     }

@@ -102,3 +102,19 @@ fn anchors_and_values_are_counted() {
     assert_eq!(fault(&pairs(limits::VALUES / 2)), None);
     assert_eq!(fault(&pairs(limits::VALUES / 2 + 1)), Some(limits::too_many_values(limits::VALUES)));
 }
+
+#[test]
+fn entities_are_counted_however_they_are_written() {
+    for (start, entry, entities, end) in [
+        ("components:\n", "- a\n", 1, "other: [a, b]"),
+        ("x:\n- a\n'components': &all\n", "  - id: a\n    capabilities:\n    callers: [b, c]\n", 1, "y:\n- a"),
+        ("components:\n", "  a:\n    capabilities: []\n    note: capabilities\n", 1, ""),
+        ("components:\n", "- capabilities:\n    b: {x: y}\n  callers:\n  - c\n", 2, ""),
+        ("components: [", "{capabilities: [a, b, c,], callers: [d]}, ", 4, "]"),
+        ("{\"components\": {", "a: {capabilities: {b: [c, d]}}, ", 2, "}, other: [a]}"),
+    ] {
+        let with = |extra: usize| format!("{start}{}{end}", entry.repeat(limits::ENTITIES / entities + extra));
+        assert_eq!(fault(&with(0)), None, "{entry}");
+        assert_eq!(fault(&with(1)), Some(limits::too_many_entities()), "{entry}");
+    }
+}
