@@ -13,11 +13,9 @@ const TASKS: &str = ".taskmaster/tasks/tasks.json";
 const BEADS: &str = ".beads/issues.jsonl";
 const EXPORT: &str = "export.jsonl";
 /// Each is just wordy enough for a file of them to stay within the limits on values and entities.
-const COMPONENT: &str = "- id: part-1\n  purpose: Validate, store and report on a family of records, refusing partial writes.\n  \
-    note: An invalid record is refused with the name of the field at fault, and what was stored before stays \
-    as it was, so that it can be read again.\n  callers: [part-2, \"part-3\"]\n";
-const TASK: &str =
-    "{\"id\": 1, \"title\": \"Validate, store and report on a family of records, refusing partial writes.\"},\n";
+const COMPONENT: &str = "- id: part-1\n  purpose: Validate, store and report on a family of records.\n  \
+    note: An invalid record is refused by name.\n  callers: [part-2, \"part-3\"]\n";
+const TASK: &str = "{\"id\": 1, \"title\": \"Validate and store the records.\"},\n";
 
 /// A file that is `filler` over and over, between `start` and `fault`, up to the limit on size.
 struct Case<'a> {
@@ -55,7 +53,7 @@ impl Case<'_> {
 pub(crate) fn table() -> Result<()> {
     let (deep, long) = (format!("x: {}", "[".repeat(DEPTH)), format!("x: {}", "y".repeat(2 * TEXT_BYTES)));
     let aliases = format!("a: &a {}\nb: [{}]", "x".repeat(2000), "*a,".repeat(ALIASED_BYTES / 1000));
-    let (wide, item) = (format!("- {}\n", "y".repeat(260)), TASK.repeat(3).replace('\n', "") + "\n");
+    let (wide, item) = (format!("- {}\n", "y".repeat(130)), TASK.repeat(3).replace('\n', "") + "\n");
     let heading = "{\"format\": \"project-state-export\", \"version\": 1, \"events\": 1}\n";
     let map = |name, filler, fault, cause| Case { name, path: MAP, start: "components:\n", filler, fault, cause };
     let nested = |name, path, start, filler| Case { name, path, start, filler, fault: &deep, cause: "levels" };
@@ -65,9 +63,10 @@ pub(crate) fn table() -> Result<()> {
         map("YAML aliases", COMPONENT, &aliases, "aliases"),
         map("YAML that is all one text", "y", "", "a text is longer"),
         map("too many YAML values", "a-key: and a value\n", "", "keys and values"),
+        map("stray YAML marks", "]", "", "keys and values"),
         map("too many entities", &wide, "", "entities"),
         map("too many lines", "\t\n", "", "lines"),
-        map("deep YAML after lines of tabs", "\t\t\t\t\t\t\t\t\t\t\t\t\t\n", &deep, "levels"),
+        map("deep YAML after lines of tabs", "\t\t\t\t\t\t\n", &deep, "levels"),
         nested("deep JSON", TASKS, "{\"tasks\": [", TASK),
         nested("a deep item of beads", BEADS, "", &item),
         nested("a deep event in an export", EXPORT, heading, &item),

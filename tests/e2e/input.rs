@@ -215,8 +215,8 @@ fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause_and_place() {
     }
 
     let project = Project::with_map(HEALTHY);
-    project.open(MAP).set_len((64 << 20) + 1).unwrap();
-    project.run("reconcile").refuses("LEDGER_UNREADABLE").says("limit of 64 MiB");
+    project.open(MAP).set_len((32 << 20) + 1).unwrap();
+    project.run("reconcile").refuses("LEDGER_UNREADABLE").says("limit of 32 MiB");
 }
 
 #[test]
@@ -265,10 +265,10 @@ fn the_journey_is_never_written_past_what_can_be_read() {
     let project = Project::empty();
     project.text("journey init --name n --prompt p");
     // Short as it stands, but written back with each of its numbers on a line of its own, far to the right.
-    let sprawling = format!("{}{}0{}", "[".repeat(55), "0,".repeat(600_000), "]".repeat(55));
+    let sprawling = format!("{}{}0{}", "[".repeat(55), "0,".repeat(300_000), "]".repeat(55));
     project.edit(JOURNEY, "\"needs\": []", &format!("\"needs\": [{{\"x\": {sprawling}}}]"));
     let before = project.read(JOURNEY);
-    project.run("journey add need --statement s").refuses("INPUT_INVALID").says("limit of 64 MiB");
+    project.run("journey add need --statement s").refuses("INPUT_INVALID").says("limit of 32 MiB");
     assert!(project.read(JOURNEY) == before);
 }
 

@@ -1,7 +1,7 @@
 //! The limits on what users hand in. Each is far above real use; `docs/formats.md` states them.
 
 /// The bytes of a ledger, `project.json` or any other file of the user's.
-pub const FILE_BYTES: u64 = 64 << 20;
+pub const FILE_BYTES: u64 = 32 << 20;
 /// Its lines.
 pub(crate) const LINES: usize = 5_000_000;
 /// The bytes of `active.yaml`. A fault in it stops nothing, so a build reads even a faulty one several times.

@@ -9,9 +9,14 @@ mod census;
 mod lexer;
 mod tally;
 
+use project_state_events::limits::{VALUES, too_many_values};
+
 use self::census::Census;
 use self::lexer::{Context, Lexer, Shape, Token};
 use self::tally::Tally;
+
+/// Enough for each value to have a tag and a separator. Stray marks are no values, yet take as long to pass.
+const TOKENS: usize = 3 * VALUES;
 
 /// What the pass learnt of a text that is within the limits.
 #[derive(Default)]
@@ -58,7 +63,7 @@ struct Guard<'a> {
 impl<'a> Guard<'a> {
     fn run(&mut self, text: &'a str) -> Result<Survey, (usize, String)> {
         let (mut lexer, mut tidied, mut copied) = (Lexer::new(text), String::new(), 0);
-        loop {
+        for _ in 0..=TOKENS {
             let starts_line = lexer.skip_to_token(|tab| {
                 tidied.push_str(&text[copied..tab.start]);
                 copied = tab.end;
@@ -68,12 +73,14 @@ impl<'a> Guard<'a> {
                 // A `|` cannot start a key, so libyaml takes it for a value even in the column of the keys.
                 self.start_line(start.column + usize::from(lexer.is_at_block_scalar()), lexer.is_at_dash());
             }
-            let Some(token) = lexer.token(self.context()) else { break };
+            let Some(token) = lexer.token(self.context()) else {
+                return Ok(Survey { tidied: (copied > 0).then(|| tidied + &text[copied..]), ..self.survey });
+            };
             self.take(token, start)
                 .and_then(|()| self.census.take(token, self.open.len(), self.is_in_brackets()))
                 .map_err(|fault| (start.offset, fault))?;
         }
-        Ok(Survey { tidied: (copied > 0).then(|| tidied + &text[copied..]), ..self.survey })
+        Err((lexer.offset(), too_many_values(VALUES)))
     }
 
     fn context(&self) -> Context {

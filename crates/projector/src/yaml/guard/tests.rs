@@ -104,6 +104,12 @@ fn anchors_and_values_are_counted() {
 }
 
 #[test]
+fn marks_that_make_no_value_are_counted_too() {
+    assert_eq!(fault(&"]".repeat(TOKENS)), None);
+    assert_eq!(fault(&"]".repeat(TOKENS + 1)), Some(limits::too_many_values(limits::VALUES)));
+}
+
+#[test]
 fn entities_are_counted_however_they_are_written() {
     for (start, entry, entities, end) in [
         ("components:\n", "- a\n", 1, "other: [a, b]"),
