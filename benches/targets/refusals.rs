@@ -51,7 +51,7 @@ impl Case<'_> {
 }
 
 pub(crate) fn table() -> Result<()> {
-    let (deep, long) = (format!("x: {}", "[".repeat(DEPTH)), format!("x: {}", "y".repeat(2 * TEXT_BYTES)));
+    let (deep, long) = (format!("x: {}", "[".repeat(DEPTH + 1)), format!("x: {}", "y".repeat(2 * TEXT_BYTES)));
     let aliases = format!("a: &a {}\nb: [{}]", "x".repeat(2000), "*a,".repeat(ALIASED_BYTES / 1000));
     let (wide, item) = (format!("- {}\n", "y".repeat(130)), TASK.repeat(3).replace('\n', "") + "\n");
     let heading = "{\"format\": \"project-state-export\", \"version\": 1, \"events\": 1}\n";

@@ -100,8 +100,8 @@ fn an_export_imports_whole_or_not_at_all() {
         target.pipe("import", damaged).refuses("INPUT_INVALID").says(place).says("limit of 100 levels");
     }
     target.write("huge.jsonl", "");
-    target.open("huge.jsonl").set_len((128 << 20) + 1).unwrap();
-    target.run("import huge.jsonl").exits(1).says("limit of 128 MiB");
+    target.open("huge.jsonl").set_len((96 << 20) + 1).unwrap();
+    target.run("import huge.jsonl").exits(1).says("limit of 96 MiB");
     target.pipe("import", export.replacen("\"version\":1", "\"version\":2", 1)).refuses("NEWER_FORMAT");
     assert!(tasks(&target).is_empty());
 

@@ -7,7 +7,7 @@ pub(crate) const LINES: usize = 5_000_000;
 /// The bytes of `active.yaml`. A fault in it stops nothing, so a build reads even a faulty one several times.
 pub const OBSERVATION_BYTES: u64 = 16 << 20;
 /// The bytes of an export that is imported.
-pub const IMPORT_BYTES: u64 = 128 << 20;
+pub const IMPORT_BYTES: u64 = 96 << 20;
 /// The bytes of the JSON that a command takes.
 pub const ARGUMENT_BYTES: u64 = 16 << 20;
 /// The levels of that JSON. It is stored inside a file, which must stay within [`DEPTH`].
