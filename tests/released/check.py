@@ -1,0 +1,88 @@
+#!/usr/bin/env python3
+"""Replays every recording of a released binary, and fails where this binary replies differently.
+
+Usage: tests/released/check.py BINARY [SCENARIO...]
+"""
+
+import json
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from comparison import Comparison
+from workspace import Workspace, copy_files, with_dot
+
+FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
+OBSERVATIONS = ".process-observations/active.yaml"
+SHOWN_PER_STEP = 8
+
+
+def projector_of(binary):
+    """The `generated_by` of the binary's projections, which names its rules."""
+    with tempfile.TemporaryDirectory() as scratch:
+        workspace = Workspace([binary], scratch)
+        workspace.write("progress/contract-map.yaml", "components: [a]\n")
+        workspace.run("reconcile --promote")
+        return workspace.read(".project-state/latest.json")["generated_by"]
+
+
+def recorded_projector(recording):
+    steps = (recording / "ledgers/steps.jsonl").read_text(encoding="utf-8")
+    return re.search(r'"generated_by":"(project-state@[^"]+)"', steps)[1]
+
+
+def observations(workspace):
+    path = workspace.root / OBSERVATIONS
+    return path.read_bytes() if path.exists() else None
+
+
+def replay(binary, scenario, has_same_rules):
+    """Yields, for each step, a report of its differences. It is empty if there are none."""
+    stored = b"\0".join(path.read_bytes() for path in (scenario / "files").rglob("*") if path.is_file())
+    comparison = Comparison(stored, has_same_rules)
+    with tempfile.TemporaryDirectory() as scratch:
+        workspace = Workspace([binary], scratch)
+        copy_files(scenario / "files", workspace.root, with_dot)
+        first_observations = observations(workspace)
+        for number, line in enumerate((scenario / "steps.jsonl").read_bytes().splitlines(), start=1):
+            step = json.loads(line)
+            step["with"] = comparison.translated(step["with"])
+            heading = f"{scenario}/steps.jsonl:{number}: {step['do']} {step['with'][0]}"
+            try:
+                actual = workspace.perform(step)
+            except Exception as error:
+                error.add_note(heading)
+                raise
+            comparison.projects_alike &= observations(workspace) == first_observations
+            differences = comparison.differences(step["observed"], actual)
+            yield report(heading, differences, workspace.last_stderr) if differences else ""
+
+
+def report(heading, differences, stderr):
+    lines = [f"{path}: recorded {old!r:.300}, now {new!r:.300}" for path, old, new in differences[:SHOWN_PER_STEP]]
+    if len(differences) > SHOWN_PER_STEP:
+        lines.append(f"and {len(differences) - SHOWN_PER_STEP} more")
+    return "\n  ".join([heading, *lines, *(f"stderr: {line}" for line in stderr.splitlines()[:4])])
+
+
+def main():
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    binary, names = Path(sys.argv[1]).resolve(), sys.argv[2:]
+    projector = projector_of(binary)
+    steps = failures = 0
+    for scenario in sorted(path.parent for path in FIXTURES.glob("format-*/recordings/*/*/steps.jsonl")):
+        if names and scenario.name not in names:
+            continue
+        for failure in replay(binary, scenario, projector == recorded_projector(scenario.parent)):
+            steps += 1
+            if failure:
+                failures += 1
+                print(failure)
+    print(f"{steps} recorded steps replayed, {failures} differ")
+    sys.exit(1 if failures or not steps else 0)
+
+
+if __name__ == "__main__":
+    main()
