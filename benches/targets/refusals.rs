@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Result, Write};
 
-use project_state_events::limits::{ALIASED_BYTES, DEPTH, FILE_BYTES, IMPORT_BYTES, TEXT_BYTES};
+use project_state_base::limits::{ALIASED_BYTES, DEPTH, FILE_BYTES, IMPORT_BYTES, TEXT_BYTES};
 
 use crate::measure::{Cost, Project, medians, refusal};
 use crate::workload::{MAP, STAGES};

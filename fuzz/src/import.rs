@@ -1,7 +1,7 @@
 //! `import`, and reading what it let in.
 
+use project_state_base::{Code, Digest, Result, TraceId, canonical};
 use project_state_coordination::{BriefOptions, Desk, Location, Request, Response, Surroundings};
-use project_state_events::{Code, Digest, Result, TraceId, canonical};
 use project_state_journey::Summary;
 use project_state_projector::View;
 use serde_json::{Value, json};

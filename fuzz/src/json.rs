@@ -1,6 +1,6 @@
 //! Canonical JSON, against serde_json.
 
-use project_state_events::{JsonBounds, canonical};
+use project_state_base::{JsonBounds, canonical};
 use serde_json::Value;
 
 pub(crate) fn canonical(input: &[u8]) {

@@ -1,6 +1,6 @@
 //! The integration ledger's table, and URIs.
 
-use project_state_events::{Result, canonical};
+use project_state_base::{Result, canonical};
 use project_state_projector::model::Projection;
 use project_state_projector::query::{FocusRequest, Query};
 use project_state_projector::{Draft, Source, View};

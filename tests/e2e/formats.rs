@@ -4,8 +4,9 @@
 
 use std::fs;
 
-use project_state_events::seal::{Content, Key};
-use project_state_events::{Timestamp, canonical};
+use project_state_base::{Timestamp, canonical};
+use project_state_storage::key::Key;
+use project_state_storage::seal::Content;
 use serde_json::{Value, json};
 
 use crate::support::{ACTIVE, BROKEN, CLAIM, LATEST, MAP, Project, Server, each, repository, sql};

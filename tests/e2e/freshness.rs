@@ -3,8 +3,9 @@
 use std::fs;
 use std::io::Write;
 
-use project_state_events::seal::{Content, Key};
-use project_state_events::{Digest, Timestamp};
+use project_state_base::{Digest, Timestamp};
+use project_state_storage::key::Key;
+use project_state_storage::seal::Content;
 use serde_json::{Value, json};
 
 use crate::support::{HEALTHY, LATEST, LEDGER, MAP, Project};

@@ -17,29 +17,31 @@ fn files_with(member: &str, words: &[&str]) -> Vec<String> {
 #[test]
 fn crates_depend_only_downwards_and_only_the_edges_are_async() {
     for (member, allowed) in [
-        ("events", &[][..]),
-        ("projector", &["project-state-events"]),
-        ("setup", &["project-state-events"]),
-        ("promoter", &["project-state-events"]),
-        ("postgres", &["project-state-events", "tokio"]),
-        ("journey", &["project-state-events"]),
-        (
-            "coordination",
-            &["project-state-events", "project-state-journey", "project-state-postgres", "project-state-projector"],
-        ),
+        ("base", ""),
+        ("storage", "base"),
+        ("events", "base storage"),
+        ("ledgers", "base"),
+        ("projector", "base ledgers storage"),
+        ("setup", "base storage"),
+        ("promoter", "base events storage"),
+        ("postgres", "base storage tokio"),
+        ("journey", "base storage"),
+        ("coordination", "base journey postgres projector storage"),
     ] {
         let manifest = fs::read_to_string(repository().join(format!("crates/{member}/Cargo.toml"))).unwrap();
         let dependencies = manifest.lines().filter_map(|line| line.strip_suffix(".workspace = true"));
-        let layered =
-            dependencies.filter(|name| name.starts_with("project-state") || ["tokio", "kameo", "clap"].contains(name));
-        assert_eq!(layered.collect::<Vec<_>>(), allowed, "{member}");
+        let layered = dependencies.filter_map(|name| {
+            name.strip_prefix("project-state-").or(["tokio", "kameo", "clap"].contains(&name).then_some(name))
+        });
+        assert_eq!(layered.collect::<Vec<_>>().join(" "), allowed, "{member}");
     }
 }
 
 #[test]
-fn the_projector_touches_no_disk_clock_or_environment() {
+fn the_projector_and_the_ledgers_touch_no_disk_clock_or_environment() {
     let impure = ["std::fs", "std::env", "std::net", "disk::", "journal::", "::now(", "::generate(", "random_bytes"];
     assert_eq!(files_with("projector", &impure), [""; 0]);
+    assert_eq!(files_with("ledgers", &impure), [""; 0]);
 }
 
 #[test]

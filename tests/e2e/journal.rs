@@ -1,9 +1,9 @@
 //! One suite for the journal, on both stores.
 
-use project_state_events::disk::Folder;
-use project_state_events::journal::{Aggregate, Event, Journal, Select};
-use project_state_events::{Code, Result, Timestamp, TraceId};
+use project_state_base::{Code, Result, Timestamp, TraceId};
 use project_state_postgres::{Address, Database};
+use project_state_storage::disk::Folder;
+use project_state_storage::journal::{Aggregate, Event, Journal, Select};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 

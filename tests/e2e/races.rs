@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fs, thread};
 
-use project_state_events::seal::{Key, Sealed};
+use project_state_storage::key::Key;
+use project_state_storage::seal::Sealed;
 
 use crate::support::{BROKEN, HEALTHY, LATEST, MAP, Project, at_once};
 

@@ -5,16 +5,13 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 use project_state_actors::{Cycle, Diagnosis, Reconciled};
+use project_state_base::{HookReply, canonical};
 use project_state_coordination::model::{Claim, Event, Note, Task};
 use project_state_coordination::{
     BranchList, Brief, CheckpointList, CheckpointView, ClaimList, Claimed, Comparison, Forked, Imported, Overview,
     TaskList,
 };
-use project_state_events::HookReply;
-use project_state_events::canonical;
-use project_state_events::journal::Record;
-use project_state_events::pipeline::PipelineEvent;
-use project_state_events::seal::Envelope;
+use project_state_events::PipelineEvent;
 use project_state_journey::{self as journey, Kind};
 use project_state_projector::diff::Diff;
 use project_state_projector::gate::GateVerdict;
@@ -25,6 +22,8 @@ use project_state_projector::query::{
     Obstacles, Orphans, Resolved, Search, TooBig,
 };
 use project_state_promoter::{Audit, Promotion, TransitionRequest};
+use project_state_storage::journal::Record;
+use project_state_storage::seal::Envelope;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::Value;

@@ -9,7 +9,7 @@ use kameo::error::Infallible;
 use kameo::message::{Context, Message};
 use kameo::reply::DelegatedReply;
 use kameo::{Actor, mailbox};
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 use project_state_projector::observations::Report;
 use tokio::time::timeout;
 

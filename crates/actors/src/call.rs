@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use kameo::error::SendError;
 use opentelemetry::trace::Status;
 use opentelemetry::{KeyValue, Value};
-use project_state_events::{Code, Error, Notice, Result, TraceId};
+use project_state_base::{Code, Error, Notice, Result, TraceId};
 use tracing::Span;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kameo::message::{Context, Message};
-use project_state_events::{Error, Result};
+use project_state_base::{Error, Result};
 use project_state_journey::{Desk, Request, Response, Summary};
 
 use crate::Project;

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use project_state_events::disk::Access;
-use project_state_events::{ClaimId, Error, Result, Timestamp};
-use project_state_projector::claim::{self, Claim};
+use project_state_base::{ClaimId, Error, Result, Timestamp};
+use project_state_ledgers::claim::{self, LedgerClaim};
 use project_state_projector::{from_yaml, to_yaml};
 use project_state_promoter::{RequestVersion, StoredRun, TransitionRequest};
+use project_state_storage::disk::Access;
 use serde::de::DeserializeOwned;
 
 use crate::call::{Call, blocking};
@@ -74,7 +74,7 @@ impl HeldClaim {
         Ok(file.and_then(|file| from_yaml(&file).ok()))
     }
 
-    fn renew(&self) -> Result<Claim> {
+    fn renew(&self) -> Result<LedgerClaim> {
         let folder = self.project.folder(claim::FOLDER);
         let _lock = folder.lock(LOCK, LOCK_WAIT)?;
         let judged = self.judge()?;
@@ -92,11 +92,11 @@ impl HeldClaim {
         spelled(&name).or_else(|| spelled(&name.replace(".yaml", ".yml"))).unwrap_or(name)
     }
 
-    fn judge(&self) -> Result<Claim> {
+    fn judge(&self) -> Result<LedgerClaim> {
         let root = &self.project.root;
         let file = reader::read_file(root, &format!("{}/{}", claim::FOLDER, self.file_name()))?;
         let ledger = reader::read_file(root, claim::PINNED_LEDGER)?;
-        Claim::judge(self.id, file.as_ref(), ledger.as_ref(), Timestamp::now())
+        LedgerClaim::judge(self.id, file.as_ref(), ledger.as_ref(), Timestamp::now())
     }
 }
 
@@ -104,7 +104,7 @@ impl HeldClaim {
 mod tests {
     use std::fs;
 
-    use project_state_events::Code;
+    use project_state_base::Code;
 
     use super::*;
 

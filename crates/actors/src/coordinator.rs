@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
+use project_state_base::{Code, Result};
 use project_state_coordination::{Desk, Request, Response, Surroundings, changed_files};
-use project_state_events::{Code, Result};
 use project_state_journey::Summary;
 use project_state_projector::View;
 

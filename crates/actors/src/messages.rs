@@ -1,7 +1,7 @@
 //! What front ends ask of the pipeline, and what it replies.
 
-use project_state_events::pipeline::ReconcileRequested;
-use project_state_events::{ClaimId, Digest, RunId};
+use project_state_base::{ClaimId, Digest, RunId};
+use project_state_events::ReconcileRequested;
 use project_state_projector::gate::Transition;
 use project_state_projector::query::Query;
 use schemars::JsonSchema;

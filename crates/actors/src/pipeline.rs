@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kameo::actor::{ActorRef, Spawn};
+use project_state_base::{Code, Error, Result};
 use project_state_coordination::{Request, Response};
-use project_state_events::{Code, Error, Result};
 use project_state_journey::{self as journey, Summary};
 use project_state_projector::diff::Diff;
 use project_state_projector::gate::GateVerdict;

@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use project_state_base::{Code, Error, Notice, Result};
 use project_state_coordination::Location;
-use project_state_events::disk::{self, Folder};
-use project_state_events::{Code, Error, Notice, Result};
 use project_state_projector::{is_source, observations, source_folders};
 use project_state_promoter::Store;
+use project_state_storage::disk::{self, Folder};
 
 use crate::settings::{self, Settings};
 

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
-use project_state_events::pipeline::Provenance;
-use project_state_events::{ClaimId, Code, Result};
+use project_state_base::{ClaimId, Code, Provenance, Result};
 use project_state_projector::observations::{Observation, Report};
 use project_state_promoter::{Audit, Log, LogFilter, Order, Promotion, TransitionRequest, Witness};
 

@@ -6,9 +6,9 @@ use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
+use project_state_base::{Code, Error, Notice, Place, Result};
 use project_state_coordination::Location;
 use project_state_coordination::model::ProjectName;
-use project_state_events::{Code, Error, Notice, Place, Result};
 use project_state_projector::from_yaml;
 use serde::Deserialize;
 use serde::de::IgnoredAny;

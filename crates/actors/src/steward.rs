@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kameo::message::{Context, Message};
-use project_state_events::{Checkup, Error, Result};
+use project_state_base::{Checkup, Error, Result};
 use project_state_projector::{View, describes_nothing, health, observations};
 use project_state_setup::{Init, Installation, examine};
 use schemars::JsonSchema;

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use project_state_actors::{Pipeline, Project};
+use project_state_base::{Result, canonical};
 use project_state_coordination::Response;
-use project_state_events::{Result, canonical};
 use serde::Serialize;
 
 use crate::args::{Cli, Command, Format, LogArgs, Showing};

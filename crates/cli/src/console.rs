@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use project_state_actors::Reply;
-use project_state_events::text::without_passwords;
-use project_state_events::{Code, Error, Notice, Place, Result};
+use project_state_base::text::without_passwords;
+use project_state_base::{Code, Error, Notice, Place, Result};
 
 use crate::colour::painted;
 use crate::progress;

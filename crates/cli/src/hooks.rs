@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use project_state_actors::{ClaimUse, Pipeline, Project, Reconcile, Reply};
-use project_state_events::text::{clipped, printable};
-use project_state_events::{Code, HookReply, Notice, Result, canonical};
+use project_state_base::text::{clipped, printable};
+use project_state_base::{Code, HookReply, Notice, Result, canonical};
 
 use crate::console::{Console, Exit};
 use crate::input;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use project_state_events::{Code, Error, Input, JsonBounds, Place, Result, limits};
+use project_state_base::{Code, Error, Input, JsonBounds, Place, Result, limits};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

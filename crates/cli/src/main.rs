@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use project_state_actors::telemetry::Telemetry;
-use project_state_events::Error;
+use project_state_base::Error;
 
 use crate::args::{Cli, LogLevel};
 use crate::console::{Console, Exit};

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use clap::CommandFactory;
-use project_state_events::{Error, Result};
+use project_state_base::{Error, Result};
 
 use crate::args::Cli;
 use crate::console::{Console, Exit, not_a_link, unwritable};

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use project_state_actors::Pipeline;
+use project_state_base::text::printable;
+use project_state_base::{Code, Error, Result};
 use project_state_coordination::{self as coordination, BriefOptions};
-use project_state_events::text::printable;
-use project_state_events::{Code, Error, Result};
 use project_state_journey as journey;
 
 use crate::args::{Diagram, GraphArgs};

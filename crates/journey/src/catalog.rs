@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

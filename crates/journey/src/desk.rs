@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use project_state_events::{Code, Error, Place, Result, Timestamp, random_bytes};
+use project_state_base::{Code, Error, Place, Result, Timestamp, random_bytes};
 use schemars::JsonSchema;
 use serde::Serialize;
 

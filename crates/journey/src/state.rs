@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::{Code, Error, Input, Place, Result};
+use project_state_base::{Code, Error, Input, Place, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use project_state_events::Timestamp;
+use project_state_base::Timestamp;
 use serde_json::{Value, json};
 
 use crate::catalog::Catalog;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{io, iter};
 
 use futures_util::TryStreamExt;
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 use tokio::runtime::{Builder, Runtime};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;

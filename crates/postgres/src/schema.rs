@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use project_state_events::{Error, Result, Timestamp};
+use project_state_base::{Error, Result, Timestamp};
 use tokio_postgres::error::SqlState;
 
 use crate::Address;

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use project_state_events::journal::{Head, Journal, Record, Select, Snapshot, Tables};
-use project_state_events::{Code, Error, Result, RunId, Timestamp, canonical};
+use project_state_base::{Code, Error, Result, RunId, Timestamp, canonical};
+use project_state_storage::journal::{Head, Journal, Record, Select, Snapshot, Tables};
 use serde::Deserialize;
 use tokio_postgres::Row;
 use tokio_postgres::error::SqlState;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use project_state_events::{Code, Error, Result, disk};
+use project_state_base::{Code, Error, Result};
+use project_state_storage::disk;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};

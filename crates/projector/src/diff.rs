@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use project_state_events::canonical::Json;
-use project_state_events::{Digest, Result};
+use project_state_base::canonical::Json;
+use project_state_base::{Digest, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,12 +1,14 @@
 //! Projecting, in two steps.
 
-use project_state_events::Result;
+use project_state_base::Result;
+use project_state_ledgers::declarations::Declarations;
+use project_state_ledgers::observations::Reported;
+use project_state_ledgers::{Catalog, GENERATED_BY};
 
+use crate::derive;
 use crate::graph::{Graph, List, Topology};
 use crate::link::{self, Linked};
-use crate::model::{Finding, Projection, Schema};
-use crate::observations::{self, ObservationsSummary};
-use crate::{GENERATED_BY, ParsedLedgers, Source, Sources, derive, ledgers};
+use crate::model::{Finding, ObservationsSummary, Projection, Schema};
 
 /// A projection of everything but the observations.
 ///
@@ -16,11 +18,10 @@ use crate::{GENERATED_BY, ParsedLedgers, Source, Sources, derive, ledgers};
 pub struct Draft(Projection);
 
 impl Draft {
-    /// Projects `sources`. Only having nothing to project, or a ledger that does not parse, is an
-    /// error; every other problem is a finding.
-    pub fn project(sources: &Sources, earlier: &dyn ParsedLedgers) -> Result<Self> {
+    /// Resolves the names in what the formats of `catalog` declare, and derives the graph's facts.
+    pub fn link(declarations: Declarations, catalog: &Catalog) -> Result<Self> {
         let Linked { sources, entities, lines, bound, edge_sources, renames, mut findings } =
-            link::link(ledgers::read(sources, earlier)?)?;
+            link::link(declarations, catalog)?;
 
         let linkage = derive::Linkage { topology: Topology::new(&entities), entities: &entities };
         let needs = Graph::new(&linkage.topology, &[List::Needs], &[]);
@@ -54,12 +55,12 @@ impl Draft {
     }
 
     /// Adds what `active.yaml` says, if there is one.
-    pub fn finish(self, active: Option<&Source>) -> Projection {
+    pub fn with_observations(self, active: Option<Reported>) -> Projection {
         let Self(mut projection) = self;
         if let Some(active) = active {
-            projection.generated_from.push(active.hash().into());
+            projection.generated_from.push(active.source.clone().into());
             projection.generated_from.sort_by(|a, b| a.path.cmp(&b.path));
-            observations::summarise(active, &mut projection);
+            derive::summarise(active, &mut projection);
         }
         projection.findings.sort();
         projection.findings.dedup();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use project_state_events::{Code, Digest, Error, Result};
+use project_state_base::{Code, Digest, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 

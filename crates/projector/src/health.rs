@@ -1,6 +1,6 @@
 //! What `doctor` asks of the ledgers.
 
-use project_state_events::{Checkup, Code, Error, Place, Result};
+use project_state_base::{Checkup, Code, Error, Place, Result};
 
 use crate::View;
 use crate::model::{Finding, Kind, Modifier, Quoted, Status};

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use project_state_events::text::clipped;
-use project_state_events::{Digest, Result};
+use project_state_base::text::clipped;
+use project_state_base::{Digest, Result};
 use serde::Serialize;
 
 use crate::View;

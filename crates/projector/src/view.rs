@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use project_state_events::pipeline::SourceEntry;
-use project_state_events::seal::{Content, Excerpts};
-use project_state_events::{Code, Digest, Error, Result, both, canonical};
+use project_state_base::{Code, Digest, Error, Result, SourceEntry, both, canonical};
+use project_state_storage::seal::{Content, Excerpts};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::graph::{Node, Numbers, Topology};
-use crate::model::{Bucket, Buildable, EdgeSource, Entity, Finding, Orphan, Projection, Severity, Uri};
-use crate::observations::OpenObservation;
+use crate::model::{
+    Bucket, Buildable, EdgeSource, Entity, Finding, Kind, OpenObservation, Orphan, Projection, Severity, Uri,
+};
 use crate::query::lookup;
 
 /// All that is derived from a projection's text so that a query need not decode it.
@@ -45,7 +45,7 @@ impl Index {
             entities: Vec<&'a RawValue>,
         }
         // Measured in the text, since another release may have written other fields.
-        let (projection, written) = both(|| parse::<Projection>(text), || parse::<Written<'_>>(text));
+        let (projection, written) = both(|| parse_projection(text), || parse::<Written<'_>>(text));
         let (projection, bounds) = (projection?, bounds(written?.entities.iter().map(|entity| entity.get().len())));
         Ok(Self::new(&projection, Topology::new(&projection.entities), bounds))
     }
@@ -82,6 +82,19 @@ impl Index {
             topology,
         }
     }
+}
+
+fn parse_projection(text: &str) -> Result<Projection> {
+    let mut projection: Projection = parse(text)?;
+    // Generations from before the key `descriptive` tell it only by the file that declares an entity.
+    for entity in &mut projection.entities {
+        entity.descriptive |= match entity.kind {
+            Kind::Component => entity.source_ledger.starts_with(".design-ledger/skeletons/"),
+            Kind::Flow => entity.source_ledger.starts_with("progress/contract-map."),
+            _ => false,
+        };
+    }
+    Ok(projection)
 }
 
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
@@ -125,7 +138,7 @@ impl View {
 
     /// A projection from its text alone.
     pub fn read(text: &str) -> Result<Self> {
-        Self::of(parse(text)?)
+        Self::of(parse_projection(text)?)
     }
 
     /// Its content hash.
@@ -204,7 +217,8 @@ impl View {
         self.decode("entities", Some(start..end.saturating_sub(1)))
     }
 
-    pub(crate) fn sources(&self) -> Result<Vec<SourceEntry>> {
+    /// The ledgers that it was made from.
+    pub fn sources(&self) -> Result<Vec<SourceEntry>> {
         self.decode("generated_from", None)
     }
 

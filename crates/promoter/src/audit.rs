@@ -1,9 +1,8 @@
 //! `verify`: checks everything in the store from its bytes, trusting no cache.
 
-use project_state_events::journal::Journal;
-use project_state_events::pipeline::Provenance;
-use project_state_events::seal::Header;
-use project_state_events::{Code, Digest, Error, Result};
+use project_state_base::{Code, Digest, Error, Provenance, Result};
+use project_state_storage::journal::Journal;
+use project_state_storage::seal::Header;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -1,7 +1,8 @@
 //! Earlier generations, from the promoted runs that are kept.
 
-use project_state_events::seal::{self, Key, Sealed};
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
+use project_state_storage::key::Key;
+use project_state_storage::seal::{self, Sealed};
 
 use crate::{Latest, Run, Store};
 

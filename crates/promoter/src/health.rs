@@ -1,6 +1,6 @@
 //! What `doctor` asks of `.project-state/`, beside `verify`.
 
-use project_state_events::{Code, Error, Place};
+use project_state_base::{Code, Error, Place};
 
 use crate::Store;
 use crate::promote::PROMOTE_LOCK;

@@ -2,9 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use project_state_events::pipeline::Provenance;
-use project_state_events::seal::{Flaw, Header, Rejected, Sealed};
-use project_state_events::{Code, Error, Place, Result};
+use project_state_base::{Code, Error, Place, Provenance, Result};
+use project_state_storage::seal::{Flaw, Header, Rejected, Sealed};
 
 use crate::Store;
 use crate::store::LATEST;

@@ -1,8 +1,8 @@
 //! The journal's events, filtered.
 
-use project_state_events::journal::{Aggregate, Journal, Record};
-use project_state_events::pipeline::PipelineEvent;
-use project_state_events::{Result, RunId, Timestamp};
+use project_state_base::{Result, RunId, Timestamp};
+use project_state_events::PipelineEvent;
+use project_state_storage::journal::{Aggregate, Journal, Record};
 
 use crate::Store;
 use crate::history::History;

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use project_state_events::disk::{Access, Lock};
-use project_state_events::pipeline::{EvidenceKept, Promoted, Provenance};
-use project_state_events::seal::{Header, Key};
-use project_state_events::{ClaimId, Code, Digest, Error, Place, Result, RunId, TraceId};
+use project_state_base::{ClaimId, Code, Digest, Error, Place, Provenance, Result, RunId, TraceId};
+use project_state_events::{EvidenceKept, Promoted};
+use project_state_storage::disk::{Access, Lock};
+use project_state_storage::key::Key;
+use project_state_storage::seal::Header;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -1,7 +1,6 @@
 //! The file that asks the executing agent for a promotion.
 
-use project_state_events::pipeline::SourceEntry;
-use project_state_events::{ClaimId, Digest, Error, Place, Result, RunId, Timestamp};
+use project_state_base::{ClaimId, Digest, Error, Place, Result, RunId, SourceEntry, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

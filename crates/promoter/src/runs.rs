@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use project_state_events::cache::Cache;
-use project_state_events::disk::{Access, Lock};
-use project_state_events::pipeline::{LedgersRead, PromotionRequested, Provenance, ReconcileRequested, RunProjected};
-use project_state_events::seal::{Content, Header, Key, Sealed};
-use project_state_events::{Code, Error, Place, Result, RunId, Timestamp, TraceId};
+use project_state_base::{Code, Error, Place, Provenance, Result, RunId, Timestamp, TraceId};
+use project_state_events::{LedgersRead, PromotionRequested, ReconcileRequested, RunProjected};
+use project_state_storage::cache::Cache;
+use project_state_storage::disk::{Access, Lock};
+use project_state_storage::key::Key;
+use project_state_storage::seal::{Content, Header, Sealed};
 
 use crate::history::{Command, History, Present};
 use crate::store::RUN_FILE;

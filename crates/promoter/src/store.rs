@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use project_state_events::cache::Cache;
-use project_state_events::disk::{Access, Folder};
-use project_state_events::journal::Journal;
-use project_state_events::pipeline::PipelineEvent;
-use project_state_events::seal::{Key, Rejected, Sealed};
-use project_state_events::{Digest, Error, Result, RunId, TraceId, random_bytes};
+use project_state_base::{Digest, Error, Result, RunId, TraceId, random_bytes};
+use project_state_events::PipelineEvent;
+use project_state_storage::cache::Cache;
+use project_state_storage::disk::{Access, Folder};
+use project_state_storage::journal::Journal;
+use project_state_storage::key::Key;
+use project_state_storage::seal::{Rejected, Sealed};
 
 use crate::history::{Command, History};
 

@@ -2,7 +2,7 @@
 
 use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
-use project_state_events::{Code, Input, JsonBounds, Result};
+use project_state_base::{Code, Input, JsonBounds, Result};
 use serde_json::{Map, Value};
 
 use crate::{File, Part, Text, unusable};

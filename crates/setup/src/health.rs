@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use project_state_events::{Checkup, Code, Error, Result, disk};
+use project_state_base::{Checkup, Code, Error, Result};
+use project_state_storage::disk;
 
 use crate::{Init, Installation};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use project_state_events::Result;
+use project_state_base::Result;
 
 use crate::{File, Part, Text, unusable};
 

@@ -11,7 +11,8 @@ mod instructions;
 
 use std::path::Path;
 
-use project_state_events::{Code, Error, Place, Result, disk};
+use project_state_base::{Code, Error, Place, Result};
+use project_state_storage::disk;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -1,6 +1,6 @@
 //! Records that are files of their own, and artifacts.
 
-use project_state_events::{Digest, canonical};
+use project_state_base::{Digest, canonical};
 use serde_json::{Value, json};
 
 use super::records::least;

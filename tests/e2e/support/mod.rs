@@ -12,8 +12,8 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use project_state_events::disk::{Folder, Lock};
 use project_state_projector::{Source, from_yaml};
+use project_state_storage::disk::{Folder, Lock};
 use serde_json::Value;
 use tempfile::TempDir;
 

@@ -4,9 +4,9 @@ use std::env;
 use std::path::Path;
 use std::time::Duration;
 
-use project_state_events::disk::{self, Access, Folder};
-use project_state_events::{Code, Error, Result, Timestamp, random_bytes};
+use project_state_base::{Code, Error, Result, Timestamp, random_bytes};
 use project_state_projector::observations::{ACTIVE_PATH, Batch, FOLDER, Reporter};
+use project_state_storage::disk::{self, Access, Folder};
 
 use super::{Permit, Publication};
 use crate::{Project, reader};

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use kameo::Actor;
 use kameo::message::{Context, Message};
-use project_state_events::Result;
+use project_state_base::Result;
 use project_state_projector::observations::Report;
 
 use crate::call::blocking;

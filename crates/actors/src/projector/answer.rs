@@ -4,13 +4,13 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use kameo::message::{Context, Message};
-use project_state_events::seal::Sealed;
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 use project_state_projector::gate::GateVerdict;
 use project_state_projector::observations::ACTIVE_PATH;
 use project_state_projector::picture::Picture;
 use project_state_projector::query::{Answer, Query};
 use project_state_projector::{FindingCounts, View, caller, describes_nothing};
+use project_state_storage::seal::Sealed;
 
 use super::build::{self, Secured};
 use super::views::{self, Parses};

@@ -4,13 +4,13 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 use std::time::Duration;
 
-use project_state_events::pipeline::{LedgersRead, PromotionRequested};
-use project_state_events::seal::Sealed;
-use project_state_events::{Code, Result};
+use project_state_base::{Code, Result};
+use project_state_events::{LedgersRead, PromotionRequested};
 use project_state_projector::model::Finding;
 use project_state_projector::observations::{Observation, Report};
 use project_state_projector::{Draft, Index, Sources};
 use project_state_promoter::{Builder, Latest, StoredRun};
+use project_state_storage::seal::Sealed;
 
 use super::views::{self, Parses};
 use super::{Projector, Sighting, Survey};

@@ -1,7 +1,7 @@
 //! Questions about generations that were promoted earlier. They need no ledger.
 
 use kameo::message::{Context, Message};
-use project_state_events::{Code, Result};
+use project_state_base::{Code, Result};
 use project_state_projector::View;
 use project_state_projector::diff::Diff;
 use project_state_projector::query::Answer;

@@ -10,12 +10,11 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use kameo::actor::ActorRef;
-use project_state_events::pipeline::Provenance;
-use project_state_events::seal::Sealed;
-use project_state_events::{Error, Result};
+use project_state_base::{Error, Provenance, Result};
 use project_state_projector::observations::{Observation, Report};
 use project_state_projector::require_map;
 use project_state_promoter::Latest;
+use project_state_storage::seal::Sealed;
 
 pub(crate) use self::answer::{Draw, Look};
 pub(crate) use self::history::{AskAt, Compare};

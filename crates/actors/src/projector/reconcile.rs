@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use kameo::message::{Context, Message};
-use project_state_events::pipeline::PromotionRequested;
-use project_state_events::seal::Header;
-use project_state_events::{Code, Error, Result, RunId};
+use project_state_base::{Code, Error, Result, RunId};
+use project_state_events::PromotionRequested;
 use project_state_promoter::{Order, Selector};
+use project_state_storage::seal::Header;
 
 use super::Projector;
 use super::build::{RequestedRun, Secured};

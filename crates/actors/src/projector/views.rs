@@ -1,12 +1,12 @@
 //! Where the projector's pure caches meet the disk.
 
-use project_state_events::cache::{Cache, Shelf};
-use project_state_events::seal::Sealed;
-use project_state_events::{Digest, Result};
+use project_state_base::{Digest, Result};
 use project_state_projector::{Index, Parsed, ParsedLedgers, View};
+use project_state_storage::cache::{Cache, CacheKind};
+use project_state_storage::seal::Sealed;
 
 /// Enough for `latest.json` and the newest runs.
-const INDEXES: Shelf = Shelf { name: "index", capacity: 6 };
+const INDEXES: CacheKind = CacheKind { name: "index", capacity: 6 };
 
 /// `sealed`, ready for questions.
 pub(super) fn view(cache: Option<&Cache>, sealed: Sealed) -> Result<View> {
@@ -31,10 +31,10 @@ pub(super) struct Parses {
 
 impl ParsedLedgers for Parses {
     fn get(&self, format: &'static str, origin: Digest) -> Option<Parsed> {
-        self.cache.as_ref().filter(|_| self.may_reuse)?.get(Shelf { name: format, capacity: 1 }, origin)
+        self.cache.as_ref().filter(|_| self.may_reuse)?.get(CacheKind { name: format, capacity: 1 }, origin)
     }
 
     fn put(&self, format: &'static str, origin: Digest, parsed: &Parsed) {
-        self.cache.iter().for_each(|cache| cache.put(Shelf { name: format, capacity: 1 }, origin, parsed));
+        self.cache.iter().for_each(|cache| cache.put(CacheKind { name: format, capacity: 1 }, origin, parsed));
     }
 }

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use project_state_events::cache::{Cache, Shelf};
-use project_state_events::pages::{self, Pages};
-use project_state_events::pipeline::{Provenance, SourceHash};
-use project_state_events::{Code, Digest, Error, Place, Result, disk};
+use project_state_base::{Code, Digest, Error, Place, Provenance, Result, SourceHash};
 use project_state_projector::{
     Source, Sources, is_source, most_bytes, observations, provenance, require_within_limits, source_folders,
 };
+use project_state_storage::cache::{Cache, CacheKind};
+use project_state_storage::disk;
+use project_state_storage::pages::{self, Pages};
 
 use crate::Project;
 use crate::call::{Call, Stage};
@@ -67,7 +67,7 @@ fn sha256(
     checksum: impl FnOnce() -> Digest,
     work_out: impl FnOnce() -> Result<Digest>,
 ) -> Result<Digest> {
-    const HASHES: Shelf = Shelf { name: "sha256", capacity: 64 };
+    const HASHES: CacheKind = CacheKind { name: "sha256", capacity: 64 };
     const LARGE: usize = 128 << 10;
     let Some((cache, checksum)) = cache.filter(|_| size >= LARGE).map(|cache| (cache, checksum())) else {
         return work_out();

@@ -7,8 +7,7 @@ use std::sync::Arc;
 use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
 use kameo::reply::DelegatedReply;
-use project_state_events::pipeline::Provenance;
-use project_state_events::{Error, Result};
+use project_state_base::{Error, Provenance, Result};
 use project_state_projector::{Source, Sources, observations};
 use tokio::task::JoinHandle;
 

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 use project_state_projector::observations::ACTIVE_PATH;
 use project_state_projector::{is_source, source_folders};
 use project_state_promoter::TransitionRequest;

@@ -5,7 +5,7 @@ mod changes;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use project_state_events::{Code, Error, Notice, Result};
+use project_state_base::{Code, Error, Notice, Result};
 use project_state_promoter::{Order, Selector};
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use project_state_base::Result;
 use project_state_coordination::model::{
     Agent, BranchName, Disposition, IdPrefix, Message, NoteKind, NoteText, Sentence,
 };
 use project_state_coordination::{CheckpointDraft, Request, TaskDraft};
-use project_state_events::Result;
 
 use crate::input::Source;
 

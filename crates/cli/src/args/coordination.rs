@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use project_state_base::Result;
 use project_state_coordination::model::{BranchName, IdPrefix};
 use project_state_coordination::{BriefOptions, Request};
-use project_state_events::Result;
 
 use super::checkpoint::{BranchCommand, CheckpointCommand};
 use super::work::{ClaimCommand, TaskCommand};
@@ -154,7 +154,7 @@ impl Coordination {
             }
             Self::Export => (Request::Export, true, Style::Whole),
             Self::Import(WithJson { args, json }) => {
-                let (name, bytes) = input::read(&args.file, project_state_events::limits::IMPORT_BYTES)?;
+                let (name, bytes) = input::read(&args.file, project_state_base::limits::IMPORT_BYTES)?;
                 (Request::Import { name, bytes }, json, Style::Whole)
             }
         };

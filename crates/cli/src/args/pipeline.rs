@@ -5,8 +5,8 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use project_state_actors::{ClaimUse, GateRequest, Reconcile};
-use project_state_events::pipeline::{PipelineEvent, ReconcileRequested};
-use project_state_events::{ClaimId, RunId, Timestamp};
+use project_state_base::{ClaimId, RunId, Timestamp};
+use project_state_events::{PipelineEvent, ReconcileRequested};
 use project_state_projector::gate::Transition;
 use project_state_promoter::{LogFilter, Order, Selector};
 

@@ -1,7 +1,7 @@
 //! From a tool's arguments to a command.
 
 use clap::{Arg, CommandFactory, FromArgMatches};
-use project_state_events::{Code, Error, JsonBounds, Result};
+use project_state_base::{Code, Error, JsonBounds, Result};
 use rmcp::model::{JsonObject, Tool};
 use serde_json::Value;
 

@@ -4,7 +4,7 @@ mod arguments;
 mod pages;
 
 use project_state_actors::{Pipeline, Reply};
-use project_state_events::{Error, Notice, Result, canonical};
+use project_state_base::{Error, Notice, Result, canonical};
 use project_state_projector::query::Answer;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, JsonObject, ListToolsResult,

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 use project_state_projector::query::count_tokens;
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};

@@ -2,8 +2,8 @@
 
 mod layout;
 
+use project_state_base::{Result, canonical};
 use project_state_coordination::Brief;
-use project_state_events::{Result, canonical};
 use project_state_journey::Burndown;
 use project_state_projector::picture::Picture;
 use serde::Serialize;

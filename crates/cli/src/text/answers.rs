@@ -1,6 +1,6 @@
 //! The answers to queries, as tables.
 
-use project_state_events::Place;
+use project_state_base::Place;
 use project_state_projector::model::Finding;
 use project_state_projector::query::{Answer, Body, FocusPack, Impact, Member, NextBuildable, Resolved, TooBig};
 

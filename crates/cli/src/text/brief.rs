@@ -1,7 +1,7 @@
 //! The brief, as Markdown.
 
+use project_state_base::Timestamp;
 use project_state_coordination::{Brief, Divergence, Freshness, ProjectionBrief, RepoState};
-use project_state_events::Timestamp;
 
 use super::checkpoint::{self, TASKS, claim, headline, live_task};
 use super::markdown::{Section, bullet, inline};

@@ -1,8 +1,8 @@
 //! Checkpoints, tasks and claims as lines. Each is shown the same way everywhere.
 
+use project_state_base::Timestamp;
 use project_state_coordination::model::{Artifact, Checkpoint, Claim, ClaimStatus, Headline, Task};
 use project_state_coordination::{CheckpointView, Comparison, TaskView};
-use project_state_events::Timestamp;
 
 use super::markdown::{Section, age, bullet, inline, verbatim};
 use super::{Style, blocks};

@@ -1,7 +1,7 @@
 //! The replies of the coordination commands, as text.
 
+use project_state_base::{Timestamp, canonical};
 use project_state_coordination::{BranchList, Claimed, Forked, Overview, Response, TaskList};
-use project_state_events::{Timestamp, canonical};
 
 use super::checkpoint::{self, claim, headline, live_task, task};
 use super::markdown::{Section, bullet, inline, verbatim};

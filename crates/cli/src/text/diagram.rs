@@ -32,7 +32,7 @@ fn look(figure: &Figure) -> (&'static str, &'static str) {
 /// The URI, and under it all that the colours say, for those who cannot see them.
 fn label(figure: &Figure) -> [String; 2] {
     let marks = [figure.cycle.map(|_| " · cycle"), figure.is_orphan.then_some(" · orphan")];
-    let uri = project_state_events::text::clipped(figure.uri.as_str(), 200);
+    let uri = project_state_base::text::clipped(figure.uri.as_str(), 200);
     [printable(&uri), figure.status.with(figure.modifier) + &marks.into_iter().flatten().collect::<String>()]
 }
 

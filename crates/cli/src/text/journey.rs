@@ -1,6 +1,6 @@
 //! The journey's replies.
 
-use project_state_events::text::clipped;
+use project_state_base::text::clipped;
 use project_state_journey::words::StartingPoint;
 use project_state_journey::{
     Assessment, Burndown, Diff, HistoryEvent, Json, Receipt, RecordView, Response, Summary, Tally, Validation,

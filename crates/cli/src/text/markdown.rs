@@ -1,8 +1,8 @@
 //! Sections of Markdown in which users' text stays text.
 
-use project_state_events::Timestamp;
-use project_state_events::text::printable;
-pub(super) use project_state_events::text::{clipped, inline};
+use project_state_base::Timestamp;
+use project_state_base::text::printable;
+pub(super) use project_state_base::text::{clipped, inline};
 
 /// A heading and what is under it. One with nothing to say is left out.
 pub(super) struct Section {

@@ -12,7 +12,7 @@ mod markdown;
 mod pipeline;
 mod setup;
 
-pub(crate) use project_state_events::text::printable;
+pub(crate) use project_state_base::text::printable;
 
 pub(crate) use self::coordination::{Style, coordination};
 pub(crate) use self::pipeline::events;

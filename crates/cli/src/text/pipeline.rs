@@ -1,11 +1,11 @@
 //! What the pipeline's commands did, as text.
 
 use project_state_actors::Reconciled;
-use project_state_events::Digest;
-use project_state_events::journal::Record;
-use project_state_events::pipeline::{PipelineEvent, Promoted, RunProjected};
+use project_state_base::Digest;
+use project_state_events::{PipelineEvent, Promoted, RunProjected};
 use project_state_projector::gate::GateVerdict;
 use project_state_promoter::{Audit, Promotion};
+use project_state_storage::journal::Record;
 
 use super::{Text, answers, blocks, facts, table};
 

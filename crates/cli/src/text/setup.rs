@@ -1,7 +1,7 @@
 //! The replies of `init` and `doctor`.
 
 use project_state_actors::Diagnosis;
-use project_state_events::Error;
+use project_state_base::Error;
 use project_state_setup::Installation;
 
 use super::{Text, blocks, printable};

@@ -1,6 +1,6 @@
 //! Branches, and adding checkpoints to them. Each branch's history is a straight line.
 
-use project_state_events::{Code, Digest, Error, Result, Timestamp};
+use project_state_base::{Code, Digest, Error, Result, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Board, invalid};

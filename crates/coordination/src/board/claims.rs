@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use project_state_events::{Code, Error, Result, Timestamp};
+use project_state_base::{Code, Error, Result, Timestamp};
 use project_state_projector::model::{Kind, Status, Uri};
 use project_state_projector::{Node, View};
 use serde::{Deserialize, Serialize};

@@ -9,8 +9,8 @@ mod tasks;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use project_state_events::journal::Aggregate;
-use project_state_events::{Code, Error, Result, Timestamp};
+use project_state_base::{Code, Error, Result, Timestamp};
+use project_state_storage::journal::Aggregate;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::branches::{Branch, NewCheckpoint};

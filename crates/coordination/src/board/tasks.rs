@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 use project_state_projector::View;
 use project_state_projector::model::Status;
 use serde::{Deserialize, Serialize};

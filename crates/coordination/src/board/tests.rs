@@ -1,4 +1,4 @@
-use project_state_events::Digest;
+use project_state_base::Digest;
 use serde_json::{Value, json};
 
 use super::*;

@@ -1,6 +1,6 @@
 //! The brief: all that an agent needs to know at the start of a session, in one read.
 
-use project_state_events::{Code, Result, Timestamp};
+use project_state_base::{Code, Result, Timestamp};
 use project_state_journey::Summary;
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! Checkpoints, notes and branches.
 
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -9,7 +9,7 @@ mod work;
 
 use std::path::Path;
 
-use project_state_events::{Code, Error, Input, Result, Timestamp, TraceId, limits};
+use project_state_base::{Code, Error, Input, Result, Timestamp, TraceId, limits};
 use project_state_journey::Summary;
 use project_state_projector::View;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::{Digest, Result, Timestamp};
+use project_state_base::{Digest, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
 

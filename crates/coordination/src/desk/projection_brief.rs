@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use project_state_events::{Digest, Result, Timestamp, canonical};
+use project_state_base::{Digest, Result, Timestamp, canonical};
 use project_state_projector::model::{Buildable, Modifier, Uri};
 use project_state_projector::{Node, View};
 use schemars::JsonSchema;

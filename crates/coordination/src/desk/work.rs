@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use project_state_events::{Code, Error, Result, Timestamp};
+use project_state_base::{Code, Error, Result, Timestamp};
 use project_state_projector::View;
 use project_state_projector::query::{Answer, FocusRequest, Query};
 use schemars::JsonSchema;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 
 use super::Git;
 

@@ -1,6 +1,6 @@
 //! What git's answers mean for someone about to trust the last checkpoint.
 
-use project_state_events::vocabulary;
+use project_state_base::vocabulary;
 use schemars::JsonSchema;
 use serde::Serialize;
 

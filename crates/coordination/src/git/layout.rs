@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use project_state_events::disk;
+use project_state_storage::disk;
 
 #[derive(Debug)]
 pub(crate) struct Repository {

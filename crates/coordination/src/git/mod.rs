@@ -11,7 +11,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 
 pub use self::changes::changed_files;
 use self::drift::{Distance, WorkingTree};

@@ -1,6 +1,6 @@
 //! Checkpoints and their notes.
 
-use project_state_events::{Digest, Timestamp, vocabulary};
+use project_state_base::{Digest, Timestamp, vocabulary};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

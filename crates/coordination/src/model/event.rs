@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::{Digest, Timestamp, journal};
+use project_state_base::{Digest, Timestamp};
 use project_state_projector::model::Uri;
+use project_state_storage::journal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

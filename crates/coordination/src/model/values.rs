@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::str::FromStr;
 
-use project_state_events::{Digest, Timestamp, deserialize_parsed};
+use project_state_base::{Digest, Timestamp, deserialize_parsed};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 

@@ -1,6 +1,6 @@
 //! Tasks, and claims on work.
 
-use project_state_events::{Timestamp, vocabulary};
+use project_state_base::{Timestamp, vocabulary};
 use project_state_projector::model::Uri;
 use project_state_projector::{Node, View};
 use schemars::JsonSchema;

@@ -1,7 +1,7 @@
 //! A store as JSON lines: a heading, then each record of the journal as it is stored.
 
-use project_state_events::journal::Record;
-use project_state_events::{Error, Input, JsonBounds, Place, Result, canonical};
+use project_state_base::{Error, Input, JsonBounds, Place, Result, canonical};
+use project_state_storage::journal::Record;
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "project-state-export";

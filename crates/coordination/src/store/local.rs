@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use project_state_events::disk::Folder;
-use project_state_events::journal::{Aggregate, Journal};
-use project_state_events::{Code, Digest, Error, Place, Result};
+use project_state_base::{Code, Digest, Error, Place, Result};
+use project_state_storage::disk::Folder;
+use project_state_storage::journal::{Aggregate, Journal};
 
 use super::location::{Found, Location};
 use crate::board::Board;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use project_state_events::journal::Journal;
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 use project_state_postgres::{Address, Database};
+use project_state_storage::journal::Journal;
 
 use super::local::Local;
 use crate::model::ProjectName;

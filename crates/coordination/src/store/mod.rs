@@ -7,8 +7,8 @@ mod location;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use project_state_events::journal::{Aggregate, Journal, Select};
-use project_state_events::{Code, Digest, Error, Input, Result, Timestamp, TraceId, random_bytes};
+use project_state_base::{Code, Digest, Error, Input, Result, Timestamp, TraceId, random_bytes};
+use project_state_storage::journal::{Aggregate, Journal, Select};
 
 use self::location::Found;
 pub use self::location::Location;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use project_state_events::{Code, Digest, Error, Input, JsonBounds, Place, Result};
+use project_state_base::{Code, Digest, Error, Input, JsonBounds, Place, Result};
 
 use super::{Edit, Happened, Receipt};
 use crate::catalog::Catalog;

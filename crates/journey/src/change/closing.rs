@@ -1,6 +1,6 @@
 //! Superseding and retiring. The event has the whole story; the record gets what its kind has room for.
 
-use project_state_events::Result;
+use project_state_base::Result;
 
 use super::records::current;
 use super::{Edit, Happened, filled, require};

@@ -1,6 +1,6 @@
 //! Steering a journey: its starting point, mode, frame and the council's memory.
 
-use project_state_events::Result;
+use project_state_base::Result;
 use serde::Serialize;
 
 use super::{Edit, Happened, filled, require, unusable};

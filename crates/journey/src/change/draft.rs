@@ -1,6 +1,6 @@
 //! From what a user gave to a whole record.
 
-use project_state_events::Result;
+use project_state_base::Result;
 use serde::{Serialize, Serializer};
 
 use super::{Edit, misshapen, refusal};

@@ -1,6 +1,6 @@
 //! Storing the build gate's advice, and going ahead against it on the record.
 
-use project_state_events::Result;
+use project_state_base::Result;
 
 use super::{Edit, Happened, filled};
 use crate::catalog::Catalog;

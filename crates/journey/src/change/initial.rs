@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::{Result, Timestamp};
+use project_state_base::{Result, Timestamp};
 
 use super::{filled, said, unusable};
 use crate::json::{Object, object};

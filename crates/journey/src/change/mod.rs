@@ -9,7 +9,7 @@ mod initial;
 mod participation;
 mod records;
 
-use project_state_events::{Code, Error, Result, Timestamp};
+use project_state_base::{Code, Error, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -1,15 +1,14 @@
 //! Adding a record of any kind, and revising the judgements in one.
 
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 
 use super::{Draft, Edit, Happened, misshapen, refusal, require, said};
 use crate::catalog::{Catalog, Entry, is_closing_status};
-use crate::ids;
 use crate::json::{Json, Object, object};
 use crate::kinds::{CLOSING_FIELDS, Form, Kind, TIMES};
-use crate::rules;
 use crate::shape::learning::{Assumption, AssumptionStatus};
 use crate::shape::{Problem, read};
+use crate::{ids, rules};
 
 const SUPERSEDE_INSTEAD: &str = "add the new wording as a record, then use `project-state journey supersede`";
 

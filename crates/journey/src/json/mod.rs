@@ -6,7 +6,7 @@ mod tree;
 use std::borrow::Cow;
 use std::{fmt, ptr};
 
-use project_state_events::{Digest, Error, Result, canonical};
+use project_state_base::{Digest, Error, Result, canonical};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::value::{RawValue, to_raw_value};

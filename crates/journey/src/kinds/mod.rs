@@ -6,7 +6,7 @@ mod table;
 use std::fmt;
 use std::str::FromStr;
 
-use project_state_events::{UnknownWord, same_word};
+use project_state_base::{UnknownWord, same_word};
 use schemars::Schema;
 
 pub use self::outline::{Field, FieldType};

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::{JsonBounds, same_word};
+use project_state_base::{JsonBounds, same_word};
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -1,6 +1,6 @@
 //! How the assumptions stand, and how they came to.
 
-use project_state_events::Result;
+use project_state_base::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 

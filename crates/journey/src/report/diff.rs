@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::Result;
+use project_state_base::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 

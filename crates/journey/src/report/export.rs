@@ -1,7 +1,7 @@
 //! The journey as files to hand on. Internal studies, and the reviews that say what was kept out of
 //! a packet, are never in them.
 
-use project_state_events::Result;
+use project_state_base::Result;
 
 use super::{History, RecordList, RecordView, Summary};
 use crate::catalog::Catalog;
@@ -130,5 +130,5 @@ fn label(key: &str) -> String {
 
 /// A page is rendered, so here no tag or link may open either.
 fn inline(text: &str) -> String {
-    project_state_events::text::inline(&text.replace('<', "&lt;").replace("](", "]\\("))
+    project_state_base::text::inline(&text.replace('<', "&lt;").replace("](", "]\\("))
 }

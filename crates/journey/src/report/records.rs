@@ -1,6 +1,6 @@
 //! Records one by one, the history, and the story of a record.
 
-use project_state_events::Result;
+use project_state_base::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -117,7 +117,7 @@ impl RecordList {
         let passes = |view: &RecordView| {
             let standing = view.standing();
             let mut words = view.status.as_deref().into_iter().chain(standing.split(' ').next());
-            status.is_none_or(|wanted| words.any(|word| project_state_events::same_word(wanted, word)))
+            status.is_none_or(|wanted| words.any(|word| project_state_base::same_word(wanted, word)))
         };
         Self {
             kind,

@@ -1,8 +1,7 @@
 //! The journey at a glance, for `show`, the session-start hook and the brief.
 
-use project_state_events::HookReply;
-use project_state_events::Result;
-use project_state_events::text::{clipped, printable};
+use project_state_base::text::{clipped, printable};
+use project_state_base::{HookReply, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -1,6 +1,6 @@
 //! Keeps secrets and direct identifiers out. Snapshots are never edited, so there is no taking one back.
 
-use project_state_events::{Code, Error, Result};
+use project_state_base::{Code, Error, Result};
 
 use crate::json::Json;
 use crate::shape::values::{Pattern, pattern};

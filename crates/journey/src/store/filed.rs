@@ -1,8 +1,8 @@
 //! Records that are files of their own. Each version is kept under the revision that filed it, and
 //! is written before that revision commits; the current file is a copy of the newest.
 
-use project_state_events::disk::{Access, Folder};
-use project_state_events::{Code, Input, JsonBounds, Result};
+use project_state_base::{Code, Input, JsonBounds, Result};
+use project_state_storage::disk::{Access, Folder};
 
 use super::Store;
 use crate::change::Filing;

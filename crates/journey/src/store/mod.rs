@@ -11,8 +11,8 @@ mod verify;
 use std::path::Path;
 use std::time::Duration;
 
-use project_state_events::disk::{Access, Folder, Lock};
-use project_state_events::{Code, Error, Input, JsonBounds, Place, Result, Timestamp, both};
+use project_state_base::{Code, Error, Input, JsonBounds, Place, Result, Timestamp, both};
+use project_state_storage::disk::{Access, Folder, Lock};
 
 use self::seals::Seals;
 pub use self::verify::Verification;

@@ -6,8 +6,8 @@
 //! | a snapshot one ahead that continues it | a writer that puts the snapshot first | copy the snapshot |
 //! | any other snapshot ahead | `project.json` was put back | none: refuse to write over history |
 
-use project_state_events::disk::{Access, Lock};
-use project_state_events::{Code, Error, Place, Result, both};
+use project_state_base::{Code, Error, Place, Result, both};
+use project_state_storage::disk::{Access, Lock};
 
 use super::{FILE, Found, MODEST_BYTES, Seals, Store, require_plain, snapshot_name};
 use crate::state::{PATH, State};

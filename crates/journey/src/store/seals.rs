@@ -4,8 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::disk::Folder;
-use project_state_events::{Digest, Error, Place, Result, canonical};
+use project_state_base::{Digest, Error, Place, Result, canonical};
+use project_state_storage::disk::Folder;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::Marks;

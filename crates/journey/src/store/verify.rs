@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::disk::Folder;
-use project_state_events::{Code, Error, Place, Result};
+use project_state_base::{Code, Error, Place, Result};
+use project_state_storage::disk::Folder;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::Digest;
+use project_state_base::Digest;
 
 use super::Linkage;
 use crate::graph::{Direction, Graph, Group};

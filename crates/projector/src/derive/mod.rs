@@ -2,14 +2,15 @@
 
 mod build_order;
 mod buildable;
+mod observations;
 mod orphans;
 
 use std::collections::BTreeMap;
 
 pub(crate) use self::build_order::{build_order, cycle_findings};
 pub(crate) use self::buildable::next_buildable;
+pub(crate) use self::observations::summarise;
 pub(crate) use self::orphans::orphans;
-
 use crate::graph::Topology;
 use crate::model::{Entity, Modifier};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use project_state_events::{Digest, Result, canonical};
+use project_state_base::{Digest, Result, canonical};
 
 use super::Linkage;
 use crate::Node;

@@ -7,7 +7,6 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::numbers::Numbers;
-use crate::ledgers;
 use crate::model::{EdgeKind, Entity, Kind, Modifier, Status, Uri};
 
 /// One of an entity's lists of URIs.
@@ -133,8 +132,7 @@ impl Topology {
         let (mut standings, mut known) = (Vec::new(), BTreeMap::new());
         let standing = |(entity, children): (&Entity, &Vec<usize>)| {
             let Entity { kind, status, modifier, .. } = *entity;
-            let (is_work, is_stranded) =
-                (ledgers::is_work(entity) && children.is_empty(), !entity.unresolved.is_empty());
+            let (is_work, is_stranded) = (entity.is_work() && children.is_empty(), !entity.unresolved.is_empty());
             let standing = Standing { kind, status, modifier, stage: entity.stage.clone(), is_work, is_stranded };
             *known.entry(standing.clone()).or_insert_with(|| {
                 standings.push(standing);

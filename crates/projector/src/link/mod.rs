@@ -10,12 +10,13 @@ use std::collections::BTreeMap;
 use std::mem::take;
 
 use foldhash::HashMap;
-use project_state_events::{Place, Result};
+use project_state_base::{Place, Result};
+use project_state_ledgers::Catalog;
+use project_state_ledgers::declarations::{Declarations, Declared, Reference, Relation, Row};
 
 use self::names::{Names, Unresolved};
 use self::renames::Renames;
 use self::sources::EdgeSources;
-use crate::ledgers::{Declarations, Declared, Reference, Relation, Row};
 use crate::model::{Class, EdgeKind, EdgeSource, Entity, Finding, Origin, SourceEntry, Uri};
 
 pub(crate) struct Linked {
@@ -31,12 +32,12 @@ pub(crate) struct Linked {
     pub(crate) findings: Vec<Finding>,
 }
 
-pub(crate) fn link(mut declarations: Declarations) -> Result<Linked> {
+pub(crate) fn link(mut declarations: Declarations, catalog: &Catalog) -> Result<Linked> {
     let mut findings = take(&mut declarations.findings);
     let wires = wiring::referenced_wires(&declarations)?;
     let mut nodes = first_of_each(take(&mut declarations.entities).into_iter().chain(wires), &mut findings);
     let renames = Renames::new(&declarations.histories);
-    let names = Names::new(&nodes, &declarations, &renames);
+    let names = Names::new(&nodes, &declarations, &renames, catalog);
     findings.extend(renames.ambiguities(|uri| names.position(uri.as_str()).is_some()));
 
     let rows = last_row_of_each(&declarations.rows, &names, &mut findings);
@@ -144,7 +145,7 @@ impl Linker<'_> {
         }
         for (&owner, row) in rows {
             for name in &row.deps {
-                let reference = need(name, &row.origin);
+                let reference = Reference::new(Relation::Needs, name, row.origin.clone());
                 let targets = match packages.get(name.as_str()) {
                     Some(components) => Ok(components.clone()),
                     None => self.names.resolve(&reference, None),
@@ -189,7 +190,6 @@ impl Linker<'_> {
             add(target, |entity| &mut entity.blocking, owner);
         }
         match relation {
-            Relation::Needs | Relation::Mentions => {}
             Relation::Blocks => self.connect(target, Relation::Needs, owner, origin),
             Relation::ChildOf if owner == target => {}
             Relation::ChildOf => add(owner, |entity| &mut entity.parents, target),
@@ -203,12 +203,9 @@ impl Linker<'_> {
                 add(target, |entity| &mut entity.visual_refs, owner);
                 self.bound.push(target);
             }
+            _ => {}
         }
     }
-}
-
-fn need(target: &str, origin: &Origin) -> Reference {
-    Reference { relation: Relation::Needs, target: target.into(), origin: origin.clone() }
 }
 
 fn finished(mut entity: Entity, renames: &Renames<'_>) -> Entity {

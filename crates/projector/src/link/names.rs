@@ -1,9 +1,11 @@
 //! From a URI or bare name, as a ledger writes it, to the entities that it means.
 
-use super::renames::{Renamed, Renames};
-use crate::ledgers::{self, Declarations, Declared, Reference, Relation};
-use crate::model::{Class, Entity, Finding, Kind, Uri};
 use foldhash::{HashMap, HashSet};
+use project_state_ledgers::Catalog;
+use project_state_ledgers::declarations::{Declarations, Declared, Reference, Relation};
+
+use super::renames::{Renamed, Renames};
+use crate::model::{Class, Entity, Finding, Kind, Uri};
 
 pub(super) struct Names<'a> {
     uris: Vec<Uri>,
@@ -11,6 +13,7 @@ pub(super) struct Names<'a> {
     groups: &'a std::collections::HashMap<Uri, Vec<Uri>>,
     renames: &'a Renames<'a>,
     files: HashSet<&'a str>,
+    catalog: &'a Catalog,
     has_flows: bool,
 }
 
@@ -42,7 +45,12 @@ pub(super) fn is_placeholder(name: &str) -> bool {
 }
 
 impl<'a> Names<'a> {
-    pub(super) fn new(nodes: &[Declared], declarations: &'a Declarations, renames: &'a Renames<'a>) -> Self {
+    pub(super) fn new(
+        nodes: &[Declared],
+        declarations: &'a Declarations,
+        renames: &'a Renames<'a>,
+        catalog: &'a Catalog,
+    ) -> Self {
         let uris: Vec<Uri> = nodes.iter().map(|node| node.entity.uri.clone()).collect();
         Self {
             positions: uris.iter().cloned().zip(0..).collect(),
@@ -50,6 +58,7 @@ impl<'a> Names<'a> {
             groups: &declarations.groups,
             renames,
             files: declarations.sources.iter().map(|source| source.path.as_str()).collect(),
+            catalog,
             has_flows: nodes.iter().any(|node| node.entity.kind == Kind::Flow),
         }
     }
@@ -120,6 +129,6 @@ impl<'a> Names<'a> {
     fn absent_ledger(&self, uri: &str) -> Option<String> {
         // Where the map holds the flows, no flows file is called for.
         let uri = Uri::parse(uri).filter(|uri| !(self.has_flows && uri.kind() == Some(Kind::Flow)))?;
-        ledgers::absent_ledger(&uri, |path| self.files.contains(path))
+        self.catalog.absent_file(&uri, |path| self.files.contains(path))
     }
 }

@@ -2,19 +2,20 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::ledgers::History;
+use project_state_ledgers::declarations::Lifecycle;
+
 use crate::model::{Class, Finding, Uri};
 
 pub(super) struct Renames<'a> {
     /// For each former URI, its latest rename in each history that has one.
     steps: BTreeMap<&'a str, Vec<Step<'a>>>,
-    governing: HashMap<&'a str, &'a History>,
+    governing: HashMap<&'a str, &'a Lifecycle>,
 }
 
 struct Step<'a> {
     from: &'a Uri,
     to: &'a Uri,
-    history: &'a History,
+    history: &'a Lifecycle,
 }
 
 pub(super) enum Renamed {
@@ -25,7 +26,7 @@ pub(super) enum Renamed {
 }
 
 impl<'a> Renames<'a> {
-    pub(super) fn new(histories: &'a [History]) -> Self {
+    pub(super) fn new(histories: &'a [Lifecycle]) -> Self {
         let mut steps: BTreeMap<&str, Vec<Step<'_>>> = BTreeMap::new();
         let mut governing = HashMap::new();
         for history in histories {

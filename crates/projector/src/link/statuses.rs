@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use project_state_ledgers::declarations::{Declared, Progress, Row};
+
 use super::names::Names;
-use crate::ledgers::{Declared, Progress, Row};
 use crate::model::{Modifier, Status};
 
 pub(super) fn settle(nodes: &mut [Declared], rows: &BTreeMap<usize, &Row>, names: &Names<'_>) {
@@ -42,7 +43,7 @@ pub(super) fn settle(nodes: &mut [Declared], rows: &BTreeMap<usize, &Row>, names
 }
 
 fn apply(Declared { entity, progress, .. }: &mut Declared) {
-    if let Some(Progress { status, modifier, stage }) = progress {
+    if let Some(Progress { status, modifier, stage, .. }) = progress {
         entity.status = *status;
         entity.stage.clone_from(stage);
         entity.modifier = weightier(entity.modifier, *modifier);

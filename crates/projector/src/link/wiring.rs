@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use project_state_events::Result;
+use project_state_base::Result;
+use project_state_ledgers::declarations::{Declarations, Declared, Endpoint, WiringEdge};
 
 use super::names::Names;
-use crate::ledgers::{Declarations, Declared, Endpoint, WiringEdge};
 use crate::model::{Kind, Origin, Uri};
 
 /// An entity for each symbol that a ledger refers to, placed at the first edge that has it.

@@ -1,27 +1,21 @@
 //! The projection as it is stored and answered from.
 
 mod edge;
-mod entity;
-mod finding;
-mod quoted;
-mod uri;
-mod words;
+mod observations;
 
 use std::collections::BTreeMap;
 
-use project_state_events::Digest;
-pub(crate) use project_state_events::pipeline::SourceEntry;
+use project_state_base::Digest;
+pub(crate) use project_state_base::SourceEntry;
+pub(crate) use project_state_ledgers::model::Quoted;
+pub use project_state_ledgers::model::{
+    Class, Entity, EntryPoint, Finding, Kind, Modifier, Origin, Severity, Stage, Status, Uri,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::edge::{Declaration, EdgeKind, EdgeSource};
-pub use self::entity::{Entity, Kind};
-pub use self::finding::{Class, Finding, Origin, Severity};
-pub(crate) use self::quoted::Quoted;
-pub use self::uri::Uri;
-pub use self::words::{EntryPoint, Modifier, Stage, Status};
-use crate::observations::{ObservationsSummary, OpenObservation};
-pub(crate) use project_state_events::UnknownWord;
+pub use self::observations::{HotSubject, LastSevenDays, ObservationsSummary, OpenObservation};
 
 /// The level of every bucket that holds a cycle. Ordinary levels skip it.
 pub(crate) const CYCLE_LEVEL: u32 = 99;

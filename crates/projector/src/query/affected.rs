@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glob::{MatchOptions, Pattern};
-use project_state_events::Result;
-use project_state_events::canonical::Json;
+use project_state_base::Result;
+use project_state_base::canonical::Json;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

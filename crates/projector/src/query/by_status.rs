@@ -2,10 +2,11 @@
 
 use std::str::FromStr;
 
+use project_state_base::UnknownWord;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::{Modifier, Stage, Status, UnknownWord, Uri};
+use crate::model::{Modifier, Stage, Status, Uri};
 use crate::{Node, View};
 
 /// A status, or a stage of the integration ledger. A word that is both means the status.

@@ -1,6 +1,6 @@
 //! From what a caller typed to one entity.
 
-use project_state_events::{Code, Error};
+use project_state_base::{Code, Error};
 use schemars::JsonSchema;
 use serde::Serialize;
 

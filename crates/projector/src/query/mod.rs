@@ -11,22 +11,21 @@ mod search;
 mod tokens;
 mod why;
 
-use project_state_events::{Digest, Result};
+use project_state_base::{Digest, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::affected::Affected;
 pub use self::by_status::{ByStatus, StatusFilter};
 pub use self::critical_path::CriticalPath;
+pub(crate) use self::focus::neighbourhood;
 pub use self::focus::{FocusPack, FocusRequest, Member, TooBig};
 pub use self::impact::Impact;
 pub use self::lookup::NotFound;
 pub use self::resolve::Resolved;
 pub use self::search::Search;
-pub use self::why::{Cause, Dependence, Edge, Obstacles};
-
-pub(crate) use self::focus::neighbourhood;
 pub use self::tokens::count as count_tokens;
+pub use self::why::{Cause, Dependence, Edge, Obstacles};
 use crate::model::{Buildable, Finding, Modifier, Orphan};
 use crate::{Node, View};
 
@@ -131,7 +130,7 @@ pub struct Answer<B = Body> {
 
 impl Answer {
     /// Why the command fails although it has an answer.
-    pub fn failure(&self) -> Option<project_state_events::Error> {
+    pub fn failure(&self) -> Option<project_state_base::Error> {
         if let Body::NotFound(not_found) = &self.body { Some(not_found.to_error()) } else { None }
     }
 }

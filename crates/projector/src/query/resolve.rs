@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::Result;
-use project_state_events::canonical::Json;
+use project_state_base::Result;
+use project_state_base::canonical::Json;
 use schemars::JsonSchema;
 use serde::Serialize;
 

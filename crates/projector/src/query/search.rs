@@ -1,8 +1,8 @@
 //! Entities by the words in their names, titles and purposes.
 
-use project_state_events::Result;
-use project_state_events::canonical::Json;
-use project_state_events::text::clipped;
+use project_state_base::Result;
+use project_state_base::canonical::Json;
+use project_state_base::text::clipped;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

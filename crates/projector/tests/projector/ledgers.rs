@@ -1,6 +1,6 @@
 //! What each ledger contributes.
 
-use project_state_events::Code;
+use project_state_base::Code;
 use project_state_projector::gate;
 use project_state_projector::query::Query;
 use serde_json::json;

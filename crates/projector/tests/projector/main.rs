@@ -9,7 +9,7 @@ mod scale;
 mod table;
 mod trackers;
 
-use project_state_events::{Error, canonical};
+use project_state_base::{Error, canonical};
 use project_state_projector::model::Projection;
 use project_state_projector::observations::ACTIVE_PATH;
 use project_state_projector::query::Query;

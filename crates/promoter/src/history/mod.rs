@@ -1,12 +1,13 @@
 //! The pipeline's state, as a pure fold over its events.
 
-use project_state_events::journal::Aggregate;
-use project_state_events::pipeline::{
+use project_state_base::{ClaimId, Code, Digest, Error, Result, RunId};
+use project_state_events::{
     EvidenceKept, LedgersRead, PipelineEvent, Promoted, PromotionRequested, ReconcileRequested, RunProjected,
     RunsPruned,
 };
-use project_state_events::seal::{Fingerprint, Header};
-use project_state_events::{ClaimId, Code, Digest, Error, Result, RunId};
+use project_state_storage::journal::Aggregate;
+use project_state_storage::key::Fingerprint;
+use project_state_storage::seal::Header;
 use serde::{Deserialize, Serialize};
 
 /// The newest runs are kept whatever became of them, as another process may be about to use one.

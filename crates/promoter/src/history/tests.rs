@@ -1,7 +1,7 @@
-use project_state_events::TraceId;
-use project_state_events::disk::Folder;
-use project_state_events::journal::Journal;
-use project_state_events::seal::Key;
+use project_state_base::TraceId;
+use project_state_storage::disk::Folder;
+use project_state_storage::journal::Journal;
+use project_state_storage::key::Key;
 
 use super::*;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
-use project_state_events::Result;
+use project_state_base::Result;
 use project_state_journey::{Draft, Field, FieldType, Kind};
 
 use crate::input::Source;

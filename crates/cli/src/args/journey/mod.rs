@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use project_state_events::Result;
+use project_state_base::Result;
 use project_state_journey::{Change, Request, Sensitive, Vocabulary};
 
 use self::course::CourseCommand;

@@ -1,7 +1,7 @@
 //! The commands about records.
 
 use clap::Subcommand;
-use project_state_events::Result;
+use project_state_base::Result;
 use project_state_journey::words::{AssumptionStatus, Level, Provenance};
 use project_state_journey::{Change, Draft, Kind, Request};
 

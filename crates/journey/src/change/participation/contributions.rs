@@ -1,6 +1,6 @@
 //! The user's side: contributing, and taking a contribution back without losing its words.
 
-use project_state_events::Result;
+use project_state_base::Result;
 
 use super::Turn;
 use crate::change::{Happened, filled, refusal, require};

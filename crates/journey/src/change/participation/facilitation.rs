@@ -1,6 +1,6 @@
 //! The facilitator's side: one prompt at a time, help when asked, and changes of pace and level.
 
-use project_state_events::Result;
+use project_state_base::Result;
 
 use super::Turn;
 use crate::change::{Happened, filled, refusal, require, said};

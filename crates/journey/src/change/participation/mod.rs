@@ -3,7 +3,7 @@
 mod contributions;
 mod facilitation;
 
-use project_state_events::Result;
+use project_state_base::Result;
 use serde::Serialize;
 
 use super::{Edit, Happened, refusal, require, said, unusable};

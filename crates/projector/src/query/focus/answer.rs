@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use project_state_events::canonical::Json;
+use project_state_base::canonical::Json;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::{Entity, Kind, Modifier, Status, Uri};
-use crate::observations::OpenObservation;
+use crate::model::{Entity, Kind, Modifier, OpenObservation, Status, Uri};
 
 /// All that an agent needs to start on one entity.
 #[derive(Debug, Serialize, JsonSchema)]

@@ -8,16 +8,14 @@ mod split;
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroUsize;
 
-use project_state_events::{Code, Error, Result, canonical};
+use project_state_base::{Code, Error, Result, canonical};
 
 pub use self::answer::{FocusPack, Member, TooBig};
 use self::answer::{MemberTests, Oversized, Part, SuggestedSplit, Summary};
 pub(crate) use self::members::neighbourhood;
 use self::share::Share;
 use super::{Answer, Body, tokens};
-
-use crate::model::{Entity, Uri};
-use crate::observations::OpenObservation;
+use crate::model::{Entity, OpenObservation, Uri};
 use crate::{Node, View};
 
 /// What to pack.

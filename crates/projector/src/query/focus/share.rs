@@ -1,10 +1,9 @@
 //! What one member adds to a pack, and what that costs.
 
-use project_state_events::{Result, canonical};
+use project_state_base::{Result, canonical};
 
 use super::{FocusRequest, Member, MemberTests, Summary};
-use crate::model::{Entity, Kind, Uri};
-use crate::observations::OpenObservation;
+use crate::model::{Entity, Kind, OpenObservation, Uri};
 use crate::query::tokens;
 
 #[derive(Debug, Clone)]

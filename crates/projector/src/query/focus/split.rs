@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use project_state_events::Result;
+use project_state_base::Result;
 
 use super::share::Share;
 use super::{Oversized, SuggestedSplit};

@@ -5,7 +5,7 @@ mod path;
 
 use std::collections::HashMap;
 
-use project_state_events::Result;
+use project_state_base::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use project_state_events::Result;
+use project_state_base::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 

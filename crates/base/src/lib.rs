@@ -1,0 +1,25 @@
+//! The values that every project-state crate speaks in: errors, ids, times and hashes, canonical
+//! JSON, and the rules for text that users hand in. It touches no file and knows no ledger format.
+//!
+//! This crate serves the `project-state` binary, which is the supported interface.
+
+pub mod canonical;
+mod error;
+mod hook;
+mod ids;
+mod input;
+pub mod limits;
+mod parallel;
+mod provenance;
+pub mod text;
+mod time;
+mod words;
+
+pub use error::{Checkup, Code, Error, Notice, Place, Result};
+pub use hook::HookReply;
+pub use ids::{ClaimId, Digest, RunId, TraceId, random_bytes};
+pub use input::{Input, JsonBounds, is_conflict_marker, is_later_format, without_position};
+pub use parallel::both;
+pub use provenance::{Provenance, SourceEntry, SourceHash};
+pub use time::Timestamp;
+pub use words::{UnknownWord, deserialize_parsed, same_word};

@@ -1,0 +1,59 @@
+//! The list of ledger formats.
+
+use project_state_base::Provenance;
+
+use crate::formats;
+use crate::layout::Layout;
+use crate::ledger::Ledger;
+use crate::model::Uri;
+use crate::source::{Source, Sources};
+
+/// The formats that a project is read with. Where two declare the same URI, the earlier wins.
+#[derive(Clone)]
+pub struct Catalog(Vec<&'static dyn Ledger>);
+
+impl Catalog {
+    /// Every format that project-state knows.
+    pub fn standard() -> Self {
+        Self(vec![
+            &formats::ContractMap,
+            &formats::Flows,
+            &formats::Skeletons,
+            &formats::IntegrationLedger,
+            &formats::Wiring,
+            &formats::Lifecycles,
+            &formats::Beads,
+            &formats::TaskMaster,
+        ])
+    }
+
+    /// These formats, and then `ledger`.
+    #[must_use]
+    pub fn with(mut self, ledger: &'static dyn Ledger) -> Self {
+        self.0.push(ledger);
+        self
+    }
+
+    /// The paths of the files that [`Self::layout`] needs.
+    pub fn side_files(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().flat_map(|ledger| ledger.side_files()).copied()
+    }
+
+    /// Where each format's files are in a project that has these `side_files`.
+    pub fn layout(&self, side_files: &Sources) -> Layout {
+        Layout::new(&self.0, side_files)
+    }
+
+    /// The file that would have to declare `uri`, if that file does not exist.
+    pub fn absent_file(&self, uri: &Uri, exists: impl Fn(&str) -> bool) -> Option<String> {
+        let paths: Vec<String> = self.0.iter().flat_map(|ledger| ledger.files_for(uri)).collect();
+        if paths.iter().any(|path| exists(path)) { None } else { paths.into_iter().next() }
+    }
+}
+
+impl Sources {
+    /// What a projection of these sources depends on, under the standard formats.
+    pub fn provenance(&self) -> Provenance {
+        Catalog::standard().layout(self).inventory(self.iter().map(Source::hash)).provenance
+    }
+}

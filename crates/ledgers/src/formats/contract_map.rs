@@ -1,0 +1,98 @@
+//! `progress/contract-map.yaml`: components, their capabilities, and flows.
+
+use project_state_base::{Code, Error, Place, Result, limits};
+
+use super::flows;
+use super::yaml_files::{is_shadowed, yaml_paths};
+use crate::declarations::{Declarations, Declared, Relation};
+use crate::fields;
+use crate::ledger::{Context, Ledger};
+use crate::model::{Class, Kind, Uri};
+use crate::pattern::Pattern;
+use crate::source::{Source, Sources};
+use crate::yaml::{Node, Record};
+
+pub(crate) struct ContractMap;
+
+impl Ledger for ContractMap {
+    fn name(&self) -> &'static str {
+        "map"
+    }
+
+    fn files(&self, _: &Sources) -> Vec<Pattern> {
+        yaml_paths("progress/contract-map").iter().map(|path| Pattern::path(path)).collect()
+    }
+
+    fn is_enough(&self) -> bool {
+        true
+    }
+
+    /// Its flows only describe.
+    fn is_work(&self, kind: Kind) -> bool {
+        kind != Kind::Flow
+    }
+
+    fn lists_each_file(&self) -> bool {
+        true
+    }
+
+    fn read(&self, source: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()> {
+        if is_shadowed(source, context, declarations) {
+            return Ok(());
+        }
+        declarations.read_yaml(source, |map, declarations| {
+            require_components(&map, source)?;
+            declarations.describe(|entry| entry.revision = map.number("revision"));
+            for (id, record) in map.named("components", &["id"]) {
+                declarations.entities.push(component(&id, record)?);
+            }
+            let entry_points = fields::references(&map, "visual_entry_points", Relation::Mentions)?;
+            declarations.mentions.extend(entry_points.into_iter().map(|uri| (source.path().to_owned(), uri)));
+            flows::declare(&map, declarations)
+        })
+    }
+}
+
+/// A map without components is most likely cut short, and must not project as an empty project.
+fn require_components(map: &Record<'_>, source: &Source) -> Result<()> {
+    let components = map.field("components");
+    let cause = match &components {
+        None if *map.node == Node::Null => "the contract map is empty".into(),
+        None => "the contract map has no `components`; it may be truncated".into(),
+        Some(field) => match field.node {
+            empty @ (Node::List(_) | Node::Map(_)) if empty.children().next().is_none() => {
+                field.report(Class::WrongShape, "the contract map declares no components".into());
+                return Ok(());
+            }
+            all @ (Node::List(_) | Node::Map(_)) => {
+                // Counted again, because only the tree shows the entities that aliases add.
+                let with_capabilities =
+                    |it: &Node<'_>| 1 + it.get("capabilities").map_or(0, |its| its.children().count());
+                if all.children().map(with_capabilities).sum::<usize>() <= limits::ENTITIES {
+                    return Ok(());
+                }
+                let message = limits::too_many_entities();
+                return Err(Error::new(Code::LedgerInvalid, message, "split the project").at((&field.origin()).into()));
+            }
+            other => format!("`components` is {}, not a list", other.shape()),
+        },
+    };
+    let line = components.and_then(|field| field.origin().line).unwrap_or(1);
+    let next_step = "list the components under `components:`, or restore the file from version control";
+    Err(Error::new(Code::LedgerInvalid, cause, next_step).at(Place::at(source.path(), line, 1)))
+}
+
+fn component(id: &str, record: Record<'_>) -> Result<Declared> {
+    let uri = Uri::new(Kind::Component, id);
+    let record = record.about(uri.as_str());
+    let capabilities = record.named("capabilities", &["id", "name"]);
+    let children_key = (!capabilities.is_empty()).then_some("capabilities");
+    let mut component = Declared::read(Kind::Component, uri, &record, children_key)?;
+    for (name, node) in capabilities {
+        let uri = Uri::new(Kind::Capability, format_args!("{id}.{name}"));
+        let mut capability = Declared::read(Kind::Capability, uri, &node, None)?;
+        capability.entity.parent = Some(component.entity.uri.clone());
+        component.children.push(capability);
+    }
+    Ok(component)
+}

@@ -1,0 +1,21 @@
+//! One module for each format.
+
+mod contract_map;
+mod flows;
+pub(crate) mod integration;
+mod lifecycle;
+mod loose;
+mod skeletons;
+mod table;
+mod trackers;
+mod wiring;
+mod yaml_files;
+
+pub(crate) use self::contract_map::ContractMap;
+pub(crate) use self::flows::Flows;
+pub(crate) use self::integration::IntegrationLedger;
+pub(crate) use self::lifecycle::Lifecycles;
+pub(crate) use self::skeletons::Skeletons;
+pub(crate) use self::trackers::beads::Beads;
+pub(crate) use self::trackers::task_master::TaskMaster;
+pub(crate) use self::wiring::Wiring;

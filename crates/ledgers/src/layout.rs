@@ -1,0 +1,147 @@
+//! Which of one project's files belong to which ledger format.
+
+use project_state_base::{Code, Error, Place, Provenance, Result, SourceHash, limits};
+
+use crate::ledger::Ledger;
+use crate::observations::ACTIVE_PATH;
+use crate::pattern::{FolderEntry, Found, Pattern};
+use crate::source::{Sources, provenance};
+
+/// A ledger with more files than this is one entry in the journal, even if it lists each elsewhere.
+const MOST_FILES_JOURNALLED: usize = 32;
+
+/// The paths that each format owns in one project.
+pub struct Layout {
+    pub(crate) parts: Vec<Part>,
+}
+
+/// One format's paths.
+pub(crate) struct Part {
+    pub(crate) ledger: &'static dyn Ledger,
+    files: Vec<Pattern>,
+    side_files: Vec<Pattern>,
+}
+
+/// The hashes of a project's sources, as they are recorded.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Inventory {
+    /// What a projection of them depends on.
+    pub provenance: Provenance,
+    /// The same for the journal, where any ledger of many files is one entry.
+    pub summary: Vec<SourceHash>,
+    /// Whether there is any ledger. Observations do not count, since any tool can leave them.
+    pub has_ledgers: bool,
+    has_enough: bool,
+}
+
+impl Inventory {
+    /// Succeeds if these are enough for a projection.
+    pub fn require_enough(&self) -> Result<()> {
+        if self.has_enough {
+            return Ok(());
+        }
+        let next_step = "write the contract map, export beads or Task Master tasks, or name the project's folder \
+                         with --project-root";
+        let missing = Error::new(Code::LedgerMissing, "the contract map does not exist", next_step);
+        Err(missing.at(Place::file("progress/contract-map.yaml")))
+    }
+}
+
+impl Part {
+    pub(crate) fn declares_in(&self, path: &str) -> bool {
+        self.files.iter().any(|pattern| pattern.matches(path))
+    }
+
+    pub(crate) fn has_side_file(&self, path: &str) -> bool {
+        self.ledger.side_files().contains(&path)
+    }
+
+    /// The one entry that stands for all of `files`, which are sorted.
+    pub(crate) fn combined(&self, files: &[SourceHash]) -> SourceHash {
+        let path = self.files.first().map_or(self.ledger.name(), Pattern::as_str).into();
+        SourceHash { path, hash: Provenance { generated_by: String::new(), sources: files.to_vec() }.digest() }
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.files.iter().chain(&self.side_files)
+    }
+}
+
+impl Layout {
+    pub(crate) fn new(ledgers: &[&'static dyn Ledger], side_files: &Sources) -> Self {
+        let part = |ledger: &&'static dyn Ledger| Part {
+            ledger: *ledger,
+            files: ledger.files(side_files),
+            side_files: ledger.side_files().iter().map(|path| Pattern::path(path)).collect(),
+        };
+        Self { parts: ledgers.iter().map(part).collect() }
+    }
+
+    /// Searches for the files that declare things. `list` gives the names in a folder, by its path
+    /// from the project root, and nothing if there is no such folder.
+    pub fn find(&self, list: impl Fn(&str) -> Result<Vec<FolderEntry>>) -> Result<Found> {
+        let mut found = Found::default();
+        for part in &self.parts {
+            part.files.iter().try_for_each(|pattern| pattern.find(&list, &mut found))?;
+            let side_folders = part.ledger.side_files().iter().filter_map(|path| path.rsplit_once('/'));
+            found.folders.extend(side_folders.map(|(folder, _)| folder.to_owned()));
+        }
+        Ok(found)
+    }
+
+    /// The format that reads the file at `path`.
+    pub fn ledger_of(&self, path: &str) -> Option<&'static dyn Ledger> {
+        self.parts.iter().find(|part| part.declares_in(path)).map(|part| part.ledger)
+    }
+
+    /// Whether a change to the file at `path` can change the projection.
+    pub fn is_source(&self, path: &str) -> bool {
+        path == ACTIVE_PATH || self.patterns().any(|pattern| pattern.matches(path))
+    }
+
+    /// Whether a folder at `path` could hold a ledger, at any depth.
+    pub fn can_hold_ledgers(&self, path: &str) -> bool {
+        self.patterns().any(|pattern| pattern.passes_through(path))
+    }
+
+    /// The limit on the size of the file at `path`.
+    pub fn most_bytes(&self, path: &str) -> u64 {
+        match self.ledger_of(path) {
+            Some(ledger) => ledger.most_bytes(),
+            None if path == ACTIVE_PATH => limits::OBSERVATION_BYTES,
+            None => limits::FILE_BYTES,
+        }
+    }
+
+    /// Groups the hashes of the files that were found. A side file counts only beside its ledger.
+    pub fn inventory(&self, hashes: impl IntoIterator<Item = SourceHash>) -> Inventory {
+        let hashes = provenance(hashes).sources;
+        let mut listed = Vec::from_iter(hashes.iter().find(|file| file.path == ACTIVE_PATH).cloned());
+        let mut summary = listed.clone();
+        let mut has_ledgers = false;
+        let mut has_enough = false;
+        for part in &self.parts {
+            let mut files = Vec::from_iter(hashes.iter().filter(|file| part.declares_in(&file.path)).cloned());
+            if files.is_empty() {
+                continue;
+            }
+            has_ledgers = true;
+            has_enough |= part.ledger.is_enough();
+            files.extend(hashes.iter().filter(|file| part.has_side_file(&file.path)).cloned());
+            let entries = if part.ledger.lists_each_file() { files } else { vec![part.combined(&files)] };
+            if entries.len() > MOST_FILES_JOURNALLED {
+                summary.push(part.combined(&entries));
+            } else {
+                summary.extend_from_slice(&entries);
+            }
+            listed.extend(entries);
+        }
+        summary.sort();
+        Inventory { provenance: provenance(listed), summary, has_ledgers, has_enough }
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.parts.iter().flat_map(Part::patterns)
+    }
+}

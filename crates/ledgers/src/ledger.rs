@@ -1,0 +1,97 @@
+//! The trait that every ledger format implements.
+
+use std::cell::RefCell;
+
+use project_state_base::{Digest, Result, limits};
+
+use crate::declarations::Declarations;
+use crate::model::{Entity, Kind, Uri};
+use crate::pattern::Pattern;
+use crate::source::{Source, Sources};
+
+/// One format. Finding the project's root, reading, hashing, `watch`, the hooks, the limits and the
+/// cache all work from these answers alone.
+pub trait Ledger: Sync {
+    /// Its name, in lower-case letters.
+    fn name(&self) -> &'static str;
+
+    /// The paths of the files that declare nothing but change how the others are found or read,
+    /// such as a tool's config.
+    fn side_files(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The files that declare things. `side_files` holds those of [`Self::side_files`] that exist.
+    fn files(&self, side_files: &Sources) -> Vec<Pattern>;
+
+    /// Whether a project needs no other ledger.
+    fn is_enough(&self) -> bool;
+
+    /// Whether its entities of this kind are offered as work.
+    fn is_work(&self, kind: Kind) -> bool;
+
+    /// Adds what `file` declares. An error refuses the whole project, so a fault that leaves the
+    /// rest readable is a finding instead.
+    fn read(&self, file: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()>;
+
+    /// How to close `item`, which `file` declares; none if the format has no way.
+    fn close(&self, _file: &Source, _item: &Entity) -> Result<Option<Closing>> {
+        Ok(None)
+    }
+
+    /// The limit on the size of each of its files.
+    fn most_bytes(&self) -> u64 {
+        limits::FILE_BYTES
+    }
+
+    /// Whether `generated_from` has an entry for each file. Otherwise all share one, whose path is
+    /// the first pattern, so that thousands of files add nothing to a projection's header.
+    fn lists_each_file(&self) -> bool {
+        false
+    }
+
+    /// The paths, the usual one first, of which one must exist for this format to declare `uri`.
+    fn files_for(&self, _uri: &Uri) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// What it takes to close an item.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Closing {
+    /// Replace the file's content with this.
+    Edit(Vec<u8>),
+    /// Nothing: the file has it as closed.
+    AlreadyClosed,
+    /// The file has another writer. This says what to ask of it.
+    NextStep(String),
+}
+
+/// The project's other files, for a reader that depends on them.
+///
+/// Each look is remembered, so that a file's cached parse is dropped when what it looked at changes.
+pub struct Context<'a> {
+    sources: &'a Sources,
+    consulted: RefCell<Vec<Consulted>>,
+}
+
+/// A path, and the hash of the file there if there was one.
+pub(crate) type Consulted = (String, Option<Digest>);
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(sources: &'a Sources) -> Self {
+        Self { sources, consulted: RefCell::default() }
+    }
+
+    /// The ledger or side file at `path`.
+    pub fn file(&self, path: &str) -> Option<&'a Source> {
+        let file = self.sources.get(path);
+        self.consulted.borrow_mut().push((path.into(), file.map(Source::digest)));
+        file
+    }
+
+    pub(crate) fn into_consulted(self) -> Vec<Consulted> {
+        self.consulted.into_inner()
+    }
+}

@@ -1,0 +1,29 @@
+//! The ledger formats: which files each one owns, what their bytes declare, and how to close an
+//! item. Nothing here touches a disk or a clock, or resolves a name.
+//!
+//! A format is one implementation of [`Ledger`] and one entry in [`Catalog::standard`].
+//!
+//! This crate serves the `project-state` binary, which is the supported interface.
+
+pub mod caller;
+mod catalog;
+pub mod claim;
+pub mod declarations;
+mod fields;
+mod formats;
+mod layout;
+mod ledger;
+pub mod model;
+pub mod observations;
+mod parsing;
+mod pattern;
+mod source;
+mod yaml;
+
+pub use catalog::Catalog;
+pub use layout::{Inventory, Layout};
+pub use ledger::{Closing, Context, Ledger};
+pub use parsing::{Parsed, ParsedLedgers};
+pub use pattern::{FolderEntry, Found, Pattern};
+pub use source::{GENERATED_BY, Source, Sources, provenance};
+pub use yaml::{from_yaml, to_yaml};

@@ -1,0 +1,98 @@
+//! One node of the graph.
+
+use std::sync::Arc;
+
+use project_state_base::canonical::Json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{EntryPoint, Kind, Modifier, Origin, Quoted, Status, Uri};
+
+/// One node of the graph. Every list is sorted, and every URI in one names an entity.
+// The fields are in canonical order, which spares the writer a sort for each entity.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Entity {
+    /// What it needs first.
+    pub blocked_by: Vec<Uri>,
+    /// What needs it first: the exact inverse of `blocked_by`.
+    pub blocking: Vec<Uri>,
+    /// What it uses at run time. This never affects order or readiness.
+    pub calls: Vec<Uri>,
+    /// Set if it only describes, as a UI component does, though others of its kind are work.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub descriptive: bool,
+    /// Its node as the ledger has it, less its child entities.
+    pub detail: Json,
+    /// Its identity across renames.
+    pub entity_uuid: Option<String>,
+    /// Why it is a root, if it is tagged as one.
+    pub entry_point: Option<EntryPoint>,
+    /// The flows that it takes part in.
+    pub flow_refs: Vec<Uri>,
+    /// What it is.
+    pub kind: Kind,
+    /// The severity of the newest unresolved observation about it.
+    pub last_observation_severity: Option<String>,
+    /// Its node's own `last_touched`.
+    pub last_touched: Option<String>,
+    /// A condition beside the status.
+    pub modifier: Option<Modifier>,
+    /// A capability's component, or the first of a task's `parents`.
+    pub parent: Option<Uri>,
+    /// The tasks that a task is a part of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parents: Vec<Uri>,
+    /// A task's priority in its tracker; 0 is the most urgent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub priority: Option<u8>,
+    /// The RFC 6901 pointer to its node in `source_ledger`.
+    pub source_jsonpointer: String,
+    /// The file that declares it.
+    pub source_ledger: Arc<str>,
+    /// The ledger stage, or the tracker's own word, that its status comes from.
+    pub stage: Option<String>,
+    /// How far along it is.
+    pub status: Status,
+    /// The ledger's own counts, or else `{"scenarios": n}`.
+    #[schemars(extend("type" = "object"))]
+    pub test_count: Json,
+    /// The paths of its tests.
+    pub tests: Vec<String>,
+    /// The design tokens that it uses.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tokens: Vec<Uri>,
+    /// Needs that name nothing, as they were written. Any one keeps it from being buildable.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unresolved: Vec<String>,
+    /// Its name.
+    pub uri: Uri,
+    /// The interactions that are bound to it.
+    pub visual_refs: Vec<Uri>,
+}
+
+impl Entity {
+    /// One line on what it is for, if its ledger has one.
+    pub fn purpose(&self) -> Option<String> {
+        Quoted::of(&self.detail).purpose(self.kind)
+    }
+
+    /// Whether it is offered once nothing holds it.
+    pub fn is_work(&self) -> bool {
+        self.kind.can_be_work() && !self.descriptive
+    }
+
+    /// The test scenarios that its ledger lists.
+    pub fn scenarios(&self) -> Vec<Json> {
+        Quoted::of(&self.detail).scenarios()
+    }
+
+    /// A capability's component. A task's parent lends it no edges.
+    pub fn component(&self) -> Option<&Uri> {
+        self.parent.as_ref().filter(|_| self.kind == Kind::Capability)
+    }
+
+    /// Where its node is, which starts at `line`.
+    pub fn origin(&self, line: Option<usize>) -> Origin {
+        Origin { path: self.source_ledger.clone(), line, jsonpointer: Some(self.source_jsonpointer.as_str().into()) }
+    }
+}

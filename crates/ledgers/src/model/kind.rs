@@ -1,0 +1,49 @@
+//! The kinds of entity.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What an entity is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// A component of the contract map, or a UI component.
+    Component,
+    /// One thing that a component can do.
+    Capability,
+    /// A path through the system.
+    Flow,
+    /// One interaction on a screen.
+    VisualElement,
+    /// A design token.
+    Token,
+    /// A symbol of the wiring snapshot.
+    Wire,
+    /// An item of a work tracker.
+    Task,
+}
+
+impl Kind {
+    /// Every kind.
+    pub const ALL: [Self; 7] =
+        [Self::Component, Self::Capability, Self::Flow, Self::VisualElement, Self::Token, Self::Wire, Self::Task];
+
+    /// What its URIs have before `://`.
+    pub fn scheme(self) -> &'static str {
+        match self {
+            Self::Component => "component",
+            Self::Capability => "capability",
+            Self::Flow => "flow",
+            Self::VisualElement => "skeleton",
+            Self::Token => "token",
+            Self::Wire => "wire",
+            Self::Task => "task",
+        }
+    }
+
+    /// Whether an entity of this kind is work, where its ledger says so.
+    pub fn can_be_work(self) -> bool {
+        matches!(self, Self::Component | Self::Capability | Self::Flow | Self::Task)
+    }
+}

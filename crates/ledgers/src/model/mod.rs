@@ -1,0 +1,17 @@
+//! The values that ledgers declare and that a projection keeps.
+
+mod entity;
+mod finding;
+mod kind;
+mod quoted;
+mod uri;
+mod words;
+
+pub(crate) use project_state_base::{SourceEntry, UnknownWord};
+
+pub use self::entity::Entity;
+pub use self::finding::{Class, Finding, Origin, Severity};
+pub use self::kind::Kind;
+pub use self::quoted::Quoted;
+pub use self::uri::Uri;
+pub use self::words::{EntryPoint, Modifier, Stage, Status};

@@ -1,0 +1,66 @@
+//! The few keys of an entity's `detail` that answers use.
+
+use project_state_base::canonical::Json;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Kind;
+
+/// The keys that say what an entity is called, what it is for and where its code is.
+#[derive(Default, Deserialize)]
+pub struct Quoted {
+    purpose: Option<Json>,
+    description: Option<Json>,
+    name: Option<Json>,
+    title: Option<Json>,
+    source_paths: Option<Json>,
+    test_scenarios: Option<Json>,
+}
+
+fn texts(values: [&Option<Json>; 2]) -> Vec<String> {
+    values.into_iter().flatten().filter_map(Json::read).collect()
+}
+
+impl Quoted {
+    /// Those keys of `detail`.
+    pub fn of(detail: &Json) -> Self {
+        // serde would also fill a struct from a list, by position.
+        detail.as_str().starts_with('{').then(|| detail.read()).flatten().unwrap_or_default()
+    }
+
+    /// Its `title` and `name`.
+    pub fn titles(&self) -> Vec<String> {
+        texts([&self.title, &self.name])
+    }
+
+    /// Its `purpose` and `description`.
+    pub fn explanations(&self) -> Vec<String> {
+        texts([&self.purpose, &self.description])
+    }
+
+    /// A task's description can run to pages, and its title is the line.
+    pub fn purpose(&self, kind: Kind) -> Option<String> {
+        let [first, second] = [self.explanations(), self.titles()];
+        if kind == Kind::Task { second.into_iter().chain(first).next() } else { first.into_iter().chain(second).next() }
+    }
+
+    /// Its `source_paths`, however they are nested.
+    pub fn source_paths(&self) -> Vec<String> {
+        let (mut paths, mut pending) =
+            (Vec::new(), Vec::from_iter(self.source_paths.as_ref().and_then(Json::read::<Value>)));
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::String(path) if !path.trim().is_empty() => paths.push(path),
+                Value::Array(items) => pending.extend(items.into_iter().rev()),
+                Value::Object(by_name) => pending.extend(by_name.into_iter().rev().map(|(_, item)| item)),
+                _ => {}
+            }
+        }
+        paths
+    }
+
+    pub(crate) fn scenarios(self) -> Vec<Json> {
+        let Some(scenarios) = self.test_scenarios else { return Vec::new() };
+        scenarios.read().unwrap_or_else(|| vec![scenarios])
+    }
+}

@@ -1,0 +1,199 @@
+//! Patterns of paths from the project root, and the search for the files that they match.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use globset::{Glob, GlobMatcher};
+use project_state_base::Result;
+
+/// A glob such as `specs/*/tasks.md` or `plans/**/*.{md,txt}`.
+///
+/// It is matched one folder at a time, so a search lists only the folders that can hold a match.
+#[derive(Debug)]
+pub struct Pattern {
+    text: String,
+    segments: Vec<Segment>,
+}
+
+#[derive(Debug)]
+enum Segment {
+    Name(String),
+    /// Compiled on first use, since most projects lack most formats' folders.
+    Glob(String, OnceLock<Option<GlobMatcher>>),
+    /// `**`
+    AnyFolders,
+}
+
+/// One name in a folder.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct FolderEntry {
+    /// The name.
+    pub name: String,
+    /// Whether it is a folder, and not a link to one.
+    pub is_folder: bool,
+}
+
+impl FolderEntry {
+    /// The entry `name`.
+    pub fn new(name: String, is_folder: bool) -> Self {
+        Self { name, is_folder }
+    }
+}
+
+/// What a search found, by paths from the project root.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Found {
+    /// The files that match.
+    pub files: BTreeSet<String>,
+    /// The folders that were listed, or would have been if they existed.
+    pub folders: BTreeSet<String>,
+}
+
+impl Segment {
+    fn accepts(&self, name: &str) -> bool {
+        match self {
+            Self::Name(own) => own == name,
+            // Editors keep their locks and swap files under hidden names.
+            _ if name.starts_with('.') => false,
+            Self::AnyFolders => true,
+            Self::Glob(glob, matcher) => {
+                let compile = || Glob::new(glob).ok().map(|glob| glob.compile_matcher());
+                matcher.get_or_init(compile).as_ref().is_some_and(|matcher| matcher.is_match(name))
+            }
+        }
+    }
+}
+
+impl Pattern {
+    /// The files that `glob` matches. Only a literal name matches a hidden one.
+    pub fn glob(glob: &str) -> Self {
+        let segment = |part: &str| match part {
+            "**" => Segment::AnyFolders,
+            _ if part.contains(['*', '?', '[', '{']) => Segment::Glob(part.into(), OnceLock::new()),
+            _ => Segment::Name(part.into()),
+        };
+        Self { text: glob.into(), segments: glob.split('/').map(segment).collect() }
+    }
+
+    /// The one file at `path`, whatever characters that has.
+    pub fn path(path: &str) -> Self {
+        Self { text: path.into(), segments: path.split('/').map(|name| Segment::Name(name.into())).collect() }
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn matches(&self, path: &str) -> bool {
+        self.positions_after(path).contains(&self.segments.len())
+    }
+
+    /// Whether a folder at `path` could hold a match, at any depth.
+    pub(crate) fn passes_through(&self, path: &str) -> bool {
+        self.positions_after(path).iter().any(|position| *position < self.segments.len())
+    }
+
+    /// Adds its matches to `found`. `list` gives nothing for a folder that does not exist.
+    pub(crate) fn find(&self, list: &impl Fn(&str) -> Result<Vec<FolderEntry>>, found: &mut Found) -> Result<()> {
+        let mut pending = vec![(String::new(), 0)];
+        while let Some((folder, position)) = pending.pop() {
+            let Some(segment) = self.segments.get(position) else { continue };
+            let is_last = position + 1 == self.segments.len();
+            let inside = |name: &str| join(&folder, name);
+            found.folders.insert(folder.clone());
+            match segment {
+                Segment::Name(name) if !is_last => pending.push((inside(name), position + 1)),
+                Segment::AnyFolders => {
+                    let folders = list(&folder)?.into_iter().filter(|it| it.is_folder && segment.accepts(&it.name));
+                    pending.extend(folders.map(|entry| (inside(&entry.name), position)));
+                    pending.push((folder, position + 1));
+                }
+                _ => {
+                    let entries = list(&folder)?.into_iter().filter(|entry| segment.accepts(&entry.name));
+                    let paths = entries.map(|entry| inside(&entry.name));
+                    if is_last {
+                        found.files.extend(paths);
+                    } else {
+                        pending.extend(paths.map(|path| (path, position + 1)));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// How many segments can have been used up by the names of `path`.
+    fn positions_after(&self, path: &str) -> Vec<usize> {
+        let mut positions = vec![0];
+        for name in path.split('/') {
+            let mut next = Vec::new();
+            while let Some(position) = positions.pop() {
+                match self.segments.get(position) {
+                    Some(segment @ Segment::AnyFolders) => {
+                        next.extend(segment.accepts(name).then_some(position));
+                        positions.push(position + 1);
+                    }
+                    Some(segment) if segment.accepts(name) => next.push(position + 1),
+                    _ => {}
+                }
+            }
+            next.sort_unstable();
+            next.dedup();
+            positions = next;
+        }
+        positions
+    }
+}
+
+fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn random_path(rng: &mut fastrand::Rng, folders: &[&str], files: &[&str]) -> String {
+        let folders = String::from_iter((0..rng.usize(..4)).map(|_| format!("{}/", rng.choice(folders).unwrap())));
+        folders + rng.choice(files).unwrap()
+    }
+
+    fn list(files: &[String], folder: &str) -> Vec<FolderEntry> {
+        let inside = files.iter().filter_map(|file| file.strip_prefix(&join(folder, "")));
+        inside.map(|rest| FolderEntry::new(rest.split('/').next().unwrap().into(), rest.contains('/'))).collect()
+    }
+
+    #[test]
+    fn searching_and_matching_agree_with_a_glob_of_the_whole_path() {
+        let mut matched = 0;
+        for seed in 0..200 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let files = Vec::from_iter((0..30).map(|_| random_path(&mut rng, &["a", "b"], &["x.md", "y.md", "z.txt"])));
+            let glob = random_path(&mut rng, &["a", "b", "*", "**"], &["x.md", "*.md", "{y.md,z.txt}"]);
+            let oracle = globset::GlobBuilder::new(&glob).literal_separator(true).build().unwrap().compile_matcher();
+            let expected = BTreeSet::from_iter(files.iter().filter(|file| oracle.is_match(file)).cloned());
+
+            let pattern = Pattern::glob(&glob);
+            let mut found = Found::default();
+            pattern.find(&|folder| Ok(list(&files, folder)), &mut found).unwrap();
+            assert_eq!(found.files, expected, "{glob}");
+            for file in &files {
+                assert_eq!(pattern.matches(file), expected.contains(file), "{glob} on {file}");
+            }
+            for (folder, _) in expected.iter().filter_map(|file| file.rsplit_once('/')) {
+                assert!(pattern.passes_through(folder) && found.folders.contains(folder), "{glob} in {folder}");
+            }
+            matched += expected.len();
+        }
+        assert!(matched > 200);
+    }
+
+    #[test]
+    fn only_a_literal_name_matches_a_hidden_one() {
+        let pattern = Pattern::glob(".plans/**/*.md");
+        assert!(pattern.matches(".plans/a/b.md"));
+        assert!(!pattern.matches(".plans/a/.#b.md") && !pattern.matches(".plans/.git/b.md"));
+    }
+}
