@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::support::{HEALTHY, MAP, Outcome, Project, at_once, each};
+use crate::support::{HEALTHY, MAP, Outcome, Project, at_once, each, rounds};
 
 #[test]
 fn what_is_left_out_is_carried_over_and_what_is_empty_is_cleared() {
@@ -144,7 +144,7 @@ fn sixteen_writers_some_killed_lose_nothing_that_was_acknowledged() {
             let outcome = Outcome::wait(&command, child);
             outcome.code.map(|_| outcome.exits(0)).map(|_| text)
         };
-        (0..10).map(attempt).collect::<Vec<_>>()
+        (0..rounds(4, 10)).map(attempt).collect::<Vec<_>>()
     };
     let attempts: Vec<Option<String>> = at_once(write).into_iter().flat_map(Result::unwrap).collect();
     assert!(attempts.iter().any(Option::is_none), "some writers must have been killed");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::thread;
 use std::time::Instant;
 
-use crate::support::{BROKEN, CLAIM, Fault, HEALTHY, LATEST, MAP, Project};
+use crate::support::{BROKEN, CLAIM, Fault, HEALTHY, LATEST, MAP, Project, rounds};
 
 /// After an interrupted command: `latest.json` is the old one or the next, everything verifies,
 /// and an ordinary command finishes the work. Says whether the promotion had happened.
@@ -82,7 +82,7 @@ fn a_failure_or_a_kill_at_every_step_of_the_first_run() {
 }
 
 #[test]
-fn two_hundred_kills_at_seeded_moments() {
+fn kills_at_seeded_moments() {
     let mut rng = fastrand::Rng::with_seed(9);
     let (mut kills, mut after_the_commit) = (0, 0);
     for batch in 0.. {
@@ -101,11 +101,11 @@ fn two_hundred_kills_at_seeded_moments() {
             child.kill().unwrap();
             let was_killed = child.wait().unwrap().code().is_none();
             let was_promoted = recovers(&project, Some(&old), &format!("batch {batch}, round {round}"));
-            kills += u32::from(was_killed);
-            after_the_commit += u32::from(was_killed && was_promoted);
+            kills += usize::from(was_killed);
+            after_the_commit += usize::from(was_killed && was_promoted);
         }
         project.assert_sound();
-        if kills >= 200 && after_the_commit > 0 {
+        if kills >= rounds(30, 200) && after_the_commit > 0 {
             break;
         }
         assert!(batch < 200, "the kills keep missing");

@@ -7,7 +7,7 @@ use std::{fs, thread};
 use project_state_storage::key::Key;
 use project_state_storage::seal::Sealed;
 
-use crate::support::{BROKEN, HEALTHY, LATEST, MAP, Project, at_once};
+use crate::support::{BROKEN, HEALTHY, LATEST, MAP, Project, at_once, rounds};
 
 #[test]
 fn sixteen_editors_never_tear_the_file_or_repeat_a_generation() {
@@ -17,7 +17,7 @@ fn sixteen_editors_never_tear_the_file_or_repeat_a_generation() {
     project.json("reconcile --promote");
     let edit_and_promote = |worker: usize| {
         let mut promotions = Vec::new();
-        for round in 0..4 {
+        for round in 0..rounds(2, 4) {
             project.write(MAP, format!("{}- {{id: w{worker}r{round}}}", [HEALTHY, BROKEN][round % 2]));
             let outcome = if worker.is_multiple_of(2) {
                 project.run("reconcile --promote")
@@ -78,7 +78,7 @@ fn of_sixteen_first_runs_one_builds_and_all_agree() {
 #[test]
 fn queries_beside_a_reconcile_never_leave_its_projection_stale() {
     let project = Project::with_map(BROKEN);
-    for round in 1..=10 {
+    for round in 1..=rounds(3, 10) as u64 {
         project.write(MAP, format!("{BROKEN}- {{id: n{round}}}"));
         let replies = at_once(|worker| project.json(if worker < 3 { "reconcile --promote" } else { "query orphans" }));
         assert!(replies.iter().all(Result::is_ok));

@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{HEALTHY, LEDGER, MAP, Project, at_once, each, eventually, short_id};
+use crate::support::{HEALTHY, LEDGER, MAP, Project, at_once, each, eventually, rounds, short_id};
 
 fn next(project: &Project) -> Value {
     project.json("claim next --agent a --json")
 }
 
 #[test]
-fn in_a_hundred_rounds_of_sixteen_there_is_one_winner_each_time() {
+fn in_every_round_of_sixteen_claimants_there_is_one_winner() {
     let project = Project::empty();
-    for round in 1..=100 {
+    for round in 1..=rounds(10, 100) {
         project.text("task add work");
         let outcomes =
             at_once(|agent| project.run(&format!("claim create --agent agent-{agent} --task-id t-{round} --json")));

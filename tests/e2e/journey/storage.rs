@@ -7,15 +7,16 @@ use serde_json::{Value, json};
 
 use super::inquiry::{STUDY, draft};
 use super::{STATE, snapshot};
-use crate::support::{Fault, Project, each};
+use crate::support::{Fault, Project, each, rounds};
 
 #[test]
 fn eight_processes_lose_no_write_and_repeat_no_id() {
     let project = Project::with_journey();
+    let turns = rounds(5, 25);
     let write = |writer: usize| {
         let add =
             |turn| project.did(&format!("add need --statement {writer}.{turn}"))["id"].as_str().unwrap().to_owned();
-        (0..25).map(add).collect::<Vec<_>>()
+        (0..turns).map(add).collect::<Vec<_>>()
     };
     let ids: BTreeSet<String> = thread::scope(|scope| {
         let writers: Vec<_> = (0..8).map(|writer| scope.spawn(move || write(writer))).collect();
@@ -23,10 +24,11 @@ fn eight_processes_lose_no_write_and_repeat_no_id() {
     });
     let statements: BTreeSet<_> =
         each(&project.state()["needs"], "statement").iter().map(ToString::to_string).collect();
-    assert_eq!((ids.len(), statements.len()), (200, 200));
+    assert_eq!((ids.len(), statements.len()), (8 * turns, 8 * turns));
+    let revisions = 8 * turns + 1;
     assert_eq!(
         project.did("verify"),
-        json!({"ok": true, "revision": 201, "snapshots": 201, "sealed": 201, "problems": []})
+        json!({"ok": true, "revision": revisions, "snapshots": revisions, "sealed": revisions, "problems": []})
     );
 }
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::relay::{Intercepted, Relay};
 use super::{machine, tasks};
-use crate::support::{Outcome, Project, Server, eventually, sql};
+use crate::support::{Outcome, Project, Server, eventually, rounds, sql};
 
 #[test]
 fn while_the_database_is_away_or_silent_the_local_layers_answer_and_writes_fail() {
@@ -88,7 +88,7 @@ fn a_database_that_stays_away_after_an_append_is_not_said_to_have_stored_nothing
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn sixty_four_machines_drain_a_thousand_tasks_through_a_kill_of_the_server() {
+fn sixty_four_machines_drain_the_tasks_through_a_kill_of_the_server() {
     let server = Server::own();
     let url = server.database();
     // A server that acknowledges before it has written must not lose our events either.
@@ -98,7 +98,8 @@ fn sixty_four_machines_drain_a_thousand_tasks_through_a_kill_of_the_server() {
         project.write(".project-state.yaml", "project: ferry");
         project
     };
-    let (lead, work) = (checkout(), Vec::from_iter((0..1000).map(|number| format!("work {number}"))));
+    let task_count = rounds(300, 1000);
+    let (lead, work) = (checkout(), Vec::from_iter((0..task_count).map(|number| format!("work {number}"))));
     lead.checkpoint("", json!({"message": "all the work", "tasks": work}));
 
     let (acknowledged, turned_away) = (Mutex::new(Vec::new()), Mutex::new(0));
@@ -118,20 +119,20 @@ fn sixty_four_machines_drain_a_thousand_tasks_through_a_kill_of_the_server() {
     };
     thread::scope(|scope| {
         (0..64).for_each(|agent| drop(scope.spawn(move || drain(agent))));
-        (1..=10).for_each(|step| eventually(|| acknowledged.lock().unwrap().len() >= step * 50));
+        (1..=10).for_each(|step| eventually(|| acknowledged.lock().unwrap().len() >= step * task_count / 20));
         assert!(server.script("kill").status().unwrap().success());
         eventually(|| *turned_away.lock().unwrap() > 0);
-        assert!(acknowledged.lock().unwrap().len() < 1000 && server.script("start").status().unwrap().success());
+        assert!(acknowledged.lock().unwrap().len() < task_count && server.script("start").status().unwrap().success());
     });
 
     let by_task = |claims: &[Value]| {
-        assert_eq!(claims.len(), 1000);
+        assert_eq!(claims.len(), task_count);
         BTreeMap::from_iter(
             claims.iter().map(|it| (it["task_id"].to_string(), [it["id"].clone(), it["agent"].clone()])),
         )
     };
     let stored = by_task(lead.json("claim list --all --json")["claims"].as_array().unwrap());
-    assert_eq!((stored.len(), by_task(&acknowledged.lock().unwrap())), (1000, stored));
+    assert_eq!((stored.len(), by_task(&acknowledged.lock().unwrap())), (task_count, stored));
     assert_eq!(lead.json("verify")["ok"], true);
 }
 

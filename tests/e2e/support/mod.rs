@@ -45,6 +45,15 @@ pub(crate) fn eventually(mut condition: impl FnMut() -> bool) {
     }
 }
 
+/// How often a heavy test repeats its work: `full` with `PROJECT_STATE_TEST_ROUNDS=full`, and otherwise `usual`.
+pub(crate) fn rounds(usual: usize, full: usize) -> usize {
+    match std::env::var_os("PROJECT_STATE_TEST_ROUNDS") {
+        None => usual,
+        Some(setting) if setting == "full" => full,
+        Some(setting) => panic!("PROJECT_STATE_TEST_ROUNDS is {setting:?}; set it to `full`, or leave it unset"),
+    }
+}
+
 /// Runs `work` on 16 threads, each of which starts real processes.
 pub(crate) fn at_once<T: Send>(work: impl Fn(usize) -> T + Sync) -> Vec<thread::Result<T>> {
     thread::scope(|scope| {
