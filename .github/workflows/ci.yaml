@@ -1,5 +1,10 @@
 name: CI
-on: [push, pull_request]
+on:
+  push:
+  pull_request:
+  # Once a week, with the races and crash tests at their full counts.
+  schedule:
+    - cron: "17 3 * * 1"
 permissions:
   contents: read
 
@@ -14,8 +19,6 @@ jobs:
       options: --init
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 20
@@ -23,3 +26,6 @@ jobs:
       - run: rustup component add clippy rustfmt
       - run: git config --global --add safe.directory "$PWD"
       - run: .ci/run
+        if: github.event_name != 'schedule'
+      - run: PROJECT_STATE_TEST_ROUNDS=full .ci/run
+        if: github.event_name == 'schedule'
