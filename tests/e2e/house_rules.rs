@@ -45,10 +45,10 @@ fn the_projector_and_the_ledgers_touch_no_disk_clock_or_environment() {
 }
 
 #[test]
-fn only_the_journeys_store_and_desk_touch_disk_or_clock() {
+fn only_the_journeys_store_and_service_touch_disk_or_clock() {
     let impure = files_with("journey", &["std::fs", "std::env", "disk::", "::now(", "random_bytes"]);
     assert!(
-        impure.iter().all(|path| path.starts_with("store/") || path == "desk.rs" || path.starts_with("tests")),
+        impure.iter().all(|path| path.starts_with("store/") || path == "service.rs" || path.starts_with("tests")),
         "{impure:?}"
     );
 }

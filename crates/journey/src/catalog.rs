@@ -1,4 +1,4 @@
-//! Every record by its id, with what the history says became of it.
+//! An index of every record by id, with the history events that closed records.
 
 use std::collections::HashMap;
 
@@ -60,7 +60,7 @@ impl<'a> Entry<'a> {
         self.record.text("status")
     }
 
-    /// What it says, in a line.
+    /// The record's main fields on one line.
     pub(crate) fn headline(&self) -> String {
         let named = self.kind.row().headline.iter().filter_map(|field| self.record.get(field));
         let is_prose =
@@ -144,7 +144,7 @@ impl<'a> Catalog<'a> {
         }
     }
 
-    /// What became of `entry`, from its own fields where its kind has them, and from the history.
+    /// Why `entry` was closed, from its own fields where its kind has them, and from the history.
     pub(crate) fn closure(&self, entry: Entry<'_>) -> Option<Closure> {
         let event = self.closings.get(entry.handle().as_str()).copied();
         let field = |key| {
@@ -158,13 +158,13 @@ impl<'a> Catalog<'a> {
         })
     }
 
-    /// The assumptions that depart so far from the format that nothing can be said of their risk.
+    /// The handles of the assumptions that fail to deserialize, so that their risk is unknown.
     pub(crate) fn unreadable_assumptions(&self) -> Vec<String> {
-        let suspects = self.of_kind(Kind::Assumption).filter(|_| !self.state.departures.is_empty());
+        let suspects = self.of_kind(Kind::Assumption).filter(|_| !self.state.format_errors.is_empty());
         suspects.filter(|entry| entry.read::<Assumption>().is_none()).map(|entry| entry.handle()).collect()
     }
 
-    /// The assumptions that count: an unsettled one that was superseded has handed its risk on.
+    /// The assumptions that count. An unsettled one that was superseded does not: its successor has the risk.
     pub(crate) fn assumptions(&self) -> Vec<Assumption> {
         let counts = |entry: Entry<'_>| {
             entry.read::<Assumption>().filter(|it| it.status.is_settled() || self.closure(entry).is_none())

@@ -25,9 +25,9 @@ pub(crate) fn is_id_key(key: &str) -> bool {
 
 /// The highest number of each prefix.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Marks(BTreeMap<String, u64>);
+pub(crate) struct HighestIds(BTreeMap<String, u64>);
 
-impl Marks {
+impl HighestIds {
     pub(crate) fn note(&mut self, id: &str) {
         if let Some((prefix, number)) = split(id) {
             self.raise(prefix, number);
@@ -58,7 +58,7 @@ impl Marks {
         self.0.get(prefix).copied().unwrap_or(0)
     }
 
-    /// The marks that are higher here than in `earlier`.
+    /// The prefixes whose number is higher here than in `earlier`.
     pub(crate) fn above(&self, earlier: &Self) -> Self {
         Self(self.0.clone().into_iter().filter(|(prefix, number)| *number > earlier.highest(prefix)).collect())
     }

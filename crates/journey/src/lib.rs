@@ -8,12 +8,14 @@
 
 mod catalog;
 mod change;
-mod desk;
 mod ids;
 mod json;
 mod kinds;
+mod lists;
+mod released;
 mod report;
 mod rules;
+mod service;
 mod shape;
 mod state;
 mod store;
@@ -21,19 +23,23 @@ mod store;
 mod tests;
 
 pub use catalog::Closure;
-pub use change::{Change, Control, Draft, Framing, Opening, Orientation, Receipt, Remark, Step};
-pub use desk::{Desk, Exported, Request, Response, Sensitive, Validation};
+pub use change::{Change, Control, Draft, Framing, MemoryNote, Orientation, Receipt, SessionOptions, Step};
 pub use json::{Json, Object};
 pub use kinds::{Field, FieldType, Kind};
-pub use report::{Assessment, Burndown, Diff, History, HistoryEvent, RecordList, RecordView, Summary, Tally, Why};
+pub use lists::some_of;
+#[doc(hidden)]
+pub use released::{Desk, Diff, History, Opening, Remark};
+pub use report::{
+    Assessment, Burndown, HistoryEvent, JourneyHistory, RecordList, RecordView, RevisionDiff, Summary, Tally, Why,
+};
+pub use service::{Exported, JourneyService, Request, Response, Sensitive, Validation};
 pub use shape::Vocabulary;
 pub use store::{FOLDER, Verification};
 
 /// The format's vocabularies that commands take as arguments.
 pub mod words {
-    pub use crate::shape::document::{
-        Archetype, Basis, Degree, Depth, Member, MemoryKind, Mode, Reversibility, StartingPoint, View,
-    };
+    pub use crate::shape::common::{Member, MemoryKind};
+    pub use crate::shape::document::{Archetype, Basis, Degree, Depth, Mode, Reversibility, StartingPoint, View};
     pub use crate::shape::learning::{AssumptionStatus, Level, Provenance};
     pub use crate::shape::session::{
         Activity, AdaptationSource, ContributionKind, Disposition, FacilitatorLevel, GuidanceRequest, Involvement,
@@ -44,19 +50,4 @@ pub mod words {
 /// The JSON Schema of `project.json`.
 pub fn state_schema(generator: schemars::SchemaGenerator) -> schemars::Schema {
     generator.into_root_schema_for::<shape::document::Document>()
-}
-
-/// The first of `found`, and how many more there are.
-fn first_of(found: &[impl std::fmt::Display]) -> String {
-    match found {
-        [] => String::new(),
-        [only] => only.to_string(),
-        [first, more @ ..] => format!("{first} (and {} more)", more.len()),
-    }
-}
-
-/// At most `most` of `ids`, and how many more there are.
-pub fn some_of(ids: &[String], most: usize) -> String {
-    let (shown, more) = ids.split_at(ids.len().min(most));
-    if more.is_empty() { shown.join(", ") } else { format!("{} and {} more", shown.join(", "), more.len()) }
 }

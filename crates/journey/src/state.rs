@@ -7,8 +7,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::json::{Json, Object};
-use crate::kinds::{Home, Kind, Outline};
-use crate::shape::document::{BuildGate, Challenge, Classification, Course, Document, Event, Project};
+use crate::kinds::{Kind, Location, Outline};
+use crate::lists::first_of;
+use crate::shape::document::{BuildGate, Challenge, Classification, Document, Event, Process, Project};
 use crate::shape::values::Whole;
 use crate::shape::{self, Problem, Vocabulary};
 
@@ -19,8 +20,8 @@ pub(crate) struct State {
     /// Always an object.
     document: Json,
     pub(crate) filed: BTreeMap<Kind, Vec<Json>>,
-    /// All that was wrong with the document as it was written, mere spelling included.
-    pub(crate) departures: Vec<Problem>,
+    /// The document's format errors as it was read, before any respelling.
+    pub(crate) format_errors: Vec<Problem>,
 }
 
 /// A part of the document with a type of its own.
@@ -39,14 +40,14 @@ sections!(
     Project = "project",
     Challenge = "challenge",
     Classification = "classification",
-    Course = "journey",
+    Process = "journey",
     BuildGate = "build_gate",
     Vec<Event> = "history"
 );
 
 impl State {
     pub(crate) fn new(document: Object) -> Self {
-        Self { document: Json::Object(document), filed: BTreeMap::new(), departures: Vec::new() }
+        Self { document: Json::Object(document), filed: BTreeMap::new(), format_errors: Vec::new() }
     }
 
     /// Takes any JSON object, unless it is of a later format, and spells it as the format does.
@@ -54,7 +55,7 @@ impl State {
         Self::parse_unchecked(name, bytes).map(Self::respelled)
     }
 
-    /// The same, for bytes that may prove to need no check.
+    /// Like [`Self::parse`], without validating or respelling.
     pub(crate) fn parse_unchecked(name: &str, bytes: &[u8]) -> Result<Self> {
         let input = Input { name, bytes, code: Code::JourneyInvalid };
         let document: Object = input.parse_object(&input.text()?)?;
@@ -98,7 +99,7 @@ impl State {
         self.section::<Whole<1>>().map(|revision| revision.0)
     }
 
-    /// The history's events, unread.
+    /// The history's events, as raw JSON.
     pub(crate) fn events(&self) -> &[Json] {
         self.list("history")
     }
@@ -108,12 +109,12 @@ impl State {
     }
 
     pub(crate) fn records(&self, kind: Kind) -> Vec<&Json> {
-        match kind.row().home {
-            Home::Document(key) => self.list(key).iter().collect(),
-            Home::Session(key) => {
+        match kind.row().location {
+            Location::Document(key) => self.list(key).iter().collect(),
+            Location::Session(key) => {
                 self.records(Kind::Session).into_iter().filter_map(|it| it.get(key)).flat_map(Json::items).collect()
             }
-            Home::Files(_) | Home::Folders(_) => self.filed.get(&kind).into_iter().flatten().collect(),
+            Location::Files(_) | Location::Folders(_) => self.filed.get(&kind).into_iter().flatten().collect(),
         }
     }
 
@@ -128,9 +129,9 @@ impl State {
             Some(old) => *old = record,
             None => records.push(record),
         };
-        let Home::Document(key) = kind.row().home else { return place(self.filed.entry(kind).or_default()) };
+        let Location::Document(key) = kind.row().location else { return place(self.filed.entry(kind).or_default()) };
         self.edit(|document| {
-            document.suggest(key, &Json::List(Vec::new()));
+            document.set_default(key, &Json::List(Vec::new()));
             if let Some(Json::List(records)) = document.get_mut(key) {
                 place(records);
             }
@@ -138,8 +139,8 @@ impl State {
     }
 
     pub(crate) fn respelled(mut self) -> Self {
-        self.departures = self.problems();
-        if !self.departures.is_empty() {
+        self.format_errors = self.problems();
+        if !self.format_errors.is_empty() {
             self.edit(|document| Outline::of_document().respell_members(document));
         }
         self
@@ -149,8 +150,8 @@ impl State {
     pub(crate) fn problems(&self) -> Vec<Problem> {
         let mut problems = shape::check::<Document>(&self.document);
         if !problems.is_empty() {
-            // Reading stops at the first wrong value, so each record gets a look of its own.
-            for &kind in Kind::ALL.iter().filter(|kind| matches!(kind.row().home, Home::Document(_))) {
+            // Reading stops at the first wrong value, so each record is checked separately.
+            for &kind in Kind::ALL.iter().filter(|kind| matches!(kind.row().location, Location::Document(_))) {
                 for (index, record) in self.records(kind).into_iter().enumerate() {
                     let found =
                         kind.check(record).into_iter().map(|it| it.under(&format!("{}[{index}]", kind.plural())));
@@ -166,5 +167,5 @@ impl State {
 /// The error for a document with these problems.
 pub(crate) fn invalid(problems: &[Problem]) -> Error {
     let next_step = "correct the file by hand; `project-state journey validate` lists every error";
-    Error::new(Code::JourneyInvalid, crate::first_of(problems), next_step).at(Place::file(PATH))
+    Error::new(Code::JourneyInvalid, first_of(problems), next_step).at(Place::file(PATH))
 }

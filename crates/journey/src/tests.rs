@@ -10,18 +10,18 @@ use serde_json::{Value, json};
 
 use crate::catalog::Catalog;
 use crate::change::{Edit, initial};
-use crate::ids::Marks;
+use crate::ids::HighestIds;
 use crate::state::State;
 use crate::words::*;
-use crate::{Change, Control, Draft, FieldType, Framing, Kind, Opening, Remark, Step, Vocabulary, rules};
+use crate::{Change, Control, Draft, FieldType, Framing, Kind, MemoryNote, SessionOptions, Step, Vocabulary, rules};
 
-struct Dice {
+struct Generator {
     rng: Rng,
     /// Every id that was ever given out.
     ids: Vec<String>,
 }
 
-impl Dice {
+impl Generator {
     fn word<W: Vocabulary>(&mut self) -> W {
         *self.rng.choice(W::ALL).unwrap()
     }
@@ -85,7 +85,7 @@ impl Dice {
             15 | 16 => Change::Supersede { id: self.id(&prefix), by: self.id(&prefix), because: self.ids("") },
             17 => Change::Retire { id: self.id(&prefix), reason: self.text() },
             18 => Change::Mode { to: self.word(), reason: self.text(), evidence_ids: self.ids("E-") },
-            19 => Change::Memory(Remark {
+            19 => Change::Memory(MemoryNote {
                 member: Member::MeiTanaka,
                 kind: self.word(),
                 statement: self.text(),
@@ -98,7 +98,7 @@ impl Dice {
                 1 => Change::Set(Framing { frame: Some(self.text()), ..Framing::default() }),
                 _ => Change::ApplyGate,
             },
-            21 => Change::StartSession(Opening {
+            21 => Change::StartSession(SessionOptions {
                 activity: self.word(),
                 mode: Involvement::Collaborate,
                 facilitator_level: self.word(),
@@ -138,9 +138,9 @@ impl Dice {
 }
 
 /// A journey with a study and a person in it, so that human evidence is possible.
-fn opening_state() -> State {
+fn starting_state() -> State {
     let mut edit =
-        Edit::new(initial("DC-1", "n", "p", None, Timestamp::now()).unwrap(), Marks::default(), Timestamp::now());
+        Edit::new(initial("DC-1", "n", "p", None, Timestamp::now()).unwrap(), HighestIds::default(), Timestamp::now());
     let consent = json!({
         "version": "1", "ai_disclosure": "a", "purpose": "p", "duration_minutes": 5, "reviewers": "r",
         "deidentified_quotes": true, "retention": "r", "contact": "c",
@@ -236,17 +236,18 @@ fn check_step(before: &Value, after: &Value) {
 fn no_sequence_of_commands_breaks_the_contract() {
     let mut actions = BTreeSet::new();
     for seed in 0..10 {
-        let mut dice = Dice { rng: Rng::with_seed(seed), ids: vec!["STUDY-001".into(), "P-001".into()] };
-        let mut state = opening_state();
+        let mut generator = Generator { rng: Rng::with_seed(seed), ids: vec!["STUDY-001".into(), "P-001".into()] };
+        let mut state = starting_state();
         for step in 0..200 {
-            let (change, mut edit) = (dice.change(), Edit::new(state.clone(), Marks::default(), Timestamp::now()));
+            let (change, mut edit) =
+                (generator.change(), Edit::new(state.clone(), HighestIds::default(), Timestamp::now()));
             let Ok(receipt) = edit.apply(&change) else { continue };
             eprintln!("seed {seed}, step {step}: {change:?}");
             let [before, after] = [&state, &edit.state].map(|state| serde_json::to_value(state.document()).unwrap());
             check_step(&before, &after);
             for id in records(&after).into_keys().filter(|id| !records(&before).contains_key(id)) {
-                assert!(!dice.ids.iter().any(|spent| spent == id), "{id} was recycled");
-                dice.ids.push(id.into());
+                assert!(!generator.ids.iter().any(|spent| spent == id), "{id} was recycled");
+                generator.ids.push(id.into());
             }
             let settled = after["history"].as_array().unwrap().last().unwrap().pointer("/details/changes/status/to");
             actions.extend([receipt.action].into_iter().chain(settled.and_then(Value::as_str).map(String::from)));
@@ -254,11 +255,11 @@ fn no_sequence_of_commands_breaks_the_contract() {
         }
         assert_eq!(state.problems(), []);
         // Evidence can be withdrawn after it settled something, and a contribution can come after its like.
-        let is_later_news =
+        let is_caused_later =
             |breach: &String| breach.contains("needs active evidence") || breach.contains("USER_PROVIDED material");
         let breaches = rules::audit(&Catalog::of(&state))
             .into_iter()
-            .filter(|it| !is_later_news(it) && !it.contains("participant"));
+            .filter(|it| !is_caused_later(it) && !it.contains("participant"));
         assert_eq!(breaches.collect::<Vec<_>>(), [""; 0]);
     }
     let expected = "RESOLVED FALSIFIED EVIDENCE_ADDED EXPERIMENT_ADDED POV_UPDATED POV_SUPERSEDED IDEA_RETIRED \

@@ -142,7 +142,7 @@ fn an_older_state_with_open_content_and_breaches_opens_whole() {
         state["history"][0]["at"] = "2026-05-04T09:30:00.123456789012+01:00".into();
         state["journey"]["cycle"] = json!(1.0);
     });
-    let odd = r#"{"z":1.10,"a":[123456789012345678901234567890,1e400],"b":null}"#;
+    let odd = r#"{"z":1.10,"a":[123456789012345678901234567890,1e400],"b":null,"s":"\ud800"}"#;
     project.write(STATE, format!("\u{feff}{}", project.read(STATE).replace("\"ODD\"", odd).replace('\n', "\r\n")));
     project.write(".design-council/.project.json.x1.tmp", "left by a crash");
     project.remove(".design-council/inquiry");

@@ -3,7 +3,7 @@
 use project_state_base::text::clipped;
 use project_state_journey::words::StartingPoint;
 use project_state_journey::{
-    Assessment, Burndown, Diff, HistoryEvent, Json, Receipt, RecordView, Response, Summary, Tally, Validation,
+    Assessment, Burndown, HistoryEvent, Json, Receipt, RecordView, Response, RevisionDiff, Summary, Tally, Validation,
     Verification, Why, some_of,
 };
 
@@ -143,7 +143,7 @@ fn records(views: &[RecordView], if_empty: &str) -> String {
 }
 
 fn row(view: &RecordView) -> [String; 3] {
-    [view.id.clone(), view.standing(), clipped(&view.headline, LONGEST_CELL)]
+    [view.id.clone(), view.status_text(), clipped(&view.headline, LONGEST_CELL)]
 }
 
 fn record(view: &RecordView) -> String {
@@ -169,7 +169,7 @@ fn record(view: &RecordView) -> String {
 
 fn events(events: &[HistoryEvent]) -> String {
     let row = |it: &HistoryEvent| {
-        [it.revision.to_string(), it.at.clone(), it.action.clone(), clipped(&it.told(), LONGEST_CELL)]
+        [it.revision.to_string(), it.at.clone(), it.action.clone(), clipped(&it.details_text(), LONGEST_CELL)]
     };
     table(["REV", "AT", "ACTION", "DETAILS"], events.iter().map(row), "")
 }
@@ -197,7 +197,7 @@ impl Text for Why {
     }
 }
 
-impl Text for Diff {
+impl Text for RevisionDiff {
     fn text(&self) -> String {
         let lines = self.changes.iter().map(|change| {
             printable(&match (&change.from, &change.to) {

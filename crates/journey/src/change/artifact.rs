@@ -1,41 +1,42 @@
-//! Recording a map that the other tool drew, once its manifest is found to tell the truth.
+//! Recording a map that the other tool drew, after checking its manifest against its files.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use project_state_base::{Code, Digest, Error, Input, JsonBounds, Place, Result};
 
-use super::{Edit, Happened, Receipt};
+use super::edit::{Edit, PendingEvent, Receipt};
 use crate::catalog::Catalog;
 use crate::json::{Json, Object, object};
 use crate::kinds::Kind;
-use crate::shape::artifact::{Artifact, Drawing, FileHashes, FileNames, Manifest};
+use crate::lists::first_of;
+use crate::shape::artifact::{Artifact, ArtifactSource, FileHashes, FileNames, Manifest};
 use crate::shape::values::{ManifestPath, Whole};
 use crate::shape::{Problem, Shape, read_exactly};
 
 pub(crate) const MANIFEST: &str = "manifest.json";
 
 /// Reads a file of an artifact's folder by its name.
-pub(crate) type Reader<'a> = &'a dyn Fn(&str) -> Result<Option<Vec<u8>>>;
+pub(crate) type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Option<Vec<u8>>>;
 
 fn path(folder: &str, name: &str) -> String {
     format!(".design-council/artifacts/{folder}/{name}")
 }
 
-fn unsound(path: &str, message: impl Into<String>) -> Error {
+fn invalid_artifact(path: &str, message: impl Into<String>) -> Error {
     Error::new(Code::InputInvalid, message, "draw the artifact again, under a new id").at(Place::file(path))
 }
 
-fn load<T: Shape>(folder: &str, name: &str, read: Reader<'_>) -> Result<(T, Json)> {
+fn load<T: Shape>(folder: &str, name: &str, read: ReadFile<'_>) -> Result<(T, Json)> {
     let path = path(folder, name);
-    let bytes = read(name)?.ok_or_else(|| unsound(&path, "the file is missing"))?;
+    let bytes = read(name)?.ok_or_else(|| invalid_artifact(&path, "the file is missing"))?;
     let json = Json::Object(
         Input { name: &path, bytes: &bytes, code: Code::InputInvalid }.json_object::<Object>(JsonBounds::FILE)?,
     );
-    Ok((read_exactly(&json).map_err(|problems| unsound(&path, crate::first_of(&problems)))?, json))
+    Ok((read_exactly(&json).map_err(|problems| invalid_artifact(&path, first_of(&problems)))?, json))
 }
 
 /// Fails unless each file is there with its hash.
-pub(crate) fn check_files(folder: &str, names: &FileNames, hashes: &FileHashes, read: Reader<'_>) -> Result<()> {
+pub(crate) fn check_files(folder: &str, names: &FileNames, hashes: &FileHashes, read: ReadFile<'_>) -> Result<()> {
     let files: [(&str, &str); 4] = [
         (&names.source, &hashes.source),
         (&names.html, &hashes.html),
@@ -44,32 +45,32 @@ pub(crate) fn check_files(folder: &str, names: &FileNames, hashes: &FileHashes, 
     ];
     files.into_iter().try_for_each(|(name, hash)| match read(name)? {
         Some(bytes) if Digest::of(&bytes).to_string() == hash => Ok(()),
-        Some(_) => Err(unsound(&path(folder, name), "the file is not the one that the manifest describes")),
-        None => Err(unsound(&path(folder, name), "the file is missing")),
+        Some(_) => Err(invalid_artifact(&path(folder, name), "the file is not the one that the manifest describes")),
+        None => Err(invalid_artifact(&path(folder, name), "the file is missing")),
     })
 }
 
 impl Edit {
     /// Records the artifact in `artifacts/<folder>/`.
-    pub(crate) fn record_artifact(&mut self, folder: &str, read: Reader<'_>) -> Result<Receipt> {
+    pub(crate) fn record_artifact(&mut self, folder: &str, read: ReadFile<'_>) -> Result<Receipt> {
         let (manifest, _) = load::<Manifest>(folder, MANIFEST, read)?;
         let manifest_path = path(folder, MANIFEST);
         check_files(folder, &manifest.files, &manifest.file_sha256, read)?;
-        let (drawing, source) = load::<Drawing>(folder, &manifest.files.source, read)?;
-        let elements = drawing.elements().unwrap_or_default();
+        let (parsed, source) = load::<ArtifactSource>(folder, &manifest.files.source, read)?;
+        let elements = parsed.elements().unwrap_or_default();
         let mut counts = BTreeMap::<String, Whole<0>>::new();
         elements.iter().for_each(|element| counts.entry(element.provenance.to_string()).or_insert(Whole(0)).0 += 1);
         let sources: BTreeSet<_> = elements.iter().flat_map(|element| element.source_ids.iter()).collect();
         let differences = [
-            ("artifact_id", manifest.artifact_id != drawing.id || *manifest.artifact_id != *folder),
-            ("artifact_type", manifest.artifact_type != drawing.artifact_type),
+            ("artifact_id", manifest.artifact_id != parsed.id || *manifest.artifact_id != *folder),
+            ("artifact_type", manifest.artifact_type != parsed.artifact_type),
             ("input_sha256", *manifest.input_sha256 != source.digest()?.to_string()),
             ("record_count", manifest.record_count.0 != elements.len() as u64),
             ("provenance_counts", manifest.provenance_counts != counts),
             ("source_ids", !manifest.source_ids.iter().eq(sources)),
         ];
         if let Some((field, _)) = differences.into_iter().find(|(_, differs)| *differs) {
-            return Err(unsound(
+            return Err(invalid_artifact(
                 &manifest_path,
                 Problem::new(field, "it does not match the source or the folder").to_string(),
             ));
@@ -105,7 +106,7 @@ impl Edit {
             manifest_path: ManifestPath(manifest_path),
             recorded_at: self.now.clone(),
         };
-        let id = self.admit(Kind::Artifact, None, Json::of(&record))?;
-        self.conclude(Happened { id: Some(id), ..Happened::new("VISUAL_ARTIFACT_RECORDED", details) })
+        let id = self.store_record(Kind::Artifact, None, Json::of(&record))?;
+        self.finish(PendingEvent { id: Some(id), ..PendingEvent::new("VISUAL_ARTIFACT_RECORDED", details) })
     }
 }

@@ -1,16 +1,17 @@
-//! Superseding and retiring. The event has the whole story; the record gets what its kind has room for.
+//! Superseding and retiring. The event has every detail; the record gets the fields that its kind allows.
 
 use project_state_base::Result;
 
+use super::checks::{require, required_text};
+use super::edit::{Edit, PendingEvent};
 use super::records::current;
-use super::{Edit, Happened, filled, require};
 use crate::catalog::Catalog;
 use crate::json::{Json, Object, object};
 use crate::kinds::Kind;
 use crate::shape::learning::Assumption;
 
 impl Edit {
-    pub(super) fn supersede(&mut self, id: &str, by: &str, because: &[String]) -> Result<Happened> {
+    pub(super) fn supersede(&mut self, id: &str, by: &str, because: &[String]) -> Result<PendingEvent> {
         let catalog = Catalog::of(&self.state);
         let (old, new) = (current(&catalog, id)?, current(&catalog, by)?);
         let (kind, outline) = (old.kind, old.kind.outline());
@@ -32,11 +33,11 @@ impl Edit {
         let details = object! { superseded_by: new.handle(), changed_because: because };
         let has_word = kind.is_open() || outline.takes("status", "superseded");
         let status = if has_word { Some("superseded") } else { kind.row().retires_as };
-        let marks = details.clone().with("superseded_at", &self.now);
-        self.close(id, status, &marks, "SUPERSEDED", details)
+        let closing_fields = details.clone().with("superseded_at", &self.now);
+        self.close(id, status, &closing_fields, "SUPERSEDED", details)
     }
 
-    pub(super) fn retire(&mut self, id: &str, reason: &str) -> Result<Happened> {
+    pub(super) fn retire(&mut self, id: &str, reason: &str) -> Result<PendingEvent> {
         let catalog = Catalog::of(&self.state);
         let entry = current(&catalog, id)?;
         require(
@@ -44,26 +45,26 @@ impl Edit {
             "an assumption is never retired, or its risk would leave the burn-down untested",
             "settle it with `project-state journey assumption`, or supersede it",
         )?;
-        let reason = filled("reason", reason)?;
-        let marks = object! { retired_reason: reason, retired_at: self.now };
-        self.close(id, entry.kind.row().retires_as, &marks, "RETIRED", object! { reason: reason })
+        let reason = required_text("reason", reason)?;
+        let closing_fields = object! { retired_reason: reason, retired_at: self.now };
+        self.close(id, entry.kind.row().retires_as, &closing_fields, "RETIRED", object! { reason: reason })
     }
 
     fn close(
         &mut self,
         id: &str,
         status: Option<&str>,
-        marks: &Object,
+        closing_fields: &Object,
         verb: &str,
         details: Object,
-    ) -> Result<Happened> {
+    ) -> Result<PendingEvent> {
         let catalog = Catalog::of(&self.state);
         let entry = catalog.find(id)?;
         let (kind, handle, outline) = (entry.kind, entry.handle(), entry.kind.outline());
         let mut record = entry.record.clone();
         if let Json::Object(fields) = &mut record {
             status.into_iter().for_each(|status| fields.set("status", status));
-            marks
+            closing_fields
                 .iter()
                 .filter(|(field, _)| kind.is_open() || outline.has(field))
                 .for_each(|(field, value)| fields.set(field, value));
@@ -73,8 +74,8 @@ impl Edit {
             None => details,
         };
         if record != *entry.record {
-            self.admit(kind, Some(entry.position), record)?;
+            self.store_record(kind, Some(entry.position), record)?;
         }
-        Ok(Happened::to(kind, handle, verb, details))
+        Ok(PendingEvent::to(kind, handle, verb, details))
     }
 }

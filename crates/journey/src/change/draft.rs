@@ -1,9 +1,10 @@
-//! From what a user gave to a whole record.
+//! Turns the fields that a user gave into a complete record.
 
 use project_state_base::Result;
 use serde::{Serialize, Serializer};
 
-use super::{Edit, misshapen, refusal};
+use super::checks::{invalid_record, refusal, require};
+use super::edit::Edit;
 use crate::catalog::Catalog;
 use crate::json::{Json, Object, object};
 use crate::kinds::{Kind, Outline};
@@ -11,7 +12,7 @@ use crate::kinds::{Kind, Outline};
 /// The fields of a record, as JSON and as flags. The flags come second.
 #[derive(Debug, Clone, Default)]
 pub struct Draft {
-    /// What was piped in.
+    /// The JSON object from standard input.
     pub fields: Object,
     /// Field names with their values as text; a list's name is repeated.
     pub flags: Vec<(String, String)>,
@@ -30,22 +31,10 @@ impl Draft {
         let mut given = self.fields.clone();
         outline.respell_members(&mut given);
         for (name, text) in &self.flags {
-            outline.apply_flag(&mut given, name, text).map_err(|problem| misshapen(kind, &[problem]))?;
+            outline.apply_flag(&mut given, name, text).map_err(|problem| invalid_record(kind, &[problem]))?;
         }
         Ok(given)
     }
-}
-
-/// Whether a required field may be left out of a draft, because [`Edit::supply`] or `add` has it.
-pub(crate) fn is_supplied(kind: Kind, field: &str) -> bool {
-    matches!(
-        (kind, field),
-        (_, "id" | "status")
-            | (Kind::Insight, "provenance")
-            | (Kind::Experiment, "hypothesis_status" | "recommended_next_mode")
-            | (Kind::DisclosureReview, "sanitized_packet_id" | "original_sha256")
-            | (Kind::ExternalPacket, "internal_study_id" | "approval_status")
-    )
 }
 
 impl Edit {
@@ -56,7 +45,7 @@ impl Edit {
     }
 
     /// Fills in what follows from the rest of a new record, and gives the other ids that it took.
-    pub(super) fn supply(&mut self, kind: Kind, id: &str, record: &mut Object) -> Result<Vec<String>> {
+    pub(super) fn fill_defaults(&mut self, kind: Kind, id: &str, record: &mut Object) -> Result<Vec<String>> {
         let is = |field, words: &[&str]| {
             record.text(field).is_some_and(|it| words.iter().any(|word| it.eq_ignore_ascii_case(word)))
         };
@@ -73,11 +62,11 @@ impl Edit {
                 experiment_ids: none, owner: null, resolution_note: null,
             },
             Kind::Insight => object! { provenance: "DESIGN_COUNCIL" },
-            // The format wants a verdict even of an experiment that has not run.
+            // The format requires a verdict even of an experiment that has not run.
             Kind::Experiment if is("status", &["complete"]) => object! { completed_at: self.now },
             Kind::Experiment => object! { hypothesis_status: "inconclusive", recommended_next_mode: "TEST" },
             Kind::DisclosureReview => {
-                let packet = self.claim_id(Kind::ExternalPacket, record.get("sanitized_packet_id"))?;
+                let packet = self.allocate_id(Kind::ExternalPacket, record.get("sanitized_packet_id"))?;
                 taken.push(packet.clone());
                 object! { sanitized_packet_id: packet }.with("original_sha256", &self.reviewed_hash(record)?)
             }
@@ -93,7 +82,7 @@ impl Edit {
             }
             _ => Object::default(),
         };
-        defaults.iter().for_each(|(field, value)| record.suggest(field, value));
+        defaults.iter().for_each(|(field, value)| record.set_default(field, value));
         name_parent(record.get_mut("participant_source").filter(|_| !kind.is_open()), "study_id", id);
         if let Some(Json::List(responses)) = record.get_mut("responses").filter(|_| kind == Kind::CouncilRound) {
             responses.iter_mut().for_each(|response| name_parent(Some(response), "round_id", id));
@@ -109,7 +98,7 @@ impl Edit {
             refusal("a review needs the `study_id` of a filed internal study", next_step)
         })?;
         let hash = study.record.digest()?.to_string();
-        super::require(
+        require(
             review.text("original_sha256").is_none_or(|given| given == hash),
             "`original_sha256` is not the hash of the study as it is filed",
             "review the study as it is now; leave the field out to have it filled in",
@@ -120,6 +109,6 @@ impl Edit {
 
 fn name_parent(block: Option<&mut Json>, field: &str, id: &str) {
     if let Some(Json::Object(block)) = block {
-        block.suggest(field, id);
+        block.set_default(field, id);
     }
 }

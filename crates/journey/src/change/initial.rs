@@ -4,25 +4,26 @@ use std::collections::BTreeMap;
 
 use project_state_base::{Result, Timestamp};
 
-use super::{filled, said, unusable};
+use super::checks::{invalid_flag, non_blank, required_text};
 use crate::json::{Object, object};
-use crate::kinds::{Home, Kind};
+use crate::kinds::{Kind, Location};
 use crate::shape::Vocabulary;
-use crate::shape::document::{Basis, Degree, Depth, GateStatus, Member, Memory, Mode, StartingPoint, Version, View};
+use crate::shape::common::{Member, Memory, Version};
+use crate::shape::document::{Basis, Degree, Depth, GateStatus, Mode, StartingPoint, View};
 use crate::shape::values::ProjectId;
 use crate::state::State;
 
 /// Revision 1, with its keys in the order that the format gives them.
 pub(crate) fn initial(id: &str, name: &str, prompt: &str, solution: Option<&str>, now: Timestamp) -> Result<State> {
-    let id = ProjectId::try_from(id.to_owned()).map_err(|cause| unusable("project-id", cause))?;
-    filled("prompt", prompt)?;
+    let id = ProjectId::try_from(id.to_owned()).map_err(|cause| invalid_flag("project-id", cause))?;
+    required_text("prompt", prompt)?;
     let (null, none, unknown) = (None::<()>, [(); 0], Degree::Unknown);
     let mut document = object! {
         schema_version: Version::One,
         revision: 1,
-        project: object! { id: id, name: filled("name", name)?, created: now, updated: now },
+        project: object! { id: id, name: required_text("name", name)?, created: now, updated: now },
         challenge: object! {
-            original_prompt: prompt, proposed_solution: said(solution), current_problem_frame: null,
+            original_prompt: prompt, proposed_solution: non_blank(solution), current_problem_frame: null,
             desired_outcome: null,
         },
         classification: object! {
@@ -35,7 +36,7 @@ pub(crate) fn initial(id: &str, name: &str, prompt: &str, solution: Option<&str>
         },
     };
     for kind in Kind::ALL {
-        if let Home::Document(list) = kind.row().home {
+        if let Location::Document(list) = kind.row().location {
             document.set(list, &none);
         }
     }

@@ -2,29 +2,37 @@
 
 use project_state_base::{Code, Error, Result};
 
-use super::{Draft, Edit, Happened, misshapen, refusal, require, said};
+use super::checks::{invalid_record, non_blank, refusal, require};
+use super::draft::Draft;
+use super::edit::{Edit, PendingEvent};
 use crate::catalog::{Catalog, Entry, is_closing_status};
 use crate::json::{Json, Object, object};
 use crate::kinds::{CLOSING_FIELDS, Form, Kind, TIMES};
+use crate::rules;
 use crate::shape::learning::{Assumption, AssumptionStatus};
 use crate::shape::{Problem, read};
-use crate::{ids, rules};
 
 const SUPERSEDE_INSTEAD: &str = "add the new wording as a record, then use `project-state journey supersede`";
 
 impl Edit {
-    pub(super) fn add(&mut self, kind: Kind, draft: &Draft) -> Result<Happened> {
+    pub(super) fn add(&mut self, kind: Kind, draft: &Draft) -> Result<PendingEvent> {
         require_generic(kind)?;
         let (row, outline) = (kind.row(), kind.outline());
         let mut record = draft.fields(kind, &outline)?;
         require_open(&record)?;
         if record.iter().all(|(key, value)| key == "id" || value.is_blank()) {
-            return Err(misshapen(kind, &[Problem::new("", "the record says nothing")]));
+            return Err(invalid_record(kind, &[Problem::new("", "the record says nothing")]));
         }
         if let Form::Text = row.form {
-            let text = said(record.text("text")).filter(|_| record.iter().count() == 1);
-            let text = text.ok_or_else(|| misshapen(kind, &[Problem::new("text", "it must be the only field")]))?;
-            return Ok(Happened::to(kind, self.admit(kind, None, Json::Text(text))?, "ADDED", Object::default()));
+            let text = non_blank(record.text("text")).filter(|_| record.iter().count() == 1);
+            let text =
+                text.ok_or_else(|| invalid_record(kind, &[Problem::new("text", "it must be the only field")]))?;
+            return Ok(PendingEvent::to(
+                kind,
+                self.store_record(kind, None, Json::Text(text))?,
+                "ADDED",
+                Object::default(),
+            ));
         }
 
         let id = match self.reserved_id(kind, &record) {
@@ -33,72 +41,51 @@ impl Edit {
                 return Err(Error::new(Code::IdTaken, message, "file a new review for a new packet"));
             }
             Some(id) => id,
-            None => self.claim_id(kind, record.get("id"))?,
+            None => self.allocate_id(kind, record.get("id"))?,
         };
-        record.suggest("id", &id);
-        let other_ids = self.supply(kind, &id, &mut record)?;
-        row.starts_as.into_iter().for_each(|status| record.suggest("status", status));
+        record.set_default("id", &id);
+        let other_ids = self.fill_defaults(kind, &id, &mut record)?;
+        row.starts_as.into_iter().for_each(|status| record.set_default("status", status));
         let times = TIMES.into_iter().filter(|time| outline.has(time) || kind.is_open() && *time == "created_at");
-        times.for_each(|time| record.suggest(time, &self.now));
+        times.for_each(|time| record.set_default(time, &self.now));
         outline.complete_object(&mut record);
-        outline.arrange(&mut record);
+        outline.order_fields(&mut record);
         let missing: Vec<String> = outline.missing(&record).map(|name| format!("`{name}`")).collect();
         if !missing.is_empty() {
-            return Err(misshapen(
+            return Err(invalid_record(
                 kind,
                 &[Problem::new("", format!("a new {} needs {}", kind.noun(), missing.join(", ")))],
             ));
         }
-        let id = self.admit(kind, None, Json::Object(record))?;
-        Ok(Happened { other_ids, ..Happened::to(kind, id, "ADDED", Object::default()) })
+        let id = self.store_record(kind, None, Json::Object(record))?;
+        Ok(PendingEvent { other_ids, ..PendingEvent::to(kind, id, "ADDED", Object::default()) })
     }
 
-    /// The next id of `kind`, or the `wanted` one if nothing has ever had it or a higher one.
-    pub(super) fn claim_id(&mut self, kind: Kind, wanted: Option<&Json>) -> Result<String> {
-        let Some(wanted) = wanted.map(Json::plain) else { return Ok(self.marks.take(kind)) };
-        let (prefix, next) = (kind.row().prefix, self.marks.next(kind));
-        let next_step = format!("leave the id out to get {next}");
-        match ids::split(&wanted)
-            .filter(|(given, number)| wanted == format!("{prefix}-{number:03}") && *given == prefix)
-        {
-            None => Err(Error::new(Code::InputInvalid, format!("the id must look like {prefix}-001"), next_step)),
-            Some((_, number)) if number <= self.marks.highest(prefix) => Err(Error::new(
-                Code::IdTaken,
-                format!("ids below {next} are spent, and are never used again"),
-                next_step,
-            )),
-            Some(_) => {
-                self.marks.note(&wanted);
-                Ok(wanted)
-            }
-        }
-    }
-
-    pub(super) fn update(&mut self, id: &str, draft: &Draft) -> Result<Happened> {
+    pub(super) fn update(&mut self, id: &str, draft: &Draft) -> Result<PendingEvent> {
         let kind = Catalog::of(&self.state).find(id)?.kind;
         self.revise(id, &draft.fields(kind, &kind.outline())?, &[], "UPDATED")
     }
 
-    pub(super) fn settle(
+    pub(super) fn set_assumption_status(
         &mut self,
         id: &str,
         status: AssumptionStatus,
         evidence: &[String],
         experiments: &[String],
         note: Option<&str>,
-    ) -> Result<Happened> {
+    ) -> Result<PendingEvent> {
         Catalog::of(&self.state).find_a(Kind::Assumption, id)?;
         let mut given = object! {
             status: status,
             evidence_ids: self.resolve(Some(Kind::Evidence), evidence)?,
             experiment_ids: self.resolve(Some(Kind::Experiment), experiments)?,
         };
-        said(note).into_iter().for_each(|note| given.set("resolution_note", &note));
+        non_blank(note).into_iter().for_each(|note| given.set("resolution_note", &note));
         self.revise(id, &given, &["resolution_note"], "STATUS_CHANGED")
     }
 
     /// Fills what is empty, adds to lists and revises judgements. The event keeps each old value.
-    fn revise(&mut self, id: &str, given: &Object, also_adjustable: &[&str], verb: &str) -> Result<Happened> {
+    fn revise(&mut self, id: &str, given: &Object, also_adjustable: &[&str], verb: &str) -> Result<PendingEvent> {
         let catalog = Catalog::of(&self.state);
         let entry = current(&catalog, id)?;
         let (kind, outline) = (entry.kind, entry.kind.outline());
@@ -141,13 +128,13 @@ impl Edit {
         }
         let record = Json::Object(record);
         if kind == Kind::Assumption {
-            require_news_to_overturn(&catalog, entry, &record)?;
+            require_new_backing(&catalog, entry, &record)?;
         }
         let details = match kind.is_private() {
             true => object! { fields: changes.iter().map(|(field, _)| field).collect::<Vec<_>>() },
             false => object! { changes: changes },
         };
-        Ok(Happened::to(kind, self.admit(kind, Some(entry.position), record)?, verb, details))
+        Ok(PendingEvent::to(kind, self.store_record(kind, Some(entry.position), record)?, verb, details))
     }
 }
 
@@ -181,15 +168,15 @@ fn require_open(fields: &Object) -> Result<()> {
     )
 }
 
-/// What settled an assumption one way cannot also settle it the other, or reopen a falsified one.
-fn require_news_to_overturn(catalog: &Catalog<'_>, old: Entry<'_>, new: &Json) -> Result<()> {
+/// Reversing a verdict, or reopening a falsified assumption, needs backing that was not linked before.
+fn require_new_backing(catalog: &Catalog<'_>, old: Entry<'_>, new: &Json) -> Result<()> {
     let (Some(before), Ok(after)) = (old.read::<Assumption>(), read::<Assumption>(new)) else { return Ok(()) };
     let overturns = before.status != after.status
         && (before.status == AssumptionStatus::Falsified || before.status.is_settled() && after.status.is_settled());
     let known = rules::links(old);
-    let is_news = |link: &(&str, &str)| !known.contains(link) && rules::is_backing(catalog, link.1);
+    let is_new_backing = |link: &(&str, &str)| !known.contains(link) && rules::is_backing(catalog, link.1);
     require(
-        !overturns || rules::links(Entry { record: new, ..old }).iter().any(is_news),
+        !overturns || rules::links(Entry { record: new, ..old }).iter().any(is_new_backing),
         format!("{} is {}, and only new evidence or a new experiment changes that", old.handle(), before.status),
         "name it with --evidence-id or --experiment-id",
     )

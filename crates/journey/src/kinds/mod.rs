@@ -1,6 +1,7 @@
 //! The table of kinds. `add`, `update`, `list`, `supersede` and the rest know records only through it.
 
 mod outline;
+mod row;
 mod table;
 
 use std::fmt;
@@ -9,58 +10,12 @@ use std::str::FromStr;
 use project_state_base::{UnknownWord, same_word};
 use schemars::Schema;
 
+pub(crate) use self::outline::{CLOSING_FIELDS, Outline, TIMES};
 pub use self::outline::{Field, FieldType};
-pub(crate) use self::outline::{Outline, TIMES};
+pub(crate) use self::row::{Form, Location};
 pub use self::table::Kind;
 use crate::json::Json;
 use crate::shape::{Problem, Vocabulary};
-
-/// Fields that only `supersede` and `retire` write.
-pub(crate) const CLOSING_FIELDS: [&str; 5] =
-    ["superseded_by", "superseded_at", "changed_because", "retired_reason", "retired_at"];
-
-/// All that is particular to one kind.
-#[derive(Clone, Copy)]
-pub(crate) struct Row {
-    pub(crate) prefix: &'static str,
-    pub(crate) home: Home,
-    pub(crate) form: Form,
-    /// The fields that say in a line what a record is.
-    pub(crate) headline: &'static [&'static str],
-    /// The status of a new record, unless it brings one.
-    pub(crate) starts_as: Option<&'static str>,
-    /// The status of a retired record, if the format has one.
-    pub(crate) retires_as: Option<&'static str>,
-    /// The judgements that `update` may revise. Any other field is words.
-    pub(crate) adjustable: &'static [&'static str],
-    /// The command that writes it, if `add` does not.
-    pub(crate) written_by: Option<&'static str>,
-}
-
-/// Where a kind's records are kept.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Home {
-    /// In this list of `project.json`.
-    Document(&'static str),
-    /// In this list of each participation session.
-    Session(&'static str),
-    /// Each as `<id>.json` in this folder.
-    Files(&'static str),
-    /// Each in a folder `<id>` in this folder.
-    Folders(&'static str),
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Form {
-    Closed {
-        check: fn(&Json) -> Vec<Problem>,
-        schema: fn() -> Schema,
-    },
-    /// Any object. These fields get flags.
-    Open(&'static [&'static str]),
-    /// A bare string, which is given as the field `text`.
-    Text,
-}
 
 impl Kind {
     /// The kinds that `add` writes.
@@ -88,17 +43,18 @@ impl Kind {
 
     /// Whether its records are files of their own.
     pub(crate) fn is_filed(self) -> bool {
-        matches!(self.row().home, Home::Files(_) | Home::Folders(_))
+        matches!(self.row().location, Location::Files(_) | Location::Folders(_))
     }
 
-    /// Whether its words must stay out of the history and of exports.
+    /// Whether its content must stay out of the history and of exports.
     pub(crate) fn is_private(self) -> bool {
         matches!(self, Self::InternalStudy | Self::DisclosureReview)
     }
 
     /// The name of its list or folder, which is accepted in place of its own.
     pub fn plural(self) -> &'static str {
-        let (Home::Document(name) | Home::Session(name) | Home::Files(name) | Home::Folders(name)) = self.row().home;
+        let (Location::Document(name) | Location::Session(name) | Location::Files(name) | Location::Folders(name)) =
+            self.row().location;
         name.rsplit('/').next().unwrap_or(name)
     }
 
@@ -148,35 +104,3 @@ impl fmt::Display for Kind {
         f.write_str(self.as_str())
     }
 }
-
-/// Declares [`Kind`] from its rows.
-macro_rules! kinds {
-    ($($kind:ident = $name:literal => $row:expr,)+) => {
-        /// A kind of record.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ::serde::Serialize, ::schemars::JsonSchema)]
-        #[allow(missing_docs, reason = "each variant is its name")]
-        pub enum Kind {
-            $(#[serde(rename = $name)] $kind),+
-        }
-
-        impl $crate::shape::Vocabulary for Kind {
-            const ALL: &[Self] = &[$(Self::$kind),+];
-        }
-
-        impl Kind {
-            /// Its name on the command line.
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$kind => $name),+
-                }
-            }
-
-            pub(crate) fn row(self) -> Row {
-                match self {
-                    $(Self::$kind => const { $row }),+
-                }
-            }
-        }
-    };
-}
-use kinds;

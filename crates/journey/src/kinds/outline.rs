@@ -1,5 +1,4 @@
-//! What a kind's schema says about its fields: enough to offer flags, and to fill in what goes
-//! without saying.
+//! What a kind's schema says about its fields: enough to offer flags and to fill in defaults.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +6,8 @@ use project_state_base::{JsonBounds, same_word};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{CLOSING_FIELDS, Form, Kind, table};
+use super::row::{self, Form};
+use super::table::Kind;
 use crate::json::{Json, Object};
 use crate::shape::Problem;
 use crate::shape::document::Document;
@@ -15,6 +15,10 @@ use crate::shape::values::Stamp;
 
 /// Fields that are set to the time of writing.
 pub(crate) const TIMES: [&str; 4] = ["created_at", "updated_at", "generated_at", "reviewed_at"];
+
+/// Fields that only `supersede` and `retire` write.
+pub(crate) const CLOSING_FIELDS: [&str; 5] =
+    ["superseded_by", "superseded_at", "changed_because", "retired_reason", "retired_at"];
 
 /// A field that `add` takes.
 #[derive(Debug, Clone)]
@@ -74,7 +78,7 @@ enum Types {
 impl Outline {
     pub(super) fn of(form: Form) -> Self {
         let flags = |names: &[&str]| Self {
-            properties: names.iter().map(|name| (name.to_string(), Self::guessed(name))).collect(),
+            properties: names.iter().map(|name| (name.to_string(), Self::inferred(name))).collect(),
             ..Self::default()
         };
         match form {
@@ -84,13 +88,13 @@ impl Outline {
         }
     }
 
-    /// That of `project.json` as a whole.
+    /// The outline of `project.json` as a whole.
     pub(crate) fn of_document() -> Self {
-        Self::deserialize(table::schema::<Document>().to_value()).unwrap_or_default()
+        Self::deserialize(row::schema::<Document>().to_value()).unwrap_or_default()
     }
 
-    /// A field of an open record is what its name suggests.
-    fn guessed(name: &str) -> Self {
+    /// The type of a field of an open record, inferred from its name.
+    fn inferred(name: &str) -> Self {
         let of_type = |holds| Self { types: Some(Types::One(holds)), ..Self::default() };
         match name {
             "confidence" => of_type(FieldType::Number),
@@ -116,18 +120,22 @@ impl Outline {
         self.properties.get(field).is_some_and(|field| field.words().any(|known| known == word))
     }
 
-    /// What a required field is when it is left out, if it can be only one thing or can be empty.
-    fn obvious(&self) -> Option<Json> {
+    /// The default of a required field: its only allowed value, or an empty one if that is allowed.
+    fn default_value(&self) -> Option<Json> {
         match (self.holds(), self.choices.as_slice()) {
             (_, [only]) => Some(Json::of(only)),
             (FieldType::Array, _) if self.min_items == 0 => Some(Json::List(Vec::new())),
-            (FieldType::Object, _) if self.unobvious().next().is_none() => Some(Json::Object(Object::default())),
+            (FieldType::Object, _) if self.required_without_default().next().is_none() => {
+                Some(Json::Object(Object::default()))
+            }
             _ => None,
         }
     }
 
-    fn unobvious(&self) -> impl Iterator<Item = &String> {
-        self.required.iter().filter(|name| self.properties.get(*name).is_some_and(|field| field.obvious().is_none()))
+    fn required_without_default(&self) -> impl Iterator<Item = &String> {
+        self.required
+            .iter()
+            .filter(|name| self.properties.get(*name).is_some_and(|field| field.default_value().is_none()))
     }
 
     /// The required fields that `record` lacks.
@@ -135,7 +143,7 @@ impl Outline {
         self.required.iter().filter(|name| record.get(name).is_none())
     }
 
-    /// Fills in the obvious at every depth, spells words as the format does, and empties blank text.
+    /// Fills in defaults at every depth, spells words as the format does, and empties blank text.
     fn complete(&self, value: &mut Json) {
         match value {
             Json::Object(object) => self.complete_object(object),
@@ -175,8 +183,8 @@ impl Outline {
 
     pub(crate) fn complete_object(&self, object: &mut Object) {
         for (name, field) in &self.properties {
-            if let Some(obvious) = field.obvious().filter(|_| self.required.contains(name)) {
-                object.suggest(name, &obvious);
+            if let Some(default_value) = field.default_value().filter(|_| self.required.contains(name)) {
+                object.set_default(name, &default_value);
             }
             object.get_mut(name).into_iter().for_each(|value| field.complete(value));
         }
@@ -187,7 +195,7 @@ impl Outline {
     }
 
     /// Puts the id and the required fields first.
-    pub(crate) fn arrange(&self, record: &mut Object) {
+    pub(crate) fn order_fields(&self, record: &mut Object) {
         let place = |key: &str| self.required.iter().position(|name| name == key).unwrap_or(usize::MAX);
         record.sort_by_key(|key| (key != "id", place(key)));
     }
@@ -196,8 +204,8 @@ impl Outline {
     pub(crate) fn apply_flag(&self, record: &mut Object, name: &str, text: &str) -> Result<(), Problem> {
         let plural = format!("{name}s");
         let name = if !self.has(name) && self.has(&plural) { &plural } else { name };
-        let guessed = Self::guessed(name);
-        let field = self.properties.get(name).unwrap_or(&guessed);
+        let inferred = Self::inferred(name);
+        let field = self.properties.get(name).unwrap_or(&inferred);
         let holds = field.items.as_deref().unwrap_or(field).holds();
         let value = match holds {
             FieldType::String => {
@@ -231,10 +239,10 @@ impl Outline {
                 name: name.clone(),
                 holds: item.holds(),
                 is_list: field.items.is_some(),
-                is_required: self.unobvious().any(|it| it == name) && !crate::change::is_supplied(kind, name),
+                is_required: self.required_without_default().any(|it| it == name) && !is_filled_in(kind, name),
                 is_adjustable: row.adjustable.contains(&name.as_str()),
                 words: item.words().map(String::from).collect(),
-                keys: item.unobvious().cloned().collect(),
+                keys: item.required_without_default().cloned().collect(),
             }
         };
         let is_offered = |(name, field): &(&String, &Self)| {
@@ -245,4 +253,16 @@ impl Outline {
         fields.sort_by_key(|field| (!field.is_required, !row.headline.contains(&field.name.as_str()), place(field)));
         fields
     }
+}
+
+/// Whether `add` fills in this required field when the user leaves it out.
+fn is_filled_in(kind: Kind, field: &str) -> bool {
+    matches!(
+        (kind, field),
+        (_, "id" | "status")
+            | (Kind::Insight, "provenance")
+            | (Kind::Experiment, "hypothesis_status" | "recommended_next_mode")
+            | (Kind::DisclosureReview, "sanitized_packet_id" | "original_sha256")
+            | (Kind::ExternalPacket, "internal_study_id" | "approval_status")
+    )
 }

@@ -1,11 +1,39 @@
 //! One row for each kind of record.
 
-use schemars::Schema;
-use schemars::generate::SchemaSettings;
+use super::row::Location::{Document, Files, Folders};
+use super::row::{Form, Row, closed, in_session, open, row};
+use crate::shape::{artifact, inquiry, learning, persona, session};
 
-use super::Home::{self, Document, Files, Folders, Session};
-use super::{Form, Row, kinds};
-use crate::shape::{Shape, artifact, check, inquiry, learning, persona, session};
+/// Declares [`Kind`] from its rows.
+macro_rules! kinds {
+    ($($kind:ident = $name:literal => $row:expr,)+) => {
+        /// A kind of record.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ::serde::Serialize, ::schemars::JsonSchema)]
+        #[allow(missing_docs, reason = "each variant is its name")]
+        pub enum Kind {
+            $(#[serde(rename = $name)] $kind),+
+        }
+
+        impl $crate::shape::Vocabulary for Kind {
+            const ALL: &[Self] = &[$(Self::$kind),+];
+        }
+
+        impl Kind {
+            /// Its name on the command line.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$kind => $name),+
+                }
+            }
+
+            pub(crate) fn row(self) -> Row {
+                match self {
+                    $(Self::$kind => const { $row }),+
+                }
+            }
+        }
+    };
+}
 
 kinds! {
     Stakeholder = "stakeholder" => open("SH", "stakeholders", &["role", "stake"]),
@@ -85,51 +113,4 @@ kinds! {
             .adjustable(&["approval_status"]),
     CouncilRound = "council-round" =>
         closed::<inquiry::CouncilRound>("CR", Folders("council-rounds"), &["task", "selected_members"]).adjustable(&[]),
-}
-
-type Names = &'static [&'static str];
-
-const fn row(prefix: &'static str, home: Home, form: Form, headline: Names) -> Row {
-    Row { prefix, home, form, headline, starts_as: None, retires_as: None, adjustable: &["status"], written_by: None }
-}
-
-const fn closed<T: Shape>(prefix: &'static str, home: Home, headline: Names) -> Row {
-    row(prefix, home, Form::Closed { check: check::<T>, schema: schema::<T> }, headline)
-}
-
-/// The first of `fields` is the headline.
-const fn open(prefix: &'static str, list: &'static str, fields: Names) -> Row {
-    row(prefix, Document(list), Form::Open(fields), fields.split_at(1).0).retires_as("retired").adjustable(&[
-        "status",
-        "confidence",
-        "priority",
-        "owner",
-    ])
-}
-
-const fn in_session(prefix: &'static str, list: &'static str, headline: Names) -> Row {
-    row(prefix, Session(list), Form::Open(&[]), headline)
-}
-
-pub(super) fn schema<T: Shape>() -> Schema {
-    let settings = SchemaSettings::draft2020_12().for_serialize().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().into_root_schema_for::<T>()
-}
-
-impl Row {
-    const fn starts_as(self, status: &'static str) -> Self {
-        Self { starts_as: Some(status), ..self }
-    }
-
-    const fn retires_as(self, status: &'static str) -> Self {
-        Self { retires_as: Some(status), ..self }
-    }
-
-    const fn adjustable(self, adjustable: Names) -> Self {
-        Self { adjustable, ..self }
-    }
-
-    const fn written_by(self, command: &'static str) -> Self {
-        Self { written_by: Some(command), ..self }
-    }
 }

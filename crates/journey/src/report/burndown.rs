@@ -1,4 +1,4 @@
-//! How the assumptions stand, and how they came to.
+//! The number of assumptions with each status, now and at earlier revisions.
 
 use project_state_base::Result;
 use schemars::JsonSchema;

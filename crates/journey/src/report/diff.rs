@@ -6,13 +6,14 @@ use project_state_base::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{History, HistoryEvent};
+use super::{HistoryEvent, JourneyHistory};
 use crate::json::Json;
 use crate::state::State;
 
 /// From one revision to another.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Diff {
+#[schemars(rename = "Diff")]
+pub struct RevisionDiff {
     /// The first revision.
     pub from: u64,
     /// The second.
@@ -36,18 +37,18 @@ pub struct Difference {
     pub to: Option<Json>,
 }
 
-impl Diff {
+impl RevisionDiff {
     pub(crate) fn between(a: &State, b: &State) -> Result<Self> {
         let (from, to, mut changes) = (a.revision()?, b.revision()?, Vec::new());
         compare("", Some(a.document()), Some(b.document()), &mut changes);
-        let mut events = History::of(if from < to { b } else { a }, None)?.events;
+        let mut events = JourneyHistory::of(if from < to { b } else { a }, None)?.events;
         events.retain(|event| event.revision > from.min(to));
         Ok(Self { from, to, changes, events })
     }
 }
 
 fn compare(path: &str, from: Option<&Json>, to: Option<&Json>, changes: &mut Vec<Difference>) {
-    // Every revision changes these, and the events tell it better.
+    // Every revision changes these, and `events` already reports them.
     if from == to || matches!(path, ".revision" | ".history" | ".project.updated") {
         return;
     }

@@ -1,12 +1,12 @@
-//! The journey as files to hand on. Internal studies, and the reviews that say what was kept out of
+//! The journey as Markdown and JSON for sharing. Internal studies, and the reviews that say what was kept out of
 //! a packet, are never in them.
 
 use project_state_base::Result;
 
-use super::{History, RecordList, RecordView, Summary};
+use super::{JourneyHistory, RecordList, RecordView, Summary};
 use crate::catalog::Catalog;
 use crate::json::{Json, file_text, object};
-use crate::kinds::{Home, Kind};
+use crate::kinds::{Kind, Location};
 use crate::rules;
 use crate::shape::Vocabulary;
 use crate::state::State;
@@ -23,9 +23,9 @@ pub(crate) fn shareable(state: &State) -> State {
     }
     let catalog = Catalog::of(state);
     for entry in catalog.of_kind(Kind::Evidence) {
-        let is_taken_back =
+        let is_withdrawn =
             entry.status() == Some("withdrawn") || entry.read().is_some_and(|it| rules::lacks_consent(&catalog, &it));
-        if let (Json::Object(fields), true) = (entry.record, is_taken_back) {
+        if let (Json::Object(fields), true) = (entry.record, is_withdrawn) {
             shared.put(Kind::Evidence, Some(entry.position), Json::Object(fields.clone().with("excerpt", &None::<()>)));
         }
     }
@@ -82,21 +82,22 @@ pub(crate) fn markdown(catalog: &Catalog<'_>) -> Result<String> {
     add("Classification", section("classification"));
     add("Course", section("journey"));
     add("Build gate", section("build_gate"));
-    for &kind in Kind::ALL.iter().filter(|kind| !matches!(kind.row().home, Home::Session(_))) {
+    for &kind in Kind::ALL.iter().filter(|kind| !matches!(kind.row().location, Location::Session(_))) {
         let records: Vec<String> = RecordList::of(catalog, kind, None).records.iter().map(record).collect();
         add(&label(kind.plural()), records.join("\n\n"));
     }
     add("Council memory", section("council_memory"));
-    let events = History::of(state, None)?.events.into_iter();
+    let events = JourneyHistory::of(state, None)?.events.into_iter();
     let lines = events.map(|it| {
-        format!("- {}", inline(&format!("Revision {}, {}: {} {}", it.revision, it.at, it.action, it.told())))
+        format!("- {}", inline(&format!("Revision {}, {}: {} {}", it.revision, it.at, it.action, it.details_text())))
     });
     add("History", lines.map(|line| line.trim_end().to_owned()).collect::<Vec<_>>().join("\n"));
     Ok(blocks.join("\n\n") + "\n")
 }
 
 fn record(view: &RecordView) -> String {
-    let standing = Some(view.standing()).filter(|it| !it.is_empty()).map(|it| format!(" ({it})")).unwrap_or_default();
+    let status_text =
+        Some(view.status_text()).filter(|it| !it.is_empty()).map(|it| format!(" ({it})")).unwrap_or_default();
     let mut body = match &view.record {
         Json::Object(stored) => stored.clone(),
         text => object! { text: text },
@@ -106,7 +107,7 @@ fn record(view: &RecordView) -> String {
         body.set("retired_reason", &closure.reason);
     }
     body.set("id", "");
-    format!("### {}\n\n{}", inline(&format!("{}{standing}", view.id)), fields(&Json::Object(body), 0))
+    format!("### {}\n\n{}", inline(&format!("{}{status_text}", view.id)), fields(&Json::Object(body), 0))
 }
 
 /// Nested bullets, without what is empty.
@@ -128,7 +129,7 @@ fn label(key: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// A page is rendered, so here no tag or link may open either.
+/// Escapes text for one line of Markdown. An export gets rendered, so tags and links are escaped too.
 fn inline(text: &str) -> String {
     project_state_base::text::inline(&text.replace('<', "&lt;").replace("](", "]\\("))
 }

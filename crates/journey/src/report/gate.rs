@@ -80,7 +80,7 @@ impl Assessment {
         let ideas = state.all::<Idea>(Kind::Idea).into_iter().filter(|idea| idea.status != IdeaStatus::Retired);
         let territories = count(ideas.map(|idea| idea.territory).collect::<BTreeSet<_>>());
         let experiments = count(state.records(Kind::Experiment));
-        let is_upset =
+        let is_contradiction =
             |check: &RealityCheck| matches!(check.outcome, CheckOutcome::Contradicted | CheckOutcome::Transformed);
         let is_set = |text: &Option<String>| text.as_ref().is_some_and(|text| !text.is_empty());
         let is_framed = is_set(&challenge.current_problem_frame);
@@ -98,7 +98,7 @@ impl Assessment {
             assumption_learning: BEST_SCORE.min(3 * experiments + 2 * settled),
             prototype_test_learning: BEST_SCORE.min(count(state.records(Kind::Prototype)) + 3 * experiments),
             open_high_risk_assumptions: count(with_status(AssumptionStatus::OpenHighRisk)),
-            synthetic_human_contradictions: count(state.all(Kind::RealityCheck).into_iter().filter(is_upset)),
+            synthetic_human_contradictions: count(state.all(Kind::RealityCheck).into_iter().filter(is_contradiction)),
             reversibility: stakes.reversibility,
             consequence_of_error: stakes.consequence_of_error,
         };

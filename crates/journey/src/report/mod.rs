@@ -8,7 +8,7 @@ mod records;
 mod summary;
 
 pub use self::burndown::{Burndown, Tally};
-pub use self::diff::Diff;
+pub use self::diff::RevisionDiff;
 pub use self::gate::Assessment;
-pub use self::records::{History, HistoryEvent, RecordList, RecordView, Why};
+pub use self::records::{HistoryEvent, JourneyHistory, RecordList, RecordView, Why};
 pub use self::summary::Summary;

@@ -1,4 +1,4 @@
-//! Records one by one, the history, and the story of a record.
+//! The replies of `get`, `list`, `history` and `why`.
 
 use project_state_base::Result;
 use schemars::JsonSchema;
@@ -52,7 +52,8 @@ pub struct HistoryEvent {
 
 /// The newest part of the history.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct History {
+#[schemars(rename = "History")]
+pub struct JourneyHistory {
     /// Oldest first.
     pub events: Vec<HistoryEvent>,
     /// How many there are.
@@ -98,10 +99,10 @@ impl RecordView {
         }
     }
 
-    /// Its status, with what became of it.
-    pub fn standing(&self) -> String {
+    /// The record's status, with its successor or retirement.
+    pub fn status_text(&self) -> String {
         match &self.closed {
-            // A verdict outlasts the wording.
+            // A superseded assumption keeps its verdict.
             Some(Closure { superseded_by: Some(by), .. }) if self.kind == Kind::Assumption => {
                 format!("superseded by {by}, was {}", self.status.as_deref().unwrap_or_default())
             }
@@ -115,8 +116,8 @@ impl RecordView {
 impl RecordList {
     pub(crate) fn of(catalog: &Catalog<'_>, kind: Kind, status: Option<&str>) -> Self {
         let passes = |view: &RecordView| {
-            let standing = view.standing();
-            let mut words = view.status.as_deref().into_iter().chain(standing.split(' ').next());
+            let status_text = view.status_text();
+            let mut words = view.status.as_deref().into_iter().chain(status_text.split(' ').next());
             status.is_none_or(|wanted| words.any(|word| project_state_base::same_word(wanted, word)))
         };
         Self {
@@ -126,7 +127,7 @@ impl RecordList {
     }
 }
 
-impl History {
+impl JourneyHistory {
     pub(crate) fn of(state: &State, limit: Option<usize>) -> Result<Self> {
         let events = state.section::<Vec<Event>>()?;
         let total = events.len();
@@ -151,7 +152,7 @@ impl Why {
 
         let (mut replacements, mut closed) = (Vec::<Replacement>::new(), subject.closed.clone());
         while let Some(Closure { superseded_by: Some(by), changed_because, .. }) = closed
-            // A file that was edited by hand can go round in a circle.
+            // A file that was edited by hand can hold a cycle of supersessions.
             && by != id
             && replacements.iter().all(|step| step.by.id != by)
             && let Ok(next) = catalog.find(&by)
@@ -161,7 +162,7 @@ impl Why {
                 .push(Replacement { by: view(next), because: views(&mut changed_because.iter().map(String::as_str)) });
         }
 
-        let grounds = |entry| {
+        let linked_ids = |entry| {
             let links = rules::links(entry).into_iter();
             links.filter(|(field, _)| !matches!(*field, "superseded_by" | "changed_because")).map(|(_, id)| id)
         };
@@ -178,12 +179,12 @@ impl Why {
         Ok(Self {
             replacements,
             replaces: catalog.of_kind(entry.kind).filter(was_replaced).map(view).collect(),
-            rests_on: views(&mut grounds(entry)),
+            rests_on: views(&mut linked_ids(entry)),
             cited_by: citing
                 .filter(|other| rules::links(*other).iter().any(|(field, to)| *to == id && *field != "superseded_by"))
                 .map(view)
                 .collect(),
-            events: History::of(catalog.state, None)?.events.into_iter().filter(names_it).collect(),
+            events: JourneyHistory::of(catalog.state, None)?.events.into_iter().filter(names_it).collect(),
             subject,
         })
     }
@@ -191,16 +192,16 @@ impl Why {
 
 impl HistoryEvent {
     /// The details on one line.
-    pub fn told(&self) -> String {
-        let shift = |(field, change): (&str, &Json)| {
+    pub fn details_text(&self) -> String {
+        let change_text = |(field, change): (&str, &Json)| {
             let side = |key| change.get(key).filter(|it| !it.is_blank()).map_or("none".into(), Json::plain);
             format!("{field}: {} → {}", side("from"), side("to"))
         };
-        let tell = |(key, value): (&str, &Json)| match key {
-            "changes" => value.members().map(shift).collect::<Vec<_>>().join("; "),
+        let member_text = |(key, value): (&str, &Json)| match key {
+            "changes" => value.members().map(change_text).collect::<Vec<_>>().join("; "),
             _ => format!("{key}: {}", value.plain()),
         };
-        let telling = self.details.iter().filter(|(key, value)| !value.is_blank() && !matches!(*key, "at" | "sha256"));
-        telling.map(tell).collect::<Vec<_>>().join("; ")
+        let members = self.details.iter().filter(|(key, value)| !value.is_blank() && !matches!(*key, "at" | "sha256"));
+        members.map(member_text).collect::<Vec<_>>().join("; ")
     }
 }

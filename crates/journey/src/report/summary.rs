@@ -1,14 +1,16 @@
-//! The journey at a glance, for `show`, the session-start hook and the brief.
+//! The journey's summary, for `show`, the session-start hook and the brief.
 
+use project_state_base::HookReply;
+use project_state_base::Result;
 use project_state_base::text::{clipped, printable};
-use project_state_base::{HookReply, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::catalog::Catalog;
 use crate::kinds::Kind;
+use crate::lists::some_of;
 use crate::shape::document::{
-    Basis, BuildGate, Challenge, Classification, Course, GateStatus, Mode, StartingPoint, View,
+    Basis, BuildGate, Challenge, Classification, GateStatus, Mode, Process, StartingPoint, View,
 };
 use crate::shape::learning::{AssumptionStatus, Evidence};
 use crate::shape::session::{Activity, FacilitatorLevel, Involvement, Pace, Session, SessionStatus};
@@ -65,7 +67,7 @@ pub struct LiveSession {
 impl Summary {
     pub(crate) fn of(catalog: &Catalog<'_>) -> Result<Self> {
         let state = catalog.state;
-        let (course, gate): (Course, BuildGate) = (state.section()?, state.section()?);
+        let (process, gate): (Process, BuildGate) = (state.section()?, state.section()?);
         let (evidence, assumptions) = (state.all::<Evidence>(Kind::Evidence), catalog.assumptions());
         let with_status = |status| assumptions.iter().filter(move |it| it.status == status);
         let ids = |status| with_status(status).map(|it| it.id.0.clone()).collect();
@@ -84,12 +86,12 @@ impl Summary {
         Ok(Self {
             name: state.document().get("project").and_then(|it| it.text("name")).unwrap_or_default().into(),
             revision: state.revision()?,
-            starting_point: course.starting_point.unwrap_or(StartingPoint::Unsure),
-            starting_point_basis: course.starting_point_basis.unwrap_or(Basis::Inferred),
-            mode: course.current_mode,
-            cycle: course.cycle.0,
+            starting_point: process.starting_point.unwrap_or(StartingPoint::Unsure),
+            starting_point_basis: process.starting_point_basis.unwrap_or(Basis::Inferred),
+            mode: process.current_mode,
+            cycle: process.cycle.0,
             process_view: state.section::<Classification>()?.process_view.unwrap_or(View::Visible),
-            current_decision: course.current_decision.given().map(|decision| decision.0.clone()),
+            current_decision: process.current_decision.given().map(|decision| decision.0.clone()),
             frame: state.section::<Challenge>()?.current_problem_frame,
             evidence_count: state.records(Kind::Evidence).len(),
             human_participant_count: Evidence::people_in(&evidence),
@@ -125,7 +127,7 @@ impl Summary {
         ];
         let listed = groups.iter().filter(|(_, ids)| !ids.is_empty());
         let open: Vec<String> =
-            listed.map(|(label, ids)| format!("{} ({label})", clipped(&crate::some_of(ids, 30), 290))).collect();
+            listed.map(|(label, ids)| format!("{} ({label})", clipped(&some_of(ids, 30), 290))).collect();
         let additional_context = format!(
             "This project has a design journey, \"{}\", in {PATH}: revision {}, mode {}, cycle {}, build gate {}. \
              Open assumptions: {}. That file is authoritative; read it, or run `project-state journey show`, before \

@@ -1,6 +1,6 @@
-//! An assumption is settled by the world, never by a council or a simulation.
+//! Only real evidence or a complete experiment settles an assumption; council and synthetic material does not.
 
-use super::Breach;
+use super::breach::Breach;
 use crate::catalog::Catalog;
 use crate::kinds::Kind;
 use crate::shape::learning::{

@@ -1,6 +1,7 @@
 //! Evidence is no stronger than its source, and only people are human evidence.
 
-use super::Breach;
+use super::breach::Breach;
+use super::links::links;
 use crate::catalog::{Catalog, Entry};
 use crate::kinds::Kind;
 use crate::shape::inquiry::{ConsentStatus, Participant, ParticipantType, RealityCheck};
@@ -93,10 +94,11 @@ pub(super) fn contribution_in(catalog: &Catalog<'_>, entry: Entry<'_>) -> Option
         words.collect::<Vec<_>>().join(" ").to_lowercase()
     };
     let contributions = catalog.of_kind(Kind::Contribution);
-    let said: Vec<_> = contributions.filter_map(|it| Some((it.handle(), folded(it.record.text("content")?)))).collect();
+    let contents: Vec<_> =
+        contributions.filter_map(|it| Some((it.handle(), folded(it.record.text("content")?)))).collect();
     let mut origin = None;
     entry.record.each_text("", &mut |field, text| {
-        if origin.is_some() || said.is_empty() || field == "status" {
+        if origin.is_some() || contents.is_empty() || field == "status" {
             return;
         }
         let cited = SESSION_ID.find_all(text).map(str::to_uppercase).find(|id| catalog.with_id(id).next().is_some());
@@ -104,11 +106,11 @@ pub(super) fn contribution_in(catalog: &Catalog<'_>, entry: Entry<'_>) -> Option
         let repeats = |content: &str| {
             !content.is_empty() && (text == content || content.len() >= QUOTABLE && text.contains(content))
         };
-        origin = cited.or_else(|| said.iter().find(|(_, content)| repeats(content)).map(|(id, _)| id.clone()));
+        origin = cited.or_else(|| contents.iter().find(|(_, content)| repeats(content)).map(|(id, _)| id.clone()));
     });
     let labelled = (entry.record.text("provenance") == Some("USER_PROVIDED")).then(|| "its provenance".into());
     let is_from_user = |(_, id): &(&str, &str)| provenance_of(catalog, id) == Some(Provenance::UserProvided);
-    let linked = super::links(entry).into_iter().filter(|_| entry.kind == Kind::Observation).find(is_from_user);
+    let linked = links(entry).into_iter().filter(|_| entry.kind == Kind::Observation).find(is_from_user);
     origin.or(labelled).or(linked.map(|(_, id)| id.into())).map(|origin| {
         let message =
             format!("this is USER_PROVIDED material ({origin}), which is never an interview or an observation");

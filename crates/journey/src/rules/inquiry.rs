@@ -1,6 +1,6 @@
-//! A packet is the reviewed, public face of a private study, and never stands in for it.
+//! A packet must match its disclosure review, and must not use its internal study's sensitive terms.
 
-use super::Breach;
+use super::breach::Breach;
 use crate::catalog::Catalog;
 use crate::json::Json;
 use crate::kinds::Kind;

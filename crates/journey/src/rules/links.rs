@@ -1,9 +1,9 @@
 //! Links must resolve.
 
-use super::Breach;
+use super::breach::Breach;
 use crate::catalog::{Catalog, Entry};
 use crate::ids;
-use crate::kinds::{Home, Kind};
+use crate::kinds::{Kind, Location};
 
 /// The kinds that a field may name; none means any.
 fn targets(field: &str) -> &'static [Kind] {
@@ -32,15 +32,15 @@ fn targets(field: &str) -> &'static [Kind] {
 
 /// Each link in a record, as its field and the id that it names.
 pub(crate) fn links<'a>(entry: Entry<'a>) -> Vec<(&'a str, &'a str)> {
-    // These name what is yet to come: a review's packet, and a session's round.
-    const PROMISES: [&str; 2] = ["sanitized_packet_id", "round_id"];
+    // These name records that may not exist yet: a review's packet, and a session's round.
+    const FORWARD_LINKS: [&str; 2] = ["sanitized_packet_id", "round_id"];
     let mut links = Vec::new();
     entry.record.each_text("", &mut |field, text| {
         let is_link = match field {
             "" => ids::split(text).is_some(),
             "id" | "artifact_id" => false,
             "target_id" | "superseded_by" => true,
-            _ if PROMISES.contains(&field) || !ids::is_id_key(field) => false,
+            _ if FORWARD_LINKS.contains(&field) || !ids::is_id_key(field) => false,
             // Any other `…_id` may belong to another system, unless it looks like one of ours.
             _ => !targets(field).is_empty() || ids::split(text).is_some(),
         };
@@ -53,7 +53,7 @@ pub(crate) fn links<'a>(entry: Entry<'a>) -> Vec<(&'a str, &'a str)> {
 
 pub(super) fn check(catalog: &Catalog<'_>, entry: Entry<'_>) -> Vec<Breach> {
     // A session's links are part of its shape.
-    if entry.kind == Kind::Session || matches!(entry.kind.row().home, Home::Session(_)) {
+    if entry.kind == Kind::Session || matches!(entry.kind.row().location, Location::Session(_)) {
         return Vec::new();
     }
     let dangling = |(field, id): (&str, &str)| {

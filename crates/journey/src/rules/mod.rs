@@ -1,34 +1,19 @@
-//! The contract's rules about records. One check serves both ways: a breach refuses our own write,
+//! The contract's rules about records. A breach refuses our own write,
 //! and is only a warning in what we read.
 
 mod backing;
+mod breach;
 mod evidence;
 mod inquiry;
 mod links;
 pub(crate) mod secrets;
 
 pub(crate) use self::backing::is_backing;
+use self::breach::Breach;
 pub(crate) use self::evidence::lacks_consent;
 pub(crate) use self::links::links;
 use crate::catalog::{Catalog, Entry};
 use crate::kinds::Kind;
-
-/// A rule that a record breaks, and how to keep it.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Breach {
-    pub(crate) message: String,
-    pub(crate) next_step: String,
-}
-
-impl Breach {
-    fn new(message: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self { message: message.into(), next_step: next_step.into() }
-    }
-
-    fn when(is_broken: bool, message: impl Into<String>, next_step: &str) -> Option<Self> {
-        is_broken.then(|| Self::new(message, next_step))
-    }
-}
 
 /// The rules that `entry` breaks.
 pub(crate) fn breaches(catalog: &Catalog<'_>, entry: Entry<'_>) -> Vec<Breach> {
@@ -50,8 +35,9 @@ pub(crate) fn audit(catalog: &Catalog<'_>) -> Vec<String> {
         let first = entry.id.and_then(|id| catalog.get(entry.kind, id));
         let repeat =
             first.filter(|first| first.position != entry.position).map(|_| "an earlier record has this id".into());
-        let misshapen = entry.kind.is_filed() && entry.record.get("id").is_some();
-        let shape = misshapen.then(|| entry.kind.check(entry.record)).into_iter().flatten().map(|it| it.to_string());
+        let needs_shape_check = entry.kind.is_filed() && entry.record.get("id").is_some();
+        let shape =
+            needs_shape_check.then(|| entry.kind.check(entry.record)).into_iter().flatten().map(|it| it.to_string());
         let found = repeat.into_iter().chain(shape).chain(breaches(catalog, entry).into_iter().map(|it| it.message));
         found.map(|message| format!("{}: {message}", entry.handle())).collect::<Vec<_>>()
     };

@@ -1,11 +1,11 @@
-//! Keeps secrets and direct identifiers out. Snapshots are never edited, so there is no taking one back.
+//! Keeps secrets and direct identifiers out. Snapshots are never edited, so what is stored stays.
 
 use project_state_base::{Code, Error, Result};
 
 use crate::json::Json;
 use crate::shape::values::{Pattern, pattern};
 
-static SIGNS: [(&str, Pattern); 8] = [
+static SENSITIVE_PATTERNS: [(&str, Pattern); 8] = [
     ("a private key", pattern!(r"-----BEGIN [A-Z ]*PRIVATE KEY")),
     (
         "an access key or a token",
@@ -38,16 +38,16 @@ static SIGNS: [(&str, Pattern); 8] = [
 ];
 
 /// An image's scale, a git remote, and three clock times in a row.
-static LOOKALIKES: Pattern =
+static FALSE_POSITIVES: Pattern =
     pattern!(r"@[0-9]x\.|\bgit@|\b[012][0-9][0-5][05] [012][0-9][0-5][05] [012][0-9][0-5][05]\b");
 
-fn sign_in(text: &str) -> Option<&'static str> {
-    let text = &LOOKALIKES.find_all(text).fold(text.to_owned(), |text, harmless| text.replacen(harmless, " ", 1));
-    SIGNS.iter().find(|(_, sign)| sign.is_match(text)).map(|(what, _)| *what)
+fn sensitive_kind(text: &str) -> Option<&'static str> {
+    let text = &FALSE_POSITIVES.find_all(text).fold(text.to_owned(), |text, harmless| text.replacen(harmless, " ", 1));
+    SENSITIVE_PATTERNS.iter().find(|(_, pattern)| pattern.is_match(text)).map(|(what, _)| *what)
 }
 
-/// Refuses `input` if it seems to hold one, naming the field and never the text.
-pub(crate) fn screen(input: &Json) -> Result<()> {
+/// Refuses `input` if it matches a sensitive pattern, naming the field and never the text.
+pub(crate) fn refuse_sensitive(input: &Json) -> Result<()> {
     find("", "", input).map_or(Ok(()), |(path, what)| {
         Err(Error::new(
             Code::SensitiveText,
@@ -59,15 +59,17 @@ pub(crate) fn screen(input: &Json) -> Result<()> {
 
 fn find(path: &str, key: &str, value: &Json) -> Option<(String, &'static str)> {
     match value {
-        Json::Object(object) => object.iter().find_map(|(key, value)| match sign_in(key) {
+        Json::Object(object) => object.iter().find_map(|(key, value)| match sensitive_kind(key) {
             Some(what) => Some((format!("{path}.<a key>"), what)),
             None => find(&format!("{path}.{key}"), key, value),
         }),
         Json::List(items) => {
             items.iter().enumerate().find_map(|(index, it)| find(&format!("{path}[{index}]"), key, it))
         }
-        // With its key, since `"password": "…"` is told by that.
-        Json::Text(text) | Json::Literal(text) => sign_in(&format!("{key}: {text}")).map(|what| (path.into(), what)),
+        // The key is included, since only the key identifies `"password": "…"`.
+        Json::Text(text) | Json::Literal(text) => {
+            sensitive_kind(&format!("{key}: {text}")).map(|what| (path.into(), what))
+        }
     }
 }
 
@@ -76,7 +78,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_sign_is_recognised() {
+    fn each_pattern_is_recognised() {
         // Built here, so that no scanner takes this file for a leak.
         let filler = "a1B2c3D4".repeat(5);
         for (what, texts) in [
@@ -113,7 +115,7 @@ mod tests {
             ("a card number", vec!["4111 1111 1111 1111".into()]),
             ("a social security number", vec!["078-05-1120".into()]),
         ] {
-            texts.iter().for_each(|text| assert_eq!(sign_in(text), Some(what), "{text}"));
+            texts.iter().for_each(|text| assert_eq!(sensitive_kind(text), Some(what), "{text}"));
         }
     }
 
@@ -131,7 +133,7 @@ mod tests {
             "ISBN 978-0-306-40615-7",
             "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
         ] {
-            assert_eq!(sign_in(text), None, "{text}");
+            assert_eq!(sensitive_kind(text), None, "{text}");
         }
     }
 }

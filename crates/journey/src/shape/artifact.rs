@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::document::Version;
+use super::common::Version;
 use super::learning::Provenance;
 use super::values::{
     ArtifactId, Chars, Distinct, ElementId, FileName, Filled, HtmlName, ManifestPath, MarkdownName, NonEmpty,
@@ -47,7 +47,7 @@ shapes! {
         file_sha256: FileHashes,
     } optional { note: String, warnings: Strings };
 
-    Drawing {
+    ArtifactSource {
         schema_version: Version,
         id: ArtifactId,
         artifact_type: ArtifactType,
@@ -93,7 +93,7 @@ pub(crate) struct Element {
     pub(crate) source_ids: Distinct<Filled>,
 }
 
-impl Drawing {
+impl ArtifactSource {
     pub(crate) fn elements(&self) -> Result<Vec<Element>, Vec<Problem>> {
         let element = |id, provenance, source_ids| Element { id, provenance, source_ids };
         Ok(match self.artifact_type {
@@ -113,7 +113,7 @@ impl Drawing {
     }
 }
 
-impl Shape for Drawing {
+impl Shape for ArtifactSource {
     fn conflicts(&self) -> Vec<Problem> {
         use Provenance::{Assumption, DesignCouncil, Unknown, UserProvided};
         let elements = match self.elements() {

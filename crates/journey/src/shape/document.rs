@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::artifact::Artifact;
+use super::common::{Member, Memory, Version};
 use super::inquiry::{Participant, RealityCheck, Study};
 use super::learning::{Assumption, Debt, Evidence, Experiment, Idea, Insight, Pov, Prototype};
 use super::persona::{Persona, RealityPacket};
@@ -14,8 +15,6 @@ use crate::json::Object;
 pub(crate) type Decision = Chars<1, 1000>;
 
 words! { "SCREAMING_SNAKE_CASE":
-    /// The version of the format.
-    Version { #[serde(rename = "1.0.0")] One }
     /// What sort of thing is being designed.
     Archetype {
         DigitalProduct, AiProduct, PhysicalProduct, Service, Experience, BusinessModel, Workflow, Organizational,
@@ -39,21 +38,6 @@ words! { "SCREAMING_SNAKE_CASE":
     GateStatus { NotAssessed, Ready, ReadyWithKnownRisk, TestFirst, ReframeFirst }
 }
 
-words! { "kebab-case":
-    /// The council's seats: fictional advisers, whose names the format fixes.
-    Member {
-        MayaChen, LeoMartinez, PriyaRao, MarcusBrooks, ElenaRossi, TheoBennett, SamiraOkafor, JackSullivan, MeiTanaka,
-        RafaelAlvarez,
-    }
-}
-
-words! { "snake_case":
-    /// The lists in an adviser's memory.
-    MemoryKind {
-        Positions, ChangesOfMind, IdeasSupported, IdeasOpposed, UnresolvedQuestions, Surprises, ImportantEvidence,
-    }
-}
-
 shapes! {
     /// The canonical state of a design journey.
     Document {
@@ -62,7 +46,7 @@ shapes! {
         project: Project,
         challenge: Challenge,
         classification: Classification,
-        journey: Course,
+        journey: Process,
         stakeholders: Vec<Object>,
         evidence: Vec<Evidence>,
         assumptions: Vec<Assumption>,
@@ -116,7 +100,8 @@ shapes! {
     };
 
     /// Where the work began, and the modes that it has been through.
-    Course {
+    #[schemars(rename = "Course")]
+    Process {
         current_mode: Mode,
         cycle: Whole<1>,
         completed_modes: Vec<Mode>,
@@ -140,19 +125,6 @@ shapes! {
 
     /// One mutation.
     Event { revision: Whole<1>, at: Stamp, action: String, details: Object };
-}
-
-/// What an adviser or a persona remembers of the project.
-#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-#[schemars(deny_unknown_fields, rename = "MemoryOf{Entry}")]
-pub(crate) struct Memory<Entry> {
-    positions: Vec<Entry>,
-    changes_of_mind: Vec<Entry>,
-    ideas_supported: Vec<Entry>,
-    ideas_opposed: Vec<Entry>,
-    unresolved_questions: Vec<Entry>,
-    surprises: Vec<Entry>,
-    important_evidence: Vec<Entry>,
 }
 
 impl Shape for Document {

@@ -1,6 +1,6 @@
 //! Research with people: studies, who takes part, and what may be shown to them.
 
-use super::document::{Member, Version};
+use super::common::{Member, Version};
 use super::learning::Territory;
 use super::values::{
     Always, Chars, Confidence, Distinct, EvidenceId, Filled, NonEmpty, NonEmptyDistinct, PacketId, ParticipantId,

@@ -1,4 +1,4 @@
-//! What is believed, how it was tested, and what is still owed.
+//! Evidence, assumptions, insights, ideas, prototypes, experiments and debts.
 
 use std::collections::BTreeSet;
 

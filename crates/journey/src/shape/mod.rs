@@ -2,10 +2,12 @@
 //! schemas and the flags of `add` are derived from the same types.
 
 pub(crate) mod artifact;
+pub(crate) mod common;
 pub(crate) mod document;
 pub(crate) mod inquiry;
 pub(crate) mod learning;
 pub(crate) mod persona;
+mod problem;
 mod reader;
 pub(crate) mod session;
 pub(crate) mod values;
@@ -15,6 +17,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+pub(crate) use self::problem::Problem;
 use crate::json::Json;
 
 /// Declares closed objects. A field in the first block must be present, even as null; one in the
@@ -72,38 +75,9 @@ pub trait Vocabulary: Copy + fmt::Display + 'static {
 
 /// A record's type.
 pub(crate) trait Shape: DeserializeOwned + JsonSchema {
-    /// Where fields that are each valid disagree.
+    /// The conflicts between fields that are each valid alone.
     fn conflicts(&self) -> Vec<Problem> {
         Vec::new()
-    }
-}
-
-/// What is wrong, and in which field.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Problem {
-    pub(crate) path: String,
-    pub(crate) message: String,
-}
-
-impl Problem {
-    pub(crate) fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { path: path.into(), message: message.into() }
-    }
-
-    /// A problem, if `is_wrong`.
-    pub(crate) fn when(is_wrong: bool, path: &str, message: &str) -> Option<Self> {
-        is_wrong.then(|| Self::new(path, message))
-    }
-
-    pub(crate) fn under(self, parent: &str) -> Self {
-        let separator = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
-        Self { path: format!("{parent}{separator}{}", self.path), ..self }
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.path.is_empty() { f.write_str(&self.message) } else { write!(f, "`{}`: {}", self.path, self.message) }
     }
 }
 

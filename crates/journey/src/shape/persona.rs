@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::document::Memory;
+use super::common::Memory;
 use super::inquiry::Grounding;
 use super::values::{
     Confidence, Day, Filled, NonEmpty, NonEmptyDistinct, Optional, PersonaId, RealityPacketId, SourceId, Stamp,

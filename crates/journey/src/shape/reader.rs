@@ -12,18 +12,18 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, MapAccess
 use super::Problem;
 use crate::json::Json;
 
-/// `json` as a `T`, and the keys that a `T` has no use for.
+/// `json` as a `T`, and a problem for each key that `T` does not have.
 pub(super) fn read<T: DeserializeOwned>(json: &Json) -> (Result<T, Problem>, Vec<Problem>) {
-    let strangers = RefCell::default();
-    let value = T::deserialize(Reader { json, path: &Path::Root, strangers: &strangers });
-    (value.map_err(|Failure(problem)| problem), strangers.into_inner())
+    let unknown_keys = RefCell::default();
+    let value = T::deserialize(Reader { json, path: &Path::Root, unknown_keys: &unknown_keys });
+    (value.map_err(|Failure(problem)| problem), unknown_keys.into_inner())
 }
 
 #[derive(Clone, Copy)]
 struct Reader<'de, 'p> {
     json: &'de Json,
     path: &'p Path<'p>,
-    strangers: &'p RefCell<Vec<Problem>>,
+    unknown_keys: &'p RefCell<Vec<Problem>>,
 }
 
 enum Path<'p> {
@@ -129,7 +129,7 @@ impl<'de> Deserializer<'de> for Reader<'de, '_> {
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
-        self.strangers.borrow_mut().push(Problem::new(self.path.to_string(), "there is no such field"));
+        self.unknown_keys.borrow_mut().push(Problem::new(self.path.to_string(), "there is no such field"));
         visitor.visit_unit()
     }
 
@@ -152,7 +152,8 @@ impl<'de> Parts<'de, '_> {
         seed: T,
     ) -> Result<T::Value, Failure> {
         self.next += 1;
-        seed.deserialize(Reader { json, path, strangers: self.whole.strangers }).map_err(|failure| failure.at(path))
+        seed.deserialize(Reader { json, path, unknown_keys: self.whole.unknown_keys })
+            .map_err(|failure| failure.at(path))
     }
 }
 

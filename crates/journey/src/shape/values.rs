@@ -163,7 +163,7 @@ impl TryFrom<f64> for Confidence {
 
 inline_schema!([] Confidence, |_| json_schema!({"type": "number", "minimum": 0, "maximum": 1}));
 
-/// A promise that the format makes by allowing only one value.
+/// A boolean for which the format allows only one value.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(try_from = "bool")]
 pub(crate) struct Always<const VALUE: bool>(bool);

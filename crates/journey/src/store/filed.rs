@@ -4,17 +4,17 @@
 use project_state_base::{Code, Input, JsonBounds, Result};
 use project_state_storage::disk::{Access, Folder};
 
-use super::Store;
+use super::folder::JourneyStore;
 use crate::change::Filing;
-use crate::ids::{self, Marks};
+use crate::ids::{self, HighestIds};
 use crate::json::{Json, file_text};
-use crate::kinds::{Home, Kind};
+use crate::kinds::{Kind, Location};
 use crate::shape::Vocabulary;
 use crate::state::State;
 
 const ROUND: &str = "round.json";
-/// What the other tool keeps of a round that it ran.
-const THEIR_ROUND: &str = "manifest.json";
+/// The file in which the other tool stores a round.
+const OTHER_TOOLS_ROUND: &str = "manifest.json";
 
 /// A history event that filed a version.
 pub(super) struct Version<'a> {
@@ -38,34 +38,34 @@ impl<'a> Version<'a> {
     }
 }
 
-impl Store<'_> {
+impl JourneyStore<'_> {
     /// The folder and the name of a record's current file.
-    pub(super) fn home_of(&self, kind: Kind, id: &str) -> (Folder, String) {
-        match kind.row().home {
-            Home::Folders(parent) => (self.folder.child(parent).child(id), ROUND.into()),
-            Home::Files(folder) | Home::Document(folder) | Home::Session(folder) => {
+    pub(super) fn current_file(&self, kind: Kind, id: &str) -> (Folder, String) {
+        match kind.row().location {
+            Location::Folders(parent) => (self.folder.child(parent).child(id), ROUND.into()),
+            Location::Files(folder) | Location::Document(folder) | Location::Session(folder) => {
                 (self.folder.child(folder), format!("{id}.json"))
             }
         }
     }
 
     pub(super) fn versions_of(&self, kind: Kind, id: &str) -> Folder {
-        self.home_of(kind, id).0.child("versions")
+        self.current_file(kind, id).0.child("versions")
     }
 
-    /// Adds the filed records to `state`, and gives the ids that their names have spent.
-    pub(super) fn load_filed(&self, state: &mut State) -> Result<Marks> {
-        let mut marks = Marks::default();
+    /// Adds the filed records to `state`, and returns the highest ids in their file names.
+    pub(super) fn load_filed(&self, state: &mut State) -> Result<HighestIds> {
+        let mut highest_ids = HighestIds::default();
         for &kind in Kind::ALL {
-            let (Home::Files(folder) | Home::Folders(folder)) = kind.row().home else { continue };
+            let (Location::Files(folder) | Location::Folders(folder)) = kind.row().location else { continue };
             let names = self.folder.child(folder).list()?;
             let mut filed: Vec<&str> = names.iter().map(|name| name.strip_suffix(".json").unwrap_or(name)).collect();
             filed.retain(|id| ids::split(id).is_some_and(|(prefix, _)| prefix == kind.row().prefix));
             filed.sort_by_key(|id| ids::split(id));
             for id in filed {
-                marks.note(id);
-                let (folder, name) = self.home_of(kind, id);
-                let theirs = || if kind == Kind::CouncilRound { read(&folder, THEIR_ROUND) } else { Ok(None) };
+                highest_ids.note(id);
+                let (folder, name) = self.current_file(kind, id);
+                let theirs = || if kind == Kind::CouncilRound { read(&folder, OTHER_TOOLS_ROUND) } else { Ok(None) };
                 match read(&folder, &name).and_then(|ours| ours.map_or_else(theirs, |ours| Ok(Some(ours)))) {
                     Ok(Some(record)) if record.text("id").or(record.text("round_id")) == Some(id) => {
                         state.put(kind, None, record)
@@ -79,18 +79,18 @@ impl Store<'_> {
                 }
             }
         }
-        Ok(marks)
+        Ok(highest_ids)
     }
 
-    /// Keeps the version that the newest event of `state` files.
-    pub(super) fn keep_version(&self, Filing { kind, id, record, previous }: &Filing, state: &State) -> Result<()> {
+    /// Saves the version that the newest event of `state` files.
+    pub(super) fn save_version(&self, Filing { kind, id, record, previous }: &Filing, state: &State) -> Result<()> {
         let mut versions =
             state.events().iter().rev().filter_map(Version::filed_by).filter(|it| it.id == id && it.kind == *kind);
         let (Some(new), last) = (versions.next(), versions.next()) else { return Ok(()) };
         let keep = |name: &str, record| {
             self.versions_of(*kind, id).replace(name, file_text(record)?.as_bytes(), Access::Private)
         };
-        // What someone else wrote there is a version too.
+        // If another program changed the current file, save its content as a version too.
         if let Some(previous) = previous
             && Some(previous.digest()?.to_string().as_str()) != last.map(|last| last.sha256)
         {
@@ -109,7 +109,7 @@ impl Store<'_> {
     /// Makes current the version that the newest event filed, if it filed one.
     pub(super) fn publish_last_filing(&self, state: &State) -> Result<()> {
         let Some(version) = state.events().last().and_then(Version::filed_by) else { return Ok(()) };
-        let (folder, name) = self.home_of(version.kind, version.id);
+        let (folder, name) = self.current_file(version.kind, version.id);
         let bytes = self.versions_of(version.kind, version.id).read(&version.name())?;
         bytes.map_or(Ok(()), |bytes| folder.replace(&name, &bytes, Access::Private))
     }

@@ -9,71 +9,81 @@
 use project_state_base::{Code, Error, Place, Result, both};
 use project_state_storage::disk::{Access, Lock};
 
-use super::{FILE, Found, MODEST_BYTES, Seals, Store, require_plain, snapshot_name};
+use super::folder::{FILE, JourneyStore, ProjectFile, SMALL_FILE_BYTES, check_json_limits, snapshot_name};
+use super::seals::Seals;
 use crate::state::{PATH, State};
 
-impl Store<'_> {
-    pub(super) fn has_snapshot(&self, revision: u64) -> bool {
-        self.history.path(&snapshot_name(revision)).exists()
+impl JourneyStore<'_> {
+    /// The whole journey. It takes the lock only if a crash has left something to repair.
+    pub(crate) fn read(&self) -> Result<State> {
+        let mut file = self.read_project_file()?;
+        if self.looks_interrupted(&file) {
+            match self.lock().and_then(|lock| self.recover(&lock)) {
+                Ok((repaired, _)) => file = repaired,
+                Err(error) => (self.warn)(error.code, error.in_full()),
+            }
+        }
+        self.load_filed(&mut file.state)?;
+        Ok(file.state)
     }
 
-    pub(super) fn looks_interrupted(&self, found: &Found) -> bool {
-        found.state.revision().is_ok_and(|revision| !self.has_snapshot(revision) || self.has_snapshot(revision + 1))
+    fn looks_interrupted(&self, file: &ProjectFile) -> bool {
+        file.state.revision().is_ok_and(|revision| !self.has_snapshot(revision) || self.has_snapshot(revision + 1))
     }
 
-    /// The very bytes of our last write need no second check.
-    fn find(&self) -> Result<(Found, Seals)> {
+    /// Reads `project.json` and the seals. Validation is skipped if the file is exactly our last write.
+    fn read_with_seals(&self) -> Result<(ProjectFile, Seals)> {
         let (bytes, folder) = (self.bytes()?, &self.folder);
-        if bytes.len() > MODEST_BYTES {
-            return Ok((Found::of(bytes)?, Seals::load(folder)?));
+        if bytes.len() > SMALL_FILE_BYTES {
+            return Ok((ProjectFile::of(bytes)?, Seals::load(folder)?));
         }
         let (sealed, state) = both(
             || Seals::load(folder).map(|seals| (seals.end_with(&bytes), seals)),
             || State::parse_unchecked(PATH, &bytes),
         );
         let (is_own, seals) = sealed?;
-        let state = if is_own { state? } else { require_plain(&bytes).and(state)?.respelled() };
-        Ok((Found { state, bytes }, seals))
+        let state = if is_own { state? } else { check_json_limits(&bytes).and(state)?.respelled() };
+        Ok((ProjectFile { state, bytes }, seals))
     }
 
-    /// The state as it is once it is whole.
-    pub(super) fn recover(&self, _: &Lock) -> Result<(Found, Seals)> {
-        let (mut found, seals) = self.find()?;
-        // A revision number that was edited by hand is no ground for a repair.
-        if !self.looks_interrupted(&found) || !found.state.problems().is_empty() {
-            return Ok((found, seals));
+    /// Repairs an interrupted mutation, if there is one, and returns the resulting file.
+    pub(super) fn recover(&self, _: &Lock) -> Result<(ProjectFile, Seals)> {
+        let (mut file, seals) = self.read_with_seals()?;
+        // An invalid file is not repaired: its revision number may have been edited by hand.
+        if !self.looks_interrupted(&file) || !file.state.problems().is_empty() {
+            return Ok((file, seals));
         }
-        let revision = found.state.revision()?;
+        let revision = file.state.revision()?;
         if self.has_snapshot(revision + 1) {
-            found = self.continuation(&found, revision)?;
-            self.folder.replace(FILE, &found.bytes, Access::Private)?;
-            self.publish_last_filing(&found.state)?;
+            file = self.continuation(&file, revision)?;
+            self.folder.replace(FILE, &file.bytes, Access::Private)?;
+            self.publish_last_filing(&file.state)?;
             (self.warn)(
                 Code::Adjusted,
                 format!("{PATH} was one behind its snapshots, and is now at revision {}", revision + 1),
             );
-        } else if seals.get(revision).is_none_or(|seal| seal.covers(&found.bytes)) {
-            self.publish_last_filing(&found.state)?;
-            self.history.replace(&snapshot_name(revision), &found.bytes, Access::Private)?;
+        } else if seals.get(revision).is_none_or(|seal| seal.covers(&file.bytes)) {
+            self.publish_last_filing(&file.state)?;
+            self.history.replace(&snapshot_name(revision), &file.bytes, Access::Private)?;
             (self.warn)(
                 Code::Adjusted,
                 format!("the snapshot of revision {revision} was missing, and is restored from {PATH}"),
             );
         }
-        Ok((found, seals))
+        Ok((file, seals))
     }
 
     /// The next snapshot, if taking it loses nothing.
-    fn continuation(&self, found: &Found, revision: u64) -> Result<Found> {
-        let read = |revision| -> Result<Option<Found>> {
+    fn continuation(&self, file: &ProjectFile, revision: u64) -> Result<ProjectFile> {
+        let read = |revision| -> Result<Option<ProjectFile>> {
             let bytes = self.history.read(&snapshot_name(revision))?;
-            Ok(bytes.and_then(|bytes| Found::of(bytes).ok()))
+            Ok(bytes.and_then(|bytes| ProjectFile::of(bytes).ok()))
         };
         let newest = self.snapshots()?.last().copied().unwrap_or_default();
-        let is_unedited = read(revision)?.is_some_and(|own| own.state.document() == found.state.document());
-        let continues = |next: &Found| {
+        let is_unedited = read(revision)?.is_some_and(|own| own.state.document() == file.state.document());
+        let continues = |next: &ProjectFile| {
             next.state.revision() == Ok(revision + 1)
-                && next.state.events().starts_with(found.state.events())
+                && next.state.events().starts_with(file.state.events())
                 && next.state.problems().is_empty()
         };
         read(revision + 1)?.filter(|next| newest == revision + 1 && is_unedited && continues(next)).ok_or_else(|| {

@@ -1,4 +1,4 @@
-//! `seals.jsonl`: a line for each revision, with its snapshot's hash and the ids that it spent.
+//! `seals.jsonl`: a line for each revision, with its snapshot's hash and the highest ids used.
 //!
 //! The format has no room for either. Lines that are lost are made again from the snapshots.
 
@@ -8,18 +8,18 @@ use project_state_base::{Digest, Error, Place, Result, canonical};
 use project_state_storage::disk::Folder;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::Marks;
+use crate::ids::HighestIds;
 
 const FILE: &str = "seals.jsonl";
 const VERSION: u32 = 1;
 
-/// As much of a line as every version shares.
+/// The one field that every version of a line has.
 #[derive(Deserialize)]
 struct Versioned {
     version: u32,
 }
 
-/// One line.
+/// One line of `seals.jsonl`.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Seal {
     #[serde(default)]
@@ -30,13 +30,13 @@ pub(super) struct Seal {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) adopted: bool,
     /// The prefixes whose highest number rose.
-    highest_ids: Marks,
+    highest_ids: HighestIds,
 }
 
 #[derive(Default)]
 pub(super) struct Seals {
     by_revision: BTreeMap<u64, Seal>,
-    marks: Marks,
+    highest_ids: HighestIds,
     unsaved: String,
 }
 
@@ -46,7 +46,7 @@ impl Seal {
     }
 }
 
-/// Without carriage returns, which git may add and which no JSON string holds.
+/// A snapshot's SHA-256 without carriage returns, which git may add and which no JSON string holds.
 pub(super) fn hash(snapshot: &[u8]) -> Digest {
     match snapshot.contains(&b'\r') {
         true => Digest::of(snapshot.iter().copied().filter(|byte| *byte != b'\r').collect::<Vec<_>>()),
@@ -65,7 +65,7 @@ impl Seals {
                 return Err(Error::newer(format!("this seal has version {later}")).at(place));
             }
             let Some(seal) = seal else { continue };
-            seals.marks.include(&seal.highest_ids);
+            seals.highest_ids.include(&seal.highest_ids);
             seals.by_revision.insert(seal.revision, seal);
         }
         if bytes.last().is_some_and(|last| *last != b'\n') {
@@ -83,33 +83,39 @@ impl Seals {
         self.by_revision.values().next_back().is_some_and(|seal| !seal.adopted && seal.covers(bytes))
     }
 
-    pub(super) fn marks(&self) -> &Marks {
-        &self.marks
+    pub(super) fn highest_ids(&self) -> &HighestIds {
+        &self.highest_ids
     }
 
-    pub(super) fn seal(&mut self, revision: u64, sha256: Digest, marks: &Marks) {
-        self.add(Seal { version: VERSION, revision, sha256, adopted: false, highest_ids: marks.above(&self.marks) });
+    pub(super) fn seal(&mut self, revision: u64, sha256: Digest, highest_ids: &HighestIds) {
+        self.add(Seal {
+            version: VERSION,
+            revision,
+            sha256,
+            adopted: false,
+            highest_ids: highest_ids.above(&self.highest_ids),
+        });
     }
 
     pub(super) fn adopt(&mut self, revision: u64, snapshot: &[u8]) {
-        // By its text, since there can be thousands, and one that is damaged still spent its ids.
-        let (text, mut marks) = (String::from_utf8_lossy(snapshot), Marks::default());
+        // Ids are found by text search: there can be thousands of snapshots, and a damaged one's ids count too.
+        let (text, mut highest_ids) = (String::from_utf8_lossy(snapshot), HighestIds::default());
         for rest in text.split("\"id\"").skip(1) {
             let value = rest.trim_start().strip_prefix(':').and_then(|rest| rest.trim_start().strip_prefix('"'));
-            value.and_then(|value| value.split('"').next()).into_iter().for_each(|id| marks.note(id));
+            value.and_then(|value| value.split('"').next()).into_iter().for_each(|id| highest_ids.note(id));
         }
         self.add(Seal {
             version: VERSION,
             revision,
             sha256: hash(snapshot),
             adopted: true,
-            highest_ids: marks.above(&self.marks),
+            highest_ids: highest_ids.above(&self.highest_ids),
         });
     }
 
     fn add(&mut self, seal: Seal) {
         self.unsaved += &canonical::to_string(&seal).map(|line| line + "\n").unwrap_or_default();
-        self.marks.include(&seal.highest_ids);
+        self.highest_ids.include(&seal.highest_ids);
         self.by_revision.insert(seal.revision, seal);
     }
 

@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::filed::{self, Version};
-use super::{Seals, Store, snapshot_name};
+use super::folder::{JourneyStore, snapshot_name};
+use super::seals::Seals;
 use crate::catalog::Catalog;
 use crate::change::artifact;
 use crate::json::Json;
@@ -37,12 +38,12 @@ fn damaged(path: impl Into<String>, message: impl Into<String>, next_step: &str)
     Error::new(Code::SnapshotDamaged, message, next_step).at(Place::file(path))
 }
 
-impl Store<'_> {
+impl JourneyStore<'_> {
     pub(crate) fn verify(&self) -> Result<Verification> {
-        let found = self.require()?;
+        let file = self.read_project_file()?;
         // A snapshot that was sealed and is gone was not lost in a crash, and is to be reported.
-        let is_sealed = Seals::load(&self.folder)?.get(found.state.revision()?).is_some();
-        let current = if is_sealed { found.state } else { self.read()? };
+        let is_sealed = Seals::load(&self.folder)?.get(file.state.revision()?).is_some();
+        let current = if is_sealed { file.state } else { self.read()? };
         let (revision, seals, present) = (current.revision()?, Seals::load(&self.folder)?, self.snapshots()?);
 
         let mut problems = self.gaps(&present, revision);
@@ -117,7 +118,8 @@ impl Store<'_> {
             expected = at + 1;
         }
         // Another process may have gone on since `project.json` was read.
-        let latest = self.peek().ok().flatten().and_then(|state| state.revision().ok()).unwrap_or(revision);
+        let latest =
+            self.read_without_repair().ok().flatten().and_then(|state| state.revision().ok()).unwrap_or(revision);
         let ahead = present.last().filter(|newest| **newest > latest);
         problems.extend(ahead.map(|at| damaged(path(*at), format!("it is ahead of {PATH}"), "copy it over that file")));
         problems
@@ -136,7 +138,7 @@ impl Store<'_> {
         let newest: BTreeMap<_, _> = versions.iter().map(|version| ((version.kind, version.id), version)).collect();
         let kept = versions.iter().filter_map(|it| check(&self.versions_of(it.kind, it.id), &it.name(), it));
         let current = newest.into_values().filter_map(|version| {
-            let (folder, name) = self.home_of(version.kind, version.id);
+            let (folder, name) = self.current_file(version.kind, version.id);
             check(&folder, &name, version)
         });
         kept.chain(current).collect()

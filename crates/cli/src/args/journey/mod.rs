@@ -1,8 +1,8 @@
 //! The commands about the design journey.
 
-mod course;
 mod fields;
 mod participation;
+mod process;
 mod records;
 
 use std::path::PathBuf;
@@ -12,8 +12,8 @@ use clap::{Args, Subcommand};
 use project_state_base::Result;
 use project_state_journey::{Change, Request, Sensitive, Vocabulary};
 
-use self::course::CourseCommand;
 use self::participation::ParticipationCommand;
+use self::process::ProcessCommand;
 use self::records::RecordCommand;
 use super::Format;
 use crate::input::Source;
@@ -59,7 +59,7 @@ enum JourneyCommand {
         revision: Option<u64>,
     },
     #[command(flatten)]
-    Course(CourseCommand),
+    Process(ProcessCommand),
     #[command(flatten)]
     Records(RecordCommand),
     #[command(flatten)]
@@ -153,7 +153,7 @@ impl JourneyArgs {
             JourneyCommand::Show { revision } if self.json => Request::State { revision },
             JourneyCommand::Show { revision } => Request::Summary { revision },
             JourneyCommand::Hook => Request::Summary { revision: None },
-            JourneyCommand::Course(command) => change(command.change()),
+            JourneyCommand::Process(command) => change(command.change()),
             JourneyCommand::Records(command) => command.message(source, change)?,
             JourneyCommand::Participation(command) => change(command.change()),
             JourneyCommand::Gate { apply: true, .. } => change(Change::ApplyGate),

@@ -4,7 +4,7 @@ use clap::{ArgGroup, Subcommand};
 use project_state_journey::words::{
     Activity, AdaptationSource, ContributionKind, Disposition, FacilitatorLevel, GuidanceRequest, Involvement, Phase,
 };
-use project_state_journey::{Change, Control, Opening, Step};
+use project_state_journey::{Change, Control, SessionOptions, Step};
 
 use super::word;
 
@@ -147,7 +147,13 @@ impl ParticipationCommand {
     pub(super) fn change(self) -> Change {
         let (session_id, step) = match self {
             Self::Start { activity, mode, facilitator_level, round_id, sealed_phase } => {
-                return Change::StartSession(Opening { activity, mode, facilitator_level, round_id, sealed_phase });
+                return Change::StartSession(SessionOptions {
+                    activity,
+                    mode,
+                    facilitator_level,
+                    round_id,
+                    sealed_phase,
+                });
             }
             Self::Mode {
                 session_id, facilitator_level: Some(facilitator_level), change_reason, change_source, ..

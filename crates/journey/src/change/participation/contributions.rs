@@ -1,9 +1,10 @@
-//! The user's side: contributing, and taking a contribution back without losing its words.
+//! The user's steps: adding a contribution, and undoing one, which keeps its text.
 
 use project_state_base::Result;
 
-use super::Turn;
-use crate::change::{Happened, filled, refusal, require};
+use super::session_edit::SessionEdit;
+use crate::change::checks::{refusal, require, required_text};
+use crate::change::edit::PendingEvent;
 use crate::json::object;
 use crate::kinds::Kind;
 use crate::shape::session::{
@@ -12,18 +13,18 @@ use crate::shape::session::{
 };
 use crate::shape::values::{Chars, ContributionId, Filled, List, Whole};
 
-impl Turn<'_> {
+impl SessionEdit<'_> {
     pub(super) fn contribute(
         &mut self,
         kind: ContributionKind,
         content: &str,
         board_change: Option<&str>,
         disposition: Option<Disposition>,
-    ) -> Result<Happened> {
+    ) -> Result<PendingEvent> {
         self.require_taking_part()?;
         let prompt_id = match self.session.mode {
-            Involvement::FacilitatedTurnByTurn => Some(self.prompt_in_hand()?),
-            _ => self.prompt_in_hand().ok(),
+            Involvement::FacilitatedTurnByTurn => Some(self.open_prompt_id()?),
+            _ => self.open_prompt_id().ok(),
         };
         let sealing = &self.session.sealed_coordination;
         let (usual, sealed_disposition) =
@@ -39,9 +40,9 @@ impl Turn<'_> {
             "leave --sealed-disposition out",
         )?;
 
-        let id = ContributionId(self.marks.take(Kind::Contribution));
+        let id = ContributionId(self.highest_ids.take(Kind::Contribution));
         if let Some(summary) = board_change {
-            self.change_board(filled("board-change", summary)?, vec![id.clone()]);
+            self.change_board(required_text("board-change", summary)?, vec![id.clone()]);
         }
         self.close_prompt(Some(&id));
         self.log(ActionName::ContributionAdded, object! { contribution_id: id, prompt_id: prompt_id });
@@ -49,7 +50,7 @@ impl Turn<'_> {
         self.session.contributions.push(Contribution {
             id: id.clone(),
             kind,
-            content: filled("content", content)?,
+            content: required_text("content", content)?,
             provenance: FromUser::UserProvided,
             status: ContributionStatus::Active,
             supersedes: None,
@@ -59,11 +60,11 @@ impl Turn<'_> {
             prompt_id,
             created_at: self.now.clone(),
         });
-        Ok(Happened { id: Some(id.0), ..Happened::new("PARTICIPATION_CONTRIBUTION_ADDED", details) })
+        Ok(PendingEvent { id: Some(id.0), ..PendingEvent::new("PARTICIPATION_CONTRIBUTION_ADDED", details) })
     }
 
-    pub(super) fn undo(&mut self, named: Option<&str>, replacement: Option<&str>) -> Result<Happened> {
-        let content = replacement.map(|text| filled("replacement", text)).transpose()?;
+    pub(super) fn undo(&mut self, named: Option<&str>, replacement: Option<&str>) -> Result<PendingEvent> {
+        let content = replacement.map(|text| required_text("replacement", text)).transpose()?;
         let mut active =
             self.session.contributions.iter_mut().rev().filter(|it| it.status == ContributionStatus::Active);
         let Some(undone) = active.find(|it| named.is_none_or(|id| it.id.eq_ignore_ascii_case(id))) else {
@@ -71,7 +72,7 @@ impl Turn<'_> {
             return Err(refusal(message, "`project-state journey list contribution` shows them"));
         };
         let original = undone.clone();
-        let new_id = content.is_some().then(|| ContributionId(self.marks.take(Kind::Contribution)));
+        let new_id = content.is_some().then(|| ContributionId(self.highest_ids.take(Kind::Contribution)));
         undone.status = ContributionStatus::Superseded;
         undone.superseded_by = new_id.clone();
 
@@ -90,7 +91,7 @@ impl Turn<'_> {
                 ..original.clone()
             });
         }
-        Ok(Happened { id: Some(new_id.unwrap_or(original.id).0), ..self.log(ActionName::UndoSupersede, details) })
+        Ok(PendingEvent { id: Some(new_id.unwrap_or(original.id).0), ..self.log(ActionName::UndoSupersede, details) })
     }
 
     fn change_board(&mut self, summary: Filled, ids: Vec<ContributionId>) {

@@ -1,9 +1,10 @@
-//! The facilitator's side: one prompt at a time, help when asked, and changes of pace and level.
+//! The facilitator's steps: prompts, guidance, and changes of pace and level.
 
 use project_state_base::Result;
 
-use super::Turn;
-use crate::change::{Happened, filled, refusal, require, said};
+use super::session_edit::SessionEdit;
+use crate::change::checks::{non_blank, require, required_text};
+use crate::change::edit::PendingEvent;
 use crate::json::object;
 use crate::kinds::Kind;
 use crate::shape::session::{
@@ -12,13 +13,8 @@ use crate::shape::session::{
 };
 use crate::shape::values::{AdaptationId, Chars, GuidanceId, Pattern, PromptId, pattern};
 
-impl Turn<'_> {
-    pub(super) fn prompt_in_hand(&self) -> Result<PromptId> {
-        let none = || refusal("no prompt is open", "open one with `participate-prompt`");
-        self.session.open_prompt().map(|prompt| prompt.id.clone()).ok_or_else(none)
-    }
-
-    pub(super) fn change_mode(&mut self, to: Involvement) -> Result<Happened> {
+impl SessionEdit<'_> {
+    pub(super) fn change_mode(&mut self, to: Involvement) -> Result<PendingEvent> {
         let from = std::mem::replace(&mut self.session.mode, to);
         require(from != to, format!("the session is in {to} already"), "nothing needs doing")?;
         if to == Involvement::Observe {
@@ -32,14 +28,14 @@ impl Turn<'_> {
         to: FacilitatorLevel,
         reason: Option<&str>,
         source: AdaptationSource,
-    ) -> Result<Happened> {
+    ) -> Result<PendingEvent> {
         let from = std::mem::replace(&mut self.session.facilitator_level, to);
         require(from != to, format!("the facilitator is at {to} already"), "nothing needs doing")?;
         self.require_level_fits_pace()?;
-        let reason = said(reason).unwrap_or_else(|| format!("The level went from {from} to {to}."));
+        let reason = non_blank(reason).unwrap_or_else(|| format!("The level went from {from} to {to}."));
         let id = self.adapt(Dimension::FacilitatorLevel, [from, to].map(|it| it.to_string()), &reason, source);
         let details = object! { from: from, to: to, adaptation_id: id, reason: reason, source: source };
-        Ok(Happened { id: Some(id.0), ..self.log(ActionName::FacilitatorLevelChanged, details) })
+        Ok(PendingEvent { id: Some(id.0), ..self.log(ActionName::FacilitatorLevelChanged, details) })
     }
 
     fn require_level_fits_pace(&self) -> Result<()> {
@@ -58,8 +54,8 @@ impl Turn<'_> {
         reason: &str,
         source: AdaptationSource,
     ) -> AdaptationId {
-        let id = AdaptationId(self.marks.take(Kind::Adaptation));
-        let prompt_id = self.prompt_in_hand().ok();
+        let id = AdaptationId(self.highest_ids.take(Kind::Adaptation));
+        let prompt_id = self.open_prompt_id().ok();
         let (reason, created_at) = (Chars(reason.into()), self.now.clone());
         self.session.adaptations.push(Adaptation {
             id: id.clone(),
@@ -75,10 +71,14 @@ impl Turn<'_> {
         id
     }
 
-    pub(super) fn prompt(&mut self, text: &str, [purpose, mindset, example]: [Option<String>; 3]) -> Result<Happened> {
+    pub(super) fn prompt(
+        &mut self,
+        text: &str,
+        [purpose, mindset, example]: [Option<String>; 3],
+    ) -> Result<PendingEvent> {
         self.require_taking_part()?;
         self.require_level_fits_pace()?;
-        let (prompt, session) = (filled("prompt", text)?, &mut self.session);
+        let (prompt, session) = (required_text("prompt", text)?, &mut self.session);
         let is_explained = purpose.is_some() && mindset.is_some();
         let is_novices_first =
             session.facilitator_level == FacilitatorLevel::NoviceAssisted && session.prompts.is_empty();
@@ -102,7 +102,7 @@ impl Turn<'_> {
         session.guidance_state.purpose_explained |= purpose.is_some();
         session.guidance_state.mindset_explained |= mindset.is_some();
         session.guidance_state.example_shown |= example.is_some();
-        let id = PromptId(self.marks.take(Kind::Prompt));
+        let id = PromptId(self.highest_ids.take(Kind::Prompt));
         session.prompts.push(Prompt {
             id: id.clone(),
             purpose,
@@ -116,7 +116,7 @@ impl Turn<'_> {
             closed_at: None,
             answered_by: None,
         });
-        Ok(Happened { id: Some(id.0.clone()), ..self.log(ActionName::PromptOpened, object! { prompt_id: id }) })
+        Ok(PendingEvent { id: Some(id.0.clone()), ..self.log(ActionName::PromptOpened, object! { prompt_id: id }) })
     }
 
     pub(super) fn guide(
@@ -125,8 +125,8 @@ impl Turn<'_> {
         response: &str,
         term: Option<String>,
         (reason, source): (Option<&str>, AdaptationSource),
-    ) -> Result<Happened> {
-        let (prompt_id, response) = (self.prompt_in_hand()?, filled("response", response)?);
+    ) -> Result<PendingEvent> {
+        let (prompt_id, response) = (self.open_prompt_id()?, required_text("response", response)?);
         let (state, mut adaptation_id) = (&mut self.session.guidance_state, None);
         match request {
             GuidanceRequest::Why => state.purpose_explained = true,
@@ -137,13 +137,13 @@ impl Turn<'_> {
                 let to = if request == GuidanceRequest::Slower { Pace::Slower } else { Pace::Faster };
                 let from = std::mem::replace(&mut state.pace, to);
                 require(from != to, format!("the pace is {to} already"), "use --request COACHING for other help")?;
-                let reason = said(reason).unwrap_or_else(|| response.0.clone());
+                let reason = non_blank(reason).unwrap_or_else(|| response.0.clone());
                 adaptation_id = Some(self.adapt(Dimension::Pace, [from, to].map(|it| it.to_string()), &reason, source));
             }
         }
-        let id = GuidanceId(self.marks.take(Kind::Guidance));
+        let id = GuidanceId(self.highest_ids.take(Kind::Guidance));
         let details = object! { guidance_id: id, prompt_id: prompt_id, request: request, adaptation_id: adaptation_id };
-        let happened = Happened {
+        let event = PendingEvent {
             action: "PARTICIPATION_GUIDANCE_RECORDED".into(),
             id: Some(id.0.clone()),
             other_ids: adaptation_id.iter().map(|id| id.0.clone()).collect(),
@@ -159,7 +159,7 @@ impl Turn<'_> {
             adaptation_id,
             created_at,
         });
-        Ok(happened)
+        Ok(event)
     }
 }
 

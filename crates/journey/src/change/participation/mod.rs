@@ -2,20 +2,22 @@
 
 mod contributions;
 mod facilitation;
+mod session_edit;
 
 use project_state_base::Result;
 use serde::Serialize;
 
-use super::{Edit, Happened, refusal, require, said, unusable};
+use self::session_edit::SessionEdit;
+use super::checks::{invalid_flag, non_blank, refusal, require};
+use super::edit::{Edit, PendingEvent};
 use crate::catalog::Catalog;
-use crate::ids::Marks;
 use crate::json::{Json, Object, object};
 use crate::kinds::Kind;
 use crate::shape::session::{
-    Action, ActionName, Activity, AdaptationSource, ContributionKind, Disposition, FacilitatorLevel, GuidanceRequest,
-    GuidanceState, Involvement, Pace, Phase, PromptStatus, Sealing, Session, SessionStatus,
+    ActionName, Activity, AdaptationSource, ContributionKind, Disposition, FacilitatorLevel, GuidanceRequest,
+    GuidanceState, Involvement, Pace, Phase, Sealing, Session, SessionStatus,
 };
-use crate::shape::values::{ContributionId, RoundName, SessionId, Stamp, Whole};
+use crate::shape::values::{RoundName, SessionId, Whole};
 use crate::shape::{Shape, read, words};
 
 words! { "SCREAMING_SNAKE_CASE":
@@ -26,7 +28,7 @@ words! { "SCREAMING_SNAKE_CASE":
 /// How a session begins.
 #[derive(Debug, Clone, Serialize)]
 #[allow(missing_docs, reason = "each field is its flag")]
-pub struct Opening {
+pub struct SessionOptions {
     pub activity: Activity,
     pub mode: Involvement,
     pub facilitator_level: FacilitatorLevel,
@@ -73,16 +75,9 @@ pub enum Step {
     },
 }
 
-/// A session while a step is taken in it.
-struct Turn<'a> {
-    session: Session,
-    marks: &'a mut Marks,
-    now: &'a Stamp,
-}
-
 impl Edit {
-    pub(super) fn start_session(&mut self, opening: &Opening) -> Result<Happened> {
-        let Opening { activity, mode, facilitator_level, sealed_phase: phase, .. } = *opening;
+    pub(super) fn start_session(&mut self, options: &SessionOptions) -> Result<PendingEvent> {
+        let SessionOptions { activity, mode, facilitator_level, sealed_phase: phase, .. } = *options;
         if let Some(live) = self.state.all::<Session>(Kind::Session).iter().find(|session| session.is_live()) {
             let next_step = format!(
                 "end it: `project-state journey participate-action --session-id {} --action COMPLETE`",
@@ -90,8 +85,8 @@ impl Edit {
             );
             return Err(refusal(format!("{} is still live", &*live.id), next_step));
         }
-        let round_id = said(opening.round_id.as_deref()).map(RoundName::try_from).transpose();
-        let round_id = round_id.map_err(|cause| unusable("round-id", cause))?;
+        let round_id = non_blank(options.round_id.as_deref()).map(RoundName::try_from).transpose();
+        let round_id = round_id.map_err(|cause| invalid_flag("round-id", cause))?;
         require(phase == Phase::None || round_id.is_some(), "a sealed phase belongs to a round", "add --round-id")?;
         let default_disposition = match phase {
             Phase::PreRound => Disposition::CommonPacketNextRound,
@@ -99,7 +94,7 @@ impl Edit {
             Phase::None | Phase::PostFreeze => Disposition::None,
         };
         let session = Session {
-            id: SessionId(self.marks.take(Kind::Session)),
+            id: SessionId(self.highest_ids.take(Kind::Session)),
             mode,
             facilitator_level,
             activity,
@@ -123,81 +118,59 @@ impl Edit {
             adaptations: Vec::new(),
             actions: Vec::new(),
         };
-        let mut turn = Turn { session, marks: &mut self.marks, now: &self.now };
-        let logged = turn.log(ActionName::Start, object! { mode: mode, facilitator_level: facilitator_level });
-        self.state.put(Kind::Session, None, Json::of(&turn.session));
+        let mut edit = SessionEdit { session, highest_ids: &mut self.highest_ids, now: &self.now };
+        let logged = edit.log(ActionName::Start, object! { mode: mode, facilitator_level: facilitator_level });
+        self.state.put(Kind::Session, None, Json::of(&edit.session));
         let details = logged.details.with("activity", &activity);
-        Ok(Happened { id: Some(turn.session.id.0), ..Happened::new("PARTICIPATION_STARTED", details) })
+        Ok(PendingEvent { id: Some(edit.session.id.0), ..PendingEvent::new("PARTICIPATION_STARTED", details) })
     }
 
-    pub(super) fn participate(&mut self, session_id: &str, step: &Step) -> Result<Happened> {
+    pub(super) fn participate(&mut self, session_id: &str, step: &Step) -> Result<PendingEvent> {
         let entry = Catalog::of(&self.state).find_a(Kind::Session, session_id)?;
         let session: Session = read(entry.record).map_err(|problem| crate::state::invalid(&[problem]))?;
         let message = format!("{} has ended as {}", &*session.id, session.status);
         require(session.is_live(), message, "begin another with `project-state journey participate-start`")?;
 
-        let (position, mut turn) = (entry.position, Turn { session, marks: &mut self.marks, now: &self.now });
-        let happened = match step {
-            Step::Mode { mode } => turn.change_mode(*mode),
+        let (position, mut edit) =
+            (entry.position, SessionEdit { session, highest_ids: &mut self.highest_ids, now: &self.now });
+        let event = match step {
+            Step::Mode { mode } => edit.change_mode(*mode),
             Step::Level { facilitator_level, change_reason, change_source } => {
-                turn.change_level(*facilitator_level, change_reason.as_deref(), *change_source)
+                edit.change_level(*facilitator_level, change_reason.as_deref(), *change_source)
             }
             Step::Prompt { prompt, purpose, mindset, example } => {
-                turn.prompt(prompt, [purpose, mindset, example].map(|extra| said(extra.as_deref())))
+                edit.prompt(prompt, [purpose, mindset, example].map(|extra| non_blank(extra.as_deref())))
             }
             Step::Add { kind, content, board_change, sealed_disposition } => {
-                turn.contribute(*kind, content, board_change.as_deref(), *sealed_disposition)
+                edit.contribute(*kind, content, board_change.as_deref(), *sealed_disposition)
             }
-            Step::Guide { request, response, term, adaptation_reason, adaptation_source } => turn.guide(
+            Step::Guide { request, response, term, adaptation_reason, adaptation_source } => edit.guide(
                 *request,
                 response,
-                said(term.as_deref()),
+                non_blank(term.as_deref()),
                 (adaptation_reason.as_deref(), *adaptation_source),
             ),
             Step::Control { action, contribution_id, replacement } => {
-                turn.control(*action, contribution_id.as_deref(), replacement.as_deref())
+                edit.control(*action, contribution_id.as_deref(), replacement.as_deref())
             }
         }?;
         // Two of the format's checks apply the current settings to the whole past of a session.
-        if let Some(conflict) = turn.session.conflicts().first() {
+        if let Some(conflict) = edit.session.conflicts().first() {
             let message = format!("the session's past does not allow this: {conflict}");
             return Err(refusal(message, "complete the session, and start one with the new setting"));
         }
-        self.state.put(Kind::Session, Some(position), Json::of(&turn.session));
-        Ok(happened)
+        self.state.put(Kind::Session, Some(position), Json::of(&edit.session));
+        Ok(event)
     }
 }
 
-impl Turn<'_> {
-    /// Logs the step in the session, and gives its history event.
-    fn log(&mut self, action: ActionName, details: Object) -> Happened {
-        let mut told = object! { session_id: self.session.id };
-        told.extend(details.clone());
-        self.session.updated_at = self.now.clone();
-        self.session.actions.push(Action { action, at: self.now.clone(), details });
-        Happened::new(format!("PARTICIPATION_{action}"), told)
-    }
-
-    fn require_active(&self) -> Result<()> {
-        let is_active = self.session.status == SessionStatus::Active;
-        require(is_active, "the session is paused", "use `participate-action --action RESUME`")
-    }
-
-    fn require_taking_part(&self) -> Result<()> {
-        self.require_active()?;
-        let next_step = "use `participate-mode --mode COLLABORATE`";
-        require(self.session.mode != Involvement::Observe, "the user is only observing", next_step)
-    }
-
-    fn close_prompt(&mut self, answered_by: Option<&ContributionId>) {
-        for prompt in self.session.prompts.iter_mut().filter(|prompt| prompt.status == PromptStatus::Open) {
-            prompt.status = if answered_by.is_some() { PromptStatus::Answered } else { PromptStatus::Skipped };
-            prompt.closed_at = Some(self.now.clone());
-            prompt.answered_by = answered_by.cloned();
-        }
-    }
-
-    fn control(&mut self, control: Control, contribution: Option<&str>, replacement: Option<&str>) -> Result<Happened> {
+impl SessionEdit<'_> {
+    fn control(
+        &mut self,
+        control: Control,
+        contribution: Option<&str>,
+        replacement: Option<&str>,
+    ) -> Result<PendingEvent> {
         let is_about_words = contribution.is_some() || replacement.is_some();
         require(
             control == Control::Undo || !is_about_words,
@@ -208,7 +181,7 @@ impl Turn<'_> {
             Control::Undo => return self.undo(contribution, replacement),
             Control::Skip => {
                 self.require_active()?;
-                let prompt_id = self.prompt_in_hand()?;
+                let prompt_id = self.open_prompt_id()?;
                 self.close_prompt(None);
                 return Ok(self.log(ActionName::Skip, object! { prompt_id: prompt_id }));
             }

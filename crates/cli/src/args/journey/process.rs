@@ -1,16 +1,16 @@
-//! The commands that steer a journey.
+//! The commands about the design process: starting point, view, mode, frame and council memory.
 
 use clap::{ArgGroup, Subcommand};
 use project_state_journey::words::{
     Archetype, Basis, Degree, Depth, Member, MemoryKind, Mode, Reversibility, StartingPoint, View,
 };
-use project_state_journey::{Change, Framing, Orientation, Remark};
+use project_state_journey::{Change, Framing, MemoryNote, Orientation};
 
 use super::word;
 
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
-pub(super) enum CourseCommand {
+pub(super) enum ProcessCommand {
     /// Say how far the work had come when the journey began; the mode stays
     #[command(after_help = "Example: project-state journey orient --starting-point CONCEPT --basis USER_DECLARED")]
     Orient {
@@ -107,7 +107,7 @@ pub(super) enum CourseCommand {
     },
 }
 
-impl CourseCommand {
+impl ProcessCommand {
     pub(super) fn change(self) -> Change {
         match self {
             Self::Orient { starting_point, basis, current_decision, clear_current_decision } => {
@@ -138,7 +138,7 @@ impl CourseCommand {
                 because,
             }),
             Self::Memory { member, kind, statement, confidence, evidence_id, changed_because } => {
-                Change::Memory(Remark {
+                Change::Memory(MemoryNote {
                     member,
                     kind,
                     statement,

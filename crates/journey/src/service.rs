@@ -10,10 +10,11 @@ use crate::catalog::Catalog;
 use crate::change::{self, Change, Edit, Receipt, artifact};
 use crate::json::{Json, object};
 use crate::kinds::Kind;
-use crate::report::{Assessment, Burndown, Diff, History, RecordList, RecordView, Summary, Why, export};
+use crate::lists::first_of;
+use crate::report::{Assessment, Burndown, JourneyHistory, RecordList, RecordView, RevisionDiff, Summary, Why, export};
 use crate::rules::{self, secrets};
 use crate::state::{self, State};
-use crate::store::{Store, Verification, no_journey};
+use crate::store::{JourneyStore, Verification, no_journey};
 
 /// Whether to refuse text that looks like a secret or a direct identifier.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,7 +72,7 @@ pub enum Request {
 /// The reply to a [`Request`].
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
-#[allow(missing_docs, reason = "each variant's type has the words")]
+#[allow(missing_docs, reason = "each variant's type is documented")]
 pub enum Response {
     Receipt(Receipt),
     Summary(Box<Summary>),
@@ -83,8 +84,8 @@ pub enum Response {
     Records(RecordList),
     Record(RecordView),
     Why(Box<Why>),
-    History(History),
-    Diff(Diff),
+    History(JourneyHistory),
+    Diff(RevisionDiff),
     Burndown(Burndown),
     Exported(Exported),
     Verification(Verification),
@@ -117,7 +118,7 @@ impl Response {
     pub fn failures(&self) -> Vec<Error> {
         match self {
             Self::Validation(it) if !it.valid => {
-                let error = Error::new(Code::JourneyInvalid, crate::first_of(&it.errors), "correct the file by hand");
+                let error = Error::new(Code::JourneyInvalid, first_of(&it.errors), "correct the file by hand");
                 // An error from the parser brings its own place.
                 vec![if error.message.starts_with(state::PATH) { error } else { error.at(Place::file(state::PATH)) }]
             }
@@ -128,15 +129,15 @@ impl Response {
 }
 
 /// One project's journey, for the length of one command.
-pub struct Desk<'a> {
+pub struct JourneyService<'a> {
     /// The project's root.
     pub root: &'a Path,
     /// Tells the user something that does not stop the command.
     pub warn: &'a dyn Fn(Code, String),
 }
 
-impl Desk<'_> {
-    /// All that `validate` and `verify` find wrong. Having no journey is not.
+impl JourneyService<'_> {
+    /// The errors that `validate` and `verify` find. A missing journey is not an error.
     pub fn problems(&self) -> Vec<Error> {
         let mut problems = Vec::new();
         for request in [Request::Validate, Request::Verify] {
@@ -149,9 +150,9 @@ impl Desk<'_> {
         problems
     }
 
-    /// The journey at a glance, if there is one. It takes no lock and writes nothing.
-    pub fn glance(&self) -> Result<Option<Summary>> {
-        self.store().peek()?.map(|state| Summary::of(&Catalog::of(&state))).transpose()
+    /// The journey's summary, or `None` without a journey. It takes no lock and writes nothing.
+    pub fn summary(&self) -> Result<Option<Summary>> {
+        self.store().read_without_repair()?.map(|state| Summary::of(&Catalog::of(&state))).transpose()
     }
 
     /// Carries out `request`.
@@ -166,7 +167,10 @@ impl Desk<'_> {
         };
         Ok(match request {
             Request::Init { name, prompt, proposed_solution, project_id, sensitive } => {
-                screen(sensitive, &object! { name: name, prompt: prompt, proposed_solution: proposed_solution })?;
+                refuse_sensitive(
+                    sensitive,
+                    &object! { name: name, prompt: prompt, proposed_solution: proposed_solution },
+                )?;
                 let random = |bytes: [u8; 5]| format!("DC-{}", bytes.map(|byte| format!("{byte:02X}")).concat());
                 let id = project_id.map_or_else(|| random_bytes().map(random), Ok)?;
                 store.create(&change::initial(&id, &name, &prompt, proposed_solution.as_deref(), Timestamp::now())?)?;
@@ -174,7 +178,7 @@ impl Desk<'_> {
                 Response::Receipt(Receipt { revision: 1, action, id: Some(id), other_ids: Vec::new() })
             }
             Request::Change(change, sensitive) => {
-                screen(sensitive, &change)?;
+                refuse_sensitive(sensitive, &change)?;
                 store.mutate(|edit| self.change(edit, &change))?
             }
             Request::RecordArtifact { manifest } => {
@@ -185,16 +189,16 @@ impl Desk<'_> {
             Request::Summary { revision } => Response::Summary(Summary::of(&Catalog::of(&at(revision)?))?.into()),
             Request::State { revision } => Response::State(at(revision)?.document().clone()),
             Request::Validate => Response::Validation(self.validate()?),
-            Request::Gate => Response::Assessment(self.look(|it| Assessment::of(it, Timestamp::now().to_string()))?),
+            Request::Gate => Response::Assessment(self.report(|it| Assessment::of(it, Timestamp::now().to_string()))?),
             Request::List { kind, status } => {
-                Response::Records(self.look(|it| Ok(RecordList::of(it, kind, status.as_deref())))?)
+                Response::Records(self.report(|it| Ok(RecordList::of(it, kind, status.as_deref())))?)
             }
-            Request::Get { id } => Response::Record(self.look(|it| Ok(RecordView::of(it, it.find(&id)?)))?),
-            Request::Why { id } => Response::Why(self.look(|it| Why::of(it, it.find(&id)?))?.into()),
-            Request::History { limit } => Response::History(History::of(&self.read()?, limit)?),
-            Request::Diff { from, to } => Response::Diff(Diff::between(&at(Some(from))?, &at(to)?)?),
+            Request::Get { id } => Response::Record(self.report(|it| Ok(RecordView::of(it, it.find(&id)?)))?),
+            Request::Why { id } => Response::Why(self.report(|it| Why::of(it, it.find(&id)?))?.into()),
+            Request::History { limit } => Response::History(JourneyHistory::of(&self.read()?, limit)?),
+            Request::Diff { from, to } => Response::Diff(RevisionDiff::between(&at(Some(from))?, &at(to)?)?),
             Request::Burndown => Response::Burndown(
-                self.look(|it| Burndown::of(it, |revision| store.revision(it.state, revision).ok()))?,
+                self.report(|it| Burndown::of(it, |revision| store.revision(it.state, revision).ok()))?,
             ),
             Request::Export => Response::Exported(self.export()?),
             Request::Verify => Response::Verification(store.verify()?),
@@ -202,9 +206,10 @@ impl Desk<'_> {
     }
 
     fn change(&self, edit: &mut Edit, change: &Change) -> Result<Response> {
-        // Taking something back can leave another record without its ground.
-        let can_undermine = matches!(change, Change::Update { .. } | Change::Supersede { .. } | Change::Retire { .. });
-        let audit = |state: &State| if can_undermine { rules::audit(&Catalog::of(state)) } else { Vec::new() };
+        // Changing or closing a record can make a record that cites it break a rule.
+        let can_break_others =
+            matches!(change, Change::Update { .. } | Change::Supersede { .. } | Change::Retire { .. });
+        let audit = |state: &State| if can_break_others { rules::audit(&Catalog::of(state)) } else { Vec::new() };
         let before = audit(&edit.state);
         let receipt = edit.apply(change)?;
         let caused = audit(&edit.state).into_iter().filter(|breach| !before.contains(breach));
@@ -216,32 +221,32 @@ impl Desk<'_> {
         Ok(Response::Assessment(Assessment { revision: Some(receipt.revision), ..stored }))
     }
 
-    fn store(&self) -> Store<'_> {
-        Store::new(self.root, self.warn)
+    fn store(&self) -> JourneyStore<'_> {
+        JourneyStore::new(self.root, self.warn)
     }
 
-    /// The journey, with a warning of whatever is wrong in it.
+    /// Reads the journey, and warns of format errors and broken rules.
     fn read(&self) -> Result<State> {
         let state = self.store().read()?;
-        let problems: Vec<String> = state.departures.iter().map(ToString::to_string).collect();
+        let problems: Vec<String> = state.format_errors.iter().map(ToString::to_string).collect();
         for (code, found) in
             [(Code::JourneyInvalid, problems), (Code::ContractBreach, rules::audit(&Catalog::of(&state)))]
         {
             if !found.is_empty() {
-                (self.warn)(code, format!("{}; see `project-state journey validate`", crate::first_of(&found)));
+                (self.warn)(code, format!("{}; see `project-state journey validate`", first_of(&found)));
             }
         }
         Ok(state)
     }
 
-    fn look<T>(&self, view: impl FnOnce(&Catalog<'_>) -> Result<T>) -> Result<T> {
+    fn report<T>(&self, view: impl FnOnce(&Catalog<'_>) -> Result<T>) -> Result<T> {
         view(&Catalog::of(&self.read()?))
     }
 
     fn validate(&self) -> Result<Validation> {
         let (errors, warnings) = match self.store().read() {
             Ok(state) => {
-                (state.departures.iter().map(ToString::to_string).collect(), rules::audit(&Catalog::of(&state)))
+                (state.format_errors.iter().map(ToString::to_string).collect(), rules::audit(&Catalog::of(&state)))
             }
             Err(error) if error.code == Code::JourneyInvalid => (vec![error.to_string()], Vec::new()),
             Err(error) => return Err(error),
@@ -277,6 +282,6 @@ impl Desk<'_> {
     }
 }
 
-fn screen(sensitive: Sensitive, input: &impl Serialize) -> Result<()> {
-    if sensitive == Sensitive::Allow { Ok(()) } else { secrets::screen(&Json::of(input)) }
+fn refuse_sensitive(sensitive: Sensitive, input: &impl Serialize) -> Result<()> {
+    if sensitive == Sensitive::Allow { Ok(()) } else { secrets::refuse_sensitive(&Json::of(input)) }
 }

@@ -1,14 +1,16 @@
-//! Steering a journey: its starting point, mode, frame and the council's memory.
+//! Changes to the design process: the starting point, view, mode, frame and council memory.
 
 use project_state_base::Result;
 use serde::Serialize;
 
-use super::{Edit, Happened, filled, require, unusable};
+use super::checks::{invalid_flag, require, required_text};
+use super::edit::{Edit, PendingEvent};
 use crate::json::{Json, Object, object};
 use crate::shape::Vocabulary;
+use crate::shape::common::{Member, MemoryKind};
 use crate::shape::document::{
-    Archetype, Basis, Challenge, Classification, Course, Decision, Degree, Depth, Member, MemoryKind, Mode,
-    Reversibility, StartingPoint, View,
+    Archetype, Basis, Challenge, Classification, Decision, Degree, Depth, Mode, Process, Reversibility, StartingPoint,
+    View,
 };
 use crate::shape::values::{Confidence, List, Whole};
 
@@ -41,7 +43,7 @@ pub struct Framing {
 /// Something for a council member to remember.
 #[derive(Debug, Clone, Serialize)]
 #[allow(missing_docs, reason = "each field is its flag")]
-pub struct Remark {
+pub struct MemoryNote {
     pub member: Member,
     pub kind: MemoryKind,
     pub statement: String,
@@ -51,19 +53,19 @@ pub struct Remark {
 }
 
 impl Edit {
-    pub(super) fn orient(&mut self, given: &Orientation) -> Result<Happened> {
-        let bearings = |course: &Course| {
+    pub(super) fn orient(&mut self, given: &Orientation) -> Result<PendingEvent> {
+        let orientation = |process: &Process| {
             object! {
-                starting_point: course.starting_point.unwrap_or(StartingPoint::Unsure),
-                starting_point_basis: course.starting_point_basis.unwrap_or(Basis::Inferred),
-                current_decision: course.current_decision.given(),
+                starting_point: process.starting_point.unwrap_or(StartingPoint::Unsure),
+                starting_point_basis: process.starting_point_basis.unwrap_or(Basis::Inferred),
+                current_decision: process.current_decision.given(),
             }
         };
         let decision = |text: &String| {
-            Decision::try_from(text.trim().to_owned()).map_err(|cause| unusable("current-decision", &cause))
+            Decision::try_from(text.trim().to_owned()).map_err(|cause| invalid_flag("current-decision", &cause))
         };
-        let before: Course = self.state.section()?;
-        let after = Course {
+        let before: Process = self.state.section()?;
+        let after = Process {
             starting_point: given.starting_point.into(),
             starting_point_basis: given.basis.into(),
             current_decision: match &given.current_decision {
@@ -73,37 +75,40 @@ impl Edit {
             ..before.clone()
         };
         self.state.store(&after);
-        Ok(Happened::new("STARTING_POINT_ORIENTED", object! { from: bearings(&before), to: bearings(&after) }))
+        Ok(PendingEvent::new(
+            "STARTING_POINT_ORIENTED",
+            object! { from: orientation(&before), to: orientation(&after) },
+        ))
     }
 
-    pub(super) fn view(&mut self, to: View) -> Result<Happened> {
+    pub(super) fn view(&mut self, to: View) -> Result<PendingEvent> {
         let classification: Classification = self.state.section()?;
         let from = classification.process_view.unwrap_or(View::Visible);
         self.state.store(&Classification { process_view: to.into(), ..classification });
-        Ok(Happened::new("PROCESS_VIEW_CHANGED", object! { from: from, to: to }))
+        Ok(PendingEvent::new("PROCESS_VIEW_CHANGED", object! { from: from, to: to }))
     }
 
-    pub(super) fn mode(&mut self, to: Mode, reason: &str, evidence: &[String]) -> Result<Happened> {
-        let mut course: Course = self.state.section()?;
-        let from = std::mem::replace(&mut course.current_mode, to);
+    pub(super) fn mode(&mut self, to: Mode, reason: &str, evidence: &[String]) -> Result<PendingEvent> {
+        let mut process: Process = self.state.section()?;
+        let from = std::mem::replace(&mut process.current_mode, to);
         require(from != to, format!("the mode is {to} already"), "name another with --to")?;
         let transition = object! {
-            from: from, to: to, at: self.now, reason: filled("reason", reason)?,
+            from: from, to: to, at: self.now, reason: required_text("reason", reason)?,
             evidence_ids: self.resolve(None, evidence)?,
             direction: if to < from { "BACKWARD_LEARNING" } else { "FORWARD" },
         };
-        if !course.completed_modes.contains(&from) {
-            course.completed_modes.push(from);
+        if !process.completed_modes.contains(&from) {
+            process.completed_modes.push(from);
         }
-        course.cycle = Whole(course.cycle.0 + u64::from(to < from));
-        course.transitions.push(transition.clone());
-        self.state.store(&course);
-        Ok(Happened::new("MODE_CHANGED", transition))
+        process.cycle = Whole(process.cycle.0 + u64::from(to < from));
+        process.transitions.push(transition.clone());
+        self.state.store(&process);
+        Ok(PendingEvent::new("MODE_CHANGED", transition))
     }
 
-    pub(super) fn set(&mut self, given: &Framing) -> Result<Happened> {
+    pub(super) fn set(&mut self, given: &Framing) -> Result<PendingEvent> {
         let text = |flag, new: &Option<String>, old: &Option<String>| match new {
-            Some(new) => filled(flag, new).map(|text| Some(text.0)),
+            Some(new) => required_text(flag, new).map(|text| Some(text.0)),
             None => Ok(old.clone()),
         };
         let (old_challenge, old): (Challenge, Classification) = (self.state.section()?, self.state.section()?);
@@ -134,37 +139,40 @@ impl Edit {
         let details = object! { changes: changes, changed_because: self.resolve(None, &given.because)? };
         self.state.store(&challenge);
         self.state.store(&classification);
-        Ok(Happened::new("CHALLENGE_FRAMED", details))
+        Ok(PendingEvent::new("CHALLENGE_FRAMED", details))
     }
 
-    pub(super) fn remember(&mut self, remark: &Remark) -> Result<Happened> {
+    pub(super) fn add_memory(&mut self, note: &MemoryNote) -> Result<PendingEvent> {
         require(
-            remark.kind != MemoryKind::ChangesOfMind || !remark.changed_because.is_empty(),
+            note.kind != MemoryKind::ChangesOfMind || !note.changed_because.is_empty(),
             "a change of mind needs its cause",
             "name the evidence or the experiment with --changed-because",
         )?;
         let mut entry = object! {
-            cycle: self.state.section::<Course>()?.cycle, statement: filled("statement", &remark.statement)?,
-            evidence_ids: self.resolve(None, &remark.evidence_ids)?, recorded_at: self.now,
+            cycle: self.state.section::<Process>()?.cycle, statement: required_text("statement", &note.statement)?,
+            evidence_ids: self.resolve(None, &note.evidence_ids)?, recorded_at: self.now,
         };
-        if let Some(confidence) = remark.confidence {
-            entry.set("confidence", &Confidence::try_from(confidence).map_err(|cause| unusable("confidence", cause))?);
+        if let Some(confidence) = note.confidence {
+            entry.set(
+                "confidence",
+                &Confidence::try_from(confidence).map_err(|cause| invalid_flag("confidence", cause))?,
+            );
         }
-        if !remark.changed_because.is_empty() {
-            // A cause may be told in words; only one that looks like an id must be a record.
+        if !note.changed_because.is_empty() {
+            // A cause may be free text; only one that looks like an id must be a record.
             let cause = |text: &String| match crate::ids::split(&text.trim().to_uppercase()) {
                 Some(_) => self.resolve(None, std::slice::from_ref(text)).map(|ids| ids.concat()),
-                None => filled("changed-because", text).map(|text| text.0),
+                None => required_text("changed-because", text).map(|text| text.0),
             };
-            entry.set("changed_because", &remark.changed_because.iter().map(cause).collect::<Result<Vec<_>>>()?);
+            entry.set("changed_because", &note.changed_because.iter().map(cause).collect::<Result<Vec<_>>>()?);
         }
         self.state.edit(|document| {
             if let Some(Json::Object(council)) = document.get_mut("council_memory")
-                && let Some(Json::Object(memory)) = council.get_mut(&remark.member.to_string())
+                && let Some(Json::Object(memory)) = council.get_mut(&note.member.to_string())
             {
-                memory.push(&remark.kind.to_string(), Json::Object(entry));
+                memory.push(&note.kind.to_string(), Json::Object(entry));
             }
         });
-        Ok(Happened::new("COUNCIL_MEMORY_RECORDED", object! { member_id: remark.member, kind: remark.kind }))
+        Ok(PendingEvent::new("COUNCIL_MEMORY_RECORDED", object! { member_id: note.member, kind: note.kind }))
     }
 }
