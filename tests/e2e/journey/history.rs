@@ -77,20 +77,41 @@ fn verify_finds_an_edited_or_missing_snapshot_with_or_without_seals() {
                 1
             );
         };
-        broken(&|it| it.edit(&snapshot(12), "turned away", "waved on"), "rev-000012.json");
-        broken(&|it| it.edit(&snapshot(3), "PROJECT_INITIALIZED", "PROJECT_BEGUN"), "rev-000003.json");
-        broken(&|it| it.write(snapshot(5), ""), "rev-000005.json");
+        // A seal finds any edit. Without one, the snapshot's number and history are all there is to check.
+        let message = |revision: u64, if_unsealed: &str| {
+            let cause = if is_sealed { "its SHA-256 differs from the one in seals.jsonl" } else { if_unsealed };
+            format!("{}: {cause}", snapshot(revision))
+        };
+        if is_sealed {
+            broken(&|it| it.edit(&snapshot(12), "turned away", "waved on"), &message(12, ""));
+        }
+        broken(
+            &|it| it.edit(&snapshot(3), "PROJECT_INITIALIZED", "PROJECT_BEGUN"),
+            &message(3, "`history[0]` differs"),
+        );
+        broken(&|it| it.write(snapshot(4), it.read(snapshot(3))), &message(4, "it holds revision 3, not 4"));
+        broken(&|it| it.write(snapshot(5), ""), &message(5, "it cannot be read"));
         broken(
             &|it| (7..10).for_each(|at| it.remove(snapshot(at))),
             "rev-000007.json: this snapshot and the next 2 are missing",
         );
-        broken(&|it| it.edit(STATE, "turned away", "waved on"), "it differs from .design-council/project.json");
+        broken(&|it| it.edit(STATE, "turned away", "waved on"), "`evidence` differs from .design-council/project.json");
     }
     let project = Project::with_journey();
     project.write(snapshot(1), project.read(STATE).replace('\n', "\r\n"));
     project.did("verify");
     project.remove(snapshot(1));
     project.journey("verify").exits(1).says("rev-000001.json: this snapshot is missing");
+}
+
+#[test]
+fn verify_accepts_a_record_that_was_reworded_between_unsealed_snapshots() {
+    let project = Project::with_journey();
+    project.did("add need --statement 'first wording'");
+    project.edit(STATE, "first wording", "second wording");
+    project.did("view --mode COMPACT");
+    project.remove(".design-council/seals.jsonl");
+    assert_eq!(project.did("verify")["problems"], json!([]));
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn a_study_its_review_and_its_packet_are_separate_and_versioned() {
     assert_eq!(project.record("STUDY-001")["sensitive_terms"], json!(["kittiwake", "Petrel"]));
     assert_eq!(project.read(".design-council/inquiry/internal-studies/versions/STUDY-001.rev-000002.json"), first);
     project.edit(STUDY, "Operation", "Project");
-    project.journey("verify").exits(1).says("STUDY-001.json: it is not what revision 6 filed");
+    project.journey("verify").exits(1).says("STUDY-001.json: it differs from the version that revision 6 filed");
     project.journey("retire STUDY-001 --reason 'Kittiwake is off'").exits(0).says("last written by something else");
     assert!(
         project
@@ -134,4 +134,10 @@ fn an_artifact_is_recorded_only_if_its_manifest_tells_the_truth() {
     project.wont(&record, "recorded already");
     project.write(in_folder("m.md"), "edited");
     project.journey("verify").exits(1).says("m.md");
+    let mut recounted = manifest.clone();
+    recounted["record_count"] = json!(99);
+    project.write(in_folder("manifest.json"), recounted.to_string());
+    project.journey("verify").exits(1).says("manifest.json: `record_count` differs from the record");
+    project.remove(in_folder("manifest.json"));
+    project.journey("verify").exits(1).says("manifest.json: this file is missing");
 }

@@ -9,8 +9,7 @@ use serde::Serialize;
 
 use super::filed::{self, Version};
 use super::folder::{JourneyStore, snapshot_name};
-use super::seals::Seals;
-use crate::catalog::Catalog;
+use super::seals::{Seal, Seals};
 use crate::change::artifact;
 use crate::json::Json;
 use crate::kinds::Kind;
@@ -28,7 +27,7 @@ pub struct Verification {
     pub revision: u64,
     /// How many snapshots there are.
     pub snapshots: usize,
-    /// How many of them were checked against a hash. The rest were only compared with their neighbours.
+    /// How many of them were checked against a hash. The rest were only compared with the history.
     pub sealed: usize,
     /// Each file that is missing or was edited.
     pub problems: Vec<Error>,
@@ -47,54 +46,17 @@ impl JourneyStore<'_> {
         let (revision, seals, present) = (current.revision()?, Seals::load(&self.folder)?, self.snapshots()?);
 
         let mut problems = self.gaps(&present, revision);
-        let mut window: [Option<Words>; 3] = [None, None, None];
         for &at in present.iter().filter(|at| **at <= revision) {
             let path = self.history.relative_path(&snapshot_name(at));
             let bytes = self.history.read(&snapshot_name(at))?.unwrap_or_default();
-            let is_vouched = |at: u64| seals.get(at).is_some_and(|seal| !seal.adopted);
-            window.rotate_left(1);
-            window[2] = None;
-            if seals.get(at).is_some_and(|seal| !seal.covers(&bytes)) {
-                let or_reseal =
-                    format!("{RESTORE}; if it was already damaged when it was sealed, delete its line in seals.jsonl");
-                problems.push(damaged(
-                    path,
-                    "this snapshot was edited",
-                    if is_vouched(at) { RESTORE } else { &or_reseal },
-                ));
-            } else if at == revision || (at.saturating_sub(1)..=at + 1).any(|near| near > 0 && !is_vouched(near)) {
-                match State::parse(&path, &bytes)
-                    .ok()
-                    .filter(|it| it.revision() == Ok(at) && current.events().starts_with(it.events()))
-                {
-                    None => problems.push(damaged(
-                        path,
-                        "it is not a snapshot of this history; it, or project.json, was edited",
-                        RESTORE,
-                    )),
-                    Some(snapshot) if at == revision && snapshot.document() != current.document() => {
-                        let next_step =
-                            "if you edited project.json on purpose, the next mutation takes a snapshot of that";
-                        problems.push(damaged(
-                            path,
-                            format!("it differs from {PATH}; one of them was edited"),
-                            next_step,
-                        ));
-                    }
-                    Some(snapshot) => window[2] = Some(Words::of(&snapshot, at)),
-                }
-            }
-            if let [before, Some(suspect), Some(after)] = &window
-                && !is_vouched(suspect.revision)
-                && let Some(place) = suspect.found_nowhere_else(before.as_ref(), after)
-            {
-                let path = self.history.relative_path(&snapshot_name(suspect.revision));
-                problems.push(damaged(
-                    path,
-                    format!("{place} is worded as in no snapshot beside it, so it was edited"),
-                    RESTORE,
-                ));
-            }
+            let problem = match seals.get(at) {
+                Some(seal) if !seal.covers(&bytes) => Some(wrong_hash(&path, seal)),
+                // A seal that was made with its snapshot is proof enough. The newest snapshot is still
+                // compared, to find an edit of `project.json`.
+                Some(seal) if !seal.adopted && at < revision => None,
+                _ => check_content(&path, &bytes, at, &current).err(),
+            };
+            problems.extend(problem);
         }
         problems.extend(self.check_versions(&current));
         problems.extend(current.all::<Artifact>(Kind::Artifact).iter().filter_map(|it| self.check_artifact(it).err()));
@@ -121,7 +83,13 @@ impl JourneyStore<'_> {
         let latest =
             self.read_without_repair().ok().flatten().and_then(|state| state.revision().ok()).unwrap_or(revision);
         let ahead = present.last().filter(|newest| **newest > latest);
-        problems.extend(ahead.map(|at| damaged(path(*at), format!("it is ahead of {PATH}"), "copy it over that file")));
+        problems.extend(ahead.map(|at| {
+            damaged(
+                path(*at),
+                format!("it is ahead of {PATH}, which is at revision {latest}"),
+                "copy it over that file",
+            )
+        }));
         problems
     }
 
@@ -130,7 +98,8 @@ impl JourneyStore<'_> {
             let message = match filed::read(folder, name).and_then(|record| record.map(|it| it.digest()).transpose()) {
                 Ok(Some(hash)) if hash.to_string() == version.sha256 => return None,
                 Ok(None) => "this file is missing".into(),
-                _ => format!("it is not what revision {} filed", version.revision),
+                Ok(Some(_)) => format!("it differs from the version that revision {} filed", version.revision),
+                Err(error) => format!("it cannot be read: {}", error.message),
             };
             Some(damaged(folder.relative_path(name), message, RESTORE))
         };
@@ -146,53 +115,46 @@ impl JourneyStore<'_> {
 
     fn check_artifact(&self, it: &Artifact) -> Result<()> {
         let folder = self.folder.child("artifacts").child(&it.artifact_id);
-        let (recorded, manifest) = (Json::of(it), filed::read(&folder, artifact::MANIFEST)?);
-        let agrees =
-            |manifest: Json| manifest.members().all(|(key, value)| recorded.get(key).is_none_or(|it| it == value));
-        if !manifest.is_some_and(agrees) {
-            return Err(damaged(&*it.manifest_path, "it is missing, or is not what was recorded", RESTORE));
+        let Some(manifest) = filed::read(&folder, artifact::MANIFEST)? else {
+            return Err(damaged(&*it.manifest_path, "this file is missing", RESTORE));
+        };
+        let recorded = Json::of(it);
+        let differs = |(key, value): &(&str, &Json)| recorded.get(key).is_some_and(|it| it != *value);
+        if let Some((key, _)) = manifest.members().find(differs) {
+            return Err(damaged(&*it.manifest_path, format!("`{key}` differs from the record in {PATH}"), RESTORE));
         }
         artifact::check_files(&it.artifact_id, &it.files, &it.file_sha256, &|name| folder.read(name))
             .map_err(|error| Error { code: Code::SnapshotDamaged, next_step: RESTORE.into(), ..error })
     }
 }
 
-/// What a snapshot says that no command ever rewords. It is all there is to check one by that was
-/// not sealed as it was written.
-struct Words {
-    revision: u64,
-    by_place: BTreeMap<String, String>,
+fn wrong_hash(path: &str, seal: &Seal) -> Error {
+    let or_reseal = "; if it was already damaged when it was sealed, delete its line in seals.jsonl";
+    let next_step = format!("{RESTORE}{}", if seal.adopted { or_reseal } else { "" });
+    damaged(path, "its SHA-256 differs from the one in seals.jsonl", &next_step)
 }
 
-impl Words {
-    fn of(snapshot: &State, revision: u64) -> Self {
-        let mut by_place = BTreeMap::new();
-        let mut note = |owner: &str, record: &Json, changing: &[&str]| {
-            let fixed = record
-                .members()
-                .filter(|(field, _)| !changing.contains(field) && !matches!(*field, "updated_at" | "resolution_note"));
-            let words =
-                fixed.filter_map(|(field, value)| Some((field, value.as_text().filter(|text| !text.is_empty())?)));
-            by_place.extend(words.map(|(field, text)| (format!("`{field}` of {owner}"), text.to_owned())));
-        };
-        for entry in
-            Catalog::of(snapshot).entries.iter().filter(|entry| entry.id.is_some() && entry.kind != Kind::Session)
-        {
-            note(&entry.handle(), entry.record, entry.kind.row().adjustable);
-        }
-        for (key, changing) in
-            [("project", &["updated"][..]), ("challenge", &["current_problem_frame", "desired_outcome"])]
-        {
-            snapshot.document().get(key).into_iter().for_each(|section| note(&format!("the {key}"), section, changing));
-        }
-        Self { revision, by_place }
+/// Checks that the snapshot of `revision` has that number and the start of the current history, and
+/// that the newest snapshot equals the current state.
+fn check_content(path: &str, bytes: &[u8], revision: u64, current: &State) -> Result<()> {
+    let unreadable = |error: Error| damaged(path, format!("it cannot be read: {}", error.message), RESTORE);
+    let snapshot = State::parse(path, bytes).map_err(unreadable)?;
+    let stated = snapshot.revision().map_err(unreadable)?;
+    if stated != revision {
+        return Err(damaged(path, format!("it holds revision {stated}, not {revision}"), RESTORE));
     }
-
-    fn found_nowhere_else(&self, before: Option<&Self>, after: &Self) -> Option<&str> {
-        let is_alone = |(place, text): &(&String, &String)| {
-            after.by_place.get(*place).is_some_and(|later| later != *text)
-                && before.and_then(|before| before.by_place.get(*place)) != Some(text)
-        };
-        self.by_place.iter().find(is_alone).map(|(place, _)| place.as_str())
+    let mut events = snapshot.events().iter().enumerate();
+    if let Some((index, _)) = events.find(|(index, event)| current.events().get(*index) != Some(event)) {
+        let next_step = "restore whichever of the two was edited from version control";
+        return Err(damaged(path, format!("`history[{index}]` differs from {PATH}"), next_step));
     }
+    let (stored, latest) = (snapshot.document(), current.document());
+    let mut keys = stored.members().chain(latest.members()).map(|(key, _)| key);
+    if revision == current.revision()?
+        && let Some(key) = keys.find(|key| stored.get(key) != latest.get(key))
+    {
+        let next_step = "if you edited project.json on purpose, the next mutation takes a snapshot of that";
+        return Err(damaged(path, format!("`{key}` differs from {PATH}"), next_step));
+    }
+    Ok(())
 }
