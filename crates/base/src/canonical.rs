@@ -75,6 +75,8 @@ impl PartialEq for Json {
 struct Output<'a>(&'a RefCell<Vec<u8>>);
 
 impl Write for Output<'_> {
+    // Serialisers in other crates call this for every token.
+    #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.borrow_mut().extend_from_slice(bytes);
         Ok(bytes.len())
