@@ -1,5 +1,6 @@
 //! The architecture's invariants that the compiler does not check.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use crate::support::{files_under, repository};
@@ -37,6 +38,40 @@ fn crates_depend_only_downwards_and_only_the_edges_are_async() {
     }
 }
 
+/// For each top-level module of a crate, the others that it names, directly or through `lib.rs`.
+fn module_graph(member: &str) -> BTreeMap<String, BTreeSet<String>> {
+    let words = |text: &str| Vec::from_iter(text.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from));
+    let folder = repository().join(format!("crates/{member}/src"));
+    let mut homes = BTreeMap::new();
+    for export in fs::read_to_string(folder.join("lib.rs")).unwrap().split("use ").skip(1) {
+        let names = words(export.split(';').next().unwrap());
+        homes.extend(names.iter().filter(|name| !name.is_empty()).map(|name| (name.clone(), names[0].clone())));
+    }
+    let mut graph = BTreeMap::<String, BTreeSet<String>>::new();
+    for (path, bytes) in files_under(&folder).into_iter().filter(|(path, _)| !path.ends_with("tests.rs")) {
+        let module = words(path.to_str().unwrap()).remove(0);
+        let product = str::from_utf8(&bytes).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let named = product.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+            Some(list) => words(list.split('}').next().unwrap()),
+            None => words(rest.lines().next().unwrap())[..1].to_vec(),
+        });
+        let others = named.map(|name| homes.get(&name).cloned().unwrap_or(name)).filter(|other| *other != module);
+        graph.entry(module.clone()).or_default().extend(others);
+    }
+    graph
+}
+
+#[test]
+fn modules_depend_one_way() {
+    for member in ["actors", "journey", "ledgers", "storage"] {
+        let mut graph = module_graph(member);
+        while let Some(leaf) = graph.keys().find(|it| graph[*it].iter().all(|other| !graph.contains_key(other))) {
+            graph.remove(&leaf.clone());
+        }
+        assert!(graph.is_empty(), "a cycle in {member}: {graph:?}");
+    }
+}
+
 #[test]
 fn the_projector_and_the_ledgers_touch_no_disk_clock_or_environment() {
     let impure = ["std::fs", "std::env", "std::net", "disk::", "journal::", "::now(", "::generate(", "random_bytes"];
@@ -57,7 +92,7 @@ fn only_the_journeys_store_and_service_touch_disk_or_clock() {
 fn latest_is_written_in_one_place_and_the_command_line_only_sends_messages() {
     assert_eq!(files_with("promoter", &["replace(LATEST", "stage(LATEST"]), ["promote.rs"]);
     assert_eq!(
-        files_with("cli", &["std::fs", "disk::", "Store::", "Draft::project", "Desk"]),
+        files_with("cli", &["std::fs", "disk::", "Store::", "Draft::link", "Service"]),
         ["input.rs", "manual.rs", "pictures.rs"]
     );
 }

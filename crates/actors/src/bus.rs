@@ -1,5 +1,5 @@
-//! The observation bus. Any actor publishes on it; it supervises the observer and shields the
-//! publishers from whatever happens there.
+//! The observation bus, on which any actor publishes. It has two subscribers: the observer, which
+//! records problems, and progress, which follows the steps. Neither can hurt a publisher.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,33 +10,34 @@ use kameo::message::{Context, Message};
 use kameo::reply::DelegatedReply;
 use kameo::{Actor, mailbox};
 use project_state_base::{Code, Error, Result};
-use project_state_projector::observations::Report;
+use project_state_ledgers::observations::Report;
+use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::call::{Call, undelivered};
 use crate::observer::{Observer, Permit, Publication};
-use crate::telemetry;
+use crate::runtime::undelivered;
 
 /// How long a publisher waits for the observer.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(3);
 const OBSERVER_MAILBOX: usize = 8;
 
-struct Bus {
+/// Restarts the observer after a panic.
+struct Supervisor {
     observer: ActorRef<Observer>,
 }
 
-impl Actor for Bus {
+impl Actor for Supervisor {
     type Args = Observer;
     type Error = Infallible;
 
-    async fn on_start(observer: Observer, bus: ActorRef<Self>) -> Result<Self, Infallible> {
+    async fn on_start(observer: Observer, supervisor: ActorRef<Self>) -> Result<Self, Infallible> {
         // It restarts only when it is sent something, so without a limit it still cannot spin.
-        let supervised = Observer::supervise(&bus, observer).restart_limit(u32::MAX, Duration::from_secs(1));
+        let supervised = Observer::supervise(&supervisor, observer).restart_limit(u32::MAX, Duration::from_secs(1));
         Ok(Self { observer: supervised.spawn_with_mailbox(mailbox::bounded(OBSERVER_MAILBOX)).await })
     }
 }
 
-impl Message<Publication> for Bus {
+impl Message<Publication> for Supervisor {
     type Reply = DelegatedReply<Result<usize>>;
 
     async fn handle(&mut self, publication: Publication, context: &mut Context<Self, Self::Reply>) -> Self::Reply {
@@ -47,42 +48,31 @@ impl Message<Publication> for Bus {
 
 /// The publishing end of the bus.
 #[derive(Clone)]
-pub(crate) struct BusHandle {
-    bus: ActorRef<Bus>,
+pub(crate) struct Bus {
+    supervisor: ActorRef<Supervisor>,
+    /// A channel rather than a mailbox, so that a step shows even while it holds the runtime's thread.
+    steps: watch::Sender<&'static str>,
     patience: Duration,
 }
 
-impl BusHandle {
+impl Bus {
     pub(crate) fn start(observer: Observer, patience: Duration) -> Self {
-        Self { bus: Bus::spawn(observer), patience }
+        Self { supervisor: Supervisor::spawn(observer), steps: watch::Sender::new(""), patience }
     }
 
-    /// Has `report` recorded, and says how many observations were. This cannot fail, and once it
-    /// returns, `active.yaml` will not change on account of this report.
-    pub(crate) async fn publish(&self, call: &Call, report: Report) -> usize {
-        let stage = call.stage("observe");
-        for observation in report.observations() {
-            tracing::info!(
-                target: telemetry::OBSERVATION,
-                parent: &stage.span,
-                category = observation.category,
-                severity = observation.severity,
-                dedup_key = observation.dedup_key,
-                what_happened = observation.what_happened,
-                "observation",
-            );
-        }
-        let recorded = self.deliver(report).await;
-        stage.count("observations", *recorded.as_ref().unwrap_or(&0));
-        stage.finish(recorded).unwrap_or_else(|error| {
-            call.notify(Code::ObserverFailed, format!("observations were not recorded: {error}"));
-            0
-        })
+    /// Publishes that the step `name` has begun.
+    pub(crate) fn announce(&self, name: &'static str) {
+        self.steps.send_replace(name);
     }
 
-    async fn deliver(&self, report: Report) -> Result<usize> {
+    pub(crate) fn progress(&self) -> Progress {
+        Progress(self.steps.subscribe())
+    }
+
+    /// Has the observer record `report`, and says how many observations it did.
+    pub(crate) async fn publish(&self, report: Report) -> Result<usize> {
         let permit = Arc::new(Permit::default());
-        let mut reply = Box::pin(self.bus.ask(Publication { report, permit: permit.clone() }).send());
+        let mut reply = Box::pin(self.supervisor.ask(Publication { report, permit: permit.clone() }).send());
         let mut outcome = timeout(self.patience, &mut reply).await;
         if outcome.is_err() && !permit.take() {
             // Too late to call it off: only the rename is left, so see it through.
@@ -93,24 +83,56 @@ impl BusHandle {
     }
 }
 
+/// A subscription to the steps of a pipeline's commands. It can be read from any thread.
+#[derive(Debug, Clone)]
+pub struct Progress(watch::Receiver<&'static str>);
+
+impl Progress {
+    /// What the actors are busy with, in words for someone who waits.
+    pub fn activity(&self) -> Option<&'static str> {
+        Some(match *self.0.borrow() {
+            "read" => "reading the ledgers",
+            "verify" => "verifying",
+            "lock" => "waiting for another build",
+            "project" => "projecting the ledgers",
+            "observe" => "recording observations",
+            "sign" => "signing the projection",
+            "promote" => "promoting",
+            "query" => "answering",
+            "coordinate" => "working in the coordination store",
+            "journey" => "working in the journey",
+            _ => return None,
+        })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
     use std::sync::{Mutex, mpsc};
 
-    use project_state_projector::observations::{ACTIVE_PATH, Observation};
+    use project_state_ledgers::observations::{ACTIVE_PATH, Observation};
 
     use super::*;
+    use crate::call::{Call, Reply};
     use crate::observer::files;
-    use crate::{Project, Reply};
+    use crate::project::Project;
 
-    async fn publish(bus: &BusHandle) -> Reply<usize> {
+    async fn publish(bus: &Bus) -> Reply<usize> {
         let report = Report::of_run(&[], [Observation::hmac_failure("it broke")]);
-        Call::run("test", async |call| Ok(bus.publish(call, report).await)).await
+        Call::run(bus, "test", async |call| Ok(call.observe(report).await)).await
     }
 
     fn outcome(reply: Reply<usize>) -> (usize, Vec<Code>) {
         (reply.result.unwrap(), reply.notices.iter().map(|notice| notice.code).collect())
+    }
+
+    #[tokio::test]
+    async fn progress_follows_its_own_bus_and_no_other() {
+        let [busy, idle] = [(); 2].map(|()| Bus::start(Observer::with(|_| Ok(0)), PATIENCE));
+        let subscribers = [busy.progress(), idle.progress()];
+        publish(&busy).await;
+        assert_eq!(subscribers.map(|progress| progress.activity()), [Some("recording observations"), None]);
     }
 
     #[tokio::test]
@@ -122,7 +144,7 @@ mod tests {
             assert!(attempts.fetch_add(1, Ordering::SeqCst) >= PANICS, "this panic is the test's own");
             files::record(&project, publication)
         });
-        let bus = BusHandle::start(observer, Duration::from_secs(60));
+        let bus = Bus::start(observer, Duration::from_secs(60));
         for _ in 0..PANICS {
             assert_eq!(outcome(publish(&bus).await), (0, vec![Code::ObserverFailed]));
         }
@@ -142,7 +164,7 @@ mod tests {
             let _ = report_back.send(recorded.clone());
             recorded
         });
-        let bus = BusHandle::start(observer, Duration::from_millis(5));
+        let bus = Bus::start(observer, Duration::from_millis(5));
         for _ in 0..OBSERVER_MAILBOX + 4 {
             assert_eq!(outcome(publish(&bus).await), (0, vec![Code::ObserverFailed]));
         }

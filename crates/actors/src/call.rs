@@ -1,4 +1,4 @@
-//! What travels with every message: the command's trace and its notices.
+//! What travels with every message: the command's trace, its notices and the bus.
 //!
 //! kameo starts a new trace in each handler, so spans nest only if messages carry their parent.
 
@@ -7,13 +7,14 @@ use std::ops::Deref;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use kameo::error::SendError;
 use opentelemetry::trace::Status;
 use opentelemetry::{KeyValue, Value};
-use project_state_base::{Code, Error, Notice, Result, TraceId};
+use project_state_base::{Code, Notice, Result, TraceId};
+use project_state_ledgers::observations::Report;
 use tracing::Span;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
+use crate::bus::Bus;
 use crate::telemetry;
 
 /// The outcome of a command, and what the user should know whichever way it went.
@@ -25,26 +26,6 @@ pub struct Reply<T> {
     pub notices: Vec<Notice>,
 }
 
-/// The stage that began last.
-static STAGE: Mutex<&str> = Mutex::new("");
-
-/// What the actors are busy with, in words for someone who waits.
-pub fn activity() -> Option<&'static str> {
-    Some(match *STAGE.lock().unwrap_or_else(PoisonError::into_inner) {
-        "read" => "reading the ledgers",
-        "verify" => "verifying",
-        "lock" => "waiting for another build",
-        "project" => "projecting the ledgers",
-        "observe" => "recording observations",
-        "sign" => "signing the projection",
-        "promote" => "promoting",
-        "query" => "answering",
-        "coordinate" => "working in the coordination store",
-        "journey" => "working in the journey",
-        _ => return None,
-    })
-}
-
 /// A message, as part of a call.
 pub(crate) struct Traced<T>(pub(crate) Call, pub(crate) T);
 
@@ -53,16 +34,21 @@ pub(crate) struct Traced<T>(pub(crate) Call, pub(crate) T);
 pub(crate) struct Call {
     pub(crate) span: Span,
     pub(crate) trace_id: TraceId,
+    bus: Bus,
     started: Instant,
     notices: Arc<Mutex<Vec<Notice>>>,
 }
 
 impl Call {
     /// Runs `work` as the root of a trace.
-    pub(crate) async fn run<T>(command: &'static str, work: impl AsyncFnOnce(&Stage) -> Result<T>) -> Reply<T> {
+    pub(crate) async fn run<T>(
+        bus: &Bus,
+        command: &'static str,
+        work: impl AsyncFnOnce(&Stage) -> Result<T>,
+    ) -> Reply<T> {
         let span = tracing::info_span!(parent: None, "command", otel.name = format!("project-state {command}"));
         let trace_id = telemetry::join_trace(&span);
-        let call = Self { span, trace_id, started: Instant::now(), notices: Arc::default() };
+        let call = Self { span, trace_id, bus: bus.clone(), started: Instant::now(), notices: Arc::default() };
         let root = Stage::new(command, call.clone());
         let result = work(&root).await;
         let result = root.finish(result);
@@ -72,13 +58,36 @@ impl Call {
 
     /// Opens a span inside this one.
     pub(crate) fn stage(&self, name: &'static str) -> Stage {
-        *STAGE.lock().unwrap_or_else(PoisonError::into_inner) = name;
+        self.bus.announce(name);
         let span = tracing::info_span!(parent: &self.span, "stage", otel.name = name);
         Stage::new(name, Self { span, ..self.clone() })
     }
 
     pub(crate) fn with<T>(&self, message: T) -> Traced<T> {
         Traced(self.clone(), message)
+    }
+
+    /// Has `report` recorded, and says how many observations were. This cannot fail, and once it
+    /// returns, `active.yaml` will not change on account of this report.
+    pub(crate) async fn observe(&self, report: Report) -> usize {
+        let stage = self.stage("observe");
+        for observation in report.observations() {
+            tracing::info!(
+                target: telemetry::OBSERVATION,
+                parent: &stage.span,
+                category = observation.category,
+                severity = observation.severity,
+                dedup_key = observation.dedup_key,
+                what_happened = observation.what_happened,
+                "observation",
+            );
+        }
+        let recorded = self.bus.publish(report).await;
+        stage.count("observations", *recorded.as_ref().unwrap_or(&0));
+        stage.finish(recorded).unwrap_or_else(|error| {
+            self.notify(Code::ObserverFailed, format!("observations were not recorded: {error}"));
+            0
+        })
     }
 
     /// The time since the command began.
@@ -147,23 +156,5 @@ impl Drop for Stage {
             self.call.span.set_attribute(key, value);
         }
         tracing::info!(target: telemetry::LOG, parent: None, "{}{line}", self.name);
-    }
-}
-
-/// The handler's own error, or an internal one if the actor died.
-pub(crate) fn undelivered<M>(error: SendError<M, Error>) -> Error {
-    match error {
-        SendError::HandlerError(error) => error,
-        lost => Error::internal(format!("an actor stopped: {lost}")),
-    }
-}
-
-/// Runs slow work off the runtime's one thread, so that heartbeats and signals are still served.
-/// A panic goes on in the calling actor, like one of its own.
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
-        Ok(result) => result,
-        Err(Ok(panic)) => std::panic::resume_unwind(panic),
-        Err(Err(cancelled)) => Err(Error::internal(cancelled)),
     }
 }

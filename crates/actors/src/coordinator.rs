@@ -6,22 +6,22 @@ use std::sync::Arc;
 use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
 use project_state_base::{Code, Result};
-use project_state_coordination::{Desk, Request, Response, Surroundings, changed_files};
+use project_state_coordination::{CoordinationService, OtherLayers, Request, Response, changed_files};
 use project_state_journey::Summary;
 use project_state_projector::View;
 
-use crate::call::{Call, Traced, blocking, undelivered};
-use crate::chronicler::{Chronicler, Glance};
-use crate::projector::Look;
-use crate::promoter::Verify;
-use crate::reader::{Reader, Requested};
+use crate::call::{Call, Traced};
+use crate::journey::{GetSummary, JourneyActor};
+use crate::messages::{Changes, Verify};
+use crate::project::Project;
+use crate::reader::{CurrentIfAny, Reader};
+use crate::runtime::{blocking, undelivered};
 use crate::stateless::stateless_actor;
-use crate::{Changes, Project};
 
 pub(crate) struct Coordinator {
     pub(crate) project: Arc<Project>,
     pub(crate) reader: ActorRef<Reader>,
-    pub(crate) chronicler: ActorRef<Chronicler>,
+    pub(crate) journey: ActorRef<JourneyActor>,
 }
 
 stateless_actor!(Coordinator);
@@ -34,7 +34,7 @@ impl Message<Traced<Request>> for Coordinator {
         Traced(call, request): Traced<Request>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        self.at_desk(&call, |desk| desk.serve(request)).await
+        self.with_service(&call, |service| service.serve(request)).await
     }
 }
 
@@ -42,7 +42,7 @@ impl Message<Traced<Verify>> for Coordinator {
     type Reply = Result<u64>;
 
     async fn handle(&mut self, Traced(call, _): Traced<Verify>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        self.at_desk(&call, |desk| desk.verify()).await
+        self.with_service(&call, |service| service.verify()).await
     }
 }
 
@@ -56,44 +56,44 @@ impl Message<Changes> for Coordinator {
 }
 
 impl Coordinator {
-    async fn at_desk<T: Send + 'static>(
+    async fn with_service<T: Send + 'static>(
         &self,
         call: &Call,
-        work: impl FnOnce(Desk<'_>) -> Result<T> + Send + 'static,
+        work: impl FnOnce(CoordinationService<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let stage = call.stage("coordinate");
         let peers = Peers {
             project: self.project.clone(),
             reader: self.reader.clone(),
-            chronicler: self.chronicler.clone(),
+            journey: self.journey.clone(),
             call: stage.clone(),
             current: OnceCell::new(),
         };
         let served = blocking(move || {
             let (root, location) = (&peers.project.root, &peers.project.coordination_store()?);
-            work(Desk { root, location, surroundings: &peers, trace_id: peers.call.trace_id })
+            work(CoordinationService { root, location, surroundings: &peers, trace_id: peers.call.trace_id })
         });
         stage.finish(served.await)
     }
 }
 
-/// Asks the other actors from the desk's thread, at most once a command.
+/// Asks the other actors from the service's thread, at most once a command.
 struct Peers {
     project: Arc<Project>,
     reader: ActorRef<Reader>,
-    chronicler: ActorRef<Chronicler>,
+    journey: ActorRef<JourneyActor>,
     call: Call,
     current: OnceCell<Result<Option<View>>>,
 }
 
-impl Surroundings for Peers {
+impl OtherLayers for Peers {
     fn projection(&self) -> Result<Option<&View>> {
-        let look = || self.reader.ask(self.call.with(Requested(Look))).blocking_send().map_err(undelivered);
+        let look = || self.reader.ask(self.call.with(CurrentIfAny)).blocking_send().map_err(undelivered);
         self.current.get_or_init(look).as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
     fn journey(&self) -> Result<Option<Summary>> {
-        self.chronicler.ask(self.call.with(Glance)).blocking_send().map_err(undelivered)
+        self.journey.ask(self.call.with(GetSummary)).blocking_send().map_err(undelivered)
     }
 
     fn warn(&self, code: Code, message: String) {

@@ -1,14 +1,16 @@
 //! The running pipeline: a ledger reader, a projector and a promoter that pass typed events along,
-//! and an observer on a bus beside them. The rules live in the other crates; this one holds the
-//! order of steps, the waiting, the supervision and the tracing.
+//! and a bus beside them for the observer and for progress. The rules live in the other crates; this
+//! one holds the order of steps, the waiting, the supervision and the tracing.
 //!
 //! This crate serves the `project-state` binary, which is the supported interface.
 
 mod bus;
+mod caches;
 mod call;
-mod chronicler;
-mod claims;
 mod coordinator;
+mod journey;
+mod ledger_claim;
+mod ledger_files;
 mod messages;
 mod observer;
 mod pipeline;
@@ -16,15 +18,22 @@ mod project;
 mod projector;
 mod promoter;
 mod reader;
+mod reading;
+mod released;
+mod runtime;
 mod settings;
+mod setup;
 mod stateless;
-mod steward;
 pub mod telemetry;
 mod watch;
 
-pub use call::{Reply, activity};
+pub use bus::Progress;
+pub use call::Reply;
 pub use messages::{Ask, Changes, ClaimUse, GateRequest, Reconcile, Reconciled};
 pub use pipeline::Pipeline;
 pub use project::Project;
-pub use steward::{Check, Diagnosis};
+
+#[doc(hidden)]
+pub use released::activity;
+pub use setup::{Check, Diagnosis};
 pub use watch::Cycle;

@@ -102,3 +102,6 @@ pub struct GateRequest {
     /// What to do about that claim.
     pub claim_use: ClaimUse,
 }
+
+/// Asks an actor to check everything that it stores.
+pub(crate) struct Verify;

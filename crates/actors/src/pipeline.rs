@@ -9,22 +9,24 @@ use project_state_coordination::{Request, Response};
 use project_state_journey::{self as journey, Summary};
 use project_state_projector::diff::Diff;
 use project_state_projector::gate::GateVerdict;
-use project_state_projector::is_source;
 use project_state_projector::picture::Picture;
 use project_state_projector::query::{Answer, Query};
 use project_state_promoter::{Audit, Log, LogFilter, Order, Promotion};
 use project_state_setup::{Init, Installation};
 
-use crate::bus::{self, BusHandle};
-use crate::call::{Call, Stage, undelivered};
-use crate::chronicler::{Chronicler, Glance};
+use crate::bus::{self, Bus, Progress};
+use crate::call::{Call, Reply, Stage};
 use crate::coordinator::Coordinator;
+use crate::journey::{GetSummary, JourneyActor};
+use crate::messages::{Ask, GateRequest, Reconcile, Reconciled, Verify};
 use crate::observer::{Observer, files};
-use crate::projector::{AskAt, Compare, Draw, Look, Projector};
-use crate::promoter::{Promoter, Verify};
-use crate::reader::{Reader, Requested};
-use crate::steward::{Diagnosis, Examine, Steward};
-use crate::{Ask, GateRequest, Project, Reconcile, Reconciled, Reply};
+use crate::project::Project;
+use crate::projector::{AskAt, Compare, Draw, Judge, Projector};
+use crate::promoter::Promoter;
+use crate::reader::{CurrentIfAny, GetPromoted, Reader};
+use crate::released;
+use crate::runtime::undelivered;
+use crate::setup::{Diagnosis, Examine, SetupActor};
 
 /// How long to keep starting over while other processes move the ledgers under us.
 const RETRY_FOR: Duration = Duration::from_secs(10);
@@ -33,10 +35,11 @@ const RETRY_PAUSE: Duration = Duration::from_millis(10);
 /// The actors of one project. They live as long as the runtime that they were started on.
 pub struct Pipeline {
     pub(crate) project: Arc<Project>,
+    bus: Bus,
     reader: ActorRef<Reader>,
     projector: ActorRef<Projector>,
     coordinator: ActorRef<Coordinator>,
-    chronicler: ActorRef<Chronicler>,
+    journey: ActorRef<JourneyActor>,
     pub(crate) promoter: ActorRef<Promoter>,
 }
 
@@ -46,28 +49,39 @@ impl Pipeline {
         let project = Arc::new(project);
         let observed = project.clone();
         let observer = Observer::with(move |publication| files::record(&observed, publication));
-        let bus = BusHandle::start(observer, bus::PATIENCE);
+        let bus = Bus::start(observer, bus::PATIENCE);
+        released::follow(bus.progress());
 
-        let unstarted = Reader::prepare();
-        let reader = unstarted.actor_ref().clone();
-        let promoter = Promoter::spawn(Promoter { project: project.clone(), reader: reader.clone(), bus: bus.clone() });
-        let projector = Projector { project: project.clone(), reader: reader.clone(), promoter: promoter.clone(), bus };
-        let projector = Projector::spawn(projector);
-        unstarted.spawn(Reader { project: project.clone(), projector: projector.clone() });
-        let chronicler = Chronicler::spawn(Chronicler { project: project.clone() });
-        let coordinator =
-            Coordinator { project: project.clone(), reader: reader.clone(), chronicler: chronicler.clone() };
-        Self { project, reader, projector, coordinator: Coordinator::spawn(coordinator), chronicler, promoter }
+        // Each actor knows only those that were started before it, so no arrow points back.
+        let promoter = Promoter::spawn(Promoter { project: project.clone() });
+        let projector = Projector::spawn(Projector { project: project.clone(), promoter: promoter.clone() });
+        let reader = Reader::spawn(Reader {
+            project: project.clone(),
+            projector: projector.clone(),
+            promoter: promoter.clone(),
+        });
+        let journey = JourneyActor::spawn(JourneyActor { project: project.clone() });
+        let coordinator = Coordinator::spawn(Coordinator {
+            project: project.clone(),
+            reader: reader.clone(),
+            journey: journey.clone(),
+        });
+        Self { project, bus, reader, projector, coordinator, journey, promoter }
+    }
+
+    /// Subscribes to the steps of this pipeline's commands.
+    pub fn progress(&self) -> Progress {
+        self.bus.progress()
     }
 
     /// Brings the projection up to date with the ledgers.
     pub async fn reconcile(&self, job: Reconcile) -> Reply<Reconciled> {
-        Call::run("reconcile", async |root| self.reconcile_in(root, job).await).await
+        self.run("reconcile", async |root| self.reconcile_in(root, job).await).await
     }
 
     /// Copies a pending run into `latest.json`.
     pub async fn promote(&self, order: Order) -> Reply<Promotion> {
-        Call::run("promote", async |root| self.promoter.ask(root.with(order)).await.map_err(undelivered)).await
+        self.run("promote", async |root| self.promoter.ask(root.with(order)).await.map_err(undelivered)).await
     }
 
     /// Answers a query.
@@ -81,15 +95,15 @@ impl Pipeline {
             }
             match ask.at {
                 Some(generation) => self.projector.ask(root.with(AskAt(ask, generation))).await.map_err(undelivered),
-                None => self.reader.ask(root.with(Requested(ask))).await.map_err(undelivered),
+                None => self.reader.ask(root.with(ask)).await.map_err(undelivered),
             }
         };
-        Call::run("query", answer).await
+        self.run("query", answer).await
     }
 
     /// Compares two promoted generations; by default the last two.
     pub async fn diff(&self, from: Option<u64>, to: Option<u64>) -> Reply<Diff> {
-        Call::run("diff", async |root| self.projector.ask(root.with(Compare { from, to })).await.map_err(undelivered))
+        self.run("diff", async |root| self.projector.ask(root.with(Compare { from, to })).await.map_err(undelivered))
             .await
     }
 
@@ -100,46 +114,56 @@ impl Pipeline {
             let job = Reconcile::and_promote(request.claim_uuid, request.claim_use);
             let attempt = async || {
                 self.reconcile_in(root, job).await?;
-                self.reader.ask(root.with(Requested(request.clone()))).await.map_err(undelivered)
+                let (view, generation) = self.reader.ask(root.with(GetPromoted)).await.map_err(undelivered)?;
+                let judge = Judge { request: request.clone(), view, generation };
+                self.projector.ask(root.with(judge)).await.map_err(undelivered)
             };
             let verdict = retry_on(Code::StaleProjectionHashMismatch, root, attempt).await?;
             root.record("passed", verdict.passed);
             Ok(verdict)
         };
-        let Reply { result, notices } = Call::run("gate", judge).await;
+        let Reply { result, notices } = self.run("gate", judge).await;
         Reply { result: result.or_else(|error| Ok(GateVerdict::failed(request.to, error))), notices }
     }
 
     /// Checks `latest.json`, the runs and both journals.
     pub async fn verify(&self) -> Reply<Audit> {
-        Call::run("verify", async |root| self.audit(root).await).await
+        self.run("verify", async |root| self.audit(root).await).await
     }
 
     /// Puts our part into the agents' files, or takes it out.
     pub async fn init(&self, init: Init) -> Reply<Installation> {
-        Call::run("init", async |root| self.steward().ask(root.with(init)).await.map_err(undelivered)).await
+        self.run("init", async |root| self.setup().ask(root.with(init)).await.map_err(undelivered)).await
     }
 
     /// Looks at everything that can be wrong.
     pub async fn doctor(&self) -> Reply<Diagnosis> {
         let examine = async |root: &Stage| {
             let store = self.audit(root).await.map_or_else(|error| vec![error], |audit| audit.problems);
-            let journey = self.chronicler.ask(root.with(Verify)).await.map_err(undelivered)?;
-            let view = self.reader.ask(root.with(Requested(Look))).await.map_err(undelivered);
-            self.steward().ask(Examine { view, store, journey }).await.map_err(undelivered)
+            let journey = self.journey.ask(root.with(Verify)).await.map_err(undelivered)?;
+            let view = self.reader.ask(root.with(CurrentIfAny)).await.map_err(undelivered);
+            self.setup().ask(Examine { view, store, journey }).await.map_err(undelivered)
         };
-        Call::run("doctor", examine).await
+        self.run("doctor", examine).await
     }
 
     /// The graph, or the part of it within a depth of an entity; none in a project without ledgers.
     pub async fn picture(&self, around: Option<(&str, u32)>) -> Reply<Option<Picture>> {
-        let draw = Requested(Draw(around.map(|(uri, depth)| (uri.into(), depth))));
-        Call::run("graph", async |root| self.reader.ask(root.with(draw)).await.map_err(undelivered)).await
+        let draw = async |root: &Stage| {
+            let Some(view) = self.reader.ask(root.with(CurrentIfAny)).await.map_err(undelivered)? else {
+                return Ok(None);
+            };
+            let around = around.map(|(uri, depth)| (uri.into(), depth));
+            self.projector.ask(Draw { view, around }).await.map(Some).map_err(undelivered)
+        };
+        self.run("graph", draw).await
     }
 
     /// Whether the file at `path`, in full or from the root, is one of the project's ledgers.
     pub fn is_ledger(&self, path: &str) -> bool {
-        is_source(self.project.relative(path).trim_start_matches("./"))
+        let path = self.project.relative(path);
+        // A side file that cannot be read is for the reconcile to report.
+        self.project.ledger_files().map_or(true, |files| files.layout.is_source(path.trim_start_matches("./")))
     }
 
     async fn audit(&self, call: &Call) -> Result<Audit> {
@@ -152,33 +176,38 @@ impl Pipeline {
     }
 
     /// Started only for the two commands that need it.
-    fn steward(&self) -> ActorRef<Steward> {
-        Steward::spawn(Steward { project: self.project.clone(), reader: self.reader.clone() })
+    fn setup(&self) -> ActorRef<SetupActor> {
+        SetupActor::spawn(SetupActor { project: self.project.clone() })
     }
 
     /// Carries out a command about checkpoints, tasks or work claims.
     pub async fn coordinate(&self, request: Request) -> Reply<Response> {
-        Call::run(request.command(), async |root| self.coordinator.ask(root.with(request)).await.map_err(undelivered))
+        self.run(request.command(), async |root| self.coordinator.ask(root.with(request)).await.map_err(undelivered))
             .await
     }
 
     /// Carries out a command about the design journey.
     pub async fn journey(&self, request: journey::Request) -> Reply<journey::Response> {
-        Call::run("journey", async |root| self.chronicler.ask(root.with(request)).await.map_err(undelivered)).await
+        self.run("journey", async |root| self.journey.ask(root.with(request)).await.map_err(undelivered)).await
     }
 
     /// The journey at a glance, if there is one. Nothing is locked or written.
     pub async fn glance_at_journey(&self) -> Reply<Option<Summary>> {
-        Call::run("journey", async |root| self.chronicler.ask(root.with(Glance)).await.map_err(undelivered)).await
+        self.run("journey", async |root| self.journey.ask(root.with(GetSummary)).await.map_err(undelivered)).await
     }
 
     /// Reads the journal.
     pub async fn log(&self, filter: LogFilter) -> Reply<Log> {
-        Call::run("log", async |_| self.promoter.ask(filter).await.map_err(undelivered)).await
+        self.run("log", async |_| self.promoter.ask(filter).await.map_err(undelivered)).await
+    }
+
+    /// Runs `work` as one traced command.
+    pub(crate) async fn run<T>(&self, command: &'static str, work: impl AsyncFnOnce(&Stage) -> Result<T>) -> Reply<T> {
+        Call::run(&self.bus, command, work).await
     }
 
     pub(crate) async fn reconcile_in(&self, root: &Stage, job: Reconcile) -> Result<Reconciled> {
-        let attempt = async || self.reader.ask(root.with(Requested(job))).await.map_err(undelivered);
+        let attempt = async || self.reader.ask(root.with(job)).await.map_err(undelivered);
         let reconciled = retry_on(Code::NothingToPromote, root, attempt).await?;
         root.record("projection_id", reconciled.projection_id.to_string());
         root.count("projection_generation", reconciled.projection_generation);

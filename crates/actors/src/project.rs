@@ -5,14 +5,21 @@ use std::path::{Path, PathBuf};
 
 use project_state_base::{Code, Error, Notice, Result};
 use project_state_coordination::Location;
-use project_state_projector::{is_source, observations, source_folders};
-use project_state_promoter::Store;
-use project_state_storage::disk::{self, Folder};
+use project_state_ledgers::Catalog;
+use project_state_promoter::RunStore;
+use project_state_storage::disk::Folder;
 
+use crate::ledger_files::LedgerFiles;
 use crate::settings::{self, Settings};
 
-const MARKERS: [&str; 6] =
-    [Store::FOLDER, Location::FOLDER, settings::FILE, settings::OTHER_SPELLING, project_state_journey::FOLDER, ".git"];
+const MARKERS: [&str; 6] = [
+    RunStore::FOLDER,
+    Location::FOLDER,
+    settings::FILE,
+    settings::OTHER_SPELLING,
+    project_state_journey::FOLDER,
+    ".git",
+];
 
 /// A project's folder and its settings.
 pub struct Project {
@@ -20,7 +27,8 @@ pub struct Project {
     /// False for a working directory that nothing marks as a project.
     pub(crate) is_marked: bool,
     pub(crate) settings: Settings,
-    pub(crate) store: Store,
+    pub(crate) store: RunStore,
+    pub(crate) catalog: Catalog,
     /// It can hold a password, which is why a project is not `Debug`.
     chosen_store: Option<OsString>,
 }
@@ -34,17 +42,22 @@ impl Project {
 
     /// Like [`Self::open`], for a caller whose working directory is not ours.
     pub fn open_from(root: Option<&Path>, working_directory: &Path) -> Result<(Self, Vec<Notice>)> {
+        Self::open_with(Catalog::standard(), root, working_directory)
+    }
+
+    /// Like [`Self::open_from`], with the ledger formats of `catalog`.
+    pub fn open_with(catalog: Catalog, root: Option<&Path>, working_directory: &Path) -> Result<(Self, Vec<Notice>)> {
         let start = root.unwrap_or(working_directory);
         let not_found = |message| Error::new(Code::ProjectNotFound, message, "name its folder with --project-root");
         let start = start
             .canonicalize()
             .and_then(|start| start.read_dir().map(|_| start))
             .map_err(|cause| not_found(format!("cannot use {} as the project root: {cause}", start.display())))?;
-        let marked = start.ancestors().find(|folder| root.is_some() || is_root(folder)).map(Path::to_owned);
+        let marked = start.ancestors().find(|folder| root.is_some() || is_root(folder, &catalog)).map(Path::to_owned);
         let (is_marked, root) = (marked.is_some(), marked.unwrap_or(start));
         let (settings, notices) = Settings::load(&root)?;
-        let store = Store::new(&root, settings.keep_generations);
-        Ok((Self { store, settings, root, is_marked, chosen_store: None }, notices))
+        let store = RunStore::new(&root, settings.keep_generations);
+        Ok((Self { store, catalog, settings, root, is_marked, chosen_store: None }, notices))
     }
 
     /// Uses this folder or database as the coordination store, whatever the environment says.
@@ -68,17 +81,17 @@ impl Project {
         inside.map_or_else(|| path.into(), |inside| inside.to_string_lossy().into_owned())
     }
 
+    pub(crate) fn ledger_files(&self) -> Result<LedgerFiles<'_>> {
+        LedgerFiles::locate(&self.root, &self.catalog)
+    }
+
     pub(crate) fn folder(&self, relative: &str) -> Folder {
         Folder::new(&self.root, relative)
     }
 }
 
-fn is_root(folder: &Path) -> bool {
-    let holds_ledger = |relative: &str| {
-        let names = disk::list(&folder.join(relative)).unwrap_or_default();
-        names.iter().any(|name| is_source(&format!("{relative}/{name}")))
-    };
-    MARKERS.iter().any(|marker| folder.join(marker).exists())
-        // Any tool that runs in a subfolder can leave observations there.
-        || source_folders().into_iter().filter(|relative| *relative != observations::FOLDER).any(holds_ledger)
+/// Observations are no sign of a root, since any tool that runs in a subfolder can leave them there.
+fn is_root(folder: &Path, catalog: &Catalog) -> bool {
+    let find_ledgers = || LedgerFiles::locate(folder, catalog)?.find();
+    MARKERS.iter().any(|marker| folder.join(marker).exists()) || find_ledgers().is_ok_and(|it| !it.files.is_empty())
 }

@@ -1,28 +1,50 @@
-//! The promoter: the actor in front of `latest.json` and the journal.
+//! The promoter: the actor that journals the pipeline's events, and emits `Promoted` when it has
+//! replaced `latest.json`.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
-use project_state_base::{ClaimId, Code, Provenance, Result};
-use project_state_projector::observations::{Observation, Report};
-use project_state_promoter::{Audit, Log, LogFilter, Order, Promotion, TransitionRequest, Witness};
+use project_state_base::{ClaimId, Code, Error, Provenance, Result};
+use project_state_events::{LedgersRead, PromotionRequested, ReconcileFailed, RunProjected};
+use project_state_ledgers::observations::{Observation, Report};
+use project_state_promoter::{
+    Audit, Builder, Log, LogFilter, Order, Promotion, PromotionInputs, Selector, StoredRun, TransitionRequest,
+};
 
-use crate::bus::BusHandle;
-use crate::call::{Call, Traced, blocking, undelivered};
-use crate::claims::HeldClaim;
-use crate::reader::{HashLedgers, Reader};
+use crate::call::{Call, Traced};
+use crate::ledger_claim::HeldClaim;
+use crate::messages::{ClaimUse, Reconcile, Verify};
+use crate::project::Project;
+use crate::reading::hash_ledgers;
+use crate::runtime::blocking;
 use crate::stateless::stateless_actor;
-use crate::{ClaimUse, Project};
+
+const PROMOTE_LOCK_WAIT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Promoter {
     pub(crate) project: Arc<Project>,
-    pub(crate) reader: ActorRef<Reader>,
-    pub(crate) bus: BusHandle,
 }
 
 stateless_actor!(Promoter);
+
+/// The projector's events, with the run that they are about and the lock that it was made under.
+pub(crate) struct Proposal {
+    /// None for a run that the journal already has.
+    pub(crate) new_run: Option<(LedgersRead, RunProjected)>,
+    pub(crate) requested: PromotionRequested,
+    pub(crate) run: StoredRun,
+    pub(crate) job: Reconcile,
+    pub(crate) builder: Builder,
+}
+
+/// A run whose request is journalled.
+pub(crate) struct Accepted {
+    pub(crate) run: StoredRun,
+    pub(crate) request_path: Option<String>,
+    /// Set if the job asked for it.
+    pub(crate) promotion: Option<Promotion>,
+}
 
 /// Journal a `latest.json` that got into place unrecorded.
 pub(crate) struct CatchUp;
@@ -30,29 +52,51 @@ pub(crate) struct CatchUp;
 /// Say whether any request may be waiting.
 pub(crate) struct HasRequests;
 
-/// Check everything in the store.
-pub(crate) struct Verify;
+impl Message<Traced<Proposal>> for Promoter {
+    type Reply = Result<Accepted>;
+
+    async fn handle(
+        &mut self,
+        Traced(call, proposal): Traced<Proposal>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
+        let request_path = self.journal(&call, &proposal)?;
+        let Proposal { requested, run, job, builder, .. } = proposal;
+        drop(builder);
+        if !job.request.promote {
+            return Ok(Accepted { run, request_path, promotion: None });
+        }
+        let order = Order {
+            selector: Selector::Request(requested),
+            wait: PROMOTE_LOCK_WAIT,
+            check_claim: job.claim_use != ClaimUse::Unchecked,
+            recover: job.recovers(),
+        };
+        let promotion = self.promote(&call, order).await?;
+        if promotion.run_id != Some(run.id) {
+            return Err(Error::new(Code::NothingToPromote, "another run was promoted first", "try again"));
+        }
+        Ok(Accepted { run, request_path, promotion: Some(promotion) })
+    }
+}
+
+impl Message<Traced<ReconcileFailed>> for Promoter {
+    type Reply = Result<()>;
+
+    async fn handle(
+        &mut self,
+        Traced(call, failed): Traced<ReconcileFailed>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
+        self.project.store.record_failure(failed, call.trace_id)
+    }
+}
 
 impl Message<Traced<Order>> for Promoter {
     type Reply = Result<Promotion>;
 
     async fn handle(&mut self, Traced(call, order): Traced<Order>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let stage = call.stage("promote");
-        let disk = Disk { project: self.project.clone(), reader: self.reader.clone(), call: stage.clone() };
-        let promotion = blocking(move || disk.project.store.promote(order, &disk, disk.call.trace_id)).await;
-        match &promotion {
-            Ok(promotion) => {
-                stage.record("promoted", promotion.promoted);
-                stage.record("projection_id", promotion.projection_id.to_string());
-                stage.count("projection_generation", promotion.projection_generation);
-                promotion.run_id.inspect(|run| stage.record("run_id", run.to_string()));
-            }
-            Err(error) if error.code == Code::ProjectionTampered => {
-                self.bus.publish(&stage, Report::of_incident(Observation::hmac_failure(error))).await;
-            }
-            Err(_) => {}
-        }
-        stage.finish(promotion)
+        self.promote(&call, order).await
     }
 }
 
@@ -80,7 +124,7 @@ impl Message<Traced<Verify>> for Promoter {
     type Reply = Result<Audit>;
 
     async fn handle(&mut self, Traced(call, _): Traced<Verify>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let ledgers = self.reader.ask(call.with(HashLedgers)).await.map_err(undelivered)?;
+        let ledgers = hash_ledgers(&self.project, call.stage("read"))?.provenance;
         let stage = call.stage("verify");
         let audit = self.project.store.audit(&ledgers);
         stage.finish(audit)
@@ -95,22 +139,58 @@ impl Message<LogFilter> for Promoter {
     }
 }
 
-/// Answers the promoter's questions from the thread that holds its lock.
-struct Disk {
+impl Promoter {
+    /// Stores the events in one transaction, and under a claim writes the request file, whose path it gives.
+    fn journal(
+        &self,
+        call: &Call,
+        Proposal { new_run, requested, run, job, builder }: &Proposal,
+    ) -> Result<Option<String>> {
+        let claim = HeldClaim::of(&self.project, job);
+        // The last moment to stop: once journalled, the run can be promoted.
+        claim.iter().try_for_each(HeldClaim::check)?;
+        match new_run.clone() {
+            Some((read, projected)) => builder.record_run(job.request, read, projected, *requested, call.trace_id)?,
+            None => builder.request(*requested, call.trace_id)?,
+        }
+        claim.map(|claim| claim.write_request(run)).transpose()
+    }
+
+    async fn promote(&self, call: &Call, order: Order) -> Result<Promotion> {
+        let stage = call.stage("promote");
+        let inputs = DiskInputs { project: self.project.clone(), call: stage.clone() };
+        let promotion = blocking(move || inputs.project.store.promote(order, &inputs, inputs.call.trace_id)).await;
+        match &promotion {
+            Ok(promotion) => {
+                stage.record("promoted", promotion.promoted);
+                stage.record("projection_id", promotion.projection_id.to_string());
+                stage.count("projection_generation", promotion.projection_generation);
+                promotion.run_id.inspect(|run| stage.record("run_id", run.to_string()));
+            }
+            Err(error) if error.code == Code::ProjectionTampered => {
+                stage.observe(Report::of_incident(Observation::hmac_failure(error))).await;
+            }
+            Err(_) => {}
+        }
+        stage.finish(promotion)
+    }
+}
+
+/// Reads the ledgers, claims and requests again, on the thread that holds the promotion's lock.
+struct DiskInputs {
     project: Arc<Project>,
-    reader: ActorRef<Reader>,
     call: Call,
 }
 
-impl Disk {
+impl DiskInputs {
     fn claim(&self, id: ClaimId) -> HeldClaim {
         HeldClaim { project: self.project.clone(), id, usage: ClaimUse::CheckOnly }
     }
 }
 
-impl Witness for Disk {
+impl PromotionInputs for DiskInputs {
     fn provenance(&self) -> Result<Provenance> {
-        self.reader.ask(self.call.with(HashLedgers)).blocking_send().map_err(undelivered)
+        hash_ledgers(&self.project, self.call.stage("read")).map(|inventory| inventory.provenance)
     }
 
     fn check_claim(&self, claim: ClaimId) -> Result<()> {

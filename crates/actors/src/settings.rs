@@ -9,11 +9,11 @@ use std::time::Duration;
 use project_state_base::{Code, Error, Notice, Place, Result};
 use project_state_coordination::Location;
 use project_state_coordination::model::ProjectName;
-use project_state_projector::from_yaml;
+use project_state_ledgers::from_yaml;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::reader;
+use crate::ledger_files::read_file;
 
 pub(crate) const FILE: &str = ".project-state.yaml";
 pub(crate) const OTHER_SPELLING: &str = ".project-state.yml";
@@ -40,7 +40,7 @@ struct Written {
 impl Settings {
     pub(crate) fn load(root: &Path) -> Result<(Self, Vec<Notice>)> {
         let path = if root.join(OTHER_SPELLING).exists() && !root.join(FILE).exists() { OTHER_SPELLING } else { FILE };
-        let written = reader::read_file(root, path)
+        let written = read_file(root, path)
             .and_then(|file| file.map(|file| from_yaml::<Option<Written>>(&file)).transpose())
             .map_err(|error| Error { code: Code::SettingInvalid, ..error })?
             .flatten()

@@ -57,6 +57,13 @@ pub fn clipped(text: &str, longest: usize) -> String {
     format!("{kept}… ({} more characters)", cut.chars().count())
 }
 
+/// The first five of `names` with commas between them, and how many more there are.
+pub fn first_few(names: &[impl AsRef<str>]) -> String {
+    let (named, rest) = names.split_at(names.len().min(5));
+    let named = Vec::from_iter(named.iter().map(AsRef::as_ref)).join(", ");
+    if rest.is_empty() { named } else { format!("{named} and {} more", rest.len()) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

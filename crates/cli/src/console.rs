@@ -9,7 +9,7 @@ use project_state_base::text::without_passwords;
 use project_state_base::{Code, Error, Notice, Place, Result};
 
 use crate::colour::painted;
-use crate::progress;
+use crate::progress::ProgressLine;
 use crate::text::printable;
 
 /// How the process ends.
@@ -29,13 +29,18 @@ impl From<Exit> for ExitCode {
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Console {
-    pub(crate) shows_warnings: bool,
+    shows_warnings: bool,
+    pub(crate) progress: &'static ProgressLine,
 }
 
 impl Console {
+    pub(crate) fn new(shows_warnings: bool) -> Self {
+        Self { shows_warnings, progress: Box::leak(Box::default()) }
+    }
+
     /// Writes `text` and a newline, and says whether anyone is still reading.
     pub(crate) fn print(self, mut text: String) -> Result<bool> {
-        progress::end();
+        self.progress.end();
         text.push('\n');
         let mut stdout = io::stdout().lock();
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
@@ -73,7 +78,7 @@ impl Console {
 
     /// Writes a line to standard error. If that fails there is nowhere left to say so.
     pub(crate) fn remark(self, line: &str) {
-        progress::end();
+        self.progress.end();
         let _ = io::stderr().write_all(painted(without_passwords(line) + "\n", &io::stderr()).as_bytes());
     }
 }

@@ -32,18 +32,15 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         // clap quotes an argument that it cannot place, and that may be a database's address.
         Err(error) if error.use_stderr() && error.to_string().contains("://") => {
-            Console { shows_warnings: true }.remark(error.to_string().trim_end());
+            Console::new(true).remark(error.to_string().trim_end());
             return Exit::WrongArguments.into();
         }
         Err(error) => error.exit(),
     };
-    let console = Console { shows_warnings: cli.log_level <= LogLevel::Warning };
+    let console = Console::new(cli.log_level <= LogLevel::Warning);
     let (_telemetry, notice) = Telemetry::install(cli.log_level <= LogLevel::Info);
     console.warn(notice);
 
-    if !cli.runs_until_stopped() && cli.log_level == LogLevel::Warning {
-        progress::start();
-    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal);
     let outcome = runtime.and_then(|runtime| {
         let outcome = runtime.block_on(commands::run(cli, console));
@@ -51,6 +48,6 @@ fn main() -> ExitCode {
         runtime.shutdown_background();
         outcome
     });
-    progress::end();
+    console.progress.end();
     outcome.unwrap_or_else(|error| console.fail(&error)).into()
 }

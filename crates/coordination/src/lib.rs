@@ -5,18 +5,23 @@
 
 mod board;
 mod comparison;
-mod desk;
 mod draft;
 mod git;
 mod matching;
 pub mod model;
+mod released;
+mod service;
 mod store;
 
 pub use comparison::{Comparison, Divergence};
-pub use desk::{
-    BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimList, ClaimRequest, Claimed, Desk, Forked,
-    Freshness, Imported, Overview, ProjectionBrief, Request, Response, Surroundings, TaskList, TaskView, Terms,
-};
 pub use draft::{CheckpointDraft, TaskDraft};
 pub use git::{RepoFinding, RepoState, changed_files};
+pub use service::{
+    BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimList, ClaimRequest, Claimed,
+    CoordinationService, Forked, Freshness, Imported, OtherLayers, Overview, ProjectionBrief, Request, Response,
+    TaskList, TaskView, Terms,
+};
+
+#[doc(hidden)]
+pub use released::*;
 pub use store::Location;

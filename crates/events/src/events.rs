@@ -1,6 +1,6 @@
 //! The events of the projection pipeline, as they are journalled.
 
-use project_state_base::{ClaimId, Digest, RunId, SourceHash};
+use project_state_base::{ClaimId, Code, Digest, Place, RunId, SourceHash};
 use project_state_storage::journal::Event;
 use project_state_storage::key::Fingerprint;
 use schemars::JsonSchema;
@@ -20,8 +20,29 @@ pub struct ReconcileRequested {
 /// The ledgers were read and hashed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LedgersRead {
-    /// What was read.
+    /// What was read. A ledger of many files is one entry, whose path is their pattern.
     pub sources: Vec<SourceHash>,
+}
+
+/// The ledgers could not be turned into a run. It is recorded once for each state of them.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ReconcileFailed {
+    /// A hash that stands for the ledgers as they were.
+    pub ledgers: Digest,
+    /// The error's code.
+    pub code: String,
+    /// Its cause.
+    pub message: String,
+    /// The file at fault, where there is one.
+    pub place: Option<Place>,
+}
+
+impl ReconcileFailed {
+    /// The failure of the ledgers that have this hash.
+    pub fn new(ledgers: Digest, code: Code, message: String, place: Option<Place>) -> Self {
+        Self { ledgers, code: code.to_string(), message, place }
+    }
 }
 
 /// A signed projection was written under `runs/`.
@@ -91,11 +112,12 @@ pub enum PipelineEvent {
     Promoted(Promoted),
     EvidenceKept(EvidenceKept),
     RunsPruned(RunsPruned),
+    ReconcileFailed(ReconcileFailed),
 }
 
 impl PipelineEvent {
     /// The name of every type of event.
-    pub const TYPES: [&str; 7] = [
+    pub const NAMES: &[&str] = &[
         "ReconcileRequested",
         "LedgersRead",
         "RunProjected",
@@ -103,6 +125,7 @@ impl PipelineEvent {
         "Promoted",
         "EvidenceKept",
         "RunsPruned",
+        "ReconcileFailed",
     ];
 
     /// Whether the event names `run`.
@@ -112,7 +135,9 @@ impl PipelineEvent {
             | Self::PromotionRequested(PromotionRequested { run_id, .. }) => *run_id == run,
             Self::Promoted(promoted) => promoted.run_id == Some(run),
             Self::RunsPruned(pruned) => pruned.run_ids.contains(&run),
-            Self::ReconcileRequested(_) | Self::LedgersRead(_) | Self::EvidenceKept(_) => false,
+            Self::ReconcileRequested(_) | Self::LedgersRead(_) | Self::EvidenceKept(_) | Self::ReconcileFailed(_) => {
+                false
+            }
         }
     }
 }
@@ -123,7 +148,7 @@ impl Event for PipelineEvent {
     fn actor(&self) -> &str {
         match self {
             Self::ReconcileRequested(_) => "caller",
-            Self::LedgersRead(_) => "reader",
+            Self::LedgersRead(_) | Self::ReconcileFailed(_) => "reader",
             Self::RunProjected(_) | Self::PromotionRequested(_) => "projector",
             Self::Promoted(_) | Self::EvidenceKept(_) | Self::RunsPruned(_) => "promoter",
         }

@@ -6,8 +6,8 @@ mod events;
 mod released;
 
 pub use events::{
-    EvidenceKept, LedgersRead, PipelineEvent, Promoted, PromotionRequested, ReconcileRequested, RunProjected,
-    RunsPruned,
+    EvidenceKept, LedgersRead, PipelineEvent, Promoted, PromotionRequested, ReconcileFailed, ReconcileRequested,
+    RunProjected, RunsPruned,
 };
 
 #[doc(hidden)]

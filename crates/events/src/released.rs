@@ -22,3 +22,9 @@ pub mod seal {
     pub use project_state_storage::key::{Fingerprint, Key};
     pub use project_state_storage::seal::*;
 }
+
+#[doc(hidden)]
+impl crate::events::PipelineEvent {
+    /// The first seven of `NAMES`. An array cannot grow without changing its type.
+    pub const TYPES: [&str; 7] = *Self::NAMES.first_chunk().unwrap();
+}

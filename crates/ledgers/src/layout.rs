@@ -1,6 +1,6 @@
 //! Which of one project's files belong to which ledger format.
 
-use project_state_base::{Code, Error, Place, Provenance, Result, SourceHash, limits};
+use project_state_base::{Code, Digest, Error, Place, Provenance, Result, SourceHash, limits};
 
 use crate::ledger::Ledger;
 use crate::observations::ACTIVE_PATH;
@@ -36,6 +36,11 @@ pub struct Inventory {
 }
 
 impl Inventory {
+    /// One hash for the ledgers alone, which reporting a problem with them does not change.
+    pub fn ledgers_digest(&self) -> Digest {
+        provenance(self.summary.iter().filter(|source| source.path != ACTIVE_PATH).cloned()).digest()
+    }
+
     /// Succeeds if these are enough for a projection.
     pub fn require_enough(&self) -> Result<()> {
         if self.has_enough {

@@ -7,7 +7,7 @@ use project_state_base::{Code, Digest, Input, Provenance, SourceHash};
 pub const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.6");
 
 /// One file that was read.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Source {
     path: String,
     bytes: Vec<u8>,
@@ -104,5 +104,14 @@ impl FromIterator<Source> for Sources {
         let mut sources: Vec<_> = sources.into_iter().collect();
         sources.sort_by(|a, b| a.path.cmp(&b.path));
         Self(sources)
+    }
+}
+
+impl IntoIterator for Sources {
+    type Item = Source;
+    type IntoIter = std::vec::IntoIter<Source>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }

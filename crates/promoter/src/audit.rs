@@ -6,8 +6,8 @@ use project_state_storage::seal::Header;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::history::History;
-use crate::{Latest, Run, Store};
+use crate::history::RunHistory;
+use crate::{Latest, Run, RunStore};
 
 /// The state of `latest.json`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -52,7 +52,7 @@ pub struct Audit {
     pub problems: Vec<Error>,
 }
 
-impl Store {
+impl RunStore {
     /// Checks `latest.json`, the journal's hash chain and every kept run. Takes no lock.
     pub fn audit(&self, ledgers: &Provenance) -> Result<Audit> {
         self.without_cache().audit_bytes(ledgers)
@@ -62,7 +62,7 @@ impl Store {
         let mut problems = Vec::new();
         // The journal before `latest.json`, which a promotion changes first.
         let replayed = Journal::open_existing(&self.folder).and_then(|journal| match journal {
-            Some(journal) => journal.replay::<History>(),
+            Some(journal) => journal.replay::<RunHistory>(),
             None => Ok(Default::default()),
         });
         let (history, head) = replayed.map_err(|problem| problems.push(problem)).unwrap_or_default();
@@ -108,7 +108,7 @@ impl Store {
     }
 
     /// A signature does not stop an older signed file from being put back; the journal shows it.
-    fn lost_promotion(&self, history: &History, latest: Option<&Header>) -> Option<Error> {
+    fn lost_promotion(&self, history: &RunHistory, latest: Option<&Header>) -> Option<Error> {
         let last = history.last_promotion.as_ref()?;
         let generation = last.projection_generation;
         let found = match latest {

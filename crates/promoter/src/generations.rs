@@ -4,7 +4,7 @@ use project_state_base::{Code, Error, Result};
 use project_state_storage::key::Key;
 use project_state_storage::seal::{self, Sealed};
 
-use crate::{Latest, Run, Store};
+use crate::{Latest, Run, RunStore};
 
 /// A projection that was promoted.
 #[derive(Debug)]
@@ -15,7 +15,7 @@ pub enum Generation {
     Intact(String),
 }
 
-impl Store {
+impl RunStore {
     /// The generations that can be read, oldest first.
     fn generations(&self) -> Result<Vec<u64>> {
         let history = self.history()?;

@@ -2,11 +2,11 @@
 
 use project_state_base::{Code, Error, Place};
 
-use crate::Store;
+use crate::RunStore;
 use crate::promote::PROMOTE_LOCK;
 use crate::runs::BUILD_LOCK;
 
-impl Store {
+impl RunStore {
     /// What is wrong with the signing key, or with who may use the folder.
     pub fn permission_problems(&self) -> Vec<Error> {
         let exposed =

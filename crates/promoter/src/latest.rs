@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
+use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Place, Provenance, Result};
 use project_state_storage::seal::{Flaw, Header, Rejected, Sealed};
 
-use crate::Store;
+use crate::RunStore;
 use crate::store::LATEST;
 
 /// How often to start again when the file is replaced while it is being judged.
@@ -60,7 +61,7 @@ impl Latest {
         let cause = match self {
             Self::Trusted(sealed) => {
                 let promoted = sealed.header().provenance();
-                match Vec::from_iter(promoted.changed_paths(ledgers)).join(", ") {
+                match first_few(&Vec::from_iter(promoted.changed_paths(ledgers))) {
                     changed if changed.is_empty() => format!("another projector made it ({})", promoted.generated_by),
                     changed => format!("these ledgers changed since it was made: {changed}"),
                 }
@@ -73,7 +74,7 @@ impl Latest {
     }
 }
 
-impl Store {
+impl RunStore {
     /// Reads and judges `latest.json`. Takes no lock, and writes nothing but the cache.
     pub fn latest(&self) -> Result<Latest> {
         if let Some(sealed) = self.key().ok().flatten().and_then(|key| self.recognise(&self.folder, LATEST, &key)) {

@@ -1,5 +1,5 @@
 //! The `.project-state/` folder: the signing key, the runs, their history, and the only write to
-//! `latest.json`. It parses no ledger; what it needs to know about them, it asks a [`Witness`].
+//! `latest.json`. It parses no ledger; what it needs to know about them, it asks through [`PromotionInputs`].
 //!
 //! This crate serves the `project-state` binary, which is the supported interface.
 
@@ -10,6 +10,7 @@ mod history;
 mod latest;
 mod log;
 mod promote;
+mod released;
 mod request;
 mod runs;
 mod store;
@@ -20,7 +21,10 @@ use history::Run;
 pub use history::Selector;
 pub use latest::{Latest, Tampering};
 pub use log::{Log, LogFilter};
-pub use promote::{Order, Promotion, Witness};
+pub use promote::{Order, Promotion, PromotionInputs};
+
+#[doc(hidden)]
+pub use released::*;
 pub use request::{RequestVersion, TransitionRequest};
 pub use runs::{Builder, StoredRun};
-pub use store::Store;
+pub use store::RunStore;

@@ -4,8 +4,8 @@ use project_state_base::{Result, RunId, Timestamp};
 use project_state_events::PipelineEvent;
 use project_state_storage::journal::{Aggregate, Journal, Record};
 
-use crate::Store;
-use crate::history::History;
+use crate::RunStore;
+use crate::history::RunHistory;
 
 /// Which events to show. An event must pass every filter that is set.
 #[derive(Debug, Clone, Default)]
@@ -35,11 +35,11 @@ pub struct Log {
     pub total: usize,
 }
 
-impl Store {
+impl RunStore {
     /// Reads the journal as it is stored, so that a broken chain can still be looked at.
     pub fn log(&self, filter: &LogFilter) -> Result<Log> {
         let journal = Journal::open_existing(&self.folder)?;
-        let mut records = journal.map(|journal| journal.records(History::STREAM)).transpose()?.unwrap_or_default();
+        let mut records = journal.map(|journal| journal.records(RunHistory::STREAM)).transpose()?.unwrap_or_default();
         records.retain(|record| filter.passes(record));
         let total = records.len();
         records.drain(..total.saturating_sub(filter.limit.unwrap_or(total)));

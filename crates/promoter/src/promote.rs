@@ -10,14 +10,14 @@ use project_state_storage::seal::Header;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::history::{Command, History};
+use crate::history::{Command, RunHistory};
 use crate::store::LATEST;
-use crate::{Latest, Selector, Store, StoredRun, Tampering, TransitionRequest, runs};
+use crate::{Latest, RunStore, Selector, StoredRun, Tampering, TransitionRequest, runs};
 
 pub(crate) const PROMOTE_LOCK: &str = ".promote.lock";
 
 /// Tells the promoter about files that are not its own. It is asked while the lock is held.
-pub trait Witness {
+pub trait PromotionInputs {
     /// The ledgers as they are now.
     fn provenance(&self) -> Result<Provenance>;
     /// Succeeds if the claim holds.
@@ -63,20 +63,20 @@ pub struct Promotion {
 struct Locked {
     latest: Latest,
     key: Key,
-    history: History,
+    history: RunHistory,
     _lock: Lock,
 }
 
-impl Store {
+impl RunStore {
     /// Checks the selected run and copies it into `latest.json`.
-    pub fn promote(&self, order: Order, witness: &impl Witness, trace: TraceId) -> Result<Promotion> {
+    pub fn promote(&self, order: Order, inputs: &impl PromotionInputs, trace: TraceId) -> Result<Promotion> {
         let Locked { latest, key, history, _lock } = self.lock_and_catch_up(order.wait, trace)?;
         if let Latest::Tampered(tampering) = &latest
             && !order.recover
         {
             return Err(tampering.error.clone());
         }
-        let provenance = witness.provenance()?;
+        let provenance = inputs.provenance()?;
         let present = runs::present(&history, &provenance, &key, latest.header());
         let (run, request) = match (history.pending(order.selector, &present), latest.fresh_for(&provenance)) {
             (Ok(pending), _) => pending,
@@ -93,9 +93,9 @@ impl Store {
             return Err(self.damaged(run.id, "it disagrees with the journal about its sources or generation"));
         }
         if let Some(claim) = request.claim_uuid {
-            check_request(claim, &run, witness)?;
+            check_request(claim, &run, inputs)?;
             if order.check_claim {
-                witness.check_claim(claim)?;
+                inputs.check_claim(claim)?;
             }
         }
 
@@ -132,7 +132,12 @@ impl Store {
         Ok(Locked { latest, key, history, _lock: lock })
     }
 
-    fn record_promotion(&self, promoted: Promoted, evidence: Option<EvidenceKept>, trace: TraceId) -> Result<History> {
+    fn record_promotion(
+        &self,
+        promoted: Promoted,
+        evidence: Option<EvidenceKept>,
+        trace: TraceId,
+    ) -> Result<RunHistory> {
         self.execute(&Command::RecordPromotion { promoted, evidence, keep_generations: self.keep_generations }, trace)
     }
 
@@ -166,8 +171,8 @@ fn promoted(header: &Header, run_id: Option<RunId>, key: &Key) -> Promoted {
     }
 }
 
-fn check_request(claim: ClaimId, run: &StoredRun, witness: &impl Witness) -> Result<()> {
-    let cause = match witness.request(claim)? {
+fn check_request(claim: ClaimId, run: &StoredRun, inputs: &impl PromotionInputs) -> Result<()> {
+    let cause = match inputs.request(claim)? {
         Some(request) if request.asks_for(claim, run) => return Ok(()),
         Some(_) => format!("the request does not agree with run {}", run.id),
         None => format!("the request for run {} is missing or does not parse", run.id),

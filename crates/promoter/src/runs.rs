@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use project_state_base::{Code, Error, Place, Provenance, Result, RunId, Timestamp, TraceId};
-use project_state_events::{LedgersRead, PromotionRequested, ReconcileRequested, RunProjected};
+use project_state_events::{LedgersRead, PromotionRequested, ReconcileFailed, ReconcileRequested, RunProjected};
 use project_state_storage::cache::Cache;
 use project_state_storage::disk::{Access, Lock};
 use project_state_storage::key::Key;
 use project_state_storage::seal::{Content, Header, Sealed};
 
-use crate::history::{Command, History, Present};
+use crate::history::{Command, Present, RunHistory};
 use crate::store::RUN_FILE;
-use crate::{Run, Selector, Store};
+use crate::{Run, RunStore, Selector};
 
 pub(crate) const BUILD_LOCK: &str = ".build.lock";
 
@@ -24,7 +24,7 @@ pub struct StoredRun {
     pub sealed: Sealed,
 }
 
-impl Store {
+impl RunStore {
     /// A sound run of exactly these sources that could be promoted now.
     pub fn promotable_run(&self, provenance: &Provenance, latest: Option<&Header>) -> Result<Option<StoredRun>> {
         let Some(key) = self.key()? else { return Ok(None) };
@@ -49,6 +49,12 @@ impl Store {
         Ok(Builder { store: self.clone(), _lock: lock })
     }
 
+    /// Journals a failed reconcile, unless the journal has that failure for these ledgers already.
+    pub fn record_failure(&self, failed: ReconcileFailed, trace: TraceId) -> Result<()> {
+        self.folder.hide_from_git()?;
+        self.execute(&Command::RecordFailure(failed), trace).map(drop)
+    }
+
     pub(crate) fn load_run(&self, run: &Run, key: &Key) -> Result<StoredRun> {
         let id = run.projected.run_id;
         let in_full = || self.verify(self.read_run(id)?, key).map_err(|rejected| self.damaged(id, rejected.flaw));
@@ -70,7 +76,7 @@ impl Store {
     }
 }
 
-pub(crate) fn present(history: &History, provenance: &Provenance, key: &Key, latest: Option<&Header>) -> Present {
+pub(crate) fn present(history: &RunHistory, provenance: &Provenance, key: &Key, latest: Option<&Header>) -> Present {
     Present {
         provenance: provenance.digest(),
         key: key.fingerprint(),
@@ -81,7 +87,7 @@ pub(crate) fn present(history: &History, provenance: &Provenance, key: &Key, lat
 /// The right to add runs and requests.
 #[derive(Debug)]
 pub struct Builder {
-    store: Store,
+    store: RunStore,
     _lock: Lock,
 }
 
@@ -113,16 +119,19 @@ impl Builder {
     }
 
     /// Journals a written run and the request to promote it.
-    pub fn record(
+    pub fn record_run(
         &self,
         request: ReconcileRequested,
         ledgers: LedgersRead,
         run: RunProjected,
+        requested: PromotionRequested,
         trace: TraceId,
     ) -> Result<()> {
         let keep_generations = self.store.keep_generations;
         let on_disk = self.store.runs_folder().list()?.iter().filter_map(|name| name.parse().ok()).collect();
-        self.store.execute(&Command::RecordRun { request, ledgers, run, on_disk, keep_generations }, trace).map(drop)
+        self.store
+            .execute(&Command::RecordRun { request, ledgers, run, requested, on_disk, keep_generations }, trace)
+            .map(drop)
     }
 
     /// Journals a new request for a run that is reused.
@@ -131,7 +140,7 @@ impl Builder {
     }
 
     /// Removes the runs that a crash left unrecorded or half pruned.
-    fn sweep(&self, history: &History) -> Result<()> {
+    fn sweep(&self, history: &RunHistory) -> Result<()> {
         let is_kept = |id: RunId| history.runs.iter().any(|run| run.projected.run_id == id);
         let names = self.store.runs_folder().list()?;
         let strays = names.iter().filter(|name| name.parse().is_ok_and(|id| !is_kept(id)));

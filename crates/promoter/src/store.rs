@@ -10,7 +10,7 @@ use project_state_storage::journal::Journal;
 use project_state_storage::key::Key;
 use project_state_storage::seal::{Rejected, Sealed};
 
-use crate::history::{Command, History};
+use crate::history::{Command, RunHistory};
 
 pub(crate) const LATEST: &str = "latest.json";
 pub(crate) const RUN_FILE: &str = "projection.json";
@@ -20,14 +20,14 @@ const SESSION_KEY: &str = "session.key";
 
 /// One checkout's derived state. All of it can be deleted without losing anything a user wrote.
 #[derive(Debug, Clone)]
-pub struct Store {
+pub struct RunStore {
     root: PathBuf,
     pub(crate) folder: Folder,
     pub(crate) keep_generations: usize,
     uses_cache: bool,
 }
 
-impl Store {
+impl RunStore {
     /// The folder, from the project root.
     pub const FOLDER: &str = ".project-state";
 
@@ -111,15 +111,15 @@ impl Store {
     }
 
     /// The fold over the journal. Creates nothing.
-    pub(crate) fn history(&self) -> Result<History> {
+    pub(crate) fn history(&self) -> Result<RunHistory> {
         match Journal::open_existing(&self.folder)? {
             Some(journal) => Ok(journal.load()?.0),
-            None => Ok(History::default()),
+            None => Ok(RunHistory::default()),
         }
     }
 
     /// Journals what `command` causes, and removes the runs that this prunes.
-    pub(crate) fn execute(&self, command: &Command, trace_id: TraceId) -> Result<History> {
+    pub(crate) fn execute(&self, command: &Command, trace_id: TraceId) -> Result<RunHistory> {
         let (history, events) = Journal::open(&self.folder)?.execute(trace_id, |_, _| Ok(command.clone()))?;
         for event in events {
             if let PipelineEvent::RunsPruned(pruned) = event {

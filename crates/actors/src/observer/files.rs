@@ -5,11 +5,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use project_state_base::{Code, Error, Result, Timestamp, random_bytes};
-use project_state_projector::observations::{ACTIVE_PATH, Batch, FOLDER, Reporter};
+use project_state_ledgers::observations::{Batch, FOLDER, Reporter};
 use project_state_storage::disk::{self, Access, Folder};
 
-use super::{Permit, Publication};
-use crate::{Project, reader};
+use super::publication::{Permit, Publication};
+use crate::ledger_files::read_observations;
+use crate::project::Project;
 
 const ACTIVE: &str = "active.yaml";
 const EVENTS: &str = "events.jsonl";
@@ -18,7 +19,7 @@ const LOCK_WAIT: Duration = Duration::from_secs(1);
 
 pub(crate) fn record(project: &Project, Publication { report, permit }: &Publication) -> Result<usize> {
     // A healthy project gets no folder and no lock file.
-    if !report.is_news(reader::read_file(&project.root, ACTIVE_PATH).unwrap_or_default().as_ref()) {
+    if !report.is_news(read_observations(&project.root).unwrap_or_default().as_ref()) {
         return Ok(0);
     }
     let folder = project.folder(FOLDER);
@@ -40,7 +41,7 @@ pub(crate) fn record(project: &Project, Publication { report, permit }: &Publica
 
 fn merge(project: &Project, folder: &Folder, batch: &Batch<'_>, permit: &Permit) -> Result<()> {
     let _lock = folder.lock(WRITE_LOCK, LOCK_WAIT)?;
-    let merged = batch.merged_into(reader::read_file(&project.root, ACTIVE_PATH)?.as_ref())?;
+    let merged = batch.merged_into(read_observations(&project.root)?.as_ref())?;
     let staged = folder.stage(ACTIVE, merged.as_bytes(), Access::Private)?;
     if !permit.take() {
         return Err(Error::new(Code::ObserverFailed, "the write came too late and was abandoned", "check the disk"));

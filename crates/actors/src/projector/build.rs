@@ -1,127 +1,123 @@
-//! Getting a promotable run: reusing one, or building one.
+//! From `LedgersRead` to `RunProjected` and `PromotionRequested`.
 
-use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
-use std::time::Duration;
 
+use kameo::message::{Context, Message};
 use project_state_base::{Code, Result};
-use project_state_events::{LedgersRead, PromotionRequested};
-use project_state_projector::model::Finding;
-use project_state_projector::observations::{Observation, Report};
-use project_state_projector::{Draft, Index, Sources};
+use project_state_events::{LedgersRead, PromotionRequested, RunProjected};
+use project_state_ledgers::model::Finding;
+use project_state_ledgers::observations::{ACTIVE_PATH, Observation, Report, Reported};
+use project_state_projector::model::Projection;
+use project_state_projector::{Draft, Index, View};
 use project_state_promoter::{Builder, Latest, StoredRun};
-use project_state_storage::seal::Sealed;
 
-use super::views::{self, Parses};
-use super::{Projector, Sighting, Survey};
-use crate::Reconcile;
-use crate::call::{Call, blocking, undelivered};
-use crate::claims::HeldClaim;
-use crate::reader::{ReadLedgers, ReadObservations};
+use super::Projector;
+use crate::caches::{self, ParseCache};
+use crate::call::{Call, Traced};
+use crate::ledger_claim::{HEARTBEAT_INTERVAL, HeldClaim};
+use crate::ledger_files::read_observations;
+use crate::messages::Reconcile;
+use crate::promoter::{Accepted, Proposal};
+use crate::reading::Ledgers;
+use crate::runtime::{blocking, undelivered};
 
 const FINDINGS_SHOWN: usize = 10;
 
-pub(super) enum Secured {
-    /// `latest.json` needs no run.
-    Fresh(Box<Sealed>),
-    Run(Box<RequestedRun>),
+/// The reader's event, with the bytes that it stands for and the lock that they were read under.
+pub(crate) struct Build {
+    pub(crate) event: LedgersRead,
+    pub(crate) ledgers: Ledgers,
+    pub(crate) job: Reconcile,
+    pub(crate) builder: Builder,
+    pub(crate) latest: Latest,
+    /// A promotable run of these very ledgers, which makes building needless.
+    pub(crate) reusable: Option<StoredRun>,
 }
 
-/// A promotable run whose promotion has been asked for.
-pub(super) struct RequestedRun {
-    pub(super) run: StoredRun,
-    pub(super) request_path: Option<String>,
+/// A run that the promoter has accepted.
+pub(crate) struct Built {
+    pub(crate) accepted: Accepted,
     /// Set if the run is new.
-    pub(super) built: Option<Built>,
+    pub(crate) index: Option<Index>,
+    pub(crate) observations_emitted: usize,
 }
 
-pub(super) struct Built {
-    pub(super) index: Index,
-    pub(super) observations_emitted: usize,
+/// Asks for a projection that is stored nowhere.
+pub(crate) struct ProjectInMemory(pub(crate) Ledgers);
+
+impl Message<Traced<Build>> for Projector {
+    type Reply = Result<Built>;
+
+    async fn handle(&mut self, Traced(call, build): Traced<Build>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        let Some(claim) = HeldClaim::of(&self.project, &build.job) else { return self.build(&call, build).await };
+        tokio::select! {
+            built = self.build(&call, build) => built,
+            lapse = claim.until_lapsed(&call, HEARTBEAT_INTERVAL) => Err(lapse),
+        }
+    }
 }
 
-impl Survey {
-    /// Stops at `latest.json` if it is all that `job` needs.
-    fn settle(self, job: &Reconcile) -> ControlFlow<Sealed, Self> {
-        if job.request.force { Continue(self) } else { self.fresh() }
+impl Message<Traced<ProjectInMemory>> for Projector {
+    type Reply = Result<View>;
+
+    async fn handle(
+        &mut self,
+        Traced(call, ProjectInMemory(ledgers)): Traced<ProjectInMemory>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
+        let active = ledgers.sources.get(ACTIVE_PATH).map(Reported::read);
+        let draft = self.draft(&call, ledgers, ParseCache { cache: None, may_reuse: false }).await?;
+        let projection = draft.with_observations(active);
+        announce(&call, &projection.findings);
+        View::of(projection)
     }
 }
 
 impl Projector {
-    /// Makes sure that `latest.json` is fresh or that a request for a fresh run is pending.
-    pub(super) async fn secure(&self, call: &Call, survey: Survey, job: &Reconcile, wait: Duration) -> Result<Secured> {
-        let mut survey = match survey.settle(job) {
-            Break(latest) => return Ok(Secured::Fresh(latest.into())),
-            Continue(survey) => survey,
-        };
-        let store = self.project.store.clone();
-        let builder = call.stage("lock").finish(blocking(move || store.builder(wait)).await)?;
-
-        // Another process may have done our work since the survey. Building again would report
-        // its findings again, and so make its run stale.
-        let sources = self.reader.ask(call.with(ReadLedgers)).await.map_err(undelivered)?;
-        let mut reusable = None;
-        if !job.request.force {
-            let provenance = sources.provenance();
-            // The runs before `latest.json`: a promotion moves a projection from one to the other.
-            reusable = self.project.store.promotable_run(&provenance, survey.latest.header())?;
-            survey =
-                match self.survey(call, Sighting { provenance, latest: self.judge_latest(call) }, false).await?.fresh()
-                {
-                    Break(latest) => return Ok(Secured::Fresh(latest.into())),
-                    Continue(survey) => survey,
-                };
-        }
-
-        let claim = HeldClaim::of(&self.project, job);
-        let (run, built) = match reusable {
-            Some(run) => {
-                claim.iter().try_for_each(HeldClaim::check)?;
-                let request = PromotionRequested { run_id: run.id, claim_uuid: job.request.claim_uuid };
-                builder.request(request, call.trace_id)?;
-                (run, None)
-            }
+    async fn build(&self, call: &Call, build: Build) -> Result<Built> {
+        let Build { event, ledgers, job, builder, latest, reusable } = build;
+        let (run, new_run, index, observations_emitted) = match reusable {
+            Some(run) => (run, None, None, 0),
             None => {
-                self.build(call, &builder, sources, &survey.latest, job).await.map(|(run, built)| (run, Some(built)))?
+                let parses = ParseCache { cache: builder.cache(), may_reuse: !job.request.force };
+                let draft = self.draft(call, ledgers, parses).await?;
+                // `active.yaml` is a source and the observer writes it, so it is read after the
+                // report. That is what makes a run fresh whatever it found.
+                let emitted =
+                    call.observe(Report::of_run(draft.findings(), self.own_observations(call, &latest))).await;
+                let projection = draft.with_observations(self.reported(call));
+                announce(call, &projection.findings);
+                let (run, projected, index) = sign(call, projection, &builder, &latest)?;
+                (run, Some((event, projected)), Some(index), emitted)
             }
         };
-        let request_path = claim.map(|claim| claim.write_request(&run)).transpose()?;
-        Ok(Secured::Run(Box::new(RequestedRun { run, request_path, built })))
+        let requested = PromotionRequested { run_id: run.id, claim_uuid: job.request.claim_uuid };
+        let proposal = Proposal { new_run, requested, run, job, builder };
+        let accepted = self.promoter.ask(call.with(proposal)).await.map_err(undelivered)?;
+        Ok(Built { accepted, index, observations_emitted })
     }
 
-    /// The order matters. `active.yaml` is a source and the observer writes it, so it is read
-    /// last; that is what makes a run fresh whatever it found.
-    async fn build(
-        &self,
-        call: &Call,
-        builder: &Builder,
-        sources: Arc<Sources>,
-        latest: &Latest,
-        job: &Reconcile,
-    ) -> Result<(StoredRun, Built)> {
-        let cache = builder.cache();
-        let draft = project(call, sources, Parses { cache: cache.clone(), may_reuse: !job.request.force }).await?;
-        let report = Report::of_run(draft.findings(), self.own_observations(call, latest));
-        let observations_emitted = self.bus.publish(call, report).await;
-        let active = self.reader.ask(call.with(ReadObservations)).await.map_err(undelivered)?;
-        let projection = draft.finish(active.as_ref());
-        announce(call, &projection.findings);
+    async fn draft(&self, call: &Call, ledgers: Ledgers, parses: ParseCache) -> Result<Draft> {
+        let stage = call.stage("project");
+        let project = Arc::clone(&self.project);
+        let draft =
+            blocking(move || Draft::link(ledgers.layout.parse(&ledgers.sources, &parses)?, &project.catalog)).await;
+        if let Ok(draft) = &draft {
+            stage.count("entities", draft.entity_count());
+            stage.count("findings", draft.findings().len());
+        }
+        stage.finish(draft)
+    }
 
-        let stage = call.stage("sign");
-        let store = || {
-            let (content, index) = Index::write(projection)?;
-            views::keep(cache.as_ref(), content.id(), &index);
-            let (run, projected) = builder.write(&content, latest.header())?;
-            stage.record("run_id", run.id.to_string());
-            stage.record("projection_id", projected.projection_id.to_string());
-            stage.count("bytes", run.sealed.size());
-            // The last moment to stop: once journalled, the run can be promoted.
-            HeldClaim::of(&self.project, job).iter().try_for_each(HeldClaim::check)?;
-            let ledgers = LedgersRead { sources: run.sealed.header().provenance().sources };
-            builder.record(job.request, ledgers, projected, call.trace_id).map(|()| (run, index))
-        };
-        let stored = store();
-        stage.finish(stored).map(|(run, index)| (run, Built { index, observations_emitted }))
+    /// What `active.yaml` says now. One that cannot be read counts as not there.
+    fn reported(&self, call: &Call) -> Option<Reported> {
+        let stage = call.stage("read");
+        let active = read_observations(&self.project.root).unwrap_or_else(|error| {
+            call.notify(Code::ObserverFailed, error);
+            None
+        });
+        stage.count("sources", u8::from(active.is_some()));
+        active.as_ref().map(Reported::read)
     }
 
     fn own_observations(&self, call: &Call, latest: &Latest) -> impl Iterator<Item = Observation> + use<> {
@@ -137,18 +133,27 @@ impl Projector {
     }
 }
 
-pub(super) async fn project(call: &Call, sources: Arc<Sources>, parses: Parses) -> Result<Draft> {
-    let stage = call.stage("project");
-    let draft = blocking(move || Draft::project(&sources, &parses)).await;
-    if let Ok(draft) = &draft {
-        stage.count("entities", draft.entity_count());
-        stage.count("findings", draft.findings().len());
-    }
-    stage.finish(draft)
+/// Signs `projection` as the generation after `latest`, and writes it under `runs/`.
+fn sign(
+    call: &Call,
+    projection: Projection,
+    builder: &Builder,
+    latest: &Latest,
+) -> Result<(StoredRun, RunProjected, Index)> {
+    let stage = call.stage("sign");
+    let signed = Index::write(projection).and_then(|(content, index)| {
+        caches::keep_index(builder.cache().as_ref(), content.id(), &index);
+        let (run, projected) = builder.write(&content, latest.header())?;
+        stage.record("run_id", run.id.to_string());
+        stage.record("projection_id", projected.projection_id.to_string());
+        stage.count("bytes", run.sealed.size());
+        Ok((run, projected, index))
+    });
+    stage.finish(signed)
 }
 
 /// Whoever causes a build hears what it found.
-pub(super) fn announce(call: &Call, findings: &[Finding]) {
+fn announce(call: &Call, findings: &[Finding]) {
     findings.iter().take(FINDINGS_SHOWN).for_each(|finding| call.notify(Code::Finding, finding));
     if let Some(more) = findings.len().checked_sub(FINDINGS_SHOWN).filter(|more| *more > 0) {
         call.notify(Code::Finding, format!("and {more} more; `project-state query findings` lists them all"));

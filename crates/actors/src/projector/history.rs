@@ -8,8 +8,9 @@ use project_state_projector::query::Answer;
 use project_state_promoter::Generation;
 
 use super::Projector;
-use crate::Ask;
+use crate::caches;
 use crate::call::{Call, Traced};
+use crate::messages::Ask;
 
 /// Answer from this generation.
 pub(crate) struct AskAt(pub(crate) Ask, pub(crate) u64);
@@ -52,7 +53,7 @@ impl Message<Traced<Compare>> for Projector {
 impl Projector {
     fn generation(&self, call: &Call, generation: u64) -> Result<View> {
         match self.project.store.generation(generation)? {
-            Generation::Sealed(sealed) => self.view(*sealed),
+            Generation::Sealed(sealed) => caches::view(self.project.store.cache().as_ref(), *sealed),
             Generation::Intact(text) => {
                 let message = format!(
                     "generation {generation} was signed with an earlier key; only its content hash was checked"

@@ -1,117 +1,151 @@
-//! The ledger reader: the only actor that reads source ledgers from disk.
+//! The ledger reader, where every request for a projection starts. It compares the ledgers with
+//! `latest.json`, and if that will not do, reads them and emits `LedgersRead` to the projector.
 
-mod files;
+mod current;
+mod reconcile;
 
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
+use std::time::Duration;
 
 use kameo::actor::ActorRef;
-use kameo::message::{Context, Message};
-use kameo::reply::DelegatedReply;
-use project_state_base::{Error, Provenance, Result};
-use project_state_projector::{Source, Sources, observations};
+use project_state_base::text::clipped;
+use project_state_base::{Code, Digest, Error, Result};
+use project_state_events::{LedgersRead, ReconcileFailed};
+use project_state_ledgers::Inventory;
+use project_state_ledgers::observations::{Observation, Report};
+use project_state_promoter::Latest;
+use project_state_storage::seal::Sealed;
 use tokio::task::JoinHandle;
 
-pub(crate) use self::files::read_file;
-use self::files::{Purpose, hash_ledgers, read_ledgers, unless_observations};
-use crate::Project;
-use crate::call::{Traced, undelivered};
-use crate::projector::Projector;
+pub(crate) use self::current::{CurrentIfAny, GetPromoted};
+use crate::call::Call;
+use crate::messages::Reconcile;
+use crate::project::Project;
+use crate::projector::{Build, Built, Projector};
+use crate::promoter::Promoter;
+use crate::reading::{hash_ledgers, read_ledgers};
+use crate::runtime::{blocking, undelivered};
 use crate::stateless::stateless_actor;
+
+const LONGEST_FAILURE: usize = 1000;
 
 pub(crate) struct Reader {
     pub(crate) project: Arc<Project>,
     pub(crate) projector: ActorRef<Projector>,
+    pub(crate) promoter: ActorRef<Promoter>,
 }
 
 stateless_actor!(Reader);
 
-/// A job for the projector. The reader adds the ledgers and passes it on.
-pub(crate) struct Requested<Job>(pub(crate) Job);
-
-/// A job, and the ledgers' hashes as they were when it was asked for.
-pub(crate) struct WithLedgers<Job> {
-    pub(crate) job: Job,
-    pub(crate) ledgers: Hashing,
+/// The ledgers' hashes and `latest.json`, not yet validated.
+struct Unvalidated {
+    inventory: Inventory,
+    latest: Result<Latest>,
 }
 
-/// Hashes that are being taken on another thread, so that the projector can check `latest.json` meanwhile.
-pub(crate) struct Hashing(JoinHandle<Result<Provenance>>);
+/// Ledgers that are enough for a projection, and a `latest.json` that may be used or replaced.
+struct Validated {
+    inventory: Inventory,
+    latest: Latest,
+}
 
-impl Hashing {
-    pub(crate) async fn finish(self) -> Result<Provenance> {
-        self.0.await.map_err(Error::internal)?
+/// What became of a request to rebuild.
+enum Rebuilt {
+    /// Another process did the work while this one waited for the lock.
+    AlreadyFresh(Box<Sealed>),
+    Run(Box<Built>),
+}
+
+impl Validated {
+    /// `latest.json` if it is fresh, or else this again.
+    fn fresh(self) -> ControlFlow<Sealed, Self> {
+        let Self { inventory, latest } = self;
+        latest.into_fresh(&inventory.provenance).map_continue(|latest| Self { inventory, latest })
+    }
+
+    fn staleness(&self) -> Error {
+        self.latest.staleness(&self.inventory.provenance)
     }
 }
 
-/// Hash every ledger again.
-pub(crate) struct HashLedgers;
-
-/// Read every ledger, to build from it.
-pub(crate) struct ReadLedgers;
-
-/// Read `active.yaml` again, now that the observer is done with it.
-pub(crate) struct ReadObservations;
-
-impl<Job, Outcome> Message<Traced<Requested<Job>>> for Reader
-where
-    Job: Send + 'static,
-    Outcome: Send + 'static,
-    Projector: Message<Traced<WithLedgers<Job>>, Reply = Result<Outcome>>,
-{
-    type Reply = DelegatedReply<Result<Outcome>>;
-
-    async fn handle(
-        &mut self,
-        Traced(call, Requested(job)): Traced<Requested<Job>>,
-        context: &mut Context<Self, Self::Reply>,
-    ) -> Self::Reply {
-        let (stage, project, projector) = (call.stage("read"), self.project.clone(), self.projector.clone());
-        let ledgers = Hashing(tokio::task::spawn_blocking(move || hash_ledgers(&project, stage, Purpose::Projecting)));
-        // The reply is handed off, because the projector and the promoter will ask us again.
-        context
-            .spawn(async move { projector.ask(Traced(call, WithLedgers { job, ledgers })).await.map_err(undelivered) })
+impl Reader {
+    /// Hashes the ledgers on another thread, and meanwhile verifies `latest.json`.
+    async fn inspect(&self, call: &Call) -> Result<Unvalidated> {
+        self.inspect_beside(call, self.start_hashing(call)).await
     }
-}
 
-impl Message<Traced<HashLedgers>> for Reader {
-    type Reply = Result<Provenance>;
-
-    async fn handle(
-        &mut self,
-        Traced(call, _): Traced<HashLedgers>,
-        _: &mut Context<Self, Self::Reply>,
-    ) -> Self::Reply {
-        hash_ledgers(&self.project, call.stage("read"), Purpose::Comparing)
-    }
-}
-
-impl Message<Traced<ReadLedgers>> for Reader {
-    type Reply = Result<Arc<Sources>>;
-
-    async fn handle(
-        &mut self,
-        Traced(call, _): Traced<ReadLedgers>,
-        _: &mut Context<Self, Self::Reply>,
-    ) -> Self::Reply {
-        read_ledgers(&self.project, call.stage("read")).map(Arc::new)
-    }
-}
-
-impl Message<Traced<ReadObservations>> for Reader {
-    type Reply = Result<Option<Source>>;
-
-    async fn handle(
-        &mut self,
-        Traced(call, _): Traced<ReadObservations>,
-        _: &mut Context<Self, Self::Reply>,
-    ) -> Self::Reply {
+    fn start_hashing(&self, call: &Call) -> JoinHandle<Result<Inventory>> {
         let stage = call.stage("read");
-        let active = unless_observations(
-            &stage,
-            observations::ACTIVE_PATH,
-            read_file(&self.project.root, observations::ACTIVE_PATH),
-        );
-        stage.count("sources", u8::from(matches!(active, Ok(Some(_)))));
-        stage.finish(active)
+        let project = self.project.clone();
+        tokio::task::spawn_blocking(move || hash_ledgers(&project, stage))
     }
+
+    async fn inspect_beside(&self, call: &Call, hashing: JoinHandle<Result<Inventory>>) -> Result<Unvalidated> {
+        let latest = self.verify_latest(call);
+        Ok(Unvalidated { inventory: hashing.await.map_err(Error::internal)??, latest })
+    }
+
+    fn verify_latest(&self, call: &Call) -> Result<Latest> {
+        call.stage("verify").finish(self.project.store.latest())
+    }
+
+    /// Fails without enough ledgers, and on tampering unless this is the command that `recovers` from it.
+    async fn validate(&self, call: &Call, found: Unvalidated, recovers: bool) -> Result<Validated> {
+        if let Err(missing) = found.inventory.require_enough() {
+            // A folder that nothing marks as a project is not ours to write in.
+            if self.project.is_marked {
+                call.observe(Report::of_incident(Observation::missing_map(&missing))).await;
+            }
+            return Err(missing);
+        }
+        let latest = found.latest?;
+        match &latest {
+            Latest::Tampered(tampering) if !recovers => {
+                call.observe(Report::of_incident(Observation::hmac_failure(&tampering.error))).await;
+                return Err(tampering.error.clone());
+            }
+            Latest::Foreign(foreign) => call.notify(foreign.code, foreign.in_full()),
+            _ => {}
+        }
+        Ok(Validated { inventory: found.inventory, latest })
+    }
+
+    /// Takes the build lock, reads the ledgers under it, and hands both to the projector.
+    async fn rebuild(&self, call: &Call, job: Reconcile, mut latest: Latest, wait: Duration) -> Result<Rebuilt> {
+        let store = self.project.store.clone();
+        let builder = call.stage("lock").finish(blocking(move || store.builder(wait)).await)?;
+        let ledgers = read_ledgers(&self.project, call.stage("read"))?;
+
+        // Another process may have done our work meanwhile. Building again would report its
+        // findings again, and so make its run stale.
+        let mut reusable = None;
+        if !job.request.force {
+            // The runs before `latest.json`: a promotion moves a projection from one to the other.
+            reusable = self.project.store.promotable_run(&ledgers.inventory.provenance, latest.header())?;
+            let found = Unvalidated { inventory: ledgers.inventory.clone(), latest: self.verify_latest(call) };
+            latest = match self.validate(call, found, false).await?.fresh() {
+                Break(fresh) => return Ok(Rebuilt::AlreadyFresh(fresh.into())),
+                Continue(stale) => stale.latest,
+            };
+        }
+        let event = LedgersRead { sources: ledgers.inventory.summary.clone() };
+        let build = Build { event, ledgers, job, builder, latest, reusable };
+        let built = self.projector.ask(call.with(build)).await.map_err(undelivered)?;
+        Ok(Rebuilt::Run(built.into()))
+    }
+
+    /// Emits `ReconcileFailed` for the ledgers with this digest, unless trying again may be all it takes.
+    async fn report_failure(&self, call: &Call, ledgers: Digest, error: &Error) {
+        if self.project.is_marked && !is_about_the_store(error.code) && error.code != Code::NothingToPromote {
+            let message = clipped(&error.message, LONGEST_FAILURE);
+            let failed = ReconcileFailed::new(ledgers, error.code, message, error.place.clone());
+            // The caller is told the failure itself, which matters more than that it went unrecorded.
+            let _ = self.promoter.ask(call.with(failed)).await;
+        }
+    }
+}
+
+fn is_about_the_store(code: Code) -> bool {
+    matches!(code, Code::StoreUnavailable | Code::Busy | Code::JournalDamaged | Code::NewerFormat)
 }

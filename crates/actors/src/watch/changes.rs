@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use project_state_base::{Code, Error, Result};
-use project_state_projector::observations::ACTIVE_PATH;
-use project_state_projector::{is_source, source_folders};
+use project_state_ledgers::observations::ACTIVE_PATH;
+use project_state_ledgers::{Layout, Sources};
 use project_state_promoter::TransitionRequest;
 use tokio::sync::watch;
 
-use crate::Project;
+use crate::project::Project;
 
 /// How many relevant events there have been. A counter cannot overflow as a queue would.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -22,30 +23,28 @@ struct Seen {
 
 pub(super) struct Changes {
     watcher: RecommendedWatcher,
-    root: PathBuf,
-    /// From the root, parents first.
-    folders: BTreeSet<PathBuf>,
+    project: Arc<Project>,
+    /// The files beside the ledgers that matter, and the folder of the requests.
+    own_paths: Vec<PathBuf>,
+    /// Shared with the watcher's thread, and replaced when a side file moves the ledgers.
+    layout: watch::Sender<Layout>,
     seen: watch::Receiver<Seen>,
     handled: Seen,
 }
 
 impl Changes {
-    pub(super) fn start(project: &Project) -> Result<Self> {
-        let files = project.store.deciding_files().map(PathBuf::from);
-        // Folders rather than files, which are replaced by renaming; and their parents too, since
-        // a folder can appear later.
-        let holders = source_folders().into_iter().chain([TransitionRequest::FOLDER]).map(Path::new);
-        let holders = holders.chain(files.iter().filter_map(|file| file.parent()));
-        let folders: BTreeSet<PathBuf> = holders.flat_map(Path::ancestors).map(Path::to_owned).collect();
-
+    pub(super) fn start(project: &Arc<Project>) -> Result<Self> {
+        let files = project.store.deciding_files().into_iter().chain([ACTIVE_PATH.into()]);
+        let own_paths: Vec<PathBuf> = files.chain([TransitionRequest::FOLDER.into()]).map(PathBuf::from).collect();
+        let (layout, current_layout) = watch::channel(project.catalog.layout(&Sources::default()));
         let (sender, seen) = watch::channel(Seen::default());
-        let (root, watched) = (project.root.clone(), folders.clone());
+        let (root, watched) = (project.root.clone(), own_paths.clone());
         let matters = move |path: &Path| {
-            let is_request = path.parent() == Some(Path::new(TransitionRequest::FOLDER));
-            watched.contains(path)
-                || files.iter().any(|file| file == path)
-                || is_request
-                || path.to_str().is_some_and(is_source)
+            let layout = current_layout.borrow();
+            let is_for_ledgers = |path: &str| layout.is_source(path) || layout.can_hold_ledgers(path);
+            watched.iter().any(|own| own.starts_with(path))
+                || path.parent() == Some(Path::new(TransitionRequest::FOLDER))
+                || path.to_str().is_some_and(is_for_ledgers)
         };
         let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| match event {
             Ok(event) if event.kind.is_access() => {}
@@ -62,17 +61,27 @@ impl Changes {
             _ => sender.send_modify(|seen| seen.others += 1),
         });
         let watcher = watcher.map_err(failed)?;
-        let mut changes = Self { watcher, root: project.root.clone(), folders, seen, handled: Seen::default() };
+        let mut changes = Self { watcher, project: project.clone(), own_paths, layout, seen, handled: Seen::default() };
         changes.follow_folders().map(|()| changes)
     }
 
     /// Watches every folder of interest that exists now. Watching one twice is harmless.
     pub(super) fn follow_folders(&mut self) -> Result<()> {
-        for folder in &self.folders {
-            let folder: PathBuf = self.root.join(folder).components().collect();
+        let mut holders = vec![PathBuf::from(TransitionRequest::FOLDER)];
+        holders.extend(self.own_paths.iter().filter_map(|path| path.parent()).map(Path::to_owned));
+        // The cycle reports ledgers that cannot be found or listed.
+        if let Ok(files) = self.project.ledger_files() {
+            holders.extend(files.find().unwrap_or_default().folders.into_iter().map(PathBuf::from));
+            self.layout.send_replace(files.layout);
+        }
+        // Folders rather than files, which are replaced by renaming; and their parents first, since
+        // a folder can appear later.
+        let folders: BTreeSet<&Path> = holders.iter().flat_map(|folder| folder.ancestors()).collect();
+        for folder in folders {
+            let folder: PathBuf = self.project.root.join(folder).components().collect();
             match self.watcher.watch(&folder, RecursiveMode::NonRecursive) {
                 // One that appears a moment later is an event in its parent.
-                Err(cause) if !is_absent(&cause) || folder == self.root => return Err(failed(cause)),
+                Err(cause) if !is_absent(&cause) || folder == self.project.root => return Err(failed(cause)),
                 _ => {}
             }
         }

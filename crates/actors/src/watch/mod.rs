@@ -13,9 +13,11 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::timeout;
 
 use self::changes::Changes;
-use crate::call::{Call, Stage, undelivered};
+use crate::call::{Reply, Stage};
+use crate::messages::{ClaimUse, Reconcile, Reconciled};
+use crate::pipeline::Pipeline;
 use crate::promoter::HasRequests;
-use crate::{ClaimUse, Pipeline, Reconcile, Reconciled, Reply};
+use crate::runtime::undelivered;
 
 /// A burst of writes has ended when there has been none for this long.
 const QUIET: Duration = Duration::from_millis(500);
@@ -54,7 +56,7 @@ impl Pipeline {
         let mut reported = 0;
         let mut last_state = None;
         loop {
-            let Reply { result, notices } = Call::run("watch", async |root| self.cycle(root).await).await;
+            let Reply { result, notices } = self.run("watch", async |root| self.cycle(root).await).await;
             let state = result.clone().map(|done| (done.projection_id, done.projection_generation));
             let failure = state.as_ref().err().map(|error| error.code);
             if last_state.as_ref() != Some(&state) {

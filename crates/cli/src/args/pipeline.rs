@@ -117,7 +117,7 @@ fn transition() -> impl TypedValueParser<Value = Transition> {
 #[derive(Debug, Args)]
 pub(crate) struct LogArgs {
     /// Only events of this type; may be repeated
-    #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = PipelineEvent::TYPES)]
+    #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = PipelineEvent::NAMES.to_vec())]
     types: Vec<String>,
     /// Only events that this actor caused
     #[arg(long, value_parser = ["caller", "reader", "projector", "promoter"])]

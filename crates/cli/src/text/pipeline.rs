@@ -95,6 +95,9 @@ fn detail(event: PipelineEvent) -> String {
         PipelineEvent::Promoted(Promoted { run_id, projection_id, projection_generation, adopted, .. }) => {
             vec![run_id.map(run), Some(projection(projection_id, projection_generation)), flag(adopted, "adopted")]
         }
+        PipelineEvent::ReconcileFailed(failed) => {
+            vec![Some(failed.code), failed.place.map(|place| place.to_string()), Some(failed.message)]
+        }
         PipelineEvent::EvidenceKept(kept) => vec![Some(kept.path)],
         PipelineEvent::RunsPruned(pruned) => pruned.run_ids.into_iter().map(run).map(Some).collect(),
     };

@@ -16,13 +16,13 @@ use crate::board::{Board, Command, Tasks};
 use crate::model::{Checkpoint, Claim, Event, Headline, Id, IdPrefix, Note, Statuses, Task};
 
 /// A store that has never been written to reads as empty. Only a write that is accepted creates it.
-pub(crate) struct Store<'a> {
+pub(crate) struct CoordinationStore<'a> {
     location: &'a Location,
     journal: OnceCell<Journal>,
     unwritable: Option<Error>,
 }
 
-impl<'a> Store<'a> {
+impl<'a> CoordinationStore<'a> {
     pub(crate) fn open(location: &'a Location, warn: impl Fn(Error)) -> Result<Self> {
         let Found { journal, unwritable } = location.open_existing(warn)?;
         Ok(Self { location, journal: journal.map(OnceCell::from).unwrap_or_default(), unwritable })

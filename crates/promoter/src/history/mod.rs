@@ -2,8 +2,8 @@
 
 use project_state_base::{ClaimId, Code, Digest, Error, Result, RunId};
 use project_state_events::{
-    EvidenceKept, LedgersRead, PipelineEvent, Promoted, PromotionRequested, ReconcileRequested, RunProjected,
-    RunsPruned,
+    EvidenceKept, LedgersRead, PipelineEvent, Promoted, PromotionRequested, ReconcileFailed, ReconcileRequested,
+    RunProjected, RunsPruned,
 };
 use project_state_storage::journal::Aggregate;
 use project_state_storage::key::Fingerprint;
@@ -21,12 +21,14 @@ pub(crate) struct Run {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct History {
+pub(crate) struct RunHistory {
     /// Oldest first.
     pub(crate) runs: Vec<Run>,
     /// Those that no promotion has overtaken, oldest first.
     requests: Vec<PromotionRequested>,
     pub(crate) last_promotion: Option<Promoted>,
+    /// The failures of the ledgers that failed last, until a run is built.
+    failures: Vec<ReconcileFailed>,
 }
 
 /// What a run must match to be promotable.
@@ -57,10 +59,12 @@ pub(crate) enum Command {
         request: ReconcileRequested,
         ledgers: LedgersRead,
         run: RunProjected,
+        requested: PromotionRequested,
         on_disk: Vec<RunId>,
         keep_generations: usize,
     },
     RequestPromotion(PromotionRequested),
+    RecordFailure(ReconcileFailed),
     RecordPromotion {
         promoted: Promoted,
         evidence: Option<EvidenceKept>,
@@ -68,7 +72,7 @@ pub(crate) enum Command {
     },
 }
 
-impl History {
+impl RunHistory {
     /// One more than the higher of the verified `latest` and the last journalled promotion.
     pub(crate) fn next_generation(&self, latest: Option<&Header>) -> u64 {
         self.promoted_generation().max(latest.map_or(0, |latest| latest.generation)).saturating_add(1)
@@ -156,21 +160,20 @@ impl Run {
     }
 }
 
-impl Aggregate for History {
+impl Aggregate for RunHistory {
     const STREAM: &'static str = "pipeline";
-    const FOLD_VERSION: u32 = 1;
+    const FOLD_VERSION: u32 = 2;
     type Command = Command;
     type Event = PipelineEvent;
 
     fn decide(&self, command: &Command) -> Result<Vec<PipelineEvent>> {
         match command {
-            Command::RecordRun { request, ledgers, run, on_disk, keep_generations } => {
-                let promotion = PromotionRequested { run_id: run.run_id, claim_uuid: request.claim_uuid };
+            Command::RecordRun { request, ledgers, run, requested, on_disk, keep_generations } => {
                 let events = vec![
                     PipelineEvent::ReconcileRequested(*request),
                     PipelineEvent::LedgersRead(ledgers.clone()),
                     PipelineEvent::RunProjected(run.clone()),
-                    PipelineEvent::PromotionRequested(promotion),
+                    PipelineEvent::PromotionRequested(*requested),
                 ];
                 Ok(self.with_pruning(events, *keep_generations, |run| !on_disk.contains(&run)))
             }
@@ -179,6 +182,10 @@ impl Aggregate for History {
                 Some(_) => Ok(vec![PipelineEvent::PromotionRequested(*request)]),
                 None => Err(Error::new(Code::Busy, "the run was pruned by another process", "try again")),
             },
+            Command::RecordFailure(failed) => {
+                let is_known = self.failures.iter().any(|it| it.ledgers == failed.ledgers && it.code == failed.code);
+                Ok(Vec::from_iter((!is_known).then(|| PipelineEvent::ReconcileFailed(failed.clone()))))
+            }
             Command::RecordPromotion { promoted, evidence, keep_generations } => {
                 if promoted.projection_generation <= self.promoted_generation() {
                     return Err(Error::internal("a promotion would reuse or lower a generation"));
@@ -192,7 +199,14 @@ impl Aggregate for History {
 
     fn evolve(&mut self, event: &PipelineEvent) {
         match event {
-            PipelineEvent::RunProjected(run) => self.runs.push(Run { projected: run.clone(), is_promoted: false }),
+            PipelineEvent::RunProjected(run) => {
+                self.runs.push(Run { projected: run.clone(), is_promoted: false });
+                self.failures.clear();
+            }
+            PipelineEvent::ReconcileFailed(failed) => {
+                self.failures.retain(|earlier| earlier.ledgers == failed.ledgers);
+                self.failures.push(failed.clone());
+            }
             PipelineEvent::PromotionRequested(request) => {
                 self.requests.retain(|earlier| earlier != request);
                 self.requests.push(*request);

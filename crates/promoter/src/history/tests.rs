@@ -26,6 +26,7 @@ fn build(run: u64, at: Present, claim_uuid: Option<ClaimId>) -> Command {
             key_fingerprint: at.key,
             signature: Digest::of(run.to_string()),
         },
+        requested: PromotionRequested { run_id: id(run), claim_uuid },
         on_disk: (1..=run).map(id).collect(),
         keep_generations: 2,
     }
@@ -42,14 +43,14 @@ fn promote(run: u64, generation: u64) -> Command {
     Command::RecordPromotion { promoted, evidence: None, keep_generations: 2 }
 }
 
-fn given(commands: impl IntoIterator<Item = Command>) -> History {
-    commands.into_iter().fold(History::default(), |mut history, command| {
+fn given(commands: impl IntoIterator<Item = Command>) -> RunHistory {
+    commands.into_iter().fold(RunHistory::default(), |mut history, command| {
         history.decide(&command).unwrap().iter().for_each(|event| history.evolve(event));
         history
     })
 }
 
-fn pending(history: &History, selector: Selector, at: Present) -> Result<RunId, String> {
+fn pending(history: &RunHistory, selector: Selector, at: Present) -> Result<RunId, String> {
     history.pending(selector, &at).map(|(_, request)| request.run_id)
 }
 
@@ -104,6 +105,17 @@ fn given_a_promotion_its_generation_is_never_used_again() {
     history.decide(&promote(1, 1)).unwrap_err();
 }
 
+#[test]
+fn a_failure_is_recorded_once_for_each_state_of_the_ledgers() {
+    let fail = |ledgers: &str| {
+        Command::RecordFailure(ReconcileFailed::new(Digest::of(ledgers), Code::LedgerInvalid, "cause".into(), None))
+    };
+    let recorded = |history: RunHistory, ledgers| history.decide(&fail(ledgers)).unwrap().len();
+    assert_eq!(recorded(given([fail("a")]), "a"), 0);
+    assert_eq!(recorded(given([fail("a")]), "b"), 1);
+    assert_eq!(recorded(given([fail("a"), build(1, present("b", "key", 1), None)]), "a"), 1);
+}
+
 fn long_history() -> impl Iterator<Item = Command> {
     let promoted = (1..=20).flat_map(|run| [build(run, present("a", "key", run), None), promote(run, run)]);
     promoted.chain((21..=25).map(|run| build(run, present("b", "key", 21), None)))
@@ -120,8 +132,8 @@ fn replaying_the_journal_gives_the_live_state() {
     let root = tempfile::tempdir().unwrap();
     let journal = Journal::open(&Folder::new(root.path(), "store")).unwrap();
     for command in long_history() {
-        let (live, _) = journal.execute::<History>(TraceId::generate(), |_, _| Ok(command.clone())).unwrap();
-        assert_eq!(journal.replay::<History>().unwrap().0, live);
+        let (live, _) = journal.execute::<RunHistory>(TraceId::generate(), |_, _| Ok(command.clone())).unwrap();
+        assert_eq!(journal.replay::<RunHistory>().unwrap().0, live);
     }
-    assert_eq!(journal.load::<History>().unwrap().0, given(long_history()));
+    assert_eq!(journal.load::<RunHistory>().unwrap().0, given(long_history()));
 }

@@ -57,12 +57,18 @@ pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: usize) -> io::Resu
 
 /// The sorted names in a folder; none if there is no such folder.
 pub fn list(path: &Path) -> io::Result<Vec<String>> {
-    let mut names = Vec::new();
-    for entry in unless_absent(fs::read_dir(path))?.into_iter().flatten() {
-        names.push(entry?.file_name().to_string_lossy().into_owned());
-    }
+    let mut names: Vec<String> = entries(path)?.into_iter().map(|(name, _)| name).collect();
     names.sort();
     Ok(names)
+}
+
+/// The names in a folder, each with whether it is a folder itself; none if there is no such folder.
+pub fn entries(path: &Path) -> io::Result<Vec<(String, bool)>> {
+    let describe = |entry: fs::DirEntry| {
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        (entry.file_name().to_string_lossy().into_owned(), is_folder)
+    };
+    unless_absent(fs::read_dir(path))?.into_iter().flatten().map(|entry| entry.map(describe)).collect()
 }
 
 fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {

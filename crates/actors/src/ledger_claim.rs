@@ -5,13 +5,16 @@ use std::time::Duration;
 
 use project_state_base::{ClaimId, Error, Result, Timestamp};
 use project_state_ledgers::claim::{self, LedgerClaim};
-use project_state_projector::{from_yaml, to_yaml};
+use project_state_ledgers::{from_yaml, to_yaml};
 use project_state_promoter::{RequestVersion, StoredRun, TransitionRequest};
 use project_state_storage::disk::Access;
 use serde::de::DeserializeOwned;
 
-use crate::call::{Call, blocking};
-use crate::{ClaimUse, Project, Reconcile, reader};
+use crate::call::Call;
+use crate::ledger_files::read_file;
+use crate::messages::{ClaimUse, Reconcile};
+use crate::project::Project;
+use crate::runtime::blocking;
 
 pub(crate) const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(60);
 const LOCK: &str = ".lock";
@@ -70,7 +73,7 @@ impl HeldClaim {
     }
 
     pub(crate) fn read_request<T: DeserializeOwned>(&self) -> Result<Option<T>> {
-        let file = reader::read_file(&self.project.root, &TransitionRequest::path(self.id))?;
+        let file = read_file(&self.project.root, &TransitionRequest::path(self.id))?;
         Ok(file.and_then(|file| from_yaml(&file).ok()))
     }
 
@@ -94,8 +97,8 @@ impl HeldClaim {
 
     fn judge(&self) -> Result<LedgerClaim> {
         let root = &self.project.root;
-        let file = reader::read_file(root, &format!("{}/{}", claim::FOLDER, self.file_name()))?;
-        let ledger = reader::read_file(root, claim::PINNED_LEDGER)?;
+        let file = read_file(root, &format!("{}/{}", claim::FOLDER, self.file_name()))?;
+        let ledger = read_file(root, claim::PINNED_LEDGER)?;
         LedgerClaim::judge(self.id, file.as_ref(), ledger.as_ref(), Timestamp::now())
     }
 }
@@ -107,6 +110,8 @@ mod tests {
     use project_state_base::Code;
 
     use super::*;
+    use crate::bus::Bus;
+    use crate::observer::Observer;
 
     #[tokio::test]
     async fn heartbeats_go_on_until_the_claim_is_revoked() {
@@ -124,7 +129,8 @@ mod tests {
             folder.replace(&name, b"revoked: true", Access::Shared).unwrap();
         };
         let claim = HeldClaim { project, id, usage: ClaimUse::Heartbeat };
-        let beat = Call::run("test", async |call| Ok(claim.until_lapsed(call, Duration::from_millis(1)).await));
+        let bus = Bus::start(Observer::with(|_| Ok(0)), Duration::ZERO);
+        let beat = Call::run(&bus, "test", async |call| Ok(claim.until_lapsed(call, Duration::from_millis(1)).await));
         let (reply, ()) = tokio::join!(beat, revoke_after_a_heartbeat);
         assert_eq!(reply.result.unwrap().code, Code::ClaimRevoked);
     }

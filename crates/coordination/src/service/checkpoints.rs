@@ -88,10 +88,10 @@ impl Session<'_> {
         let projection = self.projection();
         let (statuses_id, statuses) = projection.map(projection_brief::statuses).transpose()?.unzip();
         let context = Context {
-            repo_state: self.tolerate(Git::at(self.desk.root).map(|git| git.head()).transpose()),
+            repo_state: self.tolerate(Git::at(self.service.root).map(|git| git.head()).transpose()),
             projection_id: projection.map(|view| view.id()),
             statuses_id,
-            journey_revision: self.tolerate(self.desk.surroundings.journey()).map(|journey| journey.revision),
+            journey_revision: self.tolerate(self.service.surroundings.journey()).map(|journey| journey.revision),
         };
         let (board, events) = self.execute(|board, now| {
             let parent = board.tip(branch).map(|tip| self.store.checkpoint(&tip.id)).transpose()?;
@@ -123,7 +123,7 @@ impl Session<'_> {
     }
 
     fn mention_adjustments(&self, draft: &CheckpointDraft, board: &Board, events: &[Event]) {
-        let mention = |message| self.desk.surroundings.warn(Code::Adjusted, message);
+        let mention = |message| self.service.surroundings.warn(Code::Adjusted, message);
         board.tasks.surprises(&draft.tasks).into_iter().for_each(mention);
         if let Some(Event::BranchMarked { name, .. }) = events.first() {
             mention(format!("the branch `{name}` was closed, and is now active again"));

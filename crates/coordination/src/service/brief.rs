@@ -99,11 +99,11 @@ impl Session<'_> {
         let recorded = commit.as_ref().map(|commit| &commit.context_blob);
         let others = Some(&board).filter(|_| !options.main_only);
 
-        let (outage, surprise) = (self.store.outage(), self.desk.location.surprise());
+        let (outage, surprise) = (self.store.outage(), self.service.location.surprise());
         let git =
-            Git::at(self.desk.root).map(|git| git.state(recorded.and_then(|it| it.repo_state.as_ref()))).transpose();
-        let projection = self.desk.surroundings.projection();
-        let journey = self.desk.surroundings.journey();
+            Git::at(self.service.root).map(|git| git.state(recorded.and_then(|it| it.repo_state.as_ref()))).transpose();
+        let projection = self.service.surroundings.projection();
+        let journey = self.service.surroundings.journey();
         let failures = [git.as_ref().err(), projection.as_ref().err(), journey.as_ref().err()].into_iter().flatten();
         let unknown = outage.map(|it| format!("{}: checkpoints, tasks and claims are left out: {it}", it.code));
         let failures = surprise.iter().chain(failures).map(|error| format!("{}: {}", error.code, error.in_full()));
@@ -117,7 +117,7 @@ impl Session<'_> {
         let tasks = board.tasks_for(&BranchName::main()).into_iter();
         Ok(Brief {
             space: Space { name: self.project_name(), project_root: self.root() },
-            database: (self.desk.location.shared())
+            database: (self.service.location.shared())
                 .map(|it| DatabaseState { address: it.address.to_string(), reachable: outage.is_none() }),
             now,
             freshness: since.map(|since| self.freshness(&board, since)).transpose()?,

@@ -1,28 +1,28 @@
-//! The steward: the actor that sets a project up for agents, and examines the whole of it.
+//! The actor that sets a project up for agents, and examines the whole of it.
 
 use std::sync::Arc;
 
 use kameo::message::{Context, Message};
 use project_state_base::{Checkup, Error, Result};
-use project_state_projector::{View, describes_nothing, health, observations};
+use project_state_ledgers::observations;
+use project_state_projector::{View, health};
 use project_state_setup::{Init, Installation, examine};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Project;
-use crate::call::{Traced, undelivered};
+use crate::call::Traced;
 use crate::observer::files::WRITE_LOCK;
-use crate::reader::{HashLedgers, Reader};
+use crate::project::Project;
+use crate::reading::hash_ledgers;
 use crate::stateless::stateless_actor;
 
-pub(crate) struct Steward {
+pub(crate) struct SetupActor {
     pub(crate) project: Arc<Project>,
-    pub(crate) reader: kameo::actor::ActorRef<Reader>,
 }
 
-stateless_actor!(Steward);
+stateless_actor!(SetupActor);
 
-/// What the other actors found, for the steward to add to.
+/// What the other actors found, for this one to add to.
 pub(crate) struct Examine {
     pub(crate) view: Result<Option<View>>,
     pub(crate) store: Vec<Error>,
@@ -48,17 +48,16 @@ pub struct Check {
     pub found: Checkup,
 }
 
-impl Message<Traced<Init>> for Steward {
+impl Message<Traced<Init>> for SetupActor {
     type Reply = Result<Installation>;
 
     async fn handle(&mut self, Traced(call, init): Traced<Init>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let has_ledgers =
-            !init.starter || !describes_nothing(&self.reader.ask(call.with(HashLedgers)).await.map_err(undelivered)?);
+        let has_ledgers = !init.starter || hash_ledgers(&self.project, call.stage("read"))?.has_ledgers;
         init.run(&self.project.root, has_ledgers)
     }
 }
 
-impl Message<Examine> for Steward {
+impl Message<Examine> for SetupActor {
     type Reply = Result<Diagnosis>;
 
     async fn handle(

@@ -1,7 +1,8 @@
-//! Where the projector's pure caches meet the disk.
+//! The cached indexes of projections, and the cached parses of ledgers.
 
 use project_state_base::{Digest, Result};
-use project_state_projector::{Index, Parsed, ParsedLedgers, View};
+use project_state_ledgers::{Parsed, ParsedLedgers};
+use project_state_projector::{Index, View};
 use project_state_storage::cache::{Cache, CacheKind};
 use project_state_storage::seal::Sealed;
 
@@ -9,27 +10,27 @@ use project_state_storage::seal::Sealed;
 const INDEXES: CacheKind = CacheKind { name: "index", capacity: 6 };
 
 /// `sealed`, ready for questions.
-pub(super) fn view(cache: Option<&Cache>, sealed: Sealed) -> Result<View> {
+pub(crate) fn view(cache: Option<&Cache>, sealed: Sealed) -> Result<View> {
     let id = sealed.header().projection_id;
     let index = match cache.and_then(|cache| cache.get(INDEXES, id)) {
         Some(index) => index,
-        None => Index::read(&sealed.text()?).inspect(|index| keep(cache, id, index))?,
+        None => Index::read(&sealed.text()?).inspect(|index| keep_index(cache, id, index))?,
     };
     Ok(View::new(id, index, sealed))
 }
 
-pub(super) fn keep(cache: Option<&Cache>, projection_id: Digest, index: &Index) {
+pub(crate) fn keep_index(cache: Option<&Cache>, projection_id: Digest, index: &Index) {
     cache.inspect(|cache| cache.put(INDEXES, projection_id, index));
 }
 
 /// The newest parse of each ledger format.
-pub(super) struct Parses {
-    pub(super) cache: Option<Cache>,
+pub(crate) struct ParseCache {
+    pub(crate) cache: Option<Cache>,
     /// A forced build parses everything again.
-    pub(super) may_reuse: bool,
+    pub(crate) may_reuse: bool,
 }
 
-impl ParsedLedgers for Parses {
+impl ParsedLedgers for ParseCache {
     fn get(&self, format: &'static str, origin: Digest) -> Option<Parsed> {
         self.cache.as_ref().filter(|_| self.may_reuse)?.get(CacheKind { name: format, capacity: 1 }, origin)
     }

@@ -21,10 +21,10 @@ pub use self::request::{ClaimRequest, Imported, Request, Response, Terms};
 pub use self::work::{ClaimList, Claimed, TaskList, TaskView};
 use crate::board::{Board, Command};
 use crate::model::{ClaimStatus, Event};
-use crate::store::{Location, Store};
+use crate::store::{CoordinationStore, Location};
 
 /// The other layers, which are asked only when a request needs them.
-pub trait Surroundings {
+pub trait OtherLayers {
     /// A fresh projection; none in a project without ledgers.
     fn projection(&self) -> Result<Option<&View>>;
     /// The journey at a glance, if there is one.
@@ -34,18 +34,18 @@ pub trait Surroundings {
 }
 
 /// One project's coordination store, for the length of one command.
-pub struct Desk<'a> {
+pub struct CoordinationService<'a> {
     /// The project's root.
     pub root: &'a Path,
     /// Where the store is.
     pub location: &'a Location,
     /// The other layers.
-    pub surroundings: &'a dyn Surroundings,
+    pub surroundings: &'a dyn OtherLayers,
     /// The command's trace.
     pub trace_id: TraceId,
 }
 
-impl Desk<'_> {
+impl CoordinationService<'_> {
     /// Carries out `request`.
     pub fn serve(&self, request: Request) -> Result<Response> {
         let brief = if let Request::State(options) = &request { Some(options.clone()) } else { None };
@@ -53,7 +53,8 @@ impl Desk<'_> {
             // What this checkout knows by itself is still worth having.
             (Err(outage), Some(options)) if outage.code == Code::StoreUnreachable => {
                 self.surroundings.warn(outage.code, outage.to_string());
-                Session { desk: self, store: Store::away(self.location, outage) }.serve(Request::State(options))
+                Session { service: self, store: CoordinationStore::away(self.location, outage) }
+                    .serve(Request::State(options))
             }
             (served, _) => served,
         }
@@ -67,14 +68,14 @@ impl Desk<'_> {
     fn with_store<T>(&self, work: impl FnOnce(Session<'_>) -> Result<T>) -> Result<T> {
         let warn = |error: Error| self.surroundings.warn(error.code, error.in_full());
         self.location.surprise().into_iter().for_each(warn);
-        let store = Store::open(self.location, warn);
-        store.and_then(|store| work(Session { desk: self, store })).map_err(|error| self.location.explain(error))
+        let store = CoordinationStore::open(self.location, warn);
+        store.and_then(|store| work(Session { service: self, store })).map_err(|error| self.location.explain(error))
     }
 }
 
 struct Session<'a> {
-    desk: &'a Desk<'a>,
-    store: Store<'a>,
+    service: &'a CoordinationService<'a>,
+    store: CoordinationStore<'a>,
 }
 
 impl Session<'_> {
@@ -125,38 +126,38 @@ impl Session<'_> {
         if export.len() as u64 >= limits::IMPORT_BYTES {
             let cause = limits::too_large(limits::IMPORT_BYTES);
             let warning = format!("this export is whole, but `import` will refuse it: {cause}; keep the store itself");
-            self.desk.surroundings.warn(Code::Adjusted, warning);
+            self.service.surroundings.warn(Code::Adjusted, warning);
         }
         Ok(export)
     }
 
     fn execute(&self, command: impl FnMut(&Board, Timestamp) -> Result<Command>) -> Result<(Board, Vec<Event>)> {
-        self.store.execute(self.desk.trace_id, command)
+        self.store.execute(self.service.trace_id, command)
     }
 
     /// What another layer says, if it can. Coordination works without the others.
     fn tolerate<T>(&self, answer: Result<Option<T>>) -> Option<T> {
         answer.unwrap_or_else(|error| {
-            self.desk.surroundings.warn(error.code, error.to_string());
+            self.service.surroundings.warn(error.code, error.to_string());
             None
         })
     }
 
     fn projection(&self) -> Option<&View> {
-        self.tolerate(self.desk.surroundings.projection())
+        self.tolerate(self.service.surroundings.projection())
     }
 
     fn root(&self) -> String {
-        self.desk.root.to_string_lossy().into_owned()
+        self.service.root.to_string_lossy().into_owned()
     }
 
     /// This checkout, where its path sets it apart. On other machines the same path is another one.
     fn checkout(&self) -> Option<String> {
-        self.desk.location.shared().is_none().then(|| self.root())
+        self.service.location.shared().is_none().then(|| self.root())
     }
 
     fn project_name(&self) -> String {
-        let folder = || self.desk.root.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.desk.location.project.as_ref().map_or_else(folder, ToString::to_string)
+        let folder = || self.service.root.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        self.service.location.project.as_ref().map_or_else(folder, ToString::to_string)
     }
 }

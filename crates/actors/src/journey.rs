@@ -1,4 +1,4 @@
-//! The chronicler: the actor in front of the design journey.
+//! The actor in front of the design journey.
 
 use std::sync::Arc;
 
@@ -6,21 +6,22 @@ use kameo::message::{Context, Message};
 use project_state_base::{Error, Result};
 use project_state_journey::{Desk, Request, Response, Summary};
 
-use crate::Project;
-use crate::call::{Call, Traced, blocking};
-use crate::promoter::Verify;
+use crate::call::{Call, Traced};
+use crate::messages::Verify;
+use crate::project::Project;
+use crate::runtime::blocking;
 use crate::stateless::stateless_actor;
 
-pub(crate) struct Chronicler {
+pub(crate) struct JourneyActor {
     pub(crate) project: Arc<Project>,
 }
 
-stateless_actor!(Chronicler);
+stateless_actor!(JourneyActor);
 
-/// Asks for the journey at a glance, if there is one.
-pub(crate) struct Glance;
+/// Asks for the journey's summary, if there is one.
+pub(crate) struct GetSummary;
 
-impl Message<Traced<Request>> for Chronicler {
+impl Message<Traced<Request>> for JourneyActor {
     type Reply = Result<Response>;
 
     async fn handle(
@@ -28,28 +29,28 @@ impl Message<Traced<Request>> for Chronicler {
         Traced(call, request): Traced<Request>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        self.at_desk(&call, |desk| desk.serve(request)).await
+        self.with_service(&call, |desk| desk.serve(request)).await
     }
 }
 
-impl Message<Traced<Glance>> for Chronicler {
+impl Message<Traced<GetSummary>> for JourneyActor {
     type Reply = Result<Option<Summary>>;
 
-    async fn handle(&mut self, Traced(call, _): Traced<Glance>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        self.at_desk(&call, |desk| desk.glance()).await
+    async fn handle(&mut self, Traced(call, _): Traced<GetSummary>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with_service(&call, |desk| desk.glance()).await
     }
 }
 
-impl Message<Traced<Verify>> for Chronicler {
+impl Message<Traced<Verify>> for JourneyActor {
     type Reply = Result<Vec<Error>>;
 
     async fn handle(&mut self, Traced(call, _): Traced<Verify>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        self.at_desk(&call, |desk| Ok(desk.problems())).await
+        self.with_service(&call, |desk| Ok(desk.problems())).await
     }
 }
 
-impl Chronicler {
-    async fn at_desk<T: Send + 'static>(
+impl JourneyActor {
+    async fn with_service<T: Send + 'static>(
         &self,
         call: &Call,
         work: impl FnOnce(Desk<'_>) -> Result<T> + Send + 'static,

@@ -90,7 +90,7 @@ impl Session<'_> {
         let entity = |name: &String| {
             let message = format!("`{name}` is unknown, since this project has no ledgers");
             let no_ledgers = || Error::new(Code::UriNotFound, message, "claim a task with --task-id instead");
-            let view = self.desk.surroundings.projection()?.ok_or_else(no_ledgers)?;
+            let view = self.service.surroundings.projection()?.ok_or_else(no_ledgers)?;
             view.find(name).map(|entity| ClaimedEntity::of(view, entity))
         };
         let entity = uri.as_ref().map(entity).transpose()?;
@@ -105,7 +105,7 @@ impl Session<'_> {
             }
             let builds = terms.intent.is_none_or(|intent| intent == Intent::Implement);
             // Ledgers that cannot be read must not pass for work that is all done.
-            let projection = if builds { self.desk.surroundings.projection()? } else { None };
+            let projection = if builds { self.service.surroundings.projection()? } else { None };
             let entity =
                 projection.and_then(|view| Some((view, board.next_entity(view, self.checkout().as_deref(), now)?)));
             let (view, entity) = entity.ok_or_else(|| {
@@ -191,7 +191,7 @@ impl Session<'_> {
         events.iter().for_each(|event| claim.evolve(event));
         let task = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok());
         if let Some(Task { id, .. }) = task.filter(|task| task.status == TaskStatus::Dropped) {
-            self.desk.surroundings.warn(Code::Adjusted, format!("`{id}` was dropped meanwhile, and stays so"));
+            self.service.surroundings.warn(Code::Adjusted, format!("`{id}` was dropped meanwhile, and stays so"));
         }
         Ok(claim)
     }

@@ -1,0 +1,117 @@
+//! A fresh, verified projection to answer from.
+
+use std::ops::ControlFlow::{Break, Continue};
+use std::time::Duration;
+
+use kameo::message::{Context, Message};
+use project_state_base::Result;
+use project_state_projector::View;
+use project_state_projector::query::Answer;
+use project_state_storage::seal::Sealed;
+
+use super::{Reader, Rebuilt, Unvalidated, is_about_the_store};
+use crate::caches;
+use crate::call::{Call, Traced};
+use crate::messages::{Ask, Reconcile};
+use crate::projector::{AskCurrent, Current, ProjectInMemory, ViewSource};
+use crate::reading::read_ledgers;
+use crate::runtime::undelivered;
+
+/// Short, because a query can also project in memory.
+const BUILD_LOCK_WAIT: Duration = Duration::from_secs(3);
+
+/// Asks for the projection of the ledgers as they are now, if the project has any.
+pub(crate) struct CurrentIfAny;
+
+/// Asks for `latest.json` and its generation, which must be fresh.
+pub(crate) struct GetPromoted;
+
+impl Message<Traced<Ask>> for Reader {
+    type Reply = Result<Answer>;
+
+    async fn handle(&mut self, Traced(call, ask): Traced<Ask>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        let hashing = self.start_hashing(&call);
+        let stage = call.stage("query");
+        stage.record("op", ask.query.op());
+        let current = async { self.current(&stage, self.inspect_beside(&stage, hashing).await?, ask.self_heal).await };
+        match current.await {
+            Ok(current) => self.projector.ask(AskCurrent { ask, current, stage }).await.map_err(undelivered),
+            Err(error) => stage.finish(Err(error)),
+        }
+    }
+}
+
+impl Message<Traced<CurrentIfAny>> for Reader {
+    type Reply = Result<Option<View>>;
+
+    async fn handle(
+        &mut self,
+        Traced(call, _): Traced<CurrentIfAny>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
+        let found = self.inspect(&call).await?;
+        if !found.inventory.has_ledgers {
+            return Ok(None);
+        }
+        self.current(&call, found, true).await.map(|current| Some(current.view))
+    }
+}
+
+impl Message<Traced<GetPromoted>> for Reader {
+    type Reply = Result<(View, u64)>;
+
+    async fn handle(
+        &mut self,
+        Traced(call, _): Traced<GetPromoted>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
+        match self.validate(&call, self.inspect(&call).await?, false).await?.fresh() {
+            Break(latest) => {
+                let generation = latest.header().generation;
+                Ok((self.open(latest, ViewSource::Latest)?.view, generation))
+            }
+            Continue(stale) => Err(stale.staleness()),
+        }
+    }
+}
+
+impl Reader {
+    async fn current(&self, call: &Call, found: Unvalidated, self_heal: bool) -> Result<Current> {
+        match self.stored(call, found, self_heal).await {
+            Err(error) if self_heal && is_about_the_store(error.code) => {
+                call.notify(error.code, format!("answered from memory, with nothing stored: {error}"));
+                let ledgers = read_ledgers(&self.project, call.stage("read"))?;
+                let view = self.projector.ask(call.with(ProjectInMemory(ledgers))).await.map_err(undelivered)?;
+                Ok(Current { view, source: ViewSource::Memory })
+            }
+            stored => stored,
+        }
+    }
+
+    async fn stored(&self, call: &Call, found: Unvalidated, self_heal: bool) -> Result<Current> {
+        let stale = match self.validate(call, found, false).await?.fresh() {
+            Break(latest) => return self.open(latest, ViewSource::Latest),
+            Continue(stale) if self_heal => stale,
+            Continue(stale) => return Err(stale.staleness()),
+        };
+        if let Some(run) = self.project.store.promotable_run(&stale.inventory.provenance, stale.latest.header())? {
+            return self.open(run.sealed, ViewSource::Run);
+        }
+        match self.rebuild(call, Reconcile::default(), stale.latest, BUILD_LOCK_WAIT).await {
+            Ok(Rebuilt::AlreadyFresh(latest)) => self.open(*latest, ViewSource::Latest),
+            Ok(Rebuilt::Run(built)) => {
+                let run = built.accepted.run.sealed;
+                let Some(index) = built.index else { return self.open(run, ViewSource::Run) };
+                Ok(Current { view: View::new(run.header().projection_id, index, run), source: ViewSource::NewRun })
+            }
+            Err(error) => {
+                self.report_failure(call, stale.inventory.ledgers_digest(), &error).await;
+                Err(error)
+            }
+        }
+    }
+
+    fn open(&self, sealed: Sealed, source: ViewSource) -> Result<Current> {
+        Ok(Current { view: caches::view(self.project.store.cache().as_ref(), sealed)?, source })
+    }
+}
