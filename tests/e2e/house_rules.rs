@@ -92,7 +92,7 @@ fn only_the_journeys_store_and_service_touch_disk_or_clock() {
 fn latest_is_written_in_one_place_and_the_command_line_only_sends_messages() {
     assert_eq!(files_with("promoter", &["replace(LATEST", "stage(LATEST"]), ["promote.rs"]);
     assert_eq!(
-        files_with("cli", &["std::fs", "disk::", "Store::", "Draft::link", "Service"]),
+        files_with("cli", &["std::fs", "disk::", "Store::", "Draft::link", "Service {"]),
         ["input.rs", "manual.rs", "pictures.rs"]
     );
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kameo::message::{Context, Message};
 use project_state_base::{Error, Result};
-use project_state_journey::{Desk, Request, Response, Summary};
+use project_state_journey::{JourneyService, Request, Response, Summary};
 
 use crate::call::{Call, Traced};
 use crate::messages::Verify;
@@ -29,7 +29,7 @@ impl Message<Traced<Request>> for JourneyActor {
         Traced(call, request): Traced<Request>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        self.with_service(&call, |desk| desk.serve(request)).await
+        self.with_service(&call, |service| service.serve(request)).await
     }
 }
 
@@ -37,7 +37,7 @@ impl Message<Traced<GetSummary>> for JourneyActor {
     type Reply = Result<Option<Summary>>;
 
     async fn handle(&mut self, Traced(call, _): Traced<GetSummary>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        self.with_service(&call, |desk| desk.glance()).await
+        self.with_service(&call, |service| service.summary()).await
     }
 }
 
@@ -45,7 +45,7 @@ impl Message<Traced<Verify>> for JourneyActor {
     type Reply = Result<Vec<Error>>;
 
     async fn handle(&mut self, Traced(call, _): Traced<Verify>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        self.with_service(&call, |desk| Ok(desk.problems())).await
+        self.with_service(&call, |service| Ok(service.problems())).await
     }
 }
 
@@ -53,12 +53,13 @@ impl JourneyActor {
     async fn with_service<T: Send + 'static>(
         &self,
         call: &Call,
-        work: impl FnOnce(Desk<'_>) -> Result<T> + Send + 'static,
+        work: impl FnOnce(JourneyService<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let stage = call.stage("journey");
         let (project, call) = (self.project.clone(), stage.clone());
-        let served =
-            blocking(move || work(Desk { root: &project.root, warn: &|code, message| call.notify(code, message) }));
+        let served = blocking(move || {
+            work(JourneyService { root: &project.root, warn: &|code, message| call.notify(code, message) })
+        });
         stage.finish(served.await)
     }
 }

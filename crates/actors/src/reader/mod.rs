@@ -136,8 +136,12 @@ impl Reader {
     }
 
     /// Emits `ReconcileFailed` for the ledgers with this digest, unless trying again may be all it takes.
+    /// A caller whose claim has lapsed writes nothing at all.
     async fn report_failure(&self, call: &Call, ledgers: Digest, error: &Error) {
-        if self.project.is_marked && !is_about_the_store(error.code) && error.code != Code::NothingToPromote {
+        let is_passing = is_about_the_store(error.code) || error.code == Code::NothingToPromote;
+        let has_lapsed =
+            matches!(error.code, Code::ClaimMissing | Code::ClaimRevoked | Code::ClaimStale | Code::ClaimExpired);
+        if self.project.is_marked && !is_passing && !has_lapsed {
             let message = clipped(&error.message, LONGEST_FAILURE);
             let failed = ReconcileFailed::new(ledgers, error.code, message, error.place.clone());
             // The caller is told the failure itself, which matters more than that it went unrecorded.
