@@ -4,12 +4,13 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use kameo::message::{Context, Message};
+use project_state_base::Code;
 use project_state_base::Result;
 use project_state_projector::View;
 use project_state_projector::query::Answer;
 use project_state_storage::seal::Sealed;
 
-use super::{Reader, Rebuilt, Unvalidated, is_about_the_store};
+use super::{Reader, Rebuilt, Unvalidated};
 use crate::caches;
 use crate::call::{Call, Traced};
 use crate::messages::{Ask, Reconcile};
@@ -114,4 +115,8 @@ impl Reader {
     fn open(&self, sealed: Sealed, source: ViewSource) -> Result<Current> {
         Ok(Current { view: caches::view(self.project.store.cache().as_ref(), sealed)?, source })
     }
+}
+
+fn is_about_the_store(code: Code) -> bool {
+    matches!(code, Code::StoreUnavailable | Code::Busy | Code::JournalDamaged | Code::NewerFormat)
 }

@@ -135,21 +135,15 @@ impl Reader {
         Ok(Rebuilt::Run(built.into()))
     }
 
-    /// Emits `ReconcileFailed` for the ledgers with this digest, unless trying again may be all it takes.
-    /// A caller whose claim has lapsed writes nothing at all.
+    /// Emits `ReconcileFailed` if the fault lies in the ledgers, which have this digest. A store that
+    /// is busy or tampered with is left as it is, and a caller whose claim has lapsed writes nothing.
     async fn report_failure(&self, call: &Call, ledgers: Digest, error: &Error) {
-        let is_passing = is_about_the_store(error.code) || error.code == Code::NothingToPromote;
-        let has_lapsed =
-            matches!(error.code, Code::ClaimMissing | Code::ClaimRevoked | Code::ClaimStale | Code::ClaimExpired);
-        if self.project.is_marked && !is_passing && !has_lapsed {
+        let is_in_ledgers = matches!(error.code, Code::LedgerMissing | Code::LedgerUnreadable | Code::LedgerInvalid);
+        if self.project.is_marked && is_in_ledgers {
             let message = clipped(&error.message, LONGEST_FAILURE);
             let failed = ReconcileFailed::new(ledgers, error.code, message, error.place.clone());
             // The caller is told the failure itself, which matters more than that it went unrecorded.
             let _ = self.promoter.ask(call.with(failed)).await;
         }
     }
-}
-
-fn is_about_the_store(code: Code) -> bool {
-    matches!(code, Code::StoreUnavailable | Code::Busy | Code::JournalDamaged | Code::NewerFormat)
 }
