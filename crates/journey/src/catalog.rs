@@ -1,6 +1,6 @@
 //! An index of every record by id, with the history events that closed records.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use project_state_base::{Code, Error, Result};
 use schemars::JsonSchema;
@@ -18,8 +18,8 @@ pub(crate) struct Catalog<'a> {
     pub(crate) state: &'a State,
     pub(crate) entries: Vec<Entry<'a>>,
     by_id: HashMap<&'a str, Vec<usize>>,
-    /// The event that superseded or retired a record, by the record's handle.
-    closings: HashMap<&'a str, &'a Json>,
+    /// Where in the history a record was superseded or retired, by the record's kind and handle.
+    closings: BTreeMap<(Kind, &'a str), usize>,
 }
 
 /// One record, and where it is.
@@ -86,13 +86,13 @@ impl<'a> Catalog<'a> {
                 entries.push(Entry { kind, position, id, record });
             }
         }
-        let closing = |event: &'a Json| {
+        let closing = |(index, event): (usize, &'a Json)| {
             let action = event.text("action")?;
             let noun = action.strip_suffix("_SUPERSEDED").or(action.strip_suffix("_RETIRED"))?;
-            let details = event.get("details")?;
-            Some((details.text(&format!("{}_id", noun.to_lowercase()))?, details))
+            let kind = Kind::ALL.iter().copied().find(|kind| kind.action("").strip_suffix('_') == Some(noun))?;
+            Some(((kind, event.get("details")?.text(&kind.id_key())?), index))
         };
-        Self { state, entries, by_id, closings: state.events().iter().filter_map(closing).collect() }
+        Self { state, entries, by_id, closings: state.events().iter().enumerate().filter_map(closing).collect() }
     }
 
     pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = Entry<'a>> {
@@ -122,7 +122,7 @@ impl<'a> Catalog<'a> {
         match found.as_slice() {
             [only] => Ok(*only),
             [] => {
-                let next_step = "`project-state journey list KIND` shows the ids";
+                let next_step = "`project-state journey list` shows the ids";
                 Err(Error::new(Code::NotFound, format!("the journey has no record `{name}`"), next_step))
             }
             several => {
@@ -135,6 +135,11 @@ impl<'a> Catalog<'a> {
 
     /// Like [`Self::find`], for a record that must be of `kind`.
     pub(crate) fn find_a(&self, kind: Kind, name: &str) -> Result<Entry<'a>> {
+        // A study and an internal study may share an id.
+        let same_kind: Vec<_> = self.with_id(name).filter(|entry| entry.kind == kind).collect();
+        if let [only] = same_kind.as_slice() {
+            return Ok(*only);
+        }
         match self.find(name)? {
             entry if entry.kind == kind => Ok(entry),
             other => {
@@ -144,9 +149,14 @@ impl<'a> Catalog<'a> {
         }
     }
 
+    /// The index of the history event that superseded or retired `entry`.
+    pub(crate) fn closed_at(&self, entry: Entry<'_>) -> Option<usize> {
+        self.closings.get(&(entry.kind, entry.handle().as_str())).copied()
+    }
+
     /// Why `entry` was closed, from its own fields where its kind has them, and from the history.
     pub(crate) fn closure(&self, entry: Entry<'_>) -> Option<Closure> {
-        let event = self.closings.get(entry.handle().as_str()).copied();
+        let event = self.closed_at(entry).and_then(|index| self.state.events().get(index)?.get("details"));
         let field = |key| {
             [Some(entry.record), event].into_iter().flatten().filter_map(|it| it.get(key)).find(|it| !it.is_blank())
         };
@@ -162,14 +172,6 @@ impl<'a> Catalog<'a> {
     pub(crate) fn unreadable_assumptions(&self) -> Vec<String> {
         let suspects = self.of_kind(Kind::Assumption).filter(|_| !self.state.format_errors.is_empty());
         suspects.filter(|entry| entry.read::<Assumption>().is_none()).map(|entry| entry.handle()).collect()
-    }
-
-    /// The assumptions that count. An unsettled one that was superseded does not: its successor has the risk.
-    pub(crate) fn assumptions(&self) -> Vec<Assumption> {
-        let counts = |entry: Entry<'_>| {
-            entry.read::<Assumption>().filter(|it| it.status.is_settled() || self.closure(entry).is_none())
-        };
-        self.of_kind(Kind::Assumption).filter_map(counts).collect()
     }
 }
 

@@ -30,7 +30,8 @@ pub use lists::some_of;
 #[doc(hidden)]
 pub use released::{Desk, Diff, History, Opening, Remark};
 pub use report::{
-    Assessment, Burndown, HistoryEvent, JourneyHistory, RecordList, RecordView, RevisionDiff, Summary, Tally, Why,
+    AllRecords, Assessment, Burndown, HistoryEvent, JourneyHistory, RecordList, RecordView, RevisionDiff, Summary,
+    Tally, Why,
 };
 pub use service::{Exported, JourneyService, Request, Response, Sensitive, Validation};
 pub use shape::Vocabulary;

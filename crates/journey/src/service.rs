@@ -8,10 +8,12 @@ use serde::Serialize;
 
 use crate::catalog::Catalog;
 use crate::change::{self, Change, Edit, Receipt, artifact};
-use crate::json::{Json, object};
+use crate::json::{Json, Object, object};
 use crate::kinds::Kind;
 use crate::lists::first_of;
-use crate::report::{Assessment, Burndown, JourneyHistory, RecordList, RecordView, RevisionDiff, Summary, Why, export};
+use crate::report::{
+    AllRecords, Assessment, Burndown, JourneyHistory, RecordList, RecordView, RevisionDiff, Summary, Why, export,
+};
 use crate::rules::{self, secrets};
 use crate::state::{self, State};
 use crate::store::{JourneyStore, Verification, no_journey};
@@ -67,6 +69,12 @@ pub enum Request {
     Burndown,
     Export,
     Verify,
+    ListAll {
+        status: Option<String>,
+    },
+    Template {
+        kind: Kind,
+    },
 }
 
 /// The reply to a [`Request`].
@@ -89,6 +97,10 @@ pub enum Response {
     Burndown(Burndown),
     Exported(Exported),
     Verification(Verification),
+    AllRecords(AllRecords),
+    /// An example of what `add` takes for a kind.
+    #[schemars(skip)]
+    Template(Object),
 }
 
 /// Whether `project.json` has the format's shape, and keeps the contract's rules.
@@ -193,6 +205,10 @@ impl JourneyService<'_> {
             Request::List { kind, status } => {
                 Response::Records(self.report(|it| Ok(RecordList::of(it, kind, status.as_deref())))?)
             }
+            Request::ListAll { status } => {
+                Response::AllRecords(self.report(|it| Ok(AllRecords::of(it, status.as_deref())))?)
+            }
+            Request::Template { kind } => Response::Template(self.template(kind)?),
             Request::Get { id } => Response::Record(self.report(|it| Ok(RecordView::of(it, it.find(&id)?)))?),
             Request::Why { id } => Response::Why(self.report(|it| Why::of(it, it.find(&id)?))?.into()),
             Request::History { limit } => Response::History(JourneyHistory::of(&self.read()?, limit)?),
@@ -211,7 +227,15 @@ impl JourneyService<'_> {
             matches!(change, Change::Update { .. } | Change::Supersede { .. } | Change::Retire { .. });
         let audit = |state: &State| if can_break_others { rules::audit(&Catalog::of(state)) } else { Vec::new() };
         let before = audit(&edit.state);
+        let can_lower_a_risk = can_break_others
+            || matches!(change, Change::Assumption { .. } | Change::Add { kind: Kind::Assumption, .. });
+        let earlier = can_lower_a_risk.then(|| edit.state.clone());
         let receipt = edit.apply(change)?;
+        edit.near_misses.drain(..).for_each(|message| (self.warn)(Code::Adjusted, message));
+        if let Some(earlier) = earlier {
+            let warnings = rules::risk_warnings(&Catalog::of(&earlier), &Catalog::of(&edit.state));
+            warnings.into_iter().for_each(|message| (self.warn)(Code::ContractBreach, message));
+        }
         let caused = audit(&edit.state).into_iter().filter(|breach| !before.contains(breach));
         caused.for_each(|breach| (self.warn)(Code::ContractBreach, breach));
         if !matches!(change, Change::ApplyGate) {
@@ -241,6 +265,15 @@ impl JourneyService<'_> {
 
     fn report<T>(&self, view: impl FnOnce(&Catalog<'_>) -> Result<T>) -> Result<T> {
         view(&Catalog::of(&self.read()?))
+    }
+
+    /// A template needs no journey.
+    fn template(&self, kind: Kind) -> Result<Object> {
+        let state = match self.store().read() {
+            Err(error) if error.code == Code::JourneyNotFound => State::new(Object::default()),
+            read => read?,
+        };
+        change::template(kind, &Catalog::of(&state))
     }
 
     fn validate(&self) -> Result<Validation> {

@@ -1,10 +1,12 @@
 //! The design journey, through the real binary.
 
+mod first_steps;
 mod gate;
 mod history;
 mod inquiry;
 mod participation;
 mod records;
+mod risks;
 mod storage;
 
 use serde_json::Value;
@@ -39,6 +41,12 @@ impl Project {
         let outcome = self.journey(&format!("{arguments} --json")).exits(0);
         assert_eq!(outcome.stderr, "");
         outcome.json()
+    }
+
+    /// The command succeeds, and warns with these words.
+    #[track_caller]
+    fn warns(&self, arguments: &str, words: &str) {
+        self.journey(arguments).exits(0).says("warning[").says(words);
     }
 
     #[track_caller]

@@ -122,8 +122,9 @@ fn only_the_world_settles_an_assumption() {
     for provenance in
         ["DESIGN_COUNCIL", "SYNTHETIC_EXPERT", "ASSUMPTION", "AUTHORITATIVE_RESEARCH", "AUTHORITATIVE_RESEARCH"]
     {
+        let strength = u8::from(provenance == "AUTHORITATIVE_RESEARCH");
         project.did(&format!(
-            "add-evidence --claim c --provenance {provenance} --confidence 1 --strength 0 --source-ref s"
+            "add-evidence --claim c --provenance {provenance} --confidence 1 --strength {strength} --source-ref s"
         ));
     }
     for attempt in [

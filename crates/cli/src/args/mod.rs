@@ -95,7 +95,7 @@ pub(crate) enum Command {
     #[command(flatten)]
     Coordination(Box<Coordination>),
     /// The design record: why this is being built, on what evidence, and what is only assumed
-    #[command(after_help = "Example: project-state journey show")]
+    #[command(after_help = journey::FIRST_STEPS)]
     Journey(Box<JourneyArgs>),
     /// Set this repo up for Claude Code, and for agents that read AGENTS.md
     #[command(after_help = "Example: project-state init --dry-run")]

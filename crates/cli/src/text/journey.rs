@@ -25,6 +25,14 @@ impl Text for Response {
             Self::Records(list) => {
                 records(&list.records, &format!("No {}.", list.kind.plural().replace(['_', '-'], " ")))
             }
+            Self::AllRecords(all) => {
+                let with_kind = |view: &RecordView| {
+                    let [id, status, says] = row(view);
+                    [id, view.kind.to_string(), status, says]
+                };
+                table(["ID", "KIND", "STATUS", "SAYS"], all.records.iter().map(with_kind), "No records.")
+            }
+            Self::Template(record) => serde_json::to_string_pretty(record).unwrap_or_default(),
             Self::Record(view) => record(view),
             Self::Why(why) => why.text(),
             Self::History(history) if history.events.len() < history.total => {

@@ -3,9 +3,11 @@
 use project_state_base::{Code, Error, Result};
 
 use crate::kinds::Kind;
-use crate::lists::first_of;
 use crate::shape::Problem;
 use crate::shape::values::Filled;
+
+/// An error lists this many faults.
+const MOST_FAULTS: usize = 100;
 
 /// `text` without the space around it, unless nothing is left.
 pub(super) fn required_text(flag: &str, text: &str) -> Result<Filled> {
@@ -21,10 +23,40 @@ pub(super) fn invalid_flag(flag: &str, cause: &str) -> Error {
     Error::new(Code::InputInvalid, format!("--{flag}: {cause}"), "correct it, then run the command again")
 }
 
-pub(super) fn invalid_record(kind: Kind, problems: &[Problem]) -> Error {
+/// One error for each of `problems`.
+pub(super) fn invalid_fields(kind: Kind, problems: &[Problem]) -> Vec<Error> {
+    if problems.is_empty() {
+        return Vec::new();
+    }
     let names: Vec<String> = kind.fields().into_iter().map(|field| field.name).collect();
-    let next_step = format!("its fields are {}; `project-state journey add {kind} --help` has more", names.join(", "));
-    Error::new(Code::InputInvalid, first_of(problems), next_step)
+    let next_step = format!(
+        "its fields are {}; `project-state journey add {kind} --template` prints an example, and --help has more",
+        names.join(", ")
+    );
+    problems.iter().map(|problem| Error::new(Code::InputInvalid, problem.to_string(), &next_step)).collect()
+}
+
+/// Refuses if there are `faults`.
+pub(super) fn require_none(faults: Vec<Error>) -> Result<()> {
+    if faults.is_empty() { Ok(()) } else { Err(together(faults)) }
+}
+
+/// All of `faults` in one error, which has the code of the first.
+pub(super) fn together(faults: Vec<Error>) -> Error {
+    let first = match faults.as_slice() {
+        [] => return Error::internal("a refusal has no cause"),
+        [only] => return only.clone(),
+        [first, ..] => first,
+    };
+    let (mut messages, mut next_steps) = (Vec::new(), Vec::new());
+    for (fault, number) in faults.iter().take(MOST_FAULTS).zip(1..) {
+        messages.push(format!("({number}) {}", fault.message));
+        if !next_steps.contains(&fault.next_step.as_str()) {
+            next_steps.push(&fault.next_step);
+        }
+    }
+    let shown = if faults.len() > MOST_FAULTS { format!(", of which the first {MOST_FAULTS}") } else { String::new() };
+    Error::new(first.code, format!("{} faults{shown}: {}", faults.len(), messages.join("; ")), next_steps.join("; "))
 }
 
 pub(super) fn refusal(message: impl Into<String>, next_step: impl Into<String>) -> Error {

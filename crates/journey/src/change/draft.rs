@@ -3,11 +3,13 @@
 use project_state_base::Result;
 use serde::{Serialize, Serializer};
 
-use super::checks::{invalid_record, refusal, require};
+use super::checks::{refusal, require};
 use super::edit::Edit;
 use crate::catalog::Catalog;
 use crate::json::{Json, Object, object};
 use crate::kinds::{Kind, Outline};
+use crate::rules;
+use crate::shape::Problem;
 
 /// The fields of a record, as JSON and as flags. The flags come second.
 #[derive(Debug, Clone, Default)]
@@ -26,14 +28,18 @@ impl Serialize for Draft {
 }
 
 impl Draft {
-    /// The fields, each with its type and spelled as the format spells it.
-    pub(super) fn fields(&self, kind: Kind, outline: &Outline) -> Result<Object> {
-        let mut given = self.fields.clone();
+    /// The fields, each with its type and spelled as the format spells it, and the flags that are not of their type.
+    pub(super) fn fields(&self, outline: &Outline) -> (Object, Vec<Problem>) {
+        let (mut given, mut problems) = (self.fields.clone(), Vec::new());
         outline.respell_members(&mut given);
         for (name, text) in &self.flags {
-            outline.apply_flag(&mut given, name, text).map_err(|problem| invalid_record(kind, &[problem]))?;
+            if let Err(problem) = outline.apply_flag(&mut given, name, text) {
+                // Kept as text, so that the field is not reported as missing too.
+                given.set(&problem.path, text);
+                problems.push(problem);
+            }
         }
-        Ok(given)
+        (given, problems)
     }
 }
 
@@ -61,6 +67,7 @@ impl Edit {
                 status: if is("risk", &["HIGH"]) { "OPEN_HIGH_RISK" } else { "OPEN_LOW_RISK" },
                 experiment_ids: none, owner: null, resolution_note: null,
             },
+            Kind::Insight if self.cites_research(record) => object! { provenance: "RESEARCH_SUPPORTED_INFERENCE" },
             Kind::Insight => object! { provenance: "DESIGN_COUNCIL" },
             // The format requires a verdict even of an experiment that has not run.
             Kind::Experiment if is("status", &["complete"]) => object! { completed_at: self.now },
@@ -88,6 +95,14 @@ impl Edit {
             responses.iter_mut().for_each(|response| name_parent(Some(response), "round_id", id));
         }
         Ok(taken)
+    }
+
+    /// Whether any of an insight's evidence stands, and comes from people or research.
+    fn cites_research(&self, insight: &Object) -> bool {
+        let cited = insight.get("evidence_ids").map_or(&[][..], Json::items);
+        let evidence = rules::standing_evidence(&Catalog::of(&self.state));
+        let mut research = evidence.iter().filter(|it| it.provenance.is_research());
+        research.any(|it| cited.iter().any(|id| id.as_text() == Some(&*it.id)))
     }
 
     /// The hash of the study as it is now, which is what a review must be of.

@@ -4,12 +4,13 @@ use project_state_base::{Code, Error, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::checks::{invalid_record, refusal};
+use super::checks::{invalid_fields, refusal, require_none};
 use crate::catalog::Catalog;
 use crate::ids::{self, HighestIds};
-use crate::json::{Json, Object};
+use crate::json::{Json, Object, object};
 use crate::kinds::Kind;
 use crate::rules;
+use crate::shape::Problem;
 use crate::shape::document::{Event, Project};
 use crate::shape::values::{Stamp, Whole};
 use crate::state::State;
@@ -34,6 +35,8 @@ pub(crate) struct Edit {
     pub(crate) highest_ids: HighestIds,
     pub(crate) now: Stamp,
     pub(crate) filing: Option<Filing>,
+    /// Warnings about fields that look like slips for others.
+    pub(crate) near_misses: Vec<String>,
 }
 
 /// A new version of a record that is a file of its own.
@@ -71,7 +74,7 @@ impl Edit {
     pub(crate) fn new(state: State, mut highest_ids: HighestIds, now: Timestamp) -> Self {
         highest_ids.note_all(state.document());
         state.filed.values().flatten().for_each(|record| highest_ids.note_all(record));
-        Self { state, highest_ids, now: now.into(), filing: None }
+        Self { state, highest_ids, now: now.into(), filing: None, near_misses: Vec::new() }
     }
 
     pub(super) fn finish(
@@ -92,9 +95,22 @@ impl Edit {
     /// Stores `record` at `position` or as a new one, if it has its shape and breaks no rule that it
     /// did not break before. Gives its handle.
     pub(super) fn store_record(&mut self, kind: Kind, position: Option<usize>, record: Json) -> Result<String> {
-        let problems = kind.check(&record);
-        if !problems.is_empty() {
-            return Err(invalid_record(kind, &problems));
+        let problems = kind.faults(&record);
+        self.store_unless(kind, position, record, &problems, Vec::new())
+    }
+
+    /// Like [`Self::store_record`], given the `problems` in the record's shape and the `faults` found earlier.
+    /// One refusal names those and the record's breaches.
+    pub(super) fn store_unless(
+        &mut self,
+        kind: Kind,
+        position: Option<usize>,
+        mut record: Json,
+        problems: &[Problem],
+        mut faults: Vec<Error>,
+    ) -> Result<String> {
+        if let (Kind::Evidence, Json::Object(fields)) = (kind, &mut record) {
+            stand_in_for_faults(fields, problems);
         }
         let check = |state: &State, position: usize| {
             let catalog = Catalog::of(state);
@@ -106,9 +122,10 @@ impl Edit {
         let at = position.unwrap_or_else(|| self.state.records(kind).len());
         self.state.put(kind, position, record);
         let (handle, record, breaches) = check(&self.state, at).ok_or_else(|| Error::internal("a record is lost"))?;
-        if let Some(breach) = breaches.into_iter().find(|it| !tolerated.iter().flatten().any(|known| known == it)) {
-            return Err(refusal(breach.message, breach.next_step));
-        }
+        let new_breaches = breaches.into_iter().filter(|it| !tolerated.iter().flatten().any(|known| known == it));
+        faults.extend(invalid_fields(kind, problems));
+        faults.extend(new_breaches.map(|breach| refusal(breach.message, breach.next_step)));
+        require_none(faults)?;
         self.highest_ids.note_all(&record);
         if kind.is_filed() {
             self.filing = Some(Filing { kind, id: handle.clone(), record, previous });
@@ -125,7 +142,7 @@ impl Edit {
             .filter(|(given, number)| wanted == format!("{prefix}-{number:03}") && *given == prefix)
         {
             None => Err(Error::new(Code::InputInvalid, format!("the id must look like {prefix}-001"), next_step)),
-            Some((_, number)) if number <= self.highest_ids.highest(prefix) => Err(Error::new(
+            Some((_, number)) if self.is_spent(kind, number) => Err(Error::new(
                 Code::IdTaken,
                 format!("ids below {next} are spent, and are never used again"),
                 next_step,
@@ -135,6 +152,24 @@ impl Edit {
                 Ok(wanted)
             }
         }
+    }
+
+    /// Studies and internal studies share a prefix but are numbered apart, so one may take a number that the other has.
+    fn is_spent(&self, kind: Kind, number: u64) -> bool {
+        let is_free_for_this_kind = match kind {
+            Kind::Study => (self.highest_of(kind) + 1..=self.highest_of(Kind::InternalStudy)).contains(&number),
+            Kind::InternalStudy => (self.highest_of(kind) + 1..=self.highest_of(Kind::Study)).contains(&number),
+            _ => false,
+        };
+        number <= self.highest_ids.highest(kind.row().prefix) && !is_free_for_this_kind
+    }
+
+    /// The highest number that a record of `kind` has, or has in the history.
+    fn highest_of(&self, kind: Kind) -> u64 {
+        let key = kind.id_key();
+        let in_history = self.state.events().iter().filter_map(|event| event.get("details")?.text(&key));
+        let held = self.state.records(kind).into_iter().filter_map(|record| record.text("id"));
+        held.chain(in_history).filter_map(ids::split).map(|(_, number)| number).max().unwrap_or(0)
     }
 
     /// The ids of the records that `names` mean, each once.
@@ -147,5 +182,14 @@ impl Edit {
             }
         }
         Ok(ids)
+    }
+}
+
+/// The rules about evidence need a record that can be read. These values keep every rule, so they add no breach.
+fn stand_in_for_faults(evidence: &mut Object, problems: &[Problem]) {
+    for (field, value) in object! { claim: "?", confidence: 0, evidence_strength: 0 }.iter() {
+        if problems.iter().any(|it| it.path == field) || !problems.is_empty() && evidence.get(field).is_none() {
+            evidence.set(field, value);
+        }
     }
 }

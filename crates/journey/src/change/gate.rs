@@ -8,8 +8,9 @@ use crate::catalog::Catalog;
 use crate::json::{Json, object};
 use crate::kinds::Kind;
 use crate::report::Assessment;
+use crate::rules;
 use crate::shape::document::{BuildGate, Override};
-use crate::shape::learning::{AssumptionStatus, Debt, DebtStatus, Evidence};
+use crate::shape::learning::{AssumptionStatus, Debt, DebtStatus};
 
 /// The other tool looks for exactly this claim before it adds the same debt.
 const NO_HUMAN_GROUNDING: &str = "Human grounding is absent";
@@ -39,13 +40,13 @@ impl Edit {
         self.state.store(&BuildGate { r#override, ..self.state.section()? });
 
         let mut other_ids = Vec::new();
-        let assumptions = Catalog::of(&self.state).assumptions();
+        let assumptions = rules::counted_assumptions(&Catalog::of(&self.state));
         for risk in assumptions.into_iter().filter(|it| it.status == AssumptionStatus::OpenHighRisk) {
             let consequence = "What is built may rest on an assumption that turns out to be false.";
             let trigger = format!("{} is resolved or falsified", &*risk.id);
             other_ids.extend(self.add_debt(Kind::DesignDebt, &risk.statement.0, consequence, trigger));
         }
-        if !self.state.all::<Evidence>(Kind::Evidence).iter().any(|evidence| evidence.provenance.is_human()) {
+        if !rules::standing_evidence(&Catalog::of(&self.state)).iter().any(|evidence| evidence.provenance.is_human()) {
             let consequence = "What is built may not match what people do or need.";
             let trigger = "The first interview or observation".into();
             other_ids.extend(self.add_debt(Kind::EvidenceDebt, NO_HUMAN_GROUNDING, consequence, trigger));

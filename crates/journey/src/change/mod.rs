@@ -20,6 +20,7 @@ pub(crate) use self::edit::{Edit, Filing};
 pub(crate) use self::initial::initial;
 pub use self::participation::{Control, SessionOptions, Step};
 pub use self::process::{Framing, MemoryNote, Orientation};
+pub(crate) use self::records::template;
 use crate::kinds::Kind;
 use crate::shape::document::{Mode, View};
 use crate::shape::learning::AssumptionStatus;

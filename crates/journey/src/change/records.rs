@@ -2,7 +2,7 @@
 
 use project_state_base::{Code, Error, Result};
 
-use super::checks::{invalid_record, non_blank, refusal, require};
+use super::checks::{invalid_fields, non_blank, refusal, require, require_none, together};
 use super::draft::Draft;
 use super::edit::{Edit, PendingEvent};
 use crate::catalog::{Catalog, Entry, is_closing_status};
@@ -18,52 +18,68 @@ impl Edit {
     pub(super) fn add(&mut self, kind: Kind, draft: &Draft) -> Result<PendingEvent> {
         require_generic(kind)?;
         let (row, outline) = (kind.row(), kind.outline());
-        let mut record = draft.fields(kind, &outline)?;
+        let (mut record, flag_problems) = draft.fields(&outline);
         require_open(&record)?;
-        if record.iter().all(|(key, value)| key == "id" || value.is_blank()) {
-            return Err(invalid_record(kind, &[Problem::new("", "the record says nothing")]));
-        }
+        let says_nothing = record.iter().all(|(key, value)| key == "id" || value.is_blank());
+        require_none(invalid_fields(kind, Problem::when(says_nothing, "", "the record says nothing").as_slice()))?;
         if let Form::Text = row.form {
-            let text = non_blank(record.text("text")).filter(|_| record.iter().count() == 1);
-            let text =
-                text.ok_or_else(|| invalid_record(kind, &[Problem::new("text", "it must be the only field")]))?;
-            return Ok(PendingEvent::to(
-                kind,
-                self.store_record(kind, None, Json::Text(text))?,
-                "ADDED",
-                Object::default(),
-            ));
+            return self.add_text(kind, &record);
         }
+        self.near_misses = kind.near_misses(&record);
 
-        let id = match self.reserved_id(kind, &record) {
-            Some(id) if Catalog::of(&self.state).get(kind, &id).is_some() => {
-                let message = format!("that review already has its packet, {id}");
-                return Err(Error::new(Code::IdTaken, message, "file a new review for a new packet"));
-            }
-            Some(id) => id,
-            None => self.allocate_id(kind, record.get("id"))?,
-        };
+        let mut faults = Vec::new();
+        let id = self.new_id(kind, &record).unwrap_or_else(|fault| {
+            faults.push(fault);
+            let stand_in = self.highest_ids.next(kind);
+            record.set("id", &stand_in);
+            stand_in
+        });
         record.set_default("id", &id);
-        let other_ids = self.fill_defaults(kind, &id, &mut record)?;
+        let other_ids = self.fill_defaults(kind, &id, &mut record);
         row.starts_as.into_iter().for_each(|status| record.set_default("status", status));
         let times = TIMES.into_iter().filter(|time| outline.has(time) || kind.is_open() && *time == "created_at");
         times.for_each(|time| record.set_default(time, &self.now));
         outline.complete_object(&mut record);
         outline.order_fields(&mut record);
-        let missing: Vec<String> = outline.missing(&record).map(|name| format!("`{name}`")).collect();
-        if !missing.is_empty() {
-            return Err(invalid_record(
-                kind,
-                &[Problem::new("", format!("a new {} needs {}", kind.noun(), missing.join(", ")))],
-            ));
-        }
-        let id = self.store_record(kind, None, Json::Object(record))?;
+        let other_ids = match other_ids {
+            Ok(other_ids) => other_ids,
+            Err(fault) => {
+                faults.push(fault);
+                faults.extend(invalid_fields(kind, &after_flags(flag_problems, kind.field_faults(&record))));
+                return Err(together(faults));
+            }
+        };
+        let record = Json::Object(record);
+        let problems = after_flags(flag_problems, kind.faults(&record));
+        let id = self.store_unless(kind, None, record, &problems, faults)?;
         Ok(PendingEvent { other_ids, ..PendingEvent::to(kind, id, "ADDED", Object::default()) })
+    }
+
+    fn add_text(&mut self, kind: Kind, given: &Object) -> Result<PendingEvent> {
+        let text = non_blank(given.text("text")).filter(|_| given.iter().count() == 1);
+        let text =
+            text.ok_or_else(|| together(invalid_fields(kind, &[Problem::new("text", "it must be the only field")])))?;
+        let handle = self.store_record(kind, None, Json::Text(text))?;
+        Ok(PendingEvent::to(kind, handle, "ADDED", Object::default()))
+    }
+
+    fn new_id(&mut self, kind: Kind, record: &Object) -> Result<String> {
+        match self.reserved_id(kind, record) {
+            Some(id) if Catalog::of(&self.state).get(kind, &id).is_some() => {
+                let message = format!("that review already has its packet, {id}");
+                Err(Error::new(Code::IdTaken, message, "file a new review for a new packet"))
+            }
+            Some(id) => Ok(id),
+            None => self.allocate_id(kind, record.get("id")),
+        }
     }
 
     pub(super) fn update(&mut self, id: &str, draft: &Draft) -> Result<PendingEvent> {
         let kind = Catalog::of(&self.state).find(id)?.kind;
-        self.revise(id, &draft.fields(kind, &kind.outline())?, &[], "UPDATED")
+        let (given, flag_problems) = draft.fields(&kind.outline());
+        require_none(invalid_fields(kind, &flag_problems))?;
+        self.near_misses = kind.near_misses(&given);
+        self.revise(id, &given, &[], "UPDATED")
     }
 
     pub(super) fn set_assumption_status(
@@ -87,12 +103,16 @@ impl Edit {
     /// Fills what is empty, adds to lists and revises judgements. The event keeps each old value.
     fn revise(&mut self, id: &str, given: &Object, also_adjustable: &[&str], verb: &str) -> Result<PendingEvent> {
         let catalog = Catalog::of(&self.state);
-        let entry = current(&catalog, id)?;
+        let entry = match catalog.find(id)? {
+            // A superseded assumption whose risk is still counted can still be settled.
+            entry if entry.kind == Kind::Assumption && !rules::has_left_the_counts(&catalog, entry) => entry,
+            _ => current(&catalog, id)?,
+        };
         let (kind, outline) = (entry.kind, entry.kind.outline());
         let Json::Object(old) = entry.record else {
             return Err(refusal(format!("{id} is nothing but words"), SUPERSEDE_INSTEAD));
         };
-        let (mut record, mut changes) = (old.clone(), Object::default());
+        let (mut record, mut changes, mut faults) = (old.clone(), Object::default(), Vec::new());
         for (field, value) in given.iter() {
             let (from, mut to) = (old.get(field), value.clone());
             outline.complete_field(field, &mut to);
@@ -104,21 +124,29 @@ impl Edit {
             }
             let adds = from.is_none_or(Json::is_blank) || matches!((from, &to), (Some(Json::List(_)), Json::List(_)));
             let is_judgement = kind.row().adjustable.contains(&field) || also_adjustable.contains(&field);
-            require(
+            let allowed = require(
                 field != "id" && !TIMES.contains(&field),
                 format!("`{field}` is not yours to set"),
                 "leave it out",
-            )?;
-            require(
+            )
+            .and(require(
                 adds || is_judgement,
                 format!("`{field}` is part of what {id} says, and is never overwritten"),
                 SUPERSEDE_INSTEAD,
-            )?;
-            require_open(&Object::default().with(field, &to))?;
+            ))
+            .and(require_open(&Object::default().with(field, &to)));
+            if let Err(fault) = allowed {
+                faults.push(fault);
+                continue;
+            }
             record.set(field, &to);
             changes.set(field, &object! { from: from, to: to });
         }
-        require(!changes.is_empty(), format!("{id} already is as you give it"), "nothing needs doing")?;
+        require(
+            !changes.is_empty() || !faults.is_empty(),
+            format!("{id} already is as you give it"),
+            "nothing needs doing",
+        )?;
         if outline.has("updated_at") {
             record.set("updated_at", &self.now);
         }
@@ -128,14 +156,41 @@ impl Edit {
         }
         let record = Json::Object(record);
         if kind == Kind::Assumption {
-            require_new_backing(&catalog, entry, &record)?;
+            faults.extend(require_new_backing(&catalog, entry, &record).err());
         }
         let details = match kind.is_private() {
             true => object! { fields: changes.iter().map(|(field, _)| field).collect::<Vec<_>>() },
             false => object! { changes: changes },
         };
-        Ok(PendingEvent::to(kind, self.store_record(kind, Some(entry.position), record)?, verb, details))
+        let problems = kind.faults(&record);
+        let handle = self.store_unless(kind, Some(entry.position), record, &problems, faults)?;
+        Ok(PendingEvent::to(kind, handle, verb, details))
     }
+}
+
+/// An example of what `add` takes for `kind`. Each link names the newest current record of its kind, if there is one.
+pub(crate) fn template(kind: Kind, catalog: &Catalog<'_>) -> Result<Object> {
+    require_generic(kind)?;
+    let newest = |field: &str| {
+        let records = catalog.of_kind(*rules::linked_kinds(kind, field).first()?);
+        records.filter(|entry| catalog.closure(*entry).is_none()).filter_map(|entry| entry.id).last()
+    };
+    let mut record = Object::default();
+    for (field, example) in kind.template().iter() {
+        match (newest(field).filter(|_| !example.is_blank()), example) {
+            (Some(id), Json::List(_)) => record.set(field, &[id]),
+            (Some(id), _) => record.set(field, id),
+            (None, _) => record.set(field, example),
+        }
+    }
+    Ok(record)
+}
+
+/// The problems of flags, then those `in_shape` that are about other fields.
+fn after_flags(mut of_flags: Vec<Problem>, mut in_shape: Vec<Problem>) -> Vec<Problem> {
+    in_shape.retain(|problem| of_flags.iter().all(|known| known.path != problem.path));
+    of_flags.append(&mut in_shape);
+    of_flags
 }
 
 /// The record `id`, if the commands that serve every kind may change it.
@@ -174,7 +229,7 @@ fn require_new_backing(catalog: &Catalog<'_>, old: Entry<'_>, new: &Json) -> Res
     let overturns = before.status != after.status
         && (before.status == AssumptionStatus::Falsified || before.status.is_settled() && after.status.is_settled());
     let known = rules::links(old);
-    let is_new_backing = |link: &(&str, &str)| !known.contains(link) && rules::is_backing(catalog, link.1);
+    let is_new_backing = |link: &(&str, &str)| !known.contains(link) && rules::backs(catalog, link.1, &after);
     require(
         !overturns || rules::links(Entry { record: new, ..old }).iter().any(is_new_backing),
         format!("{} is {}, and only new evidence or a new experiment changes that", old.handle(), before.status),

@@ -1,8 +1,11 @@
 //! The table of kinds. `add`, `update`, `list`, `supersede` and the rest know records only through it.
 
+mod defaults;
+mod faults;
 mod outline;
 mod row;
 mod table;
+mod template;
 
 use std::fmt;
 use std::str::FromStr;

@@ -60,12 +60,15 @@ pub(crate) struct Outline {
     #[serde(rename = "type")]
     types: Option<Types>,
     #[serde(rename = "enum")]
-    choices: Vec<Value>,
-    properties: BTreeMap<String, Outline>,
-    required: Vec<String>,
-    items: Option<Box<Outline>>,
-    min_items: usize,
-    format: String,
+    pub(super) choices: Vec<Value>,
+    pub(super) properties: BTreeMap<String, Outline>,
+    pub(super) required: Vec<String>,
+    pub(super) items: Option<Box<Outline>>,
+    pub(super) min_items: usize,
+    pub(super) min_length: usize,
+    pub(super) minimum: u64,
+    pub(super) pattern: String,
+    pub(super) format: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -103,11 +106,11 @@ impl Outline {
         }
     }
 
-    fn holds(&self) -> FieldType {
+    pub(super) fn holds(&self) -> FieldType {
         self.types.as_ref().map_or(FieldType::String, |(Types::One(holds) | Types::Nullable(holds, _))| *holds)
     }
 
-    fn words(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
         self.choices.iter().filter_map(Value::as_str)
     }
 
@@ -139,7 +142,7 @@ impl Outline {
     }
 
     /// The required fields that `record` lacks.
-    pub(crate) fn missing<'a>(&'a self, record: &'a Object) -> impl Iterator<Item = &'a String> {
+    pub(super) fn missing<'a>(&'a self, record: &'a Object) -> impl Iterator<Item = &'a String> {
         self.required.iter().filter(|name| record.get(name).is_none())
     }
 
@@ -239,7 +242,7 @@ impl Outline {
                 name: name.clone(),
                 holds: item.holds(),
                 is_list: field.items.is_some(),
-                is_required: self.required_without_default().any(|it| it == name) && !is_filled_in(kind, name),
+                is_required: self.required_without_default().any(|it| it == name) && kind.default_of(name).is_none(),
                 is_adjustable: row.adjustable.contains(&name.as_str()),
                 words: item.words().map(String::from).collect(),
                 keys: item.required_without_default().cloned().collect(),
@@ -253,16 +256,4 @@ impl Outline {
         fields.sort_by_key(|field| (!field.is_required, !row.headline.contains(&field.name.as_str()), place(field)));
         fields
     }
-}
-
-/// Whether `add` fills in this required field when the user leaves it out.
-fn is_filled_in(kind: Kind, field: &str) -> bool {
-    matches!(
-        (kind, field),
-        (_, "id" | "status")
-            | (Kind::Insight, "provenance")
-            | (Kind::Experiment, "hypothesis_status" | "recommended_next_mode")
-            | (Kind::DisclosureReview, "sanitized_packet_id" | "original_sha256")
-            | (Kind::ExternalPacket, "internal_study_id" | "approval_status")
-    )
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::RecordView;
 use crate::catalog::Catalog;
 use crate::kinds::Kind;
+use crate::rules;
 use crate::shape::learning::{Assumption, AssumptionStatus};
 use crate::state::State;
 
@@ -41,7 +42,7 @@ pub struct Tally {
 
 impl Tally {
     fn of(catalog: &Catalog<'_>, revision: u64) -> Self {
-        let assumptions = catalog.assumptions();
+        let assumptions = rules::counted_assumptions(catalog);
         let count = |status| assumptions.iter().filter(|it| it.status == status).count();
         Self {
             revision,
@@ -66,7 +67,7 @@ impl Burndown {
 
         let mut entries: Vec<_> = catalog.of_kind(Kind::Assumption).collect();
         entries.sort_by_cached_key(|entry| {
-            (catalog.closure(*entry).is_some(), entry.read::<Assumption>().map(|it| it.status))
+            (rules::has_left_the_counts(catalog, *entry), entry.read::<Assumption>().map(|it| it.status))
         });
         let assumptions = entries.into_iter().map(|entry| RecordView::of(catalog, entry)).collect();
         Ok(Self { now, assumptions, series, series_step })

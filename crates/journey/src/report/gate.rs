@@ -8,10 +8,13 @@ use serde::Serialize;
 
 use crate::catalog::Catalog;
 use crate::kinds::Kind;
+use crate::rules;
 use crate::shape::Problem;
 use crate::shape::document::{Challenge, Classification, Degree, GateStatus, Reversibility};
 use crate::shape::inquiry::{CheckOutcome, RealityCheck};
-use crate::shape::learning::{AssumptionStatus, Evidence, Idea, IdeaStatus, Pov, PovStatus, Provenance};
+use crate::shape::learning::{
+    Assumption, AssumptionStatus, Evidence, Experiment, ExperimentStatus, Idea, IdeaStatus, Pov, PovStatus, Provenance,
+};
 use crate::state::invalid;
 
 const BEST_SCORE: u64 = 10;
@@ -70,7 +73,7 @@ impl Assessment {
         }
         let state = catalog.state;
         let (challenge, stakes): (Challenge, Classification) = (state.section()?, state.section()?);
-        let (evidence, assumptions) = (state.all::<Evidence>(Kind::Evidence), catalog.assumptions());
+        let (evidence, assumptions) = (rules::standing_evidence(catalog), rules::counted_assumptions(catalog));
         let human = || evidence.iter().filter(|it| it.provenance.is_human());
         let strength = |it: &Evidence, most: u64| it.evidence_strength.0.min(most);
         let authoritative = count(evidence.iter().filter(|it| it.provenance == Provenance::AuthoritativeResearch));
@@ -79,7 +82,8 @@ impl Assessment {
         let best_pov = active_povs.map(|pov| pov.heuristic_score.given().map_or(0, |score| score.0)).max();
         let ideas = state.all::<Idea>(Kind::Idea).into_iter().filter(|idea| idea.status != IdeaStatus::Retired);
         let territories = count(ideas.map(|idea| idea.territory).collect::<BTreeSet<_>>());
-        let experiments = count(state.records(Kind::Experiment));
+        let is_complete = |experiment: &Experiment| experiment.status == ExperimentStatus::Complete;
+        let experiments = count(state.all(Kind::Experiment).into_iter().filter(is_complete));
         let is_contradiction =
             |check: &RealityCheck| matches!(check.outcome, CheckOutcome::Contradicted | CheckOutcome::Transformed);
         let is_set = |text: &Option<String>| text.as_ref().is_some_and(|text| !text.is_empty());
@@ -103,7 +107,11 @@ impl Assessment {
             consequence_of_error: stakes.consequence_of_error,
         };
 
-        let (status, rule) = heuristics.verdict(is_framed || best_pov.is_some(), experiments > 0);
+        let (status, rule) = heuristics.verdict(Progress {
+            names_a_problem: is_framed || best_pov.is_some(),
+            has_experimented: experiments > 0,
+            has_unsettled_high_risk: assumptions.iter().any(Assumption::is_unsettled_high_risk),
+        });
         let only_simulated = evidence.iter().any(|it| it.provenance.is_synthetic()) && human().next().is_none();
         let remarks = [
             (true, rule),
@@ -130,12 +138,22 @@ impl Assessment {
     }
 }
 
+/// What the verdict needs beside the scores.
+struct Progress {
+    names_a_problem: bool,
+    has_experimented: bool,
+    has_unsettled_high_risk: bool,
+}
+
 impl Heuristics {
-    fn verdict(&self, names_a_problem: bool, has_experimented: bool) -> (GateStatus, &'static str) {
+    fn verdict(&self, progress: Progress) -> (GateStatus, &'static str) {
+        let Progress { names_a_problem, has_experimented, has_unsettled_high_risk } = progress;
         use GateStatus::{Ready, ReadyWithKnownRisk, ReframeFirst, TestFirst};
         let (clarity, risks) = (self.problem_clarity, self.open_high_risk_assumptions);
         let is_grave = self.consequence_of_error == Degree::High || self.reversibility == Reversibility::Difficult;
         let is_cheap = self.consequence_of_error == Degree::Low && self.reversibility == Reversibility::Easy;
+        let is_cost_unknown =
+            self.consequence_of_error == Degree::Unknown || self.reversibility == Reversibility::Unknown;
         let rules = [
             (
                 !names_a_problem && !is_cheap,
@@ -143,16 +161,26 @@ impl Heuristics {
                 "There is neither a problem frame nor an active point of view.",
             ),
             (is_grave && clarity < 4, ReframeFirst, "A mistake would be grave, and the problem is not clear enough."),
-            (risks > 0 && !has_experimented, TestFirst, "High-risk assumptions are open, and nothing has been tested."),
+            (
+                has_unsettled_high_risk && !has_experimented,
+                TestFirst,
+                "High-risk assumptions are open, and nothing has been tested.",
+            ),
             (
                 is_grave && self.human_grounding == 0,
                 TestFirst,
                 "A mistake would be grave, and no person has been heard.",
             ),
             (
-                clarity >= 7 && risks == 0 && (self.prototype_test_learning >= 3 || is_cheap),
+                clarity >= 7 && risks == 0 && (has_experimented || is_cheap),
                 Ready,
                 "The problem is clear, no high-risk assumption is open, and it is tested or cheap to undo.",
+            ),
+            (
+                clarity >= 5 && !is_grave && is_cost_unknown,
+                TestFirst,
+                "The cost of a mistake, or of undoing it, is UNKNOWN; give both with `project-state journey set \
+                 --consequence-of-error WORD --reversibility WORD`.",
             ),
             (is_cheap || clarity >= 5 && !is_grave, ReadyWithKnownRisk, "Risks remain, but a mistake can be borne."),
         ];

@@ -10,5 +10,5 @@ mod summary;
 pub use self::burndown::{Burndown, Tally};
 pub use self::diff::RevisionDiff;
 pub use self::gate::Assessment;
-pub use self::records::{HistoryEvent, JourneyHistory, RecordList, RecordView, Why};
+pub use self::records::{AllRecords, HistoryEvent, JourneyHistory, RecordList, RecordView, Why};
 pub use self::summary::Summary;

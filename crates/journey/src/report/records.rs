@@ -37,6 +37,14 @@ pub struct RecordList {
     pub records: Vec<RecordView>,
 }
 
+/// The records of every kind, closed ones too.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct AllRecords {
+    /// By kind, and then oldest first.
+    pub records: Vec<RecordView>,
+}
+
 /// One mutation.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct HistoryEvent {
@@ -102,9 +110,9 @@ impl RecordView {
     /// The record's status, with its successor or retirement.
     pub fn status_text(&self) -> String {
         match &self.closed {
-            // A superseded assumption keeps its verdict.
+            // A superseded assumption keeps its status, and may still be counted with it.
             Some(Closure { superseded_by: Some(by), .. }) if self.kind == Kind::Assumption => {
-                format!("superseded by {by}, was {}", self.status.as_deref().unwrap_or_default())
+                format!("superseded by {by} ({})", self.status.as_deref().unwrap_or_default())
             }
             Some(Closure { superseded_by: Some(by), .. }) => format!("superseded by {by}"),
             Some(Closure { reason: Some(_), .. }) => "retired".into(),
@@ -115,16 +123,27 @@ impl RecordView {
 
 impl RecordList {
     pub(crate) fn of(catalog: &Catalog<'_>, kind: Kind, status: Option<&str>) -> Self {
-        let passes = |view: &RecordView| {
-            let status_text = view.status_text();
-            let mut words = view.status.as_deref().into_iter().chain(status_text.split(' ').next());
-            status.is_none_or(|wanted| words.any(|word| project_state_base::same_word(wanted, word)))
-        };
-        Self {
-            kind,
-            records: catalog.of_kind(kind).map(|entry| RecordView::of(catalog, entry)).filter(passes).collect(),
-        }
+        Self { kind, records: with_status(catalog, catalog.of_kind(kind), status) }
     }
+}
+
+impl AllRecords {
+    pub(crate) fn of(catalog: &Catalog<'_>, status: Option<&str>) -> Self {
+        Self { records: with_status(catalog, catalog.entries.iter().copied(), status) }
+    }
+}
+
+fn with_status<'a>(
+    catalog: &Catalog<'_>,
+    entries: impl Iterator<Item = Entry<'a>>,
+    status: Option<&str>,
+) -> Vec<RecordView> {
+    let passes = |view: &RecordView| {
+        let status_text = view.status_text();
+        let mut words = view.status.as_deref().into_iter().chain(status_text.split(' ').next());
+        status.is_none_or(|wanted| words.any(|word| project_state_base::same_word(wanted, word)))
+    };
+    entries.map(|entry| RecordView::of(catalog, entry)).filter(passes).collect()
 }
 
 impl JourneyHistory {
@@ -155,16 +174,21 @@ impl Why {
             // A file that was edited by hand can hold a cycle of supersessions.
             && by != id
             && replacements.iter().all(|step| step.by.id != by)
-            && let Ok(next) = catalog.find(&by)
+            && let Ok(next) = catalog.find_a(entry.kind, &by)
         {
             closed = catalog.closure(next).filter(|_| next.handle() == by);
             replacements
                 .push(Replacement { by: view(next), because: views(&mut changed_because.iter().map(String::as_str)) });
         }
 
-        let linked_ids = |entry| {
-            let links = rules::links(entry).into_iter();
-            links.filter(|(field, _)| !matches!(*field, "superseded_by" | "changed_because")).map(|(_, id)| id)
+        let mut seen = std::collections::BTreeSet::new();
+        let rests_on = (rules::links(entry).into_iter())
+            .filter(|(field, to)| !matches!(*field, "superseded_by" | "changed_because") && seen.insert(*to))
+            .filter_map(|link| rules::link_target(catalog, entry.kind, link));
+        let cites_it = |other: &Entry<'_>| {
+            let links = rules::links(*other).into_iter().filter(|(field, to)| *to == id && *field != "superseded_by");
+            let mut targets = links.map(|link| rules::link_target(catalog, other.kind, link));
+            targets.any(|target| target.is_none_or(|target| target.kind == entry.kind))
         };
         let was_replaced =
             |other: &Entry<'_>| catalog.closure(*other).is_some_and(|it| it.superseded_by.as_deref() == Some(id));
@@ -179,11 +203,8 @@ impl Why {
         Ok(Self {
             replacements,
             replaces: catalog.of_kind(entry.kind).filter(was_replaced).map(view).collect(),
-            rests_on: views(&mut linked_ids(entry)),
-            cited_by: citing
-                .filter(|other| rules::links(*other).iter().any(|(field, to)| *to == id && *field != "superseded_by"))
-                .map(view)
-                .collect(),
+            rests_on: rests_on.map(view).collect(),
+            cited_by: citing.filter(cites_it).map(view).collect(),
             events: JourneyHistory::of(catalog.state, None)?.events.into_iter().filter(names_it).collect(),
             subject,
         })

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::catalog::Catalog;
 use crate::kinds::Kind;
 use crate::lists::some_of;
+use crate::rules;
 use crate::shape::document::{
     Basis, BuildGate, Challenge, Classification, GateStatus, Mode, Process, StartingPoint, View,
 };
@@ -68,7 +69,7 @@ impl Summary {
     pub(crate) fn of(catalog: &Catalog<'_>) -> Result<Self> {
         let state = catalog.state;
         let (process, gate): (Process, BuildGate) = (state.section()?, state.section()?);
-        let (evidence, assumptions) = (state.all::<Evidence>(Kind::Evidence), catalog.assumptions());
+        let (evidence, assumptions) = (state.all::<Evidence>(Kind::Evidence), rules::counted_assumptions(catalog));
         let with_status = |status| assumptions.iter().filter(move |it| it.status == status);
         let ids = |status| with_status(status).map(|it| it.id.0.clone()).collect();
         let first =

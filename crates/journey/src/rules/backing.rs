@@ -4,13 +4,13 @@ use super::breach::Breach;
 use crate::catalog::Catalog;
 use crate::kinds::Kind;
 use crate::shape::learning::{
-    Assumption, Evidence, EvidenceStatus, Experiment, ExperimentStatus, HypothesisStatus, Provenance,
+    Assumption, AssumptionStatus, Evidence, EvidenceStatus, Experiment, ExperimentStatus, HypothesisStatus, Prototype,
+    Provenance, RelationType,
 };
 
-/// Whether the evidence or experiment `id` can settle an assumption.
-pub(crate) fn is_backing(catalog: &Catalog<'_>, id: &str) -> bool {
-    let experiment = catalog.get(Kind::Experiment, id).and_then(|entry| entry.read::<Experiment>());
-    match experiment {
+/// Whether the evidence or experiment `id` can settle an assumption, one way or the other.
+pub(super) fn is_backing(catalog: &Catalog<'_>, id: &str) -> bool {
+    match experiment(catalog, id) {
         Some(Experiment { status, hypothesis_status, new_evidence_ids: found, .. }) => {
             status == ExperimentStatus::Complete
                 && hypothesis_status != HypothesisStatus::Inconclusive
@@ -20,9 +20,53 @@ pub(crate) fn is_backing(catalog: &Catalog<'_>, id: &str) -> bool {
     }
 }
 
+/// Whether `id` is backing that does not speak against the status of `assumption`.
+pub(crate) fn backs(catalog: &Catalog<'_>, id: &str, assumption: &Assumption) -> bool {
+    is_backing(catalog, id) && !speaks_against(catalog, id, assumption)
+}
+
+/// Whether the backing `id` rests on nothing but evidence of strength 0.
+pub(super) fn has_no_strength(catalog: &Catalog<'_>, id: &str) -> bool {
+    let ids = experiment(catalog, id).map_or_else(|| vec![id.to_owned()], |it| it.new_evidence_ids);
+    let mut counted = ids.iter().filter(|id| counts(catalog, id)).filter_map(|id| evidence(catalog, id));
+    !ids.is_empty() && counted.all(|it| it.evidence_strength.0 == 0)
+}
+
+fn speaks_against(catalog: &Catalog<'_>, id: &str, assumption: &Assumption) -> bool {
+    use HypothesisStatus::{Falsified, Supported, Weakened};
+    let (contrary_verdicts, contrary_relation): (&[_], _) = match assumption.status {
+        AssumptionStatus::Resolved => (&[Falsified, Weakened], RelationType::Contradicts),
+        AssumptionStatus::Falsified => (&[Supported], RelationType::Supports),
+        _ => return false,
+    };
+    let tested_it = |experiment: &Experiment| {
+        let prototype = catalog.get(Kind::Prototype, &experiment.prototype_id).and_then(|it| it.read::<Prototype>());
+        experiment.status == ExperimentStatus::Complete
+            && prototype.is_some_and(|it| it.critical_assumption_id == assumption.id)
+    };
+    let is_contrary = |it: &Experiment| contrary_verdicts.contains(&it.hypothesis_status) && tested_it(it);
+    if let Some(experiment) = experiment(catalog, id) {
+        return is_contrary(&experiment);
+    }
+    // What a falsifying experiment found must not resolve the assumption in the experiment's place.
+    let falsified_with_it =
+        |it: &Experiment| it.hypothesis_status == Falsified && it.new_evidence_ids.iter().any(|found| found == id);
+    let relations = evidence(catalog, id).and_then(|it| it.relations.0).unwrap_or_default();
+    relations.iter().any(|it| it.r#type == contrary_relation && it.target_id == *assumption.id)
+        || catalog.state.all::<Experiment>(Kind::Experiment).iter().any(|it| falsified_with_it(it) && is_contrary(it))
+}
+
+fn experiment(catalog: &Catalog<'_>, id: &str) -> Option<Experiment> {
+    catalog.get(Kind::Experiment, id)?.read()
+}
+
+fn evidence(catalog: &Catalog<'_>, id: &str) -> Option<Evidence> {
+    catalog.get(Kind::Evidence, id)?.read()
+}
+
 fn counts(catalog: &Catalog<'_>, id: &str) -> bool {
     use Provenance::{Assumption, DesignCouncil, Unknown};
-    catalog.get(Kind::Evidence, id).and_then(|entry| entry.read::<Evidence>()).is_some_and(|evidence| {
+    evidence(catalog, id).is_some_and(|evidence| {
         evidence.status == EvidenceStatus::Active
             && !super::evidence::lacks_consent(catalog, &evidence)
             && !evidence.provenance.is_synthetic()
@@ -31,14 +75,16 @@ fn counts(catalog: &Catalog<'_>, id: &str) -> bool {
 }
 
 pub(super) fn check(catalog: &Catalog<'_>, assumption: &Assumption) -> Option<Breach> {
-    let experiments = assumption.experiment_ids.iter().flat_map(|ids| ids.iter().map(String::as_str));
-    let mut linked = assumption.evidence_ids.iter().map(|id| &**id).chain(experiments);
-    Breach::when(
-        assumption.status.is_settled() && !linked.any(|id| is_backing(catalog, id)),
-        format!(
-            "{} needs active evidence or a complete experiment with a verdict; council, synthetic and assumed material does not count",
-            assumption.status
-        ),
+    let status = assumption.status;
+    if !status.is_settled() || assumption.linked_ids().any(|id| backs(catalog, id, assumption)) {
+        return None;
+    }
+    let cause = match assumption.linked_ids().find(|id| is_backing(catalog, id)) {
+        Some(contrary) => format!("{contrary} shows the opposite of {status} for this assumption"),
+        None => "council, synthetic and assumed material does not count".into(),
+    };
+    Some(Breach::new(
+        format!("{status} needs active evidence or a complete experiment with a verdict; {cause}"),
         "use `project-state journey assumption ID --status S` with --evidence-id or --experiment-id",
-    )
+    ))
 }

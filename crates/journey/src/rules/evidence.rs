@@ -86,6 +86,12 @@ pub(crate) fn lacks_consent(catalog: &Catalog<'_>, evidence: &Evidence) -> bool 
     participant.is_some_and(|it| matches!(it.consent_status, ConsentStatus::Declined | ConsentStatus::Withdrawn))
 }
 
+/// The evidence that is neither withdrawn nor superseded, and whose participant still consents.
+pub(crate) fn standing_evidence(catalog: &Catalog<'_>) -> Vec<Evidence> {
+    let current = catalog.of_kind(Kind::Evidence).filter(|entry| catalog.closure(*entry).is_none());
+    current.filter_map(|entry| entry.read()).filter(|evidence| !lacks_consent(catalog, evidence)).collect()
+}
+
 /// Whether an interview or an observation cites or repeats what the user contributed in a session.
 pub(super) fn contribution_in(catalog: &Catalog<'_>, entry: Entry<'_>) -> Option<Breach> {
     static SESSION_ID: Pattern = pattern!(r"(?i)\b(UC|PS)-[0-9]{3,}\b");

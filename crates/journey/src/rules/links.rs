@@ -44,11 +44,26 @@ pub(crate) fn links<'a>(entry: Entry<'a>) -> Vec<(&'a str, &'a str)> {
             // Any other `…_id` may belong to another system, unless it looks like one of ours.
             _ => !targets(field).is_empty() || ids::split(text).is_some(),
         };
-        if is_link && !text.is_empty() && Some(text) != entry.id {
+        // A study may have the id of the internal study that it names.
+        let is_own_id = Some(text) == entry.id && field != "internal_study_ref";
+        if is_link && !text.is_empty() && !is_own_id {
             links.push((field, text));
         }
     });
     links
+}
+
+/// The kinds that `field` may name in a record of the kind `from`.
+pub(crate) fn linked_kinds(from: Kind, field: &str) -> &'static [Kind] {
+    match (from, field) {
+        (Kind::DisclosureReview, "study_id") => &[Kind::InternalStudy],
+        _ => targets(field),
+    }
+}
+
+/// The record that a link in a record of the kind `from` means. A study and an internal study may share an id.
+pub(crate) fn link_target<'a>(catalog: &Catalog<'a>, from: Kind, (field, id): (&str, &str)) -> Option<Entry<'a>> {
+    linked_kinds(from, field).iter().find_map(|kind| catalog.get(*kind, id)).or_else(|| catalog.find(id).ok())
 }
 
 pub(super) fn check(catalog: &Catalog<'_>, entry: Entry<'_>) -> Vec<Breach> {
@@ -64,7 +79,9 @@ pub(super) fn check(catalog: &Catalog<'_>, entry: Entry<'_>) -> Vec<Breach> {
         Breach::when(
             !resolves,
             format!("{subject} names {id}, and the journey has no such {noun}"),
-            &format!("`project-state journey list {kind}` shows the ids; `journey add {kind}` makes one"),
+            &format!(
+                "`project-state journey list {kind}` shows the ids; `journey add {kind} --help` says how to make one"
+            ),
         )
     };
     links(entry).into_iter().filter_map(dangling).collect()

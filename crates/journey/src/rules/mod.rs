@@ -6,12 +6,14 @@ mod breach;
 mod evidence;
 mod inquiry;
 mod links;
+mod risk;
 pub(crate) mod secrets;
 
-pub(crate) use self::backing::is_backing;
+pub(crate) use self::backing::backs;
 use self::breach::Breach;
-pub(crate) use self::evidence::lacks_consent;
-pub(crate) use self::links::links;
+pub(crate) use self::evidence::{lacks_consent, standing_evidence};
+pub(crate) use self::links::{link_target, linked_kinds, links};
+pub(crate) use self::risk::{counted_assumptions, has_left_the_counts, risk_warnings};
 use crate::catalog::{Catalog, Entry};
 use crate::kinds::Kind;
 

@@ -210,6 +210,20 @@ impl Evidence {
     }
 }
 
+impl Assumption {
+    /// Whether it is a high risk that is open, or whose test has not ended.
+    pub(crate) fn is_unsettled_high_risk(&self) -> bool {
+        self.status == AssumptionStatus::OpenHighRisk
+            || self.status == AssumptionStatus::Testing && self.risk == Level::High
+    }
+
+    /// The evidence and the experiments that it links to.
+    pub(crate) fn linked_ids(&self) -> impl Iterator<Item = &str> {
+        let experiments = self.experiment_ids.iter().flat_map(|ids| ids.iter().map(String::as_str));
+        self.evidence_ids.iter().map(|id| &**id).chain(experiments)
+    }
+}
+
 impl AssumptionStatus {
     pub(crate) fn is_settled(self) -> bool {
         matches!(self, Self::Resolved | Self::Falsified)

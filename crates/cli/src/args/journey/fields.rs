@@ -17,6 +17,7 @@ const FIELD: &str = "field:";
 pub(super) struct AddArgs {
     pub(super) kind: Kind,
     pub(super) given: Given,
+    pub(super) wants_template: bool,
 }
 
 #[derive(Debug)]
@@ -81,13 +82,13 @@ fn flag(field: &Field) -> Arg {
     if field.holds == FieldType::Boolean { arg.num_args(0..=1).default_missing_value("true") } else { arg }
 }
 
-fn describe(field: &Field) -> String {
+fn describe(kind: Kind, field: &Field) -> String {
     let remarks = [
         field.is_required.then(|| "required".into()),
         field.is_list.then(|| "repeat for more".into()),
-        (field.name == "id").then(|| "default: the next".into()),
         (!field.words.is_empty()).then(|| format!("one of {}", field.words.join(", "))),
         (!field.keys.is_empty()).then(|| format!("needs {}", field.keys.join(", "))),
+        kind.default_of(&field.name).map(|default| format!("default: {default}")),
     ];
     remarks.into_iter().flatten().collect::<Vec<String>>().join("; ")
 }
@@ -96,9 +97,15 @@ fn describe(field: &Field) -> String {
 fn with_fields(command: Command) -> Command {
     let Ok(kind) = command.get_name().parse::<Kind>() else { return command };
     let fields = kind.fields();
-    let flags = fields.iter().map(|field| flag(field).help(describe(field)));
-    let example = format!("Example: project-state journey add {kind} < {kind}.json");
-    with_sources(command).args(flags).after_help(example)
+    let flags: Vec<Arg> = fields.iter().map(|field| flag(field).help(describe(kind, field))).collect();
+    let template = Arg::new("template").long("template").action(ArgAction::SetTrue).display_order(92);
+    let template = template.conflicts_with_all(flags.iter().map(Arg::get_id)).conflicts_with_all(["set", "file"]);
+    let example = format!(
+        "Save the output of --template as {kind}.json, replace each <placeholder>, and check the other values.\n\n\
+         Example: project-state journey add {kind} < {kind}.json"
+    );
+    let template = template.help("Print an example as JSON, and store nothing");
+    with_sources(command).args(flags).arg(template).after_help(example)
 }
 
 impl Args for AddArgs {
@@ -120,8 +127,9 @@ impl Args for AddArgs {
 
 impl FromArgMatches for AddArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let chosen = matches.subcommand().and_then(|(name, matches)| Some((name.parse().ok()?, Given::from(matches))));
-        chosen.map(|(kind, given)| Self { kind, given }).ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))
+        let chosen = matches.subcommand().and_then(|(name, matches)| Some((name.parse().ok()?, matches)));
+        let (kind, matches) = chosen.ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
+        Ok(Self { kind, given: Given::from(matches), wants_template: matches.get_flag("template") })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -18,6 +18,18 @@ use self::records::RecordCommand;
 use super::Format;
 use crate::input::Source;
 
+/// The end of `journey --help`.
+pub(super) const FIRST_STEPS: &str = "\
+To record a first interview, each after `project-state journey`:
+  init --name NAME --prompt \"the challenge\"
+  add study --template > study.json
+  add study --file study.json    (once you have filled it in)
+  add participant --study-id STUDY-001 --participant-type HUMAN --consent-status consented
+  add-evidence --claim \"what you heard\" --provenance HUMAN_INTERVIEW --confidence 0.7 --strength 3 \\
+      --source-ref \"your notes\" --study-id STUDY-001 --participant-id P-001
+
+Example: project-state journey show";
+
 #[derive(Debug, Args)]
 pub(crate) struct JourneyArgs {
     #[command(subcommand)]

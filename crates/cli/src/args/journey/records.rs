@@ -12,7 +12,7 @@ use crate::input::Source;
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
 pub(super) enum RecordCommand {
-    /// Add a record of any kind, from flags or from JSON on standard input
+    /// Add a record of any kind, from flags or from JSON on standard input; `add KIND --template` prints an example
     #[command(after_help = "Example: project-state journey add need --statement \"Know before driving to the pier\"")]
     Add(AddArgs),
     /// Add a piece of evidence
@@ -32,19 +32,19 @@ pub(super) enum RecordCommand {
         /// Up to 5 for people and authoritative research, 2 for an inference from research, and 0 for the rest
         #[arg(long, allow_negative_numbers = true)]
         strength: i64,
-        /// Where it can be looked up; repeat for more
+        /// Where it can be looked up, which people and authoritative research need; repeat for more
         #[arg(long, value_name = "TEXT")]
         source_ref: Vec<String>,
         /// Whom or what it holds for
         #[arg(long, value_name = "TEXT")]
         scope: Option<String>,
-        /// The study; an interview needs one
+        /// The study, from `journey add study`; an interview needs one
         #[arg(long, value_name = "ID")]
         study_id: Option<String>,
-        /// The participant; human evidence needs one
+        /// The participant, from `journey add participant`; human evidence needs one
         #[arg(long, value_name = "ID")]
         participant_id: Option<String>,
-        /// Their own words
+        /// Their own words; needs --consent-allows-quote
         #[arg(long, value_name = "TEXT")]
         excerpt: Option<String>,
         /// They agreed to be quoted
@@ -103,7 +103,7 @@ pub(super) enum RecordCommand {
         /// The newer one, of the same kind
         #[arg(long, value_name = "ID")]
         by: String,
-        /// The records that changed your mind
+        /// The records that changed your mind. Without evidence or an experiment among them, a HIGH risk stays open
         #[arg(long, value_name = "ID", num_args = 1.., required = true)]
         because: Vec<String>,
     },
@@ -116,11 +116,11 @@ pub(super) enum RecordCommand {
         #[arg(long, value_name = "TEXT")]
         reason: String,
     },
-    /// The records of one kind, superseded and retired ones too
+    /// The records of one kind or of all, superseded and retired ones too
     #[command(after_help = "Example: project-state journey list assumptions --status TESTING")]
     List {
-        /// A kind that `add` takes; or artifact, session, prompt, contribution, guidance or adaptation
-        kind: Kind,
+        /// A kind that `add` takes; or artifact, session, prompt, contribution, guidance or adaptation [default: all]
+        kind: Option<Kind>,
         /// Only those with this status
         #[arg(long)]
         status: Option<String>,
@@ -136,9 +136,11 @@ pub(super) enum RecordCommand {
 impl RecordCommand {
     pub(super) fn message(self, source: &Source, request: impl FnOnce(Change) -> Request) -> Result<Request> {
         Ok(request(match self {
-            Self::List { kind, status } => return Ok(Request::List { kind, status }),
+            Self::List { kind: Some(kind), status } => return Ok(Request::List { kind, status }),
+            Self::List { kind: None, status } => return Ok(Request::ListAll { status }),
             Self::Get { id } => return Ok(Request::Get { id }),
-            Self::Add(AddArgs { kind, given }) => Change::Add { kind, draft: given.draft(source)? },
+            Self::Add(AddArgs { kind, wants_template: true, .. }) => return Ok(Request::Template { kind }),
+            Self::Add(AddArgs { kind, given, .. }) => Change::Add { kind, draft: given.draft(source)? },
             Self::AddEvidence {
                 claim,
                 provenance,
