@@ -28,5 +28,6 @@ mod set_up;
 mod shared_store;
 mod support;
 mod tampering;
+mod trackers;
 mod watch;
 mod work;

@@ -32,8 +32,8 @@ impl Ledger for Cards {
         "cards"
     }
 
-    fn side_files(&self) -> &'static [&'static str] {
-        &[CONFIG]
+    fn side_files(&self, _: &Sources) -> Vec<String> {
+        vec![CONFIG.into()]
     }
 
     fn files(&self, _: &Sources) -> Vec<Pattern> {

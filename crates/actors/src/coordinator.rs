@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
-use project_state_base::{Code, Result};
+use project_state_base::{Code, Error, Result};
 use project_state_coordination::{CoordinationService, OtherLayers, Request, Response, changed_files};
 use project_state_journey::Summary;
 use project_state_projector::View;
 
 use crate::call::{Call, Traced};
+use crate::exports::export_problems;
 use crate::journey::{GetSummary, JourneyActor};
 use crate::messages::{Changes, Verify};
 use crate::project::Project;
@@ -94,6 +95,10 @@ impl OtherLayers for Peers {
 
     fn journey(&self) -> Result<Option<Summary>> {
         self.journey.ask(self.call.with(GetSummary)).blocking_send().map_err(undelivered)
+    }
+
+    fn ledger_problems(&self) -> Vec<Error> {
+        export_problems(&self.project)
     }
 
     fn warn(&self, code: Code, message: String) {

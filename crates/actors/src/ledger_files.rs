@@ -1,12 +1,13 @@
 //! Finds the ledgers on disk, and reads or hashes them.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use project_state_base::{Code, Digest, Error, Place, Result, SourceHash, both, limits};
 use project_state_ledgers::observations::ACTIVE_PATH;
-use project_state_ledgers::{Catalog, FolderEntry, Found, Layout, Source, Sources};
+use project_state_ledgers::{Catalog, FolderEntry, Found, Layout, Part, Source, Sources};
 use project_state_storage::cache::{Cache, CacheKind};
 use project_state_storage::disk;
 use project_state_storage::pages::{self, Pages};
@@ -20,7 +21,8 @@ const MANY_FILES: usize = 64;
 /// Where one project's ledgers are, by its side files as they were a moment ago.
 pub(crate) struct LedgerFiles<'a> {
     root: &'a Path,
-    side_files: Vec<Source>,
+    pub(crate) side_files: Sources,
+    unreadable: Vec<(String, Error)>,
     pub(crate) layout: Layout,
 }
 
@@ -33,17 +35,26 @@ pub(crate) struct Taken<T> {
 }
 
 impl<'a> LedgerFiles<'a> {
-    pub(crate) fn locate(root: &'a Path, catalog: &Catalog) -> Result<Self> {
-        let side_files = catalog.side_files().filter_map(|path| read_file(root, path).transpose());
-        let side_files: Sources = side_files.collect::<Result<_>>()?;
-        Ok(Self { root, layout: catalog.layout(&side_files), side_files: side_files.into_iter().collect() })
+    pub(crate) fn locate(root: &'a Path, catalog: &Catalog) -> Self {
+        let mut side_files = Sources::default();
+        let mut unreadable = Vec::new();
+        let mut tried = HashSet::new();
+        while let Some(path) = catalog.side_files(&side_files).into_iter().find(|path| !tried.contains(path)) {
+            match read_file(root, &path) {
+                Ok(file) => side_files = side_files.into_iter().chain(file).collect(),
+                Err(error) => unreadable.push((path.clone(), error)),
+            }
+            tried.insert(path);
+        }
+        Self { root, layout: catalog.layout(&side_files), side_files, unreadable }
     }
 
+    /// A side file that cannot be read is an error only where its ledger exists.
     pub(crate) fn find(&self) -> Result<Found> {
-        self.layout.find(|folder| {
-            let entries = disk::entries(&self.root.join(folder)).map_err(unreadable(folder))?;
-            Ok(entries.into_iter().map(|(name, is_folder)| FolderEntry::new(name, is_folder)).collect())
-        })
+        let found = self.layout.find(|folder| list(self.root, folder))?;
+        let mut in_use = self.layout.parts().iter().filter(|part| found.files.iter().any(|it| part.declares_in(it)));
+        let error_of = |part: &Part| self.unreadable.iter().find(|(path, _)| part.has_side_file(path));
+        in_use.find_map(error_of).map_or(Ok(found), |(_, error)| Err(error.clone()))
     }
 
     /// Every source with its bytes, to build from.
@@ -56,7 +67,7 @@ impl<'a> LedgerFiles<'a> {
             };
             Ok(Source::hashed(path, bytes, hash))
         })?;
-        taken.files.extend_from_slice(&self.side_files);
+        taken.files.extend(self.side_files.iter().cloned());
         Ok(taken)
     }
 
@@ -103,6 +114,11 @@ impl<'a> LedgerFiles<'a> {
         let bytes = taken.iter().map(|(size, _)| size).sum();
         Ok(Taken { files: taken.into_iter().map(|(_, file)| file).collect(), bytes, observations_error })
     }
+}
+
+pub(crate) fn list(root: &Path, folder: &str) -> Result<Vec<FolderEntry>> {
+    let entries = disk::entries(&root.join(folder)).map_err(unreadable(folder))?;
+    Ok(entries.into_iter().map(|(name, is_folder)| FolderEntry::new(name, is_folder)).collect())
 }
 
 fn cached_sha256(cache: &Cache, checksum: Digest, work_out: impl FnOnce() -> io::Result<Digest>) -> io::Result<Digest> {

@@ -8,6 +8,7 @@ mod bus;
 mod caches;
 mod call;
 mod coordinator;
+mod exports;
 mod journey;
 mod ledger_claim;
 mod ledger_files;

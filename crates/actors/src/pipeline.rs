@@ -162,8 +162,7 @@ impl Pipeline {
     /// Whether the file at `path`, in full or from the root, is one of the project's ledgers.
     pub fn is_ledger(&self, path: &str) -> bool {
         let path = self.project.relative(path);
-        // A side file that cannot be read is for the reconcile to report.
-        self.project.ledger_files().map_or(true, |files| files.layout.is_source(path.trim_start_matches("./")))
+        self.project.ledger_files().layout.is_source(path.trim_start_matches("./"))
     }
 
     async fn audit(&self, call: &Call) -> Result<Audit> {

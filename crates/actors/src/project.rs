@@ -81,7 +81,7 @@ impl Project {
         inside.map_or_else(|| path.into(), |inside| inside.to_string_lossy().into_owned())
     }
 
-    pub(crate) fn ledger_files(&self) -> Result<LedgerFiles<'_>> {
+    pub(crate) fn ledger_files(&self) -> LedgerFiles<'_> {
         LedgerFiles::locate(&self.root, &self.catalog)
     }
 
@@ -92,6 +92,6 @@ impl Project {
 
 /// Observations are no sign of a root, since any tool that runs in a subfolder can leave them there.
 fn is_root(folder: &Path, catalog: &Catalog) -> bool {
-    let find_ledgers = || LedgerFiles::locate(folder, catalog)?.find();
+    let find_ledgers = || LedgerFiles::locate(folder, catalog).find();
     MARKERS.iter().any(|marker| folder.join(marker).exists()) || find_ledgers().is_ok_and(|it| !it.files.is_empty())
 }

@@ -16,19 +16,19 @@ pub(crate) struct Ledgers {
 }
 
 pub(crate) fn read_ledgers(project: &Project, stage: Stage) -> Result<Ledgers> {
-    let ledgers = project.ledger_files().and_then(|files| {
-        let sources = record(&stage, files.read(project.store.cache().as_ref())?);
+    let files = project.ledger_files();
+    let ledgers = files.read(project.store.cache().as_ref()).map(|taken| {
+        let sources: Sources = record(&stage, taken).into_iter().collect();
         let inventory = files.layout.inventory(sources.iter().map(Source::hash));
-        Ok(Ledgers { sources: sources.into_iter().collect(), layout: files.layout, inventory })
+        Ledgers { sources, layout: files.layout, inventory }
     });
     stage.finish(ledgers)
 }
 
 pub(crate) fn hash_ledgers(project: &Project, stage: Stage) -> Result<Inventory> {
-    let inventory = project.ledger_files().and_then(|files| {
-        let hashes = record(&stage, files.hash(project.store.cache().as_ref())?);
-        Ok(files.layout.inventory(hashes))
-    });
+    let files = project.ledger_files();
+    let inventory =
+        files.hash(project.store.cache().as_ref()).map(|taken| files.layout.inventory(record(&stage, taken)));
     stage.finish(inventory)
 }
 

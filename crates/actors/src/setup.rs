@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kameo::message::{Context, Message};
-use project_state_base::{Checkup, Error, Result};
+use project_state_base::{Checkup, Code, Error, Result};
 use project_state_ledgers::observations;
 use project_state_projector::{View, health};
 use project_state_setup::{Init, Installation, examine};
@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::call::Traced;
+use crate::exports::export_problems;
 use crate::observer::files::WRITE_LOCK;
 use crate::project::Project;
 use crate::reading::hash_ledgers;
@@ -66,10 +67,18 @@ impl Message<Examine> for SetupActor {
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
         let Project { root, store: folder, .. } = &*self.project;
-        let ledgers = match &view {
+        let mut ledgers = match &view {
             Ok(view) => health::findings(view.as_ref())?,
             Err(error) => Checkup::of_problems(Some(error.clone()).filter(|error| !store.contains(error))),
         };
+        for problem in export_problems(&self.project).into_iter().filter(|it| view.as_ref().err() != Some(it)) {
+            if problem.code == Code::ExportBehind {
+                ledgers.notes.push(problem);
+            } else {
+                ledgers.notes.retain(|note| note.code != Code::LedgerMissing);
+                ledgers.problems.push(problem);
+            }
+        }
         let paths = view.ok().flatten().map(|view| health::missing_paths(&view, |path| root.join(path).exists()));
         let locks = folder.held_locks().into_iter().chain(self.project.folder(observations::FOLDER).held(WRITE_LOCK));
         let checks = [

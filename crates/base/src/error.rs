@@ -127,6 +127,8 @@ pub enum Code {
     OutputFailed,
     /// A fault in project-state itself.
     Internal,
+    /// A ledger is an export, and its tool's database has been written since.
+    ExportBehind,
 }
 
 impl fmt::Display for Code {

@@ -34,9 +34,9 @@ impl Catalog {
         self
     }
 
-    /// The paths of the files that [`Self::layout`] needs.
-    pub fn side_files(&self) -> impl Iterator<Item = &'static str> {
-        self.0.iter().flat_map(|ledger| ledger.side_files()).copied()
+    /// The paths of the files that [`Self::layout`] needs, as far as those already `found` tell.
+    pub fn side_files(&self, found: &Sources) -> Vec<String> {
+        self.0.iter().flat_map(|ledger| ledger.side_files(found)).collect()
     }
 
     /// Where each format's files are in a project that has these `side_files`.

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use project_state_base::Result;
 use project_state_base::canonical::Json;
+use project_state_base::{Result, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Entity, EntryPoint, Finding, Kind, Modifier, Origin, SourceEntry, Stage, Status, UnknownWord, Uri};
+use crate::model::{
+    Entity, EntryPoint, Finding, Kind, Modifier, Origin, SourceEntry, Stage, Status, UnknownWord, Uri, Withheld,
+};
 use crate::source::Source;
 use crate::yaml::{Document, Record};
 
@@ -109,9 +111,11 @@ pub struct Declared {
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Entity")]
 struct EveryField {
+    assignee: Option<String>,
     blocked_by: Vec<Uri>,
     blocking: Vec<Uri>,
     calls: Vec<Uri>,
+    deferred_until: Option<Timestamp>,
     descriptive: bool,
     detail: Json,
     entity_uuid: Option<String>,
@@ -134,6 +138,7 @@ struct EveryField {
     unresolved: Vec<String>,
     uri: Uri,
     visual_refs: Vec<Uri>,
+    withheld: Option<Withheld>,
 }
 
 impl Declared {
@@ -153,12 +158,14 @@ pub struct Reference {
     pub target: String,
     /// Where it is written.
     pub origin: Origin,
+    /// Whether a sound ledger can lack the target, which makes that a warning.
+    pub may_dangle: bool,
 }
 
 impl Reference {
     /// A reference to `target` that is written at `origin`.
     pub fn new(relation: Relation, target: impl Into<String>, origin: Origin) -> Self {
-        Self { relation, target: target.into(), origin }
+        Self { relation, target: target.into(), origin, may_dangle: false }
     }
 }
 

@@ -76,6 +76,9 @@ impl Declared {
             source_ledger: origin.path,
             source_jsonpointer: origin.jsonpointer.as_deref().unwrap_or_default().into(),
             descriptive: false,
+            assignee: None,
+            deferred_until: None,
+            withheld: None,
             detail,
             test_count,
             status: Status::Planned,
@@ -136,7 +139,7 @@ pub(crate) fn references(record: &Record<'_>, key: &str, relation: Relation) -> 
     };
     let mut references = Vec::new();
     for item in items.into_iter().filter(|item| **item != Node::Null) {
-        let reference = |target: &str| Reference { relation, target: target.into(), origin: field.origin_of(item) };
+        let reference = |target: &str| Reference::new(relation, target, field.origin_of(item));
         if let Some(names) = item.spelling() {
             references.extend(split_names(&names).map(reference));
         } else {

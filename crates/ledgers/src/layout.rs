@@ -2,7 +2,7 @@
 
 use project_state_base::{Code, Digest, Error, Place, Provenance, Result, SourceHash, limits};
 
-use crate::ledger::Ledger;
+use crate::ledger::{Database, Ledger};
 use crate::observations::ACTIVE_PATH;
 use crate::pattern::{FolderEntry, Found, Pattern};
 use crate::source::{Sources, provenance};
@@ -16,10 +16,11 @@ pub struct Layout {
 }
 
 /// One format's paths.
-pub(crate) struct Part {
+pub struct Part {
     pub(crate) ledger: &'static dyn Ledger,
     files: Vec<Pattern>,
     side_files: Vec<Pattern>,
+    database: Option<Database>,
 }
 
 /// The hashes of a project's sources, as they are recorded.
@@ -54,12 +55,19 @@ impl Inventory {
 }
 
 impl Part {
-    pub(crate) fn declares_in(&self, path: &str) -> bool {
+    /// The store that its files are an export of.
+    pub fn database(&self) -> Option<&Database> {
+        self.database.as_ref()
+    }
+
+    /// Whether the file at `path` is one that it declares things in.
+    pub fn declares_in(&self, path: &str) -> bool {
         self.files.iter().any(|pattern| pattern.matches(path))
     }
 
-    pub(crate) fn has_side_file(&self, path: &str) -> bool {
-        self.ledger.side_files().contains(&path)
+    /// Whether the file at `path` is one of its side files, and no more than that.
+    pub fn has_side_file(&self, path: &str) -> bool {
+        self.side_files.iter().any(|side_file| side_file.as_str() == path) && !self.declares_in(path)
     }
 
     /// The one entry that stands for all of `files`, which are sorted.
@@ -78,7 +86,8 @@ impl Layout {
         let part = |ledger: &&'static dyn Ledger| Part {
             ledger: *ledger,
             files: ledger.files(side_files),
-            side_files: ledger.side_files().iter().map(|path| Pattern::path(path)).collect(),
+            side_files: ledger.side_files(side_files).iter().map(|path| Pattern::path(path)).collect(),
+            database: ledger.database(side_files),
         };
         Self { parts: ledgers.iter().map(part).collect() }
     }
@@ -89,10 +98,15 @@ impl Layout {
         let mut found = Found::default();
         for part in &self.parts {
             part.files.iter().try_for_each(|pattern| pattern.find(&list, &mut found))?;
-            let side_folders = part.ledger.side_files().iter().filter_map(|path| path.rsplit_once('/'));
+            let side_folders = part.side_files.iter().filter_map(|path| path.as_str().rsplit_once('/'));
             found.folders.extend(side_folders.map(|(folder, _)| folder.to_owned()));
         }
         Ok(found)
+    }
+
+    /// Each format's paths, in order of precedence.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
     }
 
     /// The format that reads the file at `path`.
@@ -121,7 +135,8 @@ impl Layout {
 
     /// Groups the hashes of the files that were found. A side file counts only beside its ledger.
     pub fn inventory(&self, hashes: impl IntoIterator<Item = SourceHash>) -> Inventory {
-        let hashes = provenance(hashes).sources;
+        let mut hashes = provenance(hashes).sources;
+        hashes.dedup_by(|a, b| a.path == b.path);
         let mut listed = Vec::from_iter(hashes.iter().find(|file| file.path == ACTIVE_PATH).cloned());
         let mut summary = listed.clone();
         let mut has_ledgers = false;

@@ -16,9 +16,9 @@ pub trait Ledger: Sync {
     fn name(&self) -> &'static str;
 
     /// The paths of the files that declare nothing but change how the others are found or read,
-    /// such as a tool's config.
-    fn side_files(&self) -> &'static [&'static str] {
-        &[]
+    /// such as a tool's config. One may lead to another, so this is asked again with those that were `found`.
+    fn side_files(&self, _found: &Sources) -> Vec<String> {
+        Vec::new()
     }
 
     /// The files that declare things. `side_files` holds those of [`Self::side_files`] that exist.
@@ -39,6 +39,11 @@ pub trait Ledger: Sync {
         Ok(None)
     }
 
+    /// Where the tool keeps its real data, if the ledger is only an export of that.
+    fn database(&self, _side_files: &Sources) -> Option<Database> {
+        None
+    }
+
     /// The limit on the size of each of its files.
     fn most_bytes(&self) -> u64 {
         limits::FILE_BYTES
@@ -54,6 +59,20 @@ pub trait Ledger: Sync {
     fn files_for(&self, _uri: &Uri) -> Vec<String> {
         Vec::new()
     }
+}
+
+/// A tool's own store, which its ledger can be missing from or behind.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Database {
+    /// Its files. The newest of them tells when it was last written.
+    pub files: Vec<Pattern>,
+    /// The usual path of the export.
+    pub export: String,
+    /// Why there is no export, where the tool is in use and there is none.
+    pub why_missing: String,
+    /// How to write the export.
+    pub next_step: &'static str,
 }
 
 /// What it takes to close an item.

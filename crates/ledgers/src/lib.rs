@@ -21,8 +21,8 @@ mod source;
 mod yaml;
 
 pub use catalog::Catalog;
-pub use layout::{Inventory, Layout};
-pub use ledger::{Closing, Context, Ledger};
+pub use layout::{Inventory, Layout, Part};
+pub use ledger::{Closing, Context, Database, Ledger};
 pub use parsing::{Parsed, ParsedLedgers};
 pub use pattern::{FolderEntry, Found, Pattern};
 pub use source::{GENERATED_BY, Source, Sources, provenance};

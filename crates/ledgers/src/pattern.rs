@@ -82,6 +82,12 @@ impl Pattern {
         Self { text: path.into(), segments: path.split('/').map(|name| Segment::Name(name.into())).collect() }
     }
 
+    /// The files that `glob` matches in the one folder at `path`.
+    pub fn under(path: &str, glob: &str) -> Self {
+        let segments = Self::path(path).segments.into_iter().chain(Self::glob(glob).segments).collect();
+        Self { text: join(path, glob), segments }
+    }
+
     pub(crate) fn as_str(&self) -> &str {
         &self.text
     }
@@ -96,12 +102,13 @@ impl Pattern {
     }
 
     /// Adds its matches to `found`. `list` gives nothing for a folder that does not exist.
-    pub(crate) fn find(&self, list: &impl Fn(&str) -> Result<Vec<FolderEntry>>, found: &mut Found) -> Result<()> {
+    pub fn find(&self, list: &impl Fn(&str) -> Result<Vec<FolderEntry>>, found: &mut Found) -> Result<()> {
         let mut pending = vec![(String::new(), 0)];
         while let Some((folder, position)) = pending.pop() {
             let Some(segment) = self.segments.get(position) else { continue };
             let is_last = position + 1 == self.segments.len();
-            let inside = |name: &str| join(&folder, name);
+            // An empty first name is the root of a full path.
+            let inside = |name: &str| if position == 0 && name.is_empty() { "/".into() } else { join(&folder, name) };
             found.folders.insert(folder.clone());
             match segment {
                 Segment::Name(name) if !is_last => pending.push((inside(name), position + 1)),
@@ -148,7 +155,7 @@ impl Pattern {
 }
 
 fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
+    if folder.is_empty() || folder.ends_with('/') { format!("{folder}{name}") } else { format!("{folder}/{name}") }
 }
 
 #[cfg(test)]

@@ -94,7 +94,8 @@ impl Sources {
         self.0.get(position)
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Source> {
+    /// Each source, by path.
+    pub fn iter(&self) -> impl Iterator<Item = &Source> {
         self.0.iter()
     }
 }
@@ -103,6 +104,7 @@ impl FromIterator<Source> for Sources {
     fn from_iter<I: IntoIterator<Item = Source>>(sources: I) -> Self {
         let mut sources: Vec<_> = sources.into_iter().collect();
         sources.sort_by(|a, b| a.path.cmp(&b.path));
+        sources.dedup_by(|a, b| a.path == b.path);
         Self(sources)
     }
 }

@@ -27,12 +27,14 @@ impl Draft {
         let needs = Graph::new(&linkage.topology, &[List::Needs], &[]);
         let groups = needs.groups();
         findings.extend(derive::cycle_findings(&linkage, &groups, &lines));
+        let (next_buildable, deferred) = derive::next_buildable(&linkage, &needs, &groups);
         Ok(Self(Projection {
             schema: Schema::V1,
             generated_by: GENERATED_BY.into(),
             generated_from: sources,
             build_order: derive::build_order(&linkage, &needs, &groups),
-            next_buildable: derive::next_buildable(&linkage, &needs, &groups),
+            next_buildable,
+            deferred,
             orphans: derive::orphans(&linkage, &bound)?,
             by_status: derive::by_status(&entities),
             observations: Vec::new(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use project_state_base::{Code, Digest, Error, Result, SourceEntry, both, canonical};
+use project_state_base::{Code, Digest, Error, Result, SourceEntry, Timestamp, both, canonical};
 use project_state_storage::seal::{Content, Excerpts};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,7 @@ pub struct Index {
     /// Where each entity starts in the list of them. One byte lies between it and the next.
     entity_bounds: Numbers,
     renames: BTreeMap<Uri, Uri>,
+    /// With the work that is deferred to a date.
     buildable: Numbers,
     waiting_chains: Numbers,
     finding_counts: FindingCounts,
@@ -71,7 +72,14 @@ impl Index {
     }
 
     fn new(projection: &Projection, topology: Topology, entity_bounds: Numbers) -> Self {
-        let offered = || projection.next_buildable.iter();
+        let mut undated = projection.next_buildable.iter();
+        let mut rows = Vec::new();
+        for deferred in &projection.deferred {
+            rows.extend(undated.by_ref().take(deferred.rank.saturating_sub(rows.len())));
+            rows.push(&deferred.row);
+        }
+        rows.extend(undated);
+        let offered = || rows.iter();
         let blocking = projection.findings.iter().filter(|finding| finding.severity == Severity::Blocking).count();
         Self {
             entity_bounds,
@@ -141,6 +149,13 @@ impl View {
         Self::of(parse_projection(text)?)
     }
 
+    /// The projection as it stands at `now`, when some deferrals may have ended. Its id stays the same.
+    #[must_use]
+    pub fn as_of(mut self, now: Timestamp) -> Self {
+        self.index.topology.end_deferrals(now);
+        self
+    }
+
     /// Its content hash.
     pub fn id(&self) -> Digest {
         self.id
@@ -174,13 +189,15 @@ impl View {
 
     /// All that the projection says of `node`.
     pub fn entity(&self, node: Node<'_>) -> Result<Entity> {
-        self.fields(node.position)
+        Ok(Entity { modifier: node.modifier, deferred_until: node.deferred_until, ..self.fields(node.position)? })
     }
 
     /// The work that can start now, most urgent first.
     pub fn buildable(&self) -> impl ExactSizeIterator<Item = (Node<'_>, Buildable)> {
-        (0..self.index.buildable.len()).map(|place| {
-            let node = self.topology().node(self.index.buildable.get(place));
+        let node = |place: usize| self.topology().node(self.index.buildable.get(place));
+        let places = Vec::from_iter((0..self.index.buildable.len()).filter(|it| node(*it).deferred_until.is_none()));
+        places.into_iter().map(move |place| {
+            let node = node(place);
             let waiting_chain = self.index.waiting_chains.get(place) as u32;
             (node, Buildable { uri: node.uri(), status: node.status, waiting_chain })
         })

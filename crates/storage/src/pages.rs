@@ -43,6 +43,13 @@ pub fn checksum_of(bytes: &[u8]) -> Digest {
     checksum(&bytes.chunks(PAGE).map(blake3::hash).collect::<Vec<_>>())
 }
 
+impl disk::Folder {
+    /// Checksums `name`, if it exists, and keeps it open for reading in parts.
+    pub fn scan(&self, name: &str) -> project_state_base::Result<Option<Pages>> {
+        self.read_with(name, Pages::scan)
+    }
+}
+
 impl Pages {
     /// Bytes that are in memory anyway.
     pub(crate) fn of(bytes: Vec<u8>) -> Self {

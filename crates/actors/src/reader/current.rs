@@ -4,8 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use kameo::message::{Context, Message};
-use project_state_base::Code;
-use project_state_base::Result;
+use project_state_base::{Code, Result, Timestamp};
 use project_state_projector::View;
 use project_state_projector::query::Answer;
 use project_state_storage::seal::Sealed;
@@ -78,15 +77,16 @@ impl Message<Traced<GetPromoted>> for Reader {
 
 impl Reader {
     async fn current(&self, call: &Call, found: Unvalidated, self_heal: bool) -> Result<Current> {
-        match self.stored(call, found, self_heal).await {
+        let current = match self.stored(call, found, self_heal).await {
             Err(error) if self_heal && is_about_the_store(error.code) => {
                 call.notify(error.code, format!("answered from memory, with nothing stored: {error}"));
                 let ledgers = read_ledgers(&self.project, call.stage("read"))?;
                 let view = self.projector.ask(call.with(ProjectInMemory(ledgers))).await.map_err(undelivered)?;
-                Ok(Current { view, source: ViewSource::Memory })
+                Current { view, source: ViewSource::Memory }
             }
-            stored => stored,
-        }
+            stored => stored?,
+        };
+        Ok(Current { view: current.view.as_of(Timestamp::now()), ..current })
     }
 
     async fn stored(&self, call: &Call, found: Unvalidated, self_heal: bool) -> Result<Current> {

@@ -20,6 +20,7 @@ use tokio::task::JoinHandle;
 
 pub(crate) use self::current::{CurrentIfAny, GetPromoted};
 use crate::call::Call;
+use crate::exports::export_problems;
 use crate::messages::Reconcile;
 use crate::project::Project;
 use crate::projector::{Build, Built, Projector};
@@ -93,6 +94,9 @@ impl Reader {
     /// Fails without enough ledgers, and on tampering unless this is the command that `recovers` from it.
     async fn validate(&self, call: &Call, found: Unvalidated, recovers: bool) -> Result<Validated> {
         if let Err(missing) = found.inventory.require_enough() {
+            if let Some(no_export) = export_problems(&self.project).into_iter().next() {
+                return Err(no_export);
+            }
             // A folder that nothing marks as a project is not ours to write in.
             if self.project.is_marked {
                 call.observe(Report::of_incident(Observation::missing_map(&missing))).await;

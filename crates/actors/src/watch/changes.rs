@@ -70,10 +70,9 @@ impl Changes {
         let mut holders = vec![PathBuf::from(TransitionRequest::FOLDER)];
         holders.extend(self.own_paths.iter().filter_map(|path| path.parent()).map(Path::to_owned));
         // The cycle reports ledgers that cannot be found or listed.
-        if let Ok(files) = self.project.ledger_files() {
-            holders.extend(files.find().unwrap_or_default().folders.into_iter().map(PathBuf::from));
-            self.layout.send_replace(files.layout);
-        }
+        let files = self.project.ledger_files();
+        holders.extend(files.find().unwrap_or_default().folders.into_iter().map(PathBuf::from));
+        self.layout.send_replace(files.layout);
         // Folders rather than files, which are replaced by renaming; and their parents first, since
         // a folder can appear later.
         let folders: BTreeSet<&Path> = holders.iter().flat_map(|folder| folder.ancestors()).collect();

@@ -97,13 +97,22 @@ impl Board {
         free.min_by_key(|task| held_intents.contains(&task.intent()))
     }
 
-    /// The first buildable entity that nobody holds, has finished or is reviewing.
-    pub(crate) fn next_entity<'a>(&self, projection: &'a View, root: Option<&str>, now: Timestamp) -> Option<Node<'a>> {
-        let buildable = projection.buildable().map(|(node, _)| node);
+    /// The first buildable entity that nobody else holds, has finished, is reviewing or is assigned.
+    /// One that is assigned to `agent` comes before all others.
+    pub(crate) fn next_entity<'a>(
+        &self,
+        projection: &'a View,
+        agent: &str,
+        root: Option<&str>,
+        now: Timestamp,
+    ) -> Option<Node<'a>> {
+        let buildable = || projection.buildable().map(|(node, _)| node);
+        let own = buildable().filter(|it| it.assignee.is_some_and(|name| name.eq_ignore_ascii_case(agent)));
+        let unassigned = buildable().filter(|it| it.assignee.is_none());
         // A tracker's "in progress" means that someone is on it; a ledger's WIP only that it was begun.
         let is_taken =
             |it: &Node<'_>| it.status == Status::InReview || it.kind == Kind::Task && it.status == Status::Wip;
-        buildable.filter(|entity| !is_taken(entity)).find(|&entity| {
+        own.chain(unassigned).filter(|entity| !is_taken(entity)).find(|&entity| {
             self.claims.holder_of(&ClaimedEntity::of(projection, entity), now).is_none()
                 && !self.claims.is_finished(projection, entity, root)
         })

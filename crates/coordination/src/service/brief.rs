@@ -104,9 +104,15 @@ impl Session<'_> {
             Git::at(self.service.root).map(|git| git.state(recorded.and_then(|it| it.repo_state.as_ref()))).transpose();
         let projection = self.service.surroundings.projection();
         let journey = self.service.surroundings.journey();
+        let mut ledger_problems = self.service.surroundings.ledger_problems();
+        ledger_problems.retain(|problem| projection.as_ref().err() != Some(problem));
         let failures = [git.as_ref().err(), projection.as_ref().err(), journey.as_ref().err()].into_iter().flatten();
         let unknown = outage.map(|it| format!("{}: checkpoints, tasks and claims are left out: {it}", it.code));
-        let failures = surprise.iter().chain(failures).map(|error| format!("{}: {}", error.code, error.in_full()));
+        let failures = surprise
+            .iter()
+            .chain(failures)
+            .chain(&ledger_problems)
+            .map(|error| format!("{}: {}", error.code, error.in_full()));
         let warnings = unknown.into_iter().chain(failures).collect();
         let since = options.since.as_ref().filter(|_| outage.is_none());
 

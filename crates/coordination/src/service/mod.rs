@@ -29,6 +29,11 @@ pub trait OtherLayers {
     fn projection(&self) -> Result<Option<&View>>;
     /// The journey at a glance, if there is one.
     fn journey(&self) -> Result<Option<Summary>>;
+    /// Why the projection may lack work that the project has, such as a tracker's missing export.
+    fn ledger_problems(&self) -> Vec<Error> {
+        Vec::new()
+    }
+
     /// Tells the user something that does not stop the command.
     fn warn(&self, code: Code, message: String);
 }

@@ -106,13 +106,21 @@ impl Session<'_> {
             let builds = terms.intent.is_none_or(|intent| intent == Intent::Implement);
             // Ledgers that cannot be read must not pass for work that is all done.
             let projection = if builds { self.service.surroundings.projection()? } else { None };
-            let entity =
-                projection.and_then(|view| Some((view, board.next_entity(view, self.checkout().as_deref(), now)?)));
+            let entity = projection
+                .and_then(|view| Some((view, board.next_entity(view, &terms.agent, self.checkout().as_deref(), now)?)));
             let (view, entity) = entity.ok_or_else(|| {
+                if let Some(problem) = self.service.surroundings.ledger_problems().pop().filter(|_| builds) {
+                    return Error::new(
+                        Code::NothingToClaim,
+                        format!("no work is free to claim; {problem}"),
+                        problem.next_step,
+                    );
+                }
                 let (message, next_step) = match terms.intent {
                     Some(intent) => (format!("no `{intent}` work is free to claim"), "ask again without an intent"),
                     None => (
-                        "nothing is left to claim: all work is done, blocked, in review or held by someone".into(),
+                        "nothing is left to claim: all work is done, blocked, in review, assigned or held by someone"
+                            .into(),
                         "see `project-state state`",
                     ),
                 };

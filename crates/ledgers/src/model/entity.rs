@@ -2,22 +2,44 @@
 
 use std::sync::Arc;
 
+use project_state_base::Timestamp;
 use project_state_base::canonical::Json;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{EntryPoint, Kind, Modifier, Origin, Quoted, Status, Uri};
 
+/// A tracker's own reason not to hand a task out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Withheld {
+    /// Its status, or its parent's, is not one that the tracker takes as ready.
+    CustomStatus,
+    /// It is not in the tag that is in use.
+    OtherTag,
+    /// It is a subtask of a finished task.
+    FinishedParent,
+    /// It is a standing note. Unlike the others, it holds nothing up.
+    Pinned,
+}
+
 /// One node of the graph. Every list is sorted, and every URI in one names an entity.
 // The fields are in canonical order, which spares the writer a sort for each entity.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Entity {
+    /// Whom its tracker has given it to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assignee: Option<String>,
     /// What it needs first.
     pub blocked_by: Vec<Uri>,
     /// What needs it first: the exact inverse of `blocked_by`.
     pub blocking: Vec<Uri>,
     /// What it uses at run time. This never affects order or readiness.
     pub calls: Vec<Uri>,
+    /// When its `SKIPPED` ends, if a date is all that causes that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deferred_until: Option<Timestamp>,
     /// Set if it only describes, as a UI component does, though others of its kind are work.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub descriptive: bool,
@@ -68,6 +90,9 @@ pub struct Entity {
     pub uri: Uri,
     /// The interactions that are bound to it.
     pub visual_refs: Vec<Uri>,
+    /// Why its tracker would not hand it out, whatever its needs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Withheld>,
 }
 
 impl Entity {

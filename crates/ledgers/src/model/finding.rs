@@ -110,6 +110,12 @@ impl Finding {
         }
     }
 
+    /// A file beside the ledgers that does not parse, with the `consequence` of that.
+    pub(crate) fn of_error(class: Class, path: &str, error: &Error, consequence: &str) -> Self {
+        let place = Origin { line: error.place.as_ref().and_then(|place| place.line), ..Origin::file(path) };
+        Self::new(class, path, place, format!("{}; {consequence}", error.message))
+    }
+
     /// Refuses a file that has given more `findings` than the limit.
     pub(crate) fn require_few(findings: &[Self]) -> Result<()> {
         let Some(first) = findings.first().filter(|_| findings.len() > limits::FINDINGS) else { return Ok(()) };

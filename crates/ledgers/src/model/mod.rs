@@ -9,7 +9,7 @@ mod words;
 
 pub(crate) use project_state_base::{SourceEntry, UnknownWord};
 
-pub use self::entity::Entity;
+pub use self::entity::{Entity, Withheld};
 pub use self::finding::{Class, Finding, Origin, Severity};
 pub use self::kind::Kind;
 pub use self::quoted::Quoted;

@@ -3,7 +3,7 @@
 use project_state_base::{Error, SourceHash, Timestamp};
 
 use super::aggregate::require_known;
-use crate::model::{Class, Finding, Origin};
+use crate::model::{Class, Finding};
 use crate::source::Source;
 use crate::yaml::{Document, Node, Record};
 
@@ -85,9 +85,8 @@ impl ReportedEntry {
 }
 
 fn unreadable(active: &Source, error: &Error) -> Finding {
-    let place = Origin { line: error.place.as_ref().and_then(|place| place.line), ..Origin::file(active.path()) };
-    let message = format!("{}; no observation is read or written until it is mended", error.message);
-    Finding::new(Class::UnreadableObservations, active.path(), place, message)
+    let consequence = "no observation is read or written until it is mended";
+    Finding::of_error(Class::UnreadableObservations, active.path(), error, consequence)
 }
 
 fn time(record: &Record<'_>, key: &str) -> Option<Timestamp> {

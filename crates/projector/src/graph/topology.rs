@@ -4,10 +4,11 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use project_state_base::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::numbers::Numbers;
-use crate::model::{EdgeKind, Entity, Kind, Modifier, Status, Uri};
+use crate::model::{EdgeKind, Entity, Kind, Modifier, Status, Uri, Withheld};
 
 /// One of an entity's lists of URIs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,6 +43,9 @@ struct Standing {
     stage: Option<String>,
     is_work: bool,
     is_stranded: bool,
+    assignee: Option<String>,
+    withheld: Option<Withheld>,
+    deferred_until: Option<Timestamp>,
 }
 
 /// For each entity, a run of `targets`. Without any target there are no bounds either.
@@ -66,6 +70,12 @@ pub struct Node<'a> {
     pub modifier: Option<Modifier>,
     /// The ledger stage that its status comes from.
     pub stage: Option<&'a str>,
+    /// Whom its tracker has given it to.
+    pub assignee: Option<&'a str>,
+    /// Why its tracker would not hand it out.
+    pub withheld: Option<Withheld>,
+    /// When its `SKIPPED` ends, if a date is all that causes that.
+    pub deferred_until: Option<Timestamp>,
     /// Whether it is offered once nothing holds it.
     pub(crate) is_work: bool,
     /// Whether it has a need that names nothing.
@@ -90,7 +100,9 @@ impl<'a> Node<'a> {
 
     /// Whether it holds nothing up any more. A retired task is a dropped one; retired code is still missed.
     pub(crate) fn is_finished(&self) -> bool {
-        self.status == Status::Verified || self.kind == Kind::Task && self.modifier == Some(Modifier::Retired)
+        self.status == Status::Verified
+            || self.kind == Kind::Task && self.modifier == Some(Modifier::Retired)
+            || self.withheld == Some(Withheld::Pinned)
     }
 
     /// A capability's name without its component's, or a task's id in its tracker.
@@ -131,9 +143,19 @@ impl Topology {
 
         let (mut standings, mut known) = (Vec::new(), BTreeMap::new());
         let standing = |(entity, children): (&Entity, &Vec<usize>)| {
-            let Entity { kind, status, modifier, .. } = *entity;
+            let Entity { kind, status, modifier, withheld, deferred_until, .. } = *entity;
             let (is_work, is_stranded) = (entity.is_work() && children.is_empty(), !entity.unresolved.is_empty());
-            let standing = Standing { kind, status, modifier, stage: entity.stage.clone(), is_work, is_stranded };
+            let standing = Standing {
+                kind,
+                status,
+                modifier,
+                stage: entity.stage.clone(),
+                is_work,
+                is_stranded,
+                assignee: entity.assignee.clone(),
+                withheld,
+                deferred_until,
+            };
             *known.entry(standing.clone()).or_insert_with(|| {
                 standings.push(standing);
                 standings.len() - 1
@@ -162,6 +184,15 @@ impl Topology {
         }
     }
 
+    /// Lifts the deferrals whose date is `now` or earlier.
+    pub(crate) fn end_deferrals(&mut self, now: Timestamp) {
+        for standing in &mut self.standings {
+            if standing.deferred_until.take_if(|date| *date <= now).is_some() {
+                standing.modifier = None;
+            }
+        }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.standing_of.len()
     }
@@ -180,9 +211,22 @@ impl Topology {
 
     pub(crate) fn node(&self, position: usize) -> Node<'_> {
         let standing = &self.standings[self.standing_of.get(position)];
-        let Standing { kind, status, modifier, is_work, is_stranded, .. } = *standing;
+        let Standing { kind, status, modifier, is_work, is_stranded, withheld, deferred_until, .. } = *standing;
         let (name, stage) = (self.name(position), standing.stage.as_deref());
-        let node = Node { topology: self, position, name, kind, status, modifier, stage, is_work, is_stranded };
+        let node = Node {
+            topology: self,
+            position,
+            name,
+            kind,
+            status,
+            modifier,
+            stage,
+            assignee: standing.assignee.as_deref(),
+            withheld,
+            deferred_until,
+            is_work,
+            is_stranded,
+        };
         // What a finished task needed holds nobody.
         Node { is_stranded: is_stranded && !(kind == Kind::Task && node.is_finished()), ..node }
     }

@@ -91,6 +91,18 @@ impl Waits {
         tarjan::components(&self.0).into_iter().map(group).collect()
     }
 
+    /// For each moment, the lowest `priority` among its entity and all whose end waits for it.
+    pub(crate) fn best_priorities(&self, priority: impl Fn(usize) -> Option<u8>) -> Vec<u8> {
+        let mut best = vec![u8::MAX; self.0.node_count()];
+        for group in self.groups().into_iter().rev() {
+            let own = group.iter().filter(|it| matches!(it, Moment::End(_))).filter_map(|it| priority(it.entity()));
+            let waiting = group.iter().flat_map(|moment| self.next_to(*moment, Direction::Incoming));
+            let lowest = own.chain(waiting.map(|moment| best[moment.place()])).min().unwrap_or(u8::MAX);
+            group.iter().for_each(|moment| best[moment.place()] = lowest);
+        }
+        best
+    }
+
     /// For each entity, whether something keeps it from starting, or has to end before it can.
     pub(crate) fn held(&self, topology: &Topology) -> Vec<bool> {
         let awaits_an_end =

@@ -5,7 +5,7 @@ use project_state_ledgers::Catalog;
 use project_state_ledgers::declarations::{Declarations, Declared, Reference, Relation};
 
 use super::renames::{Renamed, Renames};
-use crate::model::{Class, Entity, Finding, Kind, Uri};
+use crate::model::{Class, Entity, Finding, Kind, Severity, Uri};
 
 pub(super) struct Names<'a> {
     uris: Vec<Uri>,
@@ -35,7 +35,8 @@ impl Unresolved {
             Self::Ambiguous => (Class::UnresolvedReference, "which was renamed to more than one thing".into()),
         };
         let message = format!("{subject} {} `{}`, {why}", reference.relation.verb(), reference.target);
-        Finding::new(class, subject, reference.origin.clone(), message)
+        let finding = Finding::new(class, subject, reference.origin.clone(), message);
+        if reference.may_dangle { Finding { severity: Severity::Warning, ..finding } } else { finding }
     }
 }
 

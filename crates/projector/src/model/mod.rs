@@ -5,11 +5,11 @@ mod observations;
 
 use std::collections::BTreeMap;
 
-use project_state_base::Digest;
 pub(crate) use project_state_base::SourceEntry;
+use project_state_base::{Digest, Timestamp};
 pub(crate) use project_state_ledgers::model::Quoted;
 pub use project_state_ledgers::model::{
-    Class, Entity, EntryPoint, Finding, Kind, Modifier, Origin, Severity, Stage, Status, Uri,
+    Class, Entity, EntryPoint, Finding, Kind, Modifier, Origin, Severity, Stage, Status, Uri, Withheld,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,9 @@ pub struct Projection {
     pub build_order: Vec<Bucket>,
     /// How many entities have each status and each modifier. Zeros are left out.
     pub by_status: BTreeMap<String, usize>,
+    /// The work that only a date keeps out of `next_buildable`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deferred: Vec<DeferredWork>,
     /// Where the edges that one entity depends on another by are declared.
     pub edge_sources: Vec<EdgeSource>,
     /// Every entity, sorted by URI.
@@ -83,6 +86,19 @@ pub struct Buildable {
     pub status: Status,
     /// The length of the longest chain of unfinished entities that waits for it.
     pub waiting_chain: u32,
+}
+
+/// Work that becomes buildable on a date.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct DeferredWork {
+    /// The work.
+    #[serde(flatten)]
+    pub row: Buildable,
+    /// The date.
+    pub until: Timestamp,
+    /// Its place in `next_buildable`, from 0, once every date has passed.
+    pub rank: usize,
 }
 
 /// A capability or component that no entry point reaches.

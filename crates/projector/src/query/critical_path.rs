@@ -34,7 +34,10 @@ pub(super) fn critical_path(view: &View) -> CriticalPath {
     let (topology, causes) = (view.topology(), Causes::of(view));
     let awaited = |moment| causes.waits.next_to(moment, Direction::Outgoing);
     let is_wanted = |node: &crate::Node<'_>| {
-        node.is_work && !node.is_finished() && !matches!(node.modifier, Some(Modifier::Skipped | Modifier::Retired))
+        node.is_work
+            && !node.is_finished()
+            && node.withheld.is_none()
+            && !matches!(node.modifier, Some(Modifier::Skipped | Modifier::Retired))
     };
     let mut is_due = vec![false; 2 * topology.len()];
     let mut pending: Vec<Moment> = topology.nodes().filter(is_wanted).map(|node| Moment::End(node.position)).collect();
@@ -52,7 +55,7 @@ pub(super) fn critical_path(view: &View) -> CriticalPath {
     };
     let stalls = |moment: &Moment| match (moment, topology.node(moment.entity())) {
         (Moment::Start(_), node) => node.is_stranded,
-        (Moment::End(_), node) => causes.cause(node).is_some_and(|cause| cause < Cause::NotWork),
+        (Moment::End(_), node) => causes.cause(node).is_some_and(Cause::is_stuck),
     };
 
     let groups: Vec<&Vec<Moment>> =

@@ -172,7 +172,7 @@ pub struct Orphans {
 /// The work that can start now.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct NextBuildable {
-    /// The longest waiting chain first, then by the tracker's priority, then by URI.
+    /// By the best priority among the work and what waits for it, then the longest waiting chain, then by URI.
     pub next_buildable: Vec<Buildable>,
     /// How many there are without `--limit`.
     pub total: usize,

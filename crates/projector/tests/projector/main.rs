@@ -4,6 +4,7 @@
 mod focus;
 mod ledgers;
 mod observations;
+mod offers;
 mod oracle;
 mod scale;
 mod table;

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use crate::{MAP, Projected, project, strings, try_project};
 
-const BEADS: &str = ".beads/issues.jsonl";
-const TASKS: &str = ".taskmaster/tasks/tasks.json";
+pub(crate) const BEADS: &str = ".beads/issues.jsonl";
+pub(crate) const TASKS: &str = ".taskmaster/tasks/tasks.json";
 
 /// An item with edges such as `blocks:b`, and any other `fields`.
-fn bead(id: &str, edges: &str, mut fields: Value) -> String {
+pub(crate) fn bead(id: &str, edges: &str, mut fields: Value) -> String {
     let edge =
         |edge: &str| edge.split_once(':').map(|(sort, to)| json!({"issue_id": id, "depends_on_id": to, "type": sort}));
     fields["id"] = id.into();
@@ -20,11 +20,11 @@ fn bead(id: &str, edges: &str, mut fields: Value) -> String {
     fields.to_string()
 }
 
-fn beads(lines: &[String]) -> Projected {
+pub(crate) fn beads(lines: &[String]) -> Projected {
     project(&[(BEADS, &lines.join("\n"))])
 }
 
-fn ready(projected: &Projected) -> Vec<&str> {
+pub(crate) fn ready(projected: &Projected) -> Vec<&str> {
     projected.buildable().into_iter().map(|uri| uri.rsplit('/').next().unwrap()).collect()
 }
 
@@ -77,7 +77,7 @@ fn what_bd_leaves_out_is_skipped_by_the_files_own_clock() {
         bead("stuck", "", json!({"status": "blocked"})),
         json!({"_type": "memory", "id": "note"}).to_string(),
     ]);
-    assert_eq!(sorted(ready(&projected)), ["custom", "its-step", "newest", "woken"]);
+    assert_eq!(sorted(ready(&projected)), ["its-step", "newest", "woken"]);
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn a_bad_line_is_a_finding_and_hides_nothing_else() {
 }
 
 #[test]
-fn task_master_ids_are_text_and_a_bare_one_under_a_task_is_a_sibling() {
+fn task_master_ids_are_text_and_a_bare_one_under_a_task_is_a_sibling_or_else_a_task() {
     let file = r#"{"master": {"tasks": [
         {"id": 7, "status": "completed"},
         {"id": "4", "status": "in-progress", "priority": "low", "dependencies": ["7"], "subtasks": [
@@ -158,19 +158,15 @@ fn task_master_ids_are_text_and_a_bare_one_under_a_task_is_a_sibling() {
     let projected = project(&[(TASKS, file)]);
     assert_eq!(
         projected.buildable(),
-        ["master/4.10", "master/4.2", "master/6", "master/9.3", "spike/7"].map(|it| format!("task://{it}"))
+        ["master/4.2", "master/4.10", "master/6", "spike/7", "master/4.3"].map(|it| format!("task://{it}"))
     );
     projected.check("task://master/5", json!({"blocked_by": ["task://master/4.10"]}));
     projected.check(
         "task://master/4.3",
-        json!({"unresolved": ["task://master/4.7"], "priority": 3, "parent": "task://master/4"}),
+        json!({"blocked_by": ["task://master/7"], "priority": 3, "parent": "task://master/4"}),
     );
-    let expected = [
-        "unresolved_reference task://master/4.3",
-        "circular_dependency task://master/9.1",
-        "repeated_id task://master/4.2",
-        "repeated_id task://master/7",
-    ];
+    let expected =
+        ["circular_dependency task://master/9.1", "repeated_id task://master/4.2", "repeated_id task://master/7"];
     assert_eq!(projected.findings(), expected);
     let resolved = projected.ask(&Query::Resolve { uri: "9".into() });
     let written: Value = serde_json::from_str(file).unwrap();

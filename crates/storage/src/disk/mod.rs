@@ -14,7 +14,6 @@ use project_state_base::{Code, Error, Place, Result, limits};
 pub use self::inspect::is_on_path;
 pub use self::lock::Lock;
 pub use self::user_file::UserFile;
-use crate::pages::Pages;
 
 /// A projection is several times the size of its ledgers.
 const OWN_FILE_BYTES: u64 = 1 << 30;
@@ -127,8 +126,7 @@ impl Folder {
 
     /// Reads `name`, if it exists.
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        let file = open_within(&self.path(name), OWN_FILE_BYTES);
-        file.and_then(|file| file.map(read_to_end).transpose()).map_err(self.failed("read", name))
+        self.read_with(name, read_to_end)
     }
 
     /// Reads `name`, which users and other programs write too, if it exists.
@@ -136,10 +134,10 @@ impl Folder {
         read(&self.path(name)).map_err(self.failed("read", name))
     }
 
-    /// Checksums `name`, if it exists, and keeps it open for reading in parts.
-    pub fn scan(&self, name: &str) -> Result<Option<Pages>> {
+    /// What `read` makes of the open file `name`, if it exists.
+    pub(crate) fn read_with<T>(&self, name: &str, read: impl FnOnce(File) -> io::Result<T>) -> Result<Option<T>> {
         let file = open_within(&self.path(name), OWN_FILE_BYTES);
-        file.and_then(|file| file.map(Pages::scan).transpose()).map_err(self.failed("read", name))
+        file.and_then(|file| file.map(read).transpose()).map_err(self.failed("read", name))
     }
 
     /// The sorted names in the folder.

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::loose::{Loose, text};
 use crate::declarations::{Declared, Progress, Reference, Relation};
-use crate::model::{Class, Finding, Kind, Modifier, Origin, Status, Uri};
+use crate::model::{Class, Finding, Kind, Modifier, Origin, Status, Uri, Withheld};
 
 /// Most urgent first. The place of each is its priority.
 const PRIORITIES: [&str; 4] = ["critical", "high", "medium", "low"];
@@ -54,14 +54,25 @@ impl<'f> Task<'f> {
         }
     }
 
-    fn refer(&mut self, relation: Relation, target: impl ToString) {
+    /// Keeps an unfinished task from being offered. The first reason stands.
+    fn withhold(&mut self, reason: Withheld) {
+        if !self.is_finished() {
+            self.declared.entity.withheld.get_or_insert(reason);
+        }
+    }
+
+    fn is_finished(&self) -> bool {
+        let progress = self.declared.progress.as_ref();
+        progress.is_some_and(|it| it.status == Status::Verified || it.modifier == Some(Modifier::Retired))
+    }
+
+    /// Adds an edge, once the status is set. Trackers drop old items that finished ones still name.
+    fn refer(&mut self, relation: Relation, target: impl ToString, is_never_exported: bool) {
         let own = self.declared.origin();
         let jsonpointer = own.jsonpointer.as_ref().map(|pointer| format!("{pointer}/dependencies").into());
-        self.declared.references.push(Reference {
-            relation,
-            target: target.to_string(),
-            origin: Origin { jsonpointer, ..own },
-        });
+        let mut reference = Reference::new(relation, target.to_string(), Origin { jsonpointer, ..own });
+        reference.may_dangle = is_never_exported || self.is_finished();
+        self.declared.references.push(reference);
     }
 
     fn report(&mut self, class: Class, message: &str) {

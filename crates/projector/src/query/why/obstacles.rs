@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Edge, Link, located};
 use crate::graph::{Direction, List, Moment, Waits};
-use crate::model::{EdgeKind, Modifier, Status, Uri};
+use crate::model::{EdgeKind, Modifier, Status, Uri, Withheld};
 use crate::{Node, View};
 
 /// What an entity waits for, down to the root causes.
@@ -42,6 +42,9 @@ pub struct RootCause {
     pub cause: Cause,
     /// Its needs that name nothing.
     pub unresolved: Vec<String>,
+    /// Why its tracker would not hand it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Withheld>,
 }
 
 /// Why an entity holds things up, or is not offered.
@@ -65,6 +68,15 @@ pub enum Cause {
     Buildable,
     /// It is done.
     Verified,
+    /// Its tracker would not hand it out; `withheld` says why.
+    Withheld,
+}
+
+impl Cause {
+    /// Whether someone has to change the ledger before the work can go on.
+    pub(in crate::query) fn is_stuck(self) -> bool {
+        !matches!(self, Self::NotWork | Self::Buildable | Self::Verified)
+    }
 }
 
 impl std::fmt::Display for Cause {
@@ -105,6 +117,7 @@ impl Causes {
             _ if self.circular.contains(&node.position) => Cause::Cycle,
             Some(Modifier::Blocked) => Cause::Blocked,
             Some(Modifier::Skipped) => Cause::Skipped,
+            _ if node.withheld.is_some() => Cause::Withheld,
             _ if self.buildable.contains(&node.position) => Cause::Buildable,
             _ if self.is_held[node.position] => return None,
             // All that is left to keep work off the list is a cycle through something finished.
@@ -148,13 +161,13 @@ pub(in crate::query) fn obstacles(view: &View, subject: Node<'_>, limit: usize) 
     let is_told = |((from, _, to), _, next): &(Link, Moment, Moment)| from != to && matters.contains(next);
     let links: Vec<Link> = links.into_iter().filter(is_told).map(|(link, ..)| link).collect();
     let mut roots: Vec<(Cause, usize)> = roots.into_iter().map(|(cause, entity, _)| (cause, entity)).collect();
-    roots.sort_unstable();
+    roots.sort_unstable_by_key(|root| (!root.0.is_stuck(), *root));
     roots.dedup();
 
     let root = |&(cause, entity): &(Cause, usize)| {
         let node = topology.node(entity);
         let unresolved = if node.is_stranded { view.entity(node)?.unresolved } else { Vec::new() };
-        Ok(RootCause { uri: node.uri(), status: node.status, cause, unresolved })
+        Ok(RootCause { uri: node.uri(), status: node.status, cause, unresolved, withheld: node.withheld })
     };
     Ok(Obstacles {
         uri: subject.uri(),

@@ -1,18 +1,21 @@
 //! `.taskmaster/tasks/tasks.json`: Task Master's lists of tasks, one for each tag.
 
-use std::collections::BTreeMap;
+mod files;
+
+use std::collections::{BTreeMap, HashSet};
 
 use project_state_base::{JsonBounds, Result, without_position};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use self::files::{DEFAULT_TAG, OLD_TASKS, STATE, TASKS, current_tag, is_task_masters};
 use super::{Loose, MEDIUM, Task, left_out, named_priority, text};
 use crate::declarations::{Declarations, Relation};
 use crate::ledger::{Context, Ledger};
-use crate::model::{Class, Finding, Kind, Modifier, Origin, Status, Uri};
+use crate::model::{Class, Finding, Kind, Modifier, Origin, Status, Uri, Withheld};
 use crate::pattern::Pattern;
-use crate::source::{Lines, Source, Sources, pointer_to};
+use crate::source::{Lines, Source, Sources, offset_in, pointer_to};
 
 pub(crate) struct TaskMaster;
 
@@ -21,8 +24,13 @@ impl Ledger for TaskMaster {
         "tasks"
     }
 
-    fn files(&self, _: &Sources) -> Vec<Pattern> {
-        vec![Pattern::path(".taskmaster/tasks/tasks.json")]
+    fn side_files(&self, _: &Sources) -> Vec<String> {
+        vec![STATE.into(), OLD_TASKS.into()]
+    }
+
+    fn files(&self, side_files: &Sources) -> Vec<Pattern> {
+        let old = side_files.get(OLD_TASKS).filter(|file| is_task_masters(file)).map(|_| OLD_TASKS);
+        [TASKS].into_iter().chain(old).map(Pattern::path).collect()
     }
 
     fn is_enough(&self) -> bool {
@@ -37,7 +45,10 @@ impl Ledger for TaskMaster {
         true
     }
 
-    fn read(&self, source: &Source, _: &Context<'_>, declarations: &mut Declarations) -> Result<()> {
+    fn read(&self, source: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()> {
+        if source.path() == OLD_TASKS && context.file(TASKS).is_some() {
+            return Ok(());
+        }
         let (content, file) = (source.input().json_text(JsonBounds::FILE)?, Origin::file(source.path()));
         let top: BTreeMap<String, &RawValue> = source.input().parse_object(&content)?;
         if top.is_empty() {
@@ -45,23 +56,28 @@ impl Ledger for TaskMaster {
             declarations.findings.push(Finding::new(Class::WrongShape, source.path(), file.clone(), message));
         }
         let lines = Lines::of(&content);
-        let list = |tag| List { tag, file: &file, lines: &lines };
+        let mut lists = Vec::new();
         for (key, value) in top.iter().map(|(key, value)| (key.as_str(), Loose(value))) {
             let pointer = pointer_to("", key);
             match (key, value.object::<Tag<'_>>()) {
-                (_, Ok(tag)) => list(key).read(tag.tasks, &format!("{pointer}/tasks"), None, declarations)?,
-                ("tasks", _) => list("master").read(value, &pointer, None, declarations)?,
+                (_, Ok(tag)) => lists.push((key, tag.tasks, format!("{pointer}/tasks"))),
+                ("tasks", _) => lists.push((DEFAULT_TAG, value, pointer)),
                 ("metadata", _) => {}
                 _ => {
                     let message = format!("`{key}` is not a tag with `tasks`, so nothing is read from it");
-                    declarations.findings.push(Finding::new(
-                        Class::WrongShape,
-                        source.path(),
-                        list(key).origin(value, &pointer),
-                        message,
-                    ));
+                    let origin =
+                        Origin { line: lines.number(value.0.get()), jsonpointer: Some(pointer.into()), ..file.clone() };
+                    declarations.findings.push(Finding::new(Class::WrongShape, source.path(), origin, message));
                 }
             }
+        }
+        lists.sort_by_key(|(_, tasks, _)| offset_in(&content, tasks.0.get()));
+        let tags: Vec<&str> = lists.iter().map(|(tag, ..)| *tag).collect();
+        let current = context.file(STATE).and_then(|state| current_tag(state, &tags, &mut declarations.findings));
+        for (tag, tasks, pointer) in lists {
+            let is_current = current.as_ref().is_none_or(|current| current == tag);
+            let list = List { tag, is_current, tasks: ids_in(tasks), file: &file, lines: &lines };
+            list.read(tasks, &pointer, None, declarations)?;
         }
         Ok(())
     }
@@ -81,6 +97,7 @@ struct Fields<'a> {
     priority: Option<Loose<'a>>,
     dependencies: Option<Loose<'a>>,
     subtasks: Option<Loose<'a>>,
+    assignee: Option<Loose<'a>>,
     #[serde(rename = "updatedAt")]
     updated_at: Option<Loose<'a>>,
 }
@@ -90,13 +107,30 @@ struct Parent<'a> {
     id: &'a str,
     priority: u8,
     modifier: Option<Modifier>,
+    withheld: Option<Withheld>,
+    assignee: Option<String>,
+    /// The ids of its subtasks.
+    subtasks: HashSet<String>,
 }
 
 /// One tag's list, and where in the file things are.
 struct List<'a> {
     tag: &'a str,
+    is_current: bool,
+    /// The ids of its top-level tasks.
+    tasks: HashSet<String>,
     file: &'a Origin,
     lines: &'a Lines<'a>,
+}
+
+fn ids_in(list: Loose<'_>) -> HashSet<String> {
+    #[derive(Deserialize)]
+    struct Identified<'a> {
+        #[serde(borrow)]
+        id: Loose<'a>,
+    }
+    let items = list.items().into_iter().flatten().filter_map(|item| item.object::<Identified<'_>>().ok());
+    items.filter_map(|item| item.id.text()).map(String::from).collect()
 }
 
 fn meaning(status: &str) -> Option<(Status, Option<Modifier>)> {
@@ -159,24 +193,43 @@ impl List<'_> {
         task.set_status(&status, meaning(&status));
         if meaning(&status).is_none() {
             task.report(Class::UnknownWord, &format!("has the status `{status}`, which Task Master does not have"));
+            task.withhold(Withheld::CustomStatus);
         }
+        if !self.is_current {
+            task.withhold(Withheld::OtherTag);
+        }
+        let assignee = text(fields.assignee).map(String::from).or_else(|| parent?.assignee.clone());
+        task.declared.entity.assignee.clone_from(&assignee);
         let stated = task.word("priority", fields.priority).and_then(|word| named_priority(&word));
         let priority = stated.or(parent.map(|parent| parent.priority)).unwrap_or(MEDIUM);
         task.declared.entity.priority = Some(priority);
         task.declared.entity.last_touched = text(fields.updated_at).map(String::from);
         if let Some(parent) = parent {
-            task.refer(Relation::ChildOf, self.uri(parent.id));
+            task.refer(Relation::ChildOf, self.uri(parent.id), false);
             parent.modifier.into_iter().for_each(|modifier| task.hold(modifier));
+            parent.withheld.into_iter().for_each(|reason| task.withhold(reason));
         }
         for written in task.dependencies(fields.dependencies) {
             match written.text() {
-                Some(needed) => task.refer(Relation::Needs, self.uri(&full(&needed))),
+                // Task Master writes both a sibling and a top-level task as a bare id.
+                Some(needed)
+                    if self.tasks.contains(&*needed) && parent.is_some_and(|it| !it.subtasks.contains(&*needed)) =>
+                {
+                    task.refer(Relation::Needs, self.uri(&needed), false);
+                }
+                Some(needed) => task.refer(Relation::Needs, self.uri(&full(&needed)), false),
                 None => task.unreadable_need(written),
             }
         }
         into.entities.push(task.declared);
 
-        let parent = Parent { id: &id, priority, modifier: meaning(&status).and_then(|(_, modifier)| modifier) };
-        subtasks.map_or(Ok(()), |list| self.read(list, &format!("{pointer}/subtasks"), Some(&parent), into))
+        let Some(subtasks) = subtasks else { return Ok(()) };
+        let (modifier, withheld) = match meaning(&status) {
+            Some((Status::Verified, _)) => (None, Some(Withheld::FinishedParent)),
+            Some((_, modifier)) => (modifier, None),
+            None => (None, Some(Withheld::CustomStatus)),
+        };
+        let parent = Parent { id: &id, priority, modifier, withheld, assignee, subtasks: ids_in(subtasks) };
+        self.read(subtasks, &format!("{pointer}/subtasks"), Some(&parent), into)
     }
 }
