@@ -10,6 +10,7 @@ use crate::support::{ACTIVE, CLAIM, HEALTHY, JOURNAL, LEDGER, MAP, Project, each
 const BEADS: &str = ".beads/issues.jsonl";
 const TASKS: &str = ".taskmaster/tasks/tasks.json";
 const WIRING: &str = ".wiring/latest.json";
+const INDEX: &str = ".design-ledger/skeletons/index.yaml";
 const JOURNEY: &str = ".design-council/project.json";
 
 fn utf16(text: &str) -> Vec<u8> {
@@ -81,7 +82,7 @@ fn a_tracker_may_end_its_lines_with_carriage_returns_alone() {
 
 #[test]
 fn an_empty_side_ledger_is_a_finding() {
-    for path in [".design-ledger/skeletons/index.yaml", ".design-ledger/entity-lifecycle/a.history.yaml"] {
+    for path in [INDEX, ".design-ledger/entity-lifecycle/a.history.yaml"] {
         let project = Project::with_map(HEALTHY);
         project.write(path, "# nothing yet\n");
         let findings = &project.json("query findings")["findings"];
@@ -200,7 +201,8 @@ fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause_and_place() {
         (BEADS, "{}\n".repeat(250_001), ":250001", "limit of 250000 entities"),
         (BEADS, "\r".repeat(5_000_001), "", "limit of 5000000 lines"),
         (MAP, in_map("\n".repeat(5_000_000)), "", "limit of 5000000 lines"),
-        (MAP, format!("components:\n{}", "- a\n".repeat(250_001)), ":250002:1", "limit of 250000 entities"),
+        (MAP, format!("components:\n{}", "- a\n".repeat(250_001)), ":1", "limit of 250000 entities"),
+        (INDEX, format!("components: [{}]", "a,".repeat(250_001)), ":1", "limit of 250000 entities"),
         (LEDGER, format!("\n{}", "|".repeat(1 << 21)), ":2:1", "limit of 1 MiB"),
         (MAP, in_map(format!("x: {}", "[\"]\",".repeat(30_000))), ":2:", "limit of 100 levels"),
         (MAP, in_map(format!("x:\n{}a", "- ".repeat(100_000))), ":3:", "limit of 100 levels"),

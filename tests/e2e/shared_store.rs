@@ -94,11 +94,9 @@ fn an_export_imports_whole_or_not_at_all() {
     {
         target.pipe("import", damaged).refuses("INPUT_INVALID").says(cause);
     }
-    let deep = "[".repeat(101);
-    for (lines, place) in [(format!("x\n{deep}\n{deep}"), "stdin:3"), (format!("x\nx\n{deep}\n{deep}"), "stdin:4")] {
-        let damaged = format!("{}\n{lines}", export.lines().next().unwrap());
-        target.pipe("import", damaged).refuses("INPUT_INVALID").says(place).says("limit of 100 levels");
-    }
+    let deep = format!("{}\n{}", export.trim_end(), "[".repeat(101));
+    let place = format!("stdin:{}", deep.lines().count());
+    target.pipe("import", deep).refuses("INPUT_INVALID").says(&place).says("limit of 100 levels");
     target.write("huge.jsonl", "");
     target.open("huge.jsonl").set_len((96 << 20) + 1).unwrap();
     target.run("import huge.jsonl").exits(1).says("limit of 96 MiB");

@@ -1,14 +1,15 @@
 //! Text and JSON as people and other programs hand them in.
 
-mod json_scan;
+mod json_bounds;
 
 use std::borrow::Cow;
 
+use encoding_rs::UTF_8;
 use memchr::{memchr_iter, memmem};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-pub use self::json_scan::JsonBounds;
+pub use self::json_bounds::JsonBounds;
 use crate::{Code, Error, Place, Result, limits};
 
 const CORRECT_IT: &str = "correct the JSON at that place, then run the command again";
@@ -25,9 +26,15 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// The content as text. An unfinished merge is refused, since its markers can parse as something else.
+    /// The content as text: UTF-8, or UTF-16 after a byte-order mark. An unfinished merge is refused,
+    /// since its markers can parse as something else.
     pub fn text(self) -> Result<Cow<'a, str>> {
-        let text = self.decoded()?;
+        let (text, _, is_malformed) = UTF_8.decode(self.bytes);
+        if is_malformed {
+            let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+            let error = Error::new(self.code, "it is not valid UTF-8 or UTF-16 text", "save it as UTF-8");
+            return Err(error.at(Place::after(self.name, before)));
+        }
         self.require_few_lines(&text)?;
         let is_marker = |at: &usize| {
             let (before, rest) = text.split_at(*at);
@@ -49,18 +56,8 @@ impl<'a> Input<'a> {
 
     /// The content as text, for a file of independent lines, of which a bad one must not hide the rest.
     pub fn lossy_text(self) -> Result<Cow<'a, str>> {
-        let without_mark = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.bytes);
-        let text = self.decoded().unwrap_or_else(|_| String::from_utf8_lossy(without_mark));
+        let (text, ..) = UTF_8.decode(self.bytes);
         self.require_few_lines(&text).map(|()| text)
-    }
-
-    /// UTF-8, or UTF-16 after a byte-order mark.
-    fn decoded(self) -> Result<Cow<'a, str>> {
-        Ok(match self.bytes {
-            [0xFF, 0xFE, rest @ ..] => self.utf16(rest, u16::from_le_bytes)?.into(),
-            [0xFE, 0xFF, rest @ ..] => self.utf16(rest, u16::from_be_bytes)?.into(),
-            [0xEF, 0xBB, 0xBF, rest @ ..] | rest => self.utf8(rest)?.into(),
-        })
     }
 
     /// The content as text that, if it is JSON, is within `bounds` and repeats no key.
@@ -105,24 +102,6 @@ impl<'a> Input<'a> {
             return Err(Error::new(self.code, message, "remove the lines that say nothing").at(Place::file(self.name)));
         }
         Ok(())
-    }
-
-    fn utf8(self, bytes: &'a [u8]) -> Result<&'a str> {
-        str::from_utf8(bytes).map_err(|error| self.not_text(&String::from_utf8_lossy(&bytes[..error.valid_up_to()])))
-    }
-
-    fn utf16(self, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
-        let (pairs, odd_byte) = bytes.as_chunks();
-        let mut text = String::new();
-        for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-            text.push(character.map_err(|_| self.not_text(&text))?);
-        }
-        if odd_byte.is_empty() { Ok(text) } else { Err(self.not_text(&text)) }
-    }
-
-    fn not_text(self, before: &str) -> Error {
-        Error::new(self.code, "it is not valid UTF-8 or UTF-16 text", "save it as UTF-8")
-            .at(Place::after(self.name, before))
     }
 }
 

@@ -13,6 +13,7 @@ mod pipeline;
 mod setup;
 
 pub(crate) use project_state_base::text::printable;
+use unicode_width::UnicodeWidthStr;
 
 pub(crate) use self::coordination::{Style, coordination};
 pub(crate) use self::pipeline::events;
@@ -37,10 +38,12 @@ fn facts<const N: usize>(facts: [(&str, Option<String>); N]) -> String {
 fn aligned<const N: usize>(rows: Vec<[String; N]>) -> String {
     let rows: Vec<[String; N]> = rows.into_iter().map(|row| row.map(|cell| printable(&cell))).collect();
     // One enormous cell must not pad every other row to its width.
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(80);
+    let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(80);
     let widths: [usize; N] = std::array::from_fn(width);
     let line = |row: &[String; N]| {
-        let padded: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        let pad =
+            |(cell, width): (&String, usize)| format!("{cell}{}  ", " ".repeat(width.saturating_sub(cell.width())));
+        let padded: String = row.iter().zip(widths).map(pad).collect();
         padded.trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
@@ -49,4 +52,15 @@ fn aligned<const N: usize>(rows: Vec<[String; N]>) -> String {
 /// The blocks that have anything to say, with blank lines between them.
 fn blocks(blocks: impl IntoIterator<Item = String>) -> String {
     blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_line_up_after_wide_and_combining_characters() {
+        let rows = ["渡し船", "cafe\u{301}", "ferry"].map(|name| [name.to_owned(), "x".to_owned()]);
+        assert_eq!(aligned(rows.into()), "渡し船  x\ncafe\u{301}    x\nferry   x");
+    }
 }

@@ -33,9 +33,6 @@ pub(super) fn read(input: Input<'_>) -> Result<Vec<Record>> {
     if heading.version > VERSION {
         return Err(Error::newer(format!("this export has version {}", heading.version)).at(Place::line(input.name, 1)));
     }
-    if let Some((number, fault)) = JsonBounds::FILE.first_line_past(lines.clone()) {
-        return Err(refuse(number, fault));
-    }
     let record = |(line, number)| match JsonBounds::FILE.first_fault(line) {
         Some((_, fault)) => Err(refuse(number, fault)),
         None => Record::parse(line).map_err(|cause| refuse(number, format!("not an event: {cause}"))),

@@ -1,6 +1,6 @@
 //! `progress/contract-map.yaml`: components, their capabilities, and flows.
 
-use project_state_base::{Code, Error, Place, Result, limits};
+use project_state_base::{Code, Error, Place, Result};
 
 use super::flows;
 use super::yaml_files::{is_shadowed, yaml_paths};
@@ -64,16 +64,7 @@ fn require_components(map: &Record<'_>, source: &Source) -> Result<()> {
                 field.report(Class::WrongShape, "the contract map declares no components".into());
                 return Ok(());
             }
-            all @ (Node::List(_) | Node::Map(_)) => {
-                // Counted again, because only the tree shows the entities that aliases add.
-                let with_capabilities =
-                    |it: &Node<'_>| 1 + it.get("capabilities").map_or(0, |its| its.children().count());
-                if all.children().map(with_capabilities).sum::<usize>() <= limits::ENTITIES {
-                    return Ok(());
-                }
-                let message = limits::too_many_entities();
-                return Err(Error::new(Code::LedgerInvalid, message, "split the project").at((&field.origin()).into()));
-            }
+            Node::List(_) | Node::Map(_) => return field.require_few_entities(),
             other => format!("`components` is {}, not a list", other.shape()),
         },
     };

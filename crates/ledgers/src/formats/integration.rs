@@ -1,9 +1,8 @@
 //! `progress/integration-ledger.md`: each component's stage, from the projection table.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
-use project_state_base::{Code, Error, Input, Place, Result, limits, same_word};
+use project_state_base::{Code, Error, Place, Result, same_word};
 
 use super::table::{self, BOLD_LEVEL, Fault, Line};
 use crate::declarations::{Declarations, Progress, Row};
@@ -48,22 +47,11 @@ impl Ledger for IntegrationLedger {
 /// Sections that tell how things were, in tables that can look like the projection table.
 const LOG_HEADINGS: [&str; 5] = ["transitions", "events", "log", "history", "changelog"];
 
-fn refusal(cause: String, place: Place) -> Error {
-    Error::new(Code::LedgerInvalid, cause, "correct the file at that place").at(place)
-}
-
-/// The text of a Markdown file that is within the limits.
-fn text(input: Input<'_>) -> Result<Cow<'_, str>> {
-    let text = input.text()?;
-    match table::first_long_line(&text) {
-        Some(start) => Err(refusal(limits::too_long(), Place::after(input.name, &text[..start]))),
-        None => Ok(text),
-    }
-}
-
 pub(crate) fn rows(source: &Source) -> Result<(Vec<Row>, Vec<Finding>)> {
-    let refuse = |(line, cause): Fault| refusal(cause, Place::at(source.path(), line, 1));
-    let markdown = text(source.input())?.replace("\r\n", "\n").replace('\r', "\n");
+    let refuse = |(line, cause): Fault| {
+        Error::new(Code::LedgerInvalid, cause, "correct the file at that place").at(Place::at(source.path(), line, 1))
+    };
+    let markdown = source.input().text()?.replace("\r\n", "\n").replace('\r', "\n");
     let mut reader = Reader::new(Origin::file(source.path()));
     let mut lines = table::lines(&markdown).peekable();
     while let Some((number, line)) = lines.next().transpose().map_err(refuse)? {

@@ -119,6 +119,9 @@ impl Screen<'_> {
 
 fn index(root: &Record<'_>, context: &Context<'_>, declarations: &mut Declarations) -> Result<()> {
     root.expect_content();
+    if let Some(components) = root.field("components") {
+        components.require_few_entities()?;
+    }
     for (name, record) in root.named("components", &["id", "name"]) {
         declarations.entities.push(Declared::read(Kind::Component, Uri::new(Kind::Component, name), &record, None)?);
     }

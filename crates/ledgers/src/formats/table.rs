@@ -1,4 +1,9 @@
 //! The lines of a Markdown file that matter to a reader of its tables.
+//!
+//! This goes by line because the ledger's own tools do, and a CommonMark parser such as
+//! pulldown-cmark reads their files differently. It finds no table in rows without a header, or
+//! after a blank line. It shows the rows in a comment that opens in mid-line. It ends a list item's
+//! fence at the first line that is not indented, and does not report a fence that is never closed.
 
 use project_state_base::limits;
 
@@ -26,16 +31,6 @@ pub(super) enum Line {
 /// What keeps a file from being read, and on which line.
 pub(super) type Fault = (usize, String);
 
-/// Where the first line starts that is too long.
-pub(super) fn first_long_line(markdown: &str) -> Option<usize> {
-    let mut start = 0;
-    while let Some(longest) = markdown.as_bytes().get(start..=start + limits::TEXT_BYTES) {
-        let Some(end) = longest.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')) else { return Some(start) };
-        start += end + 1;
-    }
-    None
-}
-
 /// The lines of `markdown`, which ends them with `\n`, each with its number from 1.
 pub(super) fn lines(markdown: &str) -> impl Iterator<Item = Result<(usize, Line), Fault>> {
     let mut lines = markdown.lines().zip(1..).skip(front_matter_lines(markdown)).peekable();
@@ -46,6 +41,9 @@ pub(super) fn lines(markdown: &str) -> impl Iterator<Item = Result<(usize, Line)
             let cause = "this code fence or comment is never closed, and hides the table rows below it";
             return Some(Err((unclosed.opened_at, cause.into())));
         };
+        if line.len() > limits::TEXT_BYTES {
+            return Some(Err((number, limits::too_long())));
+        }
         if let Some(inside) = &mut hidden {
             inside.holds_rows |= line.trim_start().starts_with('|');
             hidden.take_if(|inside| inside.closer.closes(line));

@@ -8,27 +8,37 @@ use project_state_base::limits;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
 use super::node::{Entry, Node};
+use super::signs;
 
 /// Up to this many keys, comparing them all is quicker than hashing them.
 const SMALL_MAP: usize = 24;
 
-pub(super) fn tree(text: &str, has_odd_spellings: bool) -> Result<Node<'_>, serde_yaml::Error> {
+pub(super) struct Tree<'a> {
+    pub(super) root: Node<'a>,
+    pub(super) has_merges: bool,
+}
+
+pub(super) fn tree(text: &str) -> Result<Tree<'_>, serde_yaml::Error> {
+    let has_odd_spellings = signs::may_have_odd_spellings(text);
     let mut builder = Builder::new(text, has_odd_spellings, BTreeMap::new());
-    let tree = builder.deserialize(serde_yaml::Deserializer::from_str(text))?;
-    if builder.doubtful.is_empty() {
-        return Ok(tree);
+    let mut root = builder.deserialize(serde_yaml::Deserializer::from_str(text))?;
+    if !builder.doubtful.is_empty() {
+        // serde_yaml gives a scalar's spelling only to a reader that asks for text in advance. Now
+        // that we know which nodes to ask about, we can.
+        drop(root);
+        builder = Builder::new(text, has_odd_spellings, builder.doubtful);
+        root = builder.deserialize(serde_yaml::Deserializer::from_str(text))?;
     }
-    // serde_yaml gives a scalar's spelling only to a reader that asks for text in advance. Now
-    // that we know which nodes to ask about, we can.
-    drop(tree);
-    Builder::new(text, has_odd_spellings, builder.doubtful).deserialize(serde_yaml::Deserializer::from_str(text))
+    Ok(Tree { root, has_merges: builder.has_merges })
 }
 
 struct Builder<'t> {
     text: &'t str,
     has_odd_spellings: bool,
-    /// A value costs one, and each byte of its text one more.
+    has_merges: bool,
+    /// The bytes of text that may still be read.
     budget: usize,
+    depth: usize,
     visited: usize,
     /// The scalars whose spelling matters, by the order in which their nodes are visited.
     doubtful: BTreeMap<usize, Typed>,
@@ -65,8 +75,8 @@ impl Typed {
 
 impl<'t> Builder<'t> {
     fn new(text: &'t str, has_odd_spellings: bool, doubtful: BTreeMap<usize, Typed>) -> Self {
-        let budget = 2 * text.len() + limits::ALIASED_VALUES + limits::ALIASED_BYTES;
-        Self { text, has_odd_spellings, budget, visited: 0, doubtful }
+        let budget = 2 * text.len() + limits::ALIASED_BYTES;
+        Self { text, has_odd_spellings, has_merges: false, budget, depth: 0, visited: 0, doubtful }
     }
 
     /// Notes that this node must be read again, for its spelling.
@@ -75,7 +85,12 @@ impl<'t> Builder<'t> {
         Node::Null
     }
 
-    /// The guard has checked this already, but a flaw in it must not cost the machine its memory.
+    fn descend<E: de::Error>(&mut self) -> Result<(), E> {
+        self.depth += 1;
+        if self.depth > limits::DEPTH { Err(E::custom(limits::too_deep(limits::DEPTH))) } else { Ok(()) }
+    }
+
+    /// Aliases are bounded here as well as in the guard, whose parser may not get to the end of the file.
     fn spend<E: de::Error>(&mut self, bytes: usize) -> Result<(), E> {
         if bytes > limits::TEXT_BYTES {
             return Err(E::custom(limits::too_long()));
@@ -89,7 +104,9 @@ impl<'a> DeserializeSeed<'a> for &mut Builder<'_> {
     type Value = Node<'a>;
 
     fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Node<'a>, D::Error> {
-        self.spend(1)?;
+        if self.visited > limits::VALUES {
+            return Err(de::Error::custom(limits::too_many_aliases()));
+        }
         self.visited += 1;
         match self.doubtful.get(&self.visited) {
             None => deserializer.deserialize_any(self),
@@ -156,14 +173,17 @@ impl<'a> Visitor<'a> for &mut Builder<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Node<'a>, A::Error> {
+        self.descend()?;
         let mut items = Vec::new();
         while let Some(item) = list.next_element_seed(&mut *self)? {
             items.push(item);
         }
+        self.depth -= 1;
         Ok(Node::List(items))
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Node<'a>, A::Error> {
+        self.descend()?;
         let mut entries = Entries::default();
         let mut merged = Vec::new();
         while let Some(key) = map.next_key_seed(Spelling {
@@ -171,12 +191,14 @@ impl<'a> Visitor<'a> for &mut Builder<'_> {
         })? {
             self.spend(key.len())?;
             let is_merge = key == "<<" && super::is_bare(self.text, &key);
+            self.has_merges |= is_merge;
             match map.next_value_seed(&mut *self)? {
                 Node::List(maps) if is_merge => merged.extend(maps),
                 value if is_merge => merged.push(value),
                 value => entries.push((key, value)),
             }
         }
+        self.depth -= 1;
         for node in merged {
             let Node::Map(defaults) = node else { return Err(de::Error::custom("`<<` can merge only maps")) };
             for entry in defaults {

@@ -5,13 +5,15 @@ mod guard;
 mod node;
 mod record;
 mod rewrite;
+mod signs;
+mod tabs;
 
 use std::borrow::Cow;
 
 use project_state_base::{Code, Error, Input, Place, Result, limits};
 use serde::de::DeserializeOwned;
 
-use self::guard::Survey;
+use self::build::Tree;
 pub(crate) use self::node::{Node, Without};
 pub(crate) use self::record::{Document, Record};
 pub(crate) use self::rewrite::open_map;
@@ -24,34 +26,33 @@ const CORRECT_IT: &str = "correct the file at that place, then run the command a
 /// Reads a small file of a fixed shape, such as the settings.
 pub fn from_yaml<T: DeserializeOwned>(source: &Source) -> Result<T> {
     let yaml = Yaml::of(source.input())?;
-    let tree = yaml.tree()?;
-    if !yaml.survey.has_merges {
+    let Tree { root, has_merges } = yaml.tree()?;
+    if !has_merges {
         return serde_yaml::from_str(yaml.content()).map_err(|cause| explain(yaml.path, &yaml.text, &cause));
     }
     // serde_yaml applies no merges, so it reads the tree that has them applied, which has no lines.
-    let merged = tree.in_brackets(&yaml.text);
+    let merged = root.in_brackets(&yaml.text);
     serde_yaml::from_str(&merged).map_err(|cause| explain(yaml.path, &merged, &cause).at(Place::file(yaml.path)))
 }
 
-/// The text of a file, known to be within the limits.
+/// The text of a file, which serde_yaml can safely load.
 pub(crate) struct Yaml<'a> {
     path: &'a str,
     text: Cow<'a, str>,
-    survey: Survey,
 }
 
 impl<'a> Yaml<'a> {
     pub(crate) fn of(input: Input<'a>) -> Result<Self> {
         let text = input.text()?;
-        let mut survey = guard::survey(&text).map_err(|(offset, fault)| {
-            Error::new(Code::LedgerInvalid, fault, CORRECT_IT).at(Place::after(input.name, &text[..offset]))
+        let text = tabs::without_stray(&text).map_or(text, Cow::from);
+        guard::check(&text).map_err(|(at, fault)| {
+            Error::new(Code::LedgerInvalid, fault, CORRECT_IT).at(Place::at(input.name, at.line(), at.col() + 1))
         })?;
-        Ok(Self { path: input.name, text: survey.tidied.take().map_or(text, Cow::from), survey })
+        Ok(Self { path: input.name, text })
     }
 
-    fn tree(&self) -> Result<Node<'_>> {
-        let tree = build::tree(self.content(), self.survey.has_odd_spellings);
-        tree.map_err(|cause| explain(self.path, &self.text, &cause))
+    fn tree(&self) -> Result<Tree<'_>> {
+        build::tree(self.content()).map_err(|cause| explain(self.path, &self.text, &cause))
     }
 
     /// A `---` at the very end, as front matter has it, starts no second document.
@@ -86,6 +87,10 @@ fn explain(path: &str, text: &str, cause: &serde_yaml::Error) -> Error {
     }
     let (line, column) = cause.location().map_or((1, 1), |at| (at.line(), at.column()));
     let place = Place::at(path, line, column);
+    let past_limits = [limits::too_deep(limits::DEPTH), limits::too_long(), limits::too_many_aliases()];
+    if let Some(fault) = past_limits.iter().find(|fault| message.contains(*fault)) {
+        return invalid(fault, CORRECT_IT, place);
+    }
     let indentation = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().chars();
     if indentation.take_while(|c| c.is_whitespace()).any(|c| c == '\t') && !message.contains("parsing a flow") {
         return invalid("a tab is used for indentation", "indent with spaces", place);
@@ -117,7 +122,7 @@ mod tests {
 
     fn read(yaml: impl Into<Vec<u8>>) -> Result<String, String> {
         let source = Source::new("f.yaml", yaml);
-        let json = Yaml::of(source.input()).and_then(|yaml| canonical::to_string(&yaml.tree()?));
+        let json = Yaml::of(source.input()).and_then(|yaml| canonical::to_string(&yaml.tree()?.root));
         json.map_err(|error| error.to_string())
     }
 
@@ -134,6 +139,8 @@ mod tests {
             ("a: b\n\t\n \t# c\nd: |\n e\n \t\n\t\nf: True\n\t", r#"{"a":"b","d":"e\n\t\n","f":true}"#),
             ("[0xFFFFFFFFFFFFFFFFFF, -0x1F]", r#"["0xFFFFFFFFFFFFFFFFFF","-0x1F"]"#),
             ("'\u{3000}a': 1\n--- # end\n\n# of file", "{\"\u{3000}a\":1}"),
+            ("a: &a 'x'#1\n\t\nb: [-, *a]", r#"{"a":"x","b":["-","x"]}"#),
+            ("a: |\n   x\n \t\nb: >\n y\n \t# z\n", r#"{"a":"x\n","b":"y\n\t# z\n"}"#),
             ("<<: [{x: 1}, {x: 2, y: 3}]", r#"{"x":1,"y":3}"#),
         ] {
             assert_eq!(read(yaml).as_deref(), Ok(json), "{yaml}");
@@ -178,9 +185,25 @@ mod tests {
     }
 
     #[test]
+    fn nesting_and_text_are_limited_in_every_style() {
+        for (opening, closing) in [("- ", ""), ("[", "]"), ("{a: ", "}")] {
+            let nested = |depth: usize| read(format!("{}x{}", opening.repeat(depth), closing.repeat(depth)));
+            nested(limits::DEPTH).unwrap();
+            assert!(nested(limits::DEPTH + 1).unwrap_err().ends_with(&limits::too_deep(limits::DEPTH)), "{opening}");
+        }
+        for (start, end) in [("", ""), ("'", "'"), ("|-\n ", "")] {
+            let of_length = |bytes: usize| read(format!("a: {start}{}{end}\nb: c", "x".repeat(bytes)));
+            of_length(limits::TEXT_BYTES).unwrap();
+            assert_eq!(of_length(limits::TEXT_BYTES + 1), Err(format!("f.yaml:1:4: {}", limits::too_long())));
+        }
+    }
+
+    #[test]
     fn explosive_input_is_refused_and_harmless_lookalikes_are_not() {
         assert!(read("[".repeat(500_000)).unwrap_err().contains("100 levels"));
         let aliases = format!("a: &a [{}]\nb: [{}]", "x,".repeat(5000), "*a,".repeat(5000));
+        // The guard's parser stops at this comment, and serde_yaml does not.
+        assert!(read(format!("c: 'x'#\n{}", aliases.replace(',', ", "))).unwrap_err().contains("aliases expand"));
         assert!(read(aliases).unwrap_err().contains("aliases expand"));
         read("- range [0, 1)\n".repeat(3000)).unwrap();
     }

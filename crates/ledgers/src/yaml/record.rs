@@ -25,7 +25,7 @@ impl Document<'_> {
     /// Parses `source`, whose top level is a map or empty, and lets `read` go through it.
     pub(crate) fn read<T>(source: &Source, read: impl FnOnce(Record<'_>) -> Result<T>) -> Result<(T, Vec<Finding>)> {
         let yaml = Yaml::of(source.input())?;
-        let root = yaml.tree()?;
+        let root = yaml.tree()?.root;
         if !matches!(root, Node::Map(_) | Node::Null) {
             let cause = format!("its top level is {}, not a map", root.shape());
             let next_step = "write the ledger as `key: value` pairs, or restore it from version control";
@@ -71,6 +71,16 @@ impl<'a> Record<'a> {
         if findings.len() <= limits::FINDINGS {
             findings.push(Finding::new(class, subject, self.origin(), message));
         }
+    }
+
+    /// Refuses the file if this list or map of components declares too many entities.
+    pub(crate) fn require_few_entities(&self) -> Result<()> {
+        let with_capabilities = |it: &Node<'_>| 1 + it.get("capabilities").map_or(0, |its| its.children().count());
+        if self.node.children().map(with_capabilities).sum::<usize>() <= limits::ENTITIES {
+            return Ok(());
+        }
+        let error = Error::new(Code::LedgerInvalid, limits::too_many_entities(), "split the project");
+        Err(error.at((&self.origin()).into()))
     }
 
     pub(crate) fn wrong_shape(&self, expected: &str) {

@@ -17,7 +17,7 @@ pub fn to_yaml(value: &impl Serialize) -> Result<String> {
 /// The whole of a file that other programs also write, keys that we do not know included.
 pub(crate) fn open_map(source: &Source) -> Result<Map<String, Value>> {
     let yaml = Yaml::of(source.input())?;
-    match value(&yaml.tree()?, &yaml.text) {
+    match value(&yaml.tree()?.root, &yaml.text) {
         Value::Object(map) => Ok(map),
         Value::Null => Ok(Map::new()),
         _ => {
