@@ -91,17 +91,13 @@ impl Write for Output<'_> {
 struct Member {
     bytes: Range<usize>,
     key_end: usize,
+    /// UTF-8 sorts by code point, but an escape does not sort like its character.
+    unescaped_key: Option<String>,
 }
 
 impl Member {
-    /// UTF-8 sorts by code point, but an escape does not sort like its character.
-    fn key<'a>(&self, output: &'a [u8]) -> Cow<'a, [u8]> {
-        let quoted = &output[self.bytes.start..self.key_end];
-        if quoted.contains(&b'\\') {
-            Cow::Owned(serde_json::from_slice::<String>(quoted).unwrap_or_default().into_bytes())
-        } else {
-            Cow::Borrowed(&quoted[1..quoted.len() - 1])
-        }
+    fn key<'a>(&'a self, output: &'a [u8]) -> &'a [u8] {
+        self.unescaped_key.as_ref().map_or(&output[self.bytes.start + 1..self.key_end - 1], String::as_bytes)
     }
 }
 
@@ -121,11 +117,13 @@ impl Canonical<'_> {
     fn sort_members(&mut self, first: usize) {
         let mut output = self.output.borrow_mut();
         let members = &mut self.members[first..];
-        if members.is_sorted_by_key(|member| member.key(&output)) {
+        // Keys mostly differ in their first bytes, so this is quicker than the call that compares slices.
+        let by_key = |a: &Member, b: &Member| a.key(&output).iter().cmp(b.key(&output));
+        if members.is_sorted_by(|a, b| by_key(a, b).is_le()) {
             return;
         }
         let start = members[0].bytes.start;
-        members.sort_by_key(|member| member.key(&output));
+        members.sort_by(by_key);
         let unsorted = output.split_off(start);
         for member in members {
             output.extend_from_slice(&unsorted[member.bytes.start - start..member.bytes.end - start]);
@@ -144,14 +142,18 @@ impl Formatter for Canonical<'_> {
     fn begin_object_key<W: ?Sized + Write>(&mut self, writer: &mut W, first: bool) -> io::Result<()> {
         CompactFormatter.begin_object_key(writer, first)?;
         let start = self.position();
-        self.members.push(Member { bytes: start..start, key_end: start });
+        self.members.push(Member { bytes: start..start, key_end: start, unescaped_key: None });
         Ok(())
     }
 
     fn end_object_key<W: ?Sized + Write>(&mut self, _: &mut W) -> io::Result<()> {
-        let position = self.position();
+        let output = self.output.borrow();
         if let Some(member) = self.members.last_mut() {
-            member.key_end = position;
+            member.key_end = output.len();
+            let quoted = &output[member.bytes.start..];
+            if quoted.contains(&b'\\') {
+                member.unescaped_key = Some(serde_json::from_slice(quoted)?);
+            }
         }
         Ok(())
     }

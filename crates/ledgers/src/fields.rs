@@ -114,7 +114,7 @@ fn report_near_misses(record: &Record<'_>) {
     };
     for (key, _) in entries {
         let is_plain = key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
-        let word = key.split(':').next().unwrap_or_default();
+        let word = if is_plain { key } else { key.split(':').next().unwrap_or_default() };
         let mut known = RELATIONS.iter().map(|(name, _)| *name).chain(DECISIVE);
         let meant = match NEED_LOOKALIKES.iter().any(|name| same_word(word, name)) {
             true => Some("dependencies"),

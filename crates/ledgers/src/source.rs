@@ -63,7 +63,7 @@ pub(crate) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub(crate) fn of(text: &'a str) -> Self {
-        Self { text, starts: text.match_indices('\n').map(|(offset, _)| offset + 1).collect() }
+        Self { text, starts: memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset + 1).collect() }
     }
 
     pub(crate) fn number(&self, piece: &str) -> Option<usize> {
@@ -73,7 +73,9 @@ impl<'a> Lines<'a> {
 
 /// The JSON pointer to `key` inside what `parent` points to.
 pub(crate) fn pointer_to(parent: &str, key: impl ToString) -> String {
-    format!("{parent}/{}", key.to_string().replace('~', "~0").replace('/', "~1"))
+    let key = key.to_string();
+    let escaped = if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1") } else { key };
+    [parent, "/", &escaped].concat()
 }
 
 /// What a projection of the files with these hashes depends on.

@@ -43,9 +43,7 @@ impl Ledger for ContractMap {
         declarations.read_yaml(source, |map, declarations| {
             require_components(&map, source)?;
             declarations.describe(|entry| entry.revision = map.number("revision"));
-            for (id, record) in map.named("components", &["id"]) {
-                declarations.entities.push(component(&id, record)?);
-            }
+            declarations.entities.extend(map.read_named("components", &["id"], component)?);
             let entry_points = fields::references(&map, "visual_entry_points", Relation::Mentions)?;
             declarations.mentions.extend(entry_points.into_iter().map(|uri| (source.path().to_owned(), uri)));
             flows::declare(&map, declarations)

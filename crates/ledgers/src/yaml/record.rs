@@ -2,12 +2,11 @@
 //! so one bad node hides nothing else in its file.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
 use std::fmt::Display;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use project_state_base::{Code, Error, Place, Result, limits};
+use project_state_base::{Code, Error, Place, Result, both, limits};
 
 use super::{Node, Yaml};
 use crate::Source;
@@ -17,8 +16,8 @@ use crate::source::{Lines, pointer_to};
 /// A parsed file, and the findings made while reading it.
 pub(crate) struct Document<'a> {
     path: Arc<str>,
-    lines: Lines<'a>,
-    findings: RefCell<Vec<Finding>>,
+    lines: &'a Lines<'a>,
+    findings: Mutex<Vec<Finding>>,
 }
 
 impl Document<'_> {
@@ -31,11 +30,15 @@ impl Document<'_> {
             let next_step = "write the ledger as `key: value` pairs, or restore it from version control";
             return Err(Error::new(Code::LedgerInvalid, cause, next_step).at(Place::at(source.path(), 1, 1)));
         }
-        let document =
-            Document { path: source.path().into(), lines: Lines::of(&yaml.text), findings: RefCell::default() };
+        let lines = Lines::of(&yaml.text);
+        let document = Document { path: source.path().into(), lines: &lines, findings: Mutex::default() };
         let value = read(Record { document: &document, node: &root, pointer: "".into(), line: None, subject: None })?;
-        let findings = document.findings.into_inner();
+        let findings = std::mem::take(&mut *document.findings());
         Finding::require_few(&findings).map(|()| (value, findings))
+    }
+
+    fn findings(&self) -> MutexGuard<'_, Vec<Finding>> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -66,7 +69,7 @@ impl<'a> Record<'a> {
 
     pub(crate) fn report(&self, class: Class, message: String) {
         let subject = self.subject.as_ref().unwrap_or(&self.document.path);
-        let mut findings = self.document.findings.borrow_mut();
+        let mut findings = self.document.findings();
         // One past the limit is enough to have the file refused.
         if findings.len() <= limits::FINDINGS {
             findings.push(Finding::new(class, subject, self.origin(), message));
@@ -152,6 +155,31 @@ impl<'a> Record<'a> {
             Node::List(items) => group.numbered(items).filter_map(|item| Some((item.name(name_keys)?, item))).collect(),
             _ => group.expect(None, "a list or a map").unwrap_or_default(),
         }
+    }
+
+    /// Reads each of the [`Self::named`] nodes, on two cores. Results and findings keep the file's order.
+    pub(crate) fn read_named<T: Send>(
+        &self,
+        key: &str,
+        name_keys: &[&str],
+        read: impl Fn(&str, Record<'_>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let read_part = |part: &[(Cow<'a, str>, Self)]| {
+            let document =
+                Document { path: (*self.document.path).into(), findings: Mutex::default(), ..*self.document };
+            let read =
+                |(name, record): &(Cow<'a, str>, Self)| read(name, Record { document: &document, ..record.clone() });
+            let values = part.iter().map(read).collect::<Result<Vec<T>>>()?;
+            let findings = std::mem::take(&mut *document.findings());
+            Result::Ok((values, findings))
+        };
+        let named = self.named(key, name_keys);
+        let (first, second) = named.split_at(named.len() / 2);
+        let (second, first) = both(|| read_part(second), || read_part(first));
+        let ((mut values, findings), (later_values, later_findings)) = (first?, second?);
+        values.extend(later_values);
+        self.document.findings().extend(findings.into_iter().chain(later_findings));
+        Ok(values)
     }
 
     fn name(&self, name_keys: &[&str]) -> Option<Cow<'a, str>> {

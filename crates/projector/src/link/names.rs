@@ -45,6 +45,11 @@ pub(super) fn is_placeholder(name: &str) -> bool {
     ["-", "--", "–", "—", "none", "(none)", "n/a", "[]"].iter().any(|nothing| name.eq_ignore_ascii_case(nothing))
 }
 
+/// The text of a URI that is only looked up. Making a [`Uri`] for each name costs more than the lookup does.
+fn uri_text(kind: Kind, body: &str) -> String {
+    [kind.scheme(), "://", body].concat()
+}
+
 impl<'a> Names<'a> {
     pub(super) fn new(
         nodes: &[Declared],
@@ -78,7 +83,7 @@ impl<'a> Names<'a> {
 
     /// The entity with this body, now or before a rename.
     pub(super) fn entity(&self, kind: Kind, body: &str) -> Option<usize> {
-        self.follow(Uri::new(kind, body).as_str()).ok()?.first().copied()
+        self.follow(&uri_text(kind, body)).ok()?.first().copied()
     }
 
     /// `owner` is the entity whose node holds the reference.
@@ -100,7 +105,7 @@ impl<'a> Names<'a> {
             Relation::BoundFrom => &[Kind::VisualElement],
             _ => &[Kind::Component, Kind::Capability, Kind::Flow],
         };
-        let by_kind = || kinds.iter().find_map(|kind| self.follow(Uri::new(*kind, name).as_str()).ok());
+        let by_kind = || kinds.iter().find_map(|kind| self.follow(&uri_text(*kind, name)).ok());
         // A capability that shares a component's name means that component, not itself.
         (sibling.filter(|sibling| !is_owner(sibling)).map(|sibling| vec![sibling]))
             .or_else(by_kind)
