@@ -12,6 +12,7 @@ mod log;
 mod promote;
 mod released;
 mod request;
+mod run_folders;
 mod runs;
 mod store;
 

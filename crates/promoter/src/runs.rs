@@ -5,7 +5,7 @@ use std::time::Duration;
 use project_state_base::{Code, Error, Place, Provenance, Result, RunId, Timestamp, TraceId};
 use project_state_events::{LedgersRead, PromotionRequested, ReconcileFailed, ReconcileRequested, RunProjected};
 use project_state_storage::cache::Cache;
-use project_state_storage::disk::{Access, Lock};
+use project_state_storage::disk::Lock;
 use project_state_storage::key::Key;
 use project_state_storage::seal::{Content, Header, Sealed};
 
@@ -101,11 +101,11 @@ impl Builder {
     /// run is litter that the next build removes.
     pub fn write(&self, content: &Content, latest: Option<&Header>) -> Result<(StoredRun, RunProjected)> {
         let history = self.store.history()?;
-        self.sweep(&history)?;
+        self.store.sweep_runs(|id| history.runs.iter().any(|run| run.projected.run_id == id))?;
         let key = self.store.key_or_create()?;
         let sealed = content.seal(history.next_generation(latest), Timestamp::now(), &key)?;
         let (id, header) = (RunId::generate(), sealed.header());
-        self.store.run_folder(id).replace(RUN_FILE, sealed.text()?.as_bytes(), Access::Shared)?;
+        self.store.write_run(id, sealed.text()?.as_bytes())?;
         self.store.cache_under(&key).inspect(|cache| sealed.vouch(cache));
         let projected = RunProjected {
             run_id: id,
@@ -137,14 +137,5 @@ impl Builder {
     /// Journals a new request for a run that is reused.
     pub fn request(&self, request: PromotionRequested, trace: TraceId) -> Result<()> {
         self.store.execute(&Command::RequestPromotion(request), trace).map(drop)
-    }
-
-    /// Removes the runs that a crash left unrecorded or half pruned.
-    fn sweep(&self, history: &RunHistory) -> Result<()> {
-        let is_kept = |id: RunId| history.runs.iter().any(|run| run.projected.run_id == id);
-        let names = self.store.runs_folder().list()?;
-        let strays = names.iter().filter(|name| name.parse().is_ok_and(|id| !is_kept(id)));
-        strays.for_each(|name| self.store.discard_run(name));
-        Ok(())
     }
 }

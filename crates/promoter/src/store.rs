@@ -123,14 +123,9 @@ impl RunStore {
         let (history, events) = Journal::open(&self.folder)?.execute(trace_id, |_, _| Ok(command.clone()))?;
         for event in events {
             if let PipelineEvent::RunsPruned(pruned) = event {
-                pruned.run_ids.iter().for_each(|run| self.discard_run(&run.to_string()));
+                pruned.run_ids.iter().for_each(|run| self.discard_run(*run));
             }
         }
         Ok(history)
-    }
-
-    pub(crate) fn discard_run(&self, name: &str) {
-        // A folder that stays is only litter, and the next build tries again.
-        let _ = self.runs_folder().remove_child(name);
     }
 }

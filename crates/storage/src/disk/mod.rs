@@ -257,6 +257,13 @@ impl Folder {
         fs::rename(self.writable_path(from)?, self.path(to)).map_err(self.failed("rename", from))
     }
 
+    /// Gives the folder `from` the name `to`, durably.
+    pub fn rename_child(&self, from: &str, to: &str) -> Result<()> {
+        self.create()?;
+        fs::rename(self.path(from), self.path(to)).map_err(self.failed("rename", from))?;
+        File::open(self.location()).and_then(|folder| folder.sync_all()).map_err(self.failed("rename", from))
+    }
+
     /// Removes the folder `name` with all that it holds.
     pub fn remove_child(&self, name: &str) -> Result<()> {
         self.create()?;
