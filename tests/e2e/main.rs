@@ -26,6 +26,7 @@ mod races;
 mod schemas;
 mod set_up;
 mod shared_store;
+mod stray_folders;
 mod support;
 mod tampering;
 mod trackers;

@@ -118,7 +118,7 @@ fn a_task_is_shown_the_same_way_everywhere() {
 
 #[test]
 fn a_writer_hears_when_a_task_is_not_merged_as_written() {
-    let project = Project::empty();
+    let project = Project::empty().in_git();
     let write = |flags: &str, tasks: Value| {
         project.pipe(&format!("checkpoint create {flags}"), json!({"message": "m", "tasks": tasks}).to_string())
     };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kameo::actor::{ActorRef, Spawn};
-use project_state_base::{Code, Error, Result};
+use project_state_base::{Code, Error, Notice, Result};
 use project_state_coordination::{Request, Response};
 use project_state_journey::{self as journey, Summary};
 use project_state_projector::diff::Diff;
@@ -87,7 +87,11 @@ impl Pipeline {
     /// Answers a query.
     pub async fn query(&self, mut ask: Ask) -> Reply<Answer> {
         let answer = async |root: &Stage| {
-            if let Query::Affected { files } = &mut ask.query {
+            let question = match &mut ask.query {
+                Query::Compat(question) => question.as_mut(),
+                question => question,
+            };
+            if let Query::Affected { files } = question {
                 files.iter_mut().for_each(|file| *file = self.project.relative(file));
                 if let Some(changes) = ask.changes.take() {
                     files.extend(self.coordinator.ask(changes).await.map_err(undelivered)?);
@@ -183,6 +187,11 @@ impl Pipeline {
     pub async fn coordinate(&self, request: Request) -> Reply<Response> {
         self.run(request.command(), async |root| self.coordinator.ask(root.with(request)).await.map_err(undelivered))
             .await
+    }
+
+    /// The warning that a write gets where the coordination store is in a folder that nothing else marks as a project.
+    pub fn private_store_warning(&self) -> Option<Notice> {
+        self.project.private_store_warning()
     }
 
     /// Carries out a command about the design journey.

@@ -12,20 +12,18 @@ use project_state_storage::disk::Folder;
 use crate::ledger_files::LedgerFiles;
 use crate::settings::{self, Settings};
 
-const MARKERS: [&str; 6] = [
-    RunStore::FOLDER,
-    Location::FOLDER,
-    settings::FILE,
-    settings::OTHER_SPELLING,
-    project_state_journey::FOLDER,
-    ".git",
-];
+/// What people put in a project's root, beside its ledgers.
+const MARKERS: [&str; 4] = [".git", settings::FILE, settings::OTHER_SPELLING, project_state_journey::FOLDER];
+/// What our commands leave in a root, even in a folder where they were run by mistake.
+const STORES: [&str; 2] = [RunStore::FOLDER, Location::FOLDER];
 
 /// A project's folder and its settings.
 pub struct Project {
     pub(crate) root: PathBuf,
     /// False for a working directory that nothing marks as a project.
     pub(crate) is_marked: bool,
+    /// Whether the caller named the root.
+    is_named: bool,
     pub(crate) settings: Settings,
     pub(crate) store: RunStore,
     pub(crate) catalog: Catalog,
@@ -54,10 +52,11 @@ impl Project {
             .and_then(|start| start.read_dir().map(|_| start))
             .map_err(|cause| not_found(format!("cannot use {} as the project root: {cause}", start.display())))?;
         let marked = start.ancestors().find(|folder| root.is_some() || is_root(folder, &catalog)).map(Path::to_owned);
+        let is_named = root.is_some();
         let (is_marked, root) = (marked.is_some(), marked.unwrap_or(start));
         let (settings, notices) = Settings::load(&root)?;
         let store = RunStore::new(&root, settings.keep_generations);
-        Ok((Self { store, catalog, settings, root, is_marked, chosen_store: None }, notices))
+        Ok((Self { store, catalog, settings, root, is_marked, is_named, chosen_store: None }, notices))
     }
 
     /// Uses this folder or database as the coordination store, whatever the environment says.
@@ -66,8 +65,29 @@ impl Project {
         Self { chosen_store, ..self }
     }
 
+    fn chosen_store(&self) -> Option<OsString> {
+        self.chosen_store.clone().or_else(|| std::env::var_os(Location::VARIABLE))
+    }
+
+    /// An agent that was started in the wrong folder would otherwise make claims that no other agent sees.
+    pub(crate) fn private_store_warning(&self) -> Option<Notice> {
+        let is_intended = self.is_named
+            || self.chosen_store().is_some_and(|chosen| !chosen.to_string_lossy().trim().is_empty())
+            || self.root.ancestors().any(|folder| folder.join(".git").exists())
+            || is_marked_by_its_users(&self.root, &self.catalog);
+        (!is_intended).then(|| {
+            let message = format!(
+                "nothing marks {} as a project, so its store is private to that folder; name the project with \
+                 --project-root, or create {} there if this is it",
+                self.root.display(),
+                settings::FILE
+            );
+            Notice::new(Code::StoreIsPrivate, message)
+        })
+    }
+
     pub(crate) fn coordination_store(&self) -> Result<Location> {
-        let chosen = self.chosen_store.clone().or_else(|| std::env::var_os(Location::VARIABLE));
+        let chosen = self.chosen_store();
         let not_text = || Error::new(Code::SettingInvalid, "the store's name is not UTF-8", "name another store");
         let chosen = chosen.as_ref().map(|chosen| chosen.to_str().ok_or_else(not_text)).transpose()?;
         Location::of(&self.root, chosen.filter(|it| !it.trim().is_empty()), self.settings.project.clone())
@@ -90,8 +110,12 @@ impl Project {
     }
 }
 
-/// Observations are no sign of a root, since any tool that runs in a subfolder can leave them there.
 fn is_root(folder: &Path, catalog: &Catalog) -> bool {
+    STORES.iter().any(|store| folder.join(store).exists()) || is_marked_by_its_users(folder, catalog)
+}
+
+/// Observations are no sign of a root, since any tool that runs in a subfolder can leave them there.
+fn is_marked_by_its_users(folder: &Path, catalog: &Catalog) -> bool {
     let find_ledgers = || LedgerFiles::locate(folder, catalog).find();
     MARKERS.iter().any(|marker| folder.join(marker).exists()) || find_ledgers().is_ok_and(|it| !it.files.is_empty())
 }

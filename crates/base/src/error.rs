@@ -129,6 +129,8 @@ pub enum Code {
     Internal,
     /// A ledger is an export, and its tool's database has been written since.
     ExportBehind,
+    /// The store is in a folder that nothing else marks as a project, so agents elsewhere do not see it.
+    StoreIsPrivate,
 }
 
 impl fmt::Display for Code {

@@ -28,7 +28,7 @@ use crate::console::{Console, Exit};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match Cli::try_parse().and_then(Cli::checked) {
         Ok(cli) => cli,
         // clap quotes an argument that it cannot place, and that may be a database's address.
         Err(error) if error.use_stderr() && error.to_string().contains("://") => {

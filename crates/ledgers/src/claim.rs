@@ -150,7 +150,8 @@ fn generation(rows: &[Row], name: &str) -> Option<u64> {
     let proper = || rows.iter().filter(|row| row.generation.is_some());
     proper()
         .rfind(|row| row.wp.as_deref() == Some(name))
-        .or_else(|| proper().rfind(|row| row.component == name))?
+        .or_else(|| proper().rfind(|row| row.component == name))
+        .or_else(|| proper().rfind(|row| Row::readings(&row.component).any(|reading| reading == name)))?
         .generation
 }
 

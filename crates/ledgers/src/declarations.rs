@@ -25,7 +25,7 @@ pub struct Declarations {
     pub entities: Vec<Declared>,
     /// URIs that stand for several entities, or none: a token group, a screen element.
     pub groups: HashMap<Uri, Vec<Uri>>,
-    /// References that only have to resolve, each with the subject of its finding.
+    /// References that belong to no entity, each with the subject of its finding.
     pub mentions: Vec<(String, Reference)>,
     /// The integration ledger's rows.
     pub rows: Vec<Row>,
@@ -187,6 +187,8 @@ pub enum Relation {
     /// A task is a part of the target.
     ChildOf,
     Mentions,
+    /// Users come in through the target.
+    EntersAt,
 }
 
 impl Relation {
@@ -208,7 +210,7 @@ impl Relation {
             Self::BoundFrom => "is bound from",
             Self::UsesToken => "uses",
             Self::ChildOf => "is a part of",
-            Self::Mentions => "names",
+            Self::Mentions | Self::EntersAt => "names",
         }
     }
 }
@@ -263,7 +265,7 @@ impl FromStr for Progress {
 pub struct Row {
     /// Its work package.
     pub wp: Option<String>,
-    /// The component's id.
+    /// The component's id, which may have several [`Row::readings`].
     pub component: String,
     /// What it says of its own status.
     pub progress: Option<Progress>,
@@ -273,6 +275,13 @@ pub struct Row {
     pub deps: Vec<String>,
     /// Where it is written.
     pub origin: Origin,
+}
+
+impl Row {
+    /// What a name in the table can mean, the likeliest first: `__main__` is that name, or else `main` in bold.
+    pub fn readings(name: &str) -> impl Iterator<Item = &str> {
+        std::iter::successors(Some(name), |name| Some(name.strip_prefix('_')?.strip_suffix('_')?.trim()))
+    }
 }
 
 /// A call that was extracted from the code.

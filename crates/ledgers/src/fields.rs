@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use project_state_base::canonical::{self, Json};
-use project_state_base::{Code, Error, Result, limits, same_word};
+use project_state_base::{Code, Error, Result, UnknownWord, limits, same_word};
 
 use crate::declarations::{Declared, Progress, Reference, Relation};
 use crate::model::{Class, Entity, EntryPoint, Kind, Origin, Status, Uri};
+use crate::paths::DeclaredPath;
 use crate::yaml::{Node, Record, Without};
 
 const RELATIONS: [(&str, Relation); 9] = [
@@ -42,10 +43,8 @@ impl Declared {
         report_near_misses(record);
         let detail = Json::of(&Without(record.node, children_key))?;
         let mut declared = Self::counted(kind, uri, record.origin(), detail, test_count(record)?)?;
-        // `fares: VERIFIED` says what `fares: {status: VERIFIED}` does. In a list, the word is the name.
-        let is_name = |word: &str| declared.entity.uri.as_str().ends_with(word);
-        let word = record.node.spelling().filter(|word| !is_name(word));
-        declared.progress = word.map_or_else(|| progress(record), |word| word.parse().ok());
+        declared.progress = progress(record).or_else(|| status_alone(record));
+        report_invalid_globs(record);
 
         let entity = &mut declared.entity;
         entity.entity_uuid = record.text("entity_uuid").map(String::from);
@@ -54,7 +53,7 @@ impl Declared {
         entity.entry_point = entry_point(record);
         for key in ["test_paths", "tests"] {
             if let Some(node) = record.node.get(key) {
-                collect_paths(node, &mut entity.tests);
+                for_each_path(node, &mut |path| entity.tests.push(path.into()));
             }
         }
 
@@ -174,6 +173,25 @@ fn progress(record: &Record<'_>) -> Option<Progress> {
     })
 }
 
+/// `fares: VERIFIED` says what `fares: {status: VERIFIED}` does. In a list, a word alone is the name.
+fn status_alone(record: &Record<'_>) -> Option<Progress> {
+    let is_status = !record.is_item && !matches!(record.node, Node::Bool(..));
+    let word = record.node.spelling().filter(|word| is_status && !word.trim().is_empty())?;
+    word.parse().inspect_err(|expected: &UnknownWord| record.unknown_word("status", &word, expected)).ok()
+}
+
+fn report_invalid_globs(record: &Record<'_>) {
+    for key in ["source_paths", "test_paths", "tests"] {
+        let Some(node) = record.node.get(key) else { continue };
+        for_each_path(node, &mut |path| {
+            if let Some(fault) = DeclaredPath::fault(path) {
+                let message = format!("`{path}` is not a valid glob, so it matches only itself: {fault}");
+                record.field(key).as_ref().unwrap_or(record).report(Class::InvalidPattern, message);
+            }
+        });
+    }
+}
+
 fn entry_point(record: &Record<'_>) -> Option<EntryPoint> {
     let is_switched_off = matches!(record.node.get("entry_point"), Some(Node::Bool(false, _)));
     let tag = if is_switched_off { None } else { record.word("entry_point") };
@@ -196,11 +214,9 @@ fn count(key: &str, number: u64) -> Result<Json> {
     Json::of(&BTreeMap::from([(key, number)]))
 }
 
-fn collect_paths(node: &Node<'_>, paths: &mut Vec<String>) {
+fn for_each_path(node: &Node<'_>, visit: &mut impl FnMut(&str)) {
     match node {
-        Node::Text(path) if !path.trim().is_empty() => paths.push(path.to_string()),
-        Node::List(items) => items.iter().for_each(|item| collect_paths(item, paths)),
-        Node::Map(by_level) => by_level.iter().for_each(|(_, item)| collect_paths(item, paths)),
-        _ => {}
+        Node::Text(path) if !path.trim().is_empty() => visit(path),
+        nested => nested.children().for_each(|item| for_each_path(item, visit)),
     }
 }

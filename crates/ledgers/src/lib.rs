@@ -16,6 +16,7 @@ mod ledger;
 pub mod model;
 pub mod observations;
 mod parsing;
+pub mod paths;
 mod pattern;
 mod source;
 mod yaml;

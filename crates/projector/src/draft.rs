@@ -20,7 +20,7 @@ pub struct Draft(Projection);
 impl Draft {
     /// Resolves the names in what the formats of `catalog` declare, and derives the graph's facts.
     pub fn link(declarations: Declarations, catalog: &Catalog) -> Result<Self> {
-        let Linked { sources, entities, lines, bound, edge_sources, renames, mut findings } =
+        let Linked { sources, entities, lines, visual_roots, edge_sources, renames, mut findings } =
             link::link(declarations, catalog)?;
 
         let linkage = derive::Linkage { topology: Topology::new(&entities), entities: &entities };
@@ -35,7 +35,7 @@ impl Draft {
             build_order: derive::build_order(&linkage, &needs, &groups),
             next_buildable,
             deferred,
-            orphans: derive::orphans(&linkage, &bound)?,
+            orphans: derive::orphans(&linkage, &visual_roots)?,
             by_status: derive::by_status(&entities),
             observations: Vec::new(),
             observations_summary: ObservationsSummary::default(),

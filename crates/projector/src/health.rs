@@ -1,10 +1,10 @@
 //! What `doctor` asks of the ledgers.
 
 use project_state_base::{Checkup, Code, Error, Place, Result};
+use project_state_ledgers::paths::DeclaredPath;
 
 use crate::View;
 use crate::model::{Finding, Kind, Modifier, Quoted, Status};
-use crate::paths::{self, GLOB_MARKS};
 
 /// Blocking findings are problems; the others are notes, as is having no ledgers.
 pub fn findings(view: Option<&View>) -> Result<Checkup> {
@@ -25,9 +25,9 @@ pub fn missing_paths(view: &View, exists: impl Fn(&str) -> bool) -> Result<Check
     for node in begun.filter(|node| matches!(node.kind, Kind::Component | Kind::Capability)) {
         let entity = view.entity(node)?;
         for written in Quoted::of(&entity.detail).source_paths().iter().chain(&entity.tests) {
-            let declared = paths::declared(written);
-            let path: String = declared.split_inclusive('/').take_while(|part| !part.contains(GLOB_MARKS)).collect();
-            if !exists(&path) {
+            let declared = DeclaredPath::new(written);
+            let path = declared.fixed_part(&exists);
+            if !exists(path) {
                 let message = format!("{} is past PLANNED, but its `{path}` does not exist", entity.uri);
                 let next_step = "correct `source_paths` or `test_paths`, or add the file";
                 problems

@@ -11,7 +11,6 @@ mod graph;
 pub mod health;
 mod link;
 pub mod model;
-mod paths;
 pub mod picture;
 pub mod query;
 mod released;

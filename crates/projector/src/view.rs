@@ -11,7 +11,8 @@ use serde_json::value::RawValue;
 
 use crate::graph::{Node, Numbers, Topology};
 use crate::model::{
-    Bucket, Buildable, EdgeSource, Entity, Finding, Kind, OpenObservation, Orphan, Projection, Severity, Uri,
+    Bucket, Buildable, EdgeSource, Entity, Finding, Kind, ObservationsSummary, OpenObservation, Orphan, Projection,
+    Severity, Uri,
 };
 use crate::query::lookup;
 
@@ -249,6 +250,10 @@ impl View {
 
     pub(crate) fn observations(&self) -> Result<Vec<OpenObservation>> {
         self.decode("observations", None)
+    }
+
+    pub(crate) fn observations_summary(&self) -> Result<ObservationsSummary> {
+        self.decode("observations_summary", None)
     }
 
     pub(crate) fn orphans(&self) -> Result<Vec<Orphan>> {

@@ -65,9 +65,11 @@ impl Message<AskCurrent> for Projector {
             ViewSource::Memory => "memory",
         };
         stage.record("answered_from", answered_from);
-        self.mention_callers_hashes(&stage, &current.view);
+        if let Err(refusal) = self.check_callers_hashes(&stage, &ask, &current.view) {
+            return stage.finish(Err(refusal));
+        }
         // A build has just listed its findings.
-        if matches!(current.source, ViewSource::Latest | ViewSource::Run) && ask.query != Query::Findings {
+        if matches!(current.source, ViewSource::Latest | ViewSource::Run) && ask.query.op() != Query::Findings.op() {
             mention_findings(&stage, &current.view);
         }
         let answer = ask.answer(&stage, &current.view);
@@ -97,13 +99,20 @@ impl Message<Draw> for Projector {
 }
 
 impl Projector {
-    fn mention_callers_hashes(&self, call: &Call, view: &View) {
-        let Ok(Some(inputs)) = read_file(&self.project.root, caller::INPUTS_PATH) else { return };
+    /// A caller who is behind is warned; or refused, if it is one of `query.py` that forbids healing.
+    fn check_callers_hashes(&self, call: &Call, ask: &Ask, view: &View) -> Result<()> {
+        let Ok(Some(inputs)) = read_file(&self.project.root, caller::INPUTS_PATH) else { return Ok(()) };
         let behind = caller::paths_behind(&inputs, &view.sources().unwrap_or_default());
-        if !behind.is_empty() {
-            let message = format!("{} is behind the disk for {}", caller::INPUTS_PATH, first_few(&behind));
-            call.notify(Code::CallerHashesBehind, message);
+        if behind.is_empty() {
+            return Ok(());
         }
+        let message = format!("{} is behind the disk for {}", caller::INPUTS_PATH, first_few(&behind));
+        if matches!(ask.query, Query::Compat(_)) && !ask.self_heal {
+            let next_step = "bring its `source_hashes` up to date, or leave out --no-self-heal";
+            return Err(Error::new(Code::StaleProjectionHashMismatch, message, next_step));
+        }
+        call.notify(Code::CallerHashesBehind, message);
+        Ok(())
     }
 }
 

@@ -51,6 +51,14 @@ pub(crate) struct Cli {
 }
 
 impl Cli {
+    /// Refuses what parses, but is wrong as a whole.
+    pub(crate) fn checked(self) -> Result<Self, clap::Error> {
+        if let Command::Query(args) = &self.command {
+            args.check()?;
+        }
+        Ok(self)
+    }
+
     pub(crate) fn runs_until_stopped(&self) -> bool {
         matches!(self.command, Command::Watch | Command::Mcp)
     }

@@ -43,6 +43,9 @@ pub(crate) struct ReconcileArgs {
     /// Build a new run even if nothing has changed; with --promote, recover from tampering
     #[arg(long)]
     force: bool,
+    /// Accepted from the script reconcile.py, whose callers need nothing changed
+    #[arg(long)]
+    compat: bool,
     #[command(flatten)]
     claim: ClaimArgs,
     #[command(flatten)]

@@ -2,8 +2,10 @@
 
 use std::num::NonZeroUsize;
 
+use clap::error::ErrorKind;
 use clap::{Args, Subcommand};
 use project_state_actors::{Ask, Changes};
+use project_state_base::UnknownWord;
 use project_state_projector::model::Modifier;
 use project_state_projector::query::{FocusRequest, Query, StatusFilter};
 
@@ -22,6 +24,9 @@ pub(crate) struct QueryArgs {
     /// Answer from this promoted generation instead of the ledgers
     #[arg(long, global = true, value_name = "GENERATION", display_order = 96)]
     at: Option<u64>,
+    /// Answer as callers of the Python script query.py expect
+    #[arg(long, global = true, display_order = 98)]
+    compat: bool,
     #[command(flatten)]
     pub(crate) output: Output,
 }
@@ -87,8 +92,8 @@ enum Op {
     #[command(after_help = "Example: project-state query by_status --status PLANNED --modifier BLOCKED")]
     ByStatus {
         /// PLANNED, DRAFT, APPROVED, WIP, IN_REVIEW, VERIFIED, or a stage of the integration ledger
-        #[arg(long)]
-        status: StatusFilter,
+        #[arg(long, value_parser = status_word)]
+        status: StatusWord,
         /// TBC, BLOCKED, CHALLENGED, SKIPPED or RETIRED
         #[arg(long)]
         modifier: Option<Modifier>,
@@ -99,6 +104,24 @@ enum Op {
     /// What is wrong in the ledgers?
     #[command(after_help = "Example: project-state query findings --format text")]
     Findings,
+}
+
+/// What `--status` takes.
+#[derive(Debug, Clone)]
+enum StatusWord {
+    Known(StatusFilter),
+    /// A status only with `--compat`. Without that flag, this is the refusal.
+    Tbc(String),
+}
+
+fn status_word(word: &str) -> Result<StatusWord, UnknownWord> {
+    match word.parse() {
+        Ok(filter) => Ok(StatusWord::Known(filter)),
+        Err(unknown) if matches!(word.parse(), Ok(Modifier::Tbc)) => {
+            Ok(StatusWord::Tbc(format!("invalid value '{word}' for '--status <STATUS>': {unknown}\n")))
+        }
+        Err(unknown) => Err(unknown),
+    }
 }
 
 #[derive(Debug, Args)]
@@ -127,7 +150,7 @@ struct FocusArgs {
     /// Add the unresolved observations about the members
     #[arg(long, overrides_with = "no_include_observations")]
     include_observations: bool,
-    /// Leave observations out, which is the default
+    /// Leave observations out, which is the default without --compat
     #[arg(long)]
     no_include_observations: bool,
     /// Accepted for older callers; every pack is strict
@@ -136,6 +159,16 @@ struct FocusArgs {
 }
 
 impl QueryArgs {
+    /// clap cannot make a value depend on a flag that may stand before the op.
+    pub(super) fn check(&self) -> Result<(), clap::Error> {
+        match &self.op {
+            Op::ByStatus { status: StatusWord::Tbc(refusal), .. } if !self.compat => {
+                Err(clap::Error::raw(ErrorKind::ValueValidation, refusal))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn message(&self) -> Ask {
         let query = match &self.op {
             Op::NextBuildable { limit } => Query::NextBuildable { limit: *limit },
@@ -144,12 +177,15 @@ impl QueryArgs {
                 depth: focus.depth,
                 ceiling: focus.ceiling,
                 include_tests: focus.include_tests,
-                include_observations: focus.include_observations,
+                include_observations: focus.include_observations || (self.compat && !focus.no_include_observations),
                 part: focus.part,
             }),
             Op::Impact(Subject { uri }) => Query::Impact { uri: uri.clone() },
             Op::Resolve(Subject { uri }) => Query::Resolve { uri: uri.clone() },
-            Op::ByStatus { status, modifier } => Query::ByStatus { status: *status, modifier: *modifier },
+            Op::ByStatus { status: StatusWord::Known(status), modifier } => {
+                Query::ByStatus { status: *status, modifier: *modifier }
+            }
+            Op::ByStatus { status: StatusWord::Tbc(_), modifier } => Query::VisualOnly { modifier: *modifier },
             Op::Affected { files, .. } => Query::Affected { files: files.clone().unwrap_or_default() },
             Op::Why { subject, to: Some(to), .. } => Query::Dependence { uri: subject.uri.clone(), to: to.clone() },
             Op::Why { subject, limit, .. } => Query::Obstacles { uri: subject.uri.clone(), limit: *limit },
@@ -158,6 +194,7 @@ impl QueryArgs {
             Op::Orphans => Query::Orphans,
             Op::Findings => Query::Findings,
         };
+        let query = if self.compat { Query::Compat(query.into()) } else { query };
         let changes = match &self.op {
             Op::Affected { base, files: None } => Some(Changes { base: base.clone() }),
             _ => None,

@@ -10,7 +10,8 @@ use crate::args::{Cli, Command};
 /// Leaves room for the notices in a reply of 20,000 tokens.
 const FOCUS_CEILING: u32 = 18_000;
 /// These would choose another project or store, read a file or change the form of the reply.
-const NOT_FOR_TOOLS: [&str; 8] = ["project_root", "store", "log_level", "format", "json", "file", "from_json", "help"];
+const NOT_FOR_TOOLS: [&str; 9] =
+    ["compat", "project_root", "store", "log_level", "format", "json", "file", "from_json", "help"];
 
 pub(super) struct Translator(clap::Command);
 
@@ -79,7 +80,7 @@ impl Translator {
         })?;
         let line = ["project-state".into()].into_iter().chain(words).chain(flags(command, &arguments)?);
         let matches = self.0.clone().try_get_matches_from(line).map_err(|error| explain(command, &error))?;
-        let cli = Cli::from_arg_matches(&matches).map_err(|error| explain(command, &error))?;
+        let cli = Cli::from_arg_matches(&matches).and_then(Cli::checked).map_err(|error| explain(command, &error))?;
         Ok((cli.command, piped.map(|json| json.to_string())))
     }
 }

@@ -101,7 +101,13 @@ async fn call(pipeline: &Pipeline, translator: &Translator, tool: &Tool, argumen
         Command::Query(args) => structured(pipeline.query(args.message()).await, Answer::failure),
         Command::Diff { from, to, .. } => structured(pipeline.diff(from, to).await, |_| None),
         Command::Gate(args) => structured(pipeline.gate(args.message()).await, |verdict| verdict.refusal()),
-        Command::Coordination(command) => structured(pipeline.coordinate(command.message(&source)?.0).await, |_| None),
+        Command::Coordination(command) => {
+            let mut reply = pipeline.coordinate(command.message(&source)?.0).await;
+            // The client chose the server's folder, so even a read may be of the wrong store.
+            let warning = pipeline.private_store_warning().filter(|it| !reply.notices.contains(it));
+            reply.notices.extend(warning);
+            structured(reply, |_| None)
+        }
         Command::Journey(args) => {
             structured(pipeline.journey(args.message(&source)?.0).await, |it| it.failures().into_iter().next())
         }

@@ -1,6 +1,6 @@
 //! The answers to queries, as tables.
 
-use project_state_base::Place;
+use project_state_base::{Place, canonical};
 use project_state_projector::model::Finding;
 use project_state_projector::query::{Answer, Body, FocusPack, Impact, Member, NextBuildable, Resolved, TooBig};
 
@@ -19,6 +19,9 @@ impl Text for Answer {
             Body::Affected(answer) => answer.text(),
             Body::CriticalPath(answer) => answer.text(),
             Body::Search(answer) => answer.text(),
+            Body::Compat(_) => {
+                canonical::to_string(self).map_or_else(|error| error.to_string(), |json| printable(&json))
+            }
             Body::Findings(answer) => findings(&answer.findings, "No findings."),
             Body::ByStatus(answer) => {
                 table(["URI"], answer.entities.iter().map(|uri| [uri.to_string()]), "Nothing has that status.")

@@ -44,7 +44,7 @@ impl Ledger for ContractMap {
             require_components(&map, source)?;
             declarations.describe(|entry| entry.revision = map.number("revision"));
             declarations.entities.extend(map.read_named("components", &["id"], component)?);
-            let entry_points = fields::references(&map, "visual_entry_points", Relation::Mentions)?;
+            let entry_points = fields::references(&map, "visual_entry_points", Relation::EntersAt)?;
             declarations.mentions.extend(entry_points.into_iter().map(|uri| (source.path().to_owned(), uri)));
             flows::declare(&map, declarations)
         })

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use project_state_base::{Code, Error, Place, Result, same_word};
 
-use super::table::{self, BOLD_LEVEL, Fault, Line};
+use super::table::{self, BOLD_LEVEL, Fault, Line, plain};
 use crate::declarations::{Declarations, Progress, Row};
 use crate::fields;
 use crate::ledger::{Context, Ledger};
@@ -119,7 +119,7 @@ impl Reader {
     }
 
     fn row(&mut self, number: usize, cells: &[String], has_leading_pipe: bool, has_trailing_pipe: bool) {
-        let names_a_package = || cells[0].to_ascii_uppercase().starts_with("WP");
+        let names_a_package = || plain(&cells[0]).to_ascii_uppercase().starts_with("WP");
         let columns = match &self.header {
             Header::Ours(columns) if has_leading_pipe || columns.fits(cells, self.follows_a_row) => columns,
             Header::Ours(_) => return,
@@ -139,8 +139,8 @@ impl Reader {
 
     fn finish(self) -> (Vec<Row>, Vec<Finding>) {
         let Self { file, rows, mut findings, passed_over, has_table, .. } = self;
-        let counted: HashSet<&str> = rows.iter().map(|row| row.component.as_str()).collect();
-        for (line, component) in passed_over.iter().filter(|(_, component)| !counted.contains(component.as_str())) {
+        let counted: HashSet<&str> = rows.iter().map(|row| plain(&row.component)).collect();
+        for (line, component) in passed_over.iter().filter(|(_, component)| !counted.contains(plain(component))) {
             let message = format!(
                 "`{component}` has a row only in a log or another table, where none is read; move it to the table"
             );
@@ -169,10 +169,16 @@ fn is_standard_row(cells: &[String]) -> bool {
     let made_of = |cell: &str, allowed: fn(char) -> bool| !cell.is_empty() && cell.chars().all(allowed);
     let is_name = |cell: &str| made_of(cell, |c| c.is_alphanumeric() || "_.-".contains(c));
     matches!(cells, [wp, component, stage, generation, _deps, ..]
-        if is_name(wp)
-            && is_name(component)
-            && (made_of(stage, |c| c.is_ascii_uppercase() || "_-".contains(c)) || stage.parse::<Progress>().is_ok())
-            && made_of(generation, |c| c.is_ascii_digit()))
+        if is_name(plain(wp))
+            && is_name(plain(component))
+            && (made_of(plain(stage), |c| c.is_ascii_uppercase() || "_-".contains(c)) || plain(stage).parse::<Progress>().is_ok())
+            && made_of(plain(generation), |c| c.is_ascii_digit()))
+}
+
+/// The names in a `deps` cell. The underscores of `_a, b_` are the cell's, and those of `_a_, _b_` each name's.
+fn names_in(deps: &str) -> Vec<String> {
+    let is_emphasised_whole = fields::split_names(deps).next().is_some_and(|first| !first.ends_with('_'));
+    fields::split_names(if is_emphasised_whole { plain(deps) } else { deps }).map(String::from).collect()
 }
 
 /// Which cell holds what.
@@ -190,7 +196,7 @@ impl Columns {
 
     /// The columns that `header` names, if it is the projection table's.
     fn named_by(header: &[String]) -> Result<Option<Self>, String> {
-        let find = |names: &[&str]| header.iter().position(|cell| names.iter().any(|n| same_word(cell, n)));
+        let find = |names: &[&str]| header.iter().position(|cell| names.iter().any(|n| same_word(plain(cell), n)));
         let is_a_log = find(&["to", "from -> to", "from → to", "transition"]).is_some();
         let Some(component) = find(&["component", "component id", "components"]).filter(|_| !is_a_log) else {
             return Ok(None);
@@ -202,7 +208,8 @@ impl Columns {
         let Some(stage) = find(&["stage"]).or_else(|| wp.or(generation).or(deps).and(find(&["status"]))) else {
             return Ok(None);
         };
-        let is_repeated = |at: &usize| header[at + 1..].iter().any(|cell| cell.eq_ignore_ascii_case(&header[*at]));
+        let is_repeated =
+            |at: &usize| header[at + 1..].iter().any(|cell| plain(cell).eq_ignore_ascii_case(plain(&header[*at])));
         match [wp, Some(component), Some(stage), generation, deps].into_iter().flatten().find(is_repeated) {
             Some(at) => Err(format!("the column `{}` is repeated", header[at])),
             None => Ok(Some(Self { wp, component, stage, generation, deps, count: header.len() })),
@@ -215,8 +222,9 @@ impl Columns {
     }
 
     fn row(&self, cells: &[String], origin: Origin, findings: &mut Vec<Finding>) -> Option<Row> {
-        let cell = |column: Option<usize>| cells.get(column?).filter(|cell| !cell.is_empty());
-        let Some(component) = cell(Some(self.component)) else {
+        let written = |column: Option<usize>| cells.get(column?).filter(|cell| !plain(cell).is_empty());
+        let cell = |column| written(column).map(|cell| plain(cell));
+        let Some(component) = written(Some(self.component)) else {
             if cells.iter().any(|cell| !cell.is_empty()) {
                 let message = "this row names no component, so it is left out".into();
                 findings.push(Finding::new(Class::WrongShape, origin.path.clone(), origin, message));
@@ -237,11 +245,11 @@ impl Columns {
             report(Class::WrongShape, format!("the row of `{component}` has no stage"));
         }
         Some(Row {
-            wp: cell(self.wp).cloned(),
+            wp: cell(self.wp).map(String::from),
             component: component.clone(),
             progress,
             generation: cell(self.generation).and_then(|generation| generation.parse().ok()),
-            deps: cell(self.deps).iter().flat_map(|deps| fields::split_names(deps)).map(table::plain).collect(),
+            deps: written(self.deps).map(|deps| names_in(deps)).unwrap_or_default(),
             origin,
         })
     }

@@ -7,6 +7,8 @@
 
 use project_state_base::limits;
 
+use crate::declarations::Row;
+
 /// A line that is bold and nothing else heads a section, below every real heading.
 pub(super) const BOLD_LEVEL: usize = 7;
 
@@ -17,7 +19,7 @@ pub(super) enum Line {
         level: usize,
         text: String,
     },
-    /// Cells without their padding and emphasis.
+    /// Cells without their padding, and without emphasis other than underscores.
     Row {
         cells: Vec<String>,
         has_leading_pipe: bool,
@@ -114,7 +116,7 @@ fn without_markers(line: &str) -> &str {
 }
 
 fn classify(line: &str, next: &str) -> Line {
-    let heading = |level, title| Line::Heading { level, text: plain(title).to_lowercase() };
+    let heading = |level, title| Line::Heading { level, text: plain(&unmarked(title)).to_lowercase() };
     let title = line.trim_start_matches('#');
     if title.len() < line.len() && title.starts_with(' ') && !title.trim_start().starts_with('|') {
         return heading(line.len() - title.len(), title);
@@ -137,16 +139,16 @@ fn classify(line: &str, next: &str) -> Line {
     // An escaped pipe is text. No cell that we read can hold one, so any stand-in will do.
     let line = line.replace("\\|", "/");
     let inner = line.strip_prefix('|').unwrap_or(&line);
-    let cells = inner.strip_suffix('|').unwrap_or(inner).split('|').map(plain).collect();
+    let cells = inner.strip_suffix('|').unwrap_or(inner).split('|').map(unmarked).collect();
     Line::Row { cells, has_leading_pipe: line.starts_with('|'), has_trailing_pipe: inner.ends_with('|') }
 }
 
-/// `text` without padding, backticks, bold or italics.
-pub(super) fn plain(text: &str) -> String {
-    let text = text.replace(['`', '*', '\\'], "");
-    let mut text = text.trim();
-    while let Some(inner) = text.strip_prefix('_').and_then(|rest| rest.strip_suffix('_')) {
-        text = inner.trim();
-    }
-    text.to_owned()
+/// `text` without padding, backticks, asterisks or escapes. Underscores stay, since a name can have them.
+fn unmarked(text: &str) -> String {
+    text.replace(['`', '*', '\\'], "").trim().to_owned()
+}
+
+/// `text` without the underscores around it that make it bold or italic.
+pub(super) fn plain(text: &str) -> &str {
+    Row::readings(text).last().unwrap_or(text)
 }

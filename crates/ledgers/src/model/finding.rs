@@ -45,6 +45,8 @@ pub enum Class {
     AmbiguousRename,
     /// `active.yaml` does not parse.
     UnreadableObservations,
+    /// A source or test path is a glob that does not parse.
+    InvalidPattern,
 }
 
 impl fmt::Display for Severity {

@@ -32,7 +32,14 @@ impl Document<'_> {
         }
         let lines = Lines::of(&yaml.text);
         let document = Document { path: source.path().into(), lines: &lines, findings: Mutex::default() };
-        let value = read(Record { document: &document, node: &root, pointer: "".into(), line: None, subject: None })?;
+        let value = read(Record {
+            document: &document,
+            node: &root,
+            pointer: "".into(),
+            line: None,
+            subject: None,
+            is_item: false,
+        })?;
         let findings = std::mem::take(&mut *document.findings());
         Finding::require_few(&findings).map(|()| (value, findings))
     }
@@ -50,6 +57,8 @@ pub(crate) struct Record<'a> {
     pointer: Arc<str>,
     line: Option<usize>,
     subject: Option<Arc<str>>,
+    /// Whether it is an item of a list, and so has no key.
+    pub(crate) is_item: bool,
 }
 
 impl<'a> Record<'a> {
@@ -193,7 +202,10 @@ impl<'a> Record<'a> {
     }
 
     fn numbered(&self, items: &'a [Node<'a>]) -> impl Iterator<Item = Self> {
-        items.iter().enumerate().map(|(index, node)| self.child(index, node, node.first_text()))
+        items
+            .iter()
+            .enumerate()
+            .map(|(index, node)| Self { is_item: true, ..self.child(index, node, node.first_text()) })
     }
 
     fn typed<T>(&self, key: &str, expected: &str, read: impl FnOnce(&'a Node<'a>) -> Option<T>) -> Option<T> {
@@ -218,6 +230,7 @@ impl<'a> Record<'a> {
             pointer: pointer_to(&self.pointer, segment).into(),
             line: self.line_of(start),
             subject: self.subject.clone(),
+            is_item: false,
         }
     }
 }

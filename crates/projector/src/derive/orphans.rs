@@ -9,8 +9,8 @@ use crate::Node;
 use crate::graph::{Direction, Graph, List};
 use crate::model::{Kind, Orphan};
 
-/// `bound` are the targets of the screens' bindings.
-pub(crate) fn orphans(linkage: &Linkage<'_>, bound: &[usize]) -> Result<Vec<Orphan>> {
+/// `visual_roots` are the targets of the screens' bindings, and the map's `visual_entry_points`.
+pub(crate) fn orphans(linkage: &Linkage<'_>, visual_roots: &[usize]) -> Result<Vec<Orphan>> {
     let tagged = linkage
         .entities
         .iter()
@@ -18,7 +18,7 @@ pub(crate) fn orphans(linkage: &Linkage<'_>, bound: &[usize]) -> Result<Vec<Orph
         .filter(|(_, entity)| entity.entry_point.is_some())
         .map(|(position, _)| position);
     let roots: BTreeSet<usize> =
-        tagged.chain(bound.iter().copied()).flat_map(|at| linkage.topology.with_children(at)).collect();
+        tagged.chain(visual_roots.iter().copied()).flat_map(|at| linkage.topology.with_children(at)).collect();
     let root_set_hash = Digest::of(canonical::to_string(&linkage.topology.uris(roots.iter().copied()))?);
     let reason = if roots.is_empty() {
         "the project has no entry point and no bound interaction"

@@ -25,8 +25,8 @@ pub(crate) struct Linked {
     pub(crate) entities: Vec<Entity>,
     /// The line of each entity's node.
     pub(crate) lines: Vec<Option<usize>>,
-    /// The targets of bindings.
-    pub(crate) bound: Vec<usize>,
+    /// The targets of bindings, and the map's `visual_entry_points`.
+    pub(crate) visual_roots: Vec<usize>,
     pub(crate) edge_sources: Vec<EdgeSource>,
     pub(crate) renames: BTreeMap<Uri, Uri>,
     pub(crate) findings: Vec<Finding>,
@@ -43,26 +43,29 @@ pub(crate) fn link(mut declarations: Declarations, catalog: &Catalog) -> Result<
     let rows = last_row_of_each(&declarations.rows, &names, &mut findings);
     statuses::settle(&mut nodes, &rows, &names);
 
-    let mut linker = Linker { nodes, names: &names, bound: Vec::new(), sources: EdgeSources::default(), findings };
+    let mut linker =
+        Linker { nodes, names: &names, visual_roots: Vec::new(), sources: EdgeSources::default(), findings };
     linker.link_references();
     linker.link_rows(&rows);
     for (subject, reference) in &declarations.mentions {
-        if let Err(unresolved) = names.resolve(reference, None) {
-            linker.findings.push(unresolved.finding(subject, reference));
+        match names.resolve(reference, None) {
+            Ok(targets) if reference.relation == Relation::EntersAt => linker.visual_roots.extend(targets),
+            Ok(_) => {}
+            Err(unresolved) => linker.findings.push(unresolved.finding(subject, reference)),
         }
     }
     for (caller, callee, origin) in wiring::calls(&declarations.wiring, &names) {
         linker.connect(caller, Relation::Calls, callee, origin);
     }
 
-    let Linker { nodes, bound, sources, findings, .. } = linker;
+    let Linker { nodes, visual_roots, sources, findings, .. } = linker;
     let (entities, lines) = nodes.into_iter().map(|node| (finished(node.entity, &renames), node.line)).unzip();
     let renames = renames.current_uris(|uri| names.position(uri.as_str()).is_some());
     Ok(Linked {
         sources: declarations.sources,
         entities,
         lines,
-        bound,
+        visual_roots,
         edge_sources: sources.finish(),
         renames,
         findings,
@@ -101,7 +104,7 @@ fn first_of_each(declared: impl Iterator<Item = Declared>, findings: &mut Vec<Fi
 fn last_row_of_each<'a>(rows: &'a [Row], names: &Names<'_>, findings: &mut Vec<Finding>) -> BTreeMap<usize, &'a Row> {
     let mut last = BTreeMap::new();
     for row in rows {
-        let Some(component) = names.component(&row.component) else {
+        let Some(component) = Row::readings(&row.component).find_map(|id| names.component(id)) else {
             let message = format!("the row for `{}` matches no component of the contract map", row.component);
             findings.push(Finding::new(Class::UnknownComponent, &row.component, row.origin.clone(), message));
             continue;
@@ -120,7 +123,7 @@ fn last_row_of_each<'a>(rows: &'a [Row], names: &Names<'_>, findings: &mut Vec<F
 struct Linker<'a> {
     nodes: Vec<Declared>,
     names: &'a Names<'a>,
-    bound: Vec<usize>,
+    visual_roots: Vec<usize>,
     sources: EdgeSources,
     findings: Vec<Finding>,
 }
@@ -146,10 +149,11 @@ impl Linker<'_> {
         for (&owner, row) in rows {
             for name in &row.deps {
                 let reference = Reference::new(Relation::Needs, name, row.origin.clone());
-                let targets = match packages.get(name.as_str()) {
+                let resolve = |reading: &str| match packages.get(reading) {
                     Some(components) => Ok(components.clone()),
-                    None => self.names.resolve(&reference, None),
+                    None => self.names.resolve(&Reference::new(Relation::Needs, reading, row.origin.clone()), None),
                 };
+                let targets = Row::readings(name).map(resolve).find(Result::is_ok).unwrap_or_else(|| resolve(name));
                 self.link(owner, &reference, targets);
             }
         }
@@ -201,7 +205,7 @@ impl Linker<'_> {
             Relation::UsesToken => add(owner, |entity| &mut entity.tokens, target),
             Relation::BindsTo => {
                 add(target, |entity| &mut entity.visual_refs, owner);
-                self.bound.push(target);
+                self.visual_roots.push(target);
             }
             _ => {}
         }

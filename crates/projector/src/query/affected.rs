@@ -1,17 +1,16 @@
 //! From changed files to what must be retested.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use glob::{MatchOptions, Pattern};
 use project_state_base::Result;
 use project_state_base::canonical::Json;
+use project_state_ledgers::paths::{DeclaredPath, normal};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::impact::{dependants, tests_of};
 use crate::View;
 use crate::model::{Kind, Quoted, Uri};
-use crate::paths::{self, GLOB_MARKS, normal};
 
 /// What a change to some files touches.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -28,27 +27,6 @@ pub struct Affected {
     pub tests: Vec<String>,
 }
 
-/// `path` and each folder above it.
-fn with_folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder))
-}
-
-/// The files that a declared file, folder or glob covers. A changed folder touches all that is in it.
-fn covered<'a>(declared: &str, files: &'a BTreeSet<String>) -> Vec<&'a String> {
-    let declared = paths::declared(declared);
-    if declared.is_empty() {
-        return files.iter().filter(|file| !file.starts_with("../") && !file.starts_with('/')).collect();
-    }
-    let inside = format!("{declared}/");
-    let mut found: Vec<&String> = with_folders(&declared).filter_map(|path| files.get(path)).collect();
-    found.extend(files.range(inside.clone()..).take_while(|file| file.starts_with(&inside)));
-    if let Some(pattern) = declared.contains(GLOB_MARKS).then(|| Pattern::new(&declared).ok()).flatten() {
-        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        found.extend(files.iter().filter(|file| with_folders(file).any(|path| pattern.matches_with(path, options))));
-    }
-    found
-}
-
 pub(super) fn affected(view: &View, files: &[String]) -> Result<Affected> {
     #[derive(Deserialize)]
     struct Owner {
@@ -56,15 +34,29 @@ pub(super) fn affected(view: &View, files: &[String]) -> Result<Affected> {
         tests: Vec<String>,
     }
     let files: BTreeSet<String> = files.iter().filter(|it| !it.trim().is_empty()).map(|file| normal(file)).collect();
+    // Many entities can share one glob, which is then compiled once.
+    let mut known: HashMap<String, Vec<&String>> = HashMap::new();
+    let mut covered = |path: &str| {
+        if !known.contains_key(path) {
+            known.insert(path.into(), DeclaredPath::new(path).covered(&files)?);
+        }
+        Result::<_>::Ok(known[path].clone())
+    };
     let (mut changed, mut tests) = (BTreeMap::new(), BTreeSet::new());
     for node in view.nodes().filter(|node| !files.is_empty() && node.kind != Kind::Task) {
         let owner: Owner = view.fields(node.position)?;
-        let own: BTreeSet<&String> =
-            Quoted::of(&owner.detail).source_paths().iter().flat_map(|it| covered(it, &files)).collect();
+        let mut own: BTreeSet<&String> = BTreeSet::new();
+        for path in Quoted::of(&owner.detail).source_paths() {
+            own.extend(covered(&path)?);
+        }
         if !own.is_empty() {
             changed.insert(node.position, own);
         }
-        tests.extend(owner.tests.into_iter().filter(|test| !covered(test, &files).is_empty()));
+        for test in owner.tests {
+            if !covered(&test)?.is_empty() {
+                tests.insert(test);
+            }
+        }
     }
     let steps = dependants(view.topology(), changed.keys().copied());
     tests.extend(tests_of(view, &steps)?);

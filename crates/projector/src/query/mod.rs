@@ -2,6 +2,7 @@
 
 mod affected;
 mod by_status;
+mod compat;
 mod critical_path;
 mod focus;
 mod impact;
@@ -17,6 +18,7 @@ use serde::Serialize;
 
 pub use self::affected::Affected;
 pub use self::by_status::{ByStatus, StatusFilter};
+pub use self::compat::CompatBody;
 pub use self::critical_path::CriticalPath;
 pub(crate) use self::focus::neighbourhood;
 pub use self::focus::{FocusPack, FocusRequest, Member, TooBig};
@@ -57,6 +59,10 @@ pub enum Query {
     CriticalPath,
     /// What is it called?
     Search { text: String, limit: usize },
+    /// Which screen elements are bound to nothing, on purpose?
+    VisualOnly { modifier: Option<Modifier> },
+    /// The same question, from a caller of the Python script `query.py`.
+    Compat(Box<Query>),
 }
 
 impl Query {
@@ -70,7 +76,7 @@ impl Query {
         match self {
             Self::Orphans => "orphans",
             Self::NextBuildable { .. } => "next_buildable",
-            Self::ByStatus { .. } => "by_status",
+            Self::ByStatus { .. } | Self::VisualOnly { .. } => "by_status",
             Self::Impact { .. } => "impact",
             Self::Resolve { .. } => "resolve",
             Self::FocusPack(_) => "focus_pack",
@@ -79,6 +85,7 @@ impl Query {
             Self::Affected { .. } => "affected",
             Self::CriticalPath => "critical_path",
             Self::Search { .. } => "search",
+            Self::Compat(query) => query.op(),
         }
     }
 
@@ -108,6 +115,8 @@ impl Query {
             Self::CriticalPath => Body::CriticalPath(critical_path::critical_path(view)),
             Self::Search { text, limit } => Body::Search(search::search(view, text, *limit)?),
             Self::FocusPack(request) => about(&request.uri, &|node| focus::focus(view, node, request, &heading))?,
+            Self::VisualOnly { modifier } => Body::Compat(compat::visual_only(view, *modifier)?),
+            Self::Compat(query) => compat::answer(view, query)?,
         };
         Ok(heading.with(body))
     }
@@ -160,6 +169,7 @@ pub enum Body {
     CriticalPath(CriticalPath),
     Search(Search),
     NotFound(NotFound),
+    Compat(CompatBody),
 }
 
 /// The code that no entry point reaches.

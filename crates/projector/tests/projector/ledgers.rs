@@ -275,3 +275,30 @@ fn the_gate_counts_findings_on_an_entity_and_on_what_it_needs() {
     assert!(subjects(Some("apart")).is_empty());
     assert_eq!(verdict(Some("nobody")).unwrap_err().code, Code::UriNotFound);
 }
+
+#[test]
+fn a_word_alone_is_a_status_in_a_map_and_a_name_in_a_list() {
+    let map = "components:
+  email_verified: verified
+  verified: verified
+  typo: VERIFED
+  NOT_VERIFED: VERIFED
+  listed: {capabilities: [verified, other]}";
+    let projected = project(&[(MAP, map)]);
+    projected.check("component://email_verified", json!({"status": "VERIFIED"}));
+    projected.check("component://verified", json!({"status": "VERIFIED"}));
+    projected.check("component://typo", json!({"status": "PLANNED"}));
+    projected.check("capability://listed.verified", json!({"status": "PLANNED"}));
+    assert_eq!(projected.findings(), ["unknown_word component://typo", "unknown_word component://NOT_VERIFED"]);
+}
+
+#[test]
+fn visual_entry_points_are_roots() {
+    let map = "components:
+  - {id: shell, callees: [menu]}
+  - {id: menu}
+  - {id: page, capabilities: [open, unused]}
+  - {id: stray}
+visual_entry_points: ['component://shell', 'capability://page.open']";
+    assert_eq!(project(&[(MAP, map)]).orphans(), ["capability://page.unused", "component://stray"]);
+}

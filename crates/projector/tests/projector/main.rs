@@ -6,6 +6,7 @@ mod ledgers;
 mod observations;
 mod offers;
 mod oracle;
+mod paths;
 mod scale;
 mod table;
 mod trackers;

@@ -120,3 +120,26 @@ fn what_is_ambiguous_or_cut_short_is_named_with_its_line() {
     let cut = project(&[COMPONENTS, (LEDGER, CLEAN.strip_suffix(" | WP-1 |\n").unwrap())]);
     assert_eq!(cut.0.findings[0].to_string(), format!("{LEDGER}:10: this row ends early; the file may be truncated"));
 }
+
+#[test]
+fn underscores_are_part_of_a_name_if_the_map_has_that_name() {
+    let map = "components: [main, __main__, _private_, bold, top]";
+    for deps in ["__main__, _private_, __bold__", "_W4, __main__, _private__", r"\_\_main\_\_, **_private_**, _W4_"] {
+        let table = format!(
+            "| _WP_ | __component__ | stage | generation | deps |
+             | W1 | main | PLANNED | 0 | _none_ |
+             | W2 | __main__ | __VERIFIED__ | 0 | |
+             | W3 | **_private_** | INTEGRATED | 0 | |
+             | _W4_ | __bold__ | UNIT_TESTED | 0 | |
+             | W5 | top | PLANNED | 0 | {deps} |"
+        );
+        let projected = project(&[(MAP, map), (LEDGER, &table)]);
+        assert_eq!(projected.findings(), [""; 0], "{deps}");
+        for (id, status) in [("main", "PLANNED"), ("__main__", "VERIFIED"), ("_private_", "IN_REVIEW"), ("bold", "WIP")]
+        {
+            projected.check(&format!("component://{id}"), json!({"status": status}));
+        }
+        let needs = ["component://__main__", "component://_private_", "component://bold"];
+        projected.check("component://top", json!({"blocked_by": needs}));
+    }
+}
