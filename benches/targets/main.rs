@@ -4,6 +4,7 @@
 //! any, all run.
 #![allow(clippy::print_stdout, reason = "the table is the product")]
 
+mod checkpoints;
 mod claims;
 mod measure;
 mod refusals;
@@ -42,7 +43,7 @@ fn main() -> Result<()> {
         ("answers", answers),
         ("rebuilds", rebuilds),
         ("growth", growth),
-        ("checkpoints", checkpoints),
+        ("checkpoints", checkpoints::table),
         ("journey", journey),
         ("refusals", refusals::table),
         ("claims", claims::table),
@@ -153,23 +154,6 @@ fn growth() -> Result<()> {
         timed(&work("full rebuild"), b, ("a tenth", a), Target::AtMost(13.0));
         row(&work("its peak memory"), "MB", b.megabytes, ("a tenth", a.megabytes), Target::AtMost(13.0));
         timed(&work("`focus_pack`"), d, ("a tenth", c), Target::AtMost(13.0));
-    }
-    Ok(())
-}
-
-fn checkpoints() -> Result<()> {
-    const ROUNDS: usize = 21;
-    let with = |count: usize| {
-        let project = Project::empty()?;
-        (0..count).try_for_each(|at| {
-            project.run(&format!("checkpoint create -m step-{at} --decision choice-{at}")).map(drop)
-        })?;
-        (0..ROUNDS).try_for_each(|at| project.run(&format!("task add task-{at}")).map(drop)).map(|()| project)
-    };
-    let (few, many) = (with(10)?, with(10_000)?);
-    for (name, command) in [("state", "state"), ("claim next", "claim next --agent bench")] {
-        let [few, many] = medians(ROUNDS, [&|| few.run(command), &|| many.run(command)])?;
-        timed(&format!("10,000 checkpoints: `{name}`"), many, ("10", few), Target::AtMost(2.0));
     }
     Ok(())
 }

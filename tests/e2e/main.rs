@@ -32,3 +32,4 @@ mod tampering;
 mod trackers;
 mod watch;
 mod work;
+mod work_loop;

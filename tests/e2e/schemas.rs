@@ -8,8 +8,8 @@ use project_state_actors::{Cycle, Diagnosis, Reconciled};
 use project_state_base::{HookReply, canonical};
 use project_state_coordination::model::{Claim, Event, Note, Task};
 use project_state_coordination::{
-    BranchList, Brief, CheckpointList, CheckpointView, ClaimList, Claimed, Comparison, Forked, Imported, Overview,
-    TaskList,
+    BranchList, Brief, CheckpointList, CheckpointView, ClaimList, Claimed, Comparison, EndedClaim, Forked, Imported,
+    Overview, Recalled, Standup, TaskList,
 };
 use project_state_events::PipelineEvent;
 use project_state_journey::{self as journey, Kind};
@@ -88,7 +88,9 @@ fn generated() -> BTreeMap<&'static str, Value> {
         schema::<Forked>("fork"),
         schema::<BranchList>("branch"),
         schema::<Either<Task, TaskList>>("task"),
-        schema::<Either<Claimed, Either<Claim, ClaimList>>>("claim"),
+        schema::<Either<Claimed, Either<EndedClaim, Either<Claim, ClaimList>>>>("claim"),
+        schema::<Standup>("standup"),
+        schema::<Recalled>("recall"),
         schema::<Imported>("import"),
         schema::<JournalEvent<Event>>("coordination-event"),
         schema::<Either<journey::Response, HookReply>>("journey"),

@@ -76,11 +76,28 @@ fn what_the_user_changed_in_our_part_stays_and_is_remarked_on() {
 }
 
 #[test]
+fn an_earlier_section_is_upgraded_unless_it_was_edited() {
+    let earlier =
+        std::fs::read_to_string(crate::support::repository().join("tests/fixtures/format-1/instructions.md")).unwrap();
+    for (section, is_upgraded) in
+        [(earlier.replace('\n', "\r\n"), true), (earlier.replace("Exit 75", "My rule."), false)]
+    {
+        let project = Project::with_map(HEALTHY);
+        project.write("AGENTS.md", &section);
+        assert_eq!(project.text("init").contains("AGENTS.md was edited"), !is_upgraded);
+        assert_eq!(project.read("AGENTS.md").contains("--add-decision"), is_upgraded);
+        let tokens =
+            project_state_projector::query::count_tokens(&project.read(".claude/skills/project-state/SKILL.md"));
+        assert!(tokens < 500, "{tokens}");
+    }
+}
+
+#[test]
 fn a_section_whose_version_is_newer_or_unreadable_stays() {
-    for version in ["v2", "v2.0"] {
+    for version in ["v3", "v3.0"] {
         let project = Project::with_map(HEALTHY);
         project.text("init");
-        project.edit("AGENTS.md", "begin v1", &format!("begin {version}"));
+        project.edit("AGENTS.md", "begin v2", &format!("begin {version}"));
         let before = project.read("AGENTS.md");
         assert!(project.text("init").contains("is newer, and stays"));
         assert_eq!(project.read("AGENTS.md"), before);

@@ -100,7 +100,7 @@ fn an_export_imports_whole_or_not_at_all() {
     target.write("huge.jsonl", "");
     target.open("huge.jsonl").set_len((96 << 20) + 1).unwrap();
     target.run("import huge.jsonl").exits(1).says("limit of 96 MiB");
-    target.pipe("import", export.replacen("\"version\":1", "\"version\":2", 1)).refuses("NEWER_FORMAT");
+    target.pipe("import", export.replacen("\"version\":2", "\"version\":3", 1)).refuses("NEWER_FORMAT");
     assert!(tasks(&target).is_empty());
 
     let imported = |text: &str| target.pipe("import --json", text).exits(0).json()["imported"].clone();
@@ -109,6 +109,16 @@ fn an_export_imports_whole_or_not_at_all() {
 
     [&source, &target].into_iter().for_each(|side| drop(side.text("task add apart")));
     target.pipe("import", source.text("export")).refuses("IMPORT_CONFLICT");
+}
+
+#[test]
+fn an_export_is_imported_whatever_its_size() {
+    let (source, target) = (Project::empty(), Project::empty());
+    source.text("task add work");
+    // Blank lines make it large without making the test slow.
+    let padding = format!("{}\n", " ".repeat(1 << 19)).repeat(200);
+    target.pipe("import", source.text("export") + &padding).exits(0);
+    assert_eq!(tasks(&target), ["work"]);
 }
 
 #[test]

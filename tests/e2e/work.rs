@@ -82,7 +82,7 @@ fn a_finished_entity_is_passed_over_until_its_stage_changes() {
     for checkout in [&project, &project.at("../other")] {
         checkout.run("claim next --agent b").refuses("NOTHING_TO_CLAIM");
     }
-    assert!(project.text("state").contains("component://x (WIP, its claim is done)"));
+    assert!(project.text("state").contains("## Done, but still open\n- component://x"));
     stage("PLANNED");
     assert_eq!(next(&project)["uri"], "component://x");
     project.write(MAP, "[");

@@ -63,6 +63,33 @@ def test_an_agent_goes_through_the_whole_loop(project, mode):
     assert project.json("verify")["latest"] == "fresh"
 
 
+def test_an_agent_hands_over_and_another_closes_the_item_but_no_command_is_run(project):
+    tasks = ".taskmaster/tasks/tasks.json"
+    project.write(tasks, json.dumps({"master": {"tasks": [{"id": 1, "title": "Fares", "status": "pending"}]}}))
+
+    async def loop():
+        async with client(project) as agent:
+            first = await call(agent, "claim", op="next", agent="first", under="task://master")
+            await call(agent, "checkpoint", op="create", message="Begun", add_decisions=["Store pence"])
+            await call(agent, "claim", op="abandon", id=first["id"], note="The table is missing")
+
+            second = await call(agent, "claim", op="next", agent="second", under="task://master", resume=True)
+            assert (second["title"], second["attempts"][0]["last_note"]) == ("Fares", "The table is missing")
+            assert [decision["text"] for decision in second["decisions"]] == ["Store pence"]
+            [hit] = (await call(agent, "list", op="recall", words="pence"))["hits"]
+            assert (hit["author"], hit["about"]) == ("first", ["task://master/1"])
+
+            marker = str(project.root / "ran")
+            await call(agent, "claim", refused=True, op="done", id=second["id"], command=["touch", marker])
+            assert (await call(agent, "claim", op="done", id=second["id"], close=True))["closed"]
+            [finished] = (await call(agent, "list", op="standup", since="1h"))["finished"]
+            assert (finished["agent"], finished["closed"], finished["checked"]) == ("second", True, None)
+
+    asyncio.run(loop())
+    assert project.load(tasks)["master"]["tasks"][0]["status"] == "done"
+    assert not (project.root / "ran").exists()
+
+
 def test_the_tools_are_few_and_small_and_every_op_is_a_command(project):
     async def ask():
         async with client(project) as agent:
@@ -75,7 +102,7 @@ def test_the_tools_are_few_and_small_and_every_op_is_a_command(project):
 
     listed = asyncio.run(ask())
     assert len(listed.tools) <= 10
-    assert len(listed.model_dump_json(by_alias=True, exclude_none=True)) < 7000
+    assert len(listed.model_dump_json(by_alias=True, exclude_none=True)) < 8500
     read_only = [tool.name for tool in listed.tools if tool.annotations.read_only_hint]
     assert read_only == ["state", "query", "list", "journey_read", "more"]
 

@@ -6,18 +6,21 @@ use std::sync::Arc;
 use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
 use project_state_base::{Code, Error, Result};
-use project_state_coordination::{CoordinationService, OtherLayers, Request, Response, changed_files};
-use project_state_journey::Summary;
+use project_state_coordination::model::Agent;
+use project_state_coordination::{CoordinationService, ItemState, OtherLayers, Request, Response, changed_files};
+use project_state_journey::{RecordView, Summary};
+use project_state_ledgers::model::Entity;
 use project_state_projector::View;
 
 use crate::call::{Call, Traced};
 use crate::exports::export_problems;
-use crate::journey::{GetSummary, JourneyActor};
+use crate::journey::{GetRecords, GetSummary, JourneyActor};
 use crate::messages::{Changes, Verify};
 use crate::project::Project;
 use crate::reader::{CurrentIfAny, Reader};
 use crate::runtime::{blocking, undelivered};
 use crate::stateless::stateless_actor;
+use crate::{closing, settings};
 
 pub(crate) struct Coordinator {
     pub(crate) project: Arc<Project>,
@@ -55,6 +58,9 @@ fn only_reads(request: &Request) -> bool {
             | Request::ListClaims { .. }
             | Request::State(_)
             | Request::Current
+            | Request::StateFor { .. }
+            | Request::Standup { .. }
+            | Request::Recall { .. }
             | Request::Export
     )
 }
@@ -115,6 +121,18 @@ impl OtherLayers for Peers {
 
     fn journey(&self) -> Result<Option<Summary>> {
         self.journey.ask(self.call.with(GetSummary)).blocking_send().map_err(undelivered)
+    }
+
+    fn journey_records(&self) -> Result<Vec<RecordView>> {
+        self.journey.ask(self.call.with(GetRecords)).blocking_send().map_err(undelivered)
+    }
+
+    fn close_item(&self, item: &Entity, may_edit: bool) -> Result<ItemState> {
+        if may_edit { closing::close(&self.project, item) } else { closing::how_to_close(&self.project, item) }
+    }
+
+    fn named_agent(&self) -> Result<Option<Agent>> {
+        settings::agent_variable()
     }
 
     fn ledger_problems(&self) -> Vec<Error> {

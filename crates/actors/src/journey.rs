@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kameo::message::{Context, Message};
 use project_state_base::{Error, Result};
-use project_state_journey::{JourneyService, Request, Response, Summary};
+use project_state_journey::{JourneyService, RecordView, Request, Response, Summary};
 
 use crate::call::{Call, Traced};
 use crate::messages::Verify;
@@ -20,6 +20,17 @@ stateless_actor!(JourneyActor);
 
 /// Asks for the journey's summary, if there is one.
 pub(crate) struct GetSummary;
+
+/// Asks for every record; there are none without a journey.
+pub(crate) struct GetRecords;
+
+impl Message<Traced<GetRecords>> for JourneyActor {
+    type Reply = Result<Vec<RecordView>>;
+
+    async fn handle(&mut self, Traced(call, _): Traced<GetRecords>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with_service(&call, |service| service.records()).await
+    }
+}
 
 impl Message<Traced<Request>> for JourneyActor {
     type Reply = Result<Response>;

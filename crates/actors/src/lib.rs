@@ -7,6 +7,7 @@
 mod bus;
 mod caches;
 mod call;
+mod closing;
 mod coordinator;
 mod exports;
 mod journey;

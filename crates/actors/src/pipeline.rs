@@ -114,12 +114,21 @@ impl Pipeline {
     /// Reconciles and promotes, then judges what is in `latest.json`. A failure on the way is a
     /// verdict too, so the result is never an error.
     pub async fn gate(&self, request: GateRequest) -> Reply<GateVerdict> {
+        self.judge(request, false).await
+    }
+
+    /// Like [`Self::gate`], and closed too while anything that the request's entity needs is unfinished.
+    pub async fn strict_gate(&self, request: GateRequest) -> Reply<GateVerdict> {
+        self.judge(request, true).await
+    }
+
+    async fn judge(&self, request: GateRequest, is_strict: bool) -> Reply<GateVerdict> {
         let judge = async |root: &Stage| {
             let job = Reconcile::and_promote(request.claim_uuid, request.claim_use);
             let attempt = async || {
                 self.reconcile_in(root, job).await?;
                 let (view, generation) = self.reader.ask(root.with(GetPromoted)).await.map_err(undelivered)?;
-                let judge = Judge { request: request.clone(), view, generation };
+                let judge = Judge { request: request.clone(), view, generation, is_strict };
                 self.projector.ask(root.with(judge)).await.map_err(undelivered)
             };
             let verdict = retry_on(Code::StaleProjectionHashMismatch, root, attempt).await?;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use project_state_base::{Code, Error, Notice, Place, Result};
 use project_state_coordination::Location;
-use project_state_coordination::model::ProjectName;
+use project_state_coordination::model::{Agent, ProjectName};
 use project_state_ledgers::from_yaml;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -50,7 +50,7 @@ impl Settings {
             freshness_window: setting(path, "freshness_window_s", written.freshness_window_s.unwrap_or(60.0), seconds)?,
             slow_reconcile: setting(path, "slow_reconcile_s", written.slow_reconcile_s.unwrap_or(5.0), seconds)?,
             keep_generations: setting(path, "keep_generations", written.keep_generations.unwrap_or(20), Some)?,
-            project: project_variable()?.or(written.project),
+            project: name_in("PROJECT_STATE_PROJECT")?.or(written.project),
         };
         let unknown = |key: &String| {
             let hint = match key.as_str() {
@@ -63,8 +63,12 @@ impl Settings {
     }
 }
 
-fn project_variable() -> Result<Option<ProjectName>> {
-    let variable = "PROJECT_STATE_PROJECT";
+/// Who is speaking, if the environment says so.
+pub(crate) fn agent_variable() -> Result<Option<Agent>> {
+    name_in("PROJECT_STATE_AGENT")
+}
+
+fn name_in<T: FromStr<Err = String>>(variable: &str) -> Result<Option<T>> {
     let invalid = |cause| Error::new(Code::SettingInvalid, format!("`{variable}`: {cause}"), "choose another name");
     let name = env::var_os(variable).filter(|name| !name.is_empty());
     name.map(|name| name.to_string_lossy().parse().map_err(invalid)).transpose()

@@ -131,6 +131,22 @@ pub enum Code {
     ExportBehind,
     /// The store is in a folder that nothing else marks as a project, so agents elsewhere do not see it.
     StoreIsPrivate,
+    /// The command needs to know who is speaking, and nothing says so.
+    AgentUnknown,
+    /// The agent holds another live claim already.
+    AlreadyHolding,
+    /// The claim is another agent's.
+    NotYourClaim,
+    /// The work that was claimed is finished or blocked.
+    WorkNotReady,
+    /// Another live claim works on the same files.
+    FilesOverlap,
+    /// The command that was to prove the work failed. The claim is still live.
+    CheckFailed,
+    /// The item is no longer plainly the one that was claimed, so its ledger was not edited.
+    ItemInDoubt,
+    /// A list that was replaced had other authors' decisions in it.
+    DecisionsDropped,
 }
 
 impl fmt::Display for Code {

@@ -6,7 +6,7 @@ pub const FILE_BYTES: u64 = 32 << 20;
 pub(crate) const LINES: usize = 5_000_000;
 /// The bytes of `active.yaml`. A fault in it stops nothing, so a build reads even a faulty one several times.
 pub const OBSERVATION_BYTES: u64 = 16 << 20;
-/// The bytes of an export that is imported.
+/// The bytes of a file that is imported, unless it starts as `export` prints it.
 pub const IMPORT_BYTES: u64 = 96 << 20;
 /// The bytes of the JSON that a command takes.
 pub const ARGUMENT_BYTES: u64 = 16 << 20;

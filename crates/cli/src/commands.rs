@@ -7,7 +7,7 @@ use project_state_base::{Result, canonical};
 use project_state_coordination::Response;
 use serde::Serialize;
 
-use crate::args::{Cli, Command, Format, LogArgs, LogLevel, Showing};
+use crate::args::{Cli, Command, Format, LogArgs, Showing};
 use crate::console::{Console, Exit};
 use crate::input::Source;
 use crate::text::{self, Text};
@@ -24,7 +24,7 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
     }
     let (project, notices) = Project::open(cli.project_root.as_deref())?;
     console.warn(notices);
-    let shows_progress = !cli.runs_until_stopped() && cli.log_level == LogLevel::Warning;
+    let shows_progress = cli.shows_progress();
     let pipeline = Pipeline::start(project.with_store(cli.store));
     if shows_progress {
         console.progress.follow(pipeline.progress());
@@ -45,7 +45,7 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
             answer.failure().map_or(Ok(shown), Err)
         }
         Command::Gate(args) => {
-            let verdict = console.receive(pipeline.gate(args.message()).await)?;
+            let verdict = console.receive(args.ask(&pipeline).await)?;
             show(console, &verdict, args.output.format)?;
             verdict.refusal().map_or(Ok(Exit::Success), Err)
         }

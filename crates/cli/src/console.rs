@@ -73,7 +73,11 @@ impl Console {
     pub(crate) fn fail(self, error: &Error) -> Exit {
         let (cause, next_step) = (printable(&error.to_string()), printable(&error.next_step));
         self.remark(&format!("error[{}]: {cause}\n  next: {next_step}", error.code));
-        if matches!(error.code, Code::Busy | Code::StoreUnreachable) { Exit::Busy } else { Exit::Refused }
+        match error.code {
+            Code::Busy | Code::StoreUnreachable => Exit::Busy,
+            Code::AgentUnknown => Exit::WrongArguments,
+            _ => Exit::Refused,
+        }
     }
 
     /// Writes a line to standard error. If that fails there is nowhere left to say so.

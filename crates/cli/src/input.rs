@@ -9,19 +9,31 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 /// The name and the content of `path`, or of standard input for `-`.
-pub(crate) fn read(path: &Path, most_bytes: u64) -> Result<(String, Vec<u8>)> {
+fn read(path: &Path, most_bytes: u64) -> Result<(String, Vec<u8>)> {
+    read_within(path, most_bytes, |_| false)
+}
+
+/// The same for an export. One that starts as `export` prints it has no limit, so that any store can be restored.
+pub(crate) fn read_export(path: &Path) -> Result<(String, Vec<u8>)> {
+    read_within(path, limits::IMPORT_BYTES, |start| start.starts_with(b"{\"events\":"))
+}
+
+fn read_within(path: &Path, most_bytes: u64, may_be_larger: fn(&[u8]) -> bool) -> Result<(String, Vec<u8>)> {
     let is_stdin = path == Path::new("-");
     let name = if is_stdin { "stdin".into() } else { path.display().to_string() };
     let read = || {
-        let source: Box<dyn Read> = match is_stdin {
+        let mut source: Box<dyn Read> = match is_stdin {
             true if io::stdin().is_terminal() => return Err(io::Error::other("nothing is piped in")),
             true => Box::new(io::stdin()),
             false => Box::new(File::open(path)?),
         };
         // Reserved at once, so that growing never holds two copies. Untouched pages cost nothing.
         let mut bytes = Vec::with_capacity(most_bytes as usize + 1);
-        if source.take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes {
-            return Err(io::Error::other(limits::too_large(most_bytes)));
+        if source.by_ref().take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes {
+            if !may_be_larger(&bytes) {
+                return Err(io::Error::other(limits::too_large(most_bytes)));
+            }
+            source.read_to_end(&mut bytes)?;
         }
         Ok(bytes)
     };

@@ -14,12 +14,14 @@ mod service;
 mod store;
 
 pub use comparison::{Comparison, Divergence};
-pub use draft::{CheckpointDraft, TaskDraft};
+pub use draft::{CheckpointDraft, CheckpointJson, ListEdits, TaskDraft};
 pub use git::{RepoFinding, RepoState, changed_files};
 pub use service::{
-    BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimList, ClaimRequest, Claimed,
-    CoordinationService, Forked, Freshness, Imported, OtherLayers, Overview, ProjectionBrief, Request, Response,
-    TaskList, TaskView, Terms,
+    ActiveWork, AttemptView, BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimAction, ClaimChange,
+    ClaimList, ClaimRequest, ClaimView, Claimed, CoordinationService, DecisionChange, DoneButOpen, EndedClaim,
+    FinishedWork, Forked, Freshness, Hit, HitSource, Imported, ItemState, OtherLayers, Overlap, Overview,
+    ProjectionBrief, RecallRequest, Recalled, Request, Response, Standup, TakeWork, Target, TaskList, TaskView, Terms,
+    WorktreeState,
 };
 
 #[doc(hidden)]

@@ -167,6 +167,13 @@ impl JourneyService<'_> {
         self.store().read_without_repair()?.map(|state| Summary::of(&Catalog::of(&state))).transpose()
     }
 
+    /// Every record of every kind; none without a journey. It takes no lock and writes nothing.
+    pub fn records(&self) -> Result<Vec<RecordView>> {
+        let Some(state) = self.store().read_without_repair()? else { return Ok(Vec::new()) };
+        let catalog = Catalog::of(&state);
+        Ok(catalog.entries.iter().map(|entry| RecordView::of(&catalog, *entry)).collect())
+    }
+
     /// Carries out `request`.
     pub fn serve(&self, request: Request) -> Result<Response> {
         let store = self.store();

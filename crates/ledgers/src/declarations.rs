@@ -134,6 +134,7 @@ struct EveryField {
     status: Status,
     test_count: Json,
     tests: Vec<String>,
+    title: Option<String>,
     tokens: Vec<Uri>,
     unresolved: Vec<String>,
     uri: Uri,

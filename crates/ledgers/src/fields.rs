@@ -51,6 +51,10 @@ impl Declared {
         entity.last_touched = record.text("last_touched").map(String::from);
         entity.modifier = record.word("modifier");
         entity.entry_point = entry_point(record);
+        let text_at = |key| if let Some(Node::Text(text)) = record.node.get(key) { Some(&**text) } else { None };
+        // A `name` is often the id itself.
+        let name = text_at("name").filter(|name| !entity.uri.as_str().ends_with(name));
+        entity.set_title([text_at("title"), name, text_at("purpose"), text_at("description")].into_iter().flatten());
         for key in ["test_paths", "tests"] {
             if let Some(node) = record.node.get(key) {
                 for_each_path(node, &mut |path| entity.tests.push(path.into()));
@@ -96,6 +100,7 @@ impl Declared {
             flow_refs: Vec::new(),
             visual_refs: Vec::new(),
             tests: Vec::new(),
+            title: None,
             tokens: Vec::new(),
             unresolved: Vec::new(),
         };
@@ -174,9 +179,10 @@ fn progress(record: &Record<'_>) -> Option<Progress> {
 }
 
 /// `fares: VERIFIED` says what `fares: {status: VERIFIED}` does. In a list, a word alone is the name.
+/// No status has more than two words, so a longer text is a description and no typo.
 fn status_alone(record: &Record<'_>) -> Option<Progress> {
     let is_status = !record.is_item && !matches!(record.node, Node::Bool(..));
-    let word = record.node.spelling().filter(|word| is_status && !word.trim().is_empty())?;
+    let word = record.node.spelling().filter(|word| is_status && matches!(word.split_whitespace().count(), 1 | 2))?;
     word.parse().inspect_err(|expected: &UnknownWord| record.unknown_word("status", &word, expected)).ok()
 }
 

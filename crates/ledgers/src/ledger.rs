@@ -1,6 +1,7 @@
 //! The trait that every ledger format implements.
 
 use std::cell::RefCell;
+use std::time::Duration;
 
 use project_state_base::{Digest, Result, limits};
 
@@ -37,6 +38,12 @@ pub trait Ledger: Sync {
     /// How to close `item`, which `file` declares; none if the format has no way.
     fn close(&self, _file: &Source, _item: &Entity) -> Result<Option<Closing>> {
         Ok(None)
+    }
+
+    /// The path of the lock that the format's own tool takes to write the file at `path`, and the age
+    /// at which it takes that lock for abandoned.
+    fn lock(&self, _path: &str) -> Option<(String, Duration)> {
+        None
     }
 
     /// Where the tool keeps its real data, if the ledger is only an export of that.

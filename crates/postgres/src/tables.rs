@@ -5,7 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use project_state_base::{Code, Error, Result, RunId, Timestamp, canonical};
-use project_state_storage::journal::{Head, Journal, Record, Select, Snapshot, Tables};
+use project_state_storage::journal::{Head, Journal, Record, Search, Select, Snapshot, Tables};
 use serde::Deserialize;
 use tokio_postgres::Row;
 use tokio_postgres::error::SqlState;
@@ -78,6 +78,28 @@ impl Postgres {
 
     fn failed(&self, failure: Failure) -> Error {
         failure.at(&self.database.address)
+    }
+
+    fn records_in(&self, rows: &[Row]) -> Result<Vec<Record>> {
+        let record = |row: &Row| {
+            let entry = serde_json::from_str(row.try_get(1).ok()?).ok()?;
+            Some(Record { entry, hash: row.try_get::<_, &str>(2).ok()?.parse().ok()? })
+        };
+        let unreadable = |row: &Row| self.damaged(&format!("event {} is unreadable", row.try_get(0).unwrap_or(0_i64)));
+        rows.iter().map(|row| record(row).ok_or_else(|| unreadable(row))).collect()
+    }
+
+    /// The `columns` of the rows that `search` finds. An entry is canonical JSON, so its time is near its end.
+    fn searched(&self, columns: &str, stream: &str, search: Search<'_>, order: &str) -> Result<Vec<Row>> {
+        let select = format!(
+            r#"SELECT {columns} FROM project_state.events
+            WHERE project = $1 AND stream = $2 AND type = $3 AND entry COLLATE "C" ILIKE ALL ($4)
+              AND substring(right(entry, 160) FROM '.*"time":"([^"]*)"') COLLATE "C" >= $5 {order}"#
+        );
+        let (patterns, since) = (search.patterns(), search.since.to_the_second().to_string());
+        let values: [Parameter<'_>; 3] =
+            [(&search.kind, Type::TEXT), (&patterns, Type::TEXT_ARRAY), (&since, Type::TEXT)];
+        self.query(&select, stream, &values, 0).map_err(|it| self.failed(it))
     }
 
     fn insert(&self, append: &Append<'_>) -> Result<bool, Failure> {
@@ -157,12 +179,17 @@ impl Tables for Postgres {
                 &[(&kind, Type::TEXT), (&number(count as u64), Type::INT8)],
             ),
         };
-        let record = |row: &Row| {
-            let entry = serde_json::from_str(row.try_get(1).ok()?).ok()?;
-            Some(Record { entry, hash: row.try_get::<_, &str>(2).ok()?.parse().ok()? })
-        };
-        let unreadable = |row: &Row| self.damaged(&format!("event {} is unreadable", row.try_get(0).unwrap_or(0_i64)));
-        rows?.iter().map(|row| record(row).ok_or_else(|| unreadable(row))).collect()
+        self.records_in(&rows?)
+    }
+
+    fn search(&self, stream: &str, search: Search<'_>, limit: usize) -> Result<Vec<Record>> {
+        let order = format!("ORDER BY seq DESC LIMIT {}", i64::try_from(limit).unwrap_or(i64::MAX));
+        self.records_in(&self.searched("seq, entry, hash", stream, search, &order)?)
+    }
+
+    fn count(&self, stream: &str, search: Search<'_>) -> Result<usize> {
+        let rows = self.searched("count(*)", stream, search, "")?;
+        Ok(rows.first().and_then(|row| row.try_get::<_, i64>(0).ok()).unwrap_or(0) as usize)
     }
 
     fn append(&self, stream: &str, expected: Head, records: &[Record]) -> Result<bool> {

@@ -69,6 +69,9 @@ pub struct Tie {
 pub struct StatusShift {
     /// The entity.
     pub uri: Uri,
+    /// What people call it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// Where it stood.
     pub from: Standing,
     /// Where it stands.
@@ -157,7 +160,12 @@ impl Diff {
                 edited.push(uri.clone());
             }
             if standing(old) != standing(new) {
-                statuses.push(StatusShift { uri: uri.clone(), from: standing(old), to: standing(new) });
+                statuses.push(StatusShift {
+                    uri: uri.clone(),
+                    title: new.title.map(String::from),
+                    from: standing(old),
+                    to: standing(new),
+                });
             }
         }
         Ok(Self {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use project_state_base::text::first_few;
 use project_state_base::{Code, Digest, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -42,6 +43,9 @@ pub struct GateVerdict {
     pub reasons: Vec<String>,
     /// The blocking findings among them.
     pub findings: Vec<Finding>,
+    /// With `--strict`, the needs that are unfinished or name nothing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unfinished: Vec<String>,
     /// Why nothing could be judged.
     pub error: Option<Error>,
 }
@@ -59,8 +63,31 @@ impl GateVerdict {
             projection_generation: Some(generation),
             reasons: findings.iter().map(ToString::to_string).collect(),
             findings,
+            unfinished: Vec::new(),
             error: None,
         })
+    }
+
+    /// This verdict, closed too while anything that its entity needs is unfinished.
+    pub fn strict(mut self, view: &View) -> Result<Self> {
+        let Some(node) = self.uri.as_ref().and_then(|uri| view.node(uri.as_str())) else { return Ok(self) };
+        let topology = view.topology();
+        let own: HashSet<usize> =
+            node.ancestors().into_iter().chain(node.children()).chain([node]).map(|it| it.position).collect();
+        let needed =
+            Graph::new(topology, &[List::Needs], &[]).walk(own.iter().copied(), &[Direction::Outgoing], |_| true);
+        for node in needed.iter().map(|step| topology.node(step.entity)) {
+            if node.is_stranded {
+                self.unfinished.extend(view.entity(node)?.unresolved);
+            }
+            if !node.is_finished() && !own.contains(&node.position) {
+                self.unfinished.push(node.name.into());
+            }
+        }
+        self.unfinished.sort();
+        self.reasons.extend(self.unfinished.iter().map(|need| format!("{need} is not finished")));
+        self.passed &= self.unfinished.is_empty();
+        Ok(self)
     }
 
     /// Why the gate is closed, if it is.
@@ -73,7 +100,11 @@ impl GateVerdict {
             let next_step = "mend the ledgers, then run the gate again";
             Error::new(Code::GateClosed, format!("{}{more}", first.message), next_step).at((&first.place).into())
         };
-        self.error.clone().or_else(|| self.findings.first().map(blocked))
+        let waiting = || {
+            let message = format!("it needs what is not finished: {}", first_few(&self.unfinished));
+            (!self.unfinished.is_empty()).then(|| Error::new(Code::GateClosed, message, "finish that first"))
+        };
+        self.error.clone().or_else(|| self.findings.first().map(blocked)).or_else(waiting)
     }
 
     /// The verdict when `error` kept anything from being judged.
@@ -86,6 +117,7 @@ impl GateVerdict {
             projection_generation: None,
             reasons: vec![error.to_string()],
             findings: Vec::new(),
+            unfinished: Vec::new(),
             error: Some(error),
         }
     }

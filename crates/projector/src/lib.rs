@@ -15,6 +15,7 @@ pub mod picture;
 pub mod query;
 mod released;
 mod view;
+pub mod work;
 
 pub use draft::Draft;
 pub use graph::Node;

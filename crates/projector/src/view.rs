@@ -200,7 +200,10 @@ impl View {
         places.into_iter().map(move |place| {
             let node = node(place);
             let waiting_chain = self.index.waiting_chains.get(place) as u32;
-            (node, Buildable { uri: node.uri(), status: node.status, waiting_chain })
+            (
+                node,
+                Buildable { uri: node.uri(), title: node.title.map(String::from), status: node.status, waiting_chain },
+            )
         })
     }
 

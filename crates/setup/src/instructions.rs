@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use project_state_base::Result;
+use project_state_base::{Digest, Result};
 
 use crate::{File, Part, Text, unusable};
 
-/// Raise it with any change to the words.
-const VERSION: u32 = 1;
+/// Raise it with any change to the words, and add the last block to [`EARLIER_BLOCKS`].
+const VERSION: u32 = 2;
+/// The SHA-256 of each earlier version's block, by which one that nobody edited is known.
+const EARLIER_BLOCKS: [&str; 1] = ["e77b7208a09d901571d30a6934337c10bd84900ce45050412e87fa6111687870"];
 const WORDS: &str = include_str!("../files/loop.md");
 const BEGIN: &str = "<!-- project-state:begin v";
 const END: &str = "<!-- project-state:end -->";
@@ -33,18 +35,15 @@ pub(crate) const SKILL: Part = Part {
 
 pub(crate) const AGENTS: Part = Part { path: "AGENTS.md", with_ours: with_block, without_ours: without_block };
 
-/// Where our block is, with its version. One that has been made unreadable counts as newer, and so stays.
-fn find(file: &File<'_>) -> Result<Option<(Range<usize>, u32)>> {
+/// Where our block is.
+fn find(file: &File<'_>) -> Result<Option<Range<usize>>> {
     let text = file.text.unwrap_or_default();
     match (
         text.match_indices(BEGIN).collect::<Vec<_>>().as_slice(),
         text.match_indices(END).collect::<Vec<_>>().as_slice(),
     ) {
         ([], []) => Ok(None),
-        ([(start, _)], [(end, _)]) if start < end => {
-            let version = text[start + BEGIN.len()..].split(' ').next().and_then(|number| number.parse().ok());
-            Ok(Some((*start..end + END.len(), version.unwrap_or(u32::MAX))))
-        }
+        ([(start, _)], [(end, _)]) if start < end => Ok(Some(*start..end + END.len())),
         _ => Err(unusable(file.path, "its project-state:begin and project-state:end markers do not make one pair")),
     }
 }
@@ -55,6 +54,12 @@ fn newline(text: &str) -> &'static str {
 
 fn block(newline: &str) -> String {
     format!("{BEGIN}{VERSION} -->\n{WORDS}{END}").replace('\n', newline)
+}
+
+/// Whether `found` is our block of this or an earlier version, as we wrote it.
+fn is_unedited(found: &str) -> bool {
+    let found = found.replace('\r', "");
+    found == block("\n") || EARLIER_BLOCKS.contains(&Digest::of(found).to_string().as_str())
 }
 
 fn stays(file: &File<'_>) -> String {
@@ -68,16 +73,15 @@ fn with_block(file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
     match find(file)? {
         None if text.is_empty() => text = format!("{block}{newline}"),
         None => text += &format!("{newline}{block}{newline}"),
-        Some((span, version)) if version < VERSION => text.replace_range(span, &block),
-        Some((span, _)) if text[span.clone()] != block => remarks.push(stays(file)),
-        Some(_) => {}
+        Some(span) if is_unedited(&text[span.clone()]) => text.replace_range(span, &block),
+        Some(_) => remarks.push(stays(file)),
     }
     Ok(Some(text))
 }
 
 fn without_block(file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
-    let (Some(text), Some((span, version))) = (file.text, find(file)?) else { return Ok(file.text.map(String::from)) };
-    if version >= VERSION && text[span.clone()].replace('\r', "") != block("\n") {
+    let (Some(text), Some(span)) = (file.text, find(file)?) else { return Ok(file.text.map(String::from)) };
+    if !is_unedited(&text[span.clone()]) {
         remarks.push(stays(file));
         return Ok(Some(text.into()));
     }

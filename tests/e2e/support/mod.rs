@@ -211,6 +211,11 @@ impl Project {
         Outcome::of(&mut self.command(arguments))
     }
 
+    /// Runs `arguments` and then `text`, as one more argument.
+    pub(crate) fn run_with_text(&self, arguments: &str, text: &str) -> Outcome {
+        Outcome::of(self.command(arguments).arg(text))
+    }
+
     /// The reply of a command that must succeed, checked against its schema.
     #[track_caller]
     pub(crate) fn json(&self, arguments: &str) -> Value {

@@ -42,6 +42,7 @@ pub(crate) struct Judge {
     pub(crate) request: GateRequest,
     pub(crate) view: View,
     pub(crate) generation: u64,
+    pub(crate) is_strict: bool,
 }
 
 /// Asks for a picture of the graph, or of the part within a depth of an entity.
@@ -81,12 +82,12 @@ impl Message<Traced<Judge>> for Projector {
     type Reply = Result<GateVerdict>;
 
     async fn handle(&mut self, Traced(call, judge): Traced<Judge>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let Judge { request, view, generation } = judge;
+        let Judge { request, view, generation, is_strict } = judge;
         let verdict = GateVerdict::of(&view, generation, request.to, request.uri.as_deref())?;
         if verdict.findings.len() < view.finding_counts().all {
             mention_findings(&call, &view);
         }
-        Ok(verdict)
+        if is_strict { verdict.strict(&view) } else { Ok(verdict) }
     }
 }
 

@@ -7,7 +7,7 @@ use project_state_base::Result;
 use project_state_coordination::model::{
     Agent, BranchName, Disposition, IdPrefix, Message, NoteKind, NoteText, Sentence,
 };
-use project_state_coordination::{CheckpointDraft, Request, TaskDraft};
+use project_state_coordination::{CheckpointDraft, CheckpointJson, Request, TaskDraft};
 
 use crate::input::Source;
 
@@ -15,7 +15,7 @@ use crate::input::Source;
 pub(crate) enum CheckpointCommand {
     /// Record a turning point, from flags or from JSON on standard input. What is left out is carried over
     #[command(
-        after_help = "Example: project-state checkpoint create -m 'Fares round per leg' --decision 'Store pence'"
+        after_help = "Example: project-state checkpoint create -m 'Fares round per leg' --add-decision 'Store pence'"
     )]
     Create(Box<CreateArgs>),
     /// Show a checkpoint with its tasks and notes
@@ -67,7 +67,25 @@ pub(crate) struct CreateArgs {
     /// Where it stands
     #[arg(long, value_name = "TEXT")]
     summary: Option<String>,
-    /// A decision; repeat it to give the whole list
+    /// Add a decision to the parent's; may be repeated
+    #[arg(long = "add-decision", value_name = "TEXT")]
+    add_decisions: Vec<String>,
+    /// Drop a decision from the parent's, by its text; may be repeated
+    #[arg(long = "drop-decision", value_name = "TEXT")]
+    drop_decisions: Vec<String>,
+    /// Add an assumption to the parent's; may be repeated
+    #[arg(long = "add-assumption", value_name = "TEXT")]
+    add_assumptions: Vec<String>,
+    /// Drop an assumption from the parent's, by its text; may be repeated
+    #[arg(long = "drop-assumption", value_name = "TEXT")]
+    drop_assumptions: Vec<String>,
+    /// Add an open question to the parent's; may be repeated
+    #[arg(long = "add-open-question", value_name = "TEXT")]
+    add_open_questions: Vec<String>,
+    /// Drop an open question from the parent's, by its text; may be repeated
+    #[arg(long = "drop-open-question", value_name = "TEXT")]
+    drop_open_questions: Vec<String>,
+    /// A decision; repeat it to give the whole list, which replaces everybody's
     #[arg(long = "decision", value_name = "TEXT")]
     decisions: Option<Vec<String>>,
     /// An assumption; repeat it to give the whole list
@@ -76,13 +94,13 @@ pub(crate) struct CreateArgs {
     /// An open question; repeat it to give the whole list
     #[arg(long = "open-question", value_name = "TEXT")]
     open_questions: Option<Vec<String>>,
-    /// A thing that it is about; repeat it to give the whole list
+    /// An entity or a path that it and its new decisions are about; repeat it to give the whole list
     #[arg(long = "entity", value_name = "TEXT")]
     entities: Option<Vec<String>>,
     /// A task, added unless one has this text; may be repeated
     #[arg(long = "task", value_name = "TEXT")]
     tasks: Vec<Sentence>,
-    /// Who writes it
+    /// Who writes it [default: PROJECT_STATE_AGENT, or the one agent with live claims from this worktree]
     #[arg(long, alias = "agent", value_name = "NAME")]
     author_agent: Option<Agent>,
     /// The branch to write to; a new one starts at main's head
@@ -108,7 +126,15 @@ impl CreateArgs {
     /// Flags outrank the JSON.
     fn request(self, source: &Source) -> Result<Request> {
         let path = self.from_json.or_else(|| self.message.is_none().then(|| "-".into()));
-        let json: CheckpointDraft = path.map(|path| source.json_object(&path)).transpose()?.unwrap_or_default();
+        let json: CheckpointJson = path.map(|path| source.json_object(&path)).transpose()?.unwrap_or_default();
+        let (json, mut edits) = json.split();
+        edits.add_decisions.extend(self.add_decisions);
+        edits.drop_decisions.extend(self.drop_decisions);
+        edits.add_assumptions.extend(self.add_assumptions);
+        edits.drop_assumptions.extend(self.drop_assumptions);
+        edits.add_open_questions.extend(self.add_open_questions);
+        edits.drop_open_questions.extend(self.drop_open_questions);
+
         let draft = CheckpointDraft {
             message: self.message.or(json.message),
             author_agent: self.author_agent.or(json.author_agent),
@@ -121,7 +147,12 @@ impl CreateArgs {
             tasks: json.tasks.into_iter().chain(self.tasks.into_iter().map(TaskDraft::from)).collect(),
             ..json
         };
-        Ok(Request::CreateCheckpoint { draft: Box::new(draft), branch: self.branch, parent: self.parent })
+        Ok(Request::SaveCheckpoint {
+            draft: draft.into(),
+            edits: edits.into(),
+            branch: self.branch,
+            parent: self.parent,
+        })
     }
 }
 

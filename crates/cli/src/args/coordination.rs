@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use project_state_base::Result;
-use project_state_coordination::model::{BranchName, IdPrefix};
-use project_state_coordination::{BriefOptions, Request};
+use project_state_coordination::model::{Agent, BranchName, IdPrefix, Since};
+use project_state_coordination::{BriefOptions, RecallRequest, Request};
 
 use super::checkpoint::{BranchCommand, CheckpointCommand};
 use super::work::{ClaimCommand, TaskCommand};
@@ -21,6 +21,12 @@ pub(crate) enum Coordination {
     /// The project on one screen
     #[command(after_help = "Example: project-state current")]
     Current(WithJson<Nothing>),
+    /// Who is on what, what was finished, whether it was tested and merged, and what was decided
+    #[command(after_help = "Example: project-state standup --since yesterday")]
+    Standup(WithJson<StandupArgs>),
+    /// Find decisions, notes, summaries and journey records
+    #[command(after_help = "Example: project-state recall --about src/fares.rs")]
+    Recall(WithJson<RecallArgs>),
     /// Record where things stand, or look at what was recorded
     #[command(after_help = "Example: project-state checkpoint create -m 'Refunds are tested'")]
     Checkpoint(Group<CheckpointCommand>),
@@ -91,6 +97,29 @@ pub(crate) struct StateArgs {
     /// Say first whether main has moved on from this checkpoint
     #[arg(long, value_name = "CHECKPOINT")]
     since: Option<IdPrefix>,
+    /// Whose work to open with [default: PROJECT_STATE_AGENT, or the one agent with live claims from this worktree]
+    #[arg(long, value_name = "NAME")]
+    agent: Option<Agent>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct StandupArgs {
+    /// A span such as 24h or 7d, today, yesterday, or a date; days start in UTC
+    #[arg(long, value_name = "WHEN", default_value = "24h")]
+    since: Since,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct RecallArgs {
+    /// Words that a hit must all hold
+    #[arg(required_unless_present = "about")]
+    words: Vec<String>,
+    /// Only what is about this entity, task or path
+    #[arg(long, value_name = "URI|PATH")]
+    about: Option<String>,
+    /// List at most N
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    limit: usize,
 }
 
 #[derive(Debug, Args)]
@@ -127,15 +156,27 @@ pub(crate) struct ImportArgs {
 }
 
 impl Coordination {
+    /// Whether another program will write to the terminal.
+    pub(crate) fn runs_a_check(&self) -> bool {
+        matches!(self, Self::Claim(group) if group.command.runs_a_check())
+    }
+
     pub(crate) fn message(self, source: &Source) -> Result<(Request, Showing)> {
         let previewed = |preview| if preview { Style::Preview } else { Style::Whole };
         let (request, json, style) = match self {
-            Self::State(WithJson { args: StateArgs { main_only, compact, preview, since }, json }) => (
-                Request::State(BriefOptions { main_only, since }),
-                json,
-                if compact { Style::Compact } else { previewed(preview) },
-            ),
+            Self::State(WithJson { args: StateArgs { main_only, compact, preview, since, agent }, json }) => {
+                let options = BriefOptions { main_only, since };
+                let request = match agent {
+                    Some(agent) => Request::StateFor(options, agent),
+                    None => Request::State(options),
+                };
+                (request, json, if compact { Style::Compact } else { previewed(preview) })
+            }
             Self::Current(WithJson { json, .. }) => (Request::Current, json, Style::Whole),
+            Self::Standup(WithJson { args, json }) => (Request::Standup(args.since), json, Style::Whole),
+            Self::Recall(WithJson { args: RecallArgs { words, about, limit }, json }) => {
+                (Request::Recall(RecallRequest::new(words.join(" "), about, limit)), json, Style::Whole)
+            }
             Self::Checkpoint(Group { command, json }) => {
                 let style = if matches!(command, CheckpointCommand::Create(_)) { Style::Receipt } else { Style::Whole };
                 (command.message(source)?, json, style)
@@ -154,7 +195,7 @@ impl Coordination {
             }
             Self::Export => (Request::Export, true, Style::Whole),
             Self::Import(WithJson { args, json }) => {
-                let (name, bytes) = input::read(&args.file, project_state_base::limits::IMPORT_BYTES)?;
+                let (name, bytes) = input::read_export(&args.file)?;
                 (Request::Import { name, bytes }, json, Style::Whole)
             }
         };

@@ -59,8 +59,13 @@ impl Cli {
         Ok(self)
     }
 
-    pub(crate) fn runs_until_stopped(&self) -> bool {
-        matches!(self.command, Command::Watch | Command::Mcp)
+    pub(crate) fn shows_progress(&self) -> bool {
+        let has_the_terminal = match &self.command {
+            Command::Watch | Command::Mcp => false,
+            Command::Coordination(command) => !command.runs_a_check(),
+            _ => true,
+        };
+        has_the_terminal && self.log_level == LogLevel::Warning
     }
 }
 

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use project_state_actors::{ClaimUse, GateRequest, Reconcile};
+use project_state_actors::{ClaimUse, GateRequest, Pipeline, Reconcile, Reply};
 use project_state_base::{ClaimId, RunId, Timestamp};
 use project_state_events::{PipelineEvent, ReconcileRequested};
-use project_state_projector::gate::Transition;
+use project_state_projector::gate::{GateVerdict, Transition};
 use project_state_promoter::{LogFilter, Order, Selector};
 
 use super::{Output, hex_prefix};
@@ -99,6 +99,9 @@ pub(crate) struct GateArgs {
     /// Count only the findings on this entity and on what it needs
     #[arg(long)]
     uri: Option<String>,
+    /// Also refuse while anything that --uri needs is unfinished
+    #[arg(long, requires = "uri")]
+    strict: bool,
     #[command(flatten)]
     claim: ClaimArgs,
     #[command(flatten)]
@@ -106,9 +109,10 @@ pub(crate) struct GateArgs {
 }
 
 impl GateArgs {
-    pub(crate) fn message(&self) -> GateRequest {
+    pub(crate) async fn ask(&self, pipeline: &Pipeline) -> Reply<GateVerdict> {
         let (claim_uuid, claim_use) = (self.claim.claim_uuid, self.claim.claim_use());
-        GateRequest { to: self.to, uri: self.uri.clone(), claim_uuid, claim_use }
+        let request = GateRequest { to: self.to, uri: self.uri.clone(), claim_uuid, claim_use };
+        if self.strict { pipeline.strict_gate(request).await } else { pipeline.gate(request).await }
     }
 }
 

@@ -8,6 +8,7 @@ use project_state_actors::{Ask, Changes};
 use project_state_base::UnknownWord;
 use project_state_projector::model::Modifier;
 use project_state_projector::query::{FocusRequest, Query, StatusFilter};
+use project_state_projector::work::WorkFilter;
 
 use super::{Output, hex_prefix};
 
@@ -40,6 +41,8 @@ enum Op {
         /// List at most N
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
+        #[command(flatten)]
+        filter: FilterArgs,
     },
     /// What do I need to know to start on this?
     #[command(name = "focus_pack", alias = "focus-pack")]
@@ -125,6 +128,22 @@ fn status_word(word: &str) -> Result<StatusWord, UnknownWord> {
 }
 
 #[derive(Debug, Args)]
+pub(crate) struct FilterArgs {
+    /// Only work beneath this epic, task or component, or whose URI starts like task://TAG
+    #[arg(long, value_name = "URI")]
+    under: Option<String>,
+    /// Only work that has this label in its tracker
+    #[arg(long)]
+    label: Option<String>,
+}
+
+impl FilterArgs {
+    pub(super) fn filter(&self) -> WorkFilter {
+        WorkFilter::new(self.under.clone(), self.label.clone())
+    }
+}
+
+#[derive(Debug, Args)]
 struct Subject {
     /// A URI, or a bare name that is unique
     #[arg(long)]
@@ -171,7 +190,10 @@ impl QueryArgs {
 
     pub(crate) fn message(&self) -> Ask {
         let query = match &self.op {
-            Op::NextBuildable { limit } => Query::NextBuildable { limit: *limit },
+            Op::NextBuildable { limit, filter } if filter.filter() == WorkFilter::default() => {
+                Query::NextBuildable { limit: *limit }
+            }
+            Op::NextBuildable { limit, filter } => Query::NextBuildableIn { filter: filter.filter(), limit: *limit },
             Op::FocusPack(focus) => Query::FocusPack(FocusRequest {
                 uri: focus.subject.uri.clone(),
                 depth: focus.depth,

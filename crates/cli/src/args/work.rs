@@ -1,8 +1,12 @@
 //! The arguments of `task` and `claim`.
 
 use clap::{Args, Subcommand};
-use project_state_coordination::model::{Agent, BranchName, IdPrefix, Intent, Sentence, TaskId, TaskStatus, Ttl};
-use project_state_coordination::{ClaimRequest, Request, TaskDraft, Terms};
+use project_state_coordination::model::{
+    Agent, BranchName, IdPrefix, Intent, NoteText, Sentence, TaskId, TaskStatus, Ttl,
+};
+use project_state_coordination::{ClaimAction, ClaimChange, Request, TakeWork, Target, TaskDraft};
+
+use super::query::FilterArgs;
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum TaskCommand {
@@ -67,9 +71,17 @@ impl TaskCommand {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum ClaimCommand {
-    /// Choose and claim the next free task, or else the next buildable entity
+    /// Choose and claim the next free work, and print its work order
     #[command(after_help = "Example: project-state claim next --agent night-shift")]
-    Next(TermsArgs),
+    Next {
+        #[command(flatten)]
+        terms: TermsArgs,
+        #[command(flatten)]
+        filter: FilterArgs,
+        /// Return your live claim, if you have one, instead of making another
+        #[arg(long)]
+        resume: bool,
+    },
     /// Claim a named task or entity; of several who try at once, one wins
     #[command(after_help = "Example: project-state claim create --agent night-shift --task-id refund-test")]
     Create {
@@ -92,19 +104,24 @@ pub(crate) enum ClaimCommand {
         id: IdPrefix,
         #[command(flatten)]
         lease: Lease,
+        #[command(flatten)]
+        speaker: SpeakerArgs,
     },
-    /// End a claim, and mark its task as done
-    #[command(after_help = "Example: project-state claim done 7be41d0")]
+    /// End a claim: prove the work, record it, and close its item
+    #[command(after_help = "Example: project-state claim done 7be41d0 --close -- cargo test")]
     Done {
-        /// The claim
-        id: IdPrefix,
+        #[command(flatten)]
+        ending: EndingArgs,
+        /// Close the item in the ledger that declares it, in this checkout
+        #[arg(long)]
+        close: bool,
+        /// Run this first, without a shell; if it fails, the claim stays live
+        #[arg(last = true, value_name = "COMMAND")]
+        command: Vec<String>,
     },
     /// End a claim, and leave its work to others
-    #[command(after_help = "Example: project-state claim abandon 7be41d0")]
-    Abandon {
-        /// The claim
-        id: IdPrefix,
-    },
+    #[command(after_help = "Example: project-state claim abandon 7be41d0 --note 'Blocked on the schema'")]
+    Abandon(EndingArgs),
     /// List the live claims, newest first
     #[command(after_help = "Example: project-state claim list --all")]
     List {
@@ -116,9 +133,9 @@ pub(crate) enum ClaimCommand {
 
 #[derive(Debug, Args)]
 pub(crate) struct TermsArgs {
-    /// Who claims
+    /// Who claims [default: PROJECT_STATE_AGENT, or the one agent with live claims from this worktree]
     #[arg(long, value_name = "NAME")]
-    agent: Agent,
+    agent: Option<Agent>,
     /// implement, review, test, docs or investigate; `next` takes only work of this kind [default: the task's]
     #[arg(long, alias = "intent-type")]
     intent: Option<Intent>,
@@ -136,22 +153,60 @@ pub(crate) struct Lease {
     ttl: Ttl,
 }
 
-impl From<TermsArgs> for Terms {
-    fn from(TermsArgs { agent, intent, branch, lease }: TermsArgs) -> Self {
-        Self { agent, intent, branch, ttl: lease.ttl }
+#[derive(Debug, Args)]
+pub(crate) struct SpeakerArgs {
+    /// Who is speaking [default: PROJECT_STATE_AGENT, or the one agent with live claims from this worktree]
+    #[arg(long, value_name = "NAME")]
+    agent: Option<Agent>,
+    /// What the next agent should know
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<NoteText>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct EndingArgs {
+    /// The claim
+    id: IdPrefix,
+    #[command(flatten)]
+    speaker: SpeakerArgs,
+    /// End it even if it is another agent's
+    #[arg(long)]
+    force: bool,
+}
+
+impl TermsArgs {
+    fn request(self, target: Target) -> Request {
+        let mut request = TakeWork::new(target, self.branch, self.lease.ttl);
+        request.agent = self.agent;
+        request.intent = self.intent;
+        Request::TakeWork(request.into())
+    }
+}
+
+impl SpeakerArgs {
+    fn request(self, id: IdPrefix, action: ClaimAction, force: bool) -> Request {
+        let mut change = ClaimChange::new(id, action);
+        change.agent = self.agent;
+        change.note = self.note;
+        change.force = force;
+        Request::ChangeClaim(change.into())
     }
 }
 
 impl ClaimCommand {
+    pub(super) fn runs_a_check(&self) -> bool {
+        matches!(self, Self::Done { command, .. } if !command.is_empty())
+    }
+
     pub(super) fn message(self) -> Request {
         match self {
-            Self::Next(terms) => Request::ClaimNext(terms.into()),
-            Self::Create { terms, task_id, uri, scope } => {
-                Request::CreateClaim(ClaimRequest { terms: terms.into(), scope, task_id, uri })
+            Self::Next { terms, filter, resume } => terms.request(Target::Next { filter: filter.filter(), resume }),
+            Self::Create { terms, task_id, uri, scope } => terms.request(Target::Named { scope, task_id, uri }),
+            Self::Renew { id, lease, speaker } => speaker.request(id, ClaimAction::Renew(lease.ttl), false),
+            Self::Done { ending: EndingArgs { id, speaker, force }, close, command } => {
+                speaker.request(id, ClaimAction::Finish { close, check: command }, force)
             }
-            Self::Renew { id, lease } => Request::RenewClaim { id, ttl: lease.ttl },
-            Self::Done { id } => Request::FinishClaim { id },
-            Self::Abandon { id } => Request::AbandonClaim { id },
+            Self::Abandon(EndingArgs { id, speaker, force }) => speaker.request(id, ClaimAction::Abandon, force),
             Self::List { all } => Request::ListClaims { all },
         }
     }

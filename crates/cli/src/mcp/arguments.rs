@@ -49,7 +49,7 @@ impl Translator {
         let mut words: Vec<String> = match (&*tool.name, op.as_str()) {
             ("query", "diff") => vec!["diff"],
             ("list", "checkpoint") => vec!["checkpoint", "show"],
-            ("list", "compare") => vec!["compare"],
+            ("list", op @ ("compare" | "standup" | "recall")) => vec![op],
             ("list", "branches") => vec!["branch", "list"],
             ("list", plural) => vec![plural.trim_end_matches('s'), "list"],
             ("checkpoint", "fork") => vec!["fork"],
@@ -101,7 +101,8 @@ fn name_of(arg: &Arg) -> String {
 }
 
 fn offered(command: &clap::Command) -> impl Iterator<Item = &Arg> {
-    command.get_arguments().filter(|arg| !NOT_FOR_TOOLS.contains(&name_of(arg).as_str()))
+    // What follows `--` is a command to run, which no tool call may name.
+    command.get_arguments().filter(|arg| !arg.is_last_set() && !NOT_FOR_TOOLS.contains(&name_of(arg).as_str()))
 }
 
 /// Each value is bound to its flag, or follows `--`, so none can pass for a flag of its own.
@@ -126,6 +127,14 @@ fn flags(command: &clap::Command, arguments: &JsonObject) -> Result<Vec<String>>
     let mut places = positional.iter().zip(command.get_positionals());
     if let Some((_, skipped)) = places.find(|((index, _), expected)| *index != expected.get_index()) {
         return Err(takes(command, format!("`{}` is needed too", name_of(skipped))));
+    }
+    if command.get_arguments().any(Arg::is_last_set) {
+        // Here `--` would start a command to run, so the id goes first, and may not look like a flag.
+        return match &positional[..] {
+            [] => Ok(flags),
+            [(_, id)] if !id.starts_with('-') => Ok([id.clone()].into_iter().chain(flags).collect()),
+            _ => Err(refusal("`id` must be one id")),
+        };
     }
     flags.extend((!positional.is_empty()).then(|| "--".into()));
     Ok(flags.into_iter().chain(positional.into_iter().map(|(_, value)| value)).collect())

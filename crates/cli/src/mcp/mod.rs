@@ -22,8 +22,8 @@ use crate::args::Command;
 use crate::input::Source;
 
 const TOOLS: &str = include_str!("tools.json");
-const INSTRUCTIONS: &str = "Read `state`, take work with `claim` next, read `state` again, work, write a `checkpoint`, \
-                            end the claim, then pass the `gate`.";
+const INSTRUCTIONS: &str = "Read `state`, take work with `claim` next, work, record a `checkpoint` with add_decisions, \
+then end the `claim`: done with close, or abandon with a note.";
 
 struct Server {
     tools: Vec<Tool>,
@@ -100,7 +100,7 @@ async fn call(pipeline: &Pipeline, translator: &Translator, tool: &Tool, argumen
     match command {
         Command::Query(args) => structured(pipeline.query(args.message()).await, Answer::failure),
         Command::Diff { from, to, .. } => structured(pipeline.diff(from, to).await, |_| None),
-        Command::Gate(args) => structured(pipeline.gate(args.message()).await, |verdict| verdict.refusal()),
+        Command::Gate(args) => structured(args.ask(pipeline).await, |verdict| verdict.refusal()),
         Command::Coordination(command) => {
             let mut reply = pipeline.coordinate(command.message(&source)?.0).await;
             // The client chose the server's folder, so even a read may be of the wrong store.

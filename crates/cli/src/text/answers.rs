@@ -1,10 +1,12 @@
 //! The answers to queries, as tables.
 
 use project_state_base::{Place, canonical};
-use project_state_projector::model::Finding;
+use project_state_projector::model::{Description, Finding};
 use project_state_projector::query::{Answer, Body, FocusPack, Impact, Member, NextBuildable, Resolved, TooBig};
 
-use super::{Text, blocks, facts, printable, table};
+use super::explanations::{self, title_of, titled};
+use super::work_order::passages;
+use super::{TITLE, Text, Titles, blocks, facts, printable, table};
 
 impl Text for Answer {
     fn text(&self) -> String {
@@ -12,27 +14,25 @@ impl Text for Answer {
             Body::NextBuildable(answer) => next_buildable(answer),
             Body::FocusPack(pack) => focus_pack(pack),
             Body::TooBig(too_big) => parts(too_big),
-            Body::Impact(answer) => impact(answer),
+            Body::Impact(answer) => impact(answer, &self.titles),
             Body::Resolved(resolved) => resolve(resolved),
-            Body::Dependence(answer) => answer.text(),
-            Body::Obstacles(answer) => answer.text(),
-            Body::Affected(answer) => answer.text(),
-            Body::CriticalPath(answer) => answer.text(),
+            Body::Dependence(answer) => explanations::dependence(answer, &self.titles),
+            Body::Obstacles(answer) => explanations::obstacles(answer, &self.titles),
+            Body::Affected(answer) => explanations::affected(answer, &self.titles),
+            Body::CriticalPath(answer) => explanations::critical_path(answer, &self.titles),
             Body::Search(answer) => answer.text(),
             Body::Compat(_) => {
                 canonical::to_string(self).map_or_else(|error| error.to_string(), |json| printable(&json))
             }
             Body::Findings(answer) => findings(&answer.findings, "No findings."),
-            Body::ByStatus(answer) => {
-                table(["URI"], answer.entities.iter().map(|uri| [uri.to_string()]), "Nothing has that status.")
-            }
+            Body::ByStatus(answer) => titled("URI", &answer.entities, &self.titles, "Nothing has that status."),
             Body::Orphans(answer) => {
-                let rows = answer.orphans.iter().map(|orphan| [orphan.uri.to_string(), orphan.reason.clone()]);
-                table(["URI", "REASON"], rows, "No orphans.")
+                let rows = answer.orphans.iter().map(|orphan| {
+                    [orphan.uri.to_string(), orphan.reason.clone(), orphan.title.clone().unwrap_or_default()]
+                });
+                table(["URI", "REASON", TITLE], rows, "No orphans.")
             }
-            Body::NotFound(answer) => {
-                table(["SUGGESTION"], answer.suggestions.iter().map(|uri| [uri.to_string()]), "No suggestions.")
-            }
+            Body::NotFound(answer) => titled("SUGGESTION", &answer.suggestions, &self.titles, "No suggestions."),
         }
     }
 }
@@ -45,15 +45,23 @@ pub(super) fn findings(findings: &[Finding], if_empty: &str) -> String {
 }
 
 fn next_buildable(NextBuildable { next_buildable: rows, total }: &NextBuildable) -> String {
-    let cells = rows.iter().map(|row| [row.uri.to_string(), row.status.to_string(), row.waiting_chain.to_string()]);
-    let list = table(["URI", "STATUS", "WAITING CHAIN"], cells, if *total == 0 { "Nothing is buildable." } else { "" });
+    let cells = rows.iter().map(|row| {
+        [
+            row.uri.to_string(),
+            row.status.to_string(),
+            row.waiting_chain.to_string(),
+            row.title.clone().unwrap_or_default(),
+        ]
+    });
+    let list =
+        table(["URI", "STATUS", "WAITING CHAIN", TITLE], cells, if *total == 0 { "Nothing is buildable." } else { "" });
     blocks([list].into_iter().chain((rows.len() < *total).then(|| format!("{} of {total} shown.", rows.len()))))
 }
 
-fn impact(impact: &Impact) -> String {
-    let retest = impact.via.iter().map(|(member, via)| [member.to_string(), via.to_string()]);
+fn impact(impact: &Impact, titles: &Titles) -> String {
+    let retest = impact.via.iter().map(|(member, via)| [member.to_string(), via.to_string(), title_of(member, titles)]);
     blocks([
-        table(["RETEST", "THROUGH"], retest, &format!("Nothing depends on {}.", impact.uri)),
+        table(["RETEST", "THROUGH", TITLE], retest, &format!("Nothing depends on {}.", impact.uri)),
         table(["TESTS"], impact.tests.iter().map(|path| [path.clone()]), ""),
     ])
 }
@@ -61,6 +69,7 @@ fn impact(impact: &Impact) -> String {
 fn resolve(resolved: &Resolved) -> String {
     facts([
         ("uri", Some(resolved.uri.to_string())),
+        ("title", resolved.title.clone()),
         ("status", Some(resolved.status.with(resolved.modifier))),
         ("path", Some(resolved.path.clone())),
         ("pointer", Some(resolved.jsonpointer.clone())),
@@ -82,9 +91,18 @@ fn focus_pack(pack: &FocusPack) -> String {
     blocks([
         printable(&format!("{}: {} entities, about {} tokens as JSON", pack.uri, pack.entity_count, pack.token_count)),
         table(["URI", "STATUS", "FORM", "PURPOSE"], members, ""),
+        blocks(pack.pack.values().filter_map(described)),
         table(["TESTS OF", "SCENARIOS", "PATHS"], tests, ""),
         table(["SEVERITY", "OBSERVATION"], observations, ""),
     ])
+}
+
+/// The texts of a member that is shown whole, unless its row in the table has said it all.
+fn described(member: &Member) -> Option<String> {
+    let Member::Whole(entity) = member else { return None };
+    let sections = passages(&Description::of(entity), entity.purpose().as_deref(), "");
+    let texts = blocks(sections.iter().map(|section| section.render()));
+    (!texts.is_empty()).then(|| format!("# {}\n\n{texts}", printable(entity.uri.as_str())))
 }
 
 fn parts(pack: &TooBig) -> String {

@@ -1,15 +1,18 @@
 //! The brief, as Markdown.
 
 use project_state_base::Timestamp;
-use project_state_coordination::{Brief, Divergence, Freshness, ProjectionBrief, RepoState};
+use project_state_coordination::model::ClaimStatus;
+use project_state_coordination::{Brief, ClaimView, Divergence, DoneButOpen, Freshness, ProjectionBrief, RepoState};
 
-use super::checkpoint::{self, TASKS, claim, headline, live_task};
+use super::checkpoint::{self, SUMMARY, TASKS, claim, headline, live_task, part, task};
 use super::markdown::{Section, bullet, inline};
+use super::work_order::last_words;
 use super::{Style, blocks, compact};
 
 /// Lists that grow with the ledgers show this many.
 const LISTED: usize = 10;
 
+pub(super) const YOUR_WORK: &str = "Your work";
 pub(super) const CLAIMS: &str = "Active work";
 pub(super) const DIVERGENCE: &str = "Divergence signal";
 pub(super) const REPO: &str = "Repo state";
@@ -34,17 +37,32 @@ pub(super) fn brief(brief: &Brief, style: Style) -> String {
     ];
     header.extend(brief.freshness.as_ref().map(verdict));
 
-    // Open tasks first, so that a cut falls on the done ones.
-    let mut tasks: Vec<_> = brief.tasks.iter().collect();
-    tasks.sort_by_key(|view| !view.task.is_open());
-    let tasks = Section::new(TASKS, tasks.into_iter().map(live_task)).of(brief.tasks.len(), "task list");
-    let mut sections = Vec::from_iter(brief.freshness.as_ref().map(|since| new_checkpoints(since, now)));
-    sections.extend(checkpoint::sections(brief.commit.as_ref(), vec![tasks], style));
+    let (open, done): (Vec<_>, Vec<_>) = brief.tasks.iter().partition(|view| view.task.is_open());
+    let last_done = brief.last_finished_tasks.iter().filter_map(|id| done.iter().find(|view| view.task.id == *id));
+    let tasks = vec![
+        Section::new(TASKS, open.iter().copied().map(live_task)).shown_by("task list"),
+        Section::list("Finished tasks", last_done.map(|view| task(&view.task)))
+            .of(done.len(), "task list --status done"),
+    ];
+    let mut sections = vec![Section::new(YOUR_WORK, brief.your_work.iter().map(|it| own_claim(it, now)))];
+    sections.extend(brief.freshness.as_ref().map(|since| new_checkpoints(since, now)));
+    sections.extend(checkpoint::sections(brief.commit.as_ref(), tasks, style));
+    let summary =
+        sections.iter_mut().find(|section| section.title == SUMMARY).and_then(|section| section.items.first_mut());
+    if let Some((first_line, author)) =
+        summary.zip(brief.summary_author.as_ref().filter(|it| Some(*it) != brief.speaker.as_ref()))
+    {
+        *first_line = format!("{}: {first_line}", inline(&format!("By {author}")));
+    }
     sections.extend([
         Section::list("Active branches", brief.active_branches.iter().map(|head| headline(head, now)))
             .of(brief.active_branches_total, "branch list"),
         Section::list(CLAIMS, brief.active_claims.iter().map(|it| claim(it, now)))
             .of(brief.active_claims.len(), "claim list"),
+        Section::list("Expired claims", brief.expired_claims.iter().map(|it| claim(it, now)))
+            .of(brief.expired_claims_total, "standup"),
+        Section::list("Done, but still open", brief.done_but_open.iter().map(done_but_open))
+            .of(brief.done_but_open_total, "standup"),
         Section::new(DIVERGENCE, brief.divergence.iter().map(divergence)).of(brief.divergence_total, "current"),
         Section::list(REPO, brief.repo_state.iter().flat_map(repo)),
     ]);
@@ -56,6 +74,21 @@ pub(super) fn brief(brief: &Brief, style: Style) -> String {
         Style::Compact => compact::fit(&header, sections),
         _ => blocks([header.join("\n")].into_iter().chain(sections.iter().map(Section::render))),
     }
+}
+
+fn own_claim(it: &ClaimView, now: Timestamp) -> String {
+    let said = last_words(it.last_summary.as_deref(), &it.claim.progress, "  ");
+    let order = (it.claim.status == ClaimStatus::Active && !it.claim.subjects().is_empty())
+        .then(|| "  - Its work order: `project-state claim next --resume`".into());
+    Vec::from_iter([bullet(&claim(&it.claim, now))].into_iter().chain(said).chain(order)).join("\n")
+}
+
+fn done_but_open(it: &DoneButOpen) -> String {
+    let next_step = match it.closed_there {
+        true => format!("merge {}", it.git_branch.as_deref().unwrap_or("their work")),
+        false => format!("`project-state claim done {} --close`", it.claim_id.short()),
+    };
+    format!("{}{}, by {}; {next_step}", it.uri, part(it.title.as_ref(), ": ", ""), it.agent)
 }
 
 fn verdict(Freshness { since, new_checkpoints_total: total, changed, .. }: &Freshness) -> String {
@@ -93,21 +126,22 @@ fn repo(state: &RepoState) -> impl Iterator<Item = &str> {
 }
 
 fn projection(it: &ProjectionBrief) -> [Section; 3] {
-    let offers = it.next_buildable.iter().map(|offer| match &offer.claimed_by {
-        Some(agent) => format!("{} ({}, claimed by {agent})", offer.row.uri, offer.row.status),
-        None if offer.finished => format!("{} ({}, its claim is done)", offer.row.uri, offer.row.status),
-        None => format!("{} ({})", offer.row.uri, offer.row.status),
+    let offers = it.unfinished.iter().map(|offer| {
+        let (holder, title) =
+            (part(offer.claimed_by.as_ref(), ", claimed by ", ""), part(offer.row.title.as_ref(), ": ", ""));
+        format!("{} ({}{holder}){title}", offer.row.uri, offer.row.status)
     });
     let changes = it.status_changes.iter().map(|change| {
         format!(
-            "{}: {} → {}",
+            "{}{}: {} → {}",
             change.uri,
+            part(change.title.as_ref(), " (", ")"),
             change.from.as_deref().unwrap_or("new"),
             change.to.as_deref().unwrap_or("gone")
         )
     });
     [
-        Section::list(BUILDABLE, offers).of(it.next_buildable_total, "query next_buildable"),
+        Section::list(BUILDABLE, offers).of(it.unfinished_total, "query next_buildable"),
         Section::list(BLOCKING, it.blocking.iter().take(LISTED)).of(it.blocking.len(), "state --json"),
         Section::list("Status changes since the last checkpoint", changes.take(LISTED))
             .of(it.status_changes.len(), "state --json"),

@@ -1,17 +1,19 @@
 //! Checkpoints, tasks and claims as lines. Each is shown the same way everywhere.
 
 use project_state_base::Timestamp;
-use project_state_coordination::model::{Artifact, Checkpoint, Claim, ClaimStatus, Headline, Task};
+use project_state_coordination::model::{Artifact, BranchName, Checkpoint, Claim, ClaimStatus, Headline, Task};
 use project_state_coordination::{CheckpointView, Comparison, TaskView};
 
-use super::markdown::{Section, age, bullet, inline, verbatim};
+use super::markdown::{Section, age, bullet, clipped, inline, verbatim};
 use super::{Style, blocks};
 
 pub(super) const OBJECTIVE: &str = "Current objective";
+pub(super) const SUMMARY: &str = "Where we are";
 pub(super) const TASKS: &str = "In progress";
+const LONGEST_SCOPE: usize = 400;
 const PREVIEW_CHARACTERS: usize = 800;
 
-fn part(value: Option<impl std::fmt::Display>, before: &str, after: &str) -> String {
+pub(super) fn part(value: Option<impl std::fmt::Display>, before: &str, after: &str) -> String {
     value.map(|value| format!("{before}{value}{after}")).unwrap_or_default()
 }
 
@@ -37,14 +39,21 @@ pub(super) fn headline(it: &Headline, now: Timestamp) -> String {
 pub(super) fn claim(it: &Claim, now: Timestamp) -> String {
     let held =
         part(it.task_id.as_ref(), " (task: ", ")") + &part(it.entity.as_ref().map(|held| &held.uri), " (uri: ", ")");
-    let base = part(it.base_commit_id.as_ref().map(|base| base.short()), " from ", "");
+    let git = part(it.progress.git_branch.as_ref(), " on git branch ", "");
+    let reasoning = part((it.branch_name != BranchName::main()).then_some(&it.branch_name), ", reasoning on ", "");
     let standing = match it.status {
         ClaimStatus::Active => format!("until {}", it.expires_at.to_the_second()),
         ended => ended.to_string(),
     };
-    let Claim { agent, intent_type, branch_name, scope, id, .. } = it;
+    let Claim { agent, intent_type, scope, id, .. } = it;
+    let scope = match it.title.as_ref().filter(|title| !scope.starts_with(*title)) {
+        Some(title) if it.subjects().contains(scope) => title.clone(),
+        Some(title) => format!("{title}: {scope}"),
+        None => scope.clone(),
+    };
+    let scope = clipped(&scope, LONGEST_SCOPE);
     let age = age(it.claimed_at, now);
-    format!("{agent} [{intent_type}]{held} on {branch_name}{base}, {age}, claim {} {standing}: {scope}", id.short())
+    format!("{agent} [{intent_type}]{held}{git}{reasoning}, {age}, claim {} {standing}: {scope}", id.short())
 }
 
 /// A checkpoint's content, with `tasks` in its place.
@@ -53,7 +62,7 @@ pub(super) fn sections(checkpoint: Option<&Checkpoint>, tasks: Vec<Section>, sty
     let artifacts = it.artifacts.iter().map(|each| artifact(each, it.headline.id.short(), style));
     let before = [
         Section::paragraph(OBJECTIVE, &it.objective),
-        Section::paragraph("Where we are", &it.summary),
+        Section::paragraph(SUMMARY, &it.summary),
         Section::list("Decisions", &it.decisions),
         Section::list("Assumptions we are relying on", &it.assumptions),
         Section::list("Open questions", &it.open_questions),

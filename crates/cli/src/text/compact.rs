@@ -2,15 +2,15 @@
 //! Sizes are in bytes, so the limits hold however characters are counted.
 
 use super::blocks;
-use super::brief::{BLOCKING, BUILDABLE, CLAIMS, DIVERGENCE, REPO, WARNINGS};
+use super::brief::{BLOCKING, BUILDABLE, CLAIMS, DIVERGENCE, REPO, WARNINGS, YOUR_WORK};
 use super::checkpoint::{OBJECTIVE, TASKS};
 use super::markdown::{Section, clipped};
 
 const OPENING: usize = 2000;
 const WHOLE: usize = 9900;
-const ESSENTIALS: [&str; 8] = [OBJECTIVE, REPO, CLAIMS, TASKS, BUILDABLE, BLOCKING, DIVERGENCE, WARNINGS];
+const ESSENTIALS: [&str; 9] = [YOUR_WORK, OBJECTIVE, REPO, CLAIMS, TASKS, BUILDABLE, BLOCKING, DIVERGENCE, WARNINGS];
 /// Four lines of the header and one for each essential must fit in the opening.
-const OPENING_LINE: usize = 160;
+const OPENING_LINE: usize = 148;
 const LONGEST_LINE: usize = 600;
 const HOW_TO_GET_THE_REST: &str = "Where characters are cut, `project-state state` has them.";
 

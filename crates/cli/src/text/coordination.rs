@@ -1,11 +1,14 @@
 //! The replies of the coordination commands, as text.
 
-use project_state_base::{Timestamp, canonical};
-use project_state_coordination::{BranchList, Claimed, Forked, Overview, Response, TaskList};
+use project_state_base::Timestamp;
+use project_state_coordination::{BranchList, Forked, Overview, Response, TaskList};
 
 use super::checkpoint::{self, claim, headline, live_task, task};
-use super::markdown::{Section, bullet, inline, verbatim};
-use super::{blocks, brief, table};
+use super::markdown::{Section, bullet, inline};
+use super::{blocks, brief, standup, table, work_order};
+
+/// The most rows of a section of `current`, which is to fit one screen.
+const LISTED: usize = 6;
 
 /// How much to show.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,7 +44,10 @@ pub(crate) fn coordination(response: &Response, style: Style) -> String {
         Response::Branches(it) => branches(it),
         Response::Task(it) => bullet(&task(it)),
         Response::Tasks(it) => tasks(it),
-        Response::Claimed(it) => claimed(it, now),
+        Response::Claimed(it) => work_order::work_order(it, now),
+        Response::Ended(it) => work_order::receipt(it, now),
+        Response::Standup(it) => standup::standup(it),
+        Response::Recalled(it) => standup::recalled(it, now),
         Response::Claim(it) => bullet(&claim(it, now)),
         Response::Claims(it) => list(it.claims.iter().map(|each| claim(each, now)), "No claims."),
         Response::Export(lines) => lines.clone(),
@@ -73,20 +79,6 @@ fn branches(BranchList { branches }: &BranchList) -> String {
     table(["BRANCH", "DISPOSITION", "BASE", "HEAD", "MESSAGE"], rows, "No branches.")
 }
 
-fn claimed(Claimed { claim: it, task: held, focus_pack }: &Claimed, now: Timestamp) -> String {
-    let id = &it.id;
-    let pack = focus_pack.as_ref().and_then(|pack| canonical::to_string(pack).ok());
-    blocks([
-        format!(
-            "Claimed {id}\n{}\nWhen it is finished: `project-state claim done {}`",
-            bullet(&claim(it, now)),
-            id.short()
-        ),
-        Section::list("Task", held.iter().map(task)).render(),
-        Section::new("Focus pack", pack.map(|json| format!("\n{}", verbatim(&json)))).render(),
-    ])
-}
-
 /// Unlike the brief, this keeps its shape: an empty section says so.
 fn overview(it: &Overview) -> String {
     let (counts, now) = (&it.counts, it.now);
@@ -100,21 +92,28 @@ fn overview(it: &Overview) -> String {
         counts.open_tasks,
         counts.milestones
     );
-    let unlisted_questions =
-        counts.open_questions - it.attention.iter().filter(|it| it.kind == "open_question").count();
+    // Live claims have a section of their own.
+    let mut attention = Vec::from_iter(it.attention.iter().filter(|it| it.kind != "active_work"));
+    attention.sort_by_key(|it| it.severity != "warn");
+    let divergences = attention.iter().filter(|it| it.kind == "divergence").count();
+    let needing_attention = divergences + counts.open_questions + counts.expired_claims + counts.done_but_open;
     let sections = [
         Section::paragraph("Direction", direction.into_iter().find(|text| !text.is_empty()).map_or("", String::as_str)),
-        Section::list("Attention", it.attention.iter().map(|it| format!("[{}] {}", it.severity, it.message)))
-            .of(it.attention.len() + unlisted_questions, "state"),
-        Section::list("Active work", it.active_work.iter().map(|each| claim(each, now))),
+        Section::list(
+            "Attention",
+            attention.iter().take(LISTED + 2).map(|it| format!("[{}] {}", it.severity, it.message)),
+        )
+        .of(needing_attention, "state"),
+        Section::list("Active work", it.active_work.iter().take(LISTED).map(|each| claim(each, now)))
+            .of(counts.active_claims, "claim list"),
         Section::list(
             "Recent milestones",
             it.recent_milestones.iter().map(|it| format!("{}: {}", it.checkpoint_id.short(), it.text)),
         )
         .of(counts.milestones as usize, "export"),
-        Section::list("Open tasks", it.open_tasks_by_intent.values().flatten().map(task))
+        Section::list("Open tasks", it.open_tasks_by_intent.values().flatten().take(LISTED).map(task))
             .of(counts.open_tasks, "task list"),
-        Section::list("Recent activity", it.recent_activity.iter().map(|it| headline(&it.headline, now)))
+        Section::list("Recent activity", it.recent_activity.iter().take(LISTED).map(|it| headline(&it.headline, now)))
             .of(counts.checkpoints as usize, "checkpoint list"),
     ];
     let render =

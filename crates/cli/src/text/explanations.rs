@@ -4,15 +4,24 @@ use project_state_projector::diff::{Changes, Diff, Standing};
 use project_state_projector::model::Uri;
 use project_state_projector::query::{Affected, CriticalPath, Dependence, Edge, Obstacles, Search};
 
-use super::{Text, blocks, printable, table};
+use super::{TITLE, Text, Titles, blocks, printable, table};
 
-fn edges(edges: &[Edge]) -> String {
+pub(super) fn title_of(uri: &Uri, titles: &Titles) -> String {
+    titles.get(uri).cloned().unwrap_or_default()
+}
+
+/// A table of entities and their titles.
+pub(super) fn titled(header: &str, uris: &[Uri], titles: &Titles, if_empty: &str) -> String {
+    table([header, TITLE], uris.iter().map(|uri| [uri.to_string(), title_of(uri, titles)]), if_empty)
+}
+
+fn edges(edges: &[Edge], titles: &Titles) -> String {
     let row = |edge: &Edge| {
         let line = edge.line.map(|line| format!(":{line}")).unwrap_or_default();
         let place = format!("{}{line} {}", edge.ledger, edge.jsonpointer.as_deref().unwrap_or_default());
-        [edge.from.to_string(), edge.kind.to_string(), edge.to.to_string(), place]
+        [edge.from.to_string(), edge.kind.to_string(), edge.to.to_string(), place, title_of(&edge.to, titles)]
     };
-    table(["FROM", "EDGE", "TO", "DECLARED AT"], edges.iter().map(row), "")
+    table(["FROM", "EDGE", "TO", "DECLARED AT", TITLE], edges.iter().map(row), "")
 }
 
 fn cut(shown: usize, total: usize, what: &str) -> String {
@@ -27,56 +36,48 @@ fn joined(uris: &[Uri]) -> String {
     uris.iter().map(Uri::as_str).collect::<Vec<_>>().join(", ")
 }
 
-impl Text for Dependence {
-    fn text(&self) -> String {
-        if self.depends {
-            edges(&self.path)
-        } else {
-            printable(&format!("{} does not depend on {}.", self.uri, self.to))
-        }
-    }
+pub(super) fn dependence(it: &Dependence, titles: &Titles) -> String {
+    if it.depends { edges(&it.path, titles) } else { printable(&format!("{} does not depend on {}.", it.uri, it.to)) }
 }
 
-impl Text for Obstacles {
-    fn text(&self) -> String {
-        let roots = self.root_causes.iter().map(|it| {
-            [it.uri.to_string(), it.status.to_string(), format!("{} {}", it.cause, it.unresolved.join(", "))]
-        });
-        blocks([
-            printable(&format!("{} is {}buildable.", self.uri, if self.buildable { "" } else { "not " })),
-            table(["ROOT CAUSE", "STATUS", "BECAUSE"], roots, ""),
-            cut(self.root_causes.len(), self.root_causes_total, "root causes"),
-            edges(&self.waits_for),
-            cut(self.waits_for.len(), self.waits_for_total, "edges"),
-        ])
-    }
+pub(super) fn obstacles(it: &Obstacles, titles: &Titles) -> String {
+    let roots = it.root_causes.iter().map(|root| {
+        let reason = root.withheld.map(|reason| format!("({reason})")).unwrap_or_else(|| root.unresolved.join(", "));
+        [
+            root.uri.to_string(),
+            root.status.to_string(),
+            format!("{} {reason}", root.cause),
+            root.title.clone().unwrap_or_default(),
+        ]
+    });
+    blocks([
+        printable(&format!("{} is {}buildable.", it.uri, if it.buildable { "" } else { "not " })),
+        table(["ROOT CAUSE", "STATUS", "BECAUSE", TITLE], roots, ""),
+        cut(it.root_causes.len(), it.root_causes_total, "root causes"),
+        edges(&it.waits_for, titles),
+        cut(it.waits_for.len(), it.waits_for_total, "edges"),
+    ])
 }
 
-impl Text for Affected {
-    fn text(&self) -> String {
-        let changed = self.changed.iter().map(|(uri, files)| [uri.to_string(), files.join(", ")]);
-        let if_none =
-            if self.unowned.is_empty() { "No file has changed." } else { "No component owns a changed file." };
-        blocks([
-            table(["CHANGED", "FILES"], changed, if_none),
-            column("RETEST", &self.retest_set),
-            column("TESTS", &self.tests),
-            column("OWNED BY NO COMPONENT", &self.unowned),
-        ])
-    }
+pub(super) fn affected(it: &Affected, titles: &Titles) -> String {
+    let changed = it.changed.iter().map(|(uri, files)| [uri.to_string(), files.join(", "), title_of(uri, titles)]);
+    let if_none = if it.unowned.is_empty() { "No file has changed." } else { "No component owns a changed file." };
+    blocks([
+        table(["CHANGED", "FILES", TITLE], changed, if_none),
+        titled("RETEST", &it.retest_set, titles, ""),
+        column("TESTS", &it.tests),
+        column("OWNED BY NO COMPONENT", &it.unowned),
+    ])
 }
 
-impl Text for CriticalPath {
-    fn text(&self) -> String {
-        let chain =
-            self.critical_path.iter().zip(1..).map(|(uri, step): (_, usize)| [step.to_string(), uri.to_string()]);
-        let waves = self.waves.iter().zip(1..).map(|(wave, number): (_, usize)| [number.to_string(), joined(wave)]);
-        blocks([
-            table(["STEP", "CRITICAL PATH"], chain, "No work is unfinished."),
-            table(["WAVE", "IN PARALLEL"], waves, ""),
-            column("STALLED", &self.stalled),
-        ])
-    }
+pub(super) fn critical_path(it: &CriticalPath, titles: &Titles) -> String {
+    let row = |(uri, number): (&Uri, usize)| [number.to_string(), uri.to_string(), title_of(uri, titles)];
+    let waves = it.waves.iter().zip(1..).flat_map(|(wave, number)| wave.iter().map(move |uri| (uri, number)));
+    blocks([
+        table(["STEP", "CRITICAL PATH", TITLE], it.critical_path.iter().zip(1..).map(row), "No work is unfinished."),
+        table(["WAVE", "IN PARALLEL", TITLE], waves.map(row), ""),
+        titled("STALLED", &it.stalled, titles, ""),
+    ])
 }
 
 impl Text for Search {
@@ -105,7 +106,18 @@ impl Text for Diff {
             self.renamed.iter().map(|(old, new)| ["~ name".into(), format!("{old} → {new}")]).collect(),
             self.statuses
                 .iter()
-                .map(|it| ["~ status".into(), format!("{}: {} → {}", it.uri, standing(&it.from), standing(&it.to))])
+                .map(|it| {
+                    [
+                        "~ status".into(),
+                        format!(
+                            "{}: {} → {}  {}",
+                            it.uri,
+                            standing(&it.from),
+                            standing(&it.to),
+                            it.title.as_deref().unwrap_or_default()
+                        ),
+                    ]
+                })
                 .collect(),
             self.edited.iter().map(|uri| ["~ node".into(), uri.to_string()]).collect(),
             rows("edge", &self.edges, |it| format!("{} {} {}", it.from, it.kind, it.to)),

@@ -34,12 +34,17 @@ impl Section {
         Self { total, whole: whole.into(), ..self }
     }
 
+    /// Says that `whole` shows what may be cut from it later.
+    pub(super) fn shown_by(self, whole: &str) -> Self {
+        Self { whole: whole.into(), ..self }
+    }
+
     pub(super) fn render(&self) -> String {
         if self.total == 0 {
             return String::new();
         }
         let more = self.total.saturating_sub(self.items.len());
-        let more = (more > 0).then(|| format!("- … and {more} more: `project-state {}`", self.whole));
+        let more = (more > 0).then(|| format!("- … and {more} more: `project-state {}`", inline(&self.whole)));
         let lines: Vec<&str> = self.items.iter().chain(&more).map(String::as_str).collect();
         format!("## {}\n{}", self.title, lines.join("\n"))
     }

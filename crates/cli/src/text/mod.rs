@@ -11,12 +11,20 @@ mod journey;
 mod markdown;
 mod pipeline;
 mod setup;
+mod standup;
+mod work_order;
 
 pub(crate) use project_state_base::text::printable;
 use unicode_width::UnicodeWidthStr;
 
 pub(crate) use self::coordination::{Style, coordination};
 pub(crate) use self::pipeline::events;
+
+/// The last column of a table of entities. It is left out where none has a title.
+const TITLE: &str = "TITLE";
+
+/// The titles of the entities that a reply names.
+type Titles = std::collections::BTreeMap<project_state_projector::model::Uri, String>;
 
 /// A reply that can be shown to a person.
 pub(crate) trait Text {
@@ -26,7 +34,12 @@ pub(crate) trait Text {
 
 /// Aligned columns under `header`, or just `if_empty`.
 fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>, if_empty: &str) -> String {
-    let rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
+    let mut rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
+    if let Some(titles) =
+        header.iter().position(|name| *name == TITLE).filter(|at| rows[1..].iter().all(|row| row[*at].is_empty()))
+    {
+        rows[0][titles].clear();
+    }
     if rows.len() == 1 { printable(if_empty) } else { aligned(rows) }
 }
 

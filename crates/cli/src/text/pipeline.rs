@@ -53,7 +53,8 @@ impl Text for GateVerdict {
             ("uri", self.uri.as_ref().map(ToString::to_string)),
             ("projection", self.projection_id.zip(self.projection_generation).map(|(id, n)| projection(id, n))),
         ]);
-        blocks([verdict, answers::findings(&self.findings, "")])
+        let unfinished = table(["UNFINISHED"], self.unfinished.iter().map(|need| [need.clone()]), "");
+        blocks([verdict, answers::findings(&self.findings, ""), unfinished])
     }
 }
 

@@ -4,7 +4,11 @@
 //! have not ended. Its size does not grow with the number of checkpoints.
 
 mod branches;
+mod checkpoints;
+mod choosing;
 mod claims;
+mod finished;
+mod lists;
 mod tasks;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,11 +17,14 @@ use project_state_base::{Code, Error, Result, Timestamp};
 use project_state_storage::journal::Aggregate;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::branches::{Branch, NewCheckpoint};
-pub(crate) use self::claims::{Claims, NewClaim};
+pub(crate) use self::branches::Branch;
+pub(crate) use self::checkpoints::NewCheckpoint;
+pub(crate) use self::choosing::Chooser;
+pub(crate) use self::claims::{Claims, Ending, NewClaim};
+pub(crate) use self::finished::{Checkout, Finished};
 pub(crate) use self::tasks::Tasks;
 use crate::TaskDraft;
-use crate::model::{BranchName, ClaimStatus, Disposition, Event, Finish, Headline, Id, Note, TaskId, TaskStatus};
+use crate::model::{BranchName, ClaimUpdate, Disposition, Event, Headline, Id, Note, TaskId, TaskStatus};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Board {
@@ -39,13 +46,13 @@ pub(crate) enum Command {
     AddTask { draft: TaskDraft, branch: BranchName },
     MarkTask { id: TaskId, status: TaskStatus },
     Claim(Box<NewClaim>),
-    Renew { id: Id, expires_at: Timestamp },
-    EndClaim { id: Id, status: ClaimStatus, finish: Option<Finish> },
+    Renew { id: Id, expires_at: Timestamp, update: ClaimUpdate },
+    EndClaim(Box<Ending>),
 }
 
 impl Aggregate for Board {
     const STREAM: &'static str = "coordination";
-    const FOLD_VERSION: u32 = 1;
+    const FOLD_VERSION: u32 = 2;
     type Command = Command;
     type Event = Event;
 
@@ -60,21 +67,20 @@ impl Aggregate for Board {
             }
             Command::MarkTask { id, status } => self.tasks.mark(id, *status),
             Command::Claim(new) => self.claim(new),
-            Command::Renew { id, expires_at } => self.renew(id, *expires_at),
-            Command::EndClaim { id, status, finish } => self.end_claim(id, *status, finish.clone()),
+            Command::Renew { id, expires_at, update } => self.renew(id, *expires_at, update),
+            Command::EndClaim(ending) => self.end_claim(ending),
         }
     }
 
     fn evolve(&mut self, event: &Event) {
+        self.claims.evolve(event);
+        if let Some(headline) = event.headline() {
+            self.checkpoint_count = headline.number;
+            self.agents.extend(headline.author_agent.as_deref().map(String::from));
+            let branch = self.branches.entry(headline.branch_name.clone()).or_insert_with(|| Branch::from(None));
+            branch.head = Some(headline.clone());
+        }
         match event {
-            Event::StatusesRecorded { .. } | Event::NoteAdded { .. } => {}
-            Event::CheckpointCreated(checkpoint) => {
-                let headline = &checkpoint.headline;
-                self.checkpoint_count = headline.number;
-                self.agents.extend(headline.author_agent.as_deref().map(String::from));
-                let branch = self.branches.entry(headline.branch_name.clone()).or_insert_with(|| Branch::from(None));
-                branch.head = Some(headline.clone());
-            }
             Event::BranchForked { name, base } => drop(self.branches.insert(name.clone(), Branch::from(base.clone()))),
             Event::BranchMarked { name, disposition } => {
                 if let Some(branch) = self.branches.get_mut(name) {
@@ -86,9 +92,8 @@ impl Aggregate for Board {
             }
             Event::ClaimMade(claim) => {
                 self.agents.insert(claim.agent.to_string());
-                self.claims.evolve(event);
             }
-            Event::ClaimRenewed { .. } | Event::ClaimEnded { .. } => self.claims.evolve(event),
+            _ => {}
         }
     }
 }

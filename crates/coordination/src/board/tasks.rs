@@ -11,8 +11,14 @@ use super::invalid;
 use crate::model::{BranchName, Event, Headline, Task, TaskId, TaskStatus};
 use crate::{TaskDraft, matching};
 
+const LAST_DONE_KEPT: usize = 5;
+
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Tasks(BTreeMap<TaskId, Entry>);
+pub(crate) struct Tasks {
+    entries: BTreeMap<TaskId, Entry>,
+    /// Those that were done last, oldest first.
+    last_done: Vec<TaskId>,
+}
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Entry {
@@ -37,7 +43,12 @@ impl Tasks {
     pub(crate) fn get(&self, id: &TaskId) -> Result<&Task> {
         let unknown =
             || Error::new(Code::NotFound, format!("there is no task `{id}`"), "see `project-state task list`");
-        self.0.get(id).map(|entry| &entry.task).ok_or_else(unknown)
+        self.entries.get(id).map(|entry| &entry.task).ok_or_else(unknown)
+    }
+
+    /// Newest first.
+    pub(crate) fn last_done(&self) -> impl Iterator<Item = &TaskId> {
+        self.last_done.iter().rev()
     }
 
     pub(crate) fn all(&self) -> Vec<&Task> {
@@ -79,15 +90,22 @@ impl Tasks {
             if label.contains("://") {
                 return projection.and_then(|it| it.node(label)).is_none_or(|it| it.status != Status::Verified);
             }
-            let by_id = label.parse().ok().and_then(|id| self.0.get(&id));
-            by_id.or_else(|| self.0.get(by_text.get(&matching::key(label))?)).is_none_or(|entry| entry.task.is_open())
+            let by_id = label.parse().ok().and_then(|id| self.entries.get(&id));
+            by_id
+                .or_else(|| self.entries.get(by_text.get(&matching::key(label))?))
+                .is_none_or(|entry| entry.task.is_open())
         }
     }
 
     pub(crate) fn save(&mut self, task: &Task, branch: Option<&BranchName>, next_checkpoint: u64) {
-        let place = self.0.len();
+        if self.entries.get(&task.id).is_none_or(|known| known.task.status != task.status) {
+            self.last_done.retain(|id| *id != task.id);
+            self.last_done.extend((task.status == TaskStatus::Done).then(|| task.id.clone()));
+            self.last_done.drain(..self.last_done.len().saturating_sub(LAST_DONE_KEPT));
+        }
+        let place = self.entries.len();
         let new = || Entry { task: task.clone(), place, listed: BTreeMap::new() };
-        let entry = self.0.entry(task.id.clone()).or_insert_with(new);
+        let entry = self.entries.entry(task.id.clone()).or_insert_with(new);
         entry.task = task.clone();
         if let Some(branch) = branch {
             entry.listed.entry(branch.clone()).or_insert(next_checkpoint);
@@ -96,7 +114,7 @@ impl Tasks {
 
     pub(super) fn add(&self, draft: &TaskDraft, branch: &BranchName) -> Result<Vec<Event>> {
         let id = draft.id.clone().unwrap_or_else(|| self.free_id(&mut 0, &HashSet::new()));
-        if self.0.contains_key(&id) {
+        if self.entries.contains_key(&id) {
             return Err(Error::new(
                 Code::IdTaken,
                 format!("`id`: the task `{id}` already exists"),
@@ -148,7 +166,7 @@ impl Tasks {
                     id.clone()
                 }
             };
-            let known = self.0.get(&id);
+            let known = self.entries.get(&id);
             let mut task = updated(known.map(|entry| &entry.task), id, draft, &field(position))?;
             // Nothing of a branch is merged into main, except the fact that work is finished.
             if let Some(mains) = known.filter(|entry| entry.is_mains() && !branch.is_main()) {
@@ -162,7 +180,7 @@ impl Tasks {
     }
 
     fn in_order(&self, wanted: impl Fn(&Entry) -> bool) -> Vec<&Task> {
-        let mut entries: Vec<&Entry> = self.0.values().filter(|entry| wanted(entry)).collect();
+        let mut entries: Vec<&Entry> = self.entries.values().filter(|entry| wanted(entry)).collect();
         entries.sort_by_key(|entry| entry.place);
         entries.into_iter().map(|entry| &entry.task).collect()
     }
@@ -178,7 +196,7 @@ impl Tasks {
         loop {
             *last_number += 1;
             let id = TaskId::numbered(*last_number);
-            if !self.0.contains_key(&id) && !reserved.contains(&id) {
+            if !self.entries.contains_key(&id) && !reserved.contains(&id) {
                 return id;
             }
         }

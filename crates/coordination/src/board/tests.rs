@@ -2,8 +2,7 @@ use project_state_base::Digest;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::Terms;
-use crate::model::{Context, Intent};
+use crate::model::{ClaimStatus, Context, Intent};
 
 fn at(minute: i64) -> Timestamp {
     "2026-03-02T09:00:00Z".parse::<Timestamp>().unwrap().plus_seconds(minute * 60)
@@ -20,6 +19,8 @@ fn checkpoint(name: &str, branch: &str, tasks: Value) -> Command {
         now: at(0),
         branch: branch.parse().unwrap(),
         draft: serde_json::from_value(json!({"message": name, "tasks": tasks})).unwrap(),
+        edits: Default::default(),
+        about: Vec::new(),
         root: String::new(),
         context: Context::default(),
         parent: None,
@@ -32,10 +33,6 @@ fn tasks(tasks: Value) -> Command {
     checkpoint("tasks", "main", tasks)
 }
 
-fn terms(agent: &str) -> Terms {
-    Terms { agent: agent.parse().unwrap(), intent: None, branch: BranchName::main(), ttl: "1".parse().unwrap() }
-}
-
 /// A claim for an hour, whose id is made from `agent`.
 fn claim(agent: &str, task: &str, minute: i64) -> Command {
     let (id, now, task_id) = (id(agent), at(minute), Some(task.parse().unwrap()));
@@ -43,7 +40,13 @@ fn claim(agent: &str, task: &str, minute: i64) -> Command {
         id,
         now,
         root: String::new(),
-        terms: terms(agent),
+        agent: agent.parse().unwrap(),
+        intent: None,
+        branch: BranchName::main(),
+        ttl: "1".parse().unwrap(),
+        title: None,
+        progress: Default::default(),
+        left_behind: Default::default(),
         scope: None,
         task_id,
         entity: None,
@@ -51,7 +54,18 @@ fn claim(agent: &str, task: &str, minute: i64) -> Command {
 }
 
 fn finish(agent: &str) -> Command {
-    Command::EndClaim { id: id(agent), status: ClaimStatus::Done, finish: None }
+    Command::EndClaim(Box::new(Ending {
+        id: id(agent),
+        status: ClaimStatus::Done,
+        update: update(true, None),
+        evidence: Default::default(),
+        finish: None,
+        to_archive: Vec::new(),
+    }))
+}
+
+fn update(is_end: bool, note: Option<&str>) -> ClaimUpdate {
+    ClaimUpdate { at: at(1), by: None, is_end, git: None, note: note.map(|it| it.parse().unwrap()), about: Vec::new() }
 }
 
 fn given(commands: impl IntoIterator<Item = Command>) -> Board {
@@ -70,7 +84,13 @@ fn listed(board: &Board) -> Vec<String> {
 }
 
 fn next(board: &Board, minute: i64) -> Option<&str> {
-    board.next_task(&terms("next"), None, at(minute)).map(|task| &*task.id)
+    next_of(board, None, minute)
+}
+
+fn next_of(board: &Board, intent: Option<Intent>, minute: i64) -> Option<&str> {
+    let (branch, checkout) = (BranchName::main(), Checkout::default());
+    let chooser = Chooser { board, agent: "next", intent, branch: &branch, checkout: &checkout, now: at(minute) };
+    board.tasks.get(&chooser.next_task(None)?.id).ok().map(|task| &*task.id)
 }
 
 #[test]
@@ -84,7 +104,7 @@ fn given_a_live_claim_a_rival_is_told_who_holds_it_and_until_when() {
 #[test]
 fn an_expired_claim_can_go_on_until_it_is_taken_over() {
     let expired = || [tasks(json!(["a"])), claim("first", "t-1", 0)];
-    let renew = || Command::Renew { id: id("first"), expires_at: at(200) };
+    let renew = || Command::Renew { id: id("first"), expires_at: at(200), update: update(false, None) };
     assert_eq!(
         refusal(&given(expired().into_iter().chain([renew()])), claim("second", "t-1", 60)),
         Code::AlreadyClaimed
@@ -162,4 +182,23 @@ fn the_common_ancestor_is_that_of_a_walk_over_every_parent() {
             assert_eq!(board.common_ancestor(a, b), expected, "seed {seed}");
         }
     }
+}
+
+#[test]
+fn given_an_expired_claim_taking_it_over_records_the_attempt_with_its_last_note() {
+    let renew = Command::Renew { id: id("first"), expires_at: at(60), update: update(false, Some("half done")) };
+    let board = given([tasks(json!(["a"])), claim("first", "t-1", 0), renew]);
+    let events = board.decide(&claim("second", "t-1", 61)).unwrap();
+    let [.., Event::AttemptRecorded { attempt, .. }, Event::ClaimMade(_)] = &events[..] else { panic!("{events:?}") };
+    let progress = &attempt.claim.progress;
+    assert_eq!(attempt.claim.status, ClaimStatus::TakenOver);
+    assert_eq!((progress.last_note.as_deref(), progress.ended_by.as_deref()), (Some("half done"), Some("second")));
+}
+
+#[test]
+fn the_speaker_is_the_one_agent_with_live_claims_from_a_checkout() {
+    let speaker = |board: &Board, minute| board.claims.sole_agent_in("", None, at(minute)).map(ToString::to_string);
+    let board = given([tasks(json!(["a", "b"])), claim("first", "t-1", 0), claim("second", "t-2", 30)]);
+    assert_eq!([31, 61, 91].map(|minute| speaker(&board, minute)), [None, Some("second".into()), None]);
+    assert_eq!(board.claims.sole_agent_in("/elsewhere", None, at(61)), None);
 }

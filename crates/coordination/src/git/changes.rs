@@ -1,10 +1,12 @@
 //! Which files have changed.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use project_state_base::{Code, Error, Result};
 
-use super::Git;
+use super::{Git, is_commit};
+use crate::model::GitHead;
 
 /// Every file, from `root`, that is uncommitted or was changed by a commit since the checkout left
 /// `base`. That includes untracked files, both names of a moved one, and those
@@ -32,12 +34,58 @@ pub fn changed_files(root: &Path, base: Option<&str>) -> Result<Vec<String>> {
             git.demand(&["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "-z", &start, "HEAD"])?
         }
     };
-    // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
-    let status = git.demand(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])?;
-    let uncommitted = status.split('\0').filter_map(|entry| entry.get("XY ".len()..));
-    let from_root = |path: &str| match path.strip_prefix(&prefix) {
+    Ok([from_root(&prefix, committed.split('\0')), git.uncommitted(&prefix)?].concat())
+}
+
+/// What has happened in a worktree since a claim was made there.
+#[derive(Debug, Clone)]
+pub(crate) struct Work {
+    pub(crate) head: GitHead,
+    pub(crate) is_dirty: bool,
+    /// None if the commit that it started from is not here.
+    pub(crate) commits: Option<u64>,
+    /// From the project's root, committed or not.
+    pub(crate) files: BTreeSet<String>,
+}
+
+impl Git<'_> {
+    /// What merges brought in is somebody else's work, so only first parents count.
+    pub(crate) fn work_since(&self, start: Option<&str>) -> Result<Work> {
+        let head = self.head()?;
+        let prefix = self.demand(&["rev-parse", "--show-prefix"])?;
+        let mut files = BTreeSet::from_iter(self.uncommitted(&prefix)?);
+        let is_dirty = !files.is_empty();
+        let range = match start.filter(|start| is_commit(start)) {
+            _ if start == head.head.as_deref() => return Ok(Work { head, is_dirty, commits: Some(0), files }),
+            Some(start) => format!("{start}..HEAD"),
+            None => "HEAD".into(),
+        };
+        let own = ["--first-parent", "--no-merges", &range, "--"];
+        let commits = self.ask(&[&["rev-list", "--count"], &own[..]].concat())?.and_then(|count| count.parse().ok());
+        let log = ["log", "--format=", "--name-only", "--no-renames", "--no-relative", "--no-show-signature", "-z"];
+        let committed = self.ask(&[&log[..], &own].concat())?.unwrap_or_default();
+        files.extend(from_root(&prefix, committed.split('\0')));
+        Ok(Work { head, is_dirty, commits, files })
+    }
+
+    /// Whether `commit` is in HEAD's history; none if it is not here.
+    pub(crate) fn has_merged(&self, commit: &str) -> Option<bool> {
+        let beyond_head = is_commit(commit).then(|| self.ask(&["rev-list", "-1", &format!("HEAD..{commit}"), "--"]))?;
+        beyond_head.ok()?.map(|commits| commits.is_empty())
+    }
+
+    fn uncommitted(&self, prefix: &str) -> Result<Vec<String>> {
+        // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
+        let status = self.demand(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])?;
+        Ok(from_root(prefix, status.split('\0').filter_map(|entry| entry.get("XY ".len()..))))
+    }
+}
+
+/// Turns `paths` from the top of the worktree into paths from the project's root, which is at `prefix`.
+fn from_root<'a>(prefix: &str, paths: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let convert = |path: &str| match path.strip_prefix(prefix) {
         Some(inside) => inside.to_owned(),
         None => format!("{}{path}", "../".repeat(prefix.matches('/').count())),
     };
-    Ok(committed.split('\0').chain(uncommitted).filter(|it| !it.is_empty()).map(from_root).collect())
+    paths.filter(|path| !path.is_empty()).map(convert).collect()
 }

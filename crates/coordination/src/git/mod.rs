@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use project_state_base::{Code, Error, Result};
 
+pub(crate) use self::changes::Work;
 pub use self::changes::changed_files;
 use self::drift::{Distance, WorkingTree};
 pub use self::drift::{RepoFinding, RepoState};
@@ -32,6 +33,14 @@ impl<'a> Git<'a> {
     }
 
     pub(crate) fn head(&self) -> Result<GitHead> {
+        // One question is enough once there is a commit.
+        if let Some((commit, name)) = self
+            .ask(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"])?
+            .as_ref()
+            .and_then(|it| it.split_once('\n'))
+        {
+            return Ok(GitHead::new(Some(commit.into()), name.strip_prefix("refs/heads/").map(String::from)));
+        }
         // Neither of the others can tell "there is none" from "this is no usable repository".
         self.demand(&["rev-parse", "--git-dir"])?;
         let branch = self.ask(&["symbolic-ref", "--quiet", "HEAD"])?;
@@ -47,8 +56,6 @@ impl<'a> Git<'a> {
     }
 
     fn distance(&self, recorded: Option<&str>, now: Option<&str>) -> Result<Distance> {
-        // What was imported could otherwise pass for an option.
-        let is_commit = |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_hexdigit());
         let count = |range: &str| Ok(self.ask(&["rev-list", "--count", range, "--"])?.and_then(|n| n.parse().ok()));
         let (ahead, behind): (Option<u64>, Option<u64>) = match (recorded, now) {
             _ if recorded == now => (Some(0), Some(0)),
@@ -92,6 +99,11 @@ impl<'a> Git<'a> {
         let succeeded = child.wait().is_ok_and(|status| status.success());
         Ok(succeeded.then(|| String::from_utf8_lossy(&bytes).trim_end().to_owned()))
     }
+}
+
+/// What was imported could otherwise pass for an option.
+fn is_commit(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn unavailable(cause: String) -> Error {

@@ -4,7 +4,7 @@ use project_state_base::{Digest, Timestamp, vocabulary};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, BranchName, Id, Message, NoteText};
+use super::values::{Agent, BranchName, Id, Message, NoteText};
 
 /// Where things stood at one turning point. It is complete in itself, and never changes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -63,6 +63,13 @@ pub struct Artifact {
     pub label: String,
     /// The text.
     pub content: String,
+}
+
+impl Artifact {
+    /// The hash that it is stored under.
+    pub(crate) fn id(&self) -> String {
+        Digest::of(format!("artifact {} {}{}", self.label.len(), self.label, self.content)).to_string()
+    }
 }
 
 /// What a checkpoint records of git, the projection and the journey.

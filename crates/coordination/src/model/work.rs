@@ -6,7 +6,8 @@ use project_state_projector::{Node, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, BranchName, Event, Id, Sentence, TaskId};
+use super::checkpoint::GitHead;
+use super::values::{Agent, BranchName, Id, NoteText, Sentence, TaskId};
 
 vocabulary! {
     /// The kind of work.
@@ -83,6 +84,58 @@ pub struct Claim {
     pub claimed_at: Timestamp,
     /// When others may take the work over.
     pub expires_at: Timestamp,
+    /// The title of its entity, or the text of its task.
+    #[serde(default)]
+    pub title: Option<String>,
+    /// Where the work is, and how it is going.
+    #[serde(flatten)]
+    pub progress: ClaimProgress,
+}
+
+/// What is known of the work under a claim. What is unknown is left out.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ClaimProgress {
+    /// The name of the machine that it was made on, if the store is a database.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
+    /// The files that its entity names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
+    /// The git commit that it started from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_commit: Option<String>,
+    /// The git branch of its worktree, as last seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub git_branch: Option<String>,
+    /// The commit there, as last seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub git_commit: Option<String>,
+    /// When it was last renewed or given a checkpoint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_activity_at: Option<Timestamp>,
+    /// Its newest note.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_note: Option<NoteText>,
+    /// Its holder's newest checkpoint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_checkpoint_id: Option<Id>,
+    /// The newest of those that gave a summary.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary_checkpoint_id: Option<Id>,
+    /// Who ended it, or took it over.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ended_by: Option<Agent>,
+}
+
+impl ClaimProgress {
+    pub(crate) fn move_to(&mut self, git: Option<&GitHead>) {
+        if let Some(git) = git {
+            self.git_branch.clone_from(&git.branch);
+            self.git_commit.clone_from(&git.head);
+        }
+    }
 }
 
 impl Claim {
@@ -90,13 +143,10 @@ impl Claim {
         self.status == ClaimStatus::Active && now < self.expires_at
     }
 
-    /// Applies `event`, if it renews or ends this claim.
-    pub(crate) fn evolve(&mut self, event: &Event) {
-        match event {
-            Event::ClaimRenewed { id, expires_at } if *id == self.id => self.expires_at = *expires_at,
-            Event::ClaimEnded { id, status, .. } if *id == self.id => self.status = *status,
-            _ => {}
-        }
+    /// The URI of its entity and the id of its task.
+    pub fn subjects(&self) -> Vec<String> {
+        let uri = self.entity.iter().map(|entity| entity.uri.to_string());
+        uri.chain(self.task_id.iter().map(ToString::to_string)).collect()
     }
 
     /// Expiry is never stored; it is worked out when a claim is read.

@@ -5,13 +5,15 @@ use project_state_journey::Summary;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{ProjectionBrief, Session, TaskView};
+use super::{ClaimView, DoneButOpen, ProjectionBrief, Session, TaskView};
 use crate::board::Board;
 use crate::git::Git;
-use crate::model::{BranchName, Checkpoint, Claim, Headline, IdPrefix, TaskStatus};
+use crate::model::{Agent, BranchName, Checkpoint, Claim, Headline, IdPrefix, ListName, TaskId, TaskStatus};
 use crate::{Divergence, RepoState};
 
 const BRANCHES_LISTED: usize = 5;
+const OWN_CLAIMS_LISTED: usize = 5;
+const LOOSE_ENDS_LISTED: usize = 10;
 const DIVERGENCES_LISTED: usize = 2;
 const NEW_CHECKPOINTS_LISTED: u64 = 5;
 
@@ -33,6 +35,22 @@ pub struct Brief {
     pub database: Option<DatabaseState>,
     /// The time by the store's clock.
     pub now: Timestamp,
+    /// Who is speaking, if that is known.
+    pub speaker: Option<Agent>,
+    /// Their newest five claims that have not ended.
+    pub your_work: Vec<ClaimView>,
+    /// Who wrote the summary of main's head, if that is known.
+    pub summary_author: Option<Agent>,
+    /// The newest ten claims that lapsed with their work unfinished.
+    pub expired_claims: Vec<Claim>,
+    /// How many there are.
+    pub expired_claims_total: usize,
+    /// The newest ten of the work that is done here and open in its ledger.
+    pub done_but_open: Vec<DoneButOpen>,
+    /// How many there are.
+    pub done_but_open_total: usize,
+    /// The five tasks that were done last, newest first.
+    pub last_finished_tasks: Vec<TaskId>,
     /// What `--since` found.
     pub freshness: Option<Freshness>,
     /// Main's head in short.
@@ -93,15 +111,20 @@ pub struct Freshness {
 }
 
 impl Session<'_> {
-    pub(super) fn brief(&self, options: &BriefOptions) -> Result<Brief> {
+    pub(super) fn brief(&self, options: &BriefOptions, agent: Option<&Agent>) -> Result<Brief> {
         let board = self.store.board()?;
-        let commit = board.main_head().map(|head| self.store.checkpoint(&head.id)).transpose()?;
+        let content = board.main_head().map(|head| self.store.content(&head.id)).transpose()?;
+        let summary_author = content.as_ref().and_then(|it| it.entries(ListName::Summary).first()?.author.clone());
+        let commit = content.map(|content| content.checkpoint);
+        let speaker = self.speaker(agent, &board)?;
         let recorded = commit.as_ref().map(|commit| &commit.context_blob);
         let others = Some(&board).filter(|_| !options.main_only);
 
         let (outage, surprise) = (self.store.outage(), self.service.location.surprise());
         let git =
             Git::at(self.service.root).map(|git| git.state(recorded.and_then(|it| it.repo_state.as_ref()))).transpose();
+        // Git need not be asked again where it stands.
+        self.git_head.get_or_init(|| git.as_ref().ok().and_then(|state| Some(state.as_ref()?.head.clone())));
         let projection = self.service.surroundings.projection();
         let journey = self.service.surroundings.journey();
         let mut ledger_problems = self.service.surroundings.ledger_problems();
@@ -121,7 +144,21 @@ impl Session<'_> {
         let heads = others.map(Board::active_heads).unwrap_or_default();
         let divergence = self.divergence(&board, commit.as_ref(), &heads)?;
         let tasks = board.tasks_for(&BranchName::main()).into_iter();
+        let own = board.claims.open.iter().rev().filter(|claim| Some(&claim.agent) == speaker.as_ref());
+        let expired = others.map(|board| self.expired_claims(board, now)).unwrap_or_default();
+        let done_but_open = others.map(|board| self.done_but_open(board)).unwrap_or_default();
         Ok(Brief {
+            your_work: own
+                .take(OWN_CLAIMS_LISTED)
+                .map(|claim| self.claim_view(claim.as_of(now)))
+                .collect::<Result<_>>()?,
+            speaker,
+            summary_author,
+            expired_claims_total: expired.len(),
+            expired_claims: expired.into_iter().take(LOOSE_ENDS_LISTED).collect(),
+            done_but_open_total: done_but_open.len(),
+            done_but_open: done_but_open.into_iter().take(LOOSE_ENDS_LISTED).collect(),
+            last_finished_tasks: board.tasks.last_done().cloned().collect(),
             space: Space { name: self.project_name(), project_root: self.root() },
             database: (self.service.location.shared())
                 .map(|it| DatabaseState { address: it.address.to_string(), reachable: outage.is_none() }),
@@ -153,17 +190,18 @@ impl Session<'_> {
     ) -> Result<Vec<Divergence>> {
         let Some(main) = main else { return Ok(Vec::new()) };
         let judge = |head: &&Headline| {
-            let ancestor = board.common_ancestor(&main.headline, head).map(|it| self.store.checkpoint(&it.id));
-            let inherited = ancestor.transpose()?.map(|ancestor| ancestor.decisions).unwrap_or_default();
+            let ancestor =
+                board.common_ancestor(&main.headline, head).map(|it| self.store.list_of(&it.id, ListName::Decisions));
+            let inherited = ancestor.transpose()?.unwrap_or_default().texts();
             Ok(Divergence::between(main, &self.store.checkpoint(&head.id)?, &inherited))
         };
         heads.iter().map(judge).filter_map(Result::transpose).collect()
     }
 
     fn freshness(&self, board: &Board, since: &IdPrefix) -> Result<Freshness> {
-        let known = match self.store.checkpoint(since) {
+        let known = match self.store.headline(since) {
             Err(error) if error.code == Code::NotFound => self.tolerate(Err(error)),
-            found => Some(found?.headline),
+            found => Some(found?),
         };
         let seen = known.filter(|known| known.branch_name.is_main()).map_or(0, |known| known.number_on_branch);
         let total = board.main_head().map_or(0, |head| head.number_on_branch).saturating_sub(seen);

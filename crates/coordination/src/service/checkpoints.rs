@@ -1,16 +1,19 @@
 //! Checkpoints, notes and branches.
 
+use std::collections::HashSet;
+
+use project_state_base::text::{clipped, first_few};
 use project_state_base::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Session, projection_brief};
 use crate::board::{Board, Command, NewCheckpoint};
-use crate::git::Git;
 use crate::model::{
-    Agent, BranchName, Checkpoint, Context, Disposition, Event, Headline, Id, IdPrefix, Note, NoteKind, NoteText, Task,
+    Agent, BranchName, Checkpoint, Content, Context, Disposition, Event, Headline, Id, IdPrefix, List, ListName, Note,
+    NoteKind, NoteText, Task,
 };
-use crate::{CheckpointDraft, Comparison};
+use crate::{CheckpointDraft, Comparison, ListEdits, matching};
 
 /// A checkpoint with its tasks and notes.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -80,46 +83,74 @@ impl BranchList {
 impl Session<'_> {
     pub(super) fn create_checkpoint(
         &self,
-        draft: &CheckpointDraft,
+        mut draft: CheckpointDraft,
+        edits: &ListEdits,
         branch: &BranchName,
         parent: Option<&IdPrefix>,
     ) -> Result<CheckpointView> {
-        let expected_parent = parent.map(|id| self.store.checkpoint(id)).transpose()?.map(|it| it.headline.id);
+        let expected_parent = parent.map(|id| self.store.headline(id)).transpose()?.map(|it| it.id);
         let projection = self.projection();
-        let (statuses_id, statuses) = projection.map(projection_brief::statuses).transpose()?.unzip();
+        let statuses = projection.map(projection_brief::statuses).transpose()?;
         let context = Context {
-            repo_state: self.tolerate(Git::at(self.service.root).map(|git| git.head()).transpose()),
+            repo_state: self.git_head().cloned(),
             projection_id: projection.map(|view| view.id()),
-            statuses_id,
+            statuses_id: statuses.as_ref().map(|(id, _)| *id),
             journey_revision: self.tolerate(self.service.surroundings.journey()).map(|journey| journey.revision),
         };
+        let entities = draft.replacement(ListName::Entities).unwrap_or_default();
+        let about = Vec::from_iter(entities.iter().filter_map(|name| self.names_of(name).into_iter().next()));
+        let named_author = draft.author_agent.clone();
+
+        let mut parent = None;
         let (board, events) = self.execute(|board, now| {
-            let parent = board.tip(branch).map(|tip| self.store.checkpoint(&tip.id)).transpose()?;
-            let is_stored = match statuses_id {
-                Some(id) if parent.as_ref().is_none_or(|it| it.context_blob.statuses_id != statuses_id) => {
-                    self.store.statuses(id)?.is_some()
-                }
-                _ => true,
-            };
+            draft.author_agent = self.speaker(named_author.as_ref(), board)?;
+            parent = board.tip(branch).map(|tip| self.store.content(&tip.id)).transpose()?;
+            let previous = parent.as_ref().and_then(|parent| parent.checkpoint.context_blob.statuses_id);
+            let new_statuses =
+                statuses.as_ref().map(|(id, statuses)| self.store.event_for_statuses(*id, statuses, previous));
             Ok(Command::Checkpoint(Box::new(NewCheckpoint {
                 hash: self.store.unused_hash()?,
                 now,
                 branch: branch.clone(),
                 draft: draft.clone(),
+                edits: edits.clone(),
+                about: about.clone(),
                 root: self.root(),
                 context: context.clone(),
-                parent,
+                parent: parent.clone(),
                 expected_parent: expected_parent.clone(),
-                new_statuses: statuses.as_ref().filter(|_| !is_stored).cloned(),
+                new_statuses: new_statuses.transpose()?.flatten(),
             })))
         })?;
-        self.mention_adjustments(draft, &board, &events);
-
-        let Some(Event::CheckpointCreated(checkpoint)) = events.into_iter().next_back() else {
-            return Err(Error::internal("no checkpoint was made"));
-        };
+        self.mention_adjustments(&draft, &board, &events);
+        let checkpoint = written(parent.as_ref(), &draft, &events)?;
+        if expected_parent.is_none() {
+            self.mention_dropped_decisions(parent.as_ref(), &checkpoint, edits);
+        }
+        self.warn_of_secrets(events.iter().flat_map(new_texts));
         let tasks = board.tasks_of(&checkpoint.headline).into_iter().cloned().collect();
-        Ok(CheckpointView { checkpoint: *checkpoint, tasks, notes: Vec::new() })
+        Ok(CheckpointView { checkpoint, tasks, notes: Vec::new() })
+    }
+
+    /// Names the other authors' decisions that went because the list was replaced.
+    fn mention_dropped_decisions(&self, parent: Option<&Content>, checkpoint: &Checkpoint, edits: &ListEdits) {
+        let meant: HashSet<String> =
+            checkpoint.decisions.iter().chain(&edits.drop_decisions).map(|it| matching::key(it)).collect();
+        let before = parent.map(|parent| parent.entries(ListName::Decisions)).unwrap_or_default();
+        let lost = before
+            .iter()
+            .filter(|it| it.author != checkpoint.headline.author_agent && !meant.contains(&matching::key(&it.text)));
+        let named =
+            Vec::from_iter(lost.map(|it| {
+                format!("`{}` ({})", clipped(&it.text, 200), it.author.as_deref().unwrap_or("author unknown"))
+            }));
+        if !named.is_empty() {
+            let message = format!(
+                "replacing the list dropped others' decisions: {}; --add-decision puts one back",
+                first_few(&named)
+            );
+            self.warn(Code::DecisionsDropped, message);
+        }
     }
 
     fn mention_adjustments(&self, draft: &CheckpointDraft, board: &Board, events: &[Event]) {
@@ -136,7 +167,7 @@ impl Session<'_> {
             None => self.store.checkpoint_with_notes(head_of(&self.store.board()?, &BranchName::main())?)?,
         };
         let tasks = self.store.tasks_of(&found, &self.store.board()?)?;
-        Ok(CheckpointView { checkpoint: found.checkpoint, tasks, notes: found.notes })
+        Ok(CheckpointView { checkpoint: found.content.checkpoint, tasks, notes: found.notes })
     }
 
     pub(super) fn list_checkpoints(&self, branch: Option<&BranchName>, limit: usize) -> Result<CheckpointList> {
@@ -154,14 +185,16 @@ impl Session<'_> {
     }
 
     pub(super) fn add_note(&self, checkpoint: &str, text: NoteText, author: Agent, kind: NoteKind) -> Result<Note> {
-        let checkpoint_id = self.store.checkpoint(checkpoint)?.headline.id;
+        let checkpoint_id = self.store.headline(checkpoint)?.id;
         let (id, created_at) = (Id::from_hash(self.store.unused_hash()?), self.store.now().to_the_second());
         let note = Note { id, checkpoint_id, text, author, kind, created_at };
-        self.execute(|_, _| Ok(Command::Note(note.clone()))).map(|_| note)
+        self.execute(|_, _| Ok(Command::Note(note.clone())))?;
+        self.warn_of_secrets([&*note.text]);
+        Ok(note)
     }
 
     pub(super) fn fork(&self, checkpoint: &str, name: Option<&BranchName>) -> Result<Forked> {
-        let base = self.store.checkpoint(checkpoint)?.headline;
+        let base = self.store.headline(checkpoint)?;
         let mut branch_name = BranchName::main();
         let (board, events) = self.execute(|board, now| {
             branch_name = name.cloned().unwrap_or_else(|| board.default_fork_name(&base, now));
@@ -187,6 +220,35 @@ impl Session<'_> {
         let (a, b) = (side(a)?, side(b)?);
         let ancestor = board.common_ancestor(&a.checkpoint.headline, &b.checkpoint.headline).map(|it| it.id.clone());
         Ok(Comparison::of([a.checkpoint, b.checkpoint], [&a.tasks, &b.tasks], ancestor))
+    }
+}
+
+/// The checkpoint that `events` made of `parent`. Nothing is read after a write, so that a database
+/// that is lost then cannot hide it.
+fn written(parent: Option<&Content>, draft: &CheckpointDraft, events: &[Event]) -> Result<Checkpoint> {
+    let mut lists = parent.map(|parent| parent.lists.clone()).unwrap_or_default();
+    for event in events {
+        if let Event::ListChanged(change) = event {
+            lists.entry(change.list).or_default().evolve(change);
+        }
+    }
+    let Some(Event::CheckpointSaved(saved)) = events.last() else {
+        return Err(Error::internal("no checkpoint was made"));
+    };
+    let artifacts = draft.artifacts.as_ref().or(parent.map(|parent| &parent.checkpoint.artifacts));
+    let texts = |name| lists.get(&name).map(List::texts).unwrap_or_default();
+    Ok(saved.with_content(texts, artifacts.cloned().unwrap_or_default()))
+}
+
+/// The users' text that `event` stores for the first time.
+fn new_texts(event: &Event) -> Vec<&str> {
+    match event {
+        Event::ListChanged(change) if change.list != ListName::Artifacts => {
+            change.added.iter().map(String::as_str).collect()
+        }
+        Event::ArtifactSaved { artifact, .. } => vec![&artifact.content],
+        Event::CheckpointSaved(saved) => vec![&saved.headline.message],
+        _ => Vec::new(),
     }
 }
 

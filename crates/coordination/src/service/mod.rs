@@ -2,25 +2,45 @@
 
 mod brief;
 mod checkpoints;
+mod claiming;
+mod ending;
+mod loose_ends;
 mod overview;
 mod projection_brief;
+mod recall;
 mod request;
-mod work;
+mod standup;
+mod tasks;
+mod work_order;
+mod worktrees;
 
+use std::cell::OnceCell;
 use std::path::Path;
 
-use project_state_base::{Code, Error, Input, Result, Timestamp, TraceId, limits};
-use project_state_journey::Summary;
+use project_state_base::{Code, Error, Input, Result, Timestamp, TraceId};
+use project_state_journey::{RecordView, Summary, sensitive_kind};
 use project_state_projector::View;
+use project_state_projector::model::Entity;
+use project_state_projector::work::WorkFilter;
 
 pub use self::brief::{Brief, BriefOptions, Freshness};
 pub use self::checkpoints::{BranchList, CheckpointList, CheckpointView, Forked};
+pub use self::ending::EndedClaim;
+pub use self::loose_ends::DoneButOpen;
 pub use self::overview::Overview;
 pub use self::projection_brief::ProjectionBrief;
-pub use self::request::{ClaimRequest, Imported, Request, Response, Terms};
-pub use self::work::{ClaimList, Claimed, TaskList, TaskView};
-use crate::board::{Board, Command};
-use crate::model::{ClaimStatus, Event};
+pub use self::recall::{Hit, HitSource, Recalled};
+pub use self::request::{
+    ClaimAction, ClaimChange, ClaimRequest, Imported, RecallRequest, Request, Response, TakeWork, Target, Terms,
+};
+pub use self::standup::{ActiveWork, DecisionChange, FinishedWork, Standup};
+pub use self::tasks::{ClaimList, TaskList, TaskView};
+pub use self::work_order::{AttemptView, ClaimView, Claimed};
+pub use self::worktrees::{Overlap, WorktreeState};
+use crate::board::{Board, Checkout, Command};
+use crate::draft::ListEdits;
+use crate::git::Git;
+use crate::model::{Agent, Event, GitHead};
 use crate::store::{CoordinationStore, Location};
 
 /// The other layers, which are asked only when a request needs them.
@@ -29,6 +49,21 @@ pub trait OtherLayers {
     fn projection(&self) -> Result<Option<&View>>;
     /// The journey at a glance, if there is one.
     fn journey(&self) -> Result<Option<Summary>>;
+    /// Every record of the journey.
+    fn journey_records(&self) -> Result<Vec<RecordView>> {
+        Ok(Vec::new())
+    }
+
+    /// Closes an open `item` where it is declared, if it `may_edit` and the format has an edit for that.
+    fn close_item(&self, item: &Entity, _may_edit: bool) -> Result<ItemState> {
+        Ok(ItemState::NextStep(format!("mark it as finished in {}", item.source_ledger)))
+    }
+
+    /// The agent that the environment names.
+    fn named_agent(&self) -> Result<Option<Agent>> {
+        Ok(None)
+    }
+
     /// Why the projection may lack work that the project has, such as a tracker's missing export.
     fn ledger_problems(&self) -> Vec<Error> {
         Vec::new()
@@ -36,6 +71,18 @@ pub trait OtherLayers {
 
     /// Tells the user something that does not stop the command.
     fn warn(&self, code: Code, message: String);
+}
+
+/// Where an item stands in its ledger.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ItemState {
+    /// It is closed.
+    Closed,
+    /// It is open, and we could close it.
+    Closable,
+    /// It is open, and this says how to close it.
+    NextStep(String),
 }
 
 /// One project's coordination store, for the length of one command.
@@ -53,13 +100,15 @@ pub struct CoordinationService<'a> {
 impl CoordinationService<'_> {
     /// Carries out `request`.
     pub fn serve(&self, request: Request) -> Result<Response> {
-        let brief = if let Request::State(options) = &request { Some(options.clone()) } else { None };
+        if let Request::ChangeClaim(change) = &request {
+            self.run_check(change)?;
+        }
+        let brief = matches!(request, Request::State(_) | Request::StateFor(..)).then(|| request.clone());
         match (self.with_store(|session| session.serve(request)), brief) {
             // What this checkout knows by itself is still worth having.
-            (Err(outage), Some(options)) if outage.code == Code::StoreUnreachable => {
+            (Err(outage), Some(brief)) if outage.code == Code::StoreUnreachable => {
                 self.surroundings.warn(outage.code, outage.to_string());
-                Session { service: self, store: CoordinationStore::away(self.location, outage) }
-                    .serve(Request::State(options))
+                Session::new(self, CoordinationStore::away(self.location, outage)).serve(brief)
             }
             (served, _) => served,
         }
@@ -74,20 +123,28 @@ impl CoordinationService<'_> {
         let warn = |error: Error| self.surroundings.warn(error.code, error.in_full());
         self.location.surprise().into_iter().for_each(warn);
         let store = CoordinationStore::open(self.location, warn);
-        store.and_then(|store| work(Session { service: self, store })).map_err(|error| self.location.explain(error))
+        store.and_then(|store| work(Session::new(self, store))).map_err(|error| self.location.explain(error))
     }
 }
 
 struct Session<'a> {
     service: &'a CoordinationService<'a>,
     store: CoordinationStore<'a>,
+    git_head: OnceCell<Option<GitHead>>,
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    fn new(service: &'a CoordinationService<'a>, store: CoordinationStore<'a>) -> Self {
+        Self { service, store, git_head: OnceCell::new() }
+    }
+
     fn serve(&self, request: Request) -> Result<Response> {
         Ok(match request {
-            Request::CreateCheckpoint { draft, branch, parent } => {
-                Response::Checkpoint(self.create_checkpoint(&draft, &branch, parent.as_ref())?.into())
+            Request::CreateCheckpoint { draft, branch, parent } => Response::Checkpoint(
+                self.create_checkpoint(*draft, &ListEdits::default(), &branch, parent.as_ref())?.into(),
+            ),
+            Request::SaveCheckpoint { draft, edits, branch, parent } => {
+                Response::Checkpoint(self.create_checkpoint(*draft, &edits, &branch, parent.as_ref())?.into())
             }
             Request::ShowCheckpoint { id } => Response::Checkpoint(self.show_checkpoint(id.as_deref())?.into()),
             Request::ListCheckpoints { branch, limit } => {
@@ -109,31 +166,36 @@ impl Session<'_> {
                 Response::Task(board.tasks.get(&id)?.clone())
             }
             Request::ListTasks { status, branch } => Response::Tasks(self.list_tasks(status, branch.as_ref())?),
-            Request::CreateClaim(request) => Response::Claimed(self.create_claim(&request)?.into()),
-            Request::ClaimNext(terms) => Response::Claimed(self.claim_next(&terms)?.into()),
-            Request::RenewClaim { id, ttl } => Response::Claim(self.renew_claim(&id, ttl)?.into()),
-            Request::FinishClaim { id } => Response::Claim(self.end_claim(&id, ClaimStatus::Done)?.into()),
-            Request::AbandonClaim { id } => Response::Claim(self.end_claim(&id, ClaimStatus::Abandoned)?.into()),
+            Request::TakeWork(request) => Response::Claimed(self.take_work(&request)?.into()),
+            Request::CreateClaim(ClaimRequest { terms, scope, task_id, uri }) => {
+                Response::Claimed(self.take_work(&TakeWork::on(terms, Target::Named { scope, task_id, uri }))?.into())
+            }
+            Request::ClaimNext(terms) => {
+                let target = Target::Next { filter: WorkFilter::default(), resume: false };
+                Response::Claimed(self.take_work(&TakeWork::on(terms, target))?.into())
+            }
+            Request::ChangeClaim(change) => self.change_claim(&change)?,
+            Request::RenewClaim { id, ttl } => self.change_claim(&ClaimChange::new(id, ClaimAction::Renew(ttl)))?,
+            Request::FinishClaim { id } => {
+                let action = ClaimAction::Finish { close: false, check: Vec::new() };
+                Response::Claim(self.end_claim(&ClaimChange::new(id, action))?.attempt.claim.into())
+            }
+            Request::AbandonClaim { id } => {
+                Response::Claim(self.end_claim(&ClaimChange::new(id, ClaimAction::Abandon))?.attempt.claim.into())
+            }
             Request::ListClaims { all } => Response::Claims(self.list_claims(all)?),
-            Request::State(options) => Response::Brief(self.brief(&options)?.into()),
+            Request::State(options) => Response::Brief(self.brief(&options, None)?.into()),
+            Request::StateFor(options, agent) => Response::Brief(self.brief(&options, Some(&agent))?.into()),
+            Request::Standup(since) => Response::Standup(self.standup(since)?.into()),
+            Request::Recall(request) => Response::Recalled(self.recall(&request)?),
             Request::Current => Response::Overview(self.overview()?.into()),
-            Request::Export => Response::Export(self.export()?),
+            Request::Export => Response::Export(self.store.export()?),
             Request::Import { name, bytes } => {
                 let (imported, total) =
                     self.store.import(Input { name: &name, bytes: &bytes, code: Code::InputInvalid })?;
                 Response::Imported(Imported { imported, total })
             }
         })
-    }
-
-    fn export(&self) -> Result<String> {
-        let export = self.store.export()?;
-        if export.len() as u64 >= limits::IMPORT_BYTES {
-            let cause = limits::too_large(limits::IMPORT_BYTES);
-            let warning = format!("this export is whole, but `import` will refuse it: {cause}; keep the store itself");
-            self.service.surroundings.warn(Code::Adjusted, warning);
-        }
-        Ok(export)
     }
 
     fn execute(&self, command: impl FnMut(&Board, Timestamp) -> Result<Command>) -> Result<(Board, Vec<Event>)> {
@@ -156,9 +218,47 @@ impl Session<'_> {
         self.service.root.to_string_lossy().into_owned()
     }
 
-    /// This checkout, where its path sets it apart. On other machines the same path is another one.
-    fn checkout(&self) -> Option<String> {
-        self.service.location.shared().is_none().then(|| self.root())
+    fn warn(&self, code: Code, message: String) {
+        self.service.surroundings.warn(code, message);
+    }
+
+    /// Warns of what looks like a secret, since nothing is ever removed from the journal.
+    fn warn_of_secrets<'t>(&self, texts: impl IntoIterator<Item = &'t str>) {
+        if let Some(what) = texts.into_iter().find_map(sensitive_kind) {
+            self.warn(
+                Code::SensitiveText,
+                format!("the text that was stored seems to hold {what}; if it is a secret, change it"),
+            );
+        }
+    }
+
+    /// Where git stands here; none outside git, or if it cannot be asked.
+    fn git_head(&self) -> Option<&GitHead> {
+        self.git_head
+            .get_or_init(|| self.tolerate(Git::at(self.service.root).map(|git| git.head()).transpose()))
+            .as_ref()
+    }
+
+    /// With a database, the same path on another machine is another checkout.
+    fn checkout(&self) -> Checkout {
+        let root = self.service.location.shared().is_none().then(|| self.root());
+        Checkout { root, git_branch: self.git_head().and_then(|head| head.branch.clone()) }
+    }
+
+    /// This machine's name, where others share the store.
+    fn machine(&self) -> Option<String> {
+        self.service.location.shared().and_then(|_| whoami::hostname().ok())
+    }
+
+    /// The agent that a flag or else the environment names.
+    fn named_agent(&self, flag: Option<&Agent>) -> Result<Option<Agent>> {
+        flag.map_or_else(|| self.service.surroundings.named_agent(), |agent| Ok(Some(agent.clone())))
+    }
+
+    /// Who is speaking: the agent that is named, or else the one that holds live claims from this checkout.
+    fn speaker(&self, flag: Option<&Agent>, board: &Board) -> Result<Option<Agent>> {
+        let holder = || board.claims.sole_agent_in(&self.root(), self.machine().as_deref(), self.store.now()).cloned();
+        Ok(self.named_agent(flag)?.or_else(holder))
     }
 
     fn project_name(&self) -> String {

@@ -11,6 +11,7 @@ use crate::model::{Agent, BranchName, Checkpoint, Claim, Headline, Id, Intent, N
 
 const SUMMARY_CHARACTERS: usize = 280;
 const QUESTIONS_LISTED: usize = 6;
+const LOOSE_ENDS_LISTED: usize = 3;
 const MILESTONES_LISTED: usize = 5;
 const TASKS_A_GROUP: usize = 8;
 const ACTIVITY_LISTED: usize = 8;
@@ -26,7 +27,7 @@ pub struct Overview {
     pub current_direction: Option<Direction>,
     /// How much there is of everything.
     pub counts: Counts,
-    /// Up to six open questions, each divergence and each live claim.
+    /// Up to six open questions, each divergence, three expired claims, three of what is done but open, and each live claim.
     pub attention: Vec<Attention>,
     /// Every live claim, newest first.
     pub active_work: Vec<Claim>,
@@ -61,6 +62,8 @@ pub struct Counts {
     pub agents: usize,
     pub active_claims: usize,
     pub active_branches: usize,
+    pub expired_claims: usize,
+    pub done_but_open: usize,
     pub open_tasks: usize,
     pub open_questions: usize,
     pub milestones: u64,
@@ -69,7 +72,7 @@ pub struct Counts {
 /// Something to look at.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Attention {
-    /// `open_question`, `divergence` or `active_work`.
+    /// `open_question`, `divergence`, `expired_claim`, `done_but_open` or `active_work`.
     pub kind: &'static str,
     /// `info` or `warn`.
     pub severity: &'static str,
@@ -104,6 +107,20 @@ impl Session<'_> {
             severity: "warn",
             message: format!("{} has decided differently from main", divergence.branch_name),
         }));
+        let warn = |kind, message| Attention { kind, severity: "warn", message };
+        let (expired, done_but_open) = (self.expired_claims(&board, now), self.done_but_open(&board));
+        attention.extend(expired.iter().take(LOOSE_ENDS_LISTED).map(|claim| {
+            warn(
+                "expired_claim",
+                format!("the claim of {} has expired: {}", claim.agent, claim.title.as_ref().unwrap_or(&claim.scope)),
+            )
+        }));
+        attention.extend(done_but_open.iter().take(LOOSE_ENDS_LISTED).map(|it| {
+            warn(
+                "done_but_open",
+                format!("{} is done, but still open: {}", it.uri, it.title.as_deref().unwrap_or("no title")),
+            )
+        }));
         attention.extend(
             active_work.iter().map(|claim| info("active_work", format!("{} is on: {}", claim.agent, claim.scope))),
         );
@@ -127,6 +144,8 @@ impl Session<'_> {
                 agents: board.agents.len(),
                 active_claims: active_work.len(),
                 active_branches: heads.len(),
+                expired_claims: expired.len(),
+                done_but_open: done_but_open.len(),
                 open_tasks: open_tasks.len(),
                 open_questions: questions.len(),
                 milestones: milestones.len() as u64,

@@ -1,9 +1,7 @@
 //! What the brief says of the projection.
 
-use std::collections::BTreeSet;
-
 use project_state_base::{Digest, Result, Timestamp, canonical};
-use project_state_projector::model::{Buildable, Modifier, Uri};
+use project_state_projector::model::{Buildable, Modifier, Status, Uri};
 use project_state_projector::{Node, View};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -11,6 +9,7 @@ use serde::Serialize;
 use super::Session;
 use crate::board::Board;
 use crate::model::{Agent, ClaimedEntity, Context, Statuses};
+use crate::store::differences;
 
 const LISTED: usize = 10;
 
@@ -23,6 +22,12 @@ pub struct ProjectionBrief {
     pub next_buildable: Vec<Offer>,
     /// How many there are.
     pub next_buildable_total: usize,
+    /// The first ten of those that are not done yet, for the text.
+    #[serde(skip)]
+    pub unfinished: Vec<Offer>,
+    /// How many there are.
+    #[serde(skip)]
+    pub unfinished_total: usize,
     /// Blocking findings, and then what is marked `BLOCKED`.
     pub blocking: Vec<String>,
     /// Since the last checkpoint.
@@ -46,6 +51,8 @@ pub struct Offer {
 pub struct StatusChange {
     /// The entity.
     pub uri: Uri,
+    /// What people call it.
+    pub title: Option<String>,
     /// Null if it is new.
     pub from: Option<String>,
     /// Null if it is gone.
@@ -67,12 +74,13 @@ impl Session<'_> {
         now: Timestamp,
     ) -> Result<ProjectionBrief> {
         let (claims, projection_id) = (board.map(|board| &board.claims), view.id());
+        let checkout = self.checkout();
         let offer = |(node, row): (Node<'_>, Buildable)| Offer {
             row,
             claimed_by: claims
                 .and_then(|it| it.holder_of(&ClaimedEntity::of(view, node), now))
                 .map(|it| it.agent.clone()),
-            finished: claims.is_some_and(|claims| claims.is_finished(view, node, self.checkout().as_deref())),
+            finished: claims.is_some_and(|claims| claims.finished.covers(view, node, &checkout)),
         };
         let is_blocked = |node: Node<'_>| node.modifier == Some(Modifier::Blocked);
         let marked = view.nodes().filter(|it| is_blocked(*it) && !it.parent().is_some_and(is_blocked));
@@ -83,10 +91,23 @@ impl Session<'_> {
         let then =
             recorded.filter(|context| context.projection_id != Some(projection_id)).and_then(|it| it.statuses_id);
         let status_changes = match then.map(|id| self.store.statuses(id)).transpose()?.flatten() {
-            Some(then) => changes(&then, &statuses(view)?.1),
+            Some(then) => {
+                let is_other_branch = recorded
+                    .and_then(|it| it.repo_state.as_ref())
+                    .is_some_and(|it| it.branch.is_none() || it.branch != checkout.git_branch);
+                let mut changes = changes(view, &then, &statuses(view)?.1);
+                changes.retain(|change| !(is_other_branch && change.is_backwards()));
+                changes
+            }
             None => Vec::new(),
         };
+        let is_open = |(node, _): &(Node<'_>, Buildable)| {
+            claims.is_none_or(|it| it.finished.is_empty() || !it.finished.covers(view, *node, &checkout))
+        };
+        let unfinished: Vec<_> = view.buildable().filter(is_open).collect();
         Ok(ProjectionBrief {
+            unfinished_total: unfinished.len(),
+            unfinished: unfinished.into_iter().take(LISTED).map(offer).collect(),
             projection_id,
             next_buildable: view.buildable().take(LISTED).map(offer).collect(),
             next_buildable_total: view.buildable().len(),
@@ -96,8 +117,20 @@ impl Session<'_> {
     }
 }
 
-fn changes(then: &Statuses, now: &Statuses) -> Vec<StatusChange> {
-    let changed: BTreeSet<&Uri> = then.keys().chain(now.keys()).filter(|uri| then.get(*uri) != now.get(*uri)).collect();
-    let change = |uri: &Uri| StatusChange { uri: uri.clone(), from: then.get(uri).cloned(), to: now.get(uri).cloned() };
-    changed.into_iter().map(change).collect()
+impl StatusChange {
+    /// Whether the entity is gone or less advanced. On another git branch that only means "not merged yet".
+    fn is_backwards(&self) -> bool {
+        let status = |text: &Option<String>| text.as_ref()?.split(' ').next()?.parse::<Status>().ok();
+        status(&self.to) < status(&self.from)
+    }
+}
+
+fn changes(view: &View, then: &Statuses, now: &Statuses) -> Vec<StatusChange> {
+    let change = |(uri, to): (Uri, Option<String>)| StatusChange {
+        title: view.node(uri.as_str()).and_then(|node| node.title).map(String::from),
+        from: then.get(&uri).cloned(),
+        to,
+        uri,
+    };
+    differences(then, now).into_iter().map(change).collect()
 }

@@ -1,16 +1,18 @@
 //! What can be asked, and what comes back.
 
+use project_state_projector::work::WorkFilter;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimList, Claimed, Forked, Overview, TaskList,
+    BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimList, Claimed, EndedClaim, Forked, Overview,
+    Recalled, Standup, TaskList,
 };
 use crate::model::{
-    Agent, BranchName, Claim, Disposition, IdPrefix, Intent, Note, NoteKind, NoteText, Sentence, Task, TaskId,
+    Agent, BranchName, Claim, Disposition, IdPrefix, Intent, Note, NoteKind, NoteText, Sentence, Since, Task, TaskId,
     TaskStatus, Ttl,
 };
-use crate::{CheckpointDraft, Comparison, TaskDraft};
+use crate::{CheckpointDraft, Comparison, ListEdits, TaskDraft};
 
 /// One coordination command.
 #[derive(Debug, Clone)]
@@ -83,6 +85,116 @@ pub enum Request {
         name: String,
         bytes: Vec<u8>,
     },
+    /// `CreateCheckpoint`, with edits to the parent's lists.
+    SaveCheckpoint {
+        draft: Box<CheckpointDraft>,
+        edits: Box<ListEdits>,
+        branch: BranchName,
+        parent: Option<IdPrefix>,
+    },
+    TakeWork(Box<TakeWork>),
+    ChangeClaim(Box<ClaimChange>),
+    /// `State`, for this agent.
+    StateFor(BriefOptions, Agent),
+    Standup(Since),
+    Recall(RecallRequest),
+}
+
+/// A request for work.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct TakeWork {
+    /// Who claims; by default whoever is speaking.
+    pub agent: Option<Agent>,
+    /// The kind of work; by default the task's.
+    pub intent: Option<Intent>,
+    /// The branch that they write checkpoints to.
+    pub branch: BranchName,
+    /// How long.
+    pub ttl: Ttl,
+    /// Which work.
+    pub target: Target,
+}
+
+/// Which work to claim.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are the commands' flags")]
+pub enum Target {
+    /// The next that is free. With `resume`, the agent's live claim if there is one.
+    Next { filter: WorkFilter, resume: bool },
+    /// This task or entity. With neither, the claim excludes nobody.
+    Named { scope: Option<Sentence>, task_id: Option<TaskId>, uri: Option<String> },
+}
+
+impl TakeWork {
+    /// A request by whoever is speaking, for work of any kind.
+    pub fn new(target: Target, branch: BranchName, ttl: Ttl) -> Self {
+        Self { agent: None, intent: None, branch, ttl, target }
+    }
+
+    pub(super) fn on(Terms { agent, intent, branch, ttl }: Terms, target: Target) -> Self {
+        Self { agent: Some(agent), intent, branch, ttl, target }
+    }
+}
+
+/// A renewal of a claim, or its end.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ClaimChange {
+    /// The claim.
+    pub id: IdPrefix,
+    /// What to do.
+    pub action: ClaimAction,
+    /// Who does it; by default whoever is speaking.
+    pub agent: Option<Agent>,
+    /// What they want the next agent to know.
+    pub note: Option<NoteText>,
+    /// Whether they may end another agent's claim.
+    pub force: bool,
+}
+
+/// What to do to a claim.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum ClaimAction {
+    /// Make it last so long from now.
+    Renew(Ttl),
+    /// Leave its work to others.
+    Abandon,
+    /// Declare its work done.
+    Finish {
+        /// Whether to close its item in the ledger.
+        close: bool,
+        /// A program and its arguments, which must pass first. Never from a file or a tool call.
+        check: Vec<String>,
+    },
+}
+
+impl ClaimChange {
+    /// A change by whoever is speaking, without a note.
+    pub fn new(id: IdPrefix, action: ClaimAction) -> Self {
+        Self { id, action, agent: None, note: None, force: false }
+    }
+}
+
+/// What to recall. A hit must pass both conditions.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct RecallRequest {
+    /// Words that it must all hold, in any letter case.
+    pub words: String,
+    /// An entity, task or path that it must be about.
+    pub about: Option<String>,
+    /// How many hits to list.
+    pub limit: usize,
+}
+
+impl RecallRequest {
+    /// A request with these conditions.
+    pub fn new(words: String, about: Option<String>, limit: usize) -> Self {
+        Self { words, about, limit }
+    }
 }
 
 /// Who claims, and for how long.
@@ -133,6 +245,9 @@ pub enum Response {
     #[serde(skip)]
     Export(String),
     Imported(Imported),
+    Ended(Box<EndedClaim>),
+    Standup(Box<Standup>),
+    Recalled(Recalled),
 }
 
 /// What an import added.
@@ -149,6 +264,7 @@ impl Request {
     pub fn command(&self) -> &'static str {
         match self {
             Self::CreateCheckpoint { .. }
+            | Self::SaveCheckpoint { .. }
             | Self::ShowCheckpoint { .. }
             | Self::ListCheckpoints { .. }
             | Self::AddNote { .. } => "checkpoint",
@@ -157,12 +273,16 @@ impl Request {
             Self::ListBranches | Self::MarkBranch { .. } => "branch",
             Self::AddTask { .. } | Self::MarkTask { .. } | Self::ListTasks { .. } => "task",
             Self::CreateClaim(_)
+            | Self::TakeWork(_)
+            | Self::ChangeClaim(_)
             | Self::ClaimNext(_)
             | Self::RenewClaim { .. }
             | Self::FinishClaim { .. }
             | Self::AbandonClaim { .. }
             | Self::ListClaims { .. } => "claim",
-            Self::State(_) => "state",
+            Self::State(_) | Self::StateFor(..) => "state",
+            Self::Standup(_) => "standup",
+            Self::Recall(_) => "recall",
             Self::Current => "current",
             Self::Export => "export",
             Self::Import { .. } => "import",

@@ -5,7 +5,7 @@ use project_state_storage::journal::Record;
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "project-state-export";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The count shows a file that was cut short between two lines, which the hash chain cannot.
 #[derive(Serialize, Deserialize)]
@@ -16,7 +16,9 @@ struct Heading {
 }
 
 pub(super) fn write(records: &[Record]) -> Result<String> {
-    let heading = canonical::to_string(&Heading { format: FORMAT.into(), version: VERSION, events: records.len() })?;
+    // The lowest that fits, so that an earlier release can import what it is able to read.
+    let version = records.iter().map(|record| record.entry.version).max().unwrap_or(1);
+    let heading = canonical::to_string(&Heading { format: FORMAT.into(), version, events: records.len() })?;
     records.iter().try_fold(heading, |text, record| Ok(text + "\n" + &canonical::to_string(record)?))
 }
 

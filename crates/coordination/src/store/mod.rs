@@ -1,19 +1,22 @@
 //! The coordination journal: the board, and everything that the board does not hold.
 
+mod checkpoints;
 mod exchange;
 mod local;
 mod location;
+mod statuses;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use project_state_base::{Code, Digest, Error, Input, Result, Timestamp, TraceId, random_bytes};
-use project_state_storage::journal::{Aggregate, Journal, Select};
+use project_state_storage::journal::{Aggregate, Journal, Search, Select};
 
 use self::location::Found;
 pub use self::location::Location;
-use crate::board::{Board, Command, Tasks};
-use crate::model::{Checkpoint, Claim, Event, Headline, Id, IdPrefix, Note, Statuses, Task};
+pub(crate) use self::statuses::differences;
+use crate::board::{Board, Command};
+use crate::model::{Attempt, Claim, Event, Id, IdPrefix, Note};
 
 /// A store that has never been written to reads as empty. Only a write that is accepted creates it.
 pub(crate) struct CoordinationStore<'a> {
@@ -74,72 +77,10 @@ impl<'a> CoordinationStore<'a> {
         }
     }
 
-    pub(crate) fn checkpoint(&self, id: &str) -> Result<Checkpoint> {
-        self.checkpoint_with_notes(id).map(|found| found.checkpoint)
-    }
-
-    pub(crate) fn checkpoint_with_notes(&self, id: &str) -> Result<Annotated> {
-        let (mut matches, mut notes) = (Vec::new(), Vec::new());
-        for (seq, event) in self.events(Select::Id(id))? {
-            match event {
-                Event::CheckpointCreated(checkpoint) => matches.push((seq, *checkpoint)),
-                Event::NoteAdded { note, .. } => notes.push(note),
-                _ => {}
-            }
-        }
-        let (seq, checkpoint) = only(matches, "checkpoint", id)?;
-        Ok(Annotated { seq, checkpoint, notes })
-    }
-
-    /// Newest first.
-    pub(crate) fn newest_checkpoints(&self, count: usize) -> Result<Vec<Headline>> {
-        let headline = |(_, event)| if let Event::CheckpointCreated(made) = event { Some(made.headline) } else { None };
-        Ok(self
-            .events(Select::Newest(Event::CHECKPOINT_CREATED, count))?
-            .into_iter()
-            .rev()
-            .filter_map(headline)
-            .collect())
-    }
-
-    /// `head` and the checkpoints before it, newest first.
-    pub(crate) fn history_from(&self, head: Option<&Headline>, count: u64) -> Result<Vec<Headline>> {
-        let mut history = Vec::from_iter(head.filter(|_| count > 0).cloned());
-        while let Some(parent) = history.last().and_then(|last| last.parent_commit_id.as_ref())
-            && (history.len() as u64) < count
-        {
-            history.push(self.checkpoint(parent)?.headline);
-        }
-        Ok(history)
-    }
-
     /// Oldest first.
     pub(crate) fn notes(&self) -> Result<Vec<Note>> {
         let note = |(_, event)| if let Event::NoteAdded { note, .. } = event { Some(note) } else { None };
         Ok(self.events(Select::Newest(Event::NOTE_ADDED, usize::MAX))?.into_iter().filter_map(note).collect())
-    }
-
-    /// The tasks of a checkpoint, as they stood when it was made.
-    pub(crate) fn tasks_of(&self, annotated: &Annotated, board: &Board) -> Result<Vec<Task>> {
-        let mut then = Tasks::default();
-        for (seq, event) in self.events(Select::Newest(Event::TASK_SAVED, usize::MAX))? {
-            if let Event::TaskSaved { task, .. } = event
-                && seq < annotated.seq
-            {
-                then.save(&task, None, 0);
-            }
-        }
-        Ok(board
-            .tasks_of(&annotated.checkpoint.headline)
-            .into_iter()
-            .filter_map(|task| then.get(&task.id).ok().cloned())
-            .collect())
-    }
-
-    pub(crate) fn statuses(&self, id: Digest) -> Result<Option<Statuses>> {
-        let statuses =
-            |(_, event)| if let Event::StatusesRecorded { statuses, .. } = event { Some(statuses) } else { None };
-        Ok(self.events(Select::Id(&id.to_string()))?.into_iter().find_map(statuses))
     }
 
     /// A claim, whether or not it has ended.
@@ -153,7 +94,29 @@ impl<'a> CoordinationStore<'a> {
         for kind in Event::OF_CLAIMS {
             events.extend(self.events(Select::Newest(kind, usize::MAX))?);
         }
+        events.sort_by_key(|(seq, _)| *seq);
         Ok(claims_from(events))
+    }
+
+    /// The ended claims on the entity or task that has any of these `names`, newest first.
+    pub(crate) fn attempts(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<Attempt>> {
+        let mut events = Vec::new();
+        for name in names {
+            events.extend(self.events(Select::Id(&Attempt::key(name.as_ref())))?);
+        }
+        events.sort_by_key(|(seq, _)| std::cmp::Reverse(*seq));
+        let attempt =
+            |(_, event)| if let Event::AttemptRecorded { attempt, .. } = event { Some(*attempt) } else { None };
+        Ok(events.into_iter().filter_map(attempt).collect())
+    }
+
+    /// The newest `limit` events that `search` finds, newest first.
+    pub(crate) fn search(&self, search: Search<'_>, limit: usize) -> Result<Vec<Event>> {
+        self.journal.get().map_or_else(|| Ok(Vec::new()), |journal| journal.search::<Board>(search, limit))
+    }
+
+    pub(crate) fn count(&self, search: Search<'_>) -> Result<usize> {
+        self.journal.get().map_or(Ok(0), |journal| journal.count::<Board>(search))
     }
 
     pub(crate) fn export(&self) -> Result<String> {
@@ -180,25 +143,26 @@ impl<'a> CoordinationStore<'a> {
     }
 }
 
-pub(crate) struct Annotated {
-    seq: u64,
-    pub(crate) checkpoint: Checkpoint,
-    pub(crate) notes: Vec<Note>,
-}
-
 /// Newest first. Each claim's `ClaimMade` comes before its other events.
 fn claims_from(events: Vec<(u64, Event)>) -> Vec<Claim> {
     let mut claims: BTreeMap<Id, (u64, Claim)> = BTreeMap::new();
     for (seq, event) in events {
         match event {
             Event::ClaimMade(claim) => drop(claims.insert(claim.id.clone(), (seq, *claim))),
-            Event::ClaimRenewed { ref id, .. } | Event::ClaimEnded { ref id, .. } => {
+            Event::ClaimRenewed { ref id, .. }
+            | Event::ClaimUpdated { ref id, .. }
+            | Event::ClaimEnded { ref id, .. } => {
                 claims.get_mut(id).into_iter().for_each(|(_, claim)| claim.evolve(&event));
             }
             _ => {}
         }
     }
     claims.into_values().collect::<BTreeMap<_, _>>().into_values().rev().collect()
+}
+
+fn missing(what: &str) -> Error {
+    let next_step = "keep the store; restore a backup, or import an export into a new store";
+    Error::new(Code::JournalDamaged, format!("the journal is damaged: it lacks {what}"), next_step)
 }
 
 fn only<T>(mut matches: Vec<T>, kind: &str, id: &str) -> Result<T> {

@@ -107,6 +107,13 @@ impl RecordView {
         }
     }
 
+    /// Every text in the record, with the nearest key above it.
+    pub fn texts(&self) -> Vec<(&str, &str)> {
+        let mut texts = Vec::new();
+        self.record.each_text("", &mut |key, text| texts.push((key, text)));
+        texts
+    }
+
     /// The record's status, with its successor or retirement.
     pub fn status_text(&self) -> String {
         match &self.closed {

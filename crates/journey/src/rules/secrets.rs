@@ -41,7 +41,8 @@ static SENSITIVE_PATTERNS: [(&str, Pattern); 8] = [
 static FALSE_POSITIVES: Pattern =
     pattern!(r"@[0-9]x\.|\bgit@|\b[012][0-9][0-5][05] [012][0-9][0-5][05] [012][0-9][0-5][05]\b");
 
-fn sensitive_kind(text: &str) -> Option<&'static str> {
+/// What sort of secret or direct identifier `text` seems to hold, if any.
+pub fn sensitive_kind(text: &str) -> Option<&'static str> {
     let text = &FALSE_POSITIVES.find_all(text).fold(text.to_owned(), |text, harmless| text.replacen(harmless, " ", 1));
     SENSITIVE_PATTERNS.iter().find(|(_, pattern)| pattern.is_match(text)).map(|(what, _)| *what)
 }

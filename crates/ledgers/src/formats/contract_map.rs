@@ -1,13 +1,14 @@
 //! `progress/contract-map.yaml`: components, their capabilities, and flows.
 
+use project_state_base::text::shell_word;
 use project_state_base::{Code, Error, Place, Result};
 
 use super::flows;
 use super::yaml_files::{is_shadowed, yaml_paths};
 use crate::declarations::{Declarations, Declared, Relation};
 use crate::fields;
-use crate::ledger::{Context, Ledger};
-use crate::model::{Class, Kind, Uri};
+use crate::ledger::{Closing, Context, Ledger};
+use crate::model::{Class, Entity, Kind, Uri};
 use crate::pattern::Pattern;
 use crate::source::{Source, Sources};
 use crate::yaml::{Node, Record};
@@ -34,6 +35,18 @@ impl Ledger for ContractMap {
 
     fn lists_each_file(&self) -> bool {
         true
+    }
+
+    fn close(&self, _: &Source, item: &Entity) -> Result<Option<Closing>> {
+        let component = item.component().unwrap_or(&item.uri).body();
+        Ok(Some(Closing::NextStep(format!(
+            "pass `project-state gate --to VERIFIED --uri {}`, then have the row of `{component}` in {} moved on, \
+             or without a row its `status` at {}#{}",
+            shell_word(item.uri.as_str()),
+            super::integration::PATH,
+            item.source_ledger,
+            item.source_jsonpointer,
+        ))))
     }
 
     fn read(&self, source: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()> {

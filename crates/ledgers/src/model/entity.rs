@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use project_state_base::Timestamp;
 use project_state_base::canonical::Json;
+use project_state_base::text::clipped;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{EntryPoint, Kind, Modifier, Origin, Quoted, Status, Uri};
+
+const LONGEST_TITLE: usize = 240;
 
 /// A tracker's own reason not to hand a task out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -22,6 +25,12 @@ pub enum Withheld {
     FinishedParent,
     /// It is a standing note. Unlike the others, it holds nothing up.
     Pinned,
+}
+
+impl std::fmt::Display for Withheld {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// One node of the graph. Every list is sorted, and every URI in one names an entity.
@@ -80,6 +89,9 @@ pub struct Entity {
     pub test_count: Json,
     /// The paths of its tests.
     pub tests: Vec<String>,
+    /// What people call it: its title or name, or else the first line of its purpose.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// The design tokens that it uses.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tokens: Vec<Uri>,
@@ -99,6 +111,12 @@ impl Entity {
     /// One line on what it is for, if its ledger has one.
     pub fn purpose(&self) -> Option<String> {
         Quoted::of(&self.detail).purpose(self.kind)
+    }
+
+    /// Sets the title to the first line of the first of `candidates` that has one.
+    pub fn set_title<'a>(&mut self, candidates: impl IntoIterator<Item = &'a str>) {
+        let line = candidates.into_iter().find_map(|text| text.trim().lines().next());
+        self.title = line.map(|line| clipped(line, LONGEST_TITLE));
     }
 
     /// Whether it is offered once nothing holds it.

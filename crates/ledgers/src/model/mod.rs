@@ -1,5 +1,6 @@
 //! The values that ledgers declare and that a projection keeps.
 
+mod description;
 mod entity;
 mod finding;
 mod kind;
@@ -9,6 +10,7 @@ mod words;
 
 pub(crate) use project_state_base::{SourceEntry, UnknownWord};
 
+pub use self::description::Description;
 pub use self::entity::{Entity, Withheld};
 pub use self::finding::{Class, Finding, Origin, Severity};
 pub use self::kind::Kind;

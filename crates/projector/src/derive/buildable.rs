@@ -55,7 +55,8 @@ pub(crate) fn next_buildable(
     let mut deferred = Vec::new();
     for (rank, (_, Reverse(waiting_chain), _, position)) in offered.into_iter().enumerate() {
         let entity = &linkage.entities[position];
-        let row = Buildable { uri: entity.uri.clone(), status: entity.status, waiting_chain };
+        let row =
+            Buildable { uri: entity.uri.clone(), title: entity.title.clone(), status: entity.status, waiting_chain };
         match entity.deferred_until {
             Some(until) => deferred.push(DeferredWork { row, until, rank }),
             None => buildable.push(row),

@@ -38,6 +38,7 @@ pub(crate) fn orphans(linkage: &Linkage<'_>, visual_roots: &[usize]) -> Result<V
     Ok(unreached
         .map(|(_, entity)| Orphan {
             uri: entity.uri.clone(),
+            title: entity.title.clone(),
             entity_uuid: entity.entity_uuid.clone(),
             reason: reason.into(),
             root_set_hash,

@@ -1,7 +1,7 @@
 //! The graph without its content: names, statuses and edges, in flat arrays that load as fast as
 //! they can be copied. Entities are in URI order, so sorting positions sorts URIs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use foldhash::HashMap;
 use project_state_base::Timestamp;
@@ -26,6 +26,8 @@ pub(crate) enum List {
 pub(crate) struct Topology {
     uris: String,
     uri_bounds: Numbers,
+    titles: String,
+    title_bounds: Numbers,
     /// Few are different, so each entity has the number of one.
     standings: Vec<Standing>,
     standing_of: Numbers,
@@ -62,6 +64,8 @@ pub struct Node<'a> {
     pub(crate) position: usize,
     /// Its URI.
     pub name: &'a str,
+    /// What people call it.
+    pub title: Option<&'a str>,
     /// What it is.
     pub kind: Kind,
     /// How far along it is.
@@ -77,7 +81,7 @@ pub struct Node<'a> {
     /// When its `SKIPPED` ends, if a date is all that causes that.
     pub deferred_until: Option<Timestamp>,
     /// Whether it is offered once nothing holds it.
-    pub(crate) is_work: bool,
+    pub is_work: bool,
     /// Whether it has a need that names nothing.
     pub(crate) is_stranded: bool,
 }
@@ -93,13 +97,31 @@ impl<'a> Node<'a> {
         self.topology.parent(self.position).map(|parent| self.topology.node(parent))
     }
 
+    /// Its component or its parent tasks, then theirs, and so on.
+    pub fn ancestors(&self) -> Vec<Node<'a>> {
+        let mut seen = HashSet::from([self.position]);
+        let mut line = vec![self.position];
+        for next in 0.. {
+            let Some(&entity) = line.get(next) else { break };
+            line.extend(self.topology.holders(entity).filter(|parent| seen.insert(*parent)));
+        }
+        line.into_iter().skip(1).map(|position| self.topology.node(position)).collect()
+    }
+
+    /// Its capabilities or its subtasks. This looks at every entity.
+    pub fn children(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        let (topology, own) = (self.topology, self.position);
+        let children = (0..topology.len()).filter(move |it| topology.holders(*it).any(|parent| parent == own));
+        children.map(|position| topology.node(position))
+    }
+
     /// What follows `://`.
     pub(crate) fn body(&self) -> &'a str {
         self.name.split_once("://").map_or(self.name, |(_, body)| body)
     }
 
     /// Whether it holds nothing up any more. A retired task is a dropped one; retired code is still missed.
-    pub(crate) fn is_finished(&self) -> bool {
+    pub fn is_finished(&self) -> bool {
         self.status == Status::Verified
             || self.kind == Kind::Task && self.modifier == Some(Modifier::Retired)
             || self.withheld == Some(Withheld::Pinned)
@@ -113,6 +135,17 @@ impl<'a> Node<'a> {
         }
         self.parent().and_then(|parent| body.strip_prefix(parent.body())?.strip_prefix('.')).unwrap_or(body)
     }
+}
+
+/// `texts` as one string, and where each starts and ends in it.
+fn joined<'a>(texts: impl Iterator<Item = &'a str>) -> (String, Numbers) {
+    let mut whole = String::new();
+    let ends = texts.map(|text| {
+        whole.push_str(text);
+        whole.len()
+    });
+    let bounds = [0].into_iter().chain(ends).collect();
+    (whole, bounds)
 }
 
 impl Edges {
@@ -162,13 +195,13 @@ impl Topology {
             })
         };
         let standing_of = entities.iter().zip(&children).map(standing).collect();
-        let ends = entities.iter().scan(0, |end, entity| {
-            *end += entity.uri.as_str().len();
-            Some(*end)
-        });
+        let (uris, uri_bounds) = joined(entities.iter().map(|entity| entity.uri.as_str()));
+        let (titles, title_bounds) = joined(entities.iter().map(|entity| entity.title.as_deref().unwrap_or_default()));
         Self {
-            uris: entities.iter().map(|entity| entity.uri.as_str()).collect(),
-            uri_bounds: [0].into_iter().chain(ends).collect(),
+            uris,
+            uri_bounds,
+            titles,
+            title_bounds,
             standings,
             standing_of,
             parents,
@@ -217,6 +250,7 @@ impl Topology {
             topology: self,
             position,
             name,
+            title: Some(&self.titles[self.title_bounds.span(position)]).filter(|it| !it.is_empty()),
             kind,
             status,
             modifier,

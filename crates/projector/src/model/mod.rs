@@ -9,7 +9,7 @@ pub(crate) use project_state_base::SourceEntry;
 use project_state_base::{Digest, Timestamp};
 pub(crate) use project_state_ledgers::model::Quoted;
 pub use project_state_ledgers::model::{
-    Class, Entity, EntryPoint, Finding, Kind, Modifier, Origin, Severity, Stage, Status, Uri, Withheld,
+    Class, Description, Entity, EntryPoint, Finding, Kind, Modifier, Origin, Severity, Stage, Status, Uri, Withheld,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -82,6 +82,9 @@ pub struct Bucket {
 pub struct Buildable {
     /// The entity.
     pub uri: Uri,
+    /// What people call it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// How far along it is.
     pub status: Status,
     /// The length of the longest chain of unfinished entities that waits for it.
@@ -106,6 +109,9 @@ pub struct DeferredWork {
 pub struct Orphan {
     /// The entity.
     pub uri: Uri,
+    /// What people call it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// Its identity across renames, if a ledger gives one.
     pub entity_uuid: Option<String>,
     /// Why it is an orphan.

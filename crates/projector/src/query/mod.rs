@@ -12,6 +12,8 @@ mod search;
 mod tokens;
 mod why;
 
+use std::collections::BTreeMap;
+
 use project_state_base::{Digest, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -28,7 +30,8 @@ pub use self::resolve::Resolved;
 pub use self::search::Search;
 pub use self::tokens::count as count_tokens;
 pub use self::why::{Cause, Dependence, Edge, Obstacles};
-use crate::model::{Buildable, Finding, Modifier, Orphan};
+use crate::model::{Buildable, Finding, Modifier, Orphan, Uri};
+use crate::work::WorkFilter;
 use crate::{Node, View};
 
 /// A question. Where it has a `uri`, a former URI or a unique bare name will do too.
@@ -63,6 +66,8 @@ pub enum Query {
     VisualOnly { modifier: Option<Modifier> },
     /// The same question, from a caller of the Python script `query.py`.
     Compat(Box<Query>),
+    /// What can be worked on now, in one part of the plan?
+    NextBuildableIn { filter: WorkFilter, limit: Option<usize> },
 }
 
 impl Query {
@@ -75,7 +80,7 @@ impl Query {
     pub fn op(&self) -> &'static str {
         match self {
             Self::Orphans => "orphans",
-            Self::NextBuildable { .. } => "next_buildable",
+            Self::NextBuildable { .. } | Self::NextBuildableIn { .. } => "next_buildable",
             Self::ByStatus { .. } | Self::VisualOnly { .. } => "by_status",
             Self::Impact { .. } => "impact",
             Self::Resolve { .. } => "resolve",
@@ -91,7 +96,13 @@ impl Query {
 
     /// Answers from `view`.
     pub fn answer(&self, view: &View) -> Result<Answer> {
-        let heading = Answer { query: self.op(), projection_id: view.id(), at_generation: None, body: () };
+        let heading = Answer {
+            query: self.op(),
+            projection_id: view.id(),
+            at_generation: None,
+            titles: BTreeMap::new(),
+            body: (),
+        };
         let about = |name: &str, answer: &dyn Fn(Node<'_>) -> Result<Body>| {
             lookup::find(view, name).map_or_else(|not_found| Ok(Body::NotFound(not_found)), answer)
         };
@@ -102,6 +113,16 @@ impl Query {
                 next_buildable: view.buildable().take(limit.unwrap_or(usize::MAX)).map(|(_, row)| row).collect(),
                 total: view.buildable().len(),
             }),
+            Self::NextBuildableIn { filter, limit } => {
+                let passes = filter.over(view)?;
+                let rows: Vec<Buildable> =
+                    view.buildable().filter(|(node, _)| passes(*node)).map(|(_, row)| row).collect();
+                let total = rows.len();
+                Body::NextBuildable(NextBuildable {
+                    next_buildable: rows.into_iter().take(limit.unwrap_or(total)).collect(),
+                    total,
+                })
+            }
             Self::ByStatus { status, modifier } => Body::ByStatus(status.select(view, *modifier)),
             Self::Impact { uri } => about(uri, &|node| impact::impact(view, node.position).map(Body::Impact))?,
             Self::Resolve { uri } => about(uri, &|node| resolve::resolve(view, node).map(Body::Resolved))?,
@@ -118,7 +139,9 @@ impl Query {
             Self::VisualOnly { modifier } => Body::Compat(compat::visual_only(view, *modifier)?),
             Self::Compat(query) => compat::answer(view, query)?,
         };
-        Ok(heading.with(body))
+        let title = |uri: &Uri| Some((uri.clone(), view.node(uri.as_str())?.title?.to_owned()));
+        let titles = body.bare_uris().into_iter().filter_map(title).collect();
+        Ok(Answer { titles, ..heading.with(body) })
     }
 }
 
@@ -132,6 +155,9 @@ pub struct Answer<B = Body> {
     /// With `--at`, the generation that it is about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at_generation: Option<u64>,
+    /// The titles of the entities that `body` names by URI alone, for a table.
+    #[serde(skip)]
+    pub titles: BTreeMap<Uri, String>,
     /// The op's own keys.
     #[serde(flatten)]
     pub body: B,
@@ -146,7 +172,13 @@ impl Answer {
 
 impl Answer<()> {
     fn with<B>(&self, body: B) -> Answer<B> {
-        Answer { query: self.query, projection_id: self.projection_id, at_generation: None, body }
+        Answer {
+            query: self.query,
+            projection_id: self.projection_id,
+            at_generation: None,
+            titles: BTreeMap::new(),
+            body,
+        }
     }
 }
 
@@ -170,6 +202,21 @@ pub enum Body {
     Search(Search),
     NotFound(NotFound),
     Compat(CompatBody),
+}
+
+impl Body {
+    fn bare_uris(&self) -> Vec<&Uri> {
+        match self {
+            Self::ByStatus(it) => it.entities.iter().collect(),
+            Self::Impact(it) => it.retest_set.iter().collect(),
+            Self::Affected(it) => it.changed.keys().chain(&it.retest_set).collect(),
+            Self::CriticalPath(it) => it.waves.iter().flatten().chain(&it.stalled).chain(&it.critical_path).collect(),
+            Self::Dependence(it) => it.path.iter().map(|edge| &edge.to).collect(),
+            Self::Obstacles(it) => it.waits_for.iter().map(|edge| &edge.to).collect(),
+            Self::NotFound(it) => it.suggestions.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// The code that no entry point reaches.

@@ -15,6 +15,9 @@ use crate::{Node, View};
 pub struct Resolved {
     /// Its URI, after any renames.
     pub uri: Uri,
+    /// What people call it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// Always true.
     #[schemars(extend("const" = true))]
     pub found: bool,
@@ -50,6 +53,7 @@ pub(super) fn resolve(view: &View, node: Node<'_>) -> Result<Resolved> {
     };
     Ok(Resolved {
         uri: entity.uri,
+        title: entity.title,
         found: true,
         kind: entity.kind,
         status: entity.status,

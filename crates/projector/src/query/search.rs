@@ -31,6 +31,9 @@ pub struct Search {
 pub struct Match {
     /// The entity.
     pub uri: Uri,
+    /// What people call it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// What it is.
     pub kind: Kind,
     /// How far along it is.
@@ -97,7 +100,14 @@ pub(super) fn search(view: &View, text: &str, limit: usize) -> Result<Search> {
         let matched = scores.iter().zip(&rarities).filter(|(score, _)| **score > 0.0);
         let score: f64 = matched.map(|(score, rarity)| (FIELD_WEIGHTS[0] + score) * rarity).sum();
         let purpose = purpose.map(|purpose| clipped(&purpose, LONGEST_PURPOSE));
-        let found = Match { uri: node.uri(), kind: node.kind, status: node.status, modifier: node.modifier, purpose };
+        let found = Match {
+            uri: node.uri(),
+            title: node.title.map(String::from),
+            kind: node.kind,
+            status: node.status,
+            modifier: node.modifier,
+            purpose,
+        };
         ((!is_named, std::cmp::Reverse((score * 1e6) as u64), node.body().len()), found)
     };
     let mut ranked: Vec<_> = hits.into_iter().map(rank).collect();

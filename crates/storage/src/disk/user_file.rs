@@ -1,12 +1,16 @@
 //! Files that belong to the user, and that we edit only when asked to.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use project_state_base::{Code, Error, Place, Result};
 
-use super::unless_absent;
+use super::{Folder, read, unless_absent};
+
+const EDIT_WAIT: Duration = Duration::from_secs(60);
+const TOOL_LOCK_POLL: Duration = Duration::from_millis(50);
 
 /// A file of the project. A link to it stays a link, and its permissions stay.
 #[derive(Debug)]
@@ -36,14 +40,48 @@ impl UserFile {
 
     /// Replaces its content atomically.
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
-        let temporary = self.real.with_extension(format!("{}.tmp", std::process::id()));
+        self.write_through(&self.real.with_extension(format!("{}.tmp", std::process::id())), bytes, || Ok(()))
+    }
+
+    /// Replaces its content with what `change` makes of it, if anything: all of it or nothing.
+    ///
+    /// Our own processes take turns. `tool_lock` is the path of another program's lock, from the
+    /// root, and the age at which that program takes it for abandoned.
+    pub fn edit(
+        &self,
+        tool_lock: Option<(&str, Duration)>,
+        change: impl FnOnce(&[u8]) -> Result<Option<Vec<u8>>>,
+    ) -> Result<()> {
+        let folder = self.real.parent().unwrap_or(&self.root);
+        let _turn = Folder::new(folder, ".").lock_itself(EDIT_WAIT)?;
+        let _tool_lock =
+            tool_lock.map(|(path, stale_after)| ToolLock::take(&self.root, path, stale_after)).transpose()?;
+        // A fixed name, so that what a crash left is removed here.
+        let temporary = self.real.with_added_extension("project-state.tmp");
+        unless_absent(fs::remove_file(&temporary)).map_err(|cause| failed(&self.relative, &cause))?;
+
+        let before = read(&self.real).map_err(|cause| failed(&self.relative, &cause))?.unwrap_or_default();
+        let Some(after) = change(&before)? else { return Ok(()) };
+        // An editor takes no lock, so the race with one can only be narrowed.
+        let is_unchanged = || match read(&self.real)? {
+            Some(now) if now == before => Ok(()),
+            _ => Err(io::Error::other("another program changed it meanwhile")),
+        };
+        self.write_through(&temporary, &after, is_unchanged)?;
+        File::open(folder).and_then(|folder| folder.sync_all()).map_err(|cause| failed(&self.relative, &cause))
+    }
+
+    fn write_through(&self, temporary: &Path, bytes: &[u8], last_check: impl FnOnce() -> io::Result<()>) -> Result<()> {
         let write = || {
             self.real.parent().map(fs::create_dir_all).transpose()?;
-            let mut file = OpenOptions::new().write(true).create_new(true).open(&temporary)?;
+            let mut file = OpenOptions::new().write(true).create_new(true).open(temporary)?;
             unless_absent(fs::metadata(&self.real))?.map(|old| file.set_permissions(old.permissions())).transpose()?;
-            file.write_all(bytes).and_then(|()| file.sync_all()).and_then(|()| fs::rename(&temporary, &self.real))
+            file.write_all(bytes)?;
+            file.sync_all()?;
+            last_check()?;
+            fs::rename(temporary, &self.real)
         };
-        write().inspect_err(|_| drop(fs::remove_file(&temporary))).map_err(|cause| failed(&self.relative, &cause))
+        write().inspect_err(|_| drop(fs::remove_file(temporary))).map_err(|cause| failed(&self.relative, &cause))
     }
 
     /// Removes it, and the folders that this leaves empty. One that is linked to is only emptied.
@@ -55,6 +93,40 @@ impl UserFile {
         fs::remove_file(&path).map_err(|cause| failed(&self.relative, &cause))?;
         let _ = path.ancestors().skip(1).take_while(|folder| *folder != self.root).try_for_each(fs::remove_dir);
         Ok(())
+    }
+}
+
+/// Another program's lock, which is held by whoever makes a folder or a file at its path.
+struct ToolLock(PathBuf);
+
+impl ToolLock {
+    fn take(root: &Path, relative: &str, stale_after: Duration) -> Result<Self> {
+        let path = root.join(relative);
+        let started = Instant::now();
+        loop {
+            match fs::create_dir(&path) {
+                Ok(()) => return Ok(Self(path)),
+                Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => return Err(failed(relative, &cause)),
+                Err(_) if started.elapsed() > 2 * stale_after => {
+                    let busy = Error::new(Code::Busy, "another program holds this lock", "try again in a moment");
+                    return Err(busy.at(Place::file(relative)));
+                }
+                Err(_) => {}
+            }
+            let age = path.symlink_metadata().and_then(|it| it.modified()).ok().and_then(|made| made.elapsed().ok());
+            if age.is_some_and(|age| age > stale_after) {
+                // If it stays, the wait ends as busy.
+                let _ = fs::remove_dir(&path).or_else(|_| fs::remove_file(&path));
+            }
+            std::thread::sleep(TOOL_LOCK_POLL);
+        }
+    }
+}
+
+impl Drop for ToolLock {
+    fn drop(&mut self) {
+        // One that stays goes stale.
+        let _ = fs::remove_dir(&self.0);
     }
 }
 

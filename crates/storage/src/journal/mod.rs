@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use self::race::Race;
 pub use self::record::{Entry, Head, Record};
 use self::sqlite::Sqlite;
-pub use self::tables::{Select, Snapshot, Tables};
+pub use self::tables::{Search, Select, Snapshot, Tables};
 use crate::disk::Folder;
 
 /// Loading folds at most about this many events on top of a snapshot.
@@ -25,6 +25,11 @@ const SNAPSHOT_BYTES: usize = 16 << 10;
 pub trait Event: Serialize + DeserializeOwned {
     /// The newest payload shape that this program reads and writes.
     const VERSION: u32;
+
+    /// The first version that has this event, so that an older program still reads what it knows.
+    fn version(&self) -> u32 {
+        Self::VERSION
+    }
 
     /// Who caused it.
     fn actor(&self) -> &str;
@@ -85,11 +90,19 @@ impl Journal {
 
     /// Some events with their sequence numbers, oldest first, each checked against its own hash.
     pub fn events<A: Aggregate>(&self, select: Select<'_>) -> Result<Vec<(u64, A::Event)>> {
-        let event = |record: &Record| match record.edit()? {
-            Some(cause) => Err(self.tables.damaged(&cause)),
-            None => Ok((record.entry.seq, self.decode(record)?)),
-        };
-        self.select(A::STREAM, select)?.iter().map(event).collect()
+        self.select(A::STREAM, select)?.iter().map(|record| self.checked_event(record)).collect()
+    }
+
+    /// The newest `limit` events that `search` finds, newest first, each checked against its own hash.
+    pub fn search<A: Aggregate>(&self, search: Search<'_>, limit: usize) -> Result<Vec<A::Event>> {
+        let mut records = self.tables.search(A::STREAM, search, limit)?;
+        records.sort_by_key(|record| std::cmp::Reverse(record.entry.seq));
+        records.iter().map(|record| Ok(self.checked_event(record)?.1)).collect()
+    }
+
+    /// How many events `search` finds.
+    pub fn count<A: Aggregate>(&self, search: Search<'_>) -> Result<usize> {
+        self.tables.count(A::STREAM, search)
     }
 
     /// The current state, from the newest usable snapshot onwards.
@@ -196,6 +209,13 @@ impl Journal {
         let mut records = self.tables.records(stream, select)?;
         records.sort_by_key(|record| record.entry.seq);
         Ok(records)
+    }
+
+    fn checked_event<E: Event>(&self, record: &Record) -> Result<(u64, E)> {
+        match record.edit()? {
+            Some(cause) => Err(self.tables.damaged(&cause)),
+            None => Ok((record.entry.seq, self.decode(record)?)),
+        }
     }
 
     fn decode<E: Event>(&self, record: &Record) -> Result<E> {

@@ -7,12 +7,13 @@ use project_state_base::{Code, Error, Place, Result, Timestamp};
 use rusqlite::types::{Type, Value};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params, params_from_iter};
 
-use super::{Entry, Head, Record, Select, Snapshot, Tables};
+use super::{Entry, Head, Record, Search, Select, Snapshot, Tables};
 use crate::disk::Folder;
 
 pub(super) const FILE: &str = "journal.db";
 const FORMAT_VERSION: i64 = 1;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+const COLUMNS: &str = "stream, seq, type, version, time, actor, trace_id, payload, prev_hash, hash";
 const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS events (
         stream TEXT NOT NULL, seq INTEGER NOT NULL, type TEXT NOT NULL, version INTEGER NOT NULL,
@@ -77,12 +78,28 @@ impl Tables for Sqlite {
                 ("type = ? ORDER BY seq DESC LIMIT ?", vec![kind.to_owned().into(), number(count as u64)])
             }
         };
-        let columns = "stream, seq, type, version, time, actor, trace_id, payload, prev_hash, hash";
         self.run(|connection| {
             let mut select =
-                connection.prepare(&format!("SELECT {columns} FROM events WHERE stream = ? AND {condition}"))?;
+                connection.prepare(&format!("SELECT {COLUMNS} FROM events WHERE stream = ? AND {condition}"))?;
             select.query_map(params_from_iter([stream.to_owned().into()].into_iter().chain(values)), record)?.collect()
         })
+    }
+
+    fn search(&self, stream: &str, search: Search<'_>, limit: usize) -> Result<Vec<Record>> {
+        let (rows, values) = rows_of(stream, search);
+        let limit = i64::try_from(limit).unwrap_or(i64::MAX);
+        self.run(|connection| {
+            let mut select = connection.prepare(&format!("SELECT {COLUMNS} {rows} ORDER BY seq DESC LIMIT {limit}"))?;
+            select.query_map(params_from_iter(values), record)?.collect()
+        })
+    }
+
+    fn count(&self, stream: &str, search: Search<'_>) -> Result<usize> {
+        let (rows, values) = rows_of(stream, search);
+        let select = format!("SELECT count(*) {rows}");
+        let count: i64 =
+            self.run(|connection| connection.query_row(&select, params_from_iter(values), |row| row.get(0)))?;
+        Ok(count as usize)
     }
 
     fn append(&self, stream: &str, expected: Head, records: &[Record]) -> Result<bool> {
@@ -133,6 +150,14 @@ impl Tables for Sqlite {
     fn damaged(&self, cause: &str) -> Error {
         damaged(&self.path, cause)
     }
+}
+
+/// The `FROM` and `WHERE` of a search, and their values. Times are stored to the second, and so sort as text.
+fn rows_of(stream: &str, search: Search<'_>) -> (String, Vec<String>) {
+    let likes = " AND payload LIKE ?".repeat(search.texts.len());
+    let values = [stream.into(), search.kind.into(), search.since.to_the_second().to_string()];
+    let rows = format!("FROM events WHERE stream = ? AND type = ? AND time >= ?{likes}");
+    (rows, values.into_iter().chain(search.patterns()).collect())
 }
 
 /// Sets the connection up, creates the tables in a new database, and gives its format version.

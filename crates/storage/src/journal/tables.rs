@@ -17,6 +17,30 @@ pub enum Select<'a> {
     Newest(&'a str, usize),
 }
 
+/// The records of one type that are recent enough and may hold some texts.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Search<'a> {
+    /// The type.
+    pub kind: &'a str,
+    /// The earliest time.
+    pub since: Timestamp,
+    /// ASCII without `%` or a backslash. Each must be in the payload's JSON, in any letter case.
+    pub texts: &'a [String],
+}
+
+impl<'a> Search<'a> {
+    /// A search with these conditions.
+    pub fn new(kind: &'a str, since: Timestamp, texts: &'a [String]) -> Self {
+        Self { kind, since, texts }
+    }
+
+    /// Its texts as patterns for SQL's `LIKE`.
+    pub fn patterns(&self) -> Vec<String> {
+        self.texts.iter().map(|text| format!("%{text}%")).collect()
+    }
+}
+
 /// A fold's state after some events.
 #[derive(Debug)]
 pub struct Snapshot {
@@ -35,6 +59,23 @@ pub trait Tables: Debug + Send {
 
     /// The selected records of `stream`, unchecked and in any order.
     fn records(&self, stream: &str, select: Select<'_>) -> Result<Vec<Record>>;
+
+    /// The newest `limit` records that `search` finds, unchecked and in any order.
+    fn search(&self, stream: &str, search: Search<'_>, limit: usize) -> Result<Vec<Record>> {
+        let mut records = self.records(stream, Select::Newest(search.kind, usize::MAX))?;
+        records.retain(|Record { entry, .. }| {
+            let payload = entry.payload.as_str().to_ascii_lowercase();
+            entry.time >= search.since && search.texts.iter().all(|it| payload.contains(&it.to_ascii_lowercase()))
+        });
+        records.sort_by_key(|record| std::cmp::Reverse(record.entry.seq));
+        records.truncate(limit);
+        Ok(records)
+    }
+
+    /// How many records `search` finds.
+    fn count(&self, stream: &str, search: Search<'_>) -> Result<usize> {
+        Ok(self.search(stream, search, usize::MAX)?.len())
+    }
 
     /// Appends all of `records` durably if `stream` still ends at `expected`, and says whether it did.
     fn append(&self, stream: &str, expected: Head, records: &[Record]) -> Result<bool>;

@@ -29,7 +29,9 @@ struct Task<'f> {
 
 impl<'f> Task<'f> {
     fn new(uri: Uri, origin: Origin, node: &Value, findings: &'f mut Vec<Finding>) -> Result<Self> {
-        Ok(Self { declared: Declared::bare(Kind::Task, uri, origin, Json::of(node)?)?, findings })
+        let mut declared = Declared::bare(Kind::Task, uri, origin, Json::of(node)?)?;
+        declared.entity.set_title(["title", "description"].into_iter().filter_map(|key| node[key].as_str()));
+        Ok(Self { declared, findings })
     }
 
     /// Keeps the tracker's own `word`. One that has no meaning here is taken as not begun.

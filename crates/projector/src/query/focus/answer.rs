@@ -50,6 +50,9 @@ pub enum Member {
 pub struct Summary {
     /// Its name.
     pub uri: Uri,
+    /// What people call it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// What it is.
     pub kind: Kind,
     /// How far along it is.

@@ -67,6 +67,7 @@ impl<'a> Share<'a> {
 fn summary(entity: &Entity) -> Member {
     Member::Summary(Summary {
         uri: entity.uri.clone(),
+        title: entity.title.clone(),
         kind: entity.kind,
         status: entity.status,
         modifier: entity.modifier,

@@ -36,6 +36,9 @@ pub struct Obstacles {
 pub struct RootCause {
     /// The entity.
     pub uri: Uri,
+    /// What people call it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// How far along it is.
     pub status: Status,
     /// The reason.
@@ -167,7 +170,14 @@ pub(in crate::query) fn obstacles(view: &View, subject: Node<'_>, limit: usize) 
     let root = |&(cause, entity): &(Cause, usize)| {
         let node = topology.node(entity);
         let unresolved = if node.is_stranded { view.entity(node)?.unresolved } else { Vec::new() };
-        Ok(RootCause { uri: node.uri(), status: node.status, cause, unresolved, withheld: node.withheld })
+        Ok(RootCause {
+            uri: node.uri(),
+            title: node.title.map(String::from),
+            status: node.status,
+            cause,
+            unresolved,
+            withheld: node.withheld,
+        })
     };
     Ok(Obstacles {
         uri: subject.uri(),

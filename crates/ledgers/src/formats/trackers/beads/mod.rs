@@ -6,6 +6,7 @@ mod item;
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
+use project_state_base::text::shell_word;
 use project_state_base::{Error, Input, JsonBounds, Place, Result, is_conflict_marker, limits, without_position};
 use serde_json::Value;
 
@@ -13,8 +14,8 @@ use self::folder::{Folder, custom_statuses};
 use self::item::{Export, item};
 use super::{Task, left_out};
 use crate::declarations::Declarations;
-use crate::ledger::{Context, Database, Ledger};
-use crate::model::{Class, Finding, Kind, Origin};
+use crate::ledger::{Closing, Context, Database, Ledger};
+use crate::model::{Class, Entity, Finding, Kind, Origin};
 use crate::pattern::Pattern;
 use crate::source::{Source, Sources};
 
@@ -47,6 +48,11 @@ impl Ledger for Beads {
 
     fn lists_each_file(&self) -> bool {
         true
+    }
+
+    fn close(&self, _: &Source, item: &Entity) -> Result<Option<Closing>> {
+        let id = item.uri.body().strip_prefix("beads/").unwrap_or_default();
+        Ok(Some(Closing::NextStep(format!("run `bd close {}`", shell_word(id)))))
     }
 
     fn read(&self, source: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()> {

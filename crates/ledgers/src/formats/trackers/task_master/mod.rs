@@ -1,8 +1,10 @@
 //! `.taskmaster/tasks/tasks.json`: Task Master's lists of tasks, one for each tag.
 
+mod closing;
 mod files;
 
 use std::collections::{BTreeMap, HashSet};
+use std::time::Duration;
 
 use project_state_base::{JsonBounds, Result, without_position};
 use serde::Deserialize;
@@ -12,8 +14,8 @@ use serde_json::value::RawValue;
 use self::files::{DEFAULT_TAG, OLD_TASKS, STATE, TASKS, current_tag, is_task_masters};
 use super::{Loose, MEDIUM, Task, left_out, named_priority, text};
 use crate::declarations::{Declarations, Relation};
-use crate::ledger::{Context, Ledger};
-use crate::model::{Class, Finding, Kind, Modifier, Origin, Status, Uri, Withheld};
+use crate::ledger::{Closing, Context, Ledger};
+use crate::model::{Class, Entity, Finding, Kind, Modifier, Origin, Status, Uri, Withheld};
 use crate::pattern::Pattern;
 use crate::source::{Lines, Source, Sources, offset_in, pointer_to};
 
@@ -43,6 +45,14 @@ impl Ledger for TaskMaster {
 
     fn lists_each_file(&self) -> bool {
         true
+    }
+
+    fn close(&self, file: &Source, item: &Entity) -> Result<Option<Closing>> {
+        closing::close(file, item).map(Some)
+    }
+
+    fn lock(&self, path: &str) -> Option<(String, Duration)> {
+        Some((format!("{path}.lock"), Duration::from_secs(10)))
     }
 
     fn read(&self, source: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()> {

@@ -1,0 +1,58 @@
+//! Closes an item in the ledger that declares it.
+
+use project_state_base::{Code, Error, Place, Result};
+use project_state_coordination::ItemState;
+use project_state_ledgers::model::{Entity, Status};
+use project_state_ledgers::{Closing, Layout, Source};
+use project_state_storage::disk::UserFile;
+
+use crate::ledger_files::read_file;
+use crate::project::Project;
+
+/// Whether we could close `item`, and if not, what it takes.
+pub(crate) fn how_to_close(project: &Project, item: &Entity) -> Result<ItemState> {
+    let layout = project.ledger_files().layout;
+    let ledger_and_file = layout.ledger_of(&item.source_ledger).zip(read_file(&project.root, &item.source_ledger)?);
+    Ok(match ledger_and_file.map(|(ledger, file)| ledger.close(&file, item)).transpose()?.flatten() {
+        Some(Closing::Edit(_)) => ItemState::Closable,
+        Some(Closing::AlreadyClosed) => ItemState::Closed,
+        Some(Closing::NextStep(next_step)) => ItemState::NextStep(next_step),
+        _ => ItemState::NextStep(format!("mark it as finished in {}", item.source_ledger)),
+    })
+}
+
+/// Closes `item` if its format has an edit for that. The file is read again under its lock.
+pub(crate) fn close(project: &Project, item: &Entity) -> Result<ItemState> {
+    let state = how_to_close(project, item)?;
+    let layout = project.ledger_files().layout;
+    let path = &*item.source_ledger;
+    let Some(ledger) = layout.ledger_of(path).filter(|_| state == ItemState::Closable) else { return Ok(state) };
+    let lock = ledger.lock(path);
+    UserFile::at(&project.root, path)?.edit(lock.as_ref().map(|(path, age)| (path.as_str(), *age)), |bytes| {
+        let file = Source::new(path, bytes);
+        let Some(item) = find_open(&layout, &file, item)? else { return Ok(None) };
+        match ledger.close(&file, &item)? {
+            Some(Closing::Edit(edited)) => Ok(Some(edited)),
+            Some(Closing::AlreadyClosed) => Ok(None),
+            _ => Err(in_doubt(&item, "its file has changed")),
+        }
+    })?;
+    Ok(ItemState::Closed)
+}
+
+/// `expected` as `file` has it now; none if it is closed there.
+fn find_open(layout: &Layout, file: &Source, expected: &Entity) -> Result<Option<Entity>> {
+    let mut namesakes = layout.parse_file(file)?.entities.into_iter().filter(|it| it.entity.uri == expected.uri);
+    match (namesakes.next(), namesakes.next()) {
+        (None, _) => Err(in_doubt(expected, "it is no longer there")),
+        (Some(_), Some(_)) => Err(in_doubt(expected, "two items have its id")),
+        (Some(only), None) if only.entity.title != expected.title => Err(in_doubt(expected, "its title has changed")),
+        (Some(only), None) => Ok(only.progress.is_none_or(|it| it.status != Status::Verified).then_some(only.entity)),
+    }
+}
+
+fn in_doubt(item: &Entity, cause: &str) -> Error {
+    let next_step = "close it by hand, then run `claim done` without --close";
+    Error::new(Code::ItemInDoubt, format!("{} was not closed: {cause}", item.uri), next_step)
+        .at(Place::file(&*item.source_ledger))
+}

@@ -1,0 +1,161 @@
+//! The work order, and the receipt for a claim's end, as Markdown.
+
+use project_state_base::Timestamp;
+use project_state_base::text::{first_few, shell_word};
+use project_state_coordination::model::{ClaimProgress, ClaimStatus, Evidence};
+use project_state_coordination::{AttemptView, Claimed, EndedClaim};
+use project_state_projector::model::Description;
+use project_state_projector::query::count_tokens;
+use project_state_projector::work::{Related, WorkItem};
+
+use super::blocks;
+use super::checkpoint::{claim, part, task};
+use super::markdown::{Section, bullet, inline};
+
+/// Leaves room, under 8,000, for another tokenizer's count.
+const MOST_TOKENS: usize = 7500;
+/// Lists of other work and of files show this many.
+const LISTED: usize = 12;
+
+pub(super) fn work_order(it: &Claimed, now: Timestamp) -> String {
+    let id = it.claim.id.short();
+    let opening = format!(
+        "{} {}\n{}\nWhen it is finished: `project-state claim done {id}{}`",
+        if it.resumed { "Resumed" } else { "Claimed" },
+        it.claim.id,
+        bullet(&claim(&it.claim, now)),
+        if it.claim.entity.is_some() { " --close" } else { "" },
+    );
+    let heading =
+        it.item.as_ref().map(|item| format!("# {}", inline(it.claim.title.as_deref().unwrap_or(item.uri.as_str()))));
+    let subject = it.claim.subjects().first().map(|name| shell_word(name)).unwrap_or_default();
+    let decisions = it.decisions.iter().rev().map(|it| format!("{}{}", it.text, part(it.author.as_ref(), " (", ")")));
+    let overlaps =
+        it.overlaps.iter().map(|it| format!("{} ({}): {}", it.agents[1], it.titles[1], first_few(&it.files)));
+
+    let mut sections = vec![Section::list("Task", it.task.iter().map(task))];
+    sections.extend(it.item.iter().flat_map(|item| item_sections(item, it.claim.title.as_deref())));
+    sections.extend([
+        Section::list("Decisions that stand", decisions).of(it.decisions.len(), format!("recall --about {subject}")),
+        Section::new("Earlier attempts", it.attempts.iter().map(attempt)).of(it.attempts_total, "claim list --all"),
+        Section::new("Where you left off", last_words(it.last_summary.as_deref(), &it.claim.progress, "")),
+        Section::list("Others on the same files", overlaps.take(LISTED)).of(it.overlaps.len(), "standup"),
+    ]);
+    let ending = format!(
+        "To prove the work, add `-- TEST_COMMAND` to that command. To hand it over: `project-state claim abandon {id} --note TEXT`."
+    );
+    let render = |sections: &[Section]| {
+        let start = [opening.clone()].into_iter().chain(heading.clone());
+        blocks(start.chain(sections.iter().map(Section::render)).chain([ending.clone()]))
+    };
+    while count_tokens(&render(&sections)) > MOST_TOKENS && shorten_the_longest(&mut sections) {}
+    render(&sections)
+}
+
+/// An entity's texts, without one that only repeats its `title`. The command `whole` shows what is cut.
+pub(super) fn passages(description: &Description, title: Option<&str>, whole: &str) -> Vec<Section> {
+    let passages = description.passages.iter().filter(|(_, text)| Some(text.as_str()) != title);
+    let section = |(heading, text): &(&'static str, String)| {
+        Section::paragraph(heading, &text.replace('\t', "    ")).shown_by(whole)
+    };
+    passages.map(section).collect()
+}
+
+fn item_sections(item: &WorkItem, title: Option<&str>) -> Vec<Section> {
+    let resolve = |uri: &str| format!("query resolve --uri {}", shell_word(uri));
+    let whole = resolve(item.uri.as_str());
+    let pack = format!("query focus_pack --uri {}", shell_word(item.uri.as_str()));
+    let paths =
+        |heading, paths: &[String]| Section::list(heading, paths.iter().take(2 * LISTED)).of(paths.len(), &*whole);
+    let others =
+        |heading, all: &[Related]| Section::list(heading, all.iter().take(LISTED).map(related)).of(all.len(), &*pack);
+    let mut sections = passages(&item.description, title, &whole);
+    sections.extend([paths("Files", &item.description.files), paths("Tests", &item.tests)]);
+    sections.extend(item.parent.iter().map(|(parent, goal)| {
+        let command = resolve(parent.uri.as_str());
+        let goal = goal.as_deref().filter(|goal| Some(*goal) != parent.title.as_deref()).unwrap_or_default();
+        let text = format!("{}\n{goal}", related(parent));
+        let lines =
+            text.trim_end().lines().map(inline).chain([format!("In full: `project-state {}`", inline(&command))]);
+        Section::new("Part of", lines).shown_by(&command)
+    }));
+    sections.extend([
+        others("Its parts", &item.children),
+        others("It needs", &item.needs),
+        others("Waiting for it", &item.waiting),
+    ]);
+    sections
+}
+
+fn related(it: &Related) -> String {
+    format!("{}{}{}", it.uri, part(it.title.as_ref(), ": ", ""), if it.is_finished { " (finished)" } else { "" })
+}
+
+fn attempt(it: &AttemptView) -> String {
+    let claim = &it.view.claim;
+    let fate = match claim.status {
+        ClaimStatus::TakenOver => "let the claim expire",
+        ClaimStatus::Done => "finished it",
+        _ => "abandoned it",
+    };
+    let line = bullet(&format!("{} {fate}{}", claim.agent, whereabouts(&claim.progress, &it.evidence)));
+    let left = (it.evidence.dirty == Some(true))
+        .then(|| format!("  {}", bullet(&format!("Worktree: {}", claim.project_root))));
+    let files = it.evidence.changed_files.as_ref().filter(|files| !files.is_empty());
+    let files = files.map(|files| format!("  {}", bullet(&format!("Changed: {}", first_few(files)))));
+    let details =
+        last_words(it.view.last_summary.as_deref(), &claim.progress, "  ").into_iter().chain(files).chain(left);
+    Vec::from_iter([line].into_iter().chain(details)).join("\n")
+}
+
+/// The last summary and note under a claim, as bullets after `indent`.
+pub(super) fn last_words(summary: Option<&str>, progress: &ClaimProgress, indent: &str) -> Vec<String> {
+    let said = [("Last summary", summary), ("Last note", progress.last_note.as_deref())];
+    let line = |(name, text): (&str, Option<&str>)| {
+        let on_one_line = Vec::from_iter(text?.split_whitespace()).join(" ");
+        Some(format!("{indent}{}", bullet(&format!("{name}: {on_one_line}"))))
+    };
+    said.into_iter().filter_map(line).collect()
+}
+
+/// Where in git a claim's work is, as a clause.
+pub(super) fn whereabouts(progress: &ClaimProgress, evidence: &Evidence) -> String {
+    let commit = progress.git_commit.as_ref().map(|commit| String::from_iter(commit.chars().take(7)));
+    let dirty = if evidence.dirty == Some(true) { ", with uncommitted changes" } else { "" };
+    format!("{}{}{dirty}", part(progress.git_branch.as_ref(), " on git branch ", ""), part(commit, " at ", ""))
+}
+
+/// Cuts a fifth off the longest section, and says whether that was possible.
+fn shorten_the_longest(sections: &mut [Section]) -> bool {
+    const SHORTEST: usize = 200;
+    let length = |section: &Section| section.items.iter().map(|item| item.len() + 1).sum::<usize>();
+    let Some(section) = sections.iter_mut().max_by_key(|it| length(it)).filter(|it| length(it) > SHORTEST) else {
+        return false;
+    };
+    let mut room = length(section) * 4 / 5;
+    let fitting = section
+        .items
+        .iter()
+        .take_while(|item| room.checked_sub(item.len() + 1).inspect(|left| room = *left).is_some())
+        .count();
+    if fitting == 0 {
+        let first = &mut section.items[0];
+        *first = first[..first.floor_char_boundary(room.saturating_sub("…".len() + 1))].to_owned() + "…";
+        // The rest of the item counts as one more.
+        section.total = section.total.max(2);
+    }
+    section.items.truncate(fitting.max(1));
+    true
+}
+
+pub(super) fn receipt(it: &EndedClaim, now: Timestamp) -> String {
+    let ended = &it.attempt.claim;
+    let facts = [
+        Some(claim(ended, now)),
+        it.attempt.evidence.checked.as_ref().map(|command| format!("Checked: {command}")),
+        (it.closed && ended.entity.is_some())
+            .then(|| "Closed in this checkout's ledger; commit that, and merge it.".into()),
+        it.next_step.as_ref().map(|next_step| format!("Still open: {next_step}")),
+    ];
+    Vec::from_iter(facts.iter().flatten().map(|fact| bullet(fact))).join("\n")
+}

@@ -1,0 +1,64 @@
+//! What happens to a claim after it is made, and what it leaves behind when it ends.
+
+use project_state_base::{Digest, Timestamp};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::checkpoint::GitHead;
+use super::values::{Agent, NoteText};
+use super::work::{Claim, Finish};
+
+/// A sign of life on a claim: a renewal, or its end.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ClaimUpdate {
+    /// When.
+    pub at: Timestamp,
+    /// Who gave it, if that is known.
+    pub by: Option<Agent>,
+    /// Whether the claim ends with it.
+    pub is_end: bool,
+    /// Where git stood in the claim's worktree, if that is known.
+    pub git: Option<GitHead>,
+    /// What they said.
+    pub note: Option<NoteText>,
+    /// What the claim holds, for `recall`.
+    pub about: Vec<String>,
+}
+
+/// A claim that has ended, and the state that it left the work in.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// The claim.
+    #[serde(flatten)]
+    pub claim: Claim,
+    /// When it ended.
+    pub ended_at: Timestamp,
+    /// Its evidence.
+    #[serde(flatten)]
+    pub evidence: Evidence,
+    /// Where its entity stood, if it was work on one and is done.
+    pub finish: Option<Finish>,
+}
+
+/// What could be seen of the work when its claim ended.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// Whether the worktree had uncommitted changes; null if that is unknown.
+    pub dirty: Option<bool>,
+    /// The first 200 files that changed since the claim, committed or not; null if that is unknown.
+    pub changed_files: Option<Vec<String>>,
+    /// How many there are.
+    pub changed_files_total: usize,
+    /// The command that passed.
+    pub checked: Option<String>,
+}
+
+impl Attempt {
+    /// The id that all attempts at the entity or task called `name` are stored under.
+    pub(crate) fn key(name: &str) -> String {
+        Digest::of(format!("work {name}")).to_string()
+    }
+}

@@ -1,0 +1,234 @@
+//! `claim next` and `claim create`. Choosing and claiming are one decision: whoever loses a race chooses again.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use project_state_base::text::first_few;
+use project_state_base::{Code, Error, Result, Timestamp};
+use project_state_projector::model::Description;
+use project_state_projector::work::{WorkFilter, WorkItem};
+use project_state_projector::{Node, View};
+
+use super::worktrees::BusyFiles;
+use super::{Claimed, Session, TakeWork, Target};
+use crate::board::{Board, Chooser, Command, Finished, NewClaim};
+use crate::model::{Agent, Claim, ClaimProgress, ClaimedEntity, Event, Id, Intent, TaskId};
+
+/// How many entities of one priority are looked at for one whose files are free.
+const CANDIDATES: usize = 50;
+
+/// The work that a claim is to hold.
+#[derive(Default)]
+struct Choice<'v> {
+    task_id: Option<TaskId>,
+    entity: Option<(&'v View, Node<'v>)>,
+    scope: Option<String>,
+}
+
+impl Session<'_> {
+    pub(super) fn take_work(&self, request: &TakeWork) -> Result<Claimed> {
+        let before = self.store.board()?;
+        let agent = self.speaker(request.agent.as_ref(), &before)?.ok_or_else(|| {
+            Error::new(
+                Code::AgentUnknown,
+                "nothing says who is claiming",
+                "add --agent NAME, or set PROJECT_STATE_AGENT",
+            )
+        })?;
+        let held: Vec<&Claim> = before.claims.live(self.store.now()).filter(|claim| claim.agent == agent).collect();
+        if let (Target::Next { resume: true, .. }, Some(claim)) = (&request.target, held.first()) {
+            return Ok(Claimed { resumed: true, ..self.work_order(claim, &before, true, &OnceCell::new()) });
+        }
+
+        let busy = OnceCell::new();
+        let (board, mut events) = self.execute(|board, now| {
+            let choice = match &request.target {
+                Target::Next { filter, .. } => self.choose(request, &agent, filter, board, now, &busy)?,
+                Target::Named { scope, task_id, uri } => Choice {
+                    task_id: task_id.clone(),
+                    entity: uri.as_deref().map(|name| self.entity_called(name)).transpose()?,
+                    scope: scope.as_deref().map(String::from),
+                },
+            };
+            self.new_claim(request, &agent, choice, board).map(|new| Command::Claim(new.into()))
+        })?;
+        let Some(Event::ClaimMade(claim)) = events.pop() else { return Err(Error::internal("no claim was made")) };
+
+        let is_next = matches!(request.target, Target::Next { .. });
+        if is_next && !held.is_empty() {
+            let ids = first_few(&Vec::from_iter(held.iter().map(|claim| claim.id.short())));
+            self.warn(
+                Code::AlreadyHolding,
+                format!("{agent} also holds claim {ids}; `claim next --resume` returns that instead"),
+            );
+        } else if !is_next {
+            self.warn_unless_ready(&claim, &before);
+        }
+        Ok(self.work_order(&claim, &board, is_next, &busy))
+    }
+
+    fn entity_called(&self, name: &str) -> Result<(&View, Node<'_>)> {
+        let message = format!("`{name}` is unknown, since this project has no ledgers");
+        let no_ledgers = || Error::new(Code::UriNotFound, message, "claim a task with --task-id instead");
+        let view = self.service.surroundings.projection()?.ok_or_else(no_ledgers)?;
+        Ok((view, view.find(name)?))
+    }
+
+    fn choose(
+        &self,
+        request: &TakeWork,
+        agent: &Agent,
+        filter: &WorkFilter,
+        board: &Board,
+        now: Timestamp,
+        busy: &OnceCell<Vec<BusyFiles>>,
+    ) -> Result<Choice<'_>> {
+        let checkout = self.checkout();
+        let chooser =
+            Chooser { board, agent, intent: request.intent, branch: &request.branch, checkout: &checkout, now };
+        let mut counts = BTreeMap::new();
+        // Our own tasks are in no epic and have no labels.
+        if *filter == WorkFilter::default() {
+            let for_labels = self.projection_for_labels(board);
+            if let Some(task) = chooser.next_task(for_labels) {
+                return Ok(Choice { task_id: Some(task.id.clone()), ..Choice::default() });
+            }
+            chooser.count_tasks(for_labels, &mut counts);
+        }
+        let builds = request.intent.is_none_or(|intent| intent == Intent::Implement);
+        // Ledgers that cannot be read must not pass for work that is all done.
+        let projection = if builds { self.service.surroundings.projection()? } else { None };
+        if let Some(view) = projection {
+            let passes = filter.over(view)?;
+            let free = chooser.free_entities(view).filter(|node| passes(*node));
+            if let Some(node) = self.least_contended(view, free, &chooser, busy)? {
+                return Ok(Choice { task_id: None, entity: Some((view, node)), scope: view.entity(node)?.purpose() });
+            }
+            chooser.count_entities(view, passes, &mut counts);
+        }
+
+        let counts = Vec::from_iter(counts.into_iter().map(|(why, count)| format!("{count} {}", why.words())));
+        let problem = self.service.surroundings.ledger_problems().pop().filter(|_| builds);
+        let (cause, next_step) = match &counts[..] {
+            [] if *filter != WorkFilter::default() => {
+                ("no work matches".into(), "ask again without --under and --label")
+            }
+            [] if builds && projection.is_none() => {
+                ("no plan was found".into(), "add a task with `project-state task add`, or see `project-state doctor`")
+            }
+            [] => ("the plan has no such work".into(), "see `project-state state`"),
+            [only] if only.ends_with(" finished") => {
+                (format!("all {only}"), "nothing is left to do; see `project-state standup`")
+            }
+            _ => (counts.join(", "), "see `project-state state`; merging finished work may free more"),
+        };
+        let kind = request.intent.map(|intent| format!(" `{intent}`")).unwrap_or_default();
+        let message = format!("no{kind} work is free to claim: {cause}");
+        Err(match problem {
+            Some(problem) => Error::new(Code::NothingToClaim, format!("{message}; {problem}"), problem.next_step),
+            None => Error::new(Code::NothingToClaim, message, next_step),
+        })
+    }
+
+    /// Among the first of `free` and those after it that have its priority, the first whose files nobody is on.
+    fn least_contended<'v>(
+        &self,
+        view: &'v View,
+        free: impl Iterator<Item = Node<'v>>,
+        chooser: &Chooser<'_>,
+        busy: &OnceCell<Vec<BusyFiles>>,
+    ) -> Result<Option<Node<'v>>> {
+        let mut contended: Vec<(Node<'v>, Option<u8>)> = Vec::new();
+        for node in free {
+            if chooser.board.claims.finished.has_archive && self.was_finished_long_ago(view, node, chooser)? {
+                continue;
+            }
+            let entity = view.entity(node)?;
+            let differs =
+                |(first, priority): &(Node<'_>, _)| *priority != entity.priority || first.assignee != node.assignee;
+            if contended.first().is_some_and(differs) || contended.len() == CANDIDATES {
+                break;
+            }
+            let own = Description::of(&entity).files;
+            let files = if own.is_empty() && entity.parent.is_some() {
+                WorkItem::of(view, node)?.description.files
+            } else {
+                own
+            };
+            let others =
+                || busy.get_or_init(|| self.busy_files(&Vec::from_iter(chooser.board.claims.live(chooser.now))));
+            if files.is_empty() || others().iter().all(|other| other.shared_with(&files).is_empty()) {
+                return Ok(Some(node));
+            }
+            contended.push((node, entity.priority));
+        }
+        Ok(contended.first().map(|(node, _)| *node))
+    }
+
+    /// Whether a finish that has left the board still stands for `node`, as it can in a checkout that is far behind.
+    fn was_finished_long_ago(&self, view: &View, node: Node<'_>, chooser: &Chooser<'_>) -> Result<bool> {
+        let entity = ClaimedEntity::of(view, node);
+        let last = self.store.attempts(entity.names().map(|uri| uri.as_str()))?.into_iter().next();
+        let finished = last.and_then(|attempt| Finished::of(&attempt.claim, attempt.finish.as_ref()?));
+        Ok(finished.is_some_and(|finished| finished.stands_at(&entity.stage, chooser.checkout)))
+    }
+
+    fn new_claim(&self, request: &TakeWork, agent: &Agent, choice: Choice<'_>, board: &Board) -> Result<NewClaim> {
+        let entity = choice.entity.map(|(view, node)| ClaimedEntity::of(view, node));
+        let item = choice.entity.map(|(view, node)| WorkItem::of(view, node)).transpose()?;
+        let mut progress = ClaimProgress {
+            machine: self.machine(),
+            files: item.map(|item| item.description.files).unwrap_or_default(),
+            start_commit: self.git_head().and_then(|git| git.head.clone()),
+            ..ClaimProgress::default()
+        };
+        progress.move_to(self.git_head());
+        let rivals = board.claims.rivals(choice.task_id.as_ref(), entity.as_ref()).into_iter();
+        let expired = rivals.filter(|rival| !rival.is_live(self.store.now()));
+        Ok(NewClaim {
+            id: Id::from_hash(self.store.unused_hash()?),
+            left_behind: expired.map(|rival| (rival.id.clone(), self.evidence_of(rival))).collect(),
+            // Choosing may have meant a rebuild, which the claim's time should not pay for.
+            now: self.store.now(),
+            root: self.root(),
+            agent: agent.clone(),
+            intent: request.intent,
+            branch: request.branch.clone(),
+            ttl: request.ttl,
+            scope: choice.scope,
+            task_id: choice.task_id,
+            entity,
+            title: choice.entity.and_then(|(_, node)| node.title.map(String::from)),
+            progress,
+        })
+    }
+
+    /// Named work is given whatever its state, but not in silence. `board` is from before the claim.
+    fn warn_unless_ready(&self, claim: &Claim, board: &Board) {
+        let warn = |name: &str, state: &str| self.warn(Code::WorkNotReady, format!("{name} {state}"));
+        if let Some(task) = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok()) {
+            let blocks = board.tasks.blocker(self.projection_for_labels(board));
+            let unmet = Vec::from_iter(task.blocked_by.iter().filter(|label| blocks(label)));
+            if !unmet.is_empty() {
+                warn(&task.id, &format!("is blocked by {}", first_few(&unmet)));
+            }
+        }
+        let Some((view, node)) = self.node_of(claim) else { return };
+        let is_buildable =
+            |(it, _): (Node<'_>, _)| it.name == node.name || it.parent().is_some_and(|its| its.name == node.name);
+        if node.is_finished() {
+            warn(node.name, "is finished in its ledger");
+        } else if board.claims.finished.covers(view, node, &self.checkout()) {
+            warn(node.name, "was finished under an earlier claim, and is only not closed here yet");
+        } else if !view.buildable().any(is_buildable) {
+            warn(node.name, "is blocked, or not offered; `project-state query why` says why");
+        }
+    }
+
+    /// The entity that `claim` holds, if this checkout's ledgers have it.
+    pub(super) fn node_of(&self, claim: &Claim) -> Option<(&View, Node<'_>)> {
+        let uri = &claim.entity.as_ref()?.uri;
+        let view = self.projection()?;
+        Some((view, view.node(uri.as_str())?))
+    }
+}

@@ -1,0 +1,205 @@
+//! `standup`: how everybody's work is going, on one bounded page.
+
+use std::collections::HashMap;
+
+use project_state_base::{Result, Timestamp};
+use project_state_storage::journal::Search;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Overlap, Session, WorktreeState};
+use crate::board::Board;
+use crate::git::{Git, Work};
+use crate::model::{Agent, Attempt, BranchName, Claim, Event, Since};
+
+/// The most rows of each list.
+const LISTED: usize = 50;
+
+/// Everybody's work. Each list has the newest 50, beside its total.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Standup {
+    /// The time by the store's clock.
+    pub now: Timestamp,
+    /// The start of the period that `finished` and `decisions` cover.
+    pub since: Timestamp,
+    /// The live claims.
+    pub active: Vec<ActiveWork>,
+    /// How many there are.
+    pub active_total: usize,
+    /// The claims that lapsed with their work unfinished.
+    pub expired: Vec<ActiveWork>,
+    /// How many there are.
+    pub expired_total: usize,
+    /// The claims that ended `done`.
+    pub finished: Vec<FinishedWork>,
+    /// How many there are.
+    pub finished_total: usize,
+    /// The pairs of listed live claims, in different worktrees, that have changed the same files.
+    pub overlaps: Vec<Overlap>,
+    /// How many there are.
+    pub overlaps_total: usize,
+    /// What the newest 50 checkpoints added and dropped, up to 100 decisions.
+    pub decisions: Vec<DecisionChange>,
+    /// How many checkpoints changed decisions.
+    pub decision_checkpoints_total: usize,
+}
+
+/// A claim that has not ended, and its worktree.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ActiveWork {
+    /// The claim, with git's branch and commit as they are now if its worktree is here.
+    #[serde(flatten)]
+    pub claim: Claim,
+    /// The folder that it was made from.
+    pub worktree: String,
+    /// Whether that can be looked at.
+    pub worktree_state: WorktreeState,
+    /// The commits there since the claim; null if that is unknown.
+    pub commits: Option<u64>,
+    /// Whether it has uncommitted changes; null if that is unknown.
+    pub dirty: Option<bool>,
+    /// When it was last made, renewed or given a checkpoint.
+    pub last_activity: Timestamp,
+}
+
+/// A claim that ended `done`.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FinishedWork {
+    /// Its record, with the first ten changed files.
+    #[serde(flatten)]
+    pub attempt: Attempt,
+    /// Whether its commit is in this checkout's HEAD; null if that cannot be known.
+    pub merged: Option<bool>,
+    /// Whether its work is closed in this checkout.
+    pub closed: bool,
+}
+
+/// A decision that was added or dropped.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct DecisionChange {
+    /// `added` or `dropped`.
+    pub change: &'static str,
+    /// The decision.
+    pub text: String,
+    /// Who changed it.
+    pub author: Option<Agent>,
+    /// When.
+    pub at: Timestamp,
+    /// On which line of reasoning.
+    pub branch_name: BranchName,
+}
+
+impl Session<'_> {
+    pub(super) fn standup(&self, since: Since) -> Result<Standup> {
+        let board = self.store.board()?;
+        let now = self.store.now();
+        let since = since.before(now);
+        let live: Vec<&Claim> = board.claims.live(now).collect();
+        let lapsed = self.expired_claims(&board, now);
+        let (active, mut overlaps) = self.active_work(&live[..live.len().min(LISTED)]);
+        let overlaps_total = overlaps.len();
+        overlaps.truncate(LISTED);
+        let (finished, finished_total) = self.finished_work(&board, since)?;
+        let (decisions, decision_checkpoints_total) = self.decision_changes(since)?;
+        Ok(Standup {
+            now,
+            since,
+            active,
+            active_total: live.len(),
+            expired: self.active_work(&Vec::from_iter(lapsed.iter().take(LISTED))).0,
+            expired_total: lapsed.len(),
+            finished,
+            finished_total,
+            overlaps,
+            overlaps_total,
+            decisions,
+            decision_checkpoints_total,
+        })
+    }
+
+    fn active_work(&self, claims: &[&Claim]) -> (Vec<ActiveWork>, Vec<Overlap>) {
+        let works = self.work_under_each(claims);
+        let seen: Vec<(&Claim, &Work)> =
+            claims.iter().zip(&works).filter_map(|(claim, work)| Some((*claim, work.as_ref()?))).collect();
+        let mut overlaps = Vec::new();
+        for (place, (first, its_work)) in seen.iter().enumerate() {
+            let others = seen[place + 1..].iter().filter(|(other, _)| other.project_root != first.project_root);
+            overlaps.extend(others.filter_map(|(other, work)| {
+                Overlap::of([other, first], its_work.files.intersection(&work.files).cloned())
+            }));
+        }
+        let row = |(claim, work): (&&Claim, &Option<Work>)| {
+            let mut claim = (*claim).clone();
+            claim.progress.move_to(work.as_ref().map(|work| &work.head));
+            ActiveWork {
+                worktree: claim.project_root.clone(),
+                worktree_state: self.worktree_of(&claim),
+                commits: work.as_ref().and_then(|work| work.commits),
+                dirty: work.as_ref().map(|work| work.is_dirty),
+                last_activity: claim.progress.last_activity_at.unwrap_or(claim.claimed_at),
+                claim,
+            }
+        };
+        (claims.iter().zip(&works).map(row).collect(), overlaps)
+    }
+
+    fn finished_work(&self, board: &Board, since: Timestamp) -> Result<(Vec<FinishedWork>, usize)> {
+        let (events, total) = self.newest(Event::ATTEMPT_RECORDED, since, r#""status":"done""#)?;
+        let git = Git::at(self.service.root);
+        let mut merged = HashMap::new();
+        let mut finished = Vec::new();
+        for event in events {
+            let Event::AttemptRecorded { mut attempt, .. } = event else { continue };
+            attempt.evidence.changed_files.iter_mut().for_each(|files| files.truncate(10));
+            let claim = &attempt.claim;
+            let commit = claim.progress.git_commit.clone().zip(git.as_ref());
+            let task = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok());
+            let is_entity_closed =
+                claim.entity.is_none() || self.node_of(claim).is_some_and(|(_, node)| node.is_finished());
+            finished.push(FinishedWork {
+                merged: commit.and_then(|(commit, git)| {
+                    *merged.entry(commit).or_insert_with_key(|commit| git.has_merged(commit))
+                }),
+                closed: is_entity_closed && task.is_none_or(|task| !task.is_open()),
+                attempt: *attempt,
+            });
+        }
+        Ok((finished, total))
+    }
+
+    fn decision_changes(&self, since: Timestamp) -> Result<(Vec<DecisionChange>, usize)> {
+        let (events, total) = self.newest(Event::LIST_CHANGED, since, r#""list":"decisions""#)?;
+        let mut changes = Vec::new();
+        for event in events {
+            let Event::ListChanged(change) = event else { continue };
+            let texts = change
+                .added
+                .iter()
+                .map(|text| ("added", text))
+                .chain(change.dropped.iter().map(|text| ("dropped", text)));
+            changes.extend(texts.map(|(word, text)| DecisionChange {
+                change: word,
+                text: text.clone(),
+                author: change.author.clone(),
+                at: change.created_at,
+                branch_name: change.branch_name.clone(),
+            }));
+        }
+        changes.truncate(2 * LISTED);
+        Ok((changes, total))
+    }
+
+    /// The newest events of a kind that have a `member`, and how many there are. Users' text cannot
+    /// pass for one, since its quotes are escaped.
+    fn newest(&self, kind: &str, since: Timestamp, member: &str) -> Result<(Vec<Event>, usize)> {
+        let texts = [member.to_owned()];
+        let search = Search::new(kind, since, &texts);
+        let events = self.store.search(search, LISTED)?;
+        let total = if events.len() < LISTED { events.len() } else { self.store.count(search)? };
+        Ok((events, total))
+    }
+}

@@ -1,0 +1,146 @@
+//! The work order: a claim, with all that is needed to start on it.
+
+use std::cell::OnceCell;
+
+use project_state_base::text::first_few;
+use project_state_base::{Code, Result, Timestamp};
+use project_state_projector::query::{Answer, FocusRequest, Query};
+use project_state_projector::work::{WorkItem, paths_overlap};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::worktrees::BusyFiles;
+use super::{Overlap, Session};
+use crate::board::Board;
+use crate::model::{Claim, ClaimedEntity, Evidence, ListEntry, ListName, Task};
+
+const ATTEMPTS_LISTED: usize = 5;
+
+/// A new claim, with what is needed to start on it.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Claimed {
+    /// The claim.
+    #[serde(flatten)]
+    pub claim: Claim,
+    /// Its task.
+    pub task: Option<Task>,
+    /// The reply of `query focus_pack`, if `claim next` chose an entity.
+    pub focus_pack: Option<Answer>,
+    /// Whether the agent held it already.
+    pub resumed: bool,
+    /// The agent's own last summary under it.
+    pub last_summary: Option<String>,
+    /// The standing decisions about the work, its parents and its files, oldest first.
+    pub decisions: Vec<ListEntry>,
+    /// The newest five earlier attempts at it.
+    pub attempts: Vec<AttemptView>,
+    /// How many there are.
+    pub attempts_total: usize,
+    /// The live claims that name or have changed the same files.
+    pub overlaps: Vec<Overlap>,
+    /// What the ledgers say of its entity. In JSON, the focus pack has that.
+    #[serde(skip)]
+    pub item: Option<WorkItem>,
+}
+
+/// A claim, with what its holder last said.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ClaimView {
+    /// The claim.
+    #[serde(flatten)]
+    pub claim: Claim,
+    /// The summary of its holder's last checkpoint that gave one, or else the last message.
+    pub last_summary: Option<String>,
+}
+
+/// An earlier claim on the same work.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct AttemptView {
+    /// The claim, as it ended.
+    #[serde(flatten)]
+    pub view: ClaimView,
+    /// When.
+    pub ended_at: Timestamp,
+    /// What could be seen of its work then.
+    #[serde(flatten)]
+    pub evidence: Evidence,
+}
+
+impl Session<'_> {
+    /// The claim stands whatever happens here, so a part that cannot be read is only a warning.
+    pub(super) fn work_order(
+        &self,
+        claim: &Claim,
+        board: &Board,
+        with_pack: bool,
+        busy: &OnceCell<Vec<BusyFiles>>,
+    ) -> Claimed {
+        let entity = self.node_of(claim);
+        let pack =
+            entity.filter(|_| with_pack).map(|(view, node)| Query::FocusPack(FocusRequest::of(node.name)).answer(view));
+        let mut names = claim.subjects();
+        names.extend(claim.entity.iter().flat_map(ClaimedEntity::names).skip(1).map(ToString::to_string));
+        let (attempts, attempts_total) = self.tolerate(self.attempts_at(&names).map(Some)).unwrap_or_default();
+        names.extend(entity.iter().flat_map(|(_, node)| node.ancestors()).map(|parent| parent.name.to_owned()));
+        let files = &claim.progress.files;
+
+        let mut decisions = self.tolerate(self.standing_decisions(board, claim).map(Some)).unwrap_or_default();
+        let is_about_it = |about: &String| names.contains(about) || files.iter().any(|file| paths_overlap(file, about));
+        decisions.retain(|decision| decision.about.iter().any(is_about_it));
+
+        let others =
+            || self.busy_files(&Vec::from_iter(board.claims.live(self.store.now()).filter(|it| it.id != claim.id)));
+        let busy = if files.is_empty() { &[][..] } else { busy.get_or_init(others) };
+        let overlaps = Vec::from_iter(
+            busy.iter().filter_map(|other| Overlap::of([claim, &other.claim], other.shared_with(files))),
+        );
+        if !overlaps.is_empty() {
+            let agents = first_few(&Vec::from_iter(overlaps.iter().map(|overlap| &*overlap.agents[1])));
+            self.warn(Code::FilesOverlap, format!("this work shares files with the work of {agents}"));
+        }
+        Claimed {
+            claim: claim.clone(),
+            task: claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok().cloned()),
+            focus_pack: self.tolerate(pack.transpose()),
+            resumed: false,
+            last_summary: self.tolerate(self.last_summary(claim)),
+            decisions,
+            attempts,
+            attempts_total,
+            overlaps,
+            item: self.tolerate(entity.map(|(view, node)| WorkItem::of(view, node)).transpose()),
+        }
+    }
+
+    pub(super) fn claim_view(&self, claim: Claim) -> Result<ClaimView> {
+        Ok(ClaimView { last_summary: self.last_summary(&claim)?, claim })
+    }
+
+    fn last_summary(&self, claim: &Claim) -> Result<Option<String>> {
+        Ok(match (&claim.progress.summary_checkpoint_id, &claim.progress.last_checkpoint_id) {
+            (Some(id), _) => self.store.list_of(id, ListName::Summary)?.texts().pop(),
+            (None, Some(id)) => Some(self.store.headline(id)?.message.to_string()),
+            (None, None) => None,
+        })
+    }
+
+    fn standing_decisions(&self, board: &Board, claim: &Claim) -> Result<Vec<ListEntry>> {
+        let list = board.tip(&claim.branch_name).map(|tip| self.store.list_of(&tip.id, ListName::Decisions));
+        Ok(list.transpose()?.unwrap_or_default().entries)
+    }
+
+    fn attempts_at(&self, names: &[String]) -> Result<(Vec<AttemptView>, usize)> {
+        let attempts = self.store.attempts(names)?;
+        let total = attempts.len();
+        let views = attempts.into_iter().take(ATTEMPTS_LISTED).map(|attempt| {
+            Ok(AttemptView {
+                view: self.claim_view(attempt.claim)?,
+                ended_at: attempt.ended_at,
+                evidence: attempt.evidence,
+            })
+        });
+        Ok((views.collect::<Result<_>>()?, total))
+    }
+}

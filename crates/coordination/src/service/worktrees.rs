@@ -1,0 +1,131 @@
+//! What can be seen of claims' work in their worktrees, and where two of them meet.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use project_state_projector::work::paths_overlap;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Session;
+use crate::git::{Git, Work};
+use crate::model::{Agent, Claim, Evidence, GitHead, Id};
+
+const FILES_RECORDED: usize = 200;
+const FILES_LISTED: usize = 10;
+
+/// Whether a claim's worktree can be looked at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WorktreeState {
+    /// It is on this machine.
+    Here,
+    /// Its folder no longer exists.
+    Gone,
+    /// It is on another machine.
+    OtherMachine,
+}
+
+/// Live claims that work on the same files.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Overlap {
+    /// The two claims.
+    pub claims: [Id; 2],
+    /// Their holders.
+    pub agents: [Agent; 2],
+    /// Their titles, or else their scopes.
+    pub titles: [String; 2],
+    /// The first ten of the files.
+    pub files: Vec<String>,
+    /// How many there are.
+    pub files_total: usize,
+}
+
+impl Overlap {
+    /// None if there are no `files`.
+    pub(super) fn of(claims: [&Claim; 2], files: impl IntoIterator<Item = String>) -> Option<Self> {
+        let mut files = Vec::from_iter(files);
+        let files_total = files.len();
+        files.truncate(FILES_LISTED);
+        (files_total > 0).then(|| Self {
+            claims: claims.map(|claim| claim.id.clone()),
+            agents: claims.map(|claim| claim.agent.clone()),
+            titles: claims.map(|claim| claim.title.clone().unwrap_or_else(|| claim.scope.clone())),
+            files,
+            files_total,
+        })
+    }
+}
+
+/// A live claim, with the files that it names or has changed.
+pub(super) struct BusyFiles {
+    pub(super) claim: Claim,
+    files: BTreeSet<String>,
+}
+
+impl BusyFiles {
+    /// Those of its files that any of `wanted` covers, each in the more exact of the two spellings.
+    pub(super) fn shared_with(&self, wanted: &[String]) -> BTreeSet<String> {
+        let pairs = self.files.iter().flat_map(|busy| wanted.iter().map(move |wanted| (busy, wanted)));
+        let shared = pairs.filter(|(busy, wanted)| paths_overlap(busy, wanted));
+        shared
+            .map(|(busy, wanted)| if wanted.starts_with(busy.as_str()) { wanted.clone() } else { busy.clone() })
+            .collect()
+    }
+}
+
+impl Session<'_> {
+    pub(super) fn worktree_of(&self, claim: &Claim) -> WorktreeState {
+        match () {
+            _ if claim.progress.machine.is_some() && claim.progress.machine != self.machine() => {
+                WorktreeState::OtherMachine
+            }
+            _ if Path::new(&claim.project_root).is_dir() => WorktreeState::Here,
+            _ => WorktreeState::Gone,
+        }
+    }
+
+    /// What git says of the work under `claim`; none if its worktree or git cannot be asked.
+    pub(super) fn work_under(&self, claim: &Claim) -> Option<Work> {
+        let git = Git::at(Path::new(&claim.project_root)).filter(|_| self.worktree_of(claim) == WorktreeState::Here)?;
+        // Without either, the claim did not record where it started.
+        let is_recorded = claim.progress.start_commit.is_some() || claim.progress.git_branch.is_some();
+        let unrecorded = (!is_recorded).then(|| git.head().ok()?.head).flatten();
+        let work = git.work_since(claim.progress.start_commit.as_deref().or(unrecorded.as_deref())).ok()?;
+        Some(Work { commits: work.commits.filter(|_| is_recorded), ..work })
+    }
+
+    /// Where the worktree of `claim` stands, for the record of its end.
+    pub(super) fn evidence_of(&self, claim: &Claim) -> (Option<GitHead>, Evidence) {
+        let Some(work) = self.work_under(claim) else { return Default::default() };
+        let evidence = Evidence {
+            dirty: Some(work.is_dirty),
+            changed_files_total: work.files.len(),
+            changed_files: Some(work.files.into_iter().take(FILES_RECORDED).collect()),
+            checked: None,
+        };
+        (Some(work.head), evidence)
+    }
+
+    /// What each of `claims` has changed. Claims that started alike in one worktree are asked about once.
+    pub(super) fn work_under_each(&self, claims: &[&Claim]) -> Vec<Option<Work>> {
+        let mut works: Vec<Option<Work>> = Vec::new();
+        for claim in claims {
+            let start =
+                |it: &Claim| (it.project_root.clone(), it.progress.machine.clone(), it.progress.start_commit.clone());
+            let twin = claims.iter().zip(&works).find(|(earlier, _)| start(earlier) == start(claim));
+            works.push(twin.map_or_else(|| self.work_under(claim), |(_, work)| work.clone()));
+        }
+        works
+    }
+
+    pub(super) fn busy_files(&self, claims: &[&Claim]) -> Vec<BusyFiles> {
+        let busy = |(claim, work): (&&Claim, Option<Work>)| {
+            let changed = work.into_iter().flat_map(|work| work.files);
+            BusyFiles { claim: (*claim).clone(), files: changed.chain(claim.progress.files.iter().cloned()).collect() }
+        };
+        claims.iter().zip(self.work_under_each(claims)).map(busy).collect()
+    }
+}

@@ -1,0 +1,76 @@
+//! What an entity's node says to someone who is to work on it, whatever its ledger calls each part.
+
+use serde_json::Value;
+
+use super::entity::Entity;
+
+/// Each heading, with the keys that ledgers have for it.
+const PASSAGES: [(&str, &[&str]); 6] = [
+    ("Description", &["purpose", "description"]),
+    ("Details", &["details"]),
+    ("Design", &["design"]),
+    ("Acceptance criteria", &["acceptance_criteria", "acceptanceCriteria", "success_criteria"]),
+    ("How to test it", &["testStrategy", "test_scenarios"]),
+    ("Notes", &["notes", "comments"]),
+];
+
+/// An entity's texts, files and labels.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Description {
+    /// Each heading with its text, the description first.
+    pub passages: Vec<(&'static str, String)>,
+    /// The files, folders and globs that it works on.
+    pub files: Vec<String>,
+    /// Its labels in its tracker.
+    pub labels: Vec<String>,
+}
+
+impl Description {
+    /// That of `entity`.
+    pub fn of(entity: &Entity) -> Self {
+        let node: Value = entity.detail.read().unwrap_or_default();
+        let passage = |(heading, keys): (&'static str, &[&str])| {
+            let texts: Vec<String> = keys.iter().map(|key| prose(&node[key])).filter(|it| !it.is_empty()).collect();
+            (!texts.is_empty()).then(|| (heading, texts.join("\n\n")))
+        };
+        let relevant = node["relevantFiles"].as_array().into_iter().flatten();
+        // A file that is named for reference is only read.
+        let changed =
+            relevant.filter(|file| file["action"] != "reference").map(|file| file.get("path").unwrap_or(file));
+        Self {
+            passages: PASSAGES.into_iter().filter_map(passage).collect(),
+            files: [&node["source_paths"], &node["files"]].into_iter().chain(changed).flat_map(strings).collect(),
+            labels: [&node["labels"], &node["tags"]].into_iter().flat_map(strings).collect(),
+        }
+    }
+
+    /// What it is for, without the details.
+    pub fn goal(&self) -> Option<&str> {
+        self.passages.first().filter(|(heading, _)| *heading == PASSAGES[0].0).map(|(_, text)| text.as_str())
+    }
+}
+
+/// A text as it is, and a list as lines.
+fn prose(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.trim().into(),
+        Value::Array(items) => Vec::from_iter(items.iter().map(|item| format!("- {}", prose(item)))).join("\n"),
+        // A comment of beads.
+        Value::Object(members) if members.contains_key("issue_id") => prose(&value["text"]),
+        Value::Object(members) => {
+            Vec::from_iter(members.iter().map(|(key, it)| format!("{key}: {}", prose(it)))).join("; ")
+        }
+        other => other.to_string(),
+    }
+}
+
+fn strings(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) if !text.trim().is_empty() => vec![text.trim().into()],
+        Value::Array(items) => items.iter().flat_map(strings).collect(),
+        Value::Object(members) => members.values().flat_map(strings).collect(),
+        _ => Vec::new(),
+    }
+}

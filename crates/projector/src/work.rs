@@ -1,0 +1,137 @@
+//! An entity as work: what its worker needs to know, and which part of the plan it is in.
+
+use project_state_base::Result;
+
+use crate::graph::{List, Node};
+use crate::model::{Description, Kind, Uri};
+use crate::view::View;
+
+/// A part of the plan. The default is all of it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorkFilter {
+    /// An epic, a task or a component with all beneath it; or the start of URIs, such as `task://TAG`.
+    pub under: Option<String>,
+    /// A label, in any letter case.
+    pub label: Option<String>,
+}
+
+impl WorkFilter {
+    /// The work that passes both.
+    pub fn new(under: Option<String>, label: Option<String>) -> Self {
+        Self { under, label }
+    }
+
+    /// Tells which entities of `view` pass. Fails if `under` names nothing there.
+    pub fn over<'a>(&'a self, view: &'a View) -> Result<impl Fn(Node<'_>) -> bool + 'a> {
+        let prefix = self.under.as_ref().map(|under| format!("{}/", under.strip_suffix('/').unwrap_or(under)));
+        let prefix = prefix.filter(|prefix| view.nodes().any(|node| node.name.starts_with(prefix)));
+        let top = self.under.as_ref().filter(|_| prefix.is_none()).map(|under| view.find(under)).transpose()?;
+        Ok(move |node: Node<'_>| {
+            let is_under =
+                |top: Node<'_>| node.name == top.name || node.ancestors().iter().any(|it| it.name == top.name);
+            let has_label = |label: &String| {
+                let labels = view.entity(node).map(|entity| Description::of(&entity).labels).unwrap_or_default();
+                labels.iter().any(|own| own.to_lowercase() == label.to_lowercase())
+            };
+            prefix.as_ref().is_none_or(|prefix| node.name.starts_with(prefix))
+                && top.is_none_or(is_under)
+                && self.label.as_ref().is_none_or(has_label)
+        })
+    }
+}
+
+/// All that the ledgers say to someone who starts on an entity.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct WorkItem {
+    /// The entity.
+    pub uri: Uri,
+    /// Its texts and its files. A capability without files has its component's.
+    pub description: Description,
+    /// The paths of its tests.
+    pub tests: Vec<String>,
+    /// Its parent, and what that is for.
+    pub parent: Option<(Related, Option<String>)>,
+    /// Its subtasks or capabilities.
+    pub children: Vec<Related>,
+    /// What it or its parent needs.
+    pub needs: Vec<Related>,
+    /// The unfinished work that waits for it.
+    pub waiting: Vec<Related>,
+}
+
+/// Another entity, in a line.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Related {
+    /// The entity.
+    pub uri: Uri,
+    /// What people call it.
+    pub title: Option<String>,
+    /// Whether it holds nothing up any more.
+    pub is_finished: bool,
+}
+
+impl Related {
+    fn of(node: Node<'_>) -> Self {
+        Self { uri: node.uri(), title: node.title.map(String::from), is_finished: node.is_finished() }
+    }
+}
+
+impl WorkItem {
+    /// That of `node`.
+    pub fn of(view: &View, node: Node<'_>) -> Result<Self> {
+        let topology = view.topology();
+        let entity = view.entity(node)?;
+        let parent = topology.holders(node.position).next().map(|parent| topology.node(parent));
+        let mut description = Description::of(&entity);
+        let mut tests = entity.tests;
+        let mut goal = None;
+        if let Some(parent) = parent {
+            let parent = view.entity(parent)?;
+            let inherited = Description::of(&parent);
+            goal = inherited.goal().map(String::from);
+            if description.files.is_empty() {
+                description.files = inherited.files;
+            }
+            if node.kind == Kind::Capability {
+                tests.extend(parent.tests);
+            }
+        }
+        let with_parent = [node].into_iter().chain(parent);
+        let mut needs = Vec::from_iter(with_parent.flat_map(|it| topology.listed(it.position, List::Needs)));
+        needs.retain(|need| *need != node.position);
+        needs.sort_unstable();
+        needs.dedup();
+        let waiting = entity.blocking.iter().filter_map(|uri| view.node(uri.as_str())).filter(|it| !it.is_finished());
+        Ok(Self {
+            uri: entity.uri.clone(),
+            description,
+            tests,
+            parent: parent.map(|parent| (Related::of(parent), goal)),
+            children: node.children().map(Related::of).collect(),
+            needs: needs.into_iter().map(|need| Related::of(topology.node(need))).collect(),
+            waiting: waiting.map(Related::of).collect(),
+        })
+    }
+}
+
+/// Whether two files, folders or globs may cover the same file. A glob stands for the folder that it starts in.
+pub fn paths_overlap(a: &str, b: &str) -> bool {
+    let fixed_parts =
+        |path| str::split(path, '/').filter(|it| !matches!(*it, "" | ".")).take_while(|it| !it.contains(['*', '{']));
+    let mut pairs = fixed_parts(a).zip(fixed_parts(b)).peekable();
+    pairs.peek().is_some() && pairs.all(|(a, b)| a == b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::paths_overlap;
+
+    #[test]
+    fn a_path_overlaps_what_holds_it_and_no_neighbour() {
+        assert!(["src", "./src/", "src/**/*.rs", "src/a.rs"].iter().all(|path| paths_overlap(path, "src/a.rs")));
+        assert!(!["src/a", "src/b.rs", "", "*.md", "srcs"].iter().any(|path| paths_overlap(path, "src/a.rs")));
+    }
+}
