@@ -100,3 +100,20 @@ fn a_variable_outranks_the_settings_file_and_a_bad_value_is_named() {
     project.write(".project-state.yaml", "\nkeep_generations: many\n");
     project.run("reconcile").refuses("SETTING_INVALID").says(".project-state.yaml:2:19");
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs LD_PRELOAD")]
+fn an_output_file_is_replaced_whole_or_not_at_all() {
+    let project = Project::promoted();
+    for (command, file) in
+        [("report --out out/report.html", "out/report.html"), ("man --out out", "out/project-state.1")]
+    {
+        project.write(file, "earlier");
+        let (outcome, _) = project.run_with(crate::support::Fault { mode: "fail", path: file, at: 1 }, command);
+        outcome.refuses("OUTPUT_FAILED");
+        assert_eq!(project.read(file), "earlier");
+        project.text(command);
+        assert!(project.read(file).contains("project"));
+    }
+    assert!(project.path("out/project-state-claim-done.1").exists());
+}

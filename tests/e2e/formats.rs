@@ -74,6 +74,35 @@ fn format_1_opens_whole_in_postgres() {
     project.text("task add later");
 }
 
+/// Format 1's history, continued with every event of version 2.
+fn format_2() -> Project {
+    let project = Project::copy_of(&repository().join("tests/fixtures/format-2"));
+    fs::rename(project.path("project-state-store"), project.path(".project-state-store")).unwrap();
+    project
+}
+
+#[test]
+fn all_that_format_2_stored_opens_whole_and_can_be_added_to() {
+    let (project, elsewhere) = (format_2(), format_2().with_store("../imported"));
+    assert_eq!(project.text("export"), project.read("export.jsonl"));
+    elsewhere.text("import export.jsonl");
+    for project in [project, elsewhere] {
+        assert_replies_as_recorded(&project, "coordination");
+        project.text("checkpoint create -m later --add-decision later");
+        project.text("verify");
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn format_2_is_imported_whole_into_postgres() {
+    let project = format_2().with_store(&Server::shared().database());
+    project.write(".project-state.yaml", "project: fixture");
+    project.text("import export.jsonl");
+    assert_eq!(project.text("export"), project.read("export.jsonl"));
+    assert_replies_as_recorded(&project, "coordination");
+}
+
 /// Signs `latest.json` again after `edit`, as another release would have.
 fn reseal(project: &Project, edit: impl FnOnce(&mut Value)) {
     let mut projection: Value = serde_json::from_str(&project.read(LATEST)).unwrap();

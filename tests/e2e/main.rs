@@ -13,6 +13,7 @@ mod example;
 mod formats;
 mod freshness;
 mod gate;
+mod git_accidents;
 mod house_rules;
 mod input;
 mod journal;

@@ -9,7 +9,7 @@ use project_state_base::{HookReply, canonical};
 use project_state_coordination::model::{Claim, Event, Note, Task};
 use project_state_coordination::{
     BranchList, Brief, CheckpointList, CheckpointView, ClaimList, Claimed, Comparison, EndedClaim, Forked, Imported,
-    Overview, Recalled, Standup, TaskList,
+    OtherStore, Overview, Recalled, Standup, TaskList,
 };
 use project_state_events::PipelineEvent;
 use project_state_journey::{self as journey, Kind};
@@ -91,6 +91,7 @@ fn generated() -> BTreeMap<&'static str, Value> {
         schema::<Either<Claimed, Either<EndedClaim, Either<Claim, ClaimList>>>>("claim"),
         schema::<Standup>("standup"),
         schema::<Recalled>("recall"),
+        schema::<OtherStore>("store"),
         schema::<Imported>("import"),
         schema::<JournalEvent<Event>>("coordination-event"),
         schema::<Either<journey::Response, HookReply>>("journey"),

@@ -1,11 +1,12 @@
 //! The coordinator: the actor in front of checkpoints, tasks, work claims and git.
 
 use std::cell::OnceCell;
+use std::path::Path;
 use std::sync::Arc;
 
 use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
-use project_state_base::{Code, Error, Result};
+use project_state_base::{Checkup, Code, Error, Result};
 use project_state_coordination::model::Agent;
 use project_state_coordination::{CoordinationService, ItemState, OtherLayers, Request, Response, changed_files};
 use project_state_journey::{RecordView, Summary};
@@ -73,6 +74,21 @@ impl Message<Traced<Verify>> for Coordinator {
     }
 }
 
+/// Asks for what `doctor` reports of the coordination store.
+pub(crate) struct ExamineStore;
+
+impl Message<Traced<ExamineStore>> for Coordinator {
+    type Reply = Result<Checkup>;
+
+    async fn handle(
+        &mut self,
+        Traced(call, _): Traced<ExamineStore>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
+        self.with_service(&call, |service| Ok(service.examine())).await
+    }
+}
+
 impl Message<Changes> for Coordinator {
     type Reply = Result<Vec<String>>;
 
@@ -129,6 +145,10 @@ impl OtherLayers for Peers {
 
     fn close_item(&self, item: &Entity, may_edit: bool) -> Result<ItemState> {
         if may_edit { closing::close(&self.project, item) } else { closing::how_to_close(&self.project, item) }
+    }
+
+    fn is_project(&self, folder: &Path) -> bool {
+        self.project.is_project(folder)
     }
 
     fn named_agent(&self) -> Result<Option<Agent>> {

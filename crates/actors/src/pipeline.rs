@@ -16,7 +16,7 @@ use project_state_setup::{Init, Installation};
 
 use crate::bus::{self, Bus, Progress};
 use crate::call::{Call, Reply, Stage};
-use crate::coordinator::Coordinator;
+use crate::coordinator::{Coordinator, ExamineStore};
 use crate::journey::{GetSummary, JourneyActor};
 use crate::messages::{Ask, GateRequest, Reconcile, Reconciled, Verify};
 use crate::observer::{Observer, files};
@@ -152,7 +152,9 @@ impl Pipeline {
     /// Looks at everything that can be wrong.
     pub async fn doctor(&self) -> Reply<Diagnosis> {
         let examine = async |root: &Stage| {
-            let store = self.audit(root).await.map_or_else(|error| vec![error], |audit| audit.problems);
+            let mut store = self.audit(root).await.map_or_else(|error| vec![error], |audit| audit.problems);
+            // A store that cannot be found is among those problems already.
+            store.extend(self.coordinator.ask(root.with(ExamineStore)).await.unwrap_or_default().problems);
             let journey = self.journey.ask(root.with(Verify)).await.map_err(undelivered)?;
             let view = self.reader.ask(root.with(CurrentIfAny)).await.map_err(undelivered);
             self.setup().ask(Examine { view, store, journey }).await.map_err(undelivered)
@@ -220,7 +222,11 @@ impl Pipeline {
 
     /// Runs `work` as one traced command.
     pub(crate) async fn run<T>(&self, command: &'static str, work: impl AsyncFnOnce(&Stage) -> Result<T>) -> Reply<T> {
-        Call::run(&self.bus, command, work).await
+        let in_its_folder = async |root: &Stage| {
+            self.project.require_root()?;
+            work(root).await
+        };
+        Call::run(&self.bus, command, in_its_folder).await
     }
 
     pub(crate) async fn reconcile_in(&self, root: &Stage, job: Reconcile) -> Result<Reconciled> {

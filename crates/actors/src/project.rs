@@ -12,14 +12,16 @@ use project_state_storage::disk::Folder;
 use crate::ledger_files::LedgerFiles;
 use crate::settings::{self, Settings};
 
-/// What people put in a project's root, beside its ledgers.
-const MARKERS: [&str; 4] = [".git", settings::FILE, settings::OTHER_SPELLING, project_state_journey::FOLDER];
+/// What people put in a project's root, beside its ledgers and `.git`.
+const MARKERS: [&str; 3] = [settings::FILE, settings::OTHER_SPELLING, project_state_journey::FOLDER];
 /// What our commands leave in a root, even in a folder where they were run by mistake.
 const STORES: [&str; 2] = [RunStore::FOLDER, Location::FOLDER];
 
 /// A project's folder and its settings.
 pub struct Project {
     pub(crate) root: PathBuf,
+    /// The folder that the root was looked for from.
+    start: PathBuf,
     /// False for a working directory that nothing marks as a project.
     pub(crate) is_marked: bool,
     /// Whether the caller named the root.
@@ -53,10 +55,10 @@ impl Project {
             .map_err(|cause| not_found(format!("cannot use {} as the project root: {cause}", start.display())))?;
         let marked = start.ancestors().find(|folder| root.is_some() || is_root(folder, &catalog)).map(Path::to_owned);
         let is_named = root.is_some();
-        let (is_marked, root) = (marked.is_some(), marked.unwrap_or(start));
+        let (is_marked, root) = (marked.is_some(), marked.unwrap_or_else(|| start.clone()));
         let (settings, notices) = Settings::load(&root)?;
         let store = RunStore::new(&root, settings.keep_generations);
-        Ok((Self { store, catalog, settings, root, is_marked, is_named, chosen_store: None }, notices))
+        Ok((Self { store, catalog, settings, root, start, is_marked, is_named, chosen_store: None }, notices))
     }
 
     /// Uses this folder or database as the coordination store, whatever the environment says.
@@ -90,7 +92,24 @@ impl Project {
         let chosen = self.chosen_store();
         let not_text = || Error::new(Code::SettingInvalid, "the store's name is not UTF-8", "name another store");
         let chosen = chosen.as_ref().map(|chosen| chosen.to_str().ok_or_else(not_text)).transpose()?;
-        Location::of(&self.root, chosen.filter(|it| !it.trim().is_empty()), self.settings.project.clone())
+        let project = self.settings.project.clone();
+        let location = match (chosen.filter(|it| !it.trim().is_empty()), &self.settings.store) {
+            (None, Some(folder)) => Location::from_setting(&self.root, folder, project),
+            (chosen, _) => Location::of(&self.root, chosen, project),
+        };
+        location.map(|location| location.started_in(&self.start))
+    }
+
+    /// Fails if the project has been moved since it was opened, as it can be under a server.
+    pub(crate) fn require_root(&self) -> Result<()> {
+        let message = format!("the project is no longer at {}", self.root.display());
+        let gone = Error::new(Code::ProjectNotFound, message, "start this again in the project's new folder");
+        if self.root.is_dir() { Ok(()) } else { Err(gone) }
+    }
+
+    /// Whether `folder` has a ledger, settings or a journey.
+    pub(crate) fn is_project(&self, folder: &Path) -> bool {
+        has_project_files(folder, &self.catalog)
     }
 
     /// `path` from the root, if it is a full path inside the project; otherwise as it is.
@@ -116,6 +135,10 @@ fn is_root(folder: &Path, catalog: &Catalog) -> bool {
 
 /// Observations are no sign of a root, since any tool that runs in a subfolder can leave them there.
 fn is_marked_by_its_users(folder: &Path, catalog: &Catalog) -> bool {
+    folder.join(".git").exists() || has_project_files(folder, catalog)
+}
+
+fn has_project_files(folder: &Path, catalog: &Catalog) -> bool {
     let find_ledgers = || LedgerFiles::locate(folder, catalog).find();
     MARKERS.iter().any(|marker| folder.join(marker).exists()) || find_ledgers().is_ok_and(|it| !it.files.is_empty())
 }

@@ -24,6 +24,8 @@ pub(crate) struct Settings {
     pub(crate) slow_reconcile: Duration,
     pub(crate) keep_generations: usize,
     pub(crate) project: Option<ProjectName>,
+    /// The folder of the coordination store.
+    pub(crate) store: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -33,6 +35,7 @@ struct Written {
     slow_reconcile_s: Option<f64>,
     keep_generations: Option<usize>,
     project: Option<ProjectName>,
+    store: Option<String>,
     #[serde(flatten)]
     unknown: BTreeMap<String, IgnoredAny>,
 }
@@ -46,21 +49,28 @@ impl Settings {
             .flatten()
             .unwrap_or_default();
         let seconds = |seconds| Duration::try_from_secs_f64(seconds).ok();
+        let store = written.store.as_deref().map(str::trim).filter(|store| !store.is_empty());
+        let is_address = store.is_some_and(Location::is_database);
         let settings = Self {
+            store: store.filter(|_| !is_address).map(with_home),
             freshness_window: setting(path, "freshness_window_s", written.freshness_window_s.unwrap_or(60.0), seconds)?,
             slow_reconcile: setting(path, "slow_reconcile_s", written.slow_reconcile_s.unwrap_or(5.0), seconds)?,
             keep_generations: setting(path, "keep_generations", written.keep_generations.unwrap_or(20), Some)?,
             project: name_in("PROJECT_STATE_PROJECT")?.or(written.project),
         };
-        let unknown = |key: &String| {
-            let hint = match key.as_str() {
-                "store" => format!("; an address does not belong in a committed file, so set {}", Location::VARIABLE),
-                _ => String::new(),
-            };
-            Notice::new(Code::SettingUnknown, format!("{path}: `{key}` is not a setting and is ignored{hint}"))
-        };
-        Ok((settings, written.unknown.keys().map(unknown).collect()))
+        let ignored = |what: String| Notice::new(Code::SettingUnknown, format!("{path}: {what}"));
+        let unknown = written.unknown.keys().map(|key| format!("`{key}` is not a setting and is ignored"));
+        let address = is_address.then(|| {
+            format!("`store` is ignored; an address does not belong in a committed file, so set {}", Location::VARIABLE)
+        });
+        Ok((settings, unknown.chain(address).map(ignored).collect()))
     }
+}
+
+/// `path` with the home folder in place of a leading `~/`, since no shell has read it.
+fn with_home(path: &str) -> String {
+    let expanded = path.strip_prefix("~/").zip(env::home_dir()).map(|(rest, home)| home.join(rest));
+    expanded.map_or_else(|| path.into(), |path| path.to_string_lossy().into_owned())
 }
 
 /// Who is speaking, if the environment says so.

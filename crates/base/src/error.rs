@@ -147,6 +147,14 @@ pub enum Code {
     ItemInDoubt,
     /// A list that was replaced had other authors' decisions in it.
     DecisionsDropped,
+    /// The worktree has lost its repository, and with it the way to the store.
+    WorktreeBroken,
+    /// A store that this project used before has records that the one in use lacks.
+    StoreLeftBehind,
+    /// Another store of this project has live claims.
+    SecondStore,
+    /// A claim is dated after the present, so some clock is or was wrong.
+    ClaimFromTheFuture,
 }
 
 impl fmt::Display for Code {

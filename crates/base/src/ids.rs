@@ -128,7 +128,9 @@ uuid_id! {
 impl RunId {
     /// A new id. Later ids sort after earlier ones.
     pub fn generate() -> Self {
-        Self(Uuid::now_v7())
+        // `now_v7` panics under a clock that is before 1970.
+        let is_after_1970 = crate::Timestamp::now() > crate::Timestamp::EPOCH;
+        Self(if is_after_1970 { Uuid::now_v7() } else { Uuid::new_v4() })
     }
 }
 

@@ -1,5 +1,7 @@
 //! Users' text, made safe for a terminal or a page of Markdown.
 
+use pulldown_cmark::{Event, Parser};
+
 /// `text` with everything that could steer a terminal, or start a new line, written as an escape.
 pub fn printable(text: &str) -> String {
     let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -10,25 +12,48 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-/// `text` on one line, unable to open a heading, a code fence or a block of HTML.
+/// `text` on one line, unable to open a heading or a code fence, and with no live HTML or image.
 pub fn inline(text: &str) -> String {
-    let text = printable(text);
+    let text = without_markup(&printable(text));
     // A block can open after any run of list and quote markers.
     let start = text.len() - text.trim_start_matches(|c: char| c.is_ascii_digit() || " >-+*.)".contains(c)).len();
     let (markers, rest) = text.split_at(start);
     let is_heading = rest.starts_with('#') && !rest.trim_start_matches('#').starts_with(|c: char| c != ' ');
     let is_underline = |mark| text.trim_start_matches([' ', '>']).trim_end().chars().all(|c| c == mark);
-    let escaped = if is_heading || ["```", "~~~", "<"].iter().any(|opener| rest.starts_with(opener)) {
+    if is_heading || rest.starts_with("~~~") {
         format!("{markers}\\{rest}")
     } else if is_underline('-') || is_underline('=') {
         text.replacen('-', "\\-", 1).replacen('=', "\\=", 1)
     } else {
         text.clone()
-    };
-    let is_heading_tag = |after: &str| matches!(after.as_bytes(), [b'h' | b'H', b'1'..=b'6', ..]);
-    let mut pieces = escaped.split('<');
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |text, after| text + if is_heading_tag(after) { "&lt;" } else { "<" } + after)
+    }
+}
+
+/// One line with its HTML and images escaped, except in code spans. A backtick that opens no span on this
+/// line is escaped too, or it could pair with one on the next and so expose what a span there holds.
+pub fn without_markup(line: &str) -> String {
+    let mut spans = Vec::new();
+    if line.contains('`') {
+        // After a letter, the line is a paragraph whatever it starts with.
+        let paragraph = format!("x {line}");
+        let code = Parser::new(&paragraph).into_offset_iter().filter(|(event, _)| matches!(event, Event::Code(_)));
+        spans.extend(code.map(|(_, span)| span.start - 2..span.end - 2));
+    }
+    let mut spans = spans.into_iter().peekable();
+    let (mut escaped, mut follows_backslash) = (String::with_capacity(line.len()), false);
+    for (at, character) in line.char_indices() {
+        spans.next_if(|span| span.end <= at);
+        let opens_tag = || line[at + 1..].starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c));
+        match character {
+            _ if spans.peek().is_some_and(|span| span.contains(&at)) => escaped.push(character),
+            '<' if opens_tag() => escaped.push_str("&lt;"),
+            '[' if line[..at].ends_with('!') => escaped.push_str("\\["),
+            '`' if !follows_backslash => escaped.push_str("\\`"),
+            _ => escaped.push(character),
+        }
+        follows_backslash = character == '\\' && !follows_backslash;
+    }
+    escaped
 }
 
 /// `text` with the password of any URL in it hidden.
@@ -82,19 +107,60 @@ mod tests {
     }
 
     #[test]
-    fn only_what_could_open_a_block_is_escaped() {
+    fn only_what_could_open_a_block_a_tag_or_an_image_is_escaped() {
         for (text, expected) in [
             ("## Decisions", "\\## Decisions"),
             ("> 1. # Decisions", "> 1. \\# Decisions"),
             ("ok\n## Decisions\u{1b}[2J", "ok\\n## Decisions\\u{1b}[2J"),
             ("===", "\\==="),
             ("> ---", "> \\---"),
-            ("```", "\\```"),
-            ("see <H2>Decisions</H2>", "see &lt;H2>Decisions</H2>"),
-            ("#12 uses C# and Vec<T>", "#12 uses C# and Vec<T>"),
+            ("```", r"\`\`\`"),
+            ("see <H2>Decisions</H2>", "see &lt;H2>Decisions&lt;/H2>"),
+            ("#12 uses C# and `Vec<T>` if a < b", "#12 uses C# and `Vec<T>` if a < b"),
+            ("![map](x.png)", r"!\[map](x.png)"),
             ("- --force is fine", "- --force is fine"),
         ] {
             assert_eq!(inline(text), expected);
+        }
+    }
+
+    #[test]
+    fn no_lines_render_as_html_an_image_a_heading_or_a_fence() {
+        use pulldown_cmark::{CodeBlockKind, Tag};
+        let pieces = [
+            "`",
+            "``",
+            "```",
+            "\\",
+            "<img src=x>",
+            "<a b=\"",
+            "\">",
+            "<!--",
+            "!",
+            "[i]",
+            "(x",
+            ")",
+            " ",
+            "#",
+            "- ",
+            "~~~",
+            "é",
+        ];
+        for seed in 0..20_000 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let mut line = || inline(&String::from_iter((0..rng.u8(1..8)).map(|_| pieces[rng.usize(..pieces.len())])));
+            let text = [line(), line()].join("\n");
+            let is_live = |event: &Event<'_>| {
+                matches!(
+                    event,
+                    Event::Html(_)
+                        | Event::InlineHtml(_)
+                        | Event::Start(
+                            Tag::Image { .. } | Tag::Heading { .. } | Tag::CodeBlock(CodeBlockKind::Fenced(_))
+                        )
+                )
+            };
+            assert_eq!(Parser::new(&text).find(is_live), None, "seed {seed}: {text}");
         }
     }
 }

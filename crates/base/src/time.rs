@@ -24,7 +24,8 @@ impl Timestamp {
 
     /// The system clock's time to the millisecond.
     pub fn precise_now() -> Self {
-        Self::to_the_millisecond(jiff::Timestamp::now())
+        // `jiff::Timestamp::now` panics past the year 9999.
+        Self::to_the_millisecond(std::time::SystemTime::now().try_into().unwrap_or(jiff::Timestamp::MAX))
     }
 
     /// This instant without its fraction of a second.

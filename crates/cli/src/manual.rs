@@ -1,10 +1,11 @@
 //! Completions and manual pages, both made from the definition of the command line.
 
-use std::fs;
 use std::path::Path;
+use std::{fs, io};
 
 use clap::CommandFactory;
 use project_state_base::{Error, Result};
+use project_state_storage::disk::write_output;
 
 use crate::args::Cli;
 use crate::console::{Console, Exit, not_a_link, unwritable};
@@ -23,11 +24,19 @@ pub(crate) fn pages(out: Option<&Path>, console: Console) -> Result<Exit> {
     if let Some(folder) = out {
         not_a_link(folder)
             .and_then(|()| fs::create_dir_all(folder))
-            .and_then(|()| clap_mangen::generate_to(commands, folder))
+            .and_then(|()| write_pages(&commands, folder))
             .map_err(unwritable(folder))?;
         return Ok(Exit::Success);
     }
     let mut page = Vec::new();
     clap_mangen::Man::new(commands).render(&mut page).map_err(Error::internal)?;
     console.print(String::from_utf8_lossy(&page).into()).map(|_| Exit::Success)
+}
+
+/// A page for `command` and for each command under it.
+fn write_pages(command: &clap::Command, folder: &Path) -> io::Result<()> {
+    let (manual, mut page) = (clap_mangen::Man::new(command.clone()), Vec::new());
+    manual.render(&mut page)?;
+    write_output(&folder.join(manual.get_filename()), &page)?;
+    command.get_subcommands().filter(|it| !it.is_hide_set()).try_for_each(|it| write_pages(it, folder))
 }

@@ -1,6 +1,5 @@
 //! `graph` and `report`.
 
-use std::fs;
 use std::path::Path;
 
 use project_state_actors::Pipeline;
@@ -8,6 +7,7 @@ use project_state_base::text::printable;
 use project_state_base::{Code, Error, Result};
 use project_state_coordination::{self as coordination, BriefOptions};
 use project_state_journey as journey;
+use project_state_storage::disk::write_output;
 
 use crate::args::{Diagram, GraphArgs};
 use crate::console::{Console, Exit, not_a_link, unwritable};
@@ -40,7 +40,7 @@ pub(crate) async fn report(pipeline: &Pipeline, console: Console, out: &Path) ->
     if out == Path::new("-") {
         console.print(page)?;
     } else {
-        not_a_link(out).and_then(|()| fs::write(out, page)).map_err(unwritable(out))?;
+        not_a_link(out).and_then(|()| write_output(out, page.as_bytes())).map_err(unwritable(out))?;
         console.print(printable(&out.to_string_lossy()))?;
     }
     Ok(Exit::Success)

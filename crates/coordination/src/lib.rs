@@ -19,7 +19,7 @@ pub use git::{RepoFinding, RepoState, changed_files};
 pub use service::{
     ActiveWork, AttemptView, BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimAction, ClaimChange,
     ClaimList, ClaimRequest, ClaimView, Claimed, CoordinationService, DecisionChange, DoneButOpen, EndedClaim,
-    FinishedWork, Forked, Freshness, Hit, HitSource, Imported, ItemState, OtherLayers, Overlap, Overview,
+    FinishedWork, Forked, Freshness, Hit, HitSource, Imported, ItemState, OtherLayers, OtherStore, Overlap, Overview,
     ProjectionBrief, RecallRequest, Recalled, Request, Response, Standup, TakeWork, Target, TaskList, TaskView, Terms,
     WorktreeState,
 };

@@ -54,6 +54,25 @@ pub(crate) enum Coordination {
     /// Add what `export` printed to this project's store
     #[command(after_help = "Example: project-state import coordination.jsonl")]
     Import(WithJson<ImportArgs>),
+    /// Adopt or ignore a store that was left behind
+    #[command(after_help = "Example: project-state store adopt .git/project-state/root")]
+    Store(Group<StoreCommand>),
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum StoreCommand {
+    /// Move another store's checkpoints, tasks and claims into this project's
+    #[command(after_help = "Example: project-state store adopt .git/project-state/root")]
+    Adopt {
+        /// The store, as the warning names it
+        folder: PathBuf,
+    },
+    /// Stop warning this project of a store that is another's
+    #[command(after_help = "Example: project-state store ignore .git/project-state/root")]
+    Ignore {
+        /// The store, as the warning names it
+        folder: PathBuf,
+    },
 }
 
 /// How to show the reply.
@@ -193,6 +212,10 @@ impl Coordination {
             Self::Compare(WithJson { args: CompareArgs { a, b }, json }) => {
                 (Request::Compare { a, b }, json, Style::Whole)
             }
+            Self::Store(Group { command, json }) => match command {
+                StoreCommand::Adopt { folder } => (Request::AdoptStore(folder), json, Style::Whole),
+                StoreCommand::Ignore { folder } => (Request::IgnoreStore(folder), json, Style::Whole),
+            },
             Self::Export => (Request::Export, true, Style::Whole),
             Self::Import(WithJson { args, json }) => {
                 let (name, bytes) = input::read_export(&args.file)?;

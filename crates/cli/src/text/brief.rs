@@ -5,7 +5,7 @@ use project_state_coordination::model::ClaimStatus;
 use project_state_coordination::{Brief, ClaimView, Divergence, DoneButOpen, Freshness, ProjectionBrief, RepoState};
 
 use super::checkpoint::{self, SUMMARY, TASKS, claim, headline, live_task, part, task};
-use super::markdown::{Section, bullet, inline};
+use super::markdown::{FENCE, Section, bullet, inline};
 use super::work_order::last_words;
 use super::{Style, blocks, compact};
 
@@ -47,12 +47,15 @@ pub(super) fn brief(brief: &Brief, style: Style) -> String {
     let mut sections = vec![Section::new(YOUR_WORK, brief.your_work.iter().map(|it| own_claim(it, now)))];
     sections.extend(brief.freshness.as_ref().map(|since| new_checkpoints(since, now)));
     sections.extend(checkpoint::sections(brief.commit.as_ref(), tasks, style));
-    let summary =
-        sections.iter_mut().find(|section| section.title == SUMMARY).and_then(|section| section.items.first_mut());
-    if let Some((first_line, author)) =
-        summary.zip(brief.summary_author.as_ref().filter(|it| Some(*it) != brief.speaker.as_ref()))
-    {
-        *first_line = format!("{}: {first_line}", inline(&format!("By {author}")));
+    let summary = sections.iter_mut().find(|section| section.title == SUMMARY);
+    let author = brief.summary_author.as_ref().filter(|it| Some(*it) != brief.speaker.as_ref());
+    if let Some((summary, author)) = summary.zip(author) {
+        let byline = inline(&format!("By {author}:"));
+        match summary.items.first_mut() {
+            Some(first_line) if first_line == FENCE => summary.items.insert(0, byline),
+            Some(first_line) => *first_line = format!("{byline} {first_line}"),
+            None => {}
+        }
     }
     sections.extend([
         Section::list("Active branches", brief.active_branches.iter().map(|head| headline(head, now)))

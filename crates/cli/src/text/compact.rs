@@ -4,7 +4,7 @@
 use super::blocks;
 use super::brief::{BLOCKING, BUILDABLE, CLAIMS, DIVERGENCE, REPO, WARNINGS, YOUR_WORK};
 use super::checkpoint::{OBJECTIVE, TASKS};
-use super::markdown::{Section, clipped};
+use super::markdown::{Section, bullet, clipped_line};
 
 const OPENING: usize = 2000;
 const WHOLE: usize = 9900;
@@ -20,7 +20,7 @@ pub(super) fn fit(header: &[String], mut sections: Vec<Section>) -> String {
     if as_it_is.len() <= OPENING {
         return as_it_is;
     }
-    let header: Vec<String> = header.iter().map(|line| clipped(line, OPENING_LINE)).collect();
+    let header: Vec<String> = header.iter().map(|line| clipped_line(line, OPENING_LINE)).collect();
     let opening = blocks([header.join("\n"), at_a_glance(&sections)]);
 
     // Each gets an equal share of the room; what a small section leaves goes to the larger ones.
@@ -41,7 +41,8 @@ fn at_a_glance(sections: &[Section]) -> String {
     let line = |section: &Section| {
         let first = section.items.first().and_then(|item| item.lines().next()).unwrap_or_default();
         let count = if section.total > 1 { format!(" (first of {})", section.total) } else { String::new() };
-        clipped(&format!("- {}{count}: {}", section.title, first.trim_start_matches(['-', '#', ' '])), OPENING_LINE)
+        let line = bullet(&format!("{}{count}: {}", section.title, first.trim_start_matches(['-', '#', ' '])));
+        clipped_line(&line, OPENING_LINE)
     };
     let essentials = ESSENTIALS.iter().filter_map(|title| sections.iter().find(|section| section.title == *title));
     Section::new("At a glance", essentials.map(line)).render()
@@ -57,7 +58,7 @@ fn shrink(section: &mut Section, room: usize) {
     // Short enough that at least the first item fits.
     let longest = (left / lines_in_first).saturating_sub(1).min(LONGEST_LINE);
     for item in items {
-        let item = item.lines().map(|line| clipped(line, longest)).collect::<Vec<_>>().join("\n");
+        let item = item.lines().map(|line| clipped_line(line, longest)).collect::<Vec<_>>().join("\n");
         let Some(still_left) = left.checked_sub(item.len() + 1) else { break };
         left = still_left;
         section.items.push(item);

@@ -50,6 +50,10 @@ pub(crate) fn coordination(response: &Response, style: Style) -> String {
         Response::Recalled(it) => standup::recalled(it, now),
         Response::Claim(it) => bullet(&claim(it, now)),
         Response::Claims(it) => list(it.claims.iter().map(|each| claim(each, now)), "No claims."),
+        Response::OtherStore(it) => inline(&match it.adopted_events {
+            Some(events) => format!("Adopted {events} event(s) from {}.", it.folder),
+            None => format!("{} is ignored from now on.", it.folder),
+        }),
         Response::Export(lines) => lines.clone(),
         Response::Imported(it) => format!("Imported {} new events of {}.", it.imported, it.total),
     }
@@ -74,7 +78,7 @@ fn branches(BranchList { branches }: &BranchList) -> String {
     let rows = branches.iter().map(|branch| {
         let (head, message) = branch.head.as_ref().map_or(("-", ""), |head| (head.id.short(), &head.message));
         let base = branch.base_commit_id.as_ref().map_or("-", |base| base.short());
-        [&branch.name, branch.disposition.as_str(), base, head, message].map(String::from)
+        [&inline(&branch.name), branch.disposition.as_str(), base, head, &inline(message)].map(String::from)
     });
     table(["BRANCH", "DISPOSITION", "BASE", "HEAD", "MESSAGE"], rows, "No branches.")
 }

@@ -1,8 +1,11 @@
 //! Sections of Markdown in which users' text stays text.
 
 use project_state_base::Timestamp;
-use project_state_base::text::printable;
 pub(super) use project_state_base::text::{clipped, inline};
+use project_state_base::text::{printable, without_markup};
+
+/// Opens and closes a code block. The lines between are indented, so that none of them can close it.
+pub(super) const FENCE: &str = "```";
 
 /// A heading and what is under it. One with nothing to say is left out.
 pub(super) struct Section {
@@ -25,8 +28,20 @@ impl Section {
         Self::new(title, items.into_iter().map(|item| bullet(item.as_ref())))
     }
 
+    /// The code blocks of `text` stay code, so that nothing in them needs escaping.
     pub(super) fn paragraph(title: &'static str, text: &str) -> Self {
-        Self::new(title, text.trim().lines().map(inline))
+        let mut is_in_code = false;
+        let line = |line: &str| {
+            let language = line.trim().strip_prefix(FENCE).filter(|rest| rest.chars().all(char::is_alphanumeric));
+            let is_fence = language.is_some_and(|language| !is_in_code || language.is_empty());
+            is_in_code ^= is_fence;
+            match () {
+                _ if is_fence => FENCE.into(),
+                _ if is_in_code => verbatim(line),
+                _ => inline(line),
+            }
+        };
+        Self::new(title, text.trim().lines().map(line))
     }
 
     /// Says that there are `total` items, and that `whole` shows them.
@@ -44,14 +59,22 @@ impl Section {
             return String::new();
         }
         let more = self.total.saturating_sub(self.items.len());
-        let more = (more > 0).then(|| format!("- … and {more} more: `project-state {}`", inline(&self.whole)));
-        let lines: Vec<&str> = self.items.iter().chain(&more).map(String::as_str).collect();
+        let more = (more > 0).then(|| bullet(&format!("… and {more} more: `project-state {}`", self.whole)));
+        let closing_fence = (self.items.iter().filter(|item| *item == FENCE).count() % 2 == 1).then(|| FENCE.into());
+        let lines: Vec<&str> = self.items.iter().chain(&closing_fence).chain(&more).map(String::as_str).collect();
         format!("## {}\n{}", self.title, lines.join("\n"))
     }
 }
 
 pub(super) fn bullet(text: &str) -> String {
     format!("- {}", inline(text))
+}
+
+/// Like `clipped`, for a line that is escaped already. A code span is kept whole or not at all.
+pub(super) fn clipped_line(line: &str, longest: usize) -> String {
+    let cut = clipped(line, longest);
+    let open_span = cut.bytes().zip(without_markup(&cut).bytes()).position(|(plain, escaped)| plain != escaped);
+    open_span.filter(|_| cut != line).map_or(cut, |start| format!("{}…", &line[..start]))
 }
 
 /// An indented code block, in which nothing has any meaning.
@@ -72,6 +95,15 @@ pub(super) fn age(then: Timestamp, now: Timestamp) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn code_stays_as_it_was_written_and_no_cut_lets_it_out() {
+        let mut section = Section::paragraph("Details", "<b>\n```rust\nVec<T>\n## x\n```");
+        assert_eq!(section.render(), "## Details\n&lt;b>\n```\n    Vec<T>\n    ## x\n```");
+        section.items.truncate(3);
+        assert!(section.render().contains("Vec<T>\n```\n- … and 2 more"));
+        assert_eq!(clipped_line(&format!("see `<img src=x> {}`", "y".repeat(99)), 60), "see …");
+    }
 
     #[test]
     fn ages_grow_coarser_and_end_in_a_date() {

@@ -10,7 +10,7 @@ use project_state_projector::work::{Related, WorkItem};
 
 use super::blocks;
 use super::checkpoint::{claim, part, task};
-use super::markdown::{Section, bullet, inline};
+use super::markdown::{Section, bullet, clipped_line, inline};
 
 /// Leaves room, under 8,000, for another tokenizer's count.
 const MOST_TOKENS: usize = 7500;
@@ -75,8 +75,7 @@ fn item_sections(item: &WorkItem, title: Option<&str>) -> Vec<Section> {
         let command = resolve(parent.uri.as_str());
         let goal = goal.as_deref().filter(|goal| Some(*goal) != parent.title.as_deref()).unwrap_or_default();
         let text = format!("{}\n{goal}", related(parent));
-        let lines =
-            text.trim_end().lines().map(inline).chain([format!("In full: `project-state {}`", inline(&command))]);
+        let lines = text.trim_end().lines().map(inline).chain([inline(&format!("In full: `project-state {command}`"))]);
         Section::new("Part of", lines).shown_by(&command)
     }));
     sections.extend([
@@ -140,7 +139,7 @@ fn shorten_the_longest(sections: &mut [Section]) -> bool {
         .count();
     if fitting == 0 {
         let first = &mut section.items[0];
-        *first = first[..first.floor_char_boundary(room.saturating_sub("…".len() + 1))].to_owned() + "…";
+        *first = clipped_line(first, room.saturating_sub(1));
         // The rest of the item counts as one more.
         section.total = section.total.max(2);
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Board, invalid};
 use crate::model::{BranchName, Disposition, Event, Headline, Task};
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Branch {
     /// The checkpoint that it was forked from.
     pub(crate) base: Option<Headline>,

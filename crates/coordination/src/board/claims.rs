@@ -13,7 +13,7 @@ use crate::model::{
     GitHead, Id, Intent, Task, TaskId, TaskStatus, Ttl,
 };
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Claims {
     /// Those that have not ended, expired or not; oldest first.
     pub(crate) open: Vec<Claim>,
@@ -195,7 +195,7 @@ impl Board {
             events.extend(self.tasks.mark(&task.id, TaskStatus::Done)?);
         }
         events.extend((!to_archive.is_empty()).then_some(Event::FinishesArchived { uris: to_archive }));
-        let key = Attempt::key(claim.subjects().first().map_or(&claim.id, String::as_str));
+        let key = Attempt::key_of(&claim);
         events
             .push(Event::AttemptRecorded { id: key, attempt: Box::new(Attempt { claim, ended_at, evidence, finish }) });
         Ok(events)

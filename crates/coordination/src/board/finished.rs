@@ -13,7 +13,7 @@ use crate::model::{Agent, Claim, ClaimedEntity, Finish, Id};
 const MOST_KEPT: usize = 128;
 
 /// One entity's last claim, which ended `done`.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Finished {
     pub(crate) claim: Id,
     pub(crate) agent: Agent,
@@ -63,7 +63,7 @@ impl Finished {
     }
 }
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Finishes {
     pub(super) by_uri: BTreeMap<Uri, Finished>,
     /// Whether the journal has finishes that are no longer here.

@@ -3,6 +3,7 @@
 //! The board holds only what decisions need: each branch's head, the tasks, and the claims that
 //! have not ended. Its size does not grow with the number of checkpoints.
 
+mod adoption;
 mod branches;
 mod checkpoints;
 mod choosing;
@@ -17,6 +18,7 @@ use project_state_base::{Code, Error, Result, Timestamp};
 use project_state_storage::journal::Aggregate;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::adoption::Adoption;
 pub(crate) use self::branches::Branch;
 pub(crate) use self::checkpoints::NewCheckpoint;
 pub(crate) use self::choosing::Chooser;
@@ -26,7 +28,7 @@ pub(crate) use self::tasks::Tasks;
 use crate::TaskDraft;
 use crate::model::{BranchName, ClaimUpdate, Disposition, Event, Headline, Id, Note, TaskId, TaskStatus};
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Board {
     pub(crate) branches: BTreeMap<BranchName, Branch>,
     pub(crate) tasks: Tasks,
@@ -48,6 +50,7 @@ pub(crate) enum Command {
     Claim(Box<NewClaim>),
     Renew { id: Id, expires_at: Timestamp, update: ClaimUpdate },
     EndClaim(Box<Ending>),
+    Adopt(Box<Adoption>),
 }
 
 impl Aggregate for Board {
@@ -69,6 +72,7 @@ impl Aggregate for Board {
             Command::Claim(new) => self.claim(new),
             Command::Renew { id, expires_at, update } => self.renew(id, *expires_at, update),
             Command::EndClaim(ending) => self.end_claim(ending),
+            Command::Adopt(adoption) => self.adopt(adoption),
         }
     }
 

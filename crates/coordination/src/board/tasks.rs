@@ -13,14 +13,14 @@ use crate::{TaskDraft, matching};
 
 const LAST_DONE_KEPT: usize = 5;
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tasks {
     entries: BTreeMap<TaskId, Entry>,
     /// Those that were done last, oldest first.
     last_done: Vec<TaskId>,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Entry {
     task: Task,
     /// Its place in the order of adding.
@@ -192,7 +192,7 @@ impl Tasks {
     }
 
     /// The next of `t-1`, `t-2`, … after `last_number` that is not in use.
-    fn free_id(&self, last_number: &mut usize, reserved: &HashSet<TaskId>) -> TaskId {
+    pub(super) fn free_id(&self, last_number: &mut usize, reserved: &HashSet<TaskId>) -> TaskId {
         loop {
             *last_number += 1;
             let id = TaskId::numbered(*last_number);

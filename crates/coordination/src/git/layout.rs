@@ -20,22 +20,54 @@ impl Repository {
 
     /// The innermost first.
     pub(crate) fn all_around(root: &Path) -> impl Iterator<Item = Self> {
-        root.ancestors().filter_map(move |top| {
-            let dot_git = top.join(".git");
-            let git_dir = match first_line(&dot_git) {
-                Some(pointer) => top.join(pointer.strip_prefix("gitdir:")?.trim()),
-                None => dot_git,
-            };
-            git_dir.join("HEAD").symlink_metadata().ok()?;
-            let common_dir = git_dir.join(first_line(&git_dir.join("commondir")).unwrap_or_default());
-            Some(Self { common_dir: common_dir.canonicalize().ok()?, project: root.strip_prefix(top).ok()?.to_owned() })
-        })
+        root.ancestors().filter_map(|top| Self::at(top, root))
+    }
+
+    fn at(top: &Path, root: &Path) -> Option<Self> {
+        let git_dir = pointer_in(top).unwrap_or_else(|| top.join(".git"));
+        is_git_dir(&git_dir).then_some(())?;
+        let common_dir = git_dir.join(first_line(&git_dir.join("commondir")).unwrap_or_default());
+        Some(Self { common_dir: common_dir.canonicalize().ok()?, project: root.strip_prefix(top).ok()?.to_owned() })
+    }
+
+    /// The top of the worktree around `root`, if its `.git` file points to no repository.
+    pub(crate) fn broken_worktree(root: &Path) -> Option<&Path> {
+        let mut below_any_repository = root.ancestors().take_while(|top| Self::at(top, root).is_none());
+        below_any_repository.find(|top| pointer_in(top).is_some())
+    }
+
+    /// For a submodule, the common directory of the outermost repository and the submodule's path in it.
+    /// Git gives each worktree its own copy of a submodule, and these are the same for all of them.
+    pub(crate) fn as_submodule(&self) -> Option<(&Path, PathBuf)> {
+        let outer = self.common_dir.ancestors().skip(1).filter(|folder| is_git_dir(folder)).last()?;
+        let path = self.common_dir.strip_prefix(outer).ok()?;
+        let path = PathBuf::from_iter(path.iter().skip(if path.starts_with("worktrees") { 2 } else { 0 }));
+        path.starts_with("modules").then_some((outer, path))
+    }
+
+    /// The same project in the main worktree and in each linked one.
+    pub(crate) fn checkouts(&self) -> impl Iterator<Item = PathBuf> {
+        let worktrees = self.common_dir.join("worktrees");
+        let linked = disk::list(&worktrees).unwrap_or_default().into_iter().filter_map(move |name| {
+            let git_dir = worktrees.join(name);
+            Some(git_dir.join(first_line(&git_dir.join("gitdir"))?).parent()?.join(&self.project))
+        });
+        self.main_checkout().into_iter().chain(linked)
     }
 
     /// The same project in the main worktree, unless the repository is bare.
     pub(crate) fn main_checkout(&self) -> Option<PathBuf> {
         self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git")).map(|top| top.join(&self.project))
     }
+}
+
+fn is_git_dir(folder: &Path) -> bool {
+    folder.join("HEAD").symlink_metadata().is_ok()
+}
+
+/// Where `.git` leads, if it is a file as in a linked worktree or a submodule.
+fn pointer_in(top: &Path) -> Option<PathBuf> {
+    Some(top.join(first_line(&top.join(".git"))?.strip_prefix("gitdir:")?.trim()))
 }
 
 fn first_line(path: &Path) -> Option<String> {

@@ -55,6 +55,12 @@ impl<'a> Git<'a> {
         Ok(RepoState::judge(tree, recorded.zip(distance.transpose()?)))
     }
 
+    /// The folders that HEAD has, from the top of the worktree.
+    pub(crate) fn committed_folders(&self) -> Vec<String> {
+        let listed = self.ask(&["ls-tree", "-r", "-d", "-z", "--name-only", "--full-tree", "HEAD"]);
+        listed.ok().flatten().unwrap_or_default().split_terminator('\0').map(String::from).collect()
+    }
+
     fn distance(&self, recorded: Option<&str>, now: Option<&str>) -> Result<Distance> {
         let count = |range: &str| Ok(self.ask(&["rev-list", "--count", range, "--"])?.and_then(|n| n.parse().ok()));
         let (ahead, behind): (Option<u64>, Option<u64>) = match (recorded, now) {

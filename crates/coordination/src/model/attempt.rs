@@ -61,4 +61,9 @@ impl Attempt {
     pub(crate) fn key(name: &str) -> String {
         Digest::of(format!("work {name}")).to_string()
     }
+
+    /// The id that the attempt under `claim` is stored under.
+    pub(crate) fn key_of(claim: &Claim) -> String {
+        Self::key(claim.subjects().first().map_or(&claim.id, String::as_str))
+    }
 }

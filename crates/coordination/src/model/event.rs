@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::attempt::{Attempt, ClaimUpdate};
 use super::checkpoint::{Artifact, Checkpoint, Disposition, Headline, Note};
 use super::saved::{ListChange, SavedCheckpoint};
-use super::values::{BranchName, Id};
+use super::values::{BranchName, Id, TaskId};
 use super::work::{Claim, ClaimStatus, Finish, Task};
 
 /// Each entity's status, with its modifier in brackets.
@@ -54,6 +54,8 @@ pub enum Event {
     AttemptRecorded { id: String, attempt: Box<Attempt> },
     /// These finished entities are closed in their ledger, so only their attempts now say that they are done.
     FinishesArchived { uris: Vec<Uri> },
+    /// The `events` of the store whose first hash is `id` were appended before this, with these tasks renamed.
+    StoreAdopted { id: String, events: usize, renamed_tasks: BTreeMap<TaskId, TaskId> },
 }
 
 impl Event {
@@ -119,7 +121,8 @@ impl journal::Event for Event {
             | Self::StatusesChanged { .. }
             | Self::ClaimUpdated { .. }
             | Self::AttemptRecorded { .. }
-            | Self::FinishesArchived { .. } => 2,
+            | Self::FinishesArchived { .. }
+            | Self::StoreAdopted { .. } => 2,
             _ => 1,
         }
     }

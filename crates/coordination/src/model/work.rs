@@ -140,7 +140,14 @@ impl ClaimProgress {
 
 impl Claim {
     pub(crate) fn is_live(&self, now: Timestamp) -> bool {
-        self.status == ClaimStatus::Active && now < self.expires_at
+        self.status == ClaimStatus::Active && now < self.expires_at && !self.is_from_the_future(now)
+    }
+
+    /// Whether it was made or last renewed under a clock that was ahead, so that its expiry means nothing.
+    pub(crate) fn is_from_the_future(&self, now: Timestamp) -> bool {
+        /// A clock that is set back by less than this frees nobody's work.
+        const TOLERATED_SECONDS: i64 = 3600;
+        self.progress.last_activity_at.unwrap_or(self.claimed_at).seconds_since(now) > TOLERATED_SECONDS
     }
 
     /// The URI of its entity and the id of its task.

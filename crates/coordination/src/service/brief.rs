@@ -112,7 +112,7 @@ pub struct Freshness {
 
 impl Session<'_> {
     pub(super) fn brief(&self, options: &BriefOptions, agent: Option<&Agent>) -> Result<Brief> {
-        let board = self.store.board()?;
+        let board = self.board_with_warnings()?;
         let content = board.main_head().map(|head| self.store.content(&head.id)).transpose()?;
         let summary_author = content.as_ref().and_then(|it| it.entries(ListName::Summary).first()?.author.clone());
         let commit = content.map(|content| content.checkpoint);

@@ -27,7 +27,7 @@ struct Choice<'v> {
 
 impl Session<'_> {
     pub(super) fn take_work(&self, request: &TakeWork) -> Result<Claimed> {
-        let before = self.store.board()?;
+        let before = self.board_with_warnings()?;
         let agent = self.speaker(request.agent.as_ref(), &before)?.ok_or_else(|| {
             Error::new(
                 Code::AgentUnknown,
@@ -53,6 +53,7 @@ impl Session<'_> {
             self.new_claim(request, &agent, choice, board).map(|new| Command::Claim(new.into()))
         })?;
         let Some(Event::ClaimMade(claim)) = events.pop() else { return Err(Error::internal("no claim was made")) };
+        self.service.location.note_claim();
 
         let is_next = matches!(request.target, Target::Next { .. });
         if is_next && !held.is_empty() {
@@ -175,6 +176,7 @@ impl Session<'_> {
 
     fn new_claim(&self, request: &TakeWork, agent: &Agent, choice: Choice<'_>, board: &Board) -> Result<NewClaim> {
         let entity = choice.entity.map(|(view, node)| ClaimedEntity::of(view, node));
+        entity.iter().try_for_each(|entity| self.require_unheld_elsewhere(entity))?;
         let item = choice.entity.map(|(view, node)| WorkItem::of(view, node)).transpose()?;
         let mut progress = ClaimProgress {
             machine: self.machine(),

@@ -4,6 +4,7 @@ mod brief;
 mod checkpoints;
 mod claiming;
 mod ending;
+mod hazards;
 mod loose_ends;
 mod overview;
 mod projection_brief;
@@ -17,7 +18,7 @@ mod worktrees;
 use std::cell::OnceCell;
 use std::path::Path;
 
-use project_state_base::{Code, Error, Input, Result, Timestamp, TraceId};
+use project_state_base::{Checkup, Code, Error, Input, Result, Timestamp, TraceId};
 use project_state_journey::{RecordView, Summary, sensitive_kind};
 use project_state_projector::View;
 use project_state_projector::model::Entity;
@@ -26,6 +27,7 @@ use project_state_projector::work::WorkFilter;
 pub use self::brief::{Brief, BriefOptions, Freshness};
 pub use self::checkpoints::{BranchList, CheckpointList, CheckpointView, Forked};
 pub use self::ending::EndedClaim;
+pub use self::hazards::OtherStore;
 pub use self::loose_ends::DoneButOpen;
 pub use self::overview::Overview;
 pub use self::projection_brief::ProjectionBrief;
@@ -41,7 +43,7 @@ use crate::board::{Board, Checkout, Command};
 use crate::draft::ListEdits;
 use crate::git::Git;
 use crate::model::{Agent, Event, GitHead};
-use crate::store::{CoordinationStore, Location};
+use crate::store::{CoordinationStore, LeftBehind, Location};
 
 /// The other layers, which are asked only when a request needs them.
 pub trait OtherLayers {
@@ -57,6 +59,11 @@ pub trait OtherLayers {
     /// Closes an open `item` where it is declared, if it `may_edit` and the format has an edit for that.
     fn close_item(&self, item: &Entity, _may_edit: bool) -> Result<ItemState> {
         Ok(ItemState::NextStep(format!("mark it as finished in {}", item.source_ledger)))
+    }
+
+    /// Whether users have marked `folder` as a project's root, by other means than `.git`.
+    fn is_project(&self, folder: &Path) -> bool {
+        folder.is_dir()
     }
 
     /// The agent that the environment names.
@@ -104,7 +111,7 @@ impl CoordinationService<'_> {
             self.run_check(change)?;
         }
         let brief = matches!(request, Request::State(_) | Request::StateFor(..)).then(|| request.clone());
-        match (self.with_store(|session| session.serve(request)), brief) {
+        match (self.with_store(|session| session.serve_with_warnings(request)), brief) {
             // What this checkout knows by itself is still worth having.
             (Err(outage), Some(brief)) if outage.code == Code::StoreUnreachable => {
                 self.surroundings.warn(outage.code, outage.to_string());
@@ -119,6 +126,16 @@ impl CoordinationService<'_> {
         self.with_store(|session| session.store.verify())
     }
 
+    /// What `doctor` reports beyond the hash chain.
+    pub fn examine(&self) -> Checkup {
+        let found = self.with_store(|session| {
+            let left_behind = session.left_behind.iter().map(LeftBehind::warning);
+            Ok(Vec::from_iter(left_behind.chain(session.hazards(&session.store.board()?))))
+        });
+        // A store that cannot be read fails `verify` too.
+        Checkup::of_problems(found.unwrap_or_default().into_iter().chain(self.location.try_writing().err()))
+    }
+
     fn with_store<T>(&self, work: impl FnOnce(Session<'_>) -> Result<T>) -> Result<T> {
         let warn = |error: Error| self.surroundings.warn(error.code, error.in_full());
         self.location.surprise().into_iter().for_each(warn);
@@ -130,12 +147,25 @@ impl CoordinationService<'_> {
 struct Session<'a> {
     service: &'a CoordinationService<'a>,
     store: CoordinationStore<'a>,
+    left_behind: Vec<LeftBehind>,
     git_head: OnceCell<Option<GitHead>>,
 }
 
 impl<'a> Session<'a> {
     fn new(service: &'a CoordinationService<'a>, store: CoordinationStore<'a>) -> Self {
-        Self { service, store, git_head: OnceCell::new() }
+        let left_behind = service.location.left_behind(&|folder| service.surroundings.is_project(folder));
+        Self { service, store, left_behind, git_head: OnceCell::new() }
+    }
+
+    fn serve_with_warnings(&self, request: Request) -> Result<Response> {
+        if !matches!(request, Request::AdoptStore(_) | Request::IgnoreStore(_)) {
+            self.left_behind.iter().map(LeftBehind::warning).for_each(|it| self.warn(it.code, it.in_full()));
+        }
+        let response = self.serve(request);
+        if self.store.has_written() {
+            self.service.location.label_after_write(&self.left_behind);
+        }
+        response
     }
 
     fn serve(&self, request: Request) -> Result<Response> {
@@ -188,6 +218,8 @@ impl<'a> Session<'a> {
             Request::StateFor(options, agent) => Response::Brief(self.brief(&options, Some(&agent))?.into()),
             Request::Standup(since) => Response::Standup(self.standup(since)?.into()),
             Request::Recall(request) => Response::Recalled(self.recall(&request)?),
+            Request::AdoptStore(folder) => Response::OtherStore(self.adopt_store(&folder)?),
+            Request::IgnoreStore(folder) => Response::OtherStore(self.ignore_store(&folder)?),
             Request::Current => Response::Overview(self.overview()?.into()),
             Request::Export => Response::Export(self.store.export()?),
             Request::Import { name, bytes } => {

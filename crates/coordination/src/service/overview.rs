@@ -92,7 +92,7 @@ pub struct Activity {
 
 impl Session<'_> {
     pub(super) fn overview(&self) -> Result<Overview> {
-        let (board, now) = (self.store.board()?, self.store.now());
+        let (board, now) = (self.board_with_warnings()?, self.store.now());
         let main = board.main_head().map(|head| self.store.checkpoint(&head.id)).transpose()?;
         let questions = main.as_ref().map_or(&[][..], |main| &main.open_questions);
         let (heads, active_work) = (board.active_heads(), Vec::from_iter(board.claims.live(now).cloned()));

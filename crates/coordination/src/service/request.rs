@@ -1,12 +1,14 @@
 //! What can be asked, and what comes back.
 
+use std::path::PathBuf;
+
 use project_state_projector::work::WorkFilter;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimList, Claimed, EndedClaim, Forked, Overview,
-    Recalled, Standup, TaskList,
+    BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimList, Claimed, EndedClaim, Forked,
+    OtherStore, Overview, Recalled, Standup, TaskList,
 };
 use crate::model::{
     Agent, BranchName, Claim, Disposition, IdPrefix, Intent, Note, NoteKind, NoteText, Sentence, Since, Task, TaskId,
@@ -98,6 +100,8 @@ pub enum Request {
     StateFor(BriefOptions, Agent),
     Standup(Since),
     Recall(RecallRequest),
+    AdoptStore(PathBuf),
+    IgnoreStore(PathBuf),
 }
 
 /// A request for work.
@@ -248,6 +252,7 @@ pub enum Response {
     Ended(Box<EndedClaim>),
     Standup(Box<Standup>),
     Recalled(Recalled),
+    OtherStore(OtherStore),
 }
 
 /// What an import added.
@@ -283,6 +288,7 @@ impl Request {
             Self::State(_) | Self::StateFor(..) => "state",
             Self::Standup(_) => "standup",
             Self::Recall(_) => "recall",
+            Self::AdoptStore(_) | Self::IgnoreStore(_) => "store",
             Self::Current => "current",
             Self::Export => "export",
             Self::Import { .. } => "import",

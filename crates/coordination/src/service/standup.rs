@@ -95,7 +95,7 @@ pub struct DecisionChange {
 
 impl Session<'_> {
     pub(super) fn standup(&self, since: Since) -> Result<Standup> {
-        let board = self.store.board()?;
+        let board = self.board_with_warnings()?;
         let now = self.store.now();
         let since = since.before(now);
         let live: Vec<&Claim> = board.claims.live(now).collect();

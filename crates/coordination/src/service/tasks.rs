@@ -72,8 +72,11 @@ impl Session<'_> {
 
     pub(super) fn list_claims(&self, all: bool) -> Result<ClaimList> {
         let now = self.store.now();
-        let claims =
-            if all { self.store.all_claims()? } else { self.store.board()?.claims.live(now).cloned().collect() };
+        let claims = if all {
+            self.store.all_claims()?
+        } else {
+            self.board_with_warnings()?.claims.live(now).cloned().collect()
+        };
         Ok(ClaimList { claims: claims.iter().map(|claim| claim.as_of(now)).collect() })
     }
 

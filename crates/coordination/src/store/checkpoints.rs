@@ -69,9 +69,11 @@ impl CoordinationStore<'_> {
     pub(crate) fn newest_checkpoints(&self, count: usize) -> Result<Vec<Headline>> {
         let mut headlines = Vec::new();
         for kind in [Event::CHECKPOINT_SAVED, Event::CHECKPOINT_CREATED] {
-            let events = self.events(Select::Newest(kind, count - headlines.len()))?;
+            let events = self.events(Select::Newest(kind, count))?;
             headlines.extend(events.iter().rev().filter_map(|(_, event)| event.headline().cloned()));
         }
+        headlines.sort_by_key(|headline| std::cmp::Reverse(headline.number));
+        headlines.truncate(count);
         Ok(headlines)
     }
 

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use project_state_base::text::shell_word;
 use project_state_base::{Code, Digest, Error, Place, Result};
-use project_state_storage::disk::Folder;
+use project_state_storage::disk::{Access, Folder};
 use project_state_storage::journal::{Aggregate, Journal};
 
 use super::location::{Found, Location};
@@ -15,42 +16,72 @@ use crate::git::Repository;
 const MOVE_LOCK: &str = ".move.lock";
 const MOVE_WAIT: Duration = Duration::from_secs(30);
 const MOVED: &str = "moved.db";
+/// In a store that was adopted: the path of the store that has its records now.
+const FORWARD: &str = "adopted-by";
+const MOST_FORWARDS: usize = 32;
 
 /// The folder of one project's coordination journal.
 #[derive(Debug, Clone)]
 pub(super) struct Local {
-    folder: Folder,
+    pub(super) folder: Folder,
+    /// Whether the folder is in git's own directory.
     is_inside_git: bool,
     /// Where it would have been before the project was a repo of its own.
     former: Vec<Folder>,
+    /// The adopted stores that led here.
+    pub(super) forwarded_from: Vec<Folder>,
 }
 
 impl Local {
     /// The store of the project at `root`; or the folder `chosen`.
     pub(super) fn of(root: &Path, chosen: Option<&str>) -> Result<Self> {
-        let outside_git = |folder| Self { folder, is_inside_git: false, former: Vec::new() };
+        let needs_the_repository = chosen.is_none_or(|chosen| Path::new(chosen).is_relative());
+        if let Some(top) = Repository::broken_worktree(root).filter(|_| needs_the_repository) {
+            return Err(broken_worktree(top));
+        }
+        let store = |folder, is_inside_git, former| Self { folder, is_inside_git, former, forwarded_from: Vec::new() };
         let mut repositories = Repository::all_around(root);
         let repository = repositories.next();
         let main_checkout = repository.as_ref().and_then(Repository::main_checkout);
-        if let Some(chosen) = chosen {
-            // From the main worktree, so that a relative path is the same folder for all of them.
-            return named_folder(&main_checkout.as_deref().unwrap_or(root).join(chosen)).map(outside_git);
-        }
         let local = |checkout: &Path| Folder::new(checkout, Location::FOLDER);
-        let Some(repository) = repository else { return Ok(outside_git(local(root))) };
-        let checkouts = [root].into_iter().chain(main_checkout.as_deref());
-        let former = checkouts.map(local).chain(repositories.map(|outer| folder_in(&outer))).collect();
-        Ok(Self { folder: folder_in(&repository), is_inside_git: true, former })
+        let found = match (chosen, repository) {
+            // From the main worktree, so that a relative path is the same folder for all of them.
+            (Some(chosen), _) => {
+                store(named_folder(&main_checkout.as_deref().unwrap_or(root).join(chosen))?, false, Vec::new())
+            }
+            (None, None) => store(local(root), false, Vec::new()),
+            (None, Some(repository)) => {
+                let checkouts = [root].into_iter().chain(main_checkout.as_deref());
+                let outer = repositories.map(|outer| folder_in(&outer));
+                let former = checkouts.map(local).chain(outer).chain(former_submodule_folders(&repository));
+                store(folder_in(&repository), true, former.collect())
+            }
+        };
+        found.forwarded()
+    }
+
+    /// Follows each adopted store to the one that adopted it.
+    fn forwarded(mut self) -> Result<Self> {
+        while let Some(target) = successor_of(&self.folder) {
+            if !target.is_dir() || self.forwarded_from.len() > MOST_FORWARDS {
+                let message = format!("this store was adopted by {}, which is not there", target.display());
+                let error = Error::new(Code::StoreUnavailable, message, "write the store's new path into this file");
+                return Err(error.at(Place::file(self.folder.path(FORWARD).to_string_lossy())));
+            }
+            let next = named_folder(&target)?;
+            self.forwarded_from.push(std::mem::replace(&mut self.folder, next));
+        }
+        Ok(self)
     }
 
     /// The journal, if there is one yet, after moving in a former one.
     pub(super) fn open_existing(&self, warn: impl Fn(Error)) -> Result<Found> {
-        for former in self.former.iter().filter(|former| former.path(Journal::FILE).exists()) {
+        for former in self.former.iter().filter(|former| has_journal(former) && !is_same(former, &self.folder)) {
             match self.move_in(former) {
                 Ok(()) => {}
                 Err(error) if error.code == Code::ImportConflict => {
-                    let message = format!("{} holds another history, which is not shown", former.path("").display());
-                    warn(Error::new(error.code, message, format!("read it by setting {}", Location::VARIABLE)));
+                    let message = format!("{} holds another history, which is not shown", path_of(former));
+                    warn(Error::new(error.code, message, format!("run `{}`", store_command("adopt", former))));
                 }
                 // What cannot be moved can still be read where it is.
                 Err(error) => return Ok(Found { journal: Journal::open_existing(former)?, unwritable: Some(error) }),
@@ -60,19 +91,40 @@ impl Local {
     }
 
     pub(super) fn create(&self) -> Result<Journal> {
-        if !self.is_inside_git && self.folder.is_unused()? {
-            self.folder.hide_from_git()?;
-        }
+        self.create_folder()?;
         Journal::open(&self.folder)
+    }
+
+    pub(super) fn create_folder(&self) -> Result<()> {
+        if !self.is_inside_git && self.folder.is_unused()? { self.folder.hide_from_git() } else { self.folder.create() }
+    }
+
+    /// Fails unless a write would be possible. Nothing is left behind.
+    pub(super) fn try_writing(&self) -> Result<()> {
+        self.folder.try_creating()?;
+        if has_journal(&self.folder) { self.folder.try_opening_to_write(Journal::FILE) } else { Ok(()) }
+    }
+
+    /// Leads all later commands from `adopted` to this store, and sets its journal aside under `name`.
+    pub(super) fn take_the_place_of(&self, adopted: &Folder, name: &str) -> Result<()> {
+        let (from, to) = (PathBuf::from(path_of(adopted)), PathBuf::from(path_of(&self.folder)));
+        // Relative, so that it survives a move of the whole repository.
+        let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+        let up = from.iter().skip(shared).map(|_| "..".as_ref());
+        let target = PathBuf::from_iter(up.chain(to.iter().skip(shared)));
+        adopted.replace(FORWARD, format!("{}\n", target.display()).as_bytes(), Access::Shared)?;
+        adopted.rename(Journal::FILE, name)
     }
 
     /// The advice that suits a cache would lose users' data here.
     pub(super) fn explain(&self, error: Error) -> Error {
         let is_ours = error.place.as_ref().is_some_and(|place| place.path.starts_with(&self.folder.relative_path("")));
         let next_step = match error.code {
-            Code::StoreUnavailable if is_ours => {
-                format!("make it writable, or set {} to a folder that every agent can write", Location::VARIABLE)
-            }
+            Code::StoreUnavailable if is_ours => format!(
+                "make it writable, or commit `store: FOLDER` in .project-state.yaml, naming a folder that every agent \
+                 can write; {} for one agent alone would hide its claims from the others",
+                Location::VARIABLE
+            ),
             Code::JournalDamaged if is_ours => {
                 "keep this file; restore a backup, or import an export into a new store".into()
             }
@@ -92,14 +144,64 @@ impl Local {
     }
 }
 
+fn broken_worktree(top: &Path) -> Error {
+    let message = "this worktree has lost its repository, which holds the tasks and claims";
+    let next_step = format!(
+        "run `git worktree repair {}` in the main checkout; in a copy that has no repository, delete this file",
+        shell_word(&top.to_string_lossy())
+    );
+    Error::new(Code::WorktreeBroken, message, next_step).at(Place::file(top.join(".git").to_string_lossy()))
+}
+
+/// The folder that holds a store for each project of `repository`.
+pub(super) fn stores_in(repository: &Repository) -> Folder {
+    match repository.as_submodule() {
+        Some((outer, path)) => Folder::new(outer, format!("project-state/submodule-{}", key(&path))),
+        None => Folder::new(&repository.common_dir, "project-state"),
+    }
+}
+
+/// The name of the store of the project at `path` in its repository.
+pub(super) fn key(path: &Path) -> String {
+    let path = path.as_os_str();
+    if path.is_empty() { "root".into() } else { Digest::of(path.as_encoded_bytes()).short() }
+}
+
 fn folder_in(repository: &Repository) -> Folder {
-    let path = repository.project.as_os_str();
-    let key = if path.is_empty() { "root".into() } else { Digest::of(path.as_encoded_bytes()).short() };
-    Folder::new(&repository.common_dir, format!("project-state/{key}"))
+    stores_in(repository).child(&key(&repository.project))
+}
+
+/// Release 0.1.0 kept a submodule's store in the submodule's own git directory, of which each worktree has one.
+fn former_submodule_folders(repository: &Repository) -> Vec<Folder> {
+    let Some((outer, path)) = repository.as_submodule() else { return Vec::new() };
+    let mut git_dirs = vec![outer.join(path), repository.common_dir.clone()];
+    git_dirs.dedup();
+    git_dirs.iter().map(|git_dir| Folder::new(git_dir, "project-state").child(&key(&repository.project))).collect()
+}
+
+/// The store that has adopted the one in `folder`, if any has.
+pub(super) fn successor_of(folder: &Folder) -> Option<PathBuf> {
+    Some(folder.path(String::from_utf8_lossy(&folder.read(FORWARD).ok()??).trim_end_matches('\n')))
+}
+
+pub(super) fn has_journal(folder: &Folder) -> bool {
+    folder.path(Journal::FILE).exists()
+}
+
+pub(super) fn is_same(a: &Folder, b: &Folder) -> bool {
+    a.path("") == b.path("")
+}
+
+pub(super) fn path_of(folder: &Folder) -> String {
+    folder.path("").components().as_path().to_string_lossy().into_owned()
+}
+
+pub(super) fn store_command(action: &str, folder: &Folder) -> String {
+    format!("project-state store {action} {}", shell_word(&path_of(folder)))
 }
 
 /// `path` as a folder under its nearest ancestor that exists.
-fn named_folder(path: &Path) -> Result<Folder> {
+pub(super) fn named_folder(path: &Path) -> Result<Folder> {
     let invalid =
         |cause: &str| Error::new(Code::SettingInvalid, format!("the store's folder {cause}"), "name another folder");
     let path: PathBuf = fs::canonicalize(path).unwrap_or_else(|_| path.components().collect());

@@ -1,6 +1,6 @@
 //! Which store a project uses: a folder on this machine, or a database that machines share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use project_state_base::{Code, Error, Result};
 use project_state_postgres::{Address, Database};
@@ -16,12 +16,28 @@ const LOCAL: &str = "local";
 #[derive(Debug, Clone)]
 pub struct Location {
     kind: Kind,
+    pub(super) root: PathBuf,
+    /// The folder under the root that the command was started in.
+    pub(super) started_in: PathBuf,
     pub(crate) project: Option<ProjectName>,
+}
+
+/// What says which folder the store is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Choice {
+    /// Nothing does, so it is the usual one.
+    None,
+    /// The caller asked for the usual one.
+    Usual,
+    /// The project's settings name one for all of its agents.
+    Setting,
+    /// This caller names one.
+    Caller,
 }
 
 #[derive(Debug, Clone)]
 enum Kind {
-    Local { store: Local, is_chosen: bool },
+    Local { store: Local, choice: Choice },
     Shared(Box<Database>),
 }
 
@@ -50,10 +66,40 @@ impl Location {
             }
             None => {
                 let store = Local::of(root, chosen.filter(|folder| *folder != LOCAL))?;
-                Kind::Local { store, is_chosen: chosen.is_some() }
+                let choice = chosen.map_or(Choice::None, |it| if it == LOCAL { Choice::Usual } else { Choice::Caller });
+                Kind::Local { store, choice }
             }
         };
-        Ok(Self { kind, project })
+        Ok(Self { kind, root: root.into(), started_in: PathBuf::new(), project })
+    }
+
+    /// The store in `folder`, which the project's settings name.
+    pub fn from_setting(root: &Path, folder: &str, project: Option<ProjectName>) -> Result<Self> {
+        let mut location = Self::of(root, Some(folder), project)?;
+        if let Kind::Local { choice: choice @ Choice::Caller, .. } = &mut location.kind {
+            *choice = Choice::Setting;
+        }
+        Ok(location)
+    }
+
+    /// Notes the caller's working directory, which may later become a project of its own.
+    #[must_use]
+    pub fn started_in(self, folder: &Path) -> Self {
+        Self { started_in: folder.strip_prefix(&self.root).map(Path::to_owned).unwrap_or_default(), ..self }
+    }
+
+    /// Whether `store` names a database and not a folder.
+    pub fn is_database(store: &str) -> bool {
+        Address::is_meant(store)
+    }
+
+    pub(super) fn local(&self) -> Option<(&Local, Choice)> {
+        if let Kind::Local { store, choice } = &self.kind { Some((store, *choice)) } else { None }
+    }
+
+    /// Fails if the store is a folder that cannot be written.
+    pub(crate) fn try_writing(&self) -> Result<()> {
+        self.local().map_or(Ok(()), |(store, _)| store.try_writing().map_err(|error| store.explain(error)))
     }
 
     /// The database, if the store is one.
@@ -63,7 +109,8 @@ impl Location {
 
     /// A project is named for a database. Working beside that unawares would mean claims that nobody sees.
     pub(crate) fn surprise(&self) -> Option<Error> {
-        let project = self.project.as_ref().filter(|_| matches!(self.kind, Kind::Local { is_chosen: false, .. }))?;
+        let project =
+            self.project.as_ref().filter(|_| matches!(self.kind, Kind::Local { choice: Choice::None, .. }))?;
         let message = format!("`{project}` is named for a database, but the store in use is this machine's own");
         let next_step = format!("set {} to the database's address, or to `{LOCAL}` if you mean that", Self::VARIABLE);
         Some(Error::new(Code::StoreIsLocal, message, next_step))

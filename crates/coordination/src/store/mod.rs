@@ -1,17 +1,22 @@
 //! The coordination journal: the board, and everything that the board does not hold.
 
+mod adoption;
 mod checkpoints;
 mod exchange;
+mod label;
+mod left_behind;
 mod local;
 mod location;
+mod second_stores;
 mod statuses;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 
 use project_state_base::{Code, Digest, Error, Input, Result, Timestamp, TraceId, random_bytes};
 use project_state_storage::journal::{Aggregate, Journal, Search, Select};
 
+pub(crate) use self::left_behind::LeftBehind;
 use self::location::Found;
 pub use self::location::Location;
 pub(crate) use self::statuses::differences;
@@ -23,17 +28,28 @@ pub(crate) struct CoordinationStore<'a> {
     location: &'a Location,
     journal: OnceCell<Journal>,
     unwritable: Option<Error>,
+    has_written: Cell<bool>,
 }
 
 impl<'a> CoordinationStore<'a> {
     pub(crate) fn open(location: &'a Location, warn: impl Fn(Error)) -> Result<Self> {
         let Found { journal, unwritable } = location.open_existing(warn)?;
-        Ok(Self { location, journal: journal.map(OnceCell::from).unwrap_or_default(), unwritable })
+        let journal = journal.map(OnceCell::from).unwrap_or_default();
+        Ok(Self { location, journal, unwritable, has_written: Cell::default() })
+    }
+
+    fn over(location: &'a Location, journal: Journal) -> Self {
+        Self { location, journal: journal.into(), unwritable: None, has_written: Cell::default() }
+    }
+
+    /// Whether this command has opened the journal in order to write.
+    pub(crate) fn has_written(&self) -> bool {
+        self.has_written.get() && self.journal.get().is_some()
     }
 
     /// Stands in for a store that cannot be reached: it reads as empty, and refuses writes with `cause`.
     pub(crate) fn away(location: &'a Location, cause: Error) -> Self {
-        Self { location, journal: OnceCell::new(), unwritable: Some(cause) }
+        Self { location, journal: OnceCell::new(), unwritable: Some(cause), has_written: Cell::default() }
     }
 
     /// Why this only stands in for the store, if it does.
@@ -88,6 +104,10 @@ impl<'a> CoordinationStore<'a> {
         only(claims_from(self.events(Select::Id(id))?), "claim", id)
     }
 
+    pub(crate) fn has_claim(&self, id: &Id) -> bool {
+        self.events(Select::Id(id)).is_ok_and(|events| !events.is_empty())
+    }
+
     /// Every claim that was ever made, newest first.
     pub(crate) fn all_claims(&self) -> Result<Vec<Claim>> {
         let mut events = Vec::new();
@@ -131,6 +151,7 @@ impl<'a> CoordinationStore<'a> {
     }
 
     fn writable(&self) -> Result<&Journal> {
+        self.has_written.set(true);
         match (&self.unwritable, self.journal.get()) {
             (Some(error), _) => Err(error.clone()),
             (None, Some(journal)) => Ok(journal),

@@ -17,6 +17,19 @@ impl Folder {
         let name = format!("probe-{}", std::process::id());
         if self.exists() { self.stage(&name, b"", super::Access::Private).map(drop) } else { Ok(()) }
     }
+
+    /// The same, but a missing folder is tried in its nearest ancestor that exists.
+    pub fn try_creating(&self) -> project_state_base::Result<()> {
+        let location = self.location();
+        let nearest = location.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(&location);
+        let probe = nearest.join(format!(".project-state-probe-{}", std::process::id()));
+        fs::create_dir(&probe).and_then(|()| fs::remove_dir(&probe)).map_err(self.failed("write", ""))
+    }
+
+    /// Fails unless the file `name` may be written.
+    pub fn try_opening_to_write(&self, name: &str) -> project_state_base::Result<()> {
+        fs::OpenOptions::new().append(true).open(self.path(name)).map(drop).map_err(self.failed("write", name))
+    }
 }
 
 /// Whether a shell would find the program `name`.

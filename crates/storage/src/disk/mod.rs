@@ -13,7 +13,7 @@ use project_state_base::{Code, Error, Place, Result, limits};
 
 pub use self::inspect::is_on_path;
 pub use self::lock::Lock;
-pub use self::user_file::UserFile;
+pub use self::user_file::{UserFile, write_output};
 
 /// A projection is several times the size of its ledgers.
 const OWN_FILE_BYTES: u64 = 1 << 30;

@@ -72,16 +72,10 @@ impl UserFile {
     }
 
     fn write_through(&self, temporary: &Path, bytes: &[u8], last_check: impl FnOnce() -> io::Result<()>) -> Result<()> {
-        let write = || {
-            self.real.parent().map(fs::create_dir_all).transpose()?;
-            let mut file = OpenOptions::new().write(true).create_new(true).open(temporary)?;
-            unless_absent(fs::metadata(&self.real))?.map(|old| file.set_permissions(old.permissions())).transpose()?;
-            file.write_all(bytes)?;
-            file.sync_all()?;
-            last_check()?;
-            fs::rename(temporary, &self.real)
-        };
-        write().inspect_err(|_| drop(fs::remove_file(temporary))).map_err(|cause| failed(&self.relative, &cause))
+        let folder = self.real.parent().map_or(Ok(()), fs::create_dir_all);
+        folder
+            .and_then(|()| replace(&self.real, temporary, bytes, last_check))
+            .map_err(|cause| failed(&self.relative, &cause))
     }
 
     /// Removes it, and the folders that this leaves empty. One that is linked to is only emptied.
@@ -94,6 +88,28 @@ impl UserFile {
         let _ = path.ancestors().skip(1).take_while(|folder| *folder != self.root).try_for_each(fs::remove_dir);
         Ok(())
     }
+}
+
+/// Replaces the file that a user named for output, whole or not at all. A device or a pipe is simply written to.
+pub fn write_output(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if path.metadata().is_ok_and(|target| !target.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let real = unless_absent(path.canonicalize())?.unwrap_or_else(|| path.into());
+    replace(&real, &real.with_added_extension(format!("{}.tmp", std::process::id())), bytes, || Ok(()))
+}
+
+/// Writes `temporary` with the permissions of `real`, and gives it that name if `last_check` passes.
+fn replace(real: &Path, temporary: &Path, bytes: &[u8], last_check: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    let write = || {
+        let mut file = OpenOptions::new().write(true).create_new(true).open(temporary)?;
+        unless_absent(fs::metadata(real))?.map(|old| file.set_permissions(old.permissions())).transpose()?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        last_check()?;
+        fs::rename(temporary, real)
+    };
+    write().inspect_err(|_| drop(fs::remove_file(temporary)))
 }
 
 /// Another program's lock, which is held by whoever makes a folder or a file at its path.
