@@ -74,7 +74,7 @@ fn format_1_opens_whole_in_postgres() {
     project.text("task add later");
 }
 
-/// Format 1's history, continued with every event of version 2.
+/// Format 1's history, continued in version 2 through a handover, a close and an adoption.
 fn format_2() -> Project {
     let project = Project::copy_of(&repository().join("tests/fixtures/format-2"));
     fs::rename(project.path("project-state-store"), project.path(".project-state-store")).unwrap();
