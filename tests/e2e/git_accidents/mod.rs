@@ -97,6 +97,7 @@ fn a_subfolder_that_gets_its_first_ledger_is_told_of_the_store_above() {
         app.write(MAP, HEALTHY);
         app.run("task add after").exits(0).says(LEFT_BEHIND);
         let warned = app.run("state").exits(0).says(LEFT_BEHIND);
+        assert!(warned.stdout.contains("store adopt"));
         if top.path(MAP).exists() {
             top.write(format!("unused/{MAP}"), HEALTHY);
             top.at("unused").assert_no_warning();

@@ -9,6 +9,7 @@ use super::{ClaimView, DoneButOpen, ProjectionBrief, Session, TaskView};
 use crate::board::Board;
 use crate::git::Git;
 use crate::model::{Agent, BranchName, Checkpoint, Claim, Headline, IdPrefix, ListName, TaskId, TaskStatus};
+use crate::store::LeftBehind;
 use crate::{Divergence, RepoState};
 
 const BRANCHES_LISTED: usize = 5;
@@ -75,7 +76,7 @@ pub struct Brief {
     pub projection: Option<ProjectionBrief>,
     /// Null without a design journey, or if it cannot be read.
     pub journey: Option<Summary>,
-    /// Why a section is missing that should be there.
+    /// Why a section is missing that should be there, or may lack something.
     pub warnings: Vec<String>,
 }
 
@@ -112,7 +113,11 @@ pub struct Freshness {
 
 impl Session<'_> {
     pub(super) fn brief(&self, options: &BriefOptions, agent: Option<&Agent>) -> Result<Brief> {
-        let board = self.board_with_warnings()?;
+        let board = self.store.board()?;
+        // A client's hook shows an agent only the brief, and not standard error.
+        let mut hazards = self.hazards(&board);
+        hazards.iter().for_each(|hazard| self.warn(hazard.code, hazard.in_full()));
+        hazards.extend(self.left_behind.iter().map(LeftBehind::warning));
         let content = board.main_head().map(|head| self.store.content(&head.id)).transpose()?;
         let summary_author = content.as_ref().and_then(|it| it.entries(ListName::Summary).first()?.author.clone());
         let commit = content.map(|content| content.checkpoint);
@@ -133,6 +138,7 @@ impl Session<'_> {
         let unknown = outage.map(|it| format!("{}: checkpoints, tasks and claims are left out: {it}", it.code));
         let failures = surprise
             .iter()
+            .chain(&hazards)
             .chain(failures)
             .chain(&ledger_problems)
             .map(|error| format!("{}: {}", error.code, error.in_full()));

@@ -117,7 +117,9 @@ impl Session<'_> {
             [] if builds && projection.is_none() => {
                 ("no plan was found".into(), "add a task with `project-state task add`, or see `project-state doctor`")
             }
+            [] if !builds => ("no task has that intent".into(), "ask again without an intent"),
             [] => ("the plan has no such work".into(), "see `project-state state`"),
+            _ if !builds => (counts.join(", "), "ask again without an intent"),
             [only] if only.ends_with(" finished") => {
                 (format!("all {only}"), "nothing is left to do; see `project-state standup`")
             }
