@@ -1,7 +1,7 @@
 //! Measures the speed targets, and prints the table in `docs/performance.md`.
 //!
-//! Arguments choose among `answers`, `rebuilds`, `growth`, `checkpoints`, `journey`, `refusals` and `claims`; without
-//! any, all run.
+//! Arguments choose among `answers`, `rebuilds`, `growth`, `shapes`, `checkpoints`, `journey`, `refusals` and `claims`;
+//! without any, all run.
 #![allow(clippy::print_stdout, reason = "the table is the product")]
 
 mod checkpoints;
@@ -11,6 +11,7 @@ mod refusals;
 #[allow(clippy::unwrap_used, reason = "it is shared with the tests")]
 #[path = "../../tests/e2e/support/server.rs"]
 mod server;
+mod shapes;
 mod workload;
 
 use std::fs::{self, File, OpenOptions};
@@ -39,11 +40,12 @@ fn main() -> Result<()> {
         return files.iter().try_for_each(|file| hash(File::open(file)?));
     }
     println!("| Work | Measured | Against | Ratio | Target | Met |\n|---|---|---|---|---|---|");
-    let parts: [(&str, Part); 7] = [
+    let parts: [(&str, Part); 8] = [
         ("answers", answers),
         ("rebuilds", rebuilds),
         ("growth", growth),
         ("checkpoints", checkpoints::table),
+        ("shapes", shapes::table),
         ("journey", journey),
         ("refusals", refusals::table),
         ("claims", claims::table),

@@ -37,6 +37,17 @@ fn each_class_is_reported_then_resolved_and_the_run_stays_fresh() {
 }
 
 #[test]
+fn a_healthy_build_removes_what_was_resolved_long_ago() {
+    let project = Project::with_map(HEALTHY);
+    let entry = "{category: flow_gap, severity: blocking, status: resolved, last_seen: '2020-01-01T00:00:00Z'}";
+    let keys = ["flow_gap:project-state:unresolved-reference-1", "flow_gap:another-tool:unresolved-reference-1"];
+    project.write(ACTIVE, format!("observations: {{'{}': {entry}, '{}': {entry}}}", keys[0], keys[1]));
+    project.json("reconcile --promote");
+    assert_eq!(keys.map(|key| project.read(ACTIVE).contains(key)), [false, true]);
+    assert_settled(&project);
+}
+
+#[test]
 fn a_missing_map_is_reported() {
     let project = Project::empty();
     project.run("reconcile --project-root .").refuses("LEDGER_MISSING");

@@ -100,6 +100,20 @@ def test_two_thousand_entities_can_be_searched(project, report):
     expect(page.locator("[aria-selected=true]")).to_be_in_viewport()
 
 
+def test_the_impact_and_the_needs_of_an_entity_include_those_in_a_bundle(project, report):
+    project.map(*({"id": f"p{n}", "capabilities": ["go"] if n % 400 == 0 else []} for n in range(1200)))
+    rows = (f"| WP-{n // 400} | p{n} | PLANNED | 0 | {'WP-0' if n // 400 == 1 else '-'} |\n" for n in range(1200))
+    project.write("progress/integration-ledger.md", "".join(rows))
+    page = report()
+    for uri, needs, impacted in [("capability://p0.go", 1, 401), ("component://p799", 400, 0)]:
+        page.locator("#search").fill(uri)
+        page.keyboard.press("Enter")
+        expected = project.json(f"query impact --uri {uri}")["retest_set"]
+        assert uris(page, ".impacted") == sorted(expected) and len(expected) == impacted
+        assert page.evaluate("edgesFrom(graph.chosen).length") == needs
+    assert "all of WP-0" in drawn(project)
+
+
 def test_a_project_without_ledgers_has_a_report(project, report):
     shutil.rmtree(project.root / "progress")
     project.run("task add Sweep")

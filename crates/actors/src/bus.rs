@@ -75,7 +75,7 @@ impl Bus {
         let mut reply = Box::pin(self.supervisor.ask(Publication { report, permit: permit.clone() }).send());
         let mut outcome = timeout(self.patience, &mut reply).await;
         if outcome.is_err() && !permit.take() {
-            // Too late to call it off: only the rename is left, so see it through.
+            // Too late to call it off: only the rename and the appends are left, so see it through.
             outcome = timeout(self.patience, &mut reply).await;
         }
         let slow = |_| Error::new(Code::ObserverFailed, "the observer took too long", "check the disk");
@@ -111,7 +111,7 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
     use std::sync::{Mutex, mpsc};
 
-    use project_state_ledgers::observations::{ACTIVE_PATH, Observation};
+    use project_state_ledgers::observations::{ACTIVE_PATH, FOLDER, Observation};
 
     use super::*;
     use crate::call::{Call, Reply};
@@ -171,5 +171,6 @@ mod tests {
         drop(release);
         assert_eq!(written.recv().await.unwrap().unwrap_err().code, Code::ObserverFailed);
         assert!(!root.path().join(ACTIVE_PATH).exists());
+        assert!(!root.path().join(FOLDER).join("events.jsonl").exists());
     }
 }

@@ -1,6 +1,6 @@
 //! What the ledgers say, typed, before any name in them is resolved.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ pub struct Declarations {
     pub sources: Vec<SourceEntry>,
     /// In ledger order, repeats included.
     pub entities: Vec<Declared>,
-    /// URIs that stand for several entities, or none: a token group, a screen element.
+    /// URIs that stand for several entities, or none: a token group, a screen element, the children of a task.
     pub groups: HashMap<Uri, Vec<Uri>>,
     /// References that belong to no entity, each with the subject of its finding.
     pub mentions: Vec<(String, Reference)>,
@@ -114,6 +114,7 @@ struct EveryField {
     assignee: Option<String>,
     blocked_by: Vec<Uri>,
     blocking: Vec<Uri>,
+    bundled: BTreeMap<String, BTreeSet<String>>,
     calls: Vec<Uri>,
     deferred_until: Option<Timestamp>,
     descriptive: bool,
@@ -190,18 +191,20 @@ pub enum Relation {
     Mentions,
     /// Users come in through the target.
     EntersAt,
+    /// The target is a group, and the owner needs each member but itself.
+    NeedsOthers,
 }
 
 impl Relation {
     /// Whether the owner cannot start before the target is finished.
     pub fn is_need(self) -> bool {
-        matches!(self, Self::Needs | Self::Visits | Self::BindsTo)
+        matches!(self, Self::Needs | Self::NeedsOthers | Self::Visits | Self::BindsTo)
     }
 
     /// The words between the owner and the target in a finding.
     pub fn verb(self) -> &'static str {
         match self {
-            Self::Needs => "needs",
+            Self::Needs | Self::NeedsOthers => "needs",
             Self::Blocks => "blocks",
             Self::Calls => "calls",
             Self::CalledBy => "is called by",

@@ -96,6 +96,7 @@ impl Declared {
             last_observation_severity: None,
             blocked_by: Vec::new(),
             blocking: Vec::new(),
+            bundled: Default::default(),
             calls: Vec::new(),
             flow_refs: Vec::new(),
             visual_refs: Vec::new(),

@@ -8,7 +8,7 @@ use project_state_ledgers::{Catalog, GENERATED_BY};
 use crate::derive;
 use crate::graph::{Graph, List, Topology};
 use crate::link::{self, Linked};
-use crate::model::{Finding, ObservationsSummary, Projection, Schema};
+use crate::model::{Finding, ObservationsSummary, PairLimits, Projection, Schema};
 
 /// A projection of everything but the observations.
 ///
@@ -20,10 +20,14 @@ pub struct Draft(Projection);
 impl Draft {
     /// Resolves the names in what the formats of `catalog` declare, and derives the graph's facts.
     pub fn link(declarations: Declarations, catalog: &Catalog) -> Result<Self> {
-        let Linked { sources, entities, lines, visual_roots, edge_sources, renames, mut findings } =
-            link::link(declarations, catalog)?;
+        Self::link_within(declarations, catalog, PairLimits::STANDARD)
+    }
 
-        let linkage = derive::Linkage { topology: Topology::new(&entities), entities: &entities };
+    pub(crate) fn link_within(declarations: Declarations, catalog: &Catalog, limits: PairLimits) -> Result<Self> {
+        let Linked { sources, entities, lines, visual_roots, edge_bundles, edge_sources, renames, mut findings } =
+            link::link(declarations, catalog, limits)?;
+
+        let linkage = derive::Linkage { topology: Topology::new(&entities, &edge_bundles), entities: &entities };
         let needs = Graph::new(&linkage.topology, &[List::Needs], &[]);
         let groups = needs.groups();
         findings.extend(derive::cycle_findings(&linkage, &groups, &lines));
@@ -39,6 +43,7 @@ impl Draft {
             by_status: derive::by_status(&entities),
             observations: Vec::new(),
             observations_summary: ObservationsSummary::default(),
+            edge_bundles,
             edge_sources,
             renames,
             findings,

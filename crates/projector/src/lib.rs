@@ -14,6 +14,8 @@ pub mod model;
 pub mod picture;
 pub mod query;
 mod released;
+#[cfg(test)]
+mod tests;
 mod view;
 pub mod work;
 

@@ -7,8 +7,8 @@ use project_state_base::{Digest, Result};
 use serde::Serialize;
 
 use crate::View;
-use crate::graph::List;
-use crate::model::{EdgeKind, Finding, Kind, Modifier, Status, Uri};
+use crate::graph::{List, Numbers};
+use crate::model::{EdgeKind, Finding, Kind, Modifier, PairLimits, Status, Uri};
 use crate::query::neighbourhood;
 
 const LONGEST_PURPOSE: usize = 400;
@@ -22,10 +22,26 @@ pub struct Picture {
     pub figures: Vec<Figure>,
     /// Each as the place of the figure that depends, how, and the place of the other.
     pub edges: Vec<(usize, EdgeKind, usize)>,
+    /// The edges that are too many for `edges`.
+    pub bundles: Vec<FigureBundle>,
     /// The places of the figures that can start now, most urgent first.
     pub buildable: Vec<usize>,
     /// Every problem in the ledgers.
     pub findings: Vec<Finding>,
+}
+
+/// An edge from each of some figures to each of some others.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct FigureBundle {
+    /// The name of the group that they lead to.
+    pub group: String,
+    /// The places of the figures that depend.
+    pub from: Vec<usize>,
+    /// How.
+    pub kind: EdgeKind,
+    /// The places of the others.
+    pub to: Vec<usize>,
 }
 
 /// One entity in a picture.
@@ -88,16 +104,41 @@ impl Picture {
         let components = shown.iter().filter_map(|&child| Some((child, EdgeKind::PartOf, topology.parent(child)?)));
         // A flow that needs an entity passes through it, and one edge says so.
         let is_implied = |&(from, kind, to): &(usize, EdgeKind, usize)| {
-            matches!(kind, EdgeKind::PassesThrough | EdgeKind::BoundTo)
-                && topology.listed(from, List::Needs).any(|need| need == to)
+            matches!(kind, EdgeKind::PassesThrough | EdgeKind::BoundTo) && topology.has_edge(from, List::Needs, to)
         };
         let edges = topology.edges().chain(components).filter(|edge| !is_implied(edge));
+        let mut edges: Vec<_> =
+            edges.filter_map(|(from, kind, to)| Some((*places.get(&from)?, kind, *places.get(&to)?))).collect();
+        let shown_of = |ends: &Numbers| ends.iter().filter_map(|end| places.get(&end).copied()).collect();
+        let bundles = topology.bundles().iter().map(|it| FigureBundle {
+            group: it.group.clone(),
+            from: shown_of(&it.from),
+            kind: it.kind,
+            to: shown_of(&it.to),
+        });
+        let bundles = write_out_small(bundles.collect(), &mut edges);
         Ok(Self {
             projection_id: view.id(),
             figures: shown.iter().map(figure).collect::<Result<_>>()?,
-            edges: edges.filter_map(|(from, kind, to)| Some((*places.get(&from)?, kind, *places.get(&to)?))).collect(),
+            edges,
+            bundles,
             buildable: view.buildable().filter_map(|(node, _)| places.get(&node.position).copied()).collect(),
             findings: view.findings()?,
         })
     }
+}
+
+/// Adds the edges of the small `bundles` to `edges`, and returns the others. A picture of a few entities shows
+/// only a few ends of each.
+fn write_out_small(bundles: Vec<FigureBundle>, edges: &mut Vec<(usize, EdgeKind, usize)>) -> Vec<FigureBundle> {
+    let limits = PairLimits::STANDARD.among(bundles.iter().map(|it| (it.from.len(), it.to.len())));
+    let (small, large): (Vec<_>, _) = bundles.into_iter().partition(|it| limits.writes_out(it.from.len(), it.to.len()));
+    if !small.is_empty() {
+        let mut known: HashSet<_> = edges.iter().copied().collect();
+        for FigureBundle { from, kind, to, .. } in &small {
+            let pairs = from.iter().flat_map(|from| to.iter().map(move |to| (*from, *kind, *to)));
+            edges.extend(pairs.filter(|edge| known.insert(*edge)));
+        }
+    }
+    large
 }

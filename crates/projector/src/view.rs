@@ -11,8 +11,8 @@ use serde_json::value::RawValue;
 
 use crate::graph::{Node, Numbers, Topology};
 use crate::model::{
-    Bucket, Buildable, EdgeSource, Entity, Finding, Kind, ObservationsSummary, OpenObservation, Orphan, Projection,
-    Severity, Uri,
+    Bucket, Buildable, EdgeBundle, EdgeSource, Entity, Finding, Kind, ObservationsSummary, OpenObservation, Orphan,
+    Projection, Severity, Uri,
 };
 use crate::query::lookup;
 
@@ -49,7 +49,7 @@ impl Index {
         // Measured in the text, since another release may have written other fields.
         let (projection, written) = both(|| parse_projection(text), || parse::<Written<'_>>(text));
         let (projection, bounds) = (projection?, bounds(written?.entities.iter().map(|entity| entity.get().len())));
-        Ok(Self::new(&projection, Topology::new(&projection.entities), bounds))
+        Ok(Self::new(&projection, Topology::new(&projection.entities, &projection.edge_bundles), bounds))
     }
 
     /// Writes `projection` canonically, and indexes it on the way.
@@ -64,7 +64,7 @@ impl Index {
         let (content, index) = both(
             || Content::with(&projection, [("entities", list_of(&texts))]),
             || {
-                let index = Self::new(&projection, Topology::new(&entities), entity_bounds);
+                let index = Self::new(&projection, Topology::new(&entities, &projection.edge_bundles), entity_bounds);
                 drop(entities);
                 index
             },
@@ -245,6 +245,11 @@ impl View {
 
     pub(crate) fn build_order(&self) -> Result<Vec<Bucket>> {
         self.decode("build_order", None)
+    }
+
+    /// In the order of the topology's bundles.
+    pub(crate) fn edge_bundles(&self) -> Result<Vec<EdgeBundle>> {
+        if self.topology().bundles().is_empty() { Ok(Vec::new()) } else { self.decode("edge_bundles", None) }
     }
 
     pub(crate) fn edge_sources(&self) -> Result<Vec<EdgeSource>> {

@@ -1,5 +1,7 @@
 //! An entity as work: what its worker needs to know, and which part of the plan it is in.
 
+use std::collections::HashSet;
+
 use project_state_base::Result;
 
 use crate::graph::{List, Node};
@@ -27,18 +29,25 @@ impl WorkFilter {
         let prefix = self.under.as_ref().map(|under| format!("{}/", under.strip_suffix('/').unwrap_or(under)));
         let prefix = prefix.filter(|prefix| view.nodes().any(|node| node.name.starts_with(prefix)));
         let top = self.under.as_ref().filter(|_| prefix.is_none()).map(|under| view.find(under)).transpose()?;
+        let beneath = top.map(|top| with_descendants(view, top));
         Ok(move |node: Node<'_>| {
-            let is_under =
-                |top: Node<'_>| node.name == top.name || node.ancestors().iter().any(|it| it.name == top.name);
             let has_label = |label: &String| {
                 let labels = view.entity(node).map(|entity| Description::of(&entity).labels).unwrap_or_default();
                 labels.iter().any(|own| own.to_lowercase() == label.to_lowercase())
             };
             prefix.as_ref().is_none_or(|prefix| node.name.starts_with(prefix))
-                && top.is_none_or(is_under)
+                && beneath.as_ref().is_none_or(|beneath| beneath.contains(&node.position))
                 && self.label.as_ref().is_none_or(has_label)
         })
     }
+}
+
+fn with_descendants(view: &View, top: Node<'_>) -> HashSet<usize> {
+    let (mut found, mut pending) = (HashSet::from([top.position]), vec![top.position]);
+    while let Some(entity) = pending.pop() {
+        pending.extend(view.topology().parts(entity).filter(|part| found.insert(*part)));
+    }
+    found
 }
 
 /// All that the ledgers say to someone who starts on an entity.
@@ -100,11 +109,14 @@ impl WorkItem {
             }
         }
         let with_parent = [node].into_iter().chain(parent);
-        let mut needs = Vec::from_iter(with_parent.flat_map(|it| topology.listed(it.position, List::Needs)));
+        let mut passed = HashSet::new();
+        let mut needs =
+            Vec::from_iter(with_parent.flat_map(|it| topology.targets(it.position, List::Needs, &mut passed)));
         needs.retain(|need| *need != node.position);
         needs.sort_unstable();
         needs.dedup();
-        let waiting = entity.blocking.iter().filter_map(|uri| view.node(uri.as_str())).filter(|it| !it.is_finished());
+        let waiting =
+            topology.needed_by(node.position).map(|other| topology.node(other)).filter(|it| !it.is_finished());
         Ok(Self {
             uri: entity.uri.clone(),
             description,

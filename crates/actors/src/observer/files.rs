@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use project_state_base::{Code, Error, Result, Timestamp, random_bytes};
 use project_state_ledgers::observations::{Batch, FOLDER, Reporter};
-use project_state_storage::disk::{self, Access, Folder};
+use project_state_storage::disk::{self, Access, Folder, Lock, Staged};
 
-use super::publication::{Permit, Publication};
+use super::publication::Publication;
 use crate::ledger_files::read_observations;
 use crate::project::Project;
 
@@ -18,8 +18,9 @@ pub(crate) const WRITE_LOCK: &str = ".write.lock";
 const LOCK_WAIT: Duration = Duration::from_secs(1);
 
 pub(crate) fn record(project: &Project, Publication { report, permit }: &Publication) -> Result<usize> {
+    let now = Timestamp::now();
     // A healthy project gets no folder and no lock file.
-    if !report.is_news(read_observations(&project.root).unwrap_or_default().as_ref()) {
+    if !report.is_worth_recording(read_observations(&project.root).unwrap_or_default().as_ref(), now) {
         return Ok(0);
     }
     let folder = project.folder(FOLDER);
@@ -27,26 +28,28 @@ pub(crate) fn record(project: &Project, Publication { report, permit }: &Publica
         folder.hide_from_git()?;
     }
     let reporter = Reporter {
-        now: Timestamp::now(),
+        now,
         session_id: session_id(),
         project_id: project.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         entropy: random_bytes()?,
     };
     let batch = report.stamp(&reporter);
-    // The two files are independent: a failure in one does not cancel the other.
-    let appended = batch.event_lines()?.iter().try_for_each(|line| folder.append(EVENTS, line.as_bytes()));
-    let merged = merge(project, &folder, &batch, permit);
-    merged.and(appended).map(|()| report.observations().len())
-}
-
-fn merge(project: &Project, folder: &Folder, batch: &Batch<'_>, permit: &Permit) -> Result<()> {
-    let _lock = folder.lock(WRITE_LOCK, LOCK_WAIT)?;
-    let merged = batch.merged_into(read_observations(&project.root)?.as_ref())?;
-    let staged = folder.stage(ACTIVE, merged.as_bytes(), Access::Private)?;
+    let (lines, staged) = (batch.event_lines()?, stage_active(project, &folder, &batch));
     if !permit.take() {
         return Err(Error::new(Code::ObserverFailed, "the write came too late and was abandoned", "check the disk"));
     }
-    staged.commit()
+    // The two files are independent: a failure in one does not cancel the other. The publisher is about to read
+    // `active.yaml`, so that goes first.
+    let merged = staged.and_then(|(_lock, staged)| staged.commit());
+    let appended = lines.iter().try_for_each(|line| folder.append(EVENTS, line.as_bytes()));
+    merged.and(appended).map(|()| report.observations().len())
+}
+
+/// The next `active.yaml`, and the lock to hold until it is in place.
+fn stage_active<'a>(project: &Project, folder: &'a Folder, batch: &Batch<'_>) -> Result<(Lock, Staged<'a>)> {
+    let lock = folder.lock(WRITE_LOCK, LOCK_WAIT)?;
+    let merged = batch.merged_into(read_observations(&project.root)?.as_ref())?;
+    Ok((lock, folder.stage(ACTIVE, merged.as_bytes(), Access::Private)?))
 }
 
 /// As the other writers find it, except that we create no session file outside the project.

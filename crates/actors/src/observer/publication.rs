@@ -10,7 +10,7 @@ pub(crate) struct Publication {
     pub(crate) permit: Arc<Permit>,
 }
 
-/// The right to replace `active.yaml`. The observer takes it in order to commit, and a publisher
+/// The right to write the two files. The observer takes it in order to commit, and a publisher
 /// that has waited long enough takes it so that the observer cannot. A write that landed after
 /// the projector had read the file would make the new run stale at birth.
 #[derive(Default)]

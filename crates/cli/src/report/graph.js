@@ -65,14 +65,18 @@ class Graph {
     const ready = new Set(buildable);
     this.nodes = figures.map((figure, at) => this.node(figure, at, ready.has(at)));
     this.chosenEdges = svg("path", { class: "edges chosen" });
+    const lineCount = bundles.reduce((sum, { from, to }) => sum + from.length + to.length, edges.length);
     this.canvas.style.setProperty(
       "--edge-opacity",
-      String(Math.max(0.05, Math.min(0.8, 9 / Math.sqrt(edges.length + 1) / 1.5))),
+      String(Math.max(0.05, Math.min(0.8, 9 / Math.sqrt(lineCount + 1) / 1.5))),
     );
-    const needs = Map.groupBy(edges, ([, kind]) => kind === "blocked_by");
+    /** @param {boolean} isNeed */
+    const drawn = (isNeed) =>
+      this.lines(edges.filter(([, kind]) => (kind === "blocked_by") === isNeed)) +
+      this.fans(bundles.filter(({ kind }) => (kind === "blocked_by") === isNeed));
     this.canvas.append(
-      svg("path", { class: "edges", d: this.lines(needs.get(true) ?? []) }),
-      svg("path", { class: "edges loose", d: this.lines(needs.get(false) ?? []) }),
+      svg("path", { class: "edges", d: drawn(true) }),
+      svg("path", { class: "edges loose", d: drawn(false) }),
       this.chosenEdges,
     );
     for (const element of [...this.layout.headings, ...this.nodes]) this.canvas.append(element);
@@ -115,6 +119,20 @@ class Graph {
     return some.map(line).join("");
   }
 
+  /** For each bundle, a line from each of its ends to one point between them. @param {Bundle[]} some */
+  fans(some) {
+    const { places } = this.layout;
+    const fan = (/** @type {Bundle} */ { from, to }) => {
+      const starts = to.map((at) => ({ x: places[at].x + BOX.width, y: places[at].y + BOX.height / 2 }));
+      const ends = from.map((at) => ({ x: places[at].x, y: places[at].y + BOX.height / 2 }));
+      const left = starts.reduce((most, { x }) => Math.max(most, x), -Infinity);
+      const right = ends.reduce((least, { x }) => Math.min(least, x), Infinity);
+      const junction = `${(left + right) / 2} ${this.layout.height / 2}`;
+      return [...starts, ...ends].map(({ x, y }) => `M${x} ${y}L${junction}`);
+    };
+    return some.flatMap(fan).join("");
+  }
+
   /** @param {{x: number, y: number, scale: number}} view */
   show(view) {
     this.view = view;
@@ -148,7 +166,7 @@ class Graph {
   choose(at) {
     this.chosen = at;
     const impacted = new Set(at === null ? [] : impactOf(at));
-    const own = at === null ? [] : [...outgoing[at], ...incoming[at]];
+    const own = at === null ? [] : [...edgesFrom(at), ...edgesTo(at)];
     for (const [other, node] of this.nodes.entries()) {
       node.setAttribute("aria-selected", String(other === at));
       node.classList.toggle("impacted", impacted.has(other));

@@ -17,8 +17,9 @@
  * @property {boolean} is_work
  */
 /** @typedef {[from: number, kind: string, to: number]} Edge */
+/** @typedef {{from: number[], kind: string, to: number[]}} Bundle An edge from each of `from` to each of `to`. */
 /** @typedef {{severity: string, message: string, place: {path: string, line: number?}}} Finding */
-/** @typedef {{projection_id: string, figures: Figure[], edges: Edge[], buildable: number[], findings: Finding[]}} Picture */
+/** @typedef {{projection_id: string, figures: Figure[], edges: Edge[], bundles: Bundle[], buildable: number[], findings: Finding[]}} Picture */
 /** @typedef {{agent: string, scope: string, expires_at: string, uri: string?}} Claim */
 /** @typedef {{text: string, status: string, blocked: boolean, claimed_by: string?}} Task */
 /** @typedef {{space: {name: string}, now: string, active_claims: Claim[], tasks: Task[], warnings: string[]}} Brief */
@@ -34,6 +35,7 @@ function byId(id) {
 const data = JSON.parse(byId("data").textContent ?? "");
 const figures = data.picture?.figures ?? [];
 const edges = data.picture?.edges ?? [];
+const bundles = data.picture?.bundles ?? [];
 const buildable = data.picture?.buildable ?? [];
 
 /** @type {Edge[][]} */
@@ -43,6 +45,31 @@ const incoming = figures.map(() => []);
 for (const edge of edges) {
   outgoing[edge[0]].push(edge);
   incoming[edge[2]].push(edge);
+}
+/** @type {Bundle[][]} */
+const bundlesFrom = figures.map(() => []);
+/** @type {Bundle[][]} */
+const bundlesTo = figures.map(() => []);
+for (const bundle of bundles) {
+  for (const at of bundle.from) bundlesFrom[at].push(bundle);
+  for (const at of bundle.to) bundlesTo[at].push(bundle);
+}
+
+/** @param {Edge[]} some */
+function distinct(some) {
+  return [...new Map(some.map((edge) => [edge.join(), edge])).values()];
+}
+
+/** The edges from a figure, with those in bundles. @param {number} at */
+function edgesFrom(at) {
+  const bundled = bundlesFrom[at].flatMap(({ kind, to }) => to.map((end) => /** @type {Edge} */ ([at, kind, end])));
+  return distinct([...outgoing[at], ...bundled]);
+}
+
+/** The edges to a figure, with those in bundles. @param {number} at */
+function edgesTo(at) {
+  const bundled = bundlesTo[at].flatMap(({ from, kind }) => from.map((end) => /** @type {Edge} */ ([end, kind, at])));
+  return distinct([...incoming[at], ...bundled]);
 }
 
 /** The class that colours a figure. @param {Figure} figure */
@@ -78,6 +105,11 @@ function impactOf(changed) {
       for (const [from, kind] of incoming[target]) {
         if (!["blocked_by", "calls", "passes_through"].includes(kind)) continue;
         for (const dependant of withCapabilities(from)) reached.add(dependant);
+      }
+      for (const bundle of bundlesTo[target]) {
+        if (bundle.kind !== "blocked_by" || passed.has(bundle)) continue;
+        passed.add(bundle);
+        for (const dependant of bundle.from.flatMap(withCapabilities)) reached.add(dependant);
       }
     }
   }

@@ -75,7 +75,7 @@ function showDetail(at) {
     html("p", "", figure.purpose ?? ""),
     ...figure.unresolved.map((name) => html("p", "", html("span", "badge blocked", "unresolved"), name)),
     html("h3", "", "Depends on"),
-    list(outgoing[at], ([, kind, to]) => edge(to, kind), "Nothing."),
+    list(edgesFrom(at), ([, kind, to]) => edge(to, kind), "Nothing."),
     html("h3", "", `Impact: ${impact.length} to retest`),
     retest,
     html("h3", "", "Tests"),

@@ -4,7 +4,7 @@ use project_state_base::{Place, canonical};
 use project_state_projector::model::{Description, Finding};
 use project_state_projector::query::{Answer, Body, FocusPack, Impact, Member, NextBuildable, Resolved, TooBig};
 
-use super::explanations::{self, title_of, titled};
+use super::explanations::{self, cut, title_of, titled};
 use super::work_order::passages;
 use super::{TITLE, Text, Titles, blocks, facts, printable, table};
 
@@ -111,7 +111,9 @@ fn parts(pack: &TooBig) -> String {
     blocks([
         format!("{}: about {} tokens, over the ceiling of {}", pack.error, pack.token_count, pack.ceiling),
         table(["PART", "ENTITIES", "TOKENS"], parts, ""),
+        cut(pack.parts.len(), pack.parts_total, "parts"),
         table(["OVERSIZED", "TOKENS"], oversized, ""),
+        cut(pack.oversized.len(), pack.oversized_total, "oversized entities"),
         format!("Next: {}.", pack.remediation),
     ])
 }

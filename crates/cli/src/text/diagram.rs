@@ -1,7 +1,9 @@
 //! The graph in Mermaid and in DOT. Nodes are numbered, so a ledger's text appears only in labels.
 
+use std::collections::HashSet;
+
 use project_state_projector::model::{EdgeKind, Modifier, Status};
-use project_state_projector::picture::{Figure, Picture};
+use project_state_projector::picture::{Figure, FigureBundle, Picture};
 
 use super::printable;
 
@@ -36,9 +38,35 @@ fn label(figure: &Figure) -> [String; 2] {
     [printable(&uri), figure.status.with(figure.modifier) + &marks.into_iter().flatten().collect::<String>()]
 }
 
-fn is_circular(picture: &Picture, &(from, kind, to): &(usize, EdgeKind, usize)) -> bool {
-    let cycle = |figure: usize| picture.figures[figure].cycle;
-    kind == EdgeKind::BlockedBy && cycle(from).is_some() && cycle(from) == cycle(to)
+/// An arrow between two nodes, which are figures or the junctions of bundles.
+struct Arrow {
+    from: String,
+    kind: EdgeKind,
+    to: String,
+    is_circular: bool,
+}
+
+/// One for each edge. A bundle has a junction instead, with an arrow from or to each of its ends.
+fn arrows(picture: &Picture) -> Vec<Arrow> {
+    let cycle = |figure: &usize| picture.figures[*figure].cycle;
+    let arrow = |from, kind, to, is_in_cycle: bool| Arrow {
+        from,
+        kind,
+        to,
+        is_circular: kind == EdgeKind::BlockedBy && is_in_cycle,
+    };
+    let mut arrows = Vec::new();
+    for (from, kind, to) in &picture.edges {
+        let is_in_cycle = cycle(from).is_some() && cycle(from) == cycle(to);
+        arrows.push(arrow(format!("n{from}"), *kind, format!("n{to}"), is_in_cycle));
+    }
+    for (number, FigureBundle { from, kind, to, .. }) in picture.bundles.iter().enumerate() {
+        let [before, after] = [from, to].map(|ends| ends.iter().filter_map(cycle).collect::<HashSet<_>>());
+        let is_in = |cycles: &HashSet<usize>, end: &usize| cycle(end).is_some_and(|own| cycles.contains(&own));
+        arrows.extend(from.iter().map(|end| arrow(format!("n{end}"), *kind, format!("g{number}"), is_in(&after, end))));
+        arrows.extend(to.iter().map(|end| arrow(format!("g{number}"), *kind, format!("n{end}"), is_in(&before, end))));
+    }
+    arrows
 }
 
 pub(crate) fn mermaid(picture: &Picture) -> String {
@@ -54,11 +82,14 @@ pub(crate) fn mermaid(picture: &Picture) -> String {
         lines.extend(figure.cycle.map(|_| format!("  class n{number} cycle")));
         lines.extend(figure.is_orphan.then(|| format!("  class n{number} orphan")));
     }
-    for edge @ (from, kind, to) in &picture.edges {
+    for (number, bundle) in picture.bundles.iter().enumerate() {
+        lines.push(format!("  g{number}([\"all of {}\"])", escaped(&printable(&bundle.group))));
+    }
+    for Arrow { from, kind, to, is_circular } in arrows(picture) {
         lines.push(match kind {
-            _ if is_circular(picture, edge) => format!("  n{from} ==> n{to}"),
-            EdgeKind::BlockedBy => format!("  n{from} --> n{to}"),
-            _ => format!("  n{from} -.->|{}| n{to}", kind.to_string().replace('_', " ")),
+            _ if is_circular => format!("  {from} ==> {to}"),
+            EdgeKind::BlockedBy => format!("  {from} --> {to}"),
+            _ => format!("  {from} -.->|{}| {to}", kind.to_string().replace('_', " ")),
         });
     }
     lines.extend(LOOKS.map(|(name, fill)| format!("  classDef {name} fill:{fill},stroke:#66707d,color:{INK}")));
@@ -86,11 +117,14 @@ pub(crate) fn dot(picture: &Picture) -> String {
             look(figure).1
         ));
     }
-    for edge @ (from, kind, to) in &picture.edges {
+    for (number, bundle) in picture.bundles.iter().enumerate() {
+        lines.push(format!("  g{number} [label=\"all of {}\", shape=ellipse];", escaped(&printable(&bundle.group))));
+    }
+    for Arrow { from, kind, to, is_circular } in arrows(picture) {
         lines.push(match kind {
-            _ if is_circular(picture, edge) => format!("  n{from} -> n{to} [color=\"{CYCLE}\", penwidth=2];"),
-            EdgeKind::BlockedBy => format!("  n{from} -> n{to};"),
-            _ => format!("  n{from} -> n{to} [style=dashed, label=\"{}\"];", kind.to_string().replace('_', " ")),
+            _ if is_circular => format!("  {from} -> {to} [color=\"{CYCLE}\", penwidth=2];"),
+            EdgeKind::BlockedBy => format!("  {from} -> {to};"),
+            _ => format!("  {from} -> {to} [style=dashed, label=\"{}\"];", kind.to_string().replace('_', " ")),
         });
     }
     lines.join("\n") + "\n}"

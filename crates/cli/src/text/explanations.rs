@@ -1,6 +1,7 @@
 //! The answers that explain: why, what is affected, the critical path, a search, and a diff.
 
-use project_state_projector::diff::{Changes, Diff, Standing};
+use project_state_base::text::first_few;
+use project_state_projector::diff::{Changes, Diff, Standing, TieBundle};
 use project_state_projector::model::Uri;
 use project_state_projector::query::{Affected, CriticalPath, Dependence, Edge, Obstacles, Search};
 
@@ -24,7 +25,7 @@ fn edges(edges: &[Edge], titles: &Titles) -> String {
     table(["FROM", "EDGE", "TO", "DECLARED AT", TITLE], edges.iter().map(row), "")
 }
 
-fn cut(shown: usize, total: usize, what: &str) -> String {
+pub(super) fn cut(shown: usize, total: usize, what: &str) -> String {
     if shown < total { format!("{shown} of {total} {what} shown.") } else { String::new() }
 }
 
@@ -101,6 +102,11 @@ impl Text for Diff {
             (status, Some(stage)) if *stage != status => format!("{status} [{stage}]"),
             (status, _) => status,
         };
+        let bundle = |it: &TieBundle| {
+            let [from, to] = [&it.from, &it.to].map(|ends| first_few(&Vec::from_iter(ends.iter().map(Uri::as_str))));
+            let except = if it.except.is_empty() { String::new() } else { format!(", except {}", it.except.len()) };
+            format!("each of {from} {} each of {to} ({}){except}", it.kind, it.group)
+        };
         let changes = [
             rows("entity", &self.entities, Uri::to_string),
             self.renamed.iter().map(|(old, new)| ["~ name".into(), format!("{old} → {new}")]).collect(),
@@ -121,6 +127,7 @@ impl Text for Diff {
                 .collect(),
             self.edited.iter().map(|uri| ["~ node".into(), uri.to_string()]).collect(),
             rows("edge", &self.edges, |it| format!("{} {} {}", it.from, it.kind, it.to)),
+            self.edge_bundles.as_ref().map(|bundles| rows("edges", bundles, bundle)).unwrap_or_default(),
             rows("cycle", &self.cycles, |members| joined(members)),
             rows("orphan", &self.orphans, Uri::to_string),
         ];

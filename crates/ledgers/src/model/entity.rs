@@ -1,5 +1,6 @@
 //! One node of the graph.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use project_state_base::Timestamp;
@@ -44,6 +45,9 @@ pub struct Entity {
     pub blocked_by: Vec<Uri>,
     /// What needs it first: the exact inverse of `blocked_by`.
     pub blocking: Vec<Uri>,
+    /// The large groups whose edges are in the projection's `edge_bundles`, under the name of the list that lacks them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub bundled: BTreeMap<String, BTreeSet<String>>,
     /// What it uses at run time. This never affects order or readiness.
     pub calls: Vec<Uri>,
     /// When its `SKIPPED` ends, if a date is all that causes that.

@@ -1,5 +1,6 @@
 //! Updates `active.yaml` by the rules that its other writers follow, keeping all that they wrote.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use project_state_base::{Code, Error, Place, Result, Timestamp, is_later_format};
@@ -14,6 +15,8 @@ use crate::yaml;
 const SCHEMA: &str = "process-observation.v1";
 const SESSIONS_KEPT: usize = 20;
 const EVIDENCE_KEPT: usize = 10;
+/// Each build reads and rewrites the whole file.
+const RESOLVED_KEPT: usize = 100;
 
 /// The file. Other writers' entries stay as open content.
 pub(super) struct Active {
@@ -64,6 +67,22 @@ impl Active {
         let is_open = |entry: &Value| entry.is_object() && entry["status"] != "resolved";
         let ours = self.entries.iter().filter(|(key, entry)| observation::is_ours(key) && is_open(entry));
         ours.map(|(key, _)| key.clone()).collect()
+    }
+
+    /// Our resolved entries that no summary counts any more, and the oldest of too many.
+    pub(super) fn our_outdated_keys(&self, now: Timestamp) -> HashSet<String> {
+        let last_seen = |entry: &Value| entry["last_seen"].as_str()?.parse::<Timestamp>().ok();
+        let ours =
+            self.entries.iter().filter(|(key, entry)| observation::is_ours(key) && entry["status"] == "resolved");
+        let mut resolved: Vec<_> = ours.map(|(key, entry)| (last_seen(entry), key)).collect();
+        resolved.sort_by_key(|entry| Reverse(*entry));
+        let recent = resolved.partition_point(|(seen, _)| *seen >= Some(now.plus_seconds(-WEEK_SECONDS)));
+        resolved.into_iter().skip(recent.min(RESOLVED_KEPT)).map(|(_, key)| key.clone()).collect()
+    }
+
+    pub(super) fn prune(&mut self, now: Timestamp) {
+        let outdated = self.our_outdated_keys(now);
+        self.entries.retain(|key, _| !outdated.contains(key));
     }
 
     pub(super) fn resolve(&mut self, key: &str) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use project_state_base::{Result, canonical};
+use project_state_base::{Result, Timestamp, canonical};
 
 use super::aggregate::Active;
 use super::observation::{Event, FLOOD, Observation, Reporter};
@@ -53,10 +53,24 @@ impl Report {
     /// Whether recording this would tell anyone anything. An incident that is still open does
     /// not, and recording it again would wake whoever watches the file, for ever.
     pub fn is_news(&self, active: Option<&Source>) -> bool {
-        let open = || Active::parse(active).map(|active| active.our_open_keys()).unwrap_or_default();
+        self.is_news_to(Active::parse(active).ok().as_ref())
+    }
+
+    /// Whether it is news, or is of a run and would remove entries that are outdated at `now`.
+    pub fn is_worth_recording(&self, active: Option<&Source>, now: Timestamp) -> bool {
+        if self.standing.is_some() && !self.observations.is_empty() {
+            return true;
+        }
+        let active = Active::parse(active).ok();
+        let has_outdated = |active: &Active| !active.our_outdated_keys(now).is_empty();
+        self.is_news_to(active.as_ref()) || self.standing.is_some() && active.as_ref().is_some_and(has_outdated)
+    }
+
+    fn is_news_to(&self, active: Option<&Active>) -> bool {
+        let open = active.map(Active::our_open_keys).unwrap_or_default();
         match &self.standing {
-            Some(_) => !self.observations.is_empty() || !open().is_empty(),
-            None => self.observations.iter().any(|each| !open().contains(&each.dedup_key)),
+            Some(_) => !self.observations.is_empty() || !open.is_empty(),
+            None => self.observations.iter().any(|each| !open.contains(&each.dedup_key)),
         }
     }
 
@@ -93,6 +107,7 @@ impl Batch<'_> {
         for event in &self.events {
             active.record(event)?;
         }
+        active.prune(self.reporter.now);
         active.into_yaml(self.reporter)
     }
 }

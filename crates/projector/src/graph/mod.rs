@@ -7,7 +7,11 @@
 //! ```text
 //! component, capabilities ──▶ outward hub ──▶ inward hub ──▶ component, capabilities
 //! ```
+//!
+//! A bundle of edges is one more hub, between those two.
 
+mod edges;
+mod lineage;
 mod numbers;
 mod tarjan;
 mod topology;
@@ -16,12 +20,16 @@ mod waits;
 pub(crate) use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+pub(crate) use self::edges::List;
 pub(crate) use self::numbers::Numbers;
 pub use self::topology::Node;
-pub(crate) use self::topology::{List, Topology};
+pub(crate) use self::topology::Topology;
 pub(crate) use self::waits::{Moment, Waits};
 
-/// Nodes are the entities, then the inward hubs, then the outward hubs.
+/// The most hubs that an edge between two entities passes through.
+const HUBS_IN_A_ROW: usize = 3;
+
+/// Nodes are the entities, then the inward hubs, then the bundles, then the outward hubs.
 pub(crate) struct Graph {
     nodes: DiGraph<(), ()>,
     entity_count: usize,
@@ -52,8 +60,13 @@ impl Graph {
         let mut source: Vec<NodeIndex> = (0..topology.len()).map(|_| nodes.add_node(())).collect();
         let mut target = source.clone();
         let parents: Vec<usize> = (0..topology.len()).filter(|entity| topology.has_children(*entity)).collect();
-        for hubs in [&mut target, &mut source] {
-            parents.iter().for_each(|parent| hubs[*parent] = nodes.add_node(()));
+        parents.iter().for_each(|parent| target[*parent] = nodes.add_node(()));
+        let bundles = topology.bundles().iter().filter(|bundle| forward.contains(&bundle.list()));
+        let bundles: Vec<_> = bundles.map(|bundle| (bundle, nodes.add_node(()))).collect();
+        parents.iter().for_each(|parent| source[*parent] = nodes.add_node(()));
+        for (bundle, hub) in bundles {
+            nodes.extend_with_edges(bundle.from.iter().map(|owner| (source[owner], hub)));
+            nodes.extend_with_edges(bundle.to.iter().map(|member| (hub, target[member])));
         }
         for &parent in &parents {
             for member in topology.with_children(parent).map(NodeIndex::new) {
@@ -133,8 +146,8 @@ impl Graph {
                 let own = rank(group, beyond.unwrap_or(0));
                 group.entities.iter().for_each(|entity| ranks[*entity] = own);
             }
-            // Twice, because inside a cycle one hub can lead to another.
-            for &hub in group.hubs.iter().chain(&group.hubs) {
+            // Several times, because inside a cycle one hub can lead to another.
+            for &hub in std::iter::repeat_n(&group.hubs, HUBS_IN_A_ROW).flatten() {
                 ranks[hub] = highest(hub, &ranks).unwrap_or(0);
             }
         };

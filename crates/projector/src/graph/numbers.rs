@@ -18,6 +18,16 @@ impl Numbers {
         u32::from_le_bytes(self.0.as_chunks().0[index]) as usize
     }
 
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = usize> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// Whether `number` is within `range`, where the numbers must be sorted.
+    pub(crate) fn has(&self, range: Range<usize>, number: usize) -> bool {
+        let sorted: &[[u8; 4]] = &self.0.as_chunks().0[range];
+        sorted.binary_search_by_key(&number, |bytes| u32::from_le_bytes(*bytes) as usize).is_ok()
+    }
+
     /// From the number at `index` to the next; empty past the end.
     pub(crate) fn span(&self, index: usize) -> Range<usize> {
         if index + 1 < self.len() { self.get(index)..self.get(index + 1) } else { 0..0 }

@@ -7,20 +7,9 @@ use foldhash::HashMap;
 use project_state_base::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::edges::{Bundle, Edges, List};
 use super::numbers::Numbers;
-use crate::model::{EdgeKind, Entity, Kind, Modifier, Status, Uri, Withheld};
-
-/// One of an entity's lists of URIs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum List {
-    Needs,
-    Calls,
-    Flows,
-    Visuals,
-    Tokens,
-    /// Of a task.
-    Parents,
-}
+use crate::model::{EdgeBundle, EdgeKind, Entity, Kind, Modifier, Status, Uri, Withheld};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Topology {
@@ -35,6 +24,10 @@ pub(crate) struct Topology {
     children: Edges,
     /// In the order of [`List`].
     lists: [Edges; 6],
+    subtasks: Edges,
+    bundles: Vec<Bundle>,
+    /// For each entity, the numbers of the bundles that lead from it.
+    own_bundles: Edges,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -48,13 +41,6 @@ struct Standing {
     assignee: Option<String>,
     withheld: Option<Withheld>,
     deferred_until: Option<Timestamp>,
-}
-
-/// For each entity, a run of `targets`. Without any target there are no bounds either.
-#[derive(Debug, Serialize, Deserialize)]
-struct Edges {
-    bounds: Numbers,
-    targets: Numbers,
 }
 
 /// What is known of an entity without reading it.
@@ -108,11 +94,10 @@ impl<'a> Node<'a> {
         line.into_iter().skip(1).map(|position| self.topology.node(position)).collect()
     }
 
-    /// Its capabilities or its subtasks. This looks at every entity.
+    /// Its capabilities or its subtasks.
     pub fn children(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        let (topology, own) = (self.topology, self.position);
-        let children = (0..topology.len()).filter(move |it| topology.holders(*it).any(|parent| parent == own));
-        children.map(|position| topology.node(position))
+        let topology = self.topology;
+        topology.parts(self.position).map(|position| topology.node(position))
     }
 
     /// What follows `://`.
@@ -148,24 +133,8 @@ fn joined<'a>(texts: impl Iterator<Item = &'a str>) -> (String, Numbers) {
     (whole, bounds)
 }
 
-impl Edges {
-    fn new<T: IntoIterator<Item = usize>>(runs: impl Iterator<Item = T>) -> Self {
-        let (mut bounds, mut targets) = (vec![0], Vec::new());
-        for run in runs {
-            targets.extend(run);
-            bounds.push(targets.len());
-        }
-        let bounds = bounds.into_iter().filter(|_| !targets.is_empty()).collect();
-        Self { bounds, targets: targets.into_iter().collect() }
-    }
-
-    fn of(&self, position: usize) -> impl ExactSizeIterator<Item = usize> {
-        self.bounds.span(position).map(|at| self.targets.get(at))
-    }
-}
-
 impl Topology {
-    pub(crate) fn new(entities: &[Entity]) -> Self {
+    pub(crate) fn new(entities: &[Entity], bundles: &[EdgeBundle]) -> Self {
         let positions: HashMap<&Uri, usize> = entities.iter().map(|entity| &entity.uri).zip(0..).collect();
         let position = |uri: &Uri| positions.get(uri).copied();
         let edges =
@@ -197,6 +166,12 @@ impl Topology {
         let standing_of = entities.iter().zip(&children).map(standing).collect();
         let (uris, uri_bounds) = joined(entities.iter().map(|entity| entity.uri.as_str()));
         let (titles, title_bounds) = joined(entities.iter().map(|entity| entity.title.as_deref().unwrap_or_default()));
+        let (count, parent_tasks) = (entities.len(), edges(|entity| &entity.parents));
+        let subtasks = (0..count).flat_map(|child| parent_tasks.of(child).map(move |parent| (parent, child)));
+        let subtasks = Edges::of_pairs(count, subtasks);
+        let bundles: Vec<Bundle> = bundles.iter().map(|bundle| Bundle::new(bundle, count)).collect();
+        let owners = bundles.iter().zip(0..).flat_map(|(it, number)| it.from.iter().map(move |owner| (owner, number)));
+        let own_bundles = Edges::of_pairs(count, owners);
         Self {
             uris,
             uri_bounds,
@@ -212,8 +187,11 @@ impl Topology {
                 edges(|entity| &entity.flow_refs),
                 edges(|entity| &entity.visual_refs),
                 edges(|entity| &entity.tokens),
-                edges(|entity| &entity.parents),
+                parent_tasks,
             ],
+            subtasks,
+            bundles,
+            own_bundles,
         }
     }
 
@@ -309,7 +287,12 @@ impl Topology {
         self.parents.of(position).chain(self.listed(position, List::Parents))
     }
 
-    /// Every declared edge, from the end that depends.
+    /// A component's capabilities, or a task's subtasks.
+    pub(crate) fn parts(&self, position: usize) -> impl Iterator<Item = usize> {
+        self.children.of(position).chain(self.subtasks.of(position))
+    }
+
+    /// Every declared edge that is in no bundle, from the end that depends.
     pub(crate) fn edges(&self) -> impl Iterator<Item = (usize, EdgeKind, usize)> {
         const FORWARD: [(List, EdgeKind); 4] = [
             (List::Needs, EdgeKind::BlockedBy),
@@ -326,8 +309,39 @@ impl Topology {
         })
     }
 
-    /// The entities in one list of the entity at `position`.
+    /// The entities in one list of the entity at `position`, without those that a bundle leads to.
     pub(crate) fn listed(&self, position: usize, list: List) -> impl Iterator<Item = usize> {
         self.lists[list as usize].of(position)
+    }
+
+    pub(crate) fn bundles(&self) -> &[Bundle] {
+        &self.bundles
+    }
+
+    /// The bundles that stand for a part of that list, with their numbers.
+    pub(crate) fn bundles_of(&self, position: usize, list: List) -> impl Iterator<Item = (usize, &Bundle)> {
+        let own = self.own_bundles.of(position).map(|number| (number, &self.bundles[number]));
+        own.filter(move |(_, bundle)| bundle.list() == list)
+    }
+
+    /// That list with its bundles, sorted. A walk stays linear by taking each bundle once: those whose numbers are
+    /// in `passed` are left out, and the others are added to it.
+    pub(crate) fn targets(&self, position: usize, list: List, passed: &mut HashSet<usize>) -> Vec<usize> {
+        let new = self.bundles_of(position, list).filter(|(number, _)| passed.insert(*number));
+        let mut targets = Vec::from_iter(self.listed(position, list).chain(new.flat_map(|(_, it)| it.to.iter())));
+        targets.sort_unstable();
+        targets.dedup();
+        targets
+    }
+
+    /// Whether that list, or a bundle that stands for a part of it, has `target`.
+    pub(crate) fn has_edge(&self, position: usize, list: List, target: usize) -> bool {
+        self.lists[list as usize].has(position, target)
+            || self.bundles_of(position, list).any(|(_, bundle)| bundle.leads_to(target))
+    }
+
+    /// All that needs the entity at `position`, sorted. This looks at every entity.
+    pub(crate) fn needed_by(&self, position: usize) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(move |other| self.has_edge(*other, List::Needs, position))
     }
 }

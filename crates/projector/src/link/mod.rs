@@ -1,5 +1,6 @@
 //! Turns declarations into entities: one for each URI, with every reference resolved.
 
+mod bundling;
 mod names;
 mod renames;
 mod sources;
@@ -10,14 +11,19 @@ use std::collections::BTreeMap;
 use std::mem::take;
 
 use foldhash::HashMap;
+use project_state_base::text::clipped;
 use project_state_base::{Place, Result};
 use project_state_ledgers::Catalog;
 use project_state_ledgers::declarations::{Declarations, Declared, Reference, Relation, Row};
 
-use self::names::{Names, Unresolved};
+use self::bundling::{Bundle, Link};
+use self::names::{Names, Target, Unresolved};
 use self::renames::Renames;
 use self::sources::EdgeSources;
-use crate::model::{Class, EdgeKind, EdgeSource, Entity, Finding, Origin, SourceEntry, Uri};
+use crate::model::{Class, EdgeBundle, EdgeKind, EdgeSource, Entity, Finding, Origin, PairLimits, SourceEntry, Uri};
+
+/// A group's name is repeated at each end of its bundle.
+const LONGEST_GROUP_NAME: usize = 200;
 
 pub(crate) struct Linked {
     pub(crate) sources: Vec<SourceEntry>,
@@ -27,29 +33,40 @@ pub(crate) struct Linked {
     pub(crate) lines: Vec<Option<usize>>,
     /// The targets of bindings, and the map's `visual_entry_points`.
     pub(crate) visual_roots: Vec<usize>,
+    pub(crate) edge_bundles: Vec<EdgeBundle>,
     pub(crate) edge_sources: Vec<EdgeSource>,
     pub(crate) renames: BTreeMap<Uri, Uri>,
     pub(crate) findings: Vec<Finding>,
 }
 
-pub(crate) fn link(mut declarations: Declarations, catalog: &Catalog) -> Result<Linked> {
+pub(crate) fn link(mut declarations: Declarations, catalog: &Catalog, limits: PairLimits) -> Result<Linked> {
     let mut findings = take(&mut declarations.findings);
     let wires = wiring::referenced_wires(&declarations)?;
     let mut nodes = first_of_each(take(&mut declarations.entities).into_iter().chain(wires), &mut findings);
     let renames = Renames::new(&declarations.histories);
-    let names = Names::new(&nodes, &declarations, &renames, catalog);
+    let mut names = Names::new(&nodes, &declarations, &renames, catalog);
     findings.extend(renames.ambiguities(|uri| names.position(uri.as_str()).is_some()));
 
     let rows = last_row_of_each(&declarations.rows, &names, &mut findings);
     statuses::settle(&mut nodes, &rows, &names);
+    names.add_packages(&rows);
 
-    let mut linker =
-        Linker { nodes, names: &names, visual_roots: Vec::new(), sources: EdgeSources::default(), findings };
+    let mut linker = Linker {
+        nodes,
+        names: &names,
+        links: Vec::new(),
+        visual_roots: Vec::new(),
+        sources: EdgeSources::default(),
+        findings,
+    };
     linker.link_references();
     linker.link_rows(&rows);
+    let edge_bundles = linker.connect_links(limits);
     for (subject, reference) in &declarations.mentions {
         match names.resolve(reference, None) {
-            Ok(targets) if reference.relation == Relation::EntersAt => linker.visual_roots.extend(targets),
+            Ok(target) if reference.relation == Relation::EntersAt => {
+                linker.visual_roots.extend(names.members(&target))
+            }
             Ok(_) => {}
             Err(unresolved) => linker.findings.push(unresolved.finding(subject, reference)),
         }
@@ -66,6 +83,7 @@ pub(crate) fn link(mut declarations: Declarations, catalog: &Catalog) -> Result<
         entities,
         lines,
         visual_roots,
+        edge_bundles,
         edge_sources: sources.finish(),
         renames,
         findings,
@@ -123,6 +141,8 @@ fn last_row_of_each<'a>(rows: &'a [Row], names: &Names<'_>, findings: &mut Vec<F
 struct Linker<'a> {
     nodes: Vec<Declared>,
     names: &'a Names<'a>,
+    /// These become edges only once all are known, since that tells which are bundled.
+    links: Vec<Link>,
     visual_roots: Vec<usize>,
     sources: EdgeSources,
     findings: Vec<Finding>,
@@ -132,46 +152,75 @@ impl Linker<'_> {
     fn link_references(&mut self) {
         for owner in 0..self.nodes.len() {
             for reference in take(&mut self.nodes[owner].references) {
-                let targets = self.names.resolve(&reference, Some(&self.nodes[owner].entity));
-                self.link(owner, &reference, targets);
+                let target = self.names.resolve(&reference, Some(&self.nodes[owner].entity));
+                self.link(owner, &reference, target);
             }
         }
     }
 
     /// In `deps` a name is first a work package, which stands for each of its components.
     fn link_rows(&mut self, rows: &BTreeMap<usize, &Row>) {
-        let mut packages: HashMap<&str, Vec<usize>> = HashMap::default();
-        for (&component, row) in rows {
-            if let Some(wp) = row.wp.as_deref().filter(|wp| !names::is_placeholder(wp)) {
-                packages.entry(wp).or_default().push(component);
-            }
-        }
         for (&owner, row) in rows {
             for name in &row.deps {
                 let reference = Reference::new(Relation::Needs, name, row.origin.clone());
-                let resolve = |reading: &str| match packages.get(reading) {
-                    Some(components) => Ok(components.clone()),
+                let resolve = |reading: &str| match self.names.package(reading) {
+                    Some(package) => Ok(package),
                     None => self.names.resolve(&Reference::new(Relation::Needs, reading, row.origin.clone()), None),
                 };
-                let targets = Row::readings(name).map(resolve).find(Result::is_ok).unwrap_or_else(|| resolve(name));
-                self.link(owner, &reference, targets);
+                let target = Row::readings(name).map(resolve).find(Result::is_ok).unwrap_or_else(|| resolve(name));
+                self.link(owner, &reference, target);
             }
         }
     }
 
-    fn link(&mut self, owner: usize, reference: &Reference, targets: Result<Vec<usize>, Unresolved>) {
-        match targets {
-            Ok(targets) => targets
-                .into_iter()
-                .for_each(|target| self.connect(owner, reference.relation, target, &reference.origin)),
-            Err(unresolved) => {
-                let entity = &mut self.nodes[owner].entity;
-                self.findings.push(unresolved.finding(entity.uri.as_str(), reference));
-                if reference.relation.is_need() {
-                    entity.unresolved.push(reference.target.clone());
-                }
-            }
+    fn link(&mut self, owner: usize, reference: &Reference, target: Result<Target, Unresolved>) {
+        let target = match target {
+            Ok(target) => target,
+            Err(unresolved) => return self.report(owner, reference, &unresolved),
+        };
+        if let Target::Group(group) = target
+            && let Some(missing) = self.names.group(group).missing
+        {
+            let mut to_missing = reference.clone();
+            to_missing.target = missing.to_string();
+            self.report(owner, &to_missing, &Unresolved::Unknown);
         }
+        self.links.push(Link { owner, relation: reference.relation, target, origin: reference.origin.clone() });
+    }
+
+    fn report(&mut self, owner: usize, reference: &Reference, unresolved: &Unresolved) {
+        let entity = &mut self.nodes[owner].entity;
+        self.findings.push(unresolved.finding(entity.uri.as_str(), reference));
+        if reference.relation.is_need() {
+            entity.unresolved.push(reference.target.clone());
+        }
+    }
+
+    fn connect_links(&mut self, limits: PairLimits) -> Vec<EdgeBundle> {
+        let links = take(&mut self.links);
+        let bundles = bundling::write_or_bundle(&links, self.names, limits, |link, target| {
+            self.connect(link.owner, link.relation, target, &link.origin);
+        });
+        bundles.into_iter().map(|bundle| self.connect_bundle(bundle)).collect()
+    }
+
+    fn connect_bundle(&mut self, Bundle { of, links, members }: Bundle<'_>) -> EdgeBundle {
+        let group = clipped(self.names.group(of.group).name, LONGEST_GROUP_NAME);
+        let owners: Vec<usize> = links.iter().map(|link| link.owner).collect();
+        let mut mark = |entities: &[usize], list: &str| {
+            for &entity in entities {
+                self.nodes[entity].entity.bundled.entry(list.into()).or_default().insert(group.clone());
+            }
+        };
+        if of.kind == EdgeKind::BlockedBy {
+            mark(&owners, "blocked_by");
+            mark(&members, "blocking");
+        } else {
+            mark(&owners, "tokens");
+        }
+        let declared =
+            links.iter().map(|link| sources::declaration(&link.origin, &self.nodes[link.owner].entity, None));
+        EdgeBundle { declared: declared.collect(), from: owners, group, kind: of.kind, to: members }
     }
 
     fn connect(&mut self, owner: usize, relation: Relation, target: usize, origin: &Origin) {

@@ -1,8 +1,10 @@
 //! From a URI or bare name, as a ledger writes it, to the entities that it means.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
 use project_state_ledgers::Catalog;
-use project_state_ledgers::declarations::{Declarations, Declared, Reference, Relation};
+use project_state_ledgers::declarations::{Declarations, Declared, Reference, Relation, Row};
 
 use super::renames::{Renamed, Renames};
 use crate::model::{Class, Entity, Finding, Kind, Severity, Uri};
@@ -10,11 +12,32 @@ use crate::model::{Class, Entity, Finding, Kind, Severity, Uri};
 pub(super) struct Names<'a> {
     uris: Vec<Uri>,
     positions: HashMap<Uri, usize>,
-    groups: &'a std::collections::HashMap<Uri, Vec<Uri>>,
+    groups: Vec<Group<'a>>,
+    /// The number of the group that each of these URIs stands for.
+    group_uris: HashMap<&'a str, usize>,
+    packages: HashMap<&'a str, Target>,
     renames: &'a Renames<'a>,
     files: HashSet<&'a str>,
     catalog: &'a Catalog,
     has_flows: bool,
+}
+
+/// What a name means.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    Nothing,
+    /// By its position.
+    Entity(usize),
+    /// By its number.
+    Group(usize),
+}
+
+/// Several entities under one name.
+pub(super) struct Group<'a> {
+    pub(super) name: &'a str,
+    pub(super) members: Vec<usize>,
+    /// The first member that could not be read, and so is no entity.
+    pub(super) missing: Option<&'a Uri>,
 }
 
 pub(super) enum Unresolved {
@@ -41,7 +64,7 @@ impl Unresolved {
 }
 
 /// What people write to say that there is nothing.
-pub(super) fn is_placeholder(name: &str) -> bool {
+fn is_placeholder(name: &str) -> bool {
     ["-", "--", "–", "—", "none", "(none)", "n/a", "[]"].iter().any(|nothing| name.eq_ignore_ascii_case(nothing))
 }
 
@@ -58,14 +81,57 @@ impl<'a> Names<'a> {
         catalog: &'a Catalog,
     ) -> Self {
         let uris: Vec<Uri> = nodes.iter().map(|node| node.entity.uri.clone()).collect();
+        let positions: HashMap<Uri, usize> = uris.iter().cloned().zip(0..).collect();
+        let group = |(uri, members): (&'a Uri, &'a Vec<Uri>)| Group {
+            name: uri.as_str(),
+            members: members.iter().filter_map(|member| positions.get(member).copied()).collect(),
+            missing: members.iter().find(|member| !positions.contains_key(*member)),
+        };
+        let mut groups: Vec<Group<'a>> = declarations.groups.iter().map(group).collect();
+        groups.sort_unstable_by_key(|group| group.name);
         Self {
-            positions: uris.iter().cloned().zip(0..).collect(),
+            positions,
             uris,
-            groups: &declarations.groups,
+            group_uris: groups.iter().map(|group| group.name).zip(0..).collect(),
+            groups,
+            packages: HashMap::default(),
             renames,
             files: declarations.sources.iter().map(|source| source.path.as_str()).collect(),
             catalog,
             has_flows: nodes.iter().any(|node| node.entity.kind == Kind::Flow),
+        }
+    }
+
+    /// Makes each work package stand for its components. `rows` has the row of each component.
+    pub(super) fn add_packages(&mut self, rows: &BTreeMap<usize, &'a Row>) {
+        let named = rows.iter().filter_map(|(component, row)| Some((*component, row.wp.as_deref()?)));
+        for (component, name) in named.filter(|(_, name)| !is_placeholder(name)) {
+            let package = self.packages.entry(name).or_insert(Target::Nothing);
+            match *package {
+                Target::Nothing => *package = Target::Entity(component),
+                Target::Entity(first) => {
+                    *package = Target::Group(self.groups.len());
+                    self.groups.push(Group { name, members: vec![first, component], missing: None });
+                }
+                Target::Group(number) => self.groups[number].members.push(component),
+            }
+        }
+    }
+
+    pub(super) fn package(&self, name: &str) -> Option<Target> {
+        self.packages.get(name).copied()
+    }
+
+    pub(super) fn group(&self, number: usize) -> &Group<'a> {
+        &self.groups[number]
+    }
+
+    /// The entities that `target` stands for.
+    pub(super) fn members<'t>(&'t self, target: &'t Target) -> &'t [usize] {
+        match target {
+            Target::Nothing => &[],
+            Target::Entity(position) => std::slice::from_ref(position),
+            Target::Group(number) => &self.groups[*number].members,
         }
     }
 
@@ -83,11 +149,11 @@ impl<'a> Names<'a> {
 
     /// The entity with this body, now or before a rename.
     pub(super) fn entity(&self, kind: Kind, body: &str) -> Option<usize> {
-        self.follow(&uri_text(kind, body)).ok()?.first().copied()
+        self.members(&self.follow(&uri_text(kind, body)).ok()?).first().copied()
     }
 
     /// `owner` is the entity whose node holds the reference.
-    pub(super) fn resolve(&self, reference: &Reference, owner: Option<&Entity>) -> Result<Vec<usize>, Unresolved> {
+    pub(super) fn resolve(&self, reference: &Reference, owner: Option<&Entity>) -> Result<Target, Unresolved> {
         let name = reference.target.as_str();
         if name.contains("://") {
             return self.follow(name).map_err(|unresolved| match unresolved {
@@ -107,14 +173,14 @@ impl<'a> Names<'a> {
         };
         let by_kind = || kinds.iter().find_map(|kind| self.follow(&uri_text(*kind, name)).ok());
         // A capability that shares a component's name means that component, not itself.
-        (sibling.filter(|sibling| !is_owner(sibling)).map(|sibling| vec![sibling]))
+        (sibling.filter(|sibling| !is_owner(sibling)).map(Target::Entity))
             .or_else(by_kind)
-            .or_else(|| sibling.map(|itself| vec![itself]))
-            .or_else(|| is_placeholder(name).then(Vec::new))
+            .or_else(|| sibling.map(Target::Entity))
+            .or_else(|| is_placeholder(name).then_some(Target::Nothing))
             .ok_or(Unresolved::Unknown)
     }
 
-    fn follow(&self, uri: &str) -> Result<Vec<usize>, Unresolved> {
+    fn follow(&self, uri: &str) -> Result<Target, Unresolved> {
         self.declared(uri).map_or_else(
             || match self.renames.follow(uri) {
                 Renamed::To(current) => self.declared(current.as_str()).ok_or(Unresolved::RenamedToNothing(current)),
@@ -126,10 +192,8 @@ impl<'a> Names<'a> {
         )
     }
 
-    fn declared(&self, uri: &str) -> Option<Vec<usize>> {
-        self.position(uri).map(|position| vec![position]).or_else(|| {
-            Some(self.groups.get(uri)?.iter().filter_map(|member| self.position(member.as_str())).collect())
-        })
+    fn declared(&self, uri: &str) -> Option<Target> {
+        self.position(uri).map(Target::Entity).or_else(|| self.group_uris.get(uri).copied().map(Target::Group))
     }
 
     fn absent_ledger(&self, uri: &str) -> Option<String> {

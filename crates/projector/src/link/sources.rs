@@ -16,17 +16,21 @@ impl EdgeSources {
         if !self.seen.insert((kind, edge)) {
             return;
         }
-        let within = |entity: &Entity| {
-            let rest = origin.jsonpointer.as_deref()?.strip_prefix(&entity.source_jsonpointer)?;
-            (origin.path == entity.source_ledger && rest.starts_with('/')).then(|| rest.into())
-        };
-        let declared = (within(ends[0]).map(Declaration::InFirst))
-            .or_else(|| within(ends[1]).map(Declaration::InSecond))
-            .unwrap_or_else(|| Declaration::At(origin.clone()));
-        self.groups.entry((kind, declared)).or_default().push(edge);
+        self.groups.entry((kind, declaration(origin, ends[0], Some(ends[1])))).or_default().push(edge);
     }
 
     pub(super) fn finish(self) -> Vec<EdgeSource> {
         self.groups.into_iter().map(|((kind, declared), edges)| EdgeSource { declared, edges, kind }).collect()
     }
+}
+
+/// `origin`, as a pointer within one of an edge's ends if it is in one.
+pub(super) fn declaration(origin: &Origin, first: &Entity, second: Option<&Entity>) -> Declaration {
+    let within = |entity: &Entity| {
+        let rest = origin.jsonpointer.as_deref()?.strip_prefix(&entity.source_jsonpointer)?;
+        (origin.path == entity.source_ledger && rest.starts_with('/')).then(|| rest.into())
+    };
+    (within(first).map(Declaration::InFirst))
+        .or_else(|| within(second?).map(Declaration::InSecond))
+        .unwrap_or_else(|| Declaration::At(origin.clone()))
 }

@@ -1,5 +1,6 @@
 //! The projection as it is stored and answered from.
 
+mod bundle;
 mod edge;
 mod observations;
 
@@ -14,6 +15,8 @@ pub use project_state_ledgers::model::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::bundle::EdgeBundle;
+pub(crate) use self::bundle::PairLimits;
 pub use self::edge::{Declaration, EdgeKind, EdgeSource};
 pub use self::observations::{HotSubject, LastSevenDays, ObservationsSummary, OpenObservation};
 
@@ -30,6 +33,9 @@ pub struct Projection {
     /// The work that only a date keeps out of `next_buildable`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deferred: Vec<DeferredWork>,
+    /// The edges to large groups. Only a large project has any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edge_bundles: Vec<EdgeBundle>,
     /// Where the edges that one entity depends on another by are declared.
     pub edge_sources: Vec<EdgeSource>,
     /// Every entity, sorted by URI.

@@ -1,10 +1,10 @@
 //! From changed files to what must be retested.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use project_state_base::Result;
 use project_state_base::canonical::Json;
-use project_state_ledgers::paths::{DeclaredPath, normal};
+use project_state_ledgers::paths::{DeclaredPath, FileIndex, normal};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -28,33 +28,18 @@ pub struct Affected {
 }
 
 pub(super) fn affected(view: &View, files: &[String]) -> Result<Affected> {
-    #[derive(Deserialize)]
-    struct Owner {
-        detail: Json,
-        tests: Vec<String>,
-    }
     let files: BTreeSet<String> = files.iter().filter(|it| !it.trim().is_empty()).map(|file| normal(file)).collect();
-    // Many entities can share one glob, which is then compiled once.
-    let mut known: HashMap<String, Vec<&String>> = HashMap::new();
-    let mut covered = |path: &str| {
-        if !known.contains_key(path) {
-            known.insert(path.into(), DeclaredPath::new(path).covered(&files)?);
+    let declared = if files.is_empty() { BTreeMap::new() } else { declared_paths(view)? };
+    let index = FileIndex::new(&files, declared.values().map(|uses| &uses.path))?;
+    let (mut changed, mut tests) = (BTreeMap::<usize, BTreeSet<&String>>::new(), BTreeSet::new());
+    for (written, uses) in &declared {
+        let mut covered = index.covered(&uses.path)?.peekable();
+        if uses.is_test && covered.peek().is_some() {
+            tests.insert(written.clone());
         }
-        Result::<_>::Ok(known[path].clone())
-    };
-    let (mut changed, mut tests) = (BTreeMap::new(), BTreeSet::new());
-    for node in view.nodes().filter(|node| !files.is_empty() && node.kind != Kind::Task) {
-        let owner: Owner = view.fields(node.position)?;
-        let mut own: BTreeSet<&String> = BTreeSet::new();
-        for path in Quoted::of(&owner.detail).source_paths() {
-            own.extend(covered(&path)?);
-        }
-        if !own.is_empty() {
-            changed.insert(node.position, own);
-        }
-        for test in owner.tests {
-            if !covered(&test)?.is_empty() {
-                tests.insert(test);
+        if !uses.owners.is_empty() {
+            for file in covered {
+                uses.owners.iter().for_each(|owner| _ = changed.entry(*owner).or_default().insert(file));
             }
         }
     }
@@ -71,4 +56,33 @@ pub(super) fn affected(view: &View, files: &[String]) -> Result<Affected> {
         retest_count: steps.len(),
         tests: tests.into_iter().collect(),
     })
+}
+
+/// What the ledgers use one path for.
+struct Uses {
+    path: DeclaredPath,
+    /// The entities that have it among their `source_paths`.
+    owners: Vec<usize>,
+    is_test: bool,
+}
+
+/// By their spelling. Many entities can share one glob, which is then matched once.
+fn declared_paths(view: &View) -> Result<BTreeMap<String, Uses>> {
+    #[derive(Deserialize)]
+    struct Owner {
+        detail: Json,
+        tests: Vec<String>,
+    }
+    let unused = |written: &String| Uses { path: DeclaredPath::new(written), owners: Vec::new(), is_test: false };
+    let mut declared = BTreeMap::new();
+    for node in view.nodes().filter(|node| node.kind != Kind::Task) {
+        let owner: Owner = view.fields(node.position)?;
+        for written in Quoted::of(&owner.detail).source_paths() {
+            declared.entry(written).or_insert_with_key(unused).owners.push(node.position);
+        }
+        for written in owner.tests {
+            declared.entry(written).or_insert_with_key(unused).is_test = true;
+        }
+    }
+    Ok(declared)
 }

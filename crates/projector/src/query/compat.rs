@@ -1,6 +1,6 @@
 //! Answers in the shapes that callers of the Python script `query.py` read.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use project_state_base::canonical::{self, Json};
 use project_state_base::{Error, Result};
@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Answer, Body, FocusPack, FocusRequest, Query, Resolved, TooBig, neighbourhood, tokens};
+use crate::graph::List;
 use crate::model::{Kind, Modifier, Uri};
 use crate::{Node, View};
 
@@ -57,7 +58,12 @@ pub(super) fn visual_only(view: &View, modifier: Option<Modifier>) -> Result<Com
 }
 
 fn with_projected_node(view: &View, resolved: &Resolved) -> Result<CompatBody> {
-    let CompatBody(mut node) = CompatBody::of(&view.entity(view.find(resolved.uri.as_str())?)?)?;
+    let (topology, node) = (view.topology(), view.find(resolved.uri.as_str())?);
+    let mut entity = view.entity(node)?;
+    // Those callers know nothing of bundles.
+    entity.blocked_by = topology.uris(topology.targets(node.position, List::Needs, &mut HashSet::new()));
+    entity.blocking = topology.uris(topology.needed_by(node.position));
+    let CompatBody(mut node) = CompatBody::of(&entity)?;
     node.retain(|key, _| NODE_KEYS.contains(&key.as_str()));
     CompatBody::of(resolved)?.with("node", &node)
 }

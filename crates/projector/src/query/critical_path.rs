@@ -39,7 +39,7 @@ pub(super) fn critical_path(view: &View) -> CriticalPath {
             && node.withheld.is_none()
             && !matches!(node.modifier, Some(Modifier::Skipped | Modifier::Retired))
     };
-    let mut is_due = vec![false; 2 * topology.len()];
+    let mut is_due = vec![false; causes.waits.len()];
     let mut pending: Vec<Moment> = topology.nodes().filter(is_wanted).map(|node| Moment::End(node.position)).collect();
     while let Some(moment) = pending.pop() {
         if !std::mem::replace(&mut is_due[moment.place()], true) {
@@ -50,12 +50,12 @@ pub(super) fn critical_path(view: &View) -> CriticalPath {
     let is_step = |entity: &usize| {
         !topology.node(*entity).is_finished() && topology.children(*entity).all(|it| topology.node(it).is_finished())
     };
-    let steps = |group: &[Moment]| -> Vec<usize> {
-        group.iter().filter(|it| matches!(it, Moment::End(_))).map(|it| it.entity()).filter(is_step).collect()
-    };
-    let stalls = |moment: &Moment| match (moment, topology.node(moment.entity())) {
-        (Moment::Start(_), node) => node.is_stranded,
-        (Moment::End(_), node) => causes.cause(node).is_some_and(Cause::is_stuck),
+    let steps =
+        |group: &[Moment]| -> Vec<usize> { group.iter().filter_map(|moment| moment.ended()).filter(is_step).collect() };
+    let stalls = |moment: &Moment| match *moment {
+        Moment::Start(entity) => topology.node(entity).is_stranded,
+        Moment::End(entity) => causes.cause(topology.node(entity)).is_some_and(Cause::is_stuck),
+        Moment::EndOfAll(_) => false,
     };
 
     let groups: Vec<&Vec<Moment>> =

@@ -68,7 +68,7 @@ pub(super) fn resolve(view: &View, node: Node<'_>) -> Result<Resolved> {
 fn subtasks(view: &View, task: &Entity, node: Node<'_>) -> Result<Vec<Json>> {
     let (topology, list) = (view.topology(), format!("{}/subtasks/", task.source_jsonpointer));
     let mut in_order = BTreeMap::new();
-    for child in (0..topology.len()).filter(|child| topology.holders(*child).any(|parent| parent == node.position)) {
+    for child in topology.parts(node.position) {
         let child: Entity = view.fields(child)?;
         let place = child.source_jsonpointer.strip_prefix(&list).and_then(|place| place.parse::<usize>().ok());
         in_order.extend(place.map(|place| (place, child.detail)));

@@ -172,3 +172,58 @@ fn an_entity_that_cannot_fit_is_named() {
     let hopeless = pack(&projected, FocusRequest { ceiling: 0, ..request });
     assert_eq!((&hopeless["parts"], hopeless["oversized"].as_array().unwrap().len()), (&json!([]), 3));
 }
+
+/// Checks the parts of `hub`'s pack under `ceiling`, and returns the first two.
+fn check_few_parts(projected: &Projected, ceiling: usize) -> [Value; 2] {
+    let request = FocusRequest { ceiling, ..FocusRequest::of("hub") };
+    let refusal = pack(projected, request.clone());
+    let number = |value: &Value| value.as_u64().unwrap() as usize;
+    let (parts, fewest) = (refusal["parts"].as_array().unwrap(), number(&refusal["token_count"]).div_ceil(ceiling));
+    assert!(parts.len() <= fewest * 3 / 2 + 3, "{} parts for {fewest} under {ceiling}", parts.len());
+    assert!(parts.iter().all(|part| number(&part["token_count"]) <= ceiling), "{ceiling}");
+    let others: usize = parts.iter().map(|part| number(&part["entity_count"]) - 1).sum();
+    assert_eq!(others + 1, number(&refusal["entity_count"]), "{ceiling}");
+    [1, 2].map(|part| pack(projected, FocusRequest { part: NonZeroUsize::new(part), ..request.clone() }))
+}
+
+fn hub_of(spokes: usize, purpose: &str) -> Projected {
+    let spokes = (0..spokes).map(|n| json!({"id": format!("c{n}"), "dependencies": "hub"}));
+    let components = Value::from_iter(spokes.chain([json!({"id": "hub", "purpose": purpose})]));
+    project(&[(MAP, &json!({"components": components}).to_string())])
+}
+
+#[test]
+fn a_focus_that_nearly_fills_a_part_is_whole_only_in_the_first() {
+    let projected = hub_of(300, "Holds all.");
+    let alone = pack(&projected, FocusRequest { depth: 0, ..FocusRequest::of("hub") });
+    let size = alone["token_count"].as_u64().unwrap() as usize;
+    for ceiling in [size, size + 60, size + 200, size * 2] {
+        let [first, second] = check_few_parts(&projected, ceiling);
+        assert_eq!(first["pack"]["component://hub"], alone["pack"]["component://hub"]);
+        assert_eq!(second["pack"]["component://hub"]["purpose"], "Holds all.");
+    }
+    let [_, second] = check_few_parts(&projected, size * 8);
+    assert_eq!(second["pack"]["component://hub"], alone["pack"]["component://hub"]);
+}
+
+#[test]
+fn a_long_purpose_is_not_repeated_in_every_part() {
+    let [_, second] = check_few_parts(&hub_of(300, &"word ".repeat(3000)), 3400);
+    assert_eq!(second["pack"]["component://hub"]["purpose"], Value::Null);
+}
+
+#[test]
+fn the_reply_for_a_pack_that_is_too_big_is_small_and_gives_its_totals() {
+    let projected = hub_of(2000, "Holds all.");
+    let refusal = |ceiling| pack(&projected, FocusRequest { ceiling, ..FocusRequest::of("hub") });
+    let [usual, low, hopeless] = [FocusRequest::DEFAULT_CEILING, 400, 0].map(refusal);
+    assert!([&usual, &low, &hopeless].iter().all(|reply| reply.to_string().len() < 20_000));
+    let split = &usual["suggested_splits"][0];
+    assert_eq!(split["agent_a_total"].as_u64().unwrap() + split["agent_b_total"].as_u64().unwrap(), 2002);
+    assert_eq!(hopeless["oversized_total"], 2001);
+
+    let last = low["parts_total"].as_u64().unwrap() as usize;
+    assert!(last > low["parts"].as_array().unwrap().len());
+    let request = FocusRequest { ceiling: 400, part: NonZeroUsize::new(last), ..FocusRequest::of("hub") };
+    assert_eq!(pack(&projected, request)["part"], last);
+}

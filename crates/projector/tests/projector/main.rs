@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod focus;
+mod groups;
 mod ledgers;
 mod observations;
 mod offers;

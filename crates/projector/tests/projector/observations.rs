@@ -89,6 +89,32 @@ fn an_entry_of_ours_counts_up_is_resolved_and_reopens() {
 }
 
 #[test]
+fn our_resolved_entries_are_capped_and_age_out_and_no_others_do() {
+    let mut active = "observations: {theirs: {status: resolved, last_seen: '2001-01-01T00:00:00Z'}}".to_owned();
+    let on_day = |day: i64| Reporter { now: reporter().now.plus_seconds(day * 24 * 60 * 60), ..reporter() };
+    let after_day = |day, report: &Report, active: &str| {
+        report.stamp(&on_day(day)).merged_into(Some(&Source::new(ACTIVE_PATH, active))).unwrap()
+    };
+    for day in 0..4 {
+        let ghosts: Vec<String> = (0..50).map(|n| format!("gone-{day}-{n}")).collect();
+        let report = report_on(&json!({"components": [{"id": "a", "dependencies": ghosts}]}).to_string());
+        active = after_day(day, &report, &active);
+    }
+    assert_eq!(entries(&active).len(), 1 + 100 + 50);
+    assert!(!active.contains("gone-0-"));
+
+    // What is still open stays, however old it is.
+    let incident = Report::of_incident(Observation::hmac_failure("edited"));
+    assert_eq!(entries(&after_day(400, &incident, &active)).len(), 1 + 50 + 1);
+
+    let mended = report_on("components: [a]");
+    active = after_day(4, &mended, &active);
+    let is_due = |day| mended.is_worth_recording(Some(&Source::new(ACTIVE_PATH, active.as_str())), on_day(day).now);
+    assert_eq!([9, 10].map(is_due), [false, true]);
+    assert_eq!([9, 10, 11].map(|day| entries(&after_day(day, &mended, &active)).len()), [101, 51, 1]);
+}
+
+#[test]
 fn a_flood_is_capped_and_counted_and_every_line_stays_short() {
     let ghosts: Vec<String> = (0..80).map(|n| format!("{n}{}", "\"é".repeat(3000))).collect();
     let report = report_on(&json!({"components": [{"id": "\\".repeat(1000), "dependencies": ghosts}]}).to_string());

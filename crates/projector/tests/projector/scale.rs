@@ -1,7 +1,10 @@
 //! Shapes that overflow a recursive walk, or blow up a naive one.
 
 use project_state_projector::query::{FocusRequest, Query};
+use project_state_projector::work::WorkFilter;
+use serde_json::json;
 
+use crate::trackers::{bead, beads, ready};
 use crate::{MAP, Projected, project};
 
 /// Components `n0`, `n1`, … with the given needs. The last is the entry point.
@@ -70,4 +73,17 @@ fn one_edge_between_two_components_of_10_000_capabilities() {
     let projected = project(&[(MAP, &map)]);
     assert_eq!((levels(&projected), projected.buildable().len()), (vec![0, 1], 10_000));
     assert_eq!(projected.impact("a.k0")["retest_count"], 10_001);
+}
+
+#[test]
+fn parents_20_000_deep_that_each_need_a_descendant() {
+    let task = |n: usize| {
+        let parent = n.checked_sub(1).map(|parent| format!("parent-child:t{parent}"));
+        let need = (n < 19_999).then(|| "blocks:t19999".to_owned());
+        bead(&format!("t{n}"), &Vec::from_iter(parent.into_iter().chain(need)).join(" "), json!({}))
+    };
+    let projected = beads(&Vec::from_iter((0..20_000).map(task)));
+    assert_eq!(ready(&projected), ["t19999"]);
+    let filter = WorkFilter::new(Some("t0".into()), None);
+    assert_eq!(projected.ask(&Query::NextBuildableIn { filter, limit: None })["total"], 1);
 }

@@ -100,10 +100,14 @@ pub struct TooBig {
     pub remediation: String,
     /// How two agents can share the pack.
     pub suggested_splits: Vec<SuggestedSplit>,
-    /// What `--part N` returns.
+    /// What `--part N` returns, for the first 250 parts.
     pub parts: Vec<Part>,
-    /// The entities that fit in no part. A part has their summary if that fits.
+    /// How many there are.
+    pub parts_total: usize,
+    /// The first 100 entities that fit in no part. A part has their summary if that fits.
     pub oversized: Vec<Oversized>,
+    /// How many there are.
+    pub oversized_total: usize,
 }
 
 /// A division of a pack between two agents. Each side starts with the focus.
@@ -111,10 +115,14 @@ pub struct TooBig {
 pub struct SuggestedSplit {
     /// The first entity that is agent B's alone.
     pub cut_at: Uri,
-    /// One side.
+    /// The first 100 of one side.
     pub agent_a_entities: Vec<Uri>,
-    /// The other side.
+    /// How many that side has.
+    pub agent_a_total: usize,
+    /// The first 100 of the other side.
     pub agent_b_entities: Vec<Uri>,
+    /// How many that side has.
+    pub agent_b_total: usize,
     /// Why here.
     pub rationale: String,
 }

@@ -1,6 +1,6 @@
 //! Which entities belong in a focus pack.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::graph::{Direction, Graph, List, Step, Topology};
 use crate::model::Kind;
@@ -22,9 +22,12 @@ pub(super) fn select(topology: &Topology, focus: usize, depth: u32) -> Vec<Selec
 
     let mut members: Vec<Selected> = Vec::new();
     let mut places: HashMap<usize, usize> = HashMap::new();
+    // A bundle of tokens may be met first for a summary, and again for a whole member.
+    let (mut passed_for_summary, mut passed_for_whole) = (HashSet::new(), HashSet::new());
     for step in branch_by_branch(&steps) {
         let is_whole = step.entity == focus || step.distance < depth;
-        for entity in topology.with_parent(step.entity).chain(topology.listed(step.entity, List::Tokens)) {
+        let passed = if is_whole { &mut passed_for_whole } else { &mut passed_for_summary };
+        for entity in topology.with_parent(step.entity).chain(topology.targets(step.entity, List::Tokens, passed)) {
             let place = *places.entry(entity).or_insert_with(|| {
                 members.push(Selected { entity, is_whole: false });
                 members.len() - 1

@@ -18,6 +18,10 @@ use super::{Answer, Body, tokens};
 use crate::model::{Entity, OpenObservation, Uri};
 use crate::{Node, View};
 
+/// The reply for a pack that is too big must not be too big itself, so its lists of entities stop here.
+const MOST_LISTED: usize = 100;
+const MOST_PARTS_LISTED: usize = 250;
+
 /// What to pack.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FocusRequest {
@@ -165,8 +169,10 @@ impl<'a> Packer<'a> {
             entity_count: shares.len(),
             remediation,
             suggested_splits: split::suggest(shares, &plan.parts).into_iter().collect(),
-            parts: plan.parts.iter().zip(1..).map(part).collect(),
-            oversized: plan.oversized,
+            parts: plan.parts.iter().zip(1..=MOST_PARTS_LISTED).map(part).collect(),
+            parts_total: plan.parts.len(),
+            oversized_total: plan.oversized.len(),
+            oversized: plan.oversized.into_iter().take(MOST_LISTED).collect(),
         }
     }
 }

@@ -28,13 +28,18 @@ impl<'a> Share<'a> {
             scenarios: entity.scenarios(),
         });
         let tests = tests.filter(|tests| !tests.paths.is_empty() || !tests.scenarios.is_empty());
-        let member = if is_whole { Member::Whole(Box::new(entity.clone())) } else { summary(entity) };
+        let member = if is_whole { Member::Whole(Box::new(entity.clone())) } else { summary(entity, entity.purpose()) };
         Self::costed(entity, member, tests, observations)
     }
 
-    /// The least that can be said of the same entity.
+    /// The same entity in brief.
     pub(super) fn summarised(&self) -> Result<Self> {
-        Self::costed(self.entity, summary(self.entity), None, Vec::new())
+        Self::costed(self.entity, summary(self.entity, self.entity.purpose()), None, Vec::new())
+    }
+
+    /// The least that can be said of it. Nothing else in a summary can be long.
+    pub(super) fn without_purpose(&self) -> Result<Self> {
+        Self::costed(self.entity, summary(self.entity, None), None, Vec::new())
     }
 
     /// The component or screen that it should stay with.
@@ -64,14 +69,14 @@ impl<'a> Share<'a> {
     }
 }
 
-fn summary(entity: &Entity) -> Member {
+fn summary(entity: &Entity, purpose: Option<String>) -> Member {
     Member::Summary(Summary {
         uri: entity.uri.clone(),
         title: entity.title.clone(),
         kind: entity.kind,
         status: entity.status,
         modifier: entity.modifier,
-        purpose: entity.purpose(),
+        purpose,
         summary_only: true,
     })
 }

@@ -5,8 +5,11 @@ use std::collections::HashMap;
 use project_state_base::Result;
 
 use super::share::Share;
-use super::{Oversized, SuggestedSplit};
+use super::{MOST_LISTED, Oversized, SuggestedSplit};
 use crate::model::Uri;
+
+/// Repeating the focus may add a quarter to the number of parts, and this many more.
+const SPARE_PARTS: usize = 2;
 
 pub(super) struct Plan<'a> {
     /// Each starts with the focus.
@@ -26,14 +29,11 @@ pub(super) fn plan<'a>(shares: &[Share<'a>], budget: usize) -> Result<Plan<'a>> 
     };
 
     let Some((focus, others)) = shares.split_first() else { return Ok(Plan { parts: Vec::new(), oversized }) };
-    // A focus that left no room for the others would turn a larger ceiling into a smaller pack.
-    let summaries = others.iter().map(|other| Ok(other.summarised()?.tokens)).collect::<Result<Vec<_>>>()?;
-    let spare = budget.saturating_sub(focus.summarised()?.tokens);
-    let reserved = summaries.into_iter().filter(|summary| *summary <= spare).max().unwrap_or(0);
-    let focus = fitted(focus, budget - reserved)?;
-    let room = focus.as_ref().map_or(0, |focus| budget - focus.tokens);
-    let mut parts: Vec<Vec<Share<'a>>> = focus.iter().map(|focus| vec![focus.clone()]).collect();
-    let mut used = 0;
+    let first = fitted(focus, budget)?;
+    let repeated = first.as_ref().map(|first| repeated_form(first, others, budget)).transpose()?;
+    let room = repeated.as_ref().map_or(0, |repeated| budget - repeated.tokens);
+    let mut used = first.as_ref().map_or(0, |first| first.tokens + room - budget);
+    let mut parts: Vec<Vec<Share<'a>>> = first.into_iter().map(|first| vec![first]).collect();
     for family in families(others) {
         let family = family.into_iter().filter_map(|share| fitted(share, room).transpose());
         let family = family.collect::<Result<Vec<_>>>()?;
@@ -42,7 +42,7 @@ pub(super) fn plan<'a>(shares: &[Share<'a>], budget: usize) -> Result<Plan<'a>> 
         let mut needed = if together <= room { together } else { 0 };
         for share in family {
             if used + share.tokens.max(needed) > room {
-                parts.push(focus.iter().cloned().collect());
+                parts.push(repeated.iter().cloned().collect());
                 used = 0;
             }
             needed = 0;
@@ -53,6 +53,33 @@ pub(super) fn plan<'a>(shares: &[Share<'a>], budget: usize) -> Result<Plan<'a>> 
         }
     }
     Ok(Plan { parts, oversized })
+}
+
+/// The form of the focus in the parts after the first: the fullest that leaves room for any member's summary, and
+/// adds few parts. One that nearly filled each part would give a part for each member.
+fn repeated_form<'a>(focus: &Share<'a>, others: &[Share<'a>], budget: usize) -> Result<Share<'a>> {
+    let least = focus.without_purpose()?;
+    let most_room = budget.saturating_sub(least.tokens);
+    let total = cost(others);
+    let parts_with = |room: usize| total.div_ceil(room.max(1));
+    let fewest = parts_with(most_room);
+    for form in [focus.clone(), focus.summarised()?, least] {
+        let Some(room) = budget.checked_sub(form.tokens).filter(|_| form.tokens <= focus.tokens) else { continue };
+        if parts_with(room) <= fewest + fewest / 4 + SPARE_PARTS && !loses_a_member(others, room, most_room)? {
+            return Ok(form);
+        }
+    }
+    Ok(focus.clone())
+}
+
+/// Whether a summary would fit in `most_room` and not in `room`. A larger ceiling could then give a smaller pack.
+fn loses_a_member(shares: &[Share<'_>], room: usize, most_room: usize) -> Result<bool> {
+    for share in shares.iter().filter(|share| share.tokens > room) {
+        if (room + 1..=most_room).contains(&share.summarised()?.tokens) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 pub(super) fn cost<'a>(shares: impl IntoIterator<Item = &'a Share<'a>>) -> usize {
@@ -88,8 +115,10 @@ pub(super) fn suggest(shares: &[Share<'_>], parts: &[Vec<Share<'_>>]) -> Option<
 
     let (a, b) = units.split_at(cut);
     let uris = |side: &[Vec<&Share<'_>>]| -> Vec<Uri> {
-        [focus].iter().chain(side.iter().flatten()).map(|share| share.entity.uri.clone()).collect()
+        let shares = std::iter::once(&focus).chain(side.iter().flatten());
+        shares.take(MOST_LISTED).map(|share| share.entity.uri.clone()).collect()
     };
+    let total = |side: &[Vec<&Share<'_>>]| 1 + side.iter().map(Vec::len).sum::<usize>();
     let rationale = if by_part {
         format!("agent A fetches --part 1 to {cut}, agent B --part {} to {}", cut + 1, parts.len())
     } else {
@@ -98,7 +127,9 @@ pub(super) fn suggest(shares: &[Share<'_>], parts: &[Vec<Share<'_>>]) -> Option<
     Some(SuggestedSplit {
         cut_at: b.first()?.first()?.entity.uri.clone(),
         agent_a_entities: uris(a),
+        agent_a_total: total(a),
         agent_b_entities: uris(b),
+        agent_b_total: total(b),
         rationale: format!("{rationale}; components and screens stay together where they fit"),
     })
 }

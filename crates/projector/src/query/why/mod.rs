@@ -14,6 +14,7 @@ pub(super) use self::obstacles::{Causes, obstacles};
 pub use self::path::Dependence;
 pub(super) use self::path::dependence;
 use crate::View;
+use crate::graph::List;
 use crate::model::{Declaration, EdgeKind, Origin, Uri};
 
 /// An edge, and where it is declared.
@@ -49,8 +50,15 @@ fn located(view: &View, links: &[Link]) -> Result<Vec<Edge>> {
     let declarations =
         sources.iter().flat_map(|it| it.edges.iter().map(move |&[from, to]| ((from, it.kind, to), &it.declared)));
     let declarations: HashMap<Link, &Declaration> = declarations.collect();
-    let locate = |&(from, kind, to): &Link| {
-        let origin = match declarations.get(&(from, kind, to)) {
+    let bundles = if links.is_empty() { Vec::new() } else { view.edge_bundles()? };
+    let in_bundle = |(from, kind, to): Link| {
+        let mut own = view.topology().bundles_of(from, List::Needs);
+        let bundle = bundles.get(own.find(|(_, bundle)| bundle.kind == kind && bundle.leads_to(to))?.0)?;
+        bundle.declared.get(bundle.from.binary_search(&from).ok()?)
+    };
+    let locate = |&link: &Link| {
+        let (from, kind, to) = link;
+        let origin = match declarations.get(&link).copied().or_else(|| in_bundle(link)) {
             Some(Declaration::InFirst(rest)) => within(from, rest)?,
             Some(Declaration::InSecond(rest)) => within(to, rest)?,
             Some(Declaration::At(origin)) => origin.clone(),

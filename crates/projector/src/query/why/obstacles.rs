@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Edge, Link, located};
-use crate::graph::{Direction, List, Moment, Waits};
+use crate::graph::{List, Moment, Waits};
 use crate::model::{EdgeKind, Modifier, Status, Uri, Withheld};
 use crate::{Node, View};
 
@@ -101,9 +101,9 @@ impl Causes {
     pub(in crate::query) fn of(view: &View) -> Self {
         let waits = Waits::new(view.topology());
         let groups = waits.groups();
-        let cycles = groups.iter().filter(|group| group.len() > 1).flatten();
+        let cycles = groups.iter().filter(|group| group.iter().filter_map(|it| it.entity()).count() > 1).flatten();
         Self {
-            circular: cycles.filter(|moment| matches!(moment, Moment::End(_))).map(|moment| moment.entity()).collect(),
+            circular: cycles.filter_map(|moment| moment.ended()).collect(),
             buildable: view.buildable().map(|(node, _)| node.position).collect(),
             is_held: waits.held(view.topology()),
             waits,
@@ -137,18 +137,19 @@ pub(in crate::query) fn obstacles(view: &View, subject: Node<'_>, limit: usize) 
     let (mut seen, mut pending) = (HashSet::from([first]), VecDeque::from_iter((!buildable).then_some(first)));
     let (mut links, mut roots) = (Vec::<(Link, Moment, Moment)>::new(), Vec::new());
     while let Some(moment) = pending.pop_front() {
-        let node = topology.node(moment.entity());
+        let Some(from) = moment.entity() else { continue };
+        let node = topology.node(from);
         let cause = match moment {
             Moment::End(_) => causes.cause(node).filter(|cause| *cause != Cause::Verified || moment == first),
-            Moment::Start(_) => node.is_stranded.then_some(Cause::UnresolvedNeed),
+            _ => node.is_stranded.then_some(Cause::UnresolvedNeed),
         };
-        roots.extend(cause.map(|cause| (cause, node.position, moment)));
-        for next in causes.waits.next_to(moment, Direction::Outgoing).into_iter().filter(|next| seen.insert(*next)) {
-            let (from, to) = (moment.entity(), next.entity());
-            let kind = match next {
-                Moment::Start(_) => EdgeKind::PartOf,
-                Moment::End(_) if topology.listed(from, List::Needs).any(|need| need == to) => EdgeKind::BlockedBy,
-                Moment::End(_) => EdgeKind::Contains,
+        roots.extend(cause.map(|cause| (cause, from, moment)));
+        for next in causes.waits.newly_awaited(moment, &mut seen) {
+            let (kind, to) = match next {
+                Moment::Start(to) => (EdgeKind::PartOf, to),
+                Moment::End(to) if topology.has_edge(from, List::Needs, to) => (EdgeKind::BlockedBy, to),
+                Moment::End(to) => (EdgeKind::Contains, to),
+                Moment::EndOfAll(_) => continue,
             };
             links.push(((from, kind, to), moment, next));
             pending.push_back(next);

@@ -1,6 +1,6 @@
 //! The shortest chain of edges from one entity to another.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use project_state_base::Result;
 use schemars::JsonSchema;
@@ -45,10 +45,12 @@ fn shortest(topology: &Topology, from: usize, to: usize) -> Vec<Link> {
         }
     }
     let start = (from, false);
+    let mut passed = HashSet::new();
     let (mut came_by, mut pending) = (HashMap::<Stop, (Stop, EdgeKind)>::new(), VecDeque::from([start]));
     while let Some(stop @ (entity, is_from_below)) = pending.pop_front() {
-        let listed = |list, kind| topology.listed(entity, list).map(move |next| (kind, next));
-        let edges = (listed(List::Needs, EdgeKind::BlockedBy).chain(listed(List::Calls, EdgeKind::Calls)))
+        let needs = topology.targets(entity, List::Needs, &mut passed);
+        let edges = (needs.into_iter().map(|need| (EdgeKind::BlockedBy, need)))
+            .chain(topology.listed(entity, List::Calls).map(|callee| (EdgeKind::Calls, callee)))
             .chain(downwards.get(&entity).into_iter().flatten().copied())
             .chain(topology.holders(entity).map(|parent| (EdgeKind::PartOf, parent)));
         for (kind, next) in edges.filter(|(kind, _)| !(is_from_below && *kind == EdgeKind::Contains)) {

@@ -70,13 +70,18 @@ enum Deferral {
 }
 
 /// What one item needs to know of the others.
+#[derive(Default)]
 pub(super) struct Export<'a> {
     /// The category of each custom status.
     custom: HashMap<String, String>,
     ids: HashSet<&'a str>,
     children: HashMap<Cow<'a, str>, Vec<&'a Item<'a>>>,
+    closed_children: HashMap<Cow<'a, str>, Vec<&'a Item<'a>>>,
     deferrals: HashMap<&'a str, Deferral>,
 }
+
+/// The members of each group that an item waits for. They are listed once, however many wait.
+pub(super) type Groups = HashMap<Uri, Vec<Uri>>;
 
 fn uri(id: &str) -> Uri {
     Uri::new(Kind::Task, format_args!("beads/{id}"))
@@ -104,10 +109,15 @@ pub(super) fn item<'a>(line: &'a str, origin: &Origin) -> Result<Option<Item<'a>
 impl<'a> Export<'a> {
     /// Of two `items` with one id, the first counts.
     pub(super) fn of(items: &'a [Item<'a>], custom: HashMap<String, String>) -> Self {
-        let mut export = Self { custom, ids: HashSet::new(), children: HashMap::new(), deferrals: HashMap::new() };
+        let mut export = Self { custom, ..Self::default() };
         let items: Vec<&Item<'a>> = items.iter().filter(|item| export.ids.insert(&item.id)).collect();
         for item in &items {
-            item.parents().for_each(|parent| export.children.entry(parent).or_default().push(item));
+            for parent in item.parents() {
+                if export.meaning(item) == Meaning::Closed {
+                    export.closed_children.entry(parent.clone()).or_default().push(item);
+                }
+                export.children.entry(parent).or_default().push(item);
+            }
         }
 
         // Never the clock: the same bytes must give the same projection on any day.
@@ -180,7 +190,7 @@ impl<'a> Item<'a> {
         edges.filter(|edge| edge.sort() == "parent-child").filter_map(|edge| edge.depends_on_id.text())
     }
 
-    pub(super) fn describe(&self, task: &mut Task<'_>, export: &Export<'_>) {
+    pub(super) fn describe(&self, task: &mut Task<'_>, export: &Export<'_>, groups: &mut Groups) {
         self.describe_status(task, export);
         // beads leaves a priority of 0 out.
         let priority = task.word("priority", self.fields.priority).map_or(0, |word| {
@@ -193,7 +203,7 @@ impl<'a> Item<'a> {
         task.declared.entity.priority = Some(priority);
         task.declared.entity.last_touched = text(self.fields.updated_at).map(String::from);
         task.declared.entity.assignee = text(self.fields.assignee).map(String::from);
-        self.describe_edges(task, export);
+        self.describe_edges(task, export, groups);
     }
 
     fn describe_status(&self, task: &mut Task<'_>, export: &Export<'_>) {
@@ -226,7 +236,7 @@ impl<'a> Item<'a> {
         }
     }
 
-    fn describe_edges(&self, task: &mut Task<'_>, export: &Export<'_>) {
+    fn describe_edges(&self, task: &mut Task<'_>, export: &Export<'_>, groups: &mut Groups) {
         let refer = |task: &mut Task<'_>, relation, id: &str| {
             task.refer(relation, uri(id), id.starts_with("external:") || id.contains("-wisp-"));
         };
@@ -239,12 +249,16 @@ impl<'a> Item<'a> {
             match &*edge.sort() {
                 "parent-child" => refer(task, Relation::ChildOf, &target),
                 "waits-for" if export.ids.contains(&*target) => {
-                    let children = || export.children.get(&*target).into_iter().flatten().filter(|it| it.id != self.id);
-                    let is_closed = |child: &Item<'_>| export.meaning(child) == Meaning::Closed;
-                    let is_met = edge.takes_any_child() && children().any(|child| is_closed(child));
-                    for child in children().filter(|child| !is_met || is_closed(child)) {
-                        refer(task, Relation::Needs, &child.id);
-                    }
+                    let is_met = |closed: &&Vec<&Item<'_>>| {
+                        edge.takes_any_child() && closed.iter().any(|child| child.id != self.id)
+                    };
+                    let (scheme, awaited) = match export.closed_children.get(&*target).filter(is_met) {
+                        Some(closed) => ("closed-children", Some(closed)),
+                        None => ("children", export.children.get(&*target)),
+                    };
+                    let group = Uri::known(&format!("{scheme}://beads/{target}"));
+                    task.refer(Relation::NeedsOthers, &group, false);
+                    groups.entry(group).or_insert_with(|| awaited.into_iter().flatten().map(|it| it.uri()).collect());
                 }
                 "blocks" | "conditional-blocks" | "waits-for" => refer(task, Relation::Needs, &target),
                 _ => {}

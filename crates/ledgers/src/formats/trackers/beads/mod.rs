@@ -94,7 +94,7 @@ impl Ledger for Beads {
             match serde_json::from_str::<Value>(item.line) {
                 Ok(node) => {
                     let mut task = Task::new(item.uri(), item.origin.clone(), &node, findings)?;
-                    item.describe(&mut task, &export);
+                    item.describe(&mut task, &export, &mut declarations.groups);
                     declarations.entities.push(task.declared);
                 }
                 Err(cause) => findings.push(left_out(item.origin.clone(), &without_position(&cause))),

@@ -1,9 +1,11 @@
 //! The source and test paths that ledgers declare: files, folders and globs.
 
-use std::collections::BTreeSet;
+mod index;
+mod literals;
 
-use globset::{Glob, GlobBuilder, GlobSet};
-use project_state_base::{Code, Error, Result};
+use globset::{Glob, GlobBuilder};
+
+pub use self::index::FileIndex;
 
 const GLOB_MARKS: [char; 4] = ['*', '?', '[', '{'];
 const BRACKETS: [char; 6] = ['[', ']', '{', '}', '(', ')'];
@@ -43,30 +45,6 @@ impl DeclaredPath {
         Self(normal(path.trim_start_matches('/')))
     }
 
-    /// Those of the [`normal`] `files` that it covers. A folder among them touches all that is in it.
-    pub fn covered<'a>(&self, files: &'a BTreeSet<String>) -> Result<Vec<&'a String>> {
-        if self.0.is_empty() {
-            return Ok(files.iter().filter(|file| !file.starts_with("../") && !file.starts_with('/')).collect());
-        }
-        let mut found: Vec<&String> = with_folders(&self.0).filter_map(|path| files.get(path)).collect();
-        found.extend(starting_with(files, &format!("{}/", self.0)));
-        let Some((start, rest)) = self.0.find(GLOB_MARKS).map(|at| self.0.split_at(at)) else { return Ok(found) };
-
-        // Compiling costs far more than matching, so it waits for a file that could match.
-        let required = longest_literal(rest);
-        let mut candidates = starting_with(files, start).filter(|file| file.contains(required)).peekable();
-        // A glob that does not parse has been reported as a finding.
-        let Some(Ok(glob)) = candidates.peek().map(|_| self.glob()) else { return Ok(found) };
-        let matcher = GlobSet::new([glob]).map_err(|cause| {
-            let message = format!("the glob `{}` cannot be used: {}", self.0, cause.kind());
-            Error::new(Code::LedgerInvalid, message, "write it as several simpler ones")
-        })?;
-        // A folder between braces may keep its last slash, as in `{src/,lib/}`.
-        let is_inside = |file: &str| file.match_indices('/').any(|(at, _)| matcher.is_match(&file[..=at]));
-        found.extend(candidates.filter(|it| with_folders(it).any(|path| matcher.is_match(path)) || is_inside(it)));
-        Ok(found)
-    }
-
     /// What must exist: the whole path, or of a glob, the folder that it starts in.
     pub fn fixed_part(&self, exists: impl Fn(&str) -> bool) -> &str {
         let mut end = 0;
@@ -98,21 +76,6 @@ impl DeclaredPath {
             parse(&in_globset_syntax(&self.0)).map_err(|cause| cause.kind().to_string())
         }
     }
-}
-
-/// `path` and each folder above it.
-fn with_folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder))
-}
-
-fn starting_with<'a>(files: &'a BTreeSet<String>, start: &str) -> impl Iterator<Item = &'a String> {
-    files.range(start.to_owned()..).take_while(move |file| file.starts_with(start))
-}
-
-/// The longest text that every match of `glob` holds, from before its first bracket and after its last.
-fn longest_literal(glob: &str) -> &str {
-    let outside = [glob.split(['[', '{']).next(), glob.rsplit([']', '}']).next()].into_iter().flatten();
-    outside.flat_map(|text| text.split(['*', '?', '/'])).max_by_key(|text| text.len()).unwrap_or_default()
 }
 
 fn parse(glob: &str) -> Result<Glob, globset::Error> {

@@ -1,5 +1,7 @@
 //! What changed between two projections.
 
+mod edges;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use project_state_base::canonical::Json;
@@ -7,6 +9,8 @@ use project_state_base::{Digest, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::edges::EdgeSet;
+pub use self::edges::TieBundle;
 use crate::graph::{Graph, List};
 use crate::model::{EdgeKind, Modifier, Status, Uri};
 use crate::{Node, View};
@@ -28,6 +32,9 @@ pub struct Diff {
     pub statuses: Vec<StatusShift>,
     /// The edges that only one has.
     pub edges: Changes<Tie>,
+    /// More such edges, where they are too many to list one by one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edge_bundles: Option<Changes<TieBundle>>,
     /// The cycles that only one has, each as its members.
     pub cycles: Changes<Vec<Uri>>,
     /// The orphans that only one has.
@@ -107,15 +114,6 @@ impl<'a> Named<'a> {
         self.later.node(uri).filter(is_free).map_or_else(|| Uri::known(uri), |node| node.uri())
     }
 
-    fn edges(&self) -> Result<BTreeSet<Tie>> {
-        let tie = |(from, kind, to): (usize, EdgeKind, usize)| Tie {
-            from: self.uris[from].clone(),
-            kind,
-            to: self.uris[to].clone(),
-        };
-        Ok(self.view.topology().edges().map(tie).collect())
-    }
-
     fn cycles(&self) -> Result<BTreeSet<Vec<Uri>>> {
         let cycles =
             Graph::new(self.view.topology(), &[List::Needs], &[]).groups().into_iter().filter(|it| it.is_cycle);
@@ -168,6 +166,9 @@ impl Diff {
                 });
             }
         }
+        let [before, after] = sides.each_ref().map(|side| EdgeSet::new(side.view.topology(), &side.uris));
+        let ((added, added_bundles), (removed, removed_bundles)) = (after.without(&before), before.without(&after));
+        let bundles = Changes { added: added_bundles, removed: removed_bundles };
         Ok(Self {
             from: Side { generation: from.0, projection_id: from.1.id() },
             to: Side { generation: to.0, projection_id: to.1.id() },
@@ -175,7 +176,8 @@ impl Diff {
             renamed,
             edited,
             statuses,
-            edges: changes(&sides, Named::edges)?,
+            edges: Changes { added, removed },
+            edge_bundles: Some(bundles).filter(|it| !it.added.is_empty() || !it.removed.is_empty()),
             cycles: changes(&sides, Named::cycles)?,
             orphans: changes(&sides, Named::orphans)?,
         })
