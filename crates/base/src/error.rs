@@ -155,6 +155,8 @@ pub enum Code {
     SecondStore,
     /// A claim is dated after the present, so some clock is or was wrong.
     ClaimFromTheFuture,
+    /// Two branches of the journey are in conflict, or cannot be merged. Nothing was stored.
+    JourneyConflict,
 }
 
 impl fmt::Display for Code {

@@ -48,7 +48,7 @@ impl<'a> Entry<'a> {
         self.id.map_or_else(|| self.place(), String::from)
     }
 
-    fn place(&self) -> String {
+    pub(crate) fn place(&self) -> String {
         format!("{}:{}", self.kind, self.position + 1)
     }
 

@@ -65,7 +65,10 @@ impl HighestIds {
 
     /// The id that the next record of `kind` gets.
     pub(crate) fn next(&self, kind: Kind) -> String {
-        let prefix = kind.row().prefix;
+        self.next_with(kind.row().prefix)
+    }
+
+    pub(crate) fn next_with(&self, prefix: &str) -> String {
         format!("{prefix}-{:03}", self.highest(prefix).saturating_add(1))
     }
 

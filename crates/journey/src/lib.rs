@@ -23,6 +23,7 @@ mod store;
 mod tests;
 
 pub use catalog::Closure;
+pub use change::merge::Replayed;
 pub use change::{Change, Control, Draft, Framing, MemoryNote, Orientation, Receipt, SessionOptions, Step};
 pub use json::{Json, Object};
 pub use kinds::{Field, FieldType, Kind};
@@ -37,7 +38,7 @@ pub use report::{
 pub use rules::secrets::sensitive_kind;
 pub use service::{Exported, JourneyService, Request, Response, Sensitive, Validation};
 pub use shape::Vocabulary;
-pub use store::{FOLDER, Verification};
+pub use store::{FOLDER, Merged, Repaired, Verification};
 
 /// The format's vocabularies that commands take as arguments.
 pub mod words {

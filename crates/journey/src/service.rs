@@ -16,7 +16,7 @@ use crate::report::{
 };
 use crate::rules::{self, secrets};
 use crate::state::{self, State};
-use crate::store::{JourneyStore, Verification, no_journey};
+use crate::store::{CONFLICT, JourneyStore, MERGE_IT, Merged, Repaired, Verification, no_journey};
 
 /// Whether to refuse text that looks like a secret or a direct identifier.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -75,6 +75,11 @@ pub enum Request {
     Template {
         kind: Kind,
     },
+    Merge {
+        from: Option<String>,
+        leave_out: Vec<u64>,
+    },
+    Repair,
 }
 
 /// The reply to a [`Request`].
@@ -101,6 +106,8 @@ pub enum Response {
     /// An example of what `add` takes for a kind.
     #[schemars(skip)]
     Template(Object),
+    Merged(Merged),
+    Repaired(Repaired),
 }
 
 /// Whether `project.json` has the format's shape, and keeps the contract's rules.
@@ -130,7 +137,9 @@ impl Response {
     pub fn failures(&self) -> Vec<Error> {
         match self {
             Self::Validation(it) if !it.valid => {
-                let error = Error::new(Code::JourneyInvalid, first_of(&it.errors), "correct the file by hand");
+                let message = first_of(&it.errors);
+                let next_step = if message.ends_with(CONFLICT) { MERGE_IT } else { "correct the file by hand" };
+                let error = Error::new(Code::JourneyInvalid, message, next_step);
                 // An error from the parser brings its own place.
                 vec![if error.message.starts_with(state::PATH) { error } else { error.at(Place::file(state::PATH)) }]
             }
@@ -164,12 +173,12 @@ impl JourneyService<'_> {
 
     /// The journey's summary, or `None` without a journey. It takes no lock and writes nothing.
     pub fn summary(&self) -> Result<Option<Summary>> {
-        self.store().read_without_repair()?.map(|state| Summary::of(&Catalog::of(&state))).transpose()
+        self.store().read_document()?.map(|state| Summary::of(&Catalog::of(&state))).transpose()
     }
 
     /// Every record of every kind; none without a journey. It takes no lock and writes nothing.
     pub fn records(&self) -> Result<Vec<RecordView>> {
-        let Some(state) = self.store().read_without_repair()? else { return Ok(Vec::new()) };
+        let Some(state) = self.store().read_document()? else { return Ok(Vec::new()) };
         let catalog = Catalog::of(&state);
         Ok(catalog.entries.iter().map(|entry| RecordView::of(&catalog, *entry)).collect())
     }
@@ -225,6 +234,13 @@ impl JourneyService<'_> {
             ),
             Request::Export => Response::Exported(self.export()?),
             Request::Verify => Response::Verification(store.verify()?),
+            Request::Merge { from, leave_out } => {
+                let merged = store.merge(from.as_deref(), &leave_out)?;
+                // Two sides that each keep the rules can break one together, which a read warns of.
+                self.read()?;
+                Response::Merged(merged)
+            }
+            Request::Repair => Response::Repaired(store.repair()?),
         })
     }
 

@@ -6,6 +6,7 @@ use project_state_base::{Code, Error, Input, Place, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::ids::HighestIds;
 use crate::json::{Json, Object};
 use crate::kinds::{Kind, Location, Outline};
 use crate::lists::first_of;
@@ -138,6 +139,18 @@ impl State {
         });
     }
 
+    /// Makes `record` the filed record `id`.
+    pub(crate) fn put_filed(&mut self, kind: Kind, id: &str, record: Json) {
+        let position = self.records(kind).iter().position(|it| it.text("id") == Some(id));
+        self.put(kind, position, record);
+    }
+
+    /// Notes every id in the document and the filed records.
+    pub(crate) fn note_ids(&self, highest_ids: &mut HighestIds) {
+        highest_ids.note_all(&self.document);
+        self.filed.values().flatten().for_each(|record| highest_ids.note_all(record));
+    }
+
     pub(crate) fn respelled(mut self) -> Self {
         self.format_errors = self.problems();
         if !self.format_errors.is_empty() {
@@ -151,7 +164,7 @@ impl State {
         let mut problems = shape::check::<Document>(&self.document);
         if !problems.is_empty() {
             // Reading stops at the first wrong value, so each record is checked separately.
-            for &kind in Kind::ALL.iter().filter(|kind| matches!(kind.row().location, Location::Document(_))) {
+            for &kind in Kind::ALL.iter().filter(|kind| kind.is_listed()) {
                 for (index, record) in self.records(kind).into_iter().enumerate() {
                     let found =
                         kind.check(record).into_iter().map(|it| it.under(&format!("{}[{index}]", kind.plural())));

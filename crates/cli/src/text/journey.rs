@@ -3,7 +3,7 @@
 use project_state_base::text::clipped;
 use project_state_journey::words::StartingPoint;
 use project_state_journey::{
-    Assessment, Burndown, HistoryEvent, Json, Receipt, RecordView, Response, RevisionDiff, Summary, Tally, Validation,
+    Assessment, Burndown, HistoryEvent, Json, Merged, Receipt, RecordView, Repaired, Response, RevisionDiff, Summary, Tally, Validation,
     Verification, Why, some_of,
 };
 
@@ -48,6 +48,8 @@ impl Text for Response {
             Self::Burndown(burndown) => burndown.text(),
             Self::Exported(exported) => exported.files.join("\n"),
             Self::Verification(verification) => verification.text(),
+            Self::Merged(merged) => merged.text(),
+            Self::Repaired(repaired) => repaired.text(),
         }
     }
 }
@@ -250,5 +252,26 @@ impl Text for Verification {
             "Revision {}, {} snapshot(s), {} of them sealed: {verdict}.",
             self.revision, self.snapshots, self.sealed
         )
+    }
+}
+
+impl Text for Merged {
+    fn text(&self) -> String {
+        let summary = format!("Revision {}: {} of their revision(s) replayed.", self.revision, self.replayed.len());
+        let replayed = self.replayed.iter().map(|it| format!("Their revision {} is now {}: {}", it.from, it.to, it.action));
+        let renamed = self.renamed.iter().map(|(theirs, ours)| format!("Their {theirs} is now {ours}"));
+        let kept = self.kept.iter().map(|path| format!("Kept {path}"));
+        let unresolved = self.unresolved.iter().map(|path| format!("Still in conflict, for you to resolve: {path}"));
+        let next = "Next: `git add .design-council`, then go on with git.".to_owned();
+        let lines = [summary].into_iter().chain(replayed).chain(renamed).chain(kept).chain(unresolved).chain([next]);
+        lines.map(|line| printable(&line)).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Text for Repaired {
+    fn text(&self) -> String {
+        let restored = self.restored.iter().map(|path| format!("Restored {path}"));
+        let lines: Vec<String> = restored.chain(self.set_aside.iter().map(|path| format!("Set aside as {path}"))).collect();
+        if lines.is_empty() { "Nothing was changed.".into() } else { lines.join("\n") }
     }
 }

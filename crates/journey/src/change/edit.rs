@@ -72,8 +72,7 @@ impl PendingEvent {
 impl Edit {
     /// Starts a mutation of `state`, which must be valid.
     pub(crate) fn new(state: State, mut highest_ids: HighestIds, now: Timestamp) -> Self {
-        highest_ids.note_all(state.document());
-        state.filed.values().flatten().for_each(|record| highest_ids.note_all(record));
+        state.note_ids(&mut highest_ids);
         Self { state, highest_ids, now: now.into(), filing: None, near_misses: Vec::new() }
     }
 

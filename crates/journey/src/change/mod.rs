@@ -7,6 +7,7 @@ mod draft;
 mod edit;
 mod gate;
 mod initial;
+pub(crate) mod merge;
 mod participation;
 mod process;
 mod records;

@@ -42,6 +42,19 @@ impl Object {
         self
     }
 
+    /// Sets the value at `path`, if the objects that lead to it are there.
+    pub(crate) fn set_at(&mut self, path: &[&str], value: &Json) {
+        match path {
+            [] => {}
+            [key] => self.set(key, value),
+            [key, rest @ ..] => {
+                if let Some(Json::Object(inner)) = self.get_mut(key) {
+                    inner.set_at(rest, value);
+                }
+            }
+        }
+    }
+
     /// Sets `key` unless it is there.
     pub(crate) fn set_default(&mut self, key: &str, value: &(impl Serialize + ?Sized)) {
         if self.get(key).is_none() {

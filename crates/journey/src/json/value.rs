@@ -73,6 +73,18 @@ impl Json {
         }
     }
 
+    /// A copy in which `map` has replaced every string, given the nearest key above it.
+    pub(crate) fn map_texts(&self, key: &str, map: &impl Fn(&str, &str) -> String) -> Self {
+        match self {
+            Self::Object(object) => {
+                Self::Object(Object(object.iter().map(|(key, it)| (key.into(), it.map_texts(key, map))).collect()))
+            }
+            Self::List(items) => Self::List(items.iter().map(|item| item.map_texts(key, map)).collect()),
+            Self::Text(text) => Self::Text(map(key, text)),
+            Self::Literal(_) => self.clone(),
+        }
+    }
+
     /// The SHA-256 of its canonical form.
     pub(crate) fn digest(&self) -> Result<Digest> {
         let respelled = serde_json::from_str::<serde_json::Value>(&self.to_string());

@@ -49,6 +49,11 @@ impl Kind {
         matches!(self.row().location, Location::Files(_) | Location::Folders(_))
     }
 
+    /// Whether its records are a list of their own in `project.json`.
+    pub(crate) fn is_listed(self) -> bool {
+        matches!(self.row().location, Location::Document(_))
+    }
+
     /// Whether its content must stay out of the history and of exports.
     pub(crate) fn is_private(self) -> bool {
         matches!(self, Self::InternalStudy | Self::DisclosureReview)

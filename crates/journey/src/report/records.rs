@@ -227,6 +227,7 @@ impl HistoryEvent {
         };
         let member_text = |(key, value): (&str, &Json)| match key {
             "changes" => value.members().map(change_text).collect::<Vec<_>>().join("; "),
+            "merged_from" => format!("merged from their revision {}", value.get("revision").unwrap_or(value).plain()),
             _ => format!("{key}: {}", value.plain()),
         };
         let members = self.details.iter().filter(|(key, value)| !value.is_blank() && !matches!(*key, "at" | "sha256"));

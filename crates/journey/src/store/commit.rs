@@ -87,7 +87,7 @@ impl JourneyStore<'_> {
         let finish = |committed: Result<()>| {
             committed?;
             self.publish_last_filing(state)?;
-            // If a power cut loses this rename, the next command makes the snapshot again.
+            // If a power cut loses this rename, the next mutation makes the snapshot again.
             snapshot.commit_lightly()?;
             seals.save(&self.folder)
         };
@@ -96,7 +96,7 @@ impl JourneyStore<'_> {
             Err(error) if self.folder.read_input(FILE)?.as_deref() == Some(text.as_bytes()) => {
                 (self.warn)(
                     error.code,
-                    format!("revision {revision} is stored, and the next command will finish it: {error}"),
+                    format!("revision {revision} is stored, and the next mutation will finish it: {error}"),
                 );
                 Ok(())
             }
@@ -120,7 +120,7 @@ impl JourneyStore<'_> {
 }
 
 /// Refuses to write a `project.json` that no later command would read.
-fn require_readable(text: &str) -> Result<()> {
+pub(super) fn require_readable(text: &str) -> Result<()> {
     if text.len() <= SMALL_FILE_BYTES {
         return Ok(());
     }

@@ -1,10 +1,13 @@
 //! Records that are files of their own. Each version is kept under the revision that filed it, and
 //! is written before that revision commits; the current file is a copy of the newest.
 
+use std::collections::BTreeMap;
+
 use project_state_base::{Code, Input, JsonBounds, Result};
 use project_state_storage::disk::{Access, Folder};
 
 use super::folder::JourneyStore;
+use super::kept::Slot;
 use crate::change::Filing;
 use crate::ids::{self, HighestIds};
 use crate::json::{Json, file_text};
@@ -30,7 +33,17 @@ impl<'a> Version<'a> {
         let sha256 = details.text("sha256")?;
         let kind = Kind::ALL.iter().copied().find(|kind| kind.is_filed() && action.starts_with(&kind.action("")))?;
         let id = details.text(&kind.id_key()).filter(|id| ids::split(id).is_some())?;
-        Some(Self { kind, id, sha256, revision: event.get("revision")?.plain().parse().ok()? })
+        Some(Self { kind, id, sha256, revision: revision_of(event)? })
+    }
+
+    /// The last version that `events` filed of each record.
+    pub(super) fn newest(events: &'a [Json]) -> Vec<Self> {
+        let versions = events.iter().filter_map(Self::filed_by).map(|version| ((version.kind, version.id), version));
+        versions.collect::<BTreeMap<_, _>>().into_values().collect()
+    }
+
+    pub(super) fn covers(&self, bytes: &[u8]) -> bool {
+        parse(self.id, bytes).and_then(|record| record.digest()).is_ok_and(|hash| hash.to_string() == self.sha256)
     }
 
     pub(super) fn name(&self) -> String {
@@ -53,30 +66,53 @@ impl JourneyStore<'_> {
         self.current_file(kind, id).0.child("versions")
     }
 
-    /// Adds the filed records to `state`, and returns the highest ids in their file names.
-    pub(super) fn load_filed(&self, state: &mut State) -> Result<HighestIds> {
-        let mut highest_ids = HighestIds::default();
+    pub(super) fn version_slot(&self, version: &Version<'_>) -> Slot {
+        let folder = self.versions_of(version.kind, version.id);
+        Slot { kept_in: folder.clone(), folder, name: version.name() }
+    }
+
+    pub(super) fn current_slot(&self, kind: Kind, id: &str) -> Slot {
+        let (folder, name) = self.current_file(kind, id);
+        Slot { folder, name, kept_in: self.versions_of(kind, id) }
+    }
+
+    /// Where we or the other tool would keep the record.
+    pub(super) fn paths_of_record(&self, kind: Kind, id: &str) -> [String; 2] {
+        let (folder, name) = self.current_file(kind, id);
+        [folder.relative_path(&name), folder.relative_path(OTHER_TOOLS_ROUND)]
+    }
+
+    /// The ids in the names of filed records.
+    pub(super) fn filed_ids(&self) -> Result<Vec<(Kind, String)>> {
+        let mut all = Vec::new();
         for &kind in Kind::ALL {
             let (Location::Files(folder) | Location::Folders(folder)) = kind.row().location else { continue };
             let names = self.folder.child(folder).list()?;
             let mut filed: Vec<&str> = names.iter().map(|name| name.strip_suffix(".json").unwrap_or(name)).collect();
             filed.retain(|id| ids::split(id).is_some_and(|(prefix, _)| prefix == kind.row().prefix));
             filed.sort_by_key(|id| ids::split(id));
-            for id in filed {
-                highest_ids.note(id);
-                let (folder, name) = self.current_file(kind, id);
-                let theirs = || if kind == Kind::CouncilRound { read(&folder, OTHER_TOOLS_ROUND) } else { Ok(None) };
-                match read(&folder, &name).and_then(|ours| ours.map_or_else(theirs, |ours| Ok(Some(ours)))) {
-                    Ok(Some(record)) if record.text("id").or(record.text("round_id")) == Some(id) => {
-                        state.put(kind, None, record)
-                    }
-                    Ok(Some(_)) => (self.warn)(
-                        Code::JourneyInvalid,
-                        format!("{} is ignored: its id is not {id}", folder.relative_path(&name)),
-                    ),
-                    Ok(None) => {}
-                    Err(error) => (self.warn)(error.code, error.in_full()),
+            all.extend(filed.into_iter().map(|id| (kind, id.to_owned())));
+        }
+        Ok(all)
+    }
+
+    /// Adds the filed records to `state`, and returns the highest ids in their file names.
+    pub(super) fn load_filed(&self, state: &mut State) -> Result<HighestIds> {
+        let mut highest_ids = HighestIds::default();
+        for (kind, id) in self.filed_ids()? {
+            highest_ids.note(&id);
+            let (folder, name) = self.current_file(kind, &id);
+            let theirs = || if kind == Kind::CouncilRound { read(&folder, OTHER_TOOLS_ROUND) } else { Ok(None) };
+            match read(&folder, &name).and_then(|ours| ours.map_or_else(theirs, |ours| Ok(Some(ours)))) {
+                Ok(Some(record)) if record.text("id").or(record.text("round_id")) == Some(&id) => {
+                    state.put(kind, None, record)
                 }
+                Ok(Some(_)) => (self.warn)(
+                    Code::JourneyInvalid,
+                    format!("{} is ignored: its id is not {id}", folder.relative_path(&name)),
+                ),
+                Ok(None) => {}
+                Err(error) => (self.warn)(error.code, error.in_full()),
             }
         }
         Ok(highest_ids)
@@ -113,12 +149,34 @@ impl JourneyStore<'_> {
         let bytes = self.versions_of(version.kind, version.id).read(&version.name())?;
         bytes.map_or(Ok(()), |bytes| folder.replace(&name, &bytes, Access::Private))
     }
+
+    /// Like [`Self::publish_last_filing`], after a crash. If the current file was edited since, gives its copy's path.
+    pub(super) fn finish_last_filing(&self, state: &State) -> Result<Option<String>> {
+        let Some(version) = state.events().last().and_then(Version::filed_by) else { return Ok(None) };
+        let Some(bytes) = self.version_slot(&version).read()? else { return Ok(None) };
+        let is_a_version = |old: &[u8]| state.events().iter().filter_map(Version::filed_by).any(|it| it.covers(old));
+        self.current_slot(version.kind, version.id).set(Some(&bytes), is_a_version)
+    }
+
+    /// Gives `state` the version that its newest event filed, which a crash may have kept from becoming current.
+    pub(super) fn include_last_filing(&self, state: &mut State) -> Result<()> {
+        let Some(version) = state.events().last().and_then(Version::filed_by) else { return Ok(()) };
+        let (kind, id) = (version.kind, version.id.to_owned());
+        if let Some(record) = read(&self.versions_of(kind, &id), &version.name())? {
+            state.put_filed(kind, &id, record);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn revision_of(event: &Json) -> Option<u64> {
+    event.get("revision")?.plain().trim_end_matches(".0").parse().ok()
+}
+
+pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Json> {
+    Input { name, bytes, code: Code::JourneyInvalid }.json_object(JsonBounds::FILE).map(Json::Object)
 }
 
 pub(super) fn read(folder: &Folder, name: &str) -> Result<Option<Json>> {
-    let parse = |bytes: Vec<u8>| {
-        Input { name: &folder.relative_path(name), bytes: &bytes, code: Code::JourneyInvalid }
-            .json_object(JsonBounds::FILE)
-    };
-    folder.read(name)?.map(|bytes| parse(bytes).map(Json::Object)).transpose()
+    folder.read(name)?.map(|bytes| parse(&folder.relative_path(name), &bytes)).transpose()
 }

@@ -6,6 +6,8 @@ use std::time::Duration;
 use project_state_base::{Code, Error, Input, JsonBounds, Place, Result};
 use project_state_storage::disk::{Access, Folder, Lock};
 
+use super::git::Git;
+use super::kept::Slot;
 use crate::state::{PATH, State};
 
 /// The journey's folder in a project.
@@ -13,11 +15,16 @@ pub const FOLDER: &str = ".design-council";
 pub(super) const FILE: &str = "project.json";
 /// A `project.json` up to this size is quick to parse, and if we wrote it, within every limit.
 pub(super) const SMALL_FILE_BYTES: usize = 2 << 20;
+/// The folder for other branches' snapshots.
+const SIDE_HISTORY: &str = "side-history";
+pub(crate) const CONFLICT: &str = "git left a conflict here";
+pub(crate) const MERGE_IT: &str = "run `project-state journey merge`, which keeps the records of both sides";
 const LOCK_WAIT: Duration = Duration::from_secs(30);
 
 pub(crate) struct JourneyStore<'a> {
     pub(crate) folder: Folder,
     pub(super) history: Folder,
+    pub(super) git: Git<'a>,
     pub(super) warn: &'a dyn Fn(Code, String),
 }
 
@@ -29,14 +36,25 @@ pub(super) struct ProjectFile {
 
 impl ProjectFile {
     pub(super) fn of(bytes: Vec<u8>) -> Result<Self> {
-        check_json_limits(&bytes)?;
-        Ok(Self { state: State::parse(PATH, &bytes)?, bytes })
+        let state = check_json_limits(&bytes).and_then(|()| State::parse(PATH, &bytes));
+        Ok(Self { state: state.map_err(|error| or_conflict(error, &bytes))?, bytes })
     }
 }
 
 /// Refuses a `project.json` that repeats a key or passes a limit. Snapshots cannot be corrected, so they skip this.
 pub(super) fn check_json_limits(bytes: &[u8]) -> Result<()> {
     Input { name: PATH, bytes, code: Code::JourneyInvalid }.json_text(JsonBounds::FILE).map(drop)
+}
+
+/// The line of git's first conflict marker, which no JSON text can have at the start of a line.
+pub(super) fn conflict_line(bytes: &[u8]) -> Option<usize> {
+    bytes.split(|byte| *byte == b'\n').position(|line| line.starts_with(b"<<<<<<<")).map(|index| index + 1)
+}
+
+/// `error`, or a better one if `bytes` did not parse because git left a conflict in them.
+pub(super) fn or_conflict(error: Error, bytes: &[u8]) -> Error {
+    let conflict = |line| Error::new(Code::JourneyInvalid, CONFLICT, MERGE_IT).at(Place::at(PATH, line, 1));
+    conflict_line(bytes).map_or(error, conflict)
 }
 
 pub(super) fn snapshot_name(revision: u64) -> String {
@@ -49,9 +67,9 @@ pub(crate) fn no_journey() -> Error {
 }
 
 impl<'a> JourneyStore<'a> {
-    pub(crate) fn new(root: &Path, warn: &'a dyn Fn(Code, String)) -> Self {
+    pub(crate) fn new(root: &'a Path, warn: &'a dyn Fn(Code, String)) -> Self {
         let folder = Folder::new(root, FOLDER);
-        Self { history: folder.child("history"), folder, warn }
+        Self { history: folder.child("history"), folder, git: Git { root }, warn }
     }
 
     pub(super) fn read_project_file(&self) -> Result<ProjectFile> {
@@ -65,7 +83,7 @@ impl<'a> JourneyStore<'a> {
     /// The error for snapshots without a `project.json`, if there are any.
     pub(super) fn missing_project_file(&self) -> Option<Error> {
         let next_step = format!(
-            "copy history/{} to {FILE}, or move the folder away",
+            "`project-state journey repair` makes it again from history/{}; to begin anew, move the folder away",
             snapshot_name(*self.snapshots().ok()?.last()?)
         );
         Some(
@@ -74,8 +92,8 @@ impl<'a> JourneyStore<'a> {
         )
     }
 
-    /// `project.json` alone, with nothing repaired.
-    pub(crate) fn read_without_repair(&self) -> Result<Option<State>> {
+    /// `project.json` alone, without a look at the snapshots.
+    pub(crate) fn read_document(&self) -> Result<Option<State>> {
         self.folder.read_input(FILE)?.map(|bytes| Ok(ProjectFile::of(bytes)?.state)).transpose()
     }
 
@@ -100,6 +118,10 @@ impl<'a> JourneyStore<'a> {
 
     pub(super) fn lock(&self) -> Result<Lock> {
         self.folder.lock_itself(LOCK_WAIT)
+    }
+
+    pub(super) fn snapshot_slot(&self, revision: u64) -> Slot {
+        Slot { folder: self.history.clone(), name: snapshot_name(revision), kept_in: self.folder.child(SIDE_HISTORY) }
     }
 
     pub(super) fn has_snapshot(&self, revision: u64) -> bool {

@@ -3,10 +3,15 @@
 mod commit;
 mod filed;
 mod folder;
+mod git;
+mod kept;
+mod merge;
 mod recovery;
 mod seals;
 mod verify;
 
 pub use self::folder::FOLDER;
-pub(crate) use self::folder::{JourneyStore, no_journey};
+pub(crate) use self::folder::{CONFLICT, JourneyStore, MERGE_IT, no_journey};
+pub use self::merge::Merged;
+pub use self::recovery::Repaired;
 pub use self::verify::Verification;

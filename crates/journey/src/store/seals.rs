@@ -5,12 +5,13 @@
 use std::collections::BTreeMap;
 
 use project_state_base::{Digest, Error, Place, Result, canonical};
-use project_state_storage::disk::Folder;
+use project_state_storage::disk::{Access, Folder};
 use serde::{Deserialize, Serialize};
 
+use super::folder::conflict_line;
 use crate::ids::HighestIds;
 
-const FILE: &str = "seals.jsonl";
+pub(super) const FILE: &str = "seals.jsonl";
 const VERSION: u32 = 1;
 
 /// The one field that every version of a line has.
@@ -25,7 +26,7 @@ pub(super) struct Seal {
     #[serde(default)]
     version: u32,
     revision: u64,
-    sha256: Digest,
+    pub(super) sha256: Digest,
     /// Whether the snapshot was there before it was sealed, and so may have been edited already.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) adopted: bool,
@@ -38,6 +39,7 @@ pub(super) struct Seals {
     by_revision: BTreeMap<u64, Seal>,
     highest_ids: HighestIds,
     unsaved: String,
+    pub(super) has_conflict_markers: bool,
 }
 
 impl Seal {
@@ -56,7 +58,11 @@ pub(super) fn hash(snapshot: &[u8]) -> Digest {
 
 impl Seals {
     pub(super) fn load(folder: &Folder) -> Result<Self> {
-        let (bytes, mut seals) = (folder.read(FILE)?.unwrap_or_default(), Self::default());
+        Self::parse(folder, &folder.read(FILE)?.unwrap_or_default())
+    }
+
+    pub(super) fn parse(folder: &Folder, bytes: &[u8]) -> Result<Self> {
+        let mut seals = Self::default();
         for (line, number) in bytes.split(|byte| *byte == b'\n').zip(1..) {
             let seal = serde_json::from_slice::<Seal>(line).ok();
             let declared = || serde_json::from_slice(line).ok().map(|Versioned { version }| version);
@@ -64,7 +70,10 @@ impl Seals {
                 let place = Place::line(folder.relative_path(FILE), number);
                 return Err(Error::newer(format!("this seal has version {later}")).at(place));
             }
-            let Some(seal) = seal else { continue };
+            let Some(seal) = seal else {
+                seals.has_conflict_markers |= conflict_line(line).is_some();
+                continue;
+            };
             seals.highest_ids.include(&seal.highest_ids);
             seals.by_revision.insert(seal.revision, seal);
         }
@@ -76,6 +85,14 @@ impl Seals {
 
     pub(super) fn get(&self, revision: u64) -> Option<&Seal> {
         self.by_revision.get(&revision)
+    }
+
+    pub(super) fn has(&self, revision: u64) -> bool {
+        self.by_revision.contains_key(&revision)
+    }
+
+    pub(super) fn revisions(&self) -> impl Iterator<Item = u64> {
+        self.by_revision.keys().copied()
     }
 
     /// Whether the newest seal is of `bytes`, and was made as they were written.
@@ -117,6 +134,11 @@ impl Seals {
         self.unsaved += &canonical::to_string(&seal).map(|line| line + "\n").unwrap_or_default();
         self.highest_ids.include(&seal.highest_ids);
         self.by_revision.insert(seal.revision, seal);
+    }
+
+    /// Replaces the file with the `lines` that these were parsed from, and the seals made since.
+    pub(super) fn save_after(self, lines: &[u8], folder: &Folder) -> Result<()> {
+        folder.replace(FILE, &[lines, self.unsaved.as_bytes()].concat(), Access::Shared)
     }
 
     pub(super) fn save(&mut self, folder: &Folder) -> Result<()> {

@@ -1,7 +1,5 @@
 //! Finds what was edited or lost: snapshots, filed versions and artifacts.
 
-use std::collections::BTreeMap;
-
 use project_state_base::{Code, Error, Place, Result};
 use project_state_storage::disk::Folder;
 use schemars::JsonSchema;
@@ -9,6 +7,7 @@ use serde::Serialize;
 
 use super::filed::{self, Version};
 use super::folder::{JourneyStore, snapshot_name};
+use super::recovery::WHEN_AHEAD;
 use super::seals::{Seal, Seals};
 use crate::change::artifact;
 use crate::json::Json;
@@ -17,6 +16,7 @@ use crate::shape::artifact::Artifact;
 use crate::state::{PATH, State};
 
 const RESTORE: &str = "restore it from version control";
+const REPAIR: &str = "run `project-state journey repair`; if that has no copy of it, restore it from version control";
 
 /// Whether the history is whole.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -39,13 +39,15 @@ fn damaged(path: impl Into<String>, message: impl Into<String>, next_step: &str)
 
 impl JourneyStore<'_> {
     pub(crate) fn verify(&self) -> Result<Verification> {
-        let file = self.read_project_file()?;
-        // A snapshot that was sealed and is gone was not lost in a crash, and is to be reported.
-        let is_sealed = Seals::load(&self.folder)?.get(file.state.revision()?).is_some();
-        let current = if is_sealed { file.state } else { self.read()? };
+        let (current, _lock) = self.read_settled()?;
         let (revision, seals, present) = (current.revision()?, Seals::load(&self.folder)?, self.snapshots()?);
+        // A crash after the commit loses nothing. A snapshot that was sealed and is gone was not lost in one.
+        let is_unfinished = !present.contains(&revision) && !seals.has(revision);
+        if is_unfinished {
+            self.warn_of_missing_snapshot(revision);
+        }
 
-        let mut problems = self.gaps(&present, revision);
+        let mut problems = self.gaps(&present, revision, is_unfinished);
         for &at in present.iter().filter(|at| **at <= revision) {
             let path = self.history.relative_path(&snapshot_name(at));
             let bytes = self.history.read(&snapshot_name(at))?.unwrap_or_default();
@@ -58,57 +60,61 @@ impl JourneyStore<'_> {
             };
             problems.extend(problem);
         }
-        problems.extend(self.check_versions(&current));
+        problems.extend(self.check_versions(&current, is_unfinished.then_some(revision)));
         problems.extend(current.all::<Artifact>(Kind::Artifact).iter().filter_map(|it| self.check_artifact(it).err()));
         let sealed = present.iter().filter(|at| seals.get(**at).is_some()).count();
         Ok(Verification { ok: problems.is_empty(), revision, snapshots: present.len(), sealed, problems })
     }
 
-    fn gaps(&self, present: &[u64], revision: u64) -> Vec<Error> {
+    fn gaps(&self, present: &[u64], revision: u64, is_unfinished: bool) -> Vec<Error> {
         let path = |at| self.history.relative_path(&snapshot_name(at));
         let (mut problems, mut expected) = (Vec::new(), 1);
-        for at in present.iter().copied().filter(|at| (1..=revision).contains(at)).chain([revision + 1]) {
+        let end = if is_unfinished { revision } else { revision + 1 };
+        for at in present.iter().copied().filter(|at| (1..=revision).contains(at)).chain([end]) {
             match at - expected {
                 0 => {}
-                1 => problems.push(damaged(path(expected), "this snapshot is missing", RESTORE)),
+                1 => problems.push(damaged(path(expected), "this snapshot is missing", REPAIR)),
                 more => problems.push(damaged(
                     path(expected),
                     format!("this snapshot and the next {} are missing", more - 1),
-                    RESTORE,
+                    REPAIR,
                 )),
             }
             expected = at + 1;
         }
         // Another process may have gone on since `project.json` was read.
         let latest =
-            self.read_without_repair().ok().flatten().and_then(|state| state.revision().ok()).unwrap_or(revision);
+            self.read_document().ok().flatten().and_then(|state| state.revision().ok()).unwrap_or(revision);
         let ahead = present.last().filter(|newest| **newest > latest);
         problems.extend(ahead.map(|at| {
             damaged(
                 path(*at),
                 format!("it is ahead of {PATH}, which is at revision {latest}"),
-                "copy it over that file",
+                WHEN_AHEAD,
             )
         }));
         problems
     }
 
-    fn check_versions(&self, state: &State) -> Vec<Error> {
-        let check = |folder: &Folder, name: &str, version: &Version<'_>| {
+    /// The version of an `unfinished` revision need not be current yet.
+    fn check_versions(&self, state: &State, unfinished: Option<u64>) -> Vec<Error> {
+        let check = |folder: &Folder, name: &str, version: &Version<'_>, next_step: &str| {
             let message = match filed::read(folder, name).and_then(|record| record.map(|it| it.digest()).transpose()) {
                 Ok(Some(hash)) if hash.to_string() == version.sha256 => return None,
                 Ok(None) => "this file is missing".into(),
                 Ok(Some(_)) => format!("it differs from the version that revision {} filed", version.revision),
                 Err(error) => format!("it cannot be read: {}", error.message),
             };
-            Some(damaged(folder.relative_path(name), message, RESTORE))
+            Some(damaged(folder.relative_path(name), message, next_step))
         };
-        let versions: Vec<Version<'_>> = state.events().iter().filter_map(Version::filed_by).collect();
-        let newest: BTreeMap<_, _> = versions.iter().map(|version| ((version.kind, version.id), version)).collect();
-        let kept = versions.iter().filter_map(|it| check(&self.versions_of(it.kind, it.id), &it.name(), it));
-        let current = newest.into_values().filter_map(|version| {
+        let versions = state.events().iter().filter_map(Version::filed_by);
+        let kept = versions.filter_map(|it| check(&self.versions_of(it.kind, it.id), &it.name(), &it, RESTORE));
+        let newest = Version::newest(state.events()).into_iter().filter(|it| Some(it.revision) != unfinished);
+        let current = newest.filter_map(|version| {
             let (folder, name) = self.current_file(version.kind, version.id);
-            check(&folder, &name, version)
+            let next_step = "if it was edited on purpose, the record's next update takes that in; otherwise restore it \
+                from version control";
+            check(&folder, &name, &version, next_step)
         });
         kept.chain(current).collect()
     }
@@ -130,7 +136,7 @@ impl JourneyStore<'_> {
 
 fn wrong_hash(path: &str, seal: &Seal) -> Error {
     let or_reseal = "; if it was already damaged when it was sealed, delete its line in seals.jsonl";
-    let next_step = format!("{RESTORE}{}", if seal.adopted { or_reseal } else { "" });
+    let next_step = format!("{REPAIR}{}", if seal.adopted { or_reseal } else { "" });
     damaged(path, "its SHA-256 differs from the one in seals.jsonl", &next_step)
 }
 

@@ -139,6 +139,21 @@ enum JourneyCommand {
     /// Find snapshots and filed records that were edited or lost
     #[command(after_help = "Example: project-state journey verify")]
     Verify,
+    /// Resolve a git conflict in the journey: keep our side, and replay the other's revisions with fresh ids
+    #[command(after_help = "Run it when git merge, rebase, cherry-pick or stash pop has stopped at a conflict. \
+        Without one, it takes in snapshots that are ahead of project.json.\n\n\
+        Example: project-state journey merge && git add .design-council")]
+    Merge {
+        /// Take every revision that this branch or commit has and we lack
+        #[arg(long, value_name = "COMMIT")]
+        from: Option<String>,
+        /// Their revisions not to take, such as those that a refusal named
+        #[arg(long, value_name = "N,N", value_delimiter = ',')]
+        leave_out: Vec<u64>,
+    },
+    /// Make the snapshots agree with project.json; what is in the way is kept in side-history/
+    #[command(after_help = "Example: project-state journey repair")]
+    Repair,
     /// Print the reply to a SessionStart hook, or nothing if there is no journey
     #[command(after_help = "Example: echo '{\"cwd\": \".\"}' | project-state journey hook")]
     Hook,
@@ -179,6 +194,8 @@ impl JourneyArgs {
             JourneyCommand::Export => Request::Export,
             JourneyCommand::Validate { .. } => Request::Validate,
             JourneyCommand::Verify => Request::Verify,
+            JourneyCommand::Merge { from, leave_out } => Request::Merge { from, leave_out },
+            JourneyCommand::Repair => Request::Repair,
         };
         Ok((request, format))
     }
