@@ -2,6 +2,8 @@
 
 #![allow(clippy::print_stderr, reason = "a failure shows the commands that led to it")]
 
+mod merge;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;

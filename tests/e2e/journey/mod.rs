@@ -1,10 +1,12 @@
 //! The design journey, through the real binary.
 
+mod branches;
 mod first_steps;
 mod gate;
 mod history;
 mod inquiry;
 mod participation;
+mod random_git;
 mod records;
 mod risks;
 mod storage;

@@ -47,8 +47,9 @@ fn a_failure_or_a_crash_at_every_step_is_all_or_nothing() {
             let is_stored = project.state()["revision"] == 3;
             assert!(mode == "kill" || is_stored == (outcome.code == Some(0)), "{call}: {outcome}");
             assert_eq!(project.journey("verify --json").json()["problems"], json!([]), "{mode} at {call}");
+            assert_eq!(project.record("STUDY-001")["status"] == "ACTIVE", is_stored, "{mode} at {call}");
+            project.journey("add need --statement next").exits(0);
             assert_eq!(project.read(STUDY).contains("ACTIVE"), is_stored, "{mode} at {call}");
-            project.did("add need --statement next");
             project.did("verify");
             outcomes.insert(is_stored);
         }
@@ -66,14 +67,16 @@ fn a_write_by_a_program_that_takes_no_lock_is_not_overwritten() {
 }
 
 #[test]
-fn either_half_of_a_mutation_is_finished_but_history_is_never_written_over() {
+fn a_lost_file_is_made_again_on_request_and_history_is_never_written_over() {
     let project = Project::with_journey();
     ["a", "b"].iter().for_each(|text| drop(project.did(&format!("add need --statement {text}"))));
     let whole = project.files();
     project.remove(snapshot(3));
-    project.journey("show").exits(0).says("is restored");
-    project.write(STATE, project.read(snapshot(2)));
-    project.journey("list need").exits(0).says("is now at revision 3");
+    project.warns("show", "the snapshot of revision 3 is missing");
+    assert_eq!(project.did("repair")["restored"], json!([snapshot(3)]));
+    project.remove(STATE);
+    project.wont("show", "journey repair");
+    assert_eq!(project.did("repair")["restored"], json!([STATE]));
     assert!(project.files() == whole);
 
     project.write(STATE, project.read(snapshot(1)));
@@ -84,6 +87,17 @@ fn either_half_of_a_mutation_is_finished_but_history_is_never_written_over() {
     project.wont("add need --statement c", "the snapshots go up to 3");
     project.remove(STATE);
     project.wont("init --name n --prompt p", "its history is here");
+}
+
+#[test]
+fn finishing_a_mutation_keeps_an_edit_that_was_made_since_the_crash() {
+    let project = Project::with_journey();
+    project.add("internal-study", &draft("internal-study"));
+    project.remove(snapshot(2));
+    project.edit(STUDY, "DRAFT", "ACTIVE");
+    let edited = project.read(STUDY);
+    assert_eq!(project.read(project.did("repair")["set_aside"][0].as_str().unwrap()), edited);
+    project.did("verify");
 }
 
 #[test]

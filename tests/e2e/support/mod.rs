@@ -243,12 +243,17 @@ impl Project {
     /// Runs git in the project, whatever the user's own settings.
     #[track_caller]
     pub(crate) fn git(&self, arguments: &str) -> String {
+        let output = self.try_git(arguments);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Like [`Self::git`], for a command that may fail.
+    pub(crate) fn try_git(&self, arguments: &str) -> std::process::Output {
         let mut git = Command::new("git");
         git.args("-c user.name=test -c user.email=test@example.invalid -c init.defaultBranch=trunk".split(' '));
         git.env_clear().env("GIT_CONFIG_NOSYSTEM", "1").envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-        let output = git.args(arguments.split_whitespace()).current_dir(&self.root).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+        git.env("GIT_EDITOR", "true").args(arguments.split_whitespace()).current_dir(&self.root).output().unwrap()
     }
 
     /// A repository with one commit.

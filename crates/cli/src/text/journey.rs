@@ -3,8 +3,8 @@
 use project_state_base::text::clipped;
 use project_state_journey::words::StartingPoint;
 use project_state_journey::{
-    Assessment, Burndown, HistoryEvent, Json, Merged, Receipt, RecordView, Repaired, Response, RevisionDiff, Summary, Tally, Validation,
-    Verification, Why, some_of,
+    Assessment, Burndown, HistoryEvent, Json, Merged, Receipt, RecordView, Repaired, Response, RevisionDiff, Summary,
+    Tally, Validation, Verification, Why, some_of,
 };
 
 use super::markdown::Section;
@@ -258,7 +258,8 @@ impl Text for Verification {
 impl Text for Merged {
     fn text(&self) -> String {
         let summary = format!("Revision {}: {} of their revision(s) replayed.", self.revision, self.replayed.len());
-        let replayed = self.replayed.iter().map(|it| format!("Their revision {} is now {}: {}", it.from, it.to, it.action));
+        let replayed =
+            self.replayed.iter().map(|it| format!("Their revision {} is now {}: {}", it.from, it.to, it.action));
         let renamed = self.renamed.iter().map(|(theirs, ours)| format!("Their {theirs} is now {ours}"));
         let kept = self.kept.iter().map(|path| format!("Kept {path}"));
         let unresolved = self.unresolved.iter().map(|path| format!("Still in conflict, for you to resolve: {path}"));
@@ -271,7 +272,8 @@ impl Text for Merged {
 impl Text for Repaired {
     fn text(&self) -> String {
         let restored = self.restored.iter().map(|path| format!("Restored {path}"));
-        let lines: Vec<String> = restored.chain(self.set_aside.iter().map(|path| format!("Set aside as {path}"))).collect();
+        let lines: Vec<String> =
+            restored.chain(self.set_aside.iter().map(|path| format!("Set aside as {path}"))).collect();
         if lines.is_empty() { "Nothing was changed.".into() } else { lines.join("\n") }
     }
 }

@@ -12,7 +12,9 @@ use project_state_storage::disk::{Access, Lock};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::folder::{FILE, JourneyStore, ProjectFile, SMALL_FILE_BYTES, MERGE_IT, check_json_limits, no_journey, or_conflict};
+use super::folder::{
+    FILE, JourneyStore, MERGE_IT, ProjectFile, SMALL_FILE_BYTES, check_json_limits, no_journey, or_conflict,
+};
 use super::seals::Seals;
 use crate::state::{self, PATH, State};
 
@@ -101,11 +103,15 @@ impl JourneyStore<'_> {
         }
         self.require_none_ahead(revision)?;
         let mut repaired = Repaired::default();
-        let missing = (1..=revision).rev().take_while(|it| !self.has_snapshot(*it) && (*it == revision || seals.has(*it)));
+        let missing =
+            (1..=revision).rev().take_while(|it| !self.has_snapshot(*it) && (*it == revision || seals.has(*it)));
         for at in missing.collect::<Vec<_>>() {
             self.restore_snapshot(at, &file, &seals, &mut repaired)?;
         }
-        repaired.restored.iter().for_each(|path| (self.warn)(Code::Adjusted, format!("{path} was missing, and is restored")));
+        repaired
+            .restored
+            .iter()
+            .for_each(|path| (self.warn)(Code::Adjusted, format!("{path} was missing, and is restored")));
         repaired.set_aside.iter().for_each(|path| (self.warn)(Code::Adjusted, format!("an edit is kept as {path}")));
         Ok((file, seals))
     }

@@ -83,16 +83,13 @@ impl JourneyStore<'_> {
             expected = at + 1;
         }
         // Another process may have gone on since `project.json` was read.
-        let latest =
-            self.read_document().ok().flatten().and_then(|state| state.revision().ok()).unwrap_or(revision);
+        let latest = self.read_document().ok().flatten().and_then(|state| state.revision().ok()).unwrap_or(revision);
         let ahead = present.last().filter(|newest| **newest > latest);
-        problems.extend(ahead.map(|at| {
-            damaged(
-                path(*at),
-                format!("it is ahead of {PATH}, which is at revision {latest}"),
-                WHEN_AHEAD,
-            )
-        }));
+        problems.extend(
+            ahead.map(|at| {
+                damaged(path(*at), format!("it is ahead of {PATH}, which is at revision {latest}"), WHEN_AHEAD)
+            }),
+        );
         problems
     }
 

@@ -170,7 +170,8 @@ fn cannot_follow(revision: u64) -> Error {
 }
 
 fn refusal(conflicts: &BTreeSet<(u64, String)>) -> Error {
-    let causes = Vec::from_iter(conflicts.iter().map(|(revision, cause)| format!("{cause} (their revision {revision})")));
+    let causes =
+        Vec::from_iter(conflicts.iter().map(|(revision, cause)| format!("{cause} (their revision {revision})")));
     let mut revisions = Vec::from_iter(conflicts.iter().map(|(revision, _)| revision.to_string()));
     revisions.dedup();
     let next_step = format!(

@@ -51,8 +51,8 @@ impl Step<'_> {
         let mut replay = Replay { step: self, renames, findings };
         replay.records(&mut edit.state)?;
         for path in SETTINGS {
-            let [before, after] =
-                [self.before, self.after].map(|it| path.iter().try_fold(it.state.document(), |json, key| json.get(key)));
+            let [before, after] = [self.before, self.after]
+                .map(|it| path.iter().try_fold(it.state.document(), |json, key| json.get(key)));
             replay.setting(&mut edit.state, path, before, after);
         }
 

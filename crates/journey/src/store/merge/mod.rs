@@ -97,7 +97,8 @@ fn require_shared_past(shared: &State, theirs: &[Revision]) -> Result<()> {
     let first = theirs.iter().skip(1).find(|it| !it.is_stand_in);
     let Some(what) = first.and_then(|first| unexplained_change(shared, &first.state)) else { return Ok(()) };
     let message = format!("the snapshots that are ahead come from a branch on which {what} is another");
-    let next_step = "nothing was changed; name that branch with --from, or set them aside with `project-state journey repair`";
+    let next_step =
+        "nothing was changed; name that branch with --from, or set them aside with `project-state journey repair`";
     Err(Error::new(Code::JourneyConflict, message, next_step).at(Place::file(PATH)))
 }
 
@@ -112,6 +113,8 @@ fn require_no_stranded_edit(Found { ours, theirs, base, .. }: &Found<'_>, merge:
     if snapshot.is_some_and(|it| it.document() == document) {
         return Ok(());
     }
-    let next_step = "nothing was changed; any mutation on that branch makes the edit part of a revision, which can be merged";
-    Err(Error::new(Code::JourneyConflict, "their side was edited by hand, in no revision", next_step).at(Place::file(PATH)))
+    let next_step =
+        "nothing was changed; any mutation on that branch makes the edit part of a revision, which can be merged";
+    Err(Error::new(Code::JourneyConflict, "their side was edited by hand, in no revision", next_step)
+        .at(Place::file(PATH)))
 }

@@ -72,7 +72,8 @@ impl<'a> Side<'a> {
     fn event(&self, revision: u64) -> Result<&Json> {
         self.events_to(revision).last().filter(|event| filed::revision_of(event) == Some(revision)).ok_or_else(|| {
             let message = format!("the `history` of one side has no event for revision {revision}");
-            Error::new(Code::JourneyInvalid, message, "correct it on that branch, then merge again").at(Place::file(PATH))
+            Error::new(Code::JourneyInvalid, message, "correct it on that branch, then merge again")
+                .at(Place::file(PATH))
         })
     }
 
@@ -98,7 +99,8 @@ impl<'a> Side<'a> {
         for revision in (1..=self.newest.min(other.newest)).rev() {
             if self.event(revision)? == other.event(revision)?
                 && self.hash(revision)? == other.hash(revision)?
-                && let Some(bytes) = self.snapshot(revision)?.map_or_else(|| other.snapshot(revision), |it| Ok(Some(it)))?
+                && let Some(bytes) =
+                    self.snapshot(revision)?.map_or_else(|| other.snapshot(revision), |it| Ok(Some(it)))?
             {
                 return Ok((revision, State::parse(PATH, &bytes)?));
             }

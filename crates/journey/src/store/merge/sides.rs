@@ -49,12 +49,18 @@ impl<'a> JourneyStore<'a> {
 
     fn sides_in_conflict(&'a self, incoming: Incoming) -> Result<Found<'a>> {
         if self.git.commit("REVERT_HEAD").is_some() {
-            let next_step = "keep the journey with `git checkout HEAD -- .design-council`, and retire the records instead";
-            return Err(Error::new(Code::JourneyConflict, "a revert would take revisions out of the history", next_step));
+            let next_step =
+                "keep the journey with `git checkout HEAD -- .design-council`, and retire the records instead";
+            return Err(Error::new(
+                Code::JourneyConflict,
+                "a revert would take revisions out of the history",
+                next_step,
+            ));
         }
         let in_git = |stage: u8, trees: Vec<Tree>| Side::in_git(self, [vec![Tree::stage(stage)], trees].concat());
         let (Some(ours), Some(theirs)) = (in_git(2, vec![Tree::head()])?, in_git(3, incoming.trees)?) else {
-            let next_step = "if both branches have a journey, name the other with --from; otherwise resolve it with git";
+            let next_step =
+                "if both branches have a journey, name the other with --from; otherwise resolve it with git";
             return Err(nothing_to_merge("git has this file for only one side", next_step).at(Place::file(PATH)));
         };
         // Where there are several merge bases, the index has a blend of them, which need not parse.
@@ -70,7 +76,8 @@ impl<'a> JourneyStore<'a> {
     fn written_since(&self, ours: &Side<'_>, theirs: &Side<'_>) -> Result<Option<ProjectFile>> {
         let Ok(file) = self.read_project_file() else { return Ok(None) };
         let Ok(revision) = file.state.revision() else { return Ok(None) };
-        let has_snapshot = self.snapshot_slot(revision).read()?.is_some_and(|it| seals::hash(&it) == seals::hash(&file.bytes));
+        let has_snapshot =
+            self.snapshot_slot(revision).read()?.is_some_and(|it| seals::hash(&it) == seals::hash(&file.bytes));
         if !has_snapshot || [ours, theirs].iter().any(|side| side.file.state.document() == file.state.document()) {
             return Ok(None);
         }
@@ -90,7 +97,10 @@ impl<'a> JourneyStore<'a> {
         let newest = self.snapshots()?.into_iter().rfind(|newest| *newest > revision);
         let Some(bytes) = newest.map(|newest| self.snapshot_slot(newest).read()).transpose()?.flatten() else {
             let next_step = "run it while git is stopped at a conflict in the journey, or name a branch with --from";
-            return Err(nothing_to_merge("git reports no conflict in the journey, and no snapshot is ahead", next_step));
+            return Err(nothing_to_merge(
+                "git reports no conflict in the journey, and no snapshot is ahead",
+                next_step,
+            ));
         };
         Side::on_disk(self, ProjectFile::of(bytes)?, Vec::new())
     }

@@ -34,7 +34,13 @@ impl Written {
 }
 
 impl JourneyStore<'_> {
-    pub(super) fn write_merge(&self, found: &Found<'_>, shared: u64, merge: &Merge, left_out: &[u64]) -> Result<Written> {
+    pub(super) fn write_merge(
+        &self,
+        found: &Found<'_>,
+        shared: u64,
+        merge: &Merge,
+        left_out: &[u64],
+    ) -> Result<Written> {
         let Found { ours, theirs, .. } = found;
         let texts = merge.revisions.iter().map(|(_, state)| file_text(state.document())).collect::<Result<Vec<_>>>()?;
         texts.last().map_or(Ok(()), |text| require_readable(text))?;
