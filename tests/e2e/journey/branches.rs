@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::inquiry::draft;
+use super::inquiry::{STUDY, draft};
 use super::{STATE, snapshot};
 use crate::support::{Fault, HEALTHY, MAP, Project, each, files_under};
 
@@ -359,6 +359,35 @@ fn filed_records_move_to_their_new_ids_with_their_hashes() {
     assert_eq!([&review["study_id"], &packet["disclosure_review_id"]], ["STUDY-002", "DR-002"]);
     assert_eq!(review["original_sha256"], project.state()["history"][4]["details"]["sha256"]);
     assert_ne!(review["original_sha256"], project.record("DR-001")["original_sha256"]);
+}
+
+#[test]
+fn a_record_that_the_other_tool_filed_on_our_side_keeps_its_id() {
+    for is_in_conflict in [true, false] {
+        let project = Project::with_journey().in_git();
+        let ours = |it: &Project| {
+            it.suppose("m1");
+            it.write(STUDY, it.git(&format!("show f:{STUDY}")).replace("DRAFT", "ACTIVE"));
+        };
+        project.diverge(|it| drop(it.add("internal-study", &draft("internal-study"))), ours);
+        if is_in_conflict {
+            project.conflicts("merge f");
+        }
+        project.did("merge --from f");
+        project.did("verify");
+        assert_eq!(["STUDY-001", "STUDY-002"].map(|id| project.record(id)["status"].clone()), ["ACTIVE", "DRAFT"]);
+    }
+}
+
+#[test]
+fn a_checkout_with_windows_line_ends_merges_the_same() {
+    let project = Project::with_journey().in_git();
+    project.git("config core.autocrlf true");
+    project.diverge(assumes("f1 f2"), assumes("m1"));
+    project.conflicts("merge f");
+    assert!(project.read(STATE).contains("\r\n"));
+    assert_eq!(project.resolve()["kept"].as_array().unwrap().len(), 2);
+    assert_eq!(project.assumed(), ["m1", "f1", "f2"]);
 }
 
 #[test]

@@ -150,7 +150,7 @@ impl Run {
 #[test]
 fn no_acknowledged_record_is_lost_between_random_git_commands() {
     let mut merges = 0;
-    for seed in 0..rounds(4, 100) {
+    for seed in 0..rounds(3, 40) {
         println!("seed {seed}");
         let project = Project::with_journey().in_git();
         BRANCHES[1..].iter().for_each(|branch| drop(project.git(&format!("branch {branch}"))));

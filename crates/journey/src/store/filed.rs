@@ -76,10 +76,9 @@ impl JourneyStore<'_> {
         Slot { folder, name, kept_in: self.versions_of(kind, id) }
     }
 
-    /// Where we or the other tool would keep the record.
-    pub(super) fn paths_of_record(&self, kind: Kind, id: &str) -> [String; 2] {
-        let (folder, name) = self.current_file(kind, id);
-        [folder.relative_path(&name), folder.relative_path(OTHER_TOOLS_ROUND)]
+    /// Where the other tool keeps a round.
+    pub(super) fn other_tools_slot(&self, kind: Kind, id: &str) -> Slot {
+        Slot { name: OTHER_TOOLS_ROUND.into(), ..self.current_slot(kind, id) }
     }
 
     /// The ids in the names of filed records.

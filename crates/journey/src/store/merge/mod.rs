@@ -84,7 +84,8 @@ impl JourneyStore<'_> {
         let mut highest_ids = Seals::parse(&self.folder, &ours.seal_lines)?.highest_ids().clone();
         for (kind, id) in self.filed_ids()? {
             let is_theirs = theirs.versions_after(shared).any(|it| it.kind == kind && it.id == id);
-            if !is_theirs || self.paths_of_record(kind, &id).iter().any(|path| ours.tracked(path).is_some()) {
+            let is_ours = |slot| ours.own_file(&slot, theirs).map(|file| file.is_some());
+            if !is_theirs || is_ours(self.current_slot(kind, &id))? || is_ours(self.other_tools_slot(kind, &id))? {
                 highest_ids.note(&id);
             }
         }

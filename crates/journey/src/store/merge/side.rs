@@ -38,9 +38,16 @@ impl<'a> Side<'a> {
         Ok(Self { store, trees: Vec::new(), file, newest, seal_lines, seals })
     }
 
-    /// The file at `path` as git has it for this side.
-    pub(super) fn tracked(&self, path: &str) -> Option<Vec<u8>> {
-        self.trees.iter().find_map(|tree| self.store.git.read(tree, path))
+    /// Its file in `slot`: from git, or for a side that is on disk from there, unless only `other` filed that.
+    pub(super) fn own_file(&self, slot: &Slot, other: &Self) -> Result<Option<Vec<u8>>> {
+        if !self.trees.is_empty() {
+            return Ok(self.trees.iter().find_map(|tree| self.store.git.read(tree, &slot.path())));
+        }
+        Ok(slot.read()?.filter(|bytes| self.has_filed(bytes) || !other.has_filed(bytes)))
+    }
+
+    pub(super) fn has_filed(&self, bytes: &[u8]) -> bool {
+        self.versions_after(0).any(|version| version.covers(bytes))
     }
 
     /// The first content of `slot` that `is_ours`: in git, on disk, or among the kept copies.

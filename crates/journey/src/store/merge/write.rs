@@ -104,14 +104,13 @@ impl JourneyStore<'_> {
         }
 
         let newest = Version::newest(result.events());
-        let is_a_version =
-            |bytes: &[u8]| [ours, theirs].iter().any(|side| side.versions_after(0).any(|it| it.covers(bytes)));
+        let is_a_version = |bytes: &[u8]| ours.has_filed(bytes) || theirs.has_filed(bytes);
         for (kind, id) in touched {
             let slot = self.current_slot(kind, id);
             let bytes = match newest.iter().find(|it| (it.kind, it.id) == (kind, id)) {
                 Some(version) if version.revision > ours.newest => self.version_slot(version).read()?,
-                Some(version) => ours.tracked(&slot.path()).map_or_else(|| ours.version(version), |it| Ok(Some(it)))?,
-                None => ours.tracked(&slot.path()),
+                Some(version) => ours.own_file(&slot, theirs)?.or(ours.version(version)?),
+                None => ours.own_file(&slot, theirs)?,
             };
             written.set(&slot, bytes.as_deref(), is_a_version)?;
         }
