@@ -1,12 +1,13 @@
 //! Measures the speed targets, and prints the table in `docs/performance.md`.
 //!
-//! Arguments choose among `answers`, `rebuilds`, `growth`, `shapes`, `checkpoints`, `journey`, `refusals` and `claims`;
-//! without any, all run.
+//! Arguments choose among `answers`, `rebuilds`, `growth`, `shapes`, `checkpoints`, `journey`, `plans`, `refusals` and
+//! `claims`; without any, all run.
 #![allow(clippy::print_stdout, reason = "the table is the product")]
 
 mod checkpoints;
 mod claims;
 mod measure;
+mod plans;
 mod refusals;
 #[allow(clippy::unwrap_used, reason = "it is shared with the tests")]
 #[path = "../../tests/e2e/support/server.rs"]
@@ -47,6 +48,7 @@ fn main() -> Result<()> {
         ("checkpoints", checkpoints::table),
         ("shapes", shapes::table),
         ("journey", journey),
+        ("plans", plans::rows),
         ("refusals", refusals::table),
         ("claims", claims::table),
     ];

@@ -66,7 +66,7 @@ impl Ledger for Cards {
         Ok(())
     }
 
-    fn close(&self, file: &Source, _: &Entity) -> Result<Option<Closing>> {
+    fn close(&self, file: &Source, _: &Entity, _: &Context<'_>) -> Result<Option<Closing>> {
         Ok(Some(Closing::Edit(file.input().text()?.replacen("open", "done", 1).into())))
     }
 }
@@ -129,9 +129,7 @@ async fn an_edit_parses_one_file_and_a_side_file_all_of_them() {
     let first = Source::new(path_of(0), "open");
     let layout = Catalog::standard().with(chain.cards).layout(&Sources::default());
     let item = layout.parse_file(&first).unwrap().entities.remove(0).entity;
-    let Ok(Some(Closing::Edit(closed))) = layout.ledger_of(first.path()).unwrap().close(&first, &item) else {
-        panic!()
-    };
+    let Ok(Some(Closing::Edit(closed))) = layout.close(&first, &item, &Sources::default()) else { panic!() };
     chain.take_parsed();
     chain.write(first.path(), closed);
     assert_eq!(chain.ready(true).await.unwrap(), "c1");

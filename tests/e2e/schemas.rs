@@ -107,6 +107,7 @@ fn generated() -> BTreeMap<&'static str, Value> {
         schema::<Answer<Affected>>("query.affected"),
         schema::<Answer<CriticalPath>>("query.critical_path"),
         schema::<Answer<Search>>("query.search"),
+        schema::<Answer<project_state_projector::query::Progress>>("query.progress"),
         schema::<Answer<Orphans>>("query.orphans"),
         schema::<Answer<NextBuildable>>("query.next_buildable"),
         schema::<Answer<ByStatus>>("query.by_status"),

@@ -149,3 +149,17 @@ fn the_window_catches_a_change_that_gave_no_event() {
     fs::write(unwatched, "components: [unseen]").unwrap();
     watcher.promotes(2);
 }
+
+#[test]
+fn a_new_plan_and_a_change_of_the_settings_each_give_a_cycle() {
+    let project = Project::empty();
+    project.write("specs/001-fares/tasks.md", "- [ ] T001 Model a fare");
+    project.write("TODO.md", "- [ ] Paint the deck");
+    let watcher = Watcher::start(&project);
+    watcher.promotes(1);
+    project.write(".kiro/specs/cards/tasks.md", "- [ ] 1. Model a card");
+    watcher.promotes(2);
+    project.write(".project-state.yaml", "freshness_window_s: 9999\nchecklists: [TODO.md]");
+    watcher.promotes(3);
+    assert_eq!(project.latest()["next_buildable"].as_array().unwrap().len(), 3);
+}

@@ -3,7 +3,7 @@
 use project_state_base::{Code, Error, Place, Result};
 use project_state_coordination::ItemState;
 use project_state_ledgers::model::{Entity, Status};
-use project_state_ledgers::{Closing, Layout, Source};
+use project_state_ledgers::{Closing, Layout, Source, Sources};
 use project_state_storage::disk::UserFile;
 
 use crate::ledger_files::read_file;
@@ -11,9 +11,9 @@ use crate::project::Project;
 
 /// Whether we could close `item`, and if not, what it takes.
 pub(crate) fn how_to_close(project: &Project, item: &Entity) -> Result<ItemState> {
-    let layout = project.ledger_files().layout;
-    let ledger_and_file = layout.ledger_of(&item.source_ledger).zip(read_file(&project.root, &item.source_ledger)?);
-    Ok(match ledger_and_file.map(|(ledger, file)| ledger.close(&file, item)).transpose()?.flatten() {
+    let files = project.ledger_files();
+    let file = read_file(&project.root, &item.source_ledger)?;
+    Ok(match file.map(|file| files.layout.close(&file, item, &files.side_files)).transpose()?.flatten() {
         Some(Closing::Edit(_)) => ItemState::Closable,
         Some(Closing::AlreadyClosed) => ItemState::Closed,
         Some(Closing::NextStep(next_step)) => ItemState::NextStep(next_step),
@@ -24,14 +24,17 @@ pub(crate) fn how_to_close(project: &Project, item: &Entity) -> Result<ItemState
 /// Closes `item` if its format has an edit for that. The file is read again under its lock.
 pub(crate) fn close(project: &Project, item: &Entity) -> Result<ItemState> {
     let state = how_to_close(project, item)?;
-    let layout = project.ledger_files().layout;
+    let files = project.ledger_files();
+    let layout = &files.layout;
     let path = &*item.source_ledger;
     let Some(ledger) = layout.ledger_of(path).filter(|_| state == ItemState::Closable) else { return Ok(state) };
-    let lock = ledger.lock(path);
+    // The files beside it can say how it is to be read.
+    let sources: Sources = files.read(project.store.cache().as_ref())?.files.into_iter().collect();
+    let lock = ledger.lock(item);
     UserFile::at(&project.root, path)?.edit(lock.as_ref().map(|(path, age)| (path.as_str(), *age)), |bytes| {
         let file = Source::new(path, bytes);
-        let Some(item) = find_open(&layout, &file, item)? else { return Ok(None) };
-        match ledger.close(&file, &item)? {
+        let Some(item) = find_open(layout, &file, item, &sources)? else { return Ok(None) };
+        match layout.close(&file, &item, &sources)? {
             Some(Closing::Edit(edited)) => Ok(Some(edited)),
             Some(Closing::AlreadyClosed) => Ok(None),
             _ => Err(in_doubt(&item, "its file has changed")),
@@ -41,8 +44,9 @@ pub(crate) fn close(project: &Project, item: &Entity) -> Result<ItemState> {
 }
 
 /// `expected` as `file` has it now; none if it is closed there.
-fn find_open(layout: &Layout, file: &Source, expected: &Entity) -> Result<Option<Entity>> {
-    let mut namesakes = layout.parse_file(file)?.entities.into_iter().filter(|it| it.entity.uri == expected.uri);
+fn find_open(layout: &Layout, file: &Source, expected: &Entity, sources: &Sources) -> Result<Option<Entity>> {
+    let mut namesakes =
+        layout.parse_among(file, sources)?.entities.into_iter().filter(|it| it.entity.uri == expected.uri);
     match (namesakes.next(), namesakes.next()) {
         (None, _) => Err(in_doubt(expected, "it is no longer there")),
         (Some(_), Some(_)) => Err(in_doubt(expected, "two items have its id")),

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use project_state_base::{Code, Digest, Error, Place, Result, SourceHash, both, limits};
 use project_state_ledgers::observations::ACTIVE_PATH;
-use project_state_ledgers::{Catalog, FolderEntry, Found, Layout, Part, Source, Sources};
+use project_state_ledgers::{Catalog, FolderEntry, Found, Layout, LedgerSurvey, Part, Source, Sources};
 use project_state_storage::cache::{Cache, CacheKind};
 use project_state_storage::disk;
 use project_state_storage::pages::{self, Pages};
@@ -39,14 +39,28 @@ impl<'a> LedgerFiles<'a> {
         let mut side_files = Sources::default();
         let mut unreadable = Vec::new();
         let mut tried = HashSet::new();
-        while let Some(path) = catalog.side_files(&side_files).into_iter().find(|path| !tried.contains(path)) {
-            match read_file(root, &path) {
-                Ok(file) => side_files = side_files.into_iter().chain(file).collect(),
-                Err(error) => unreadable.push((path.clone(), error)),
+        loop {
+            let mut paths = catalog.side_files(&side_files);
+            paths.retain(|path| tried.insert(path.clone()));
+            if paths.is_empty() {
+                break;
             }
-            tried.insert(path);
+            for path in paths {
+                match read_file(root, &path) {
+                    Ok(None) => {}
+                    Ok(file) => side_files = side_files.into_iter().chain(file).collect(),
+                    Err(error) => unreadable.push((path, error)),
+                }
+            }
         }
-        Self { root, layout: catalog.layout(&side_files), side_files, unreadable }
+        let mut layout = catalog.layout(&side_files);
+        layout.choose(&side_files, |folder| list(root, folder));
+        Self { root, layout, side_files, unreadable }
+    }
+
+    /// Where each kind of ledger was looked for, and what is there.
+    pub(crate) fn survey(&self) -> Vec<LedgerSurvey> {
+        self.layout.survey(&self.side_files, |folder| list(self.root, folder))
     }
 
     /// A side file that cannot be read is an error only where its ledger exists.
@@ -59,37 +73,49 @@ impl<'a> LedgerFiles<'a> {
 
     /// Every source with its bytes, to build from.
     pub(crate) fn read(&self, cache: Option<&Cache>) -> Result<Taken<Source>> {
-        let mut taken = self.take_each(|path, file, size| {
-            let bytes = disk::read_to_end(file)?;
-            let hash = match cache.filter(|_| size >= LARGE_BYTES) {
-                Some(cache) => cached_sha256(cache, pages::checksum_of(&bytes), || Ok(Digest::of(&bytes)))?,
-                None => Digest::of(&bytes),
-            };
-            Ok(Source::hashed(path, bytes, hash))
-        })?;
+        let mut taken = self.take_each(
+            |unreadable| unreadable,
+            |path, file, size| {
+                let bytes = disk::read_to_end(file)?;
+                let hash = match cache.filter(|_| size >= LARGE_BYTES) {
+                    Some(cache) => cached_sha256(cache, pages::checksum_of(&bytes), || Ok(Digest::of(&bytes)))?,
+                    None => Digest::of(&bytes),
+                };
+                Ok(Source::hashed(path, bytes, hash))
+            },
+        )?;
         taken.files.extend(self.side_files.iter().cloned());
         Ok(taken)
     }
 
     /// Every source's hash. The bytes are not kept: most commands need only to know that they have not changed.
     pub(crate) fn hash(&self, cache: Option<&Cache>) -> Result<Taken<SourceHash>> {
-        let mut taken = self.take_each(|path, file, size| {
-            let hash = match cache.filter(|_| size >= LARGE_BYTES) {
-                Some(cache) => {
-                    let pages = Pages::scan(file)?;
-                    // A file that is written to meanwhile is taken as it is when it is read again.
-                    let read_again = |_| disk::read(&self.root.join(path)).map(|it| Digest::of(it.unwrap_or_default()));
-                    cached_sha256(cache, pages.checksum(), || pages.sha256()).or_else(read_again)?
-                }
-                None => Digest::of(disk::read_to_end(file)?),
-            };
-            Ok(SourceHash { path: path.into(), hash })
-        })?;
+        let mut taken = self.take_each(
+            |unreadable| unreadable.hash(),
+            |path, file, size| {
+                let hash = match cache.filter(|_| size >= LARGE_BYTES) {
+                    Some(cache) => {
+                        let pages = Pages::scan(file)?;
+                        // A file that is written to meanwhile is taken as it is when it is read again.
+                        let read_again =
+                            |_| disk::read(&self.root.join(path)).map(|it| Digest::of(it.unwrap_or_default()));
+                        cached_sha256(cache, pages.checksum(), || pages.sha256()).or_else(read_again)?
+                    }
+                    None => Digest::of(disk::read_to_end(file)?),
+                };
+                Ok(SourceHash { path: path.into(), hash })
+            },
+        )?;
         taken.files.extend(self.side_files.iter().map(Source::hash));
         Ok(taken)
     }
 
-    fn take_each<T: Send>(&self, take: impl Fn(&str, File, u64) -> io::Result<T> + Sync) -> Result<Taken<T>> {
+    /// `stand_in` takes a file that cannot be read, where its format makes a finding of that.
+    fn take_each<T: Send>(
+        &self,
+        stand_in: fn(Source) -> T,
+        take: impl Fn(&str, File, u64) -> io::Result<T> + Sync,
+    ) -> Result<Taken<T>> {
         let take_one = |path: &str| {
             let Some(file) = disk::open(&self.root.join(path), self.layout.most_bytes(path))? else {
                 let is_misnamed = path.contains(char::REPLACEMENT_CHARACTER);
@@ -97,6 +123,12 @@ impl<'a> LedgerFiles<'a> {
             };
             let size = file.metadata()?.len();
             take(path, file, size).map(|taken| Some((size, taken)))
+        };
+        let take_one = |path: &str| match take_one(path) {
+            Err(cause) if self.layout.tolerates_fault_in(path) => {
+                Ok(Some((0, stand_in(Source::unreadable(path, cause.to_string())))))
+            }
+            taken => taken,
         };
         let take_all = |paths: &[String]| -> Result<Vec<(u64, T)>> {
             paths.iter().filter_map(|path| take_one(path).map_err(unreadable(path)).transpose()).collect()

@@ -26,6 +26,7 @@ mod runtime;
 mod settings;
 mod setup;
 mod stateless;
+mod survey;
 pub mod telemetry;
 mod watch;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use project_state_base::{Code, Error, Notice, Result};
 use project_state_coordination::Location;
-use project_state_ledgers::Catalog;
+use project_state_ledgers::{Catalog, Role};
 use project_state_promoter::RunStore;
 use project_state_storage::disk::Folder;
 
@@ -53,10 +53,13 @@ impl Project {
             .canonicalize()
             .and_then(|start| start.read_dir().map(|_| start))
             .map_err(|cause| not_found(format!("cannot use {} as the project root: {cause}", start.display())))?;
-        let marked = start.ancestors().find(|folder| root.is_some() || is_root(folder, &catalog)).map(Path::to_owned);
+        let marked = start.ancestors().find(|folder| root.is_some() || is_root(folder, &catalog));
+        // Packages and test fixtures have folders that look like plans, so those mark a root only where nothing else does.
+        let marked =
+            marked.or_else(|| start.ancestors().find(|it| has_files(it, &catalog, Role::Plan))).map(Path::to_owned);
         let is_named = root.is_some();
         let (is_marked, root) = (marked.is_some(), marked.unwrap_or_else(|| start.clone()));
-        let (settings, notices) = Settings::load(&root)?;
+        let (settings, notices) = Settings::load(&root, &catalog)?;
         let store = RunStore::new(&root, settings.keep_generations);
         Ok((Self { store, catalog, settings, root, start, is_marked, is_named, chosen_store: None }, notices))
     }
@@ -76,7 +79,8 @@ impl Project {
         let is_intended = self.is_named
             || self.chosen_store().is_some_and(|chosen| !chosen.to_string_lossy().trim().is_empty())
             || self.root.ancestors().any(|folder| folder.join(".git").exists())
-            || is_marked_by_its_users(&self.root, &self.catalog);
+            || is_marked_by_its_users(&self.root, &self.catalog)
+            || has_files(&self.root, &self.catalog, Role::Plan);
         (!is_intended).then(|| {
             let message = format!(
                 "nothing marks {} as a project, so its store is private to that folder; name the project with \
@@ -139,6 +143,9 @@ fn is_marked_by_its_users(folder: &Path, catalog: &Catalog) -> bool {
 }
 
 fn has_project_files(folder: &Path, catalog: &Catalog) -> bool {
-    let find_ledgers = || LedgerFiles::locate(folder, catalog).find();
-    MARKERS.iter().any(|marker| folder.join(marker).exists()) || find_ledgers().is_ok_and(|it| !it.files.is_empty())
+    MARKERS.iter().any(|marker| folder.join(marker).exists()) || has_files(folder, catalog, Role::Primary)
+}
+
+fn has_files(folder: &Path, catalog: &Catalog, role: Role) -> bool {
+    LedgerFiles::locate(folder, &catalog.only(role)).find().is_ok_and(|found| !found.files.is_empty())
 }

@@ -9,14 +9,14 @@ use std::time::Duration;
 use project_state_base::{Code, Error, Notice, Place, Result};
 use project_state_coordination::Location;
 use project_state_coordination::model::{Agent, ProjectName};
-use project_state_ledgers::from_yaml;
+use project_state_ledgers::{Catalog, Choice, from_yaml};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::ledger_files::read_file;
 
-pub(crate) const FILE: &str = ".project-state.yaml";
-pub(crate) const OTHER_SPELLING: &str = ".project-state.yml";
+pub(crate) const FILE: &str = Choice::FILES[0];
+pub(crate) const OTHER_SPELLING: &str = Choice::FILES[1];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Settings {
@@ -37,17 +37,22 @@ struct Written {
     project: Option<ProjectName>,
     store: Option<String>,
     #[serde(flatten)]
+    choice: Choice,
+    #[serde(flatten)]
     unknown: BTreeMap<String, IgnoredAny>,
 }
 
 impl Settings {
-    pub(crate) fn load(root: &Path) -> Result<(Self, Vec<Notice>)> {
+    pub(crate) fn load(root: &Path, catalog: &Catalog) -> Result<(Self, Vec<Notice>)> {
         let path = if root.join(OTHER_SPELLING).exists() && !root.join(FILE).exists() { OTHER_SPELLING } else { FILE };
         let written = read_file(root, path)
             .and_then(|file| file.map(|file| from_yaml::<Option<Written>>(&file)).transpose())
             .map_err(|error| Error { code: Code::SettingInvalid, ..error })?
             .flatten()
             .unwrap_or_default();
+        if let Some((cause, next_step)) = written.choice.fault(&catalog.setting_names()) {
+            return Err(Error::new(Code::SettingInvalid, cause, next_step).at(Place::file(path)));
+        }
         let seconds = |seconds| Duration::try_from_secs_f64(seconds).ok();
         let store = written.store.as_deref().map(str::trim).filter(|store| !store.is_empty());
         let is_address = store.is_some_and(Location::is_database);

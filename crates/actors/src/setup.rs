@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kameo::message::{Context, Message};
 use project_state_base::{Checkup, Code, Error, Result};
-use project_state_ledgers::observations;
+use project_state_ledgers::{LedgerSurvey, observations};
 use project_state_projector::{View, health};
 use project_state_setup::{Init, Installation, examine};
 use schemars::JsonSchema;
@@ -16,6 +16,7 @@ use crate::observer::files::WRITE_LOCK;
 use crate::project::Project;
 use crate::reading::hash_ledgers;
 use crate::stateless::stateless_actor;
+use crate::survey;
 
 pub(crate) struct SetupActor {
     pub(crate) project: Arc<Project>,
@@ -37,6 +38,8 @@ pub struct Diagnosis {
     pub ok: bool,
     /// Each thing that was looked at.
     pub checks: Vec<Check>,
+    /// Each kind of ledger that was looked for.
+    pub ledgers: Vec<LedgerSurvey>,
 }
 
 /// One thing that was looked at.
@@ -53,7 +56,7 @@ impl Message<Traced<Init>> for SetupActor {
     type Reply = Result<Installation>;
 
     async fn handle(&mut self, Traced(call, init): Traced<Init>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let has_ledgers = !init.starter || hash_ledgers(&self.project, call.stage("read"))?.has_ledgers;
+        let has_ledgers = !init.starter || hash_ledgers(&self.project, call.stage("read"))?.has_plan;
         init.run(&self.project.root, has_ledgers)
     }
 }
@@ -79,6 +82,11 @@ impl Message<Examine> for SetupActor {
                 ledgers.problems.push(problem);
             }
         }
+        let surveys = self.project.ledger_files().survey();
+        let Checkup { problems, notes } = survey::checkup(&surveys);
+        ledgers.problems.extend(problems);
+        // Before the findings, which can be many.
+        ledgers.notes.splice(..0, notes);
         let paths = view.ok().flatten().map(|view| health::missing_paths(&view, |path| root.join(path).exists()));
         let locks = folder.held_locks().into_iter().chain(self.project.folder(observations::FOLDER).held(WRITE_LOCK));
         let checks = [
@@ -91,6 +99,6 @@ impl Message<Examine> for SetupActor {
             ("agents", examine(root)),
         ];
         let ok = checks.iter().all(|(_, found)| found.problems.is_empty());
-        Ok(Diagnosis { ok, checks: checks.map(|(name, found)| Check { name, found }).into() })
+        Ok(Diagnosis { ok, checks: checks.map(|(name, found)| Check { name, found }).into(), ledgers: surveys })
     }
 }

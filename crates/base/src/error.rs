@@ -19,7 +19,7 @@ pub enum Code {
     SettingInvalid,
     /// The settings file has a key that this version does not know.
     SettingUnknown,
-    /// There is neither a contract map nor a tracker's file.
+    /// There is no contract map, tracker's file or plan.
     LedgerMissing,
     /// A ledger exists but cannot be read from disk.
     LedgerUnreadable,
@@ -157,6 +157,8 @@ pub enum Code {
     ClaimFromTheFuture,
     /// Two branches of the journey are in conflict, or cannot be merged. Nothing was stored.
     JourneyConflict,
+    /// The project has a plan that is not read, since the settings do not ask for it.
+    LedgerNotRead,
 }
 
 impl fmt::Display for Code {

@@ -4,7 +4,7 @@ use project_state_base::Provenance;
 
 use crate::formats;
 use crate::layout::Layout;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Role};
 use crate::model::Uri;
 use crate::source::{Source, Sources};
 
@@ -24,6 +24,12 @@ impl Catalog {
             &formats::Lifecycles,
             &formats::Beads,
             &formats::TaskMaster,
+            &formats::Backlog,
+            &formats::SpecKit,
+            &formats::OpenSpec,
+            &formats::Kiro,
+            &formats::Checklists,
+            &formats::DecisionRecords,
         ])
     }
 
@@ -32,6 +38,19 @@ impl Catalog {
     pub fn with(mut self, ledger: &'static dyn Ledger) -> Self {
         self.0.push(ledger);
         self
+    }
+
+    /// Only the formats that have this role.
+    #[must_use]
+    pub fn only(&self, role: Role) -> Self {
+        Self(self.0.iter().copied().filter(|ledger| ledger.role() == role).collect())
+    }
+
+    /// The names that the setting `ledgers` takes.
+    pub fn setting_names(&self) -> Vec<&'static str> {
+        let mut names = Vec::from_iter(self.0.iter().map(|ledger| ledger.setting_name()));
+        names.dedup();
+        names
     }
 
     /// The paths of the files that [`Self::layout`] needs, as far as those already `found` tell.

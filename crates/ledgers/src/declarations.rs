@@ -9,7 +9,8 @@ use project_state_base::{Result, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Entity, EntryPoint, Finding, Kind, Modifier, Origin, SourceEntry, Stage, Status, UnknownWord, Uri, Withheld,
+    DecisionRecord, Entity, EntryPoint, Finding, Kind, Modifier, Origin, SourceEntry, Stage, Status, UnknownWord, Uri,
+    Withheld,
 };
 use crate::source::Source;
 use crate::yaml::{Document, Record};
@@ -33,6 +34,8 @@ pub struct Declarations {
     pub wiring: Vec<WiringEdge>,
     /// The lifecycle files.
     pub histories: Vec<Lifecycle>,
+    /// The decision records, each with the words in it that may be ids.
+    pub decisions: Vec<(DecisionRecord, Vec<String>)>,
     /// What could not be read.
     pub findings: Vec<Finding>,
 }
@@ -58,7 +61,7 @@ impl Declarations {
     }
 
     pub(crate) fn append(&mut self, more: Self) {
-        let Self { sources, entities, groups, mentions, rows, wiring, histories, findings } = more;
+        let Self { sources, entities, groups, mentions, rows, wiring, histories, decisions, findings } = more;
         self.sources.extend(sources);
         match self.entities.is_empty() {
             true => self.entities = entities,
@@ -69,6 +72,7 @@ impl Declarations {
         self.rows.extend(rows);
         self.wiring.extend(wiring);
         self.histories.extend(histories);
+        self.decisions.extend(decisions);
         self.findings.extend(findings);
     }
 
@@ -122,6 +126,7 @@ struct EveryField {
     entity_uuid: Option<String>,
     entry_point: Option<EntryPoint>,
     flow_refs: Vec<Uri>,
+    independent: bool,
     kind: Kind,
     last_observation_severity: Option<String>,
     last_touched: Option<String>,
@@ -129,6 +134,7 @@ struct EveryField {
     parent: Option<Uri>,
     parents: Vec<Uri>,
     priority: Option<u8>,
+    rank: Vec<i64>,
     source_jsonpointer: String,
     source_ledger: Arc<str>,
     stage: Option<String>,
@@ -193,18 +199,21 @@ pub enum Relation {
     EntersAt,
     /// The target is a group, and the owner needs each member but itself.
     NeedsOthers,
+    /// A box needs the target only because that comes first in their file.
+    Follows,
 }
 
 impl Relation {
     /// Whether the owner cannot start before the target is finished.
     pub fn is_need(self) -> bool {
-        matches!(self, Self::Needs | Self::NeedsOthers | Self::Visits | Self::BindsTo)
+        matches!(self, Self::Needs | Self::NeedsOthers | Self::Visits | Self::BindsTo | Self::Follows)
     }
 
     /// The words between the owner and the target in a finding.
     pub fn verb(self) -> &'static str {
         match self {
             Self::Needs | Self::NeedsOthers => "needs",
+            Self::Follows => "follows",
             Self::Blocks => "blocks",
             Self::Calls => "calls",
             Self::CalledBy => "is called by",

@@ -79,6 +79,8 @@ impl Declared {
             source_ledger: origin.path,
             source_jsonpointer: origin.jsonpointer.as_deref().unwrap_or_default().into(),
             descriptive: false,
+            independent: false,
+            rank: Vec::new(),
             assignee: None,
             deferred_until: None,
             withheld: None,

@@ -2,7 +2,8 @@
 
 use project_state_base::{Code, Digest, Error, Place, Provenance, Result, SourceHash, limits};
 
-use crate::ledger::{Database, Ledger};
+use crate::choice::Choice;
+use crate::ledger::{Database, Ledger, Role};
 use crate::observations::ACTIVE_PATH;
 use crate::pattern::{FolderEntry, Found, Pattern};
 use crate::source::{Sources, provenance};
@@ -13,12 +14,14 @@ const MOST_FILES_JOURNALLED: usize = 32;
 /// The paths that each format owns in one project.
 pub struct Layout {
     pub(crate) parts: Vec<Part>,
+    /// The formats that the project is not read with.
+    pub(crate) unused: Vec<Part>,
 }
 
 /// One format's paths.
 pub struct Part {
     pub(crate) ledger: &'static dyn Ledger,
-    files: Vec<Pattern>,
+    pub(crate) files: Vec<Pattern>,
     side_files: Vec<Pattern>,
     database: Option<Database>,
 }
@@ -33,6 +36,8 @@ pub struct Inventory {
     pub summary: Vec<SourceHash>,
     /// Whether there is any ledger. Observations do not count, since any tool can leave them.
     pub has_ledgers: bool,
+    /// Whether there is any but decision records.
+    pub has_plan: bool,
     has_enough: bool,
 }
 
@@ -47,8 +52,8 @@ impl Inventory {
         if self.has_enough {
             return Ok(());
         }
-        let next_step = "write the contract map, export beads or Task Master tasks, or name the project's folder \
-                         with --project-root";
+        let next_step = "keep a plan in one of those, list a Markdown file of boxes under `checklists:` in \
+                         .project-state.yaml, or name the project's folder with --project-root";
         let missing = Error::new(Code::LedgerMissing, "the contract map does not exist", next_step);
         Err(missing.at(Place::file("progress/contract-map.yaml")))
     }
@@ -89,7 +94,7 @@ impl Layout {
             side_files: ledger.side_files(side_files).iter().map(|path| Pattern::path(path)).collect(),
             database: ledger.database(side_files),
         };
-        Self { parts: ledgers.iter().map(part).collect() }
+        Self { parts: ledgers.iter().map(part).collect(), unused: Vec::new() }
     }
 
     /// Searches for the files that declare things. `list` gives the names in a folder, by its path
@@ -116,12 +121,17 @@ impl Layout {
 
     /// Whether a change to the file at `path` can change the projection.
     pub fn is_source(&self, path: &str) -> bool {
-        path == ACTIVE_PATH || self.patterns().any(|pattern| pattern.matches(path))
+        path == ACTIVE_PATH || Choice::FILES.contains(&path) || self.patterns().any(|pattern| pattern.matches(path))
     }
 
     /// Whether a folder at `path` could hold a ledger, at any depth.
     pub fn can_hold_ledgers(&self, path: &str) -> bool {
         self.patterns().any(|pattern| pattern.passes_through(path))
+    }
+
+    /// Whether the file at `path` is only a finding if it cannot be read.
+    pub fn tolerates_fault_in(&self, path: &str) -> bool {
+        self.ledger_of(path).is_some_and(|ledger| ledger.role() != Role::Primary)
     }
 
     /// The limit on the size of the file at `path`.
@@ -140,6 +150,7 @@ impl Layout {
         let mut listed = Vec::from_iter(hashes.iter().find(|file| file.path == ACTIVE_PATH).cloned());
         let mut summary = listed.clone();
         let mut has_ledgers = false;
+        let mut has_plan = false;
         let mut has_enough = false;
         for part in &self.parts {
             let mut files = Vec::from_iter(hashes.iter().filter(|file| part.declares_in(&file.path)).cloned());
@@ -147,6 +158,7 @@ impl Layout {
                 continue;
             }
             has_ledgers = true;
+            has_plan |= part.ledger.role() != Role::Decisions;
             has_enough |= part.ledger.is_enough();
             files.extend(hashes.iter().filter(|file| part.has_side_file(&file.path)).cloned());
             let entries = if part.ledger.lists_each_file() { files } else { vec![part.combined(&files)] };
@@ -158,7 +170,7 @@ impl Layout {
             listed.extend(entries);
         }
         summary.sort();
-        Inventory { provenance: provenance(listed), summary, has_ledgers, has_enough }
+        Inventory { provenance: provenance(listed), summary, has_ledgers, has_plan, has_enough }
     }
 
     fn patterns(&self) -> impl Iterator<Item = &Pattern> {

@@ -16,6 +16,16 @@ pub trait Ledger: Sync {
     /// Its name, in lower-case letters.
     fn name(&self) -> &'static str;
 
+    /// What the setting `ledgers` calls it. Formats that only make sense together share one name.
+    fn setting_name(&self) -> &'static str {
+        self.name()
+    }
+
+    /// When it is read without being named in that setting.
+    fn role(&self) -> Role {
+        Role::Primary
+    }
+
     /// The paths of the files that declare nothing but change how the others are found or read,
     /// such as a tool's config. One may lead to another, so this is asked again with those that were `found`.
     fn side_files(&self, _found: &Sources) -> Vec<String> {
@@ -31,18 +41,21 @@ pub trait Ledger: Sync {
     /// Whether its entities of this kind are offered as work.
     fn is_work(&self, kind: Kind) -> bool;
 
-    /// Adds what `file` declares. An error refuses the whole project, so a fault that leaves the
-    /// rest readable is a finding instead.
+    /// Adds what `file` declares. In a [`Role::Primary`] format an error refuses the whole project, so a
+    /// fault that leaves the rest readable is a finding instead. In any other it leaves out only this file.
     fn read(&self, file: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()>;
 
+    /// Works out what depends on all its files together, from what they declare. This is never cached.
+    fn settle(&self, _sources: &Sources, _declarations: &mut Declarations) {}
+
     /// How to close `item`, which `file` declares; none if the format has no way.
-    fn close(&self, _file: &Source, _item: &Entity) -> Result<Option<Closing>> {
+    fn close(&self, _file: &Source, _item: &Entity, _context: &Context<'_>) -> Result<Option<Closing>> {
         Ok(None)
     }
 
-    /// The path of the lock that the format's own tool takes to write the file at `path`, and the age
+    /// The path of the lock that the format's own tool takes to write `item`, and the age
     /// at which it takes that lock for abandoned.
-    fn lock(&self, _path: &str) -> Option<(String, Duration)> {
+    fn lock(&self, _item: &Entity) -> Option<(String, Duration)> {
         None
     }
 
@@ -66,6 +79,20 @@ pub trait Ledger: Sync {
     fn files_for(&self, _uri: &Uri) -> Vec<String> {
         Vec::new()
     }
+}
+
+/// When a format is read in a project whose settings have no `ledgers`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// Always. Its files also mark a project's root.
+    Primary,
+    /// Where no primary format has files, so that a project that has one gains no work unasked.
+    Plan,
+    /// Where the settings list its files.
+    Checklist,
+    /// Where there is no contract map. It declares no work.
+    Decisions,
 }
 
 /// A tool's own store, which its ledger can be missing from or behind.

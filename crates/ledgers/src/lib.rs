@@ -7,6 +7,7 @@
 
 pub mod caller;
 mod catalog;
+mod choice;
 pub mod claim;
 pub mod declarations;
 mod fields;
@@ -19,12 +20,15 @@ mod parsing;
 pub mod paths;
 mod pattern;
 mod source;
+mod survey;
 mod yaml;
 
 pub use catalog::Catalog;
+pub use choice::Choice;
 pub use layout::{Inventory, Layout, Part};
-pub use ledger::{Closing, Context, Database, Ledger};
+pub use ledger::{Closing, Context, Database, Ledger, Role};
 pub use parsing::{Parsed, ParsedLedgers};
 pub use pattern::{FolderEntry, Found, Pattern};
 pub use source::{GENERATED_BY, Source, Sources, provenance};
+pub use survey::LedgerSurvey;
 pub use yaml::{from_yaml, to_yaml};

@@ -1,13 +1,13 @@
 //! Reads every ledger of a project, parsing only the files that changed.
 
 use foldhash::HashMap;
-use project_state_base::{Digest, Result, SourceEntry, both};
+use project_state_base::{Code, Digest, Error, Result, SourceEntry, SourceHash, both};
 use serde::{Deserialize, Serialize};
 
 use crate::declarations::{Declarations, Declared};
 use crate::layout::{Layout, Part};
-use crate::ledger::{Consulted, Context, Ledger};
-use crate::model::Finding;
+use crate::ledger::{Closing, Consulted, Context, Ledger, Role};
+use crate::model::{Class, Entity, Finding};
 use crate::observations::ACTIVE_PATH;
 use crate::source::{GENERATED_BY, Source, Sources};
 
@@ -50,7 +50,18 @@ impl Layout {
         let parse = |parts: &[Part]| {
             let mut declarations = Declarations::default();
             for part in parts {
-                parse_part(part, sources, cache)?.0.into_iter().for_each(|file| declarations.append(file.declarations));
+                // A checklist's glob can match the files of another format, which then has them.
+                let is_own = |file: &&Source| {
+                    part.declares_in(file.path())
+                        && self.ledger_of(file.path()).is_some_and(|ledger| ledger.name() == part.ledger.name())
+                };
+                let mut own = Declarations::default();
+                let parsed = parse_part(part, sources.iter().filter(is_own).collect(), sources, cache)?;
+                if !parsed.0.is_empty() {
+                    parsed.0.into_iter().for_each(|file| own.append(file.declarations));
+                    part.ledger.settle(sources, &mut own);
+                    declarations.append(own);
+                }
             }
             Result::Ok(declarations)
         };
@@ -63,19 +74,32 @@ impl Layout {
         let mut described: HashMap<String, SourceEntry> =
             declarations.sources.into_iter().map(|entry| (entry.path.clone(), entry)).collect();
         let ledgers = inventory.provenance.sources.into_iter().filter(|source| source.path != ACTIVE_PATH);
-        declarations.sources = ledgers.map(|it| described.remove(&it.path).unwrap_or_else(|| it.into())).collect();
+        // The entry for all of a format's files can have the path of one of them.
+        let entry = |it: SourceHash| described.remove(&it.path).filter(|own| own.hash == it.hash).unwrap_or(it.into());
+        declarations.sources = ledgers.map(entry).collect();
         Ok(declarations)
     }
 
     /// What `file` declares when it is read on its own; nothing, if it is no ledger.
     pub fn parse_file(&self, file: &Source) -> Result<Declarations> {
-        let parsed = self.ledger_of(file.path()).map(|ledger| ParsedFile::of(ledger, file, &Sources::default()));
-        Ok(parsed.transpose()?.map(|parsed| parsed.declarations).unwrap_or_default())
+        self.parse_among(file, &Sources::default())
+    }
+
+    /// What `file` declares beside the project's other `sources`. Its references to those may not resolve.
+    pub fn parse_among(&self, file: &Source, sources: &Sources) -> Result<Declarations> {
+        let Some(ledger) = self.ledger_of(file.path()) else { return Ok(Declarations::default()) };
+        let mut declarations = ParsedFile::of(ledger, file, sources)?.declarations;
+        ledger.settle(sources, &mut declarations);
+        Ok(declarations)
+    }
+
+    /// How to close `item`, which `file` declares; none if its format has no way.
+    pub fn close(&self, file: &Source, item: &Entity, sources: &Sources) -> Result<Option<Closing>> {
+        self.ledger_of(file.path()).map_or(Ok(None), |ledger| ledger.close(file, item, &Context::new(sources)))
     }
 }
 
-fn parse_part(part: &Part, sources: &Sources, cache: &dyn ParsedLedgers) -> Result<Parsed> {
-    let files: Vec<&Source> = sources.iter().filter(|source| part.declares_in(source.path())).collect();
+fn parse_part(part: &Part, files: Vec<&Source>, sources: &Sources, cache: &dyn ParsedLedgers) -> Result<Parsed> {
     if files.is_empty() {
         return Ok(Parsed::default());
     }
@@ -100,8 +124,18 @@ impl ParsedFile {
     fn of(ledger: &dyn Ledger, file: &Source, sources: &Sources) -> Result<Self> {
         let context = Context::new(sources);
         let mut declarations = Declarations::of(file);
-        ledger.read(file, &context, &mut declarations)?;
-        Finding::require_few(&declarations.findings)?;
+        let read = match file.fault() {
+            Some(cause) => Err(Error::new(Code::LedgerUnreadable, format!("cannot read it: {cause}"), "")),
+            None => ledger.read(file, &context, &mut declarations),
+        };
+        match read.and_then(|()| Finding::require_few(&declarations.findings)) {
+            Err(error) if ledger.role() != Role::Primary => {
+                declarations = Declarations::of(file);
+                let finding = Finding::of_error(Class::WrongShape, file.path(), &error, "so nothing is read from it");
+                declarations.findings.push(finding);
+            }
+            read => read?,
+        }
         declarations.entities.iter_mut().for_each(|declared| mark_descriptive(declared, ledger));
         Ok(Self { path: file.path().into(), hash: file.digest(), consulted: context.into_consulted(), declarations })
     }
@@ -114,6 +148,6 @@ impl ParsedFile {
 
 fn mark_descriptive(declared: &mut Declared, ledger: &dyn Ledger) {
     let kind = declared.entity.kind;
-    declared.entity.descriptive = kind.can_be_work() && !ledger.is_work(kind);
+    declared.entity.descriptive |= kind.can_be_work() && !ledger.is_work(kind);
     declared.children.iter_mut().for_each(|child| mark_descriptive(child, ledger));
 }

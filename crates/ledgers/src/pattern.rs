@@ -88,12 +88,27 @@ impl Pattern {
         Self { text: join(path, glob), segments }
     }
 
+    /// The same, under a name that is easier to read than its glob.
+    pub(crate) fn shown_as(self, text: String) -> Self {
+        Self { text, ..self }
+    }
+
     pub(crate) fn as_str(&self) -> &str {
         &self.text
     }
 
     pub(crate) fn matches(&self, path: &str) -> bool {
-        self.positions_after(path).contains(&self.segments.len())
+        // Each of thousands of files is tried against every format, so the usual pattern is spared the search.
+        let mut names = path.split('/');
+        for segment in &self.segments {
+            if matches!(segment, Segment::AnyFolders) {
+                return self.positions_after(path).contains(&self.segments.len());
+            }
+            if !names.next().is_some_and(|name| segment.accepts(name)) {
+                return false;
+            }
+        }
+        names.next().is_none()
     }
 
     /// Whether a folder at `path` could hold a match, at any depth.

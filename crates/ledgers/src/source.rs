@@ -4,7 +4,7 @@ use project_state_base::{Code, Digest, Input, Provenance, SourceHash};
 
 /// Names this release's rules in `generated_by`. A projection by any other is stale, so raise the
 /// number with every change that projects the same ledgers differently.
-pub const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.6");
+pub const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.7");
 
 /// One file that was read.
 #[derive(Debug, Clone)]
@@ -12,18 +12,29 @@ pub struct Source {
     path: String,
     bytes: Vec<u8>,
     hash: Digest,
+    /// Why it could not be read, in which case it has no bytes.
+    fault: Option<String>,
 }
 
 impl Source {
     /// The file at `path`, from the project root, with the given content.
     pub fn new(path: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         let bytes = bytes.into();
-        Self { path: path.into(), hash: Digest::of(&bytes), bytes }
+        Self { path: path.into(), hash: Digest::of(&bytes), bytes, fault: None }
     }
 
     /// The same, for a caller that knows the SHA-256 of `bytes`.
     pub fn hashed(path: impl Into<String>, bytes: Vec<u8>, hash: Digest) -> Self {
-        Self { path: path.into(), bytes, hash }
+        Self { path: path.into(), bytes, hash, fault: None }
+    }
+
+    /// A file that is there and cannot be read, of a format that makes a finding of that.
+    pub fn unreadable(path: impl Into<String>, cause: String) -> Self {
+        Self { path: path.into(), bytes: Vec::new(), hash: Digest::of(&cause), fault: Some(cause) }
+    }
+
+    pub(crate) fn fault(&self) -> Option<&str> {
+        self.fault.as_deref()
     }
 
     /// The path from the project root.

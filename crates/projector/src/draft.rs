@@ -24,8 +24,17 @@ impl Draft {
     }
 
     pub(crate) fn link_within(declarations: Declarations, catalog: &Catalog, limits: PairLimits) -> Result<Self> {
-        let Linked { sources, entities, lines, visual_roots, edge_bundles, edge_sources, renames, mut findings } =
-            link::link(declarations, catalog, limits)?;
+        let Linked {
+            sources,
+            entities,
+            lines,
+            visual_roots,
+            edge_bundles,
+            edge_sources,
+            renames,
+            decisions,
+            mut findings,
+        } = link::link(declarations, catalog, limits)?;
 
         let linkage = derive::Linkage { topology: Topology::new(&entities, &edge_bundles), entities: &entities };
         let needs = Graph::new(&linkage.topology, &[List::Needs], &[]);
@@ -39,6 +48,7 @@ impl Draft {
             build_order: derive::build_order(&linkage, &needs, &groups),
             next_buildable,
             deferred,
+            decisions,
             orphans: derive::orphans(&linkage, &visual_roots)?,
             by_status: derive::by_status(&entities),
             observations: Vec::new(),

@@ -9,7 +9,8 @@ use crate::model::{Finding, Kind, Modifier, Quoted, Status};
 /// Blocking findings are problems; the others are notes, as is having no ledgers.
 pub fn findings(view: Option<&View>) -> Result<Checkup> {
     let Some(view) = view else {
-        let next_step = "for queries, run `project-state init --starter`; coordination needs none";
+        let next_step = "for queries, keep a plan in one of the places that were looked in, or run `project-state \
+                         init --starter`; coordination needs none";
         return Ok(Checkup::of_notes([Error::new(Code::LedgerMissing, "the project has no ledgers", next_step)]));
     };
     let as_error = |it: Finding| Error::new(Code::Finding, it.message, "mend the ledger there").at((&it.place).into());

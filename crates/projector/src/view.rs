@@ -11,8 +11,8 @@ use serde_json::value::RawValue;
 
 use crate::graph::{Node, Numbers, Topology};
 use crate::model::{
-    Bucket, Buildable, EdgeBundle, EdgeSource, Entity, Finding, Kind, ObservationsSummary, OpenObservation, Orphan,
-    Projection, Severity, Uri,
+    Bucket, Buildable, DecisionRecord, EdgeBundle, EdgeSource, Entity, Finding, Kind, ObservationsSummary,
+    OpenObservation, Orphan, Projection, Severity, Uri,
 };
 use crate::query::lookup;
 
@@ -27,6 +27,7 @@ pub struct Index {
     buildable: Numbers,
     waiting_chains: Numbers,
     finding_counts: FindingCounts,
+    has_decisions: bool,
 }
 
 /// How many findings a projection has.
@@ -88,6 +89,7 @@ impl Index {
             buildable: offered().filter_map(|row| topology.position(row.uri.as_str())).collect(),
             waiting_chains: offered().map(|row| row.waiting_chain as usize).collect(),
             finding_counts: FindingCounts { all: projection.findings.len(), blocking },
+            has_decisions: !projection.decisions.is_empty(),
             topology,
         }
     }
@@ -215,6 +217,11 @@ impl View {
     /// Every problem met while projecting, the most serious first.
     pub fn findings(&self) -> Result<Vec<Finding>> {
         self.decode("findings", None)
+    }
+
+    /// The decision records, by URI.
+    pub fn decisions(&self) -> Result<Vec<DecisionRecord>> {
+        if self.index.has_decisions { self.decode("decisions", None) } else { Ok(Vec::new()) }
     }
 
     /// The findings that close the gate.

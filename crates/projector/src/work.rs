@@ -62,6 +62,8 @@ pub struct WorkItem {
     pub tests: Vec<String>,
     /// Its parent, and what that is for.
     pub parent: Option<(Related, Option<String>)>,
+    /// The feature or change above its parent, and what that is for.
+    pub feature: Option<(Related, Option<String>)>,
     /// Its subtasks or capabilities.
     pub children: Vec<Related>,
     /// What it or its parent needs.
@@ -108,7 +110,15 @@ impl WorkItem {
                 tests.extend(parent.tests);
             }
         }
-        let with_parent = [node].into_iter().chain(parent);
+        let mut feature = None;
+        if let Some(top) = node.ancestors().pop().filter(|top| top.kind == Kind::Task && !top.is_work) {
+            let described = Description::of(&view.entity(top)?);
+            if parent.is_some_and(|parent| parent.position != top.position) {
+                feature = Some((Related::of(top), described.goal().map(String::from)));
+            }
+            description.documents.extend(described.documents);
+        }
+        let with_parent = [node].into_iter().chain(parent.filter(|_| !node.independent));
         let mut passed = HashSet::new();
         let mut needs =
             Vec::from_iter(with_parent.flat_map(|it| topology.targets(it.position, List::Needs, &mut passed)));
@@ -122,6 +132,7 @@ impl WorkItem {
             description,
             tests,
             parent: parent.map(|parent| (Related::of(parent), goal)),
+            feature,
             children: node.children().map(Related::of).collect(),
             needs: needs.into_iter().map(|need| Related::of(topology.node(need))).collect(),
             waiting: waiting.map(Related::of).collect(),

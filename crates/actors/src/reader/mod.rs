@@ -28,6 +28,7 @@ use crate::promoter::Promoter;
 use crate::reading::{hash_ledgers, read_ledgers};
 use crate::runtime::{blocking, undelivered};
 use crate::stateless::stateless_actor;
+use crate::survey::explain_missing;
 
 const LONGEST_FAILURE: usize = 1000;
 
@@ -101,7 +102,7 @@ impl Reader {
             if self.project.is_marked {
                 call.observe(Report::of_incident(Observation::missing_map(&missing))).await;
             }
-            return Err(missing);
+            return Err(explain_missing(missing, &self.project.ledger_files().survey()));
         }
         let latest = found.latest?;
         match &latest {

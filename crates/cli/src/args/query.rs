@@ -44,6 +44,15 @@ enum Op {
         #[command(flatten)]
         filter: FilterArgs,
     },
+    /// How far along is each ledger, feature and epic?
+    #[command(after_help = "Example: project-state query progress --format text")]
+    Progress {
+        /// List at most N features or epics
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
+        #[command(flatten)]
+        filter: FilterArgs,
+    },
     /// What do I need to know to start on this?
     #[command(name = "focus_pack", alias = "focus-pack")]
     #[command(after_help = "Example: project-state query focus_pack --uri fares --include-tests")]
@@ -129,7 +138,7 @@ fn status_word(word: &str) -> Result<StatusWord, UnknownWord> {
 
 #[derive(Debug, Args)]
 pub(crate) struct FilterArgs {
-    /// Only work beneath this epic, task or component, or whose URI starts like task://TAG
+    /// Only work beneath this feature, epic, task or component, or whose URI starts like task://TAG
     #[arg(long, value_name = "URI")]
     under: Option<String>,
     /// Only work that has this label in its tracker
@@ -194,6 +203,7 @@ impl QueryArgs {
                 Query::NextBuildable { limit: *limit }
             }
             Op::NextBuildable { limit, filter } => Query::NextBuildableIn { filter: filter.filter(), limit: *limit },
+            Op::Progress { limit, filter } => Query::Progress { filter: filter.filter(), limit: *limit },
             Op::FocusPack(focus) => Query::FocusPack(FocusRequest {
                 uri: focus.subject.uri.clone(),
                 depth: focus.depth,

@@ -2,7 +2,9 @@
 
 use project_state_base::{Place, canonical};
 use project_state_projector::model::{Description, Finding};
-use project_state_projector::query::{Answer, Body, FocusPack, Impact, Member, NextBuildable, Resolved, TooBig};
+use project_state_projector::query::{
+    Answer, Body, FocusPack, Impact, Member, NextBuildable, Progress, ProgressRow, Resolved, TooBig,
+};
 
 use super::explanations::{self, cut, title_of, titled};
 use super::work_order::passages;
@@ -12,6 +14,7 @@ impl Text for Answer {
     fn text(&self) -> String {
         match &self.body {
             Body::NextBuildable(answer) => next_buildable(answer),
+            Body::Progress(answer) => progress(answer),
             Body::FocusPack(pack) => focus_pack(pack),
             Body::TooBig(too_big) => parts(too_big),
             Body::Impact(answer) => impact(answer, &self.titles),
@@ -58,6 +61,33 @@ fn next_buildable(NextBuildable { next_buildable: rows, total }: &NextBuildable)
     blocks([list].into_iter().chain((rows.len() < *total).then(|| format!("{} of {total} shown.", rows.len()))))
 }
 
+/// Finished groups are only counted, since a project gathers them for years.
+fn progress(it: &Progress) -> String {
+    let rows = |name, rows: &[&ProgressRow], if_empty| {
+        let cells = rows.iter().map(|ProgressRow { uri, title, counts, .. }| {
+            let withheld = if counts.withheld > 0 { format!(" + {} withheld", counts.withheld) } else { String::new() };
+            [
+                uri.to_string(),
+                format!("{} of {}", counts.finished, counts.total),
+                counts.in_progress.to_string(),
+                counts.ready.to_string(),
+                format!("{}{withheld}", counts.blocked),
+                title.clone().filter(|title| !uri.as_str().ends_with(title)).unwrap_or_default(),
+            ]
+        });
+        table([name, "FINISHED", "IN PROGRESS", "READY", "BLOCKED", TITLE], cells, if_empty)
+    };
+    let (finished, open): (Vec<_>, Vec<_>) =
+        it.groups.iter().partition(|row| row.counts.total > 0 && row.counts.finished == row.counts.total);
+    let unlisted = it.groups_total - it.groups.len();
+    blocks([
+        rows("LEDGER", &Vec::from_iter(&it.ledgers), "There is no work."),
+        rows("GROUP", &open, ""),
+        if finished.is_empty() { String::new() } else { format!("{} finished group(s) not shown.", finished.len()) },
+        if unlisted == 0 { String::new() } else { format!("{unlisted} more group(s) are past the limit.") },
+    ])
+}
+
 fn impact(impact: &Impact, titles: &Titles) -> String {
     let retest = impact.via.iter().map(|(member, via)| [member.to_string(), via.to_string(), title_of(member, titles)]);
     blocks([
@@ -72,7 +102,7 @@ fn resolve(resolved: &Resolved) -> String {
         ("title", resolved.title.clone()),
         ("status", Some(resolved.status.with(resolved.modifier))),
         ("path", Some(resolved.path.clone())),
-        ("pointer", Some(resolved.jsonpointer.clone())),
+        ("pointer", Some(resolved.jsonpointer.clone()).filter(|pointer| !pointer.is_empty())),
         ("node", Some(resolved.node.as_str().into())),
     ])
 }

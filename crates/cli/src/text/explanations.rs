@@ -19,7 +19,8 @@ pub(super) fn titled(header: &str, uris: &[Uri], titles: &Titles, if_empty: &str
 fn edges(edges: &[Edge], titles: &Titles) -> String {
     let row = |edge: &Edge| {
         let line = edge.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let place = format!("{}{line} {}", edge.ledger, edge.jsonpointer.as_deref().unwrap_or_default());
+        let within = if edge.by_file_order { Some("(file order only)") } else { edge.jsonpointer.as_deref() };
+        let place = format!("{}{line} {}", edge.ledger, within.unwrap_or_default());
         [edge.from.to_string(), edge.kind.to_string(), edge.to.to_string(), place, title_of(&edge.to, titles)]
     };
     table(["FROM", "EDGE", "TO", "DECLARED AT", TITLE], edges.iter().map(row), "")

@@ -27,6 +27,9 @@ impl Text for Diagnosis {
         for check in &self.checks {
             let verdict = if check.found.problems.is_empty() { "ok" } else { "FAILED" };
             lines.push(format!("{:8} {verdict}", check.name));
+            if check.name == "ledgers" {
+                lines.extend(surveyed(self).iter().map(|line| format!("  {}", printable(line))));
+            }
             for (label, found) in [("problem", &check.found.problems), ("note", &check.found.notes)] {
                 let told = |it: &Error| {
                     format!("  {label}: {}\n    next: {}", printable(&it.to_string()), printable(&it.next_step))
@@ -39,4 +42,13 @@ impl Text for Diagnosis {
         }
         lines.join("\n")
     }
+}
+
+/// The ledgers that are read, and where the others were looked for.
+fn surveyed(diagnosis: &Diagnosis) -> Vec<String> {
+    let (read, absent): (Vec<_>, Vec<_>) =
+        diagnosis.ledgers.iter().filter(|it| it.is_read).partition(|it| it.files > 0);
+    let read = read.iter().map(|it| format!("read: {}, {} file(s)", it.name, it.files));
+    let usual_paths = Vec::from_iter(absent.iter().filter_map(|it| it.looked_for.first().map(String::as_str)));
+    read.chain((!absent.is_empty()).then(|| format!("looked for and not found: {}", usual_paths.join(", ")))).collect()
 }

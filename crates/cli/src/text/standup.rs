@@ -110,9 +110,10 @@ fn finished(it: &FinishedWork, now: Timestamp) -> String {
 pub(super) fn recalled(it: &Recalled, now: Timestamp) -> String {
     let hit = |hit: &Hit| {
         let facts = format!(
-            "{}{}{}{}{}{}",
+            "{}{}{}{}{}{}{}",
             hit.source,
-            part(hit.id.as_ref(), " ", ""),
+            part(hit.path.as_ref().or(hit.id.as_ref()), " ", ""),
+            part(hit.status.as_ref(), " (", ")"),
             part(hit.author.as_ref(), " by ", ""),
             part(hit.time.map(|time| age(time, now)), ", ", ""),
             part((!hit.about.is_empty()).then(|| first_few(&hit.about)), ", about ", ""),

@@ -29,7 +29,10 @@ pub(super) fn work_order(it: &Claimed, now: Timestamp) -> String {
     let heading =
         it.item.as_ref().map(|item| format!("# {}", inline(it.claim.title.as_deref().unwrap_or(item.uri.as_str()))));
     let subject = it.claim.subjects().first().map(|name| shell_word(name)).unwrap_or_default();
-    let decisions = it.decisions.iter().rev().map(|it| format!("{}{}", it.text, part(it.author.as_ref(), " (", ")")));
+    let decisions =
+        it.decisions.iter().rev().map(|it| {
+            format!("{}{}{}", it.text, part(it.author.as_ref(), " (", ")"), part(it.path.as_ref(), " (", ")"))
+        });
     let overlaps =
         it.overlaps.iter().map(|it| format!("{} ({}): {}", it.agents[1], it.titles[1], first_few(&it.files)));
 
@@ -71,14 +74,19 @@ fn item_sections(item: &WorkItem, title: Option<&str>) -> Vec<Section> {
         |heading, all: &[Related]| Section::list(heading, all.iter().take(LISTED).map(related)).of(all.len(), &*pack);
     let mut sections = passages(&item.description, title, &whole);
     sections.extend([paths("Files", &item.description.files), paths("Tests", &item.tests)]);
-    sections.extend(item.parent.iter().map(|(parent, goal)| {
+    let wholes = [("Part of", &item.parent), ("Its feature", &item.feature)];
+    let wholes = wholes.into_iter().filter_map(|(heading, whole)| Some((heading, whole.as_ref()?)));
+    sections.extend(wholes.map(|(heading, (parent, goal))| {
         let command = resolve(parent.uri.as_str());
         let goal = goal.as_deref().filter(|goal| Some(*goal) != parent.title.as_deref()).unwrap_or_default();
         let text = format!("{}\n{goal}", related(parent));
-        let lines = text.trim_end().lines().map(inline).chain([inline(&format!("In full: `project-state {command}`"))]);
-        Section::new("Part of", lines).shown_by(&command)
+        // A plan's own files, which are listed below, say more than that command does.
+        let in_full =
+            item.description.documents.is_empty().then(|| inline(&format!("In full: `project-state {command}`")));
+        Section::new(heading, text.trim_end().lines().map(inline).chain(in_full)).shown_by(&command)
     }));
     sections.extend([
+        paths("To read", &item.description.documents),
         others("Its parts", &item.children),
         others("It needs", &item.needs),
         others("Waiting for it", &item.waiting),

@@ -82,6 +82,12 @@ impl Finishes {
         })
     }
 
+    /// Whether `entity` has a finish that `earlier` lacks.
+    pub(crate) fn has_since(&self, earlier: &Self, entity: Node<'_>) -> bool {
+        let [now, then] = [self, earlier].map(|it| it.by_uri.get(entity.name).map(|finished| &finished.claim));
+        now.is_some() && now != then
+    }
+
     /// Whether one of a task's subtasks was finished under a claim.
     pub(super) fn has_child_of(&self, task: Node<'_>) -> bool {
         !self.is_empty() && task.children().any(|child| self.by_uri.contains_key(child.name))

@@ -61,6 +61,12 @@ impl<'a> Git<'a> {
         listed.ok().flatten().unwrap_or_default().split_terminator('\0').map(String::from).collect()
     }
 
+    /// The files under the root that git tracks or does not ignore.
+    pub(crate) fn files(&self) -> Vec<String> {
+        let listed = self.ask(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+        listed.ok().flatten().unwrap_or_default().split_terminator('\0').map(String::from).collect()
+    }
+
     fn distance(&self, recorded: Option<&str>, now: Option<&str>) -> Result<Distance> {
         let count = |range: &str| Ok(self.ask(&["rev-list", "--count", range, "--"])?.and_then(|n| n.parse().ok()));
         let (ahead, behind): (Option<u64>, Option<u64>) = match (recorded, now) {

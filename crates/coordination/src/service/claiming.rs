@@ -43,7 +43,7 @@ impl Session<'_> {
         let busy = OnceCell::new();
         let (board, mut events) = self.execute(|board, now| {
             let choice = match &request.target {
-                Target::Next { filter, .. } => self.choose(request, &agent, filter, board, now, &busy)?,
+                Target::Next { filter, .. } => self.choose(request, &agent, filter, [&before, board], now, &busy)?,
                 Target::Named { scope, task_id, uri } => Choice {
                     task_id: task_id.clone(),
                     entity: uri.as_deref().map(|name| self.entity_called(name)).transpose()?,
@@ -75,12 +75,13 @@ impl Session<'_> {
         Ok((view, view.find(name)?))
     }
 
+    /// `before` is the board as it was before the ledgers were read.
     fn choose(
         &self,
         request: &TakeWork,
         agent: &Agent,
         filter: &WorkFilter,
-        board: &Board,
+        [before, board]: [&Board; 2],
         now: Timestamp,
         busy: &OnceCell<Vec<BusyFiles>>,
     ) -> Result<Choice<'_>> {
@@ -101,7 +102,9 @@ impl Session<'_> {
         let projection = if builds { self.service.surroundings.projection()? } else { None };
         if let Some(view) = projection {
             let passes = filter.over(view)?;
-            let free = chooser.free_entities(view).filter(|node| passes(*node));
+            // Work that was closed since the ledgers were read would look as if it had been opened again.
+            let is_just_done = |node: Node<'_>| board.claims.finished.has_since(&before.claims.finished, node);
+            let free = chooser.free_entities(view).filter(|node| passes(*node) && !is_just_done(*node));
             if let Some(node) = self.least_contended(view, free, &chooser, busy)? {
                 return Ok(Choice { task_id: None, entity: Some((view, node)), scope: view.entity(node)?.purpose() });
             }
@@ -114,7 +117,7 @@ impl Session<'_> {
             [] if *filter != WorkFilter::default() => {
                 ("no work matches".into(), "ask again without --under and --label")
             }
-            [] if builds && projection.is_none() => {
+            [] if builds && projection.is_none_or(|view| view.entity_count() == 0) => {
                 ("no plan was found".into(), "add a task with `project-state task add`, or see `project-state doctor`")
             }
             [] if !builds => ("no task has that intent".into(), "ask again without an intent"),

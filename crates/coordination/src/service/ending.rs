@@ -1,17 +1,19 @@
 //! Renewing, abandoning and finishing a claim: the check, the edit to the ledger, and the record.
 
 use std::io;
+use std::path::Path;
 use std::process::Command as Process;
 
 use project_state_base::text::{first_few, shell_word};
 use project_state_base::{Code, Error, Result};
 use project_state_projector::Node;
-use project_state_projector::model::{Modifier, Status};
+use project_state_projector::model::{DeclaredPath, Description, Modifier, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{ClaimAction, ClaimChange, CoordinationService, ItemState, Response, Session};
 use crate::board::{Board, Command, Ending};
+use crate::git::Git;
 use crate::model::{
     Attempt, Claim, ClaimStatus, ClaimUpdate, ClaimedEntity, Event, Evidence, Finish, GitHead, TaskStatus, Ttl,
 };
@@ -83,6 +85,9 @@ impl Session<'_> {
         };
         let (git, evidence) = self.evidence_of(&claim);
         let next_step = if status == ClaimStatus::Done { self.close(&claim, close)? } else { None };
+        if close && next_step.is_none() {
+            self.warn_of_missing_files(&claim);
+        }
         let mut closed = status == ClaimStatus::Done && next_step.is_none();
         if claim.status == ClaimStatus::Done {
             return Ok(EndedClaim { attempt: self.attempt_of(claim)?, closed, next_step });
@@ -118,6 +123,26 @@ impl Session<'_> {
             closed = true;
         }
         Ok(EndedClaim { attempt: *attempt, closed, next_step })
+    }
+
+    /// A box that is ticked while the file that it was to make is missing is the commonest false "done".
+    fn warn_of_missing_files(&self, claim: &Claim) {
+        let Some(entity) = self.node_of(claim).and_then(|(view, node)| view.entity(node).ok()) else { return };
+        let root = self.service.root;
+        let beside_plan = root.join(&*entity.source_ledger).with_file_name("");
+        let exists = |path: &str| root.join(path).exists() || beside_plan.join(path).exists();
+        let mut missing = Description::of(&entity).files;
+        missing.retain(|path| !exists(path) && !exists(DeclaredPath::new(path).fixed_part(exists)));
+        // A task may name a file from its package, or by its name alone.
+        let files = Git::at(root).filter(|_| !missing.is_empty()).map(|git| git.files()).unwrap_or_default();
+        let is_somewhere =
+            |path: &str| files.iter().any(|it| Path::new(it).ancestors().any(|it| it.ends_with(path)) && exists(it));
+        missing.retain(|path| !is_somewhere(path));
+        if !missing.is_empty() {
+            let message =
+                format!("{} is closed, but it names what does not exist: {}", entity.uri, first_few(&missing));
+            self.warn(Code::PathMissing, message);
+        }
     }
 
     /// The claim, if this caller may end it. One that is done may still have its item closed.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use project_state_base::text::clipped;
 use project_state_base::{Result, Timestamp};
 use project_state_journey::RecordView;
+use project_state_projector::model::{DecisionRecord, Standing};
 use project_state_projector::work::paths_overlap;
 use project_state_storage::journal::Search;
 use schemars::JsonSchema;
@@ -38,7 +39,7 @@ pub struct Hit {
     pub text: String,
     /// What sort of thing it is.
     pub source: HitSource,
-    /// The id of its journey record.
+    /// The id of its journey record, or the URI of its decision record.
     pub id: Option<String>,
     /// Who said it, if that is known.
     pub author: Option<Agent>,
@@ -46,8 +47,14 @@ pub struct Hit {
     pub time: Option<Timestamp>,
     /// The entities, tasks and paths that it is about.
     pub about: Vec<String>,
-    /// False for a decision that was dropped, a summary that was replaced, or a record that was closed.
+    /// False for a decision that was dropped, a summary that was replaced, or a record that was closed or superseded.
     pub stands: bool,
+    /// A decision record's status in its own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<String>,
+    /// A decision record's file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
 }
 
 /// Where a hit comes from.
@@ -63,6 +70,8 @@ pub enum HitSource {
     Note,
     /// A record of the design journey.
     Journey,
+    /// An architecture decision record.
+    DecisionRecord,
 }
 
 impl std::fmt::Display for HitSource {
@@ -76,7 +85,7 @@ const RECALLED_LISTS: [(ListName, HitSource); 2] =
 
 impl Hit {
     fn of_entry(ListEntry { text, author, created_at, about }: ListEntry, source: HitSource, stands: bool) -> Self {
-        Self { text, source, id: None, author, time: Some(created_at), about, stands }
+        Self { text, source, id: None, author, time: Some(created_at), about, stands, status: None, path: None }
     }
 
     /// What `event` said. Whatever still stands is found in the branches' heads first.
@@ -124,6 +133,22 @@ impl Hit {
             time: texts.iter().filter(|(key, _)| key.ends_with("_at")).find_map(|(_, text)| text.parse().ok()),
             about,
             stands: record.closed.is_none(),
+            status: None,
+            path: None,
+        }
+    }
+
+    fn of_decision_record(record: DecisionRecord) -> Self {
+        Self {
+            text: format!("{}: {}", record.title, record.decision),
+            source: HitSource::DecisionRecord,
+            id: Some(record.uri.to_string()),
+            author: None,
+            time: record.date,
+            about: record.about,
+            stands: record.standing != Standing::Ended,
+            status: record.successor.map(|successor| format!("superseded by {successor}")).or(record.status),
+            path: Some(record.path),
         }
     }
 }
@@ -184,11 +209,25 @@ impl Session<'_> {
         let worded = records.iter().filter(|record| conditions.has_words(&whole_text(record)));
         hits.extend(worded.map(Hit::of_record).filter(|hit| conditions.is_about_subject(hit)));
 
-        hits.sort_by_key(|hit| std::cmp::Reverse((hit.stands, hit.source == HitSource::Decision, hit.time)));
+        let mut records = self.decision_records();
+        records.retain(|it| conditions.has_words(&format!("{} {} {}", it.uri.body(), it.title, it.text)));
+        let is_asked_for = |hit: &Hit| conditions.names.iter().any(|name| hit.id.as_ref() == Some(name));
+        let records = records.into_iter().rev().map(Hit::of_decision_record);
+        hits.extend(records.filter(|hit| conditions.is_about_subject(hit) || is_asked_for(hit)));
+
+        // A record that has the words only in its reasoning comes after those that decide about them.
+        let is_decision = |hit: &Hit| {
+            matches!(hit.source, HitSource::Decision | HitSource::DecisionRecord) && conditions.has_words(&hit.text)
+        };
+        hits.sort_by_cached_key(|hit| std::cmp::Reverse((hit.stands, is_decision(hit), hit.time)));
         let total = hits.len();
         hits.truncate(request.limit);
         hits.iter_mut().for_each(|hit| hit.text = clipped(&hit.text, LONGEST_HIT));
         Ok(Recalled { hits, total, is_complete })
+    }
+
+    pub(super) fn decision_records(&self) -> Vec<DecisionRecord> {
+        self.tolerate(self.projection().map(|view| view.decisions()).transpose()).unwrap_or_default()
     }
 
     /// The URIs, current first, of the entity called `name`; or `name` itself, from the root if it is a full path.

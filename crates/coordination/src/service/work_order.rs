@@ -2,8 +2,9 @@
 
 use std::cell::OnceCell;
 
-use project_state_base::text::first_few;
+use project_state_base::text::{clipped, first_few};
 use project_state_base::{Code, Result, Timestamp};
+use project_state_projector::model::{DecisionRecord, Standing};
 use project_state_projector::query::{Answer, FocusRequest, Query};
 use project_state_projector::work::{WorkItem, paths_overlap};
 use schemars::JsonSchema;
@@ -12,9 +13,11 @@ use serde::Serialize;
 use super::worktrees::BusyFiles;
 use super::{Overlap, Session};
 use crate::board::Board;
-use crate::model::{Claim, ClaimedEntity, Evidence, ListEntry, ListName, Task};
+use crate::model::{Agent, Claim, ClaimedEntity, Evidence, ListEntry, ListName, Task};
 
 const ATTEMPTS_LISTED: usize = 5;
+/// Of a decision record, whose file has the rest.
+const LONGEST_DECISION: usize = 500;
 
 /// A new claim, with what is needed to start on it.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -30,8 +33,8 @@ pub struct Claimed {
     pub resumed: bool,
     /// The agent's own last summary under it.
     pub last_summary: Option<String>,
-    /// The standing decisions about the work, its parents and its files, oldest first.
-    pub decisions: Vec<ListEntry>,
+    /// The standing decisions about the work, its parents and its files: the records, then the rest, oldest first.
+    pub decisions: Vec<StandingDecision>,
     /// The newest five earlier attempts at it.
     pub attempts: Vec<AttemptView>,
     /// How many there are.
@@ -41,6 +44,37 @@ pub struct Claimed {
     /// What the ledgers say of its entity. In JSON, the focus pack has that.
     #[serde(skip)]
     pub item: Option<WorkItem>,
+}
+
+/// A decision from a checkpoint or a decision record.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct StandingDecision {
+    /// What was decided.
+    pub text: String,
+    /// By whom, if that is known.
+    pub author: Option<Agent>,
+    /// When, if that is known.
+    pub created_at: Option<Timestamp>,
+    /// The entities, tasks and paths that it is about.
+    pub about: Vec<String>,
+    /// A decision record's file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+}
+
+impl From<ListEntry> for StandingDecision {
+    fn from(ListEntry { text, author, created_at, about }: ListEntry) -> Self {
+        Self { text, author, created_at: Some(created_at), about, path: None }
+    }
+}
+
+impl From<DecisionRecord> for StandingDecision {
+    fn from(record: DecisionRecord) -> Self {
+        let decision = clipped(&Vec::from_iter(record.decision.split_whitespace()).join(" "), LONGEST_DECISION);
+        let text = format!("{}: {decision}", record.title);
+        Self { text, author: None, created_at: record.date, about: record.about, path: Some(record.path) }
+    }
 }
 
 /// A claim, with what its holder last said.
@@ -86,7 +120,11 @@ impl Session<'_> {
         names.extend(entity.iter().flat_map(|(_, node)| node.ancestors()).map(|parent| parent.name.to_owned()));
         let files = &claim.progress.files;
 
-        let mut decisions = self.tolerate(self.standing_decisions(board, claim).map(Some)).unwrap_or_default();
+        let listed = self.tolerate(self.standing_decisions(board, claim).map(Some)).unwrap_or_default();
+        let records = if entity.is_some() { self.decision_records() } else { Vec::new() };
+        let records = records.into_iter().filter(|record| record.standing == Standing::Accepted);
+        let mut decisions =
+            Vec::from_iter(records.map(StandingDecision::from).chain(listed.into_iter().map(Into::into)));
         let is_about_it = |about: &String| names.contains(about) || files.iter().any(|file| paths_overlap(file, about));
         decisions.retain(|decision| decision.about.iter().any(is_about_it));
 

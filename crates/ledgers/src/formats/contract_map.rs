@@ -20,6 +20,10 @@ impl Ledger for ContractMap {
         "map"
     }
 
+    fn setting_name(&self) -> &'static str {
+        super::CONTRACT_MAP
+    }
+
     fn files(&self, _: &Sources) -> Vec<Pattern> {
         yaml_paths("progress/contract-map").iter().map(|path| Pattern::path(path)).collect()
     }
@@ -37,7 +41,7 @@ impl Ledger for ContractMap {
         true
     }
 
-    fn close(&self, _: &Source, item: &Entity) -> Result<Option<Closing>> {
+    fn close(&self, _: &Source, item: &Entity, _: &Context<'_>) -> Result<Option<Closing>> {
         let component = item.component().unwrap_or(&item.uri).body();
         Ok(Some(Closing::NextStep(format!(
             "pass `project-state gate --to VERIFIED --uri {}`, then have the row of `{component}` in {} moved on, \

@@ -20,6 +20,10 @@ impl Ledger for Flows {
         "flows"
     }
 
+    fn setting_name(&self) -> &'static str {
+        super::CONTRACT_MAP
+    }
+
     fn files(&self, _: &Sources) -> Vec<Pattern> {
         yaml_paths(STEM).iter().map(|path| Pattern::path(path)).collect()
     }

@@ -20,6 +20,10 @@ impl Ledger for IntegrationLedger {
         "stages"
     }
 
+    fn setting_name(&self) -> &'static str {
+        super::CONTRACT_MAP
+    }
+
     fn files(&self, _: &Sources) -> Vec<Pattern> {
         vec![Pattern::path(PATH)]
     }

@@ -17,6 +17,10 @@ impl Ledger for Lifecycles {
         "lifecycle"
     }
 
+    fn setting_name(&self) -> &'static str {
+        super::CONTRACT_MAP
+    }
+
     fn files(&self, _: &Sources) -> Vec<Pattern> {
         vec![Pattern::glob(".design-ledger/entity-lifecycle/*.history.{yaml,yml}")]
     }

@@ -5,6 +5,7 @@ mod flows;
 pub(crate) mod integration;
 mod lifecycle;
 mod loose;
+mod markdown;
 mod skeletons;
 mod table;
 mod trackers;
@@ -15,7 +16,11 @@ pub(crate) use self::contract_map::ContractMap;
 pub(crate) use self::flows::Flows;
 pub(crate) use self::integration::IntegrationLedger;
 pub(crate) use self::lifecycle::Lifecycles;
+pub(crate) use self::markdown::{Backlog, Checklists, DecisionRecords, Kiro, OpenSpec, SpecKit};
 pub(crate) use self::skeletons::Skeletons;
 pub(crate) use self::trackers::beads::Beads;
 pub(crate) use self::trackers::task_master::TaskMaster;
 pub(crate) use self::wiring::Wiring;
+
+/// What the setting `ledgers` calls the contract map together with the ledgers that only add to it.
+pub(crate) const CONTRACT_MAP: &str = "contract-map";

@@ -22,6 +22,10 @@ impl Ledger for Skeletons {
         "skeletons"
     }
 
+    fn setting_name(&self) -> &'static str {
+        super::CONTRACT_MAP
+    }
+
     fn files(&self, _: &Sources) -> Vec<Pattern> {
         vec![Pattern::glob(&format!("{FOLDER}/*.{{yaml,yml}}"))]
     }

@@ -22,6 +22,10 @@ impl Ledger for Wiring {
         "wiring"
     }
 
+    fn setting_name(&self) -> &'static str {
+        super::CONTRACT_MAP
+    }
+
     fn files(&self, _: &Sources) -> Vec<Pattern> {
         vec![Pattern::path(PATH)]
     }

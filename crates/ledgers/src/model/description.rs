@@ -5,11 +5,12 @@ use serde_json::Value;
 use super::entity::Entity;
 
 /// Each heading, with the keys that ledgers have for it.
-const PASSAGES: [(&str, &[&str]); 6] = [
+const PASSAGES: [(&str, &[&str]); 7] = [
     ("Description", &["purpose", "description"]),
     ("Details", &["details"]),
     ("Design", &["design"]),
     ("Acceptance criteria", &["acceptance_criteria", "acceptanceCriteria", "success_criteria"]),
+    ("Definition of done", &["definition_of_done"]),
     ("How to test it", &["testStrategy", "test_scenarios"]),
     ("Notes", &["notes", "comments"]),
 ];
@@ -22,6 +23,8 @@ pub struct Description {
     pub passages: Vec<(&'static str, String)>,
     /// The files, folders and globs that it works on.
     pub files: Vec<String>,
+    /// The documents that explain it.
+    pub documents: Vec<String>,
     /// Its labels in its tracker.
     pub labels: Vec<String>,
 }
@@ -41,6 +44,7 @@ impl Description {
         Self {
             passages: PASSAGES.into_iter().filter_map(passage).collect(),
             files: [&node["source_paths"], &node["files"]].into_iter().chain(changed).flat_map(strings).collect(),
+            documents: strings(&node["documentation"]),
             labels: [&node["labels"], &node["tags"]].into_iter().flat_map(strings).collect(),
         }
     }

@@ -13,6 +13,11 @@ use super::{EntryPoint, Kind, Modifier, Origin, Quoted, Status, Uri};
 
 const LONGEST_TITLE: usize = 240;
 
+/// The first line of `text`, cut to the length of a title.
+pub(crate) fn title_from(text: &str) -> Option<String> {
+    text.trim().lines().next().map(|line| clipped(line, LONGEST_TITLE))
+}
+
 /// A tracker's own reason not to hand a task out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -53,7 +58,7 @@ pub struct Entity {
     /// When its `SKIPPED` ends, if a date is all that causes that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deferred_until: Option<Timestamp>,
-    /// Set if it only describes, as a UI component does, though others of its kind are work.
+    /// Set if it only describes or groups, as a UI component or a phase does, though others of its kind are work.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub descriptive: bool,
     /// Its node as the ledger has it, less its child entities.
@@ -64,6 +69,9 @@ pub struct Entity {
     pub entry_point: Option<EntryPoint>,
     /// The flows that it takes part in.
     pub flow_refs: Vec<Uri>,
+    /// Set if what its parent needs does not hold it, as in Backlog.md.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub independent: bool,
     /// What it is.
     pub kind: Kind,
     /// The severity of the newest unresolved observation about it.
@@ -80,6 +88,9 @@ pub struct Entity {
     /// A task's priority in its tracker; 0 is the most urgent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub priority: Option<u8>,
+    /// An open box's place among work of the same priority. Lists compare item by item, and the lowest is first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rank: Vec<i64>,
     /// The RFC 6901 pointer to its node in `source_ledger`.
     pub source_jsonpointer: String,
     /// The file that declares it.
@@ -119,8 +130,7 @@ impl Entity {
 
     /// Sets the title to the first line of the first of `candidates` that has one.
     pub fn set_title<'a>(&mut self, candidates: impl IntoIterator<Item = &'a str>) {
-        let line = candidates.into_iter().find_map(|text| text.trim().lines().next());
-        self.title = line.map(|line| clipped(line, LONGEST_TITLE));
+        self.title = candidates.into_iter().find_map(title_from);
     }
 
     /// Whether it is offered once nothing holds it.

@@ -20,12 +20,14 @@ pub enum Kind {
     Token,
     /// A symbol of the wiring snapshot.
     Wire,
-    /// An item of a work tracker.
+    /// An item of a work tracker or a plan.
     Task,
+    /// A decision record, which can be looked up but is no part of the graph.
+    Decision,
 }
 
 impl Kind {
-    /// Every kind.
+    /// Every kind that the graph has.
     pub const ALL: [Self; 7] =
         [Self::Component, Self::Capability, Self::Flow, Self::VisualElement, Self::Token, Self::Wire, Self::Task];
 
@@ -39,6 +41,7 @@ impl Kind {
             Self::Token => "token",
             Self::Wire => "wire",
             Self::Task => "task",
+            Self::Decision => "decision",
         }
     }
 

@@ -1,5 +1,6 @@
 //! The values that ledgers declare and that a projection keeps.
 
+mod decision;
 mod description;
 mod entity;
 mod finding;
@@ -10,7 +11,9 @@ mod words;
 
 pub(crate) use project_state_base::{SourceEntry, UnknownWord};
 
+pub use self::decision::{DecisionRecord, Standing};
 pub use self::description::Description;
+pub(crate) use self::entity::title_from;
 pub use self::entity::{Entity, Withheld};
 pub use self::finding::{Class, Finding, Origin, Severity};
 pub use self::kind::Kind;

@@ -25,6 +25,11 @@ pub fn normal(path: &str) -> String {
     format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
 }
 
+/// The [`normal`] form of `path`, unless it is the root or leads out of it.
+pub(crate) fn inside(path: &str) -> Option<String> {
+    Some(normal(path)).filter(|path| !matches!(path.split('/').next(), Some("" | "..")))
+}
+
 /// A file, folder or glob, from the project root.
 ///
 /// Real folders have names such as `[id]` and `{{name}}`, so those stand for themselves as well as for a pattern.

@@ -44,7 +44,13 @@ pub(crate) fn next_buildable(
             && is_offered(position)
         {
             let urgency = urgency.as_ref().map(|urgency| urgency[Moment::End(position).place()]);
-            offered.push((urgency, Reverse(waiting_chain), priority(position), position));
+            offered.push((
+                urgency,
+                &linkage.entities[position].rank,
+                Reverse(waiting_chain),
+                priority(position),
+                position,
+            ));
         }
         let unfinished = group.entities.iter().filter(|member| is_open(**member)).count() as u32;
         if unfinished == 0 { 0 } else { unfinished + waiting_chain }
@@ -53,7 +59,7 @@ pub(crate) fn next_buildable(
 
     let mut buildable = Vec::new();
     let mut deferred = Vec::new();
-    for (rank, (_, Reverse(waiting_chain), _, position)) in offered.into_iter().enumerate() {
+    for (rank, (_, _, Reverse(waiting_chain), _, position)) in offered.into_iter().enumerate() {
         let entity = &linkage.entities[position];
         let row =
             Buildable { uri: entity.uri.clone(), title: entity.title.clone(), status: entity.status, waiting_chain };

@@ -38,6 +38,7 @@ struct Standing {
     stage: Option<String>,
     is_work: bool,
     is_stranded: bool,
+    independent: bool,
     assignee: Option<String>,
     withheld: Option<Withheld>,
     deferred_until: Option<Timestamp>,
@@ -70,6 +71,8 @@ pub struct Node<'a> {
     pub is_work: bool,
     /// Whether it has a need that names nothing.
     pub(crate) is_stranded: bool,
+    /// Whether what its parent needs does not hold it.
+    pub(crate) independent: bool,
 }
 
 impl<'a> Node<'a> {
@@ -154,6 +157,7 @@ impl Topology {
                 stage: entity.stage.clone(),
                 is_work,
                 is_stranded,
+                independent: entity.independent,
                 assignee: entity.assignee.clone(),
                 withheld,
                 deferred_until,
@@ -238,6 +242,7 @@ impl Topology {
             deferred_until,
             is_work,
             is_stranded,
+            independent: standing.independent,
         };
         // What a finished task needed holds nobody.
         Node { is_stranded: is_stranded && !(kind == Kind::Task && node.is_finished()), ..node }

@@ -68,7 +68,9 @@ impl Waits {
         for child in 0..topology.len() {
             for parent in topology.holders(child) {
                 is_epic[parent] = topology.node(parent).kind == Kind::Task;
-                wait(Moment::Start(child), Moment::Start(parent));
+                if !topology.node(child).independent {
+                    wait(Moment::Start(child), Moment::Start(parent));
+                }
                 if is_open(child) && awaited[parent] {
                     wait(Moment::End(parent), Moment::End(child));
                 }

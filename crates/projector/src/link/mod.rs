@@ -1,6 +1,7 @@
 //! Turns declarations into entities: one for each URI, with every reference resolved.
 
 mod bundling;
+mod decisions;
 mod names;
 mod renames;
 mod sources;
@@ -20,7 +21,9 @@ use self::bundling::{Bundle, Link};
 use self::names::{Names, Target, Unresolved};
 use self::renames::Renames;
 use self::sources::EdgeSources;
-use crate::model::{Class, EdgeBundle, EdgeKind, EdgeSource, Entity, Finding, Origin, PairLimits, SourceEntry, Uri};
+use crate::model::{
+    Class, DecisionRecord, EdgeBundle, EdgeKind, EdgeSource, Entity, Finding, Origin, PairLimits, SourceEntry, Uri,
+};
 
 /// A group's name is repeated at each end of its bundle.
 const LONGEST_GROUP_NAME: usize = 200;
@@ -36,6 +39,7 @@ pub(crate) struct Linked {
     pub(crate) edge_bundles: Vec<EdgeBundle>,
     pub(crate) edge_sources: Vec<EdgeSource>,
     pub(crate) renames: BTreeMap<Uri, Uri>,
+    pub(crate) decisions: Vec<DecisionRecord>,
     pub(crate) findings: Vec<Finding>,
 }
 
@@ -76,10 +80,12 @@ pub(crate) fn link(mut declarations: Declarations, catalog: &Catalog, limits: Pa
     }
 
     let Linker { nodes, visual_roots, sources, findings, .. } = linker;
-    let (entities, lines) = nodes.into_iter().map(|node| (finished(node.entity, &renames), node.line)).unzip();
+    let (entities, lines): (Vec<_>, _) =
+        nodes.into_iter().map(|node| (finished(node.entity, &renames), node.line)).unzip();
     let renames = renames.current_uris(|uri| names.position(uri.as_str()).is_some());
     Ok(Linked {
         sources: declarations.sources,
+        decisions: decisions::link(declarations.decisions, &entities),
         entities,
         lines,
         visual_roots,
@@ -232,6 +238,7 @@ impl Linker<'_> {
             _ => None,
         };
         if let Some((kind, edge)) = dependence {
+            let origin = (relation != Relation::Follows).then_some(origin);
             self.sources.note(kind, edge, edge.map(|end| &self.nodes[end].entity), origin);
         }
         let names = self.names;

@@ -12,11 +12,13 @@ pub(super) struct EdgeSources {
 }
 
 impl EdgeSources {
-    pub(super) fn note(&mut self, kind: EdgeKind, edge: [usize; 2], ends: [&Entity; 2], origin: &Origin) {
+    /// An edge without an `origin` comes from file order.
+    pub(super) fn note(&mut self, kind: EdgeKind, edge: [usize; 2], ends: [&Entity; 2], origin: Option<&Origin>) {
         if !self.seen.insert((kind, edge)) {
             return;
         }
-        self.groups.entry((kind, declaration(origin, ends[0], Some(ends[1])))).or_default().push(edge);
+        let declared = origin.map_or(Declaration::FileOrder, |origin| declaration(origin, ends[0], Some(ends[1])));
+        self.groups.entry((kind, declared)).or_default().push(edge);
     }
 
     pub(super) fn finish(self) -> Vec<EdgeSource> {

@@ -53,4 +53,6 @@ pub enum Declaration {
     InSecond(Arc<str>),
     /// Outside both.
     At(super::Origin),
+    /// Nowhere: its second end comes first in their file of boxes.
+    FileOrder,
 }

@@ -10,8 +10,10 @@ pub(crate) use project_state_base::SourceEntry;
 use project_state_base::{Digest, Timestamp};
 pub(crate) use project_state_ledgers::model::Quoted;
 pub use project_state_ledgers::model::{
-    Class, Description, Entity, EntryPoint, Finding, Kind, Modifier, Origin, Severity, Stage, Status, Uri, Withheld,
+    Class, DecisionRecord, Description, Entity, EntryPoint, Finding, Kind, Modifier, Origin, Severity, Stage, Standing,
+    Status, Uri, Withheld,
 };
+pub use project_state_ledgers::paths::DeclaredPath;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +32,9 @@ pub struct Projection {
     pub build_order: Vec<Bucket>,
     /// How many entities have each status and each modifier. Zeros are left out.
     pub by_status: BTreeMap<String, usize>,
+    /// The decision records, sorted by URI.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<DecisionRecord>,
     /// The work that only a date keeps out of `next_buildable`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deferred: Vec<DeferredWork>,

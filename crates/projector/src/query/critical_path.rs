@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::why::{Cause, Causes};
 use crate::View;
 use crate::graph::{Direction, Moment};
-use crate::model::{Modifier, Uri};
+use crate::model::{Kind, Modifier, Uri};
 
 /// The unfinished work, in order.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -47,8 +47,12 @@ pub(super) fn critical_path(view: &View) -> CriticalPath {
         }
     }
     // A component is done by doing its capabilities, and is no step of its own while any is left.
+    // A phase or a feature never is one.
     let is_step = |entity: &usize| {
-        !topology.node(*entity).is_finished() && topology.children(*entity).all(|it| topology.node(it).is_finished())
+        let node = topology.node(*entity);
+        !node.is_finished()
+            && (node.is_work || node.kind != Kind::Task)
+            && topology.children(*entity).all(|it| topology.node(it).is_finished())
     };
     let steps =
         |group: &[Moment]| -> Vec<usize> { group.iter().filter_map(|moment| moment.ended()).filter(is_step).collect() };

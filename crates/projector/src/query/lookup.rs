@@ -4,7 +4,7 @@ use project_state_base::{Code, Error};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::Uri;
+use crate::model::{Kind, Uri};
 use crate::{Node, View};
 
 const SUGGESTIONS: usize = 3;
@@ -42,9 +42,10 @@ impl NotFound {
     }
 }
 
-pub(crate) fn find<'a>(view: &'a View, name: &str) -> Result<Node<'a>, NotFound> {
+/// Every entity that `name` can mean.
+pub(super) fn matches<'a>(view: &'a View, name: &str) -> Vec<Node<'a>> {
     if let Some(node) = view.node(name) {
-        return Ok(node);
+        return vec![node];
     }
     let mut matches: Vec<Node<'a>> = view.nodes().filter(|node| node.body() == name).collect();
     if matches.is_empty() {
@@ -54,6 +55,16 @@ pub(crate) fn find<'a>(view: &'a View, name: &str) -> Result<Node<'a>, NotFound>
         let renamed = view.renames().iter().filter(|(former, _)| former.body() == name);
         matches.extend(renamed.filter_map(|(_, current)| view.node(current.as_str())));
     }
+    if matches.is_empty() {
+        // Backlog.md prints its ids in upper case, and a box is known by the last part of its URI.
+        let is_id = |node: &Node<'_>| node.name.rsplit('/').next().is_some_and(|id| id.eq_ignore_ascii_case(name));
+        matches.extend(view.nodes().filter(|node| node.kind == Kind::Task && is_id(node)));
+    }
+    matches
+}
+
+pub(crate) fn find<'a>(view: &'a View, name: &str) -> Result<Node<'a>, NotFound> {
+    let matches = matches(view, name);
     if let [only] = matches[..] {
         return Ok(only);
     }

@@ -7,6 +7,7 @@ mod critical_path;
 mod focus;
 mod impact;
 pub(crate) mod lookup;
+mod progress;
 mod resolve;
 mod search;
 mod tokens;
@@ -26,6 +27,7 @@ pub(crate) use self::focus::neighbourhood;
 pub use self::focus::{FocusPack, FocusRequest, Member, TooBig};
 pub use self::impact::Impact;
 pub use self::lookup::NotFound;
+pub use self::progress::{Counts, Progress, ProgressRow};
 pub use self::resolve::Resolved;
 pub use self::search::Search;
 pub use self::tokens::count as count_tokens;
@@ -68,6 +70,8 @@ pub enum Query {
     Compat(Box<Query>),
     /// What can be worked on now, in one part of the plan?
     NextBuildableIn { filter: WorkFilter, limit: Option<usize> },
+    /// How far along is each ledger, feature and epic?
+    Progress { filter: WorkFilter, limit: Option<usize> },
 }
 
 impl Query {
@@ -90,6 +94,7 @@ impl Query {
             Self::Affected { .. } => "affected",
             Self::CriticalPath => "critical_path",
             Self::Search { .. } => "search",
+            Self::Progress { .. } => "progress",
             Self::Compat(query) => query.op(),
         }
     }
@@ -125,7 +130,11 @@ impl Query {
             }
             Self::ByStatus { status, modifier } => Body::ByStatus(status.select(view, *modifier)),
             Self::Impact { uri } => about(uri, &|node| impact::impact(view, node.position).map(Body::Impact))?,
-            Self::Resolve { uri } => about(uri, &|node| resolve::resolve(view, node).map(Body::Resolved))?,
+            Self::Resolve { uri } => match resolve::decision(view, uri)? {
+                Some(record) => Body::Resolved(record),
+                None => about(uri, &|node| resolve::resolve(view, node).map(Body::Resolved))?,
+            },
+            Self::Progress { filter, limit } => Body::Progress(progress::progress(view, filter, *limit)?),
             Self::Dependence { uri, to } => {
                 about(uri, &|from| about(to, &|to| why::dependence(view, from, to).map(Body::Dependence)))?
             }
@@ -202,6 +211,7 @@ pub enum Body {
     Search(Search),
     NotFound(NotFound),
     Compat(CompatBody),
+    Progress(Progress),
 }
 
 impl Body {
@@ -229,7 +239,8 @@ pub struct Orphans {
 /// The work that can start now.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct NextBuildable {
-    /// By the best priority among the work and what waits for it, then the longest waiting chain, then by URI.
+    /// By the best priority among the work and what waits for it, then a box's `rank`, then the longest waiting
+    /// chain, then by URI.
     pub next_buildable: Vec<Buildable>,
     /// How many there are without `--limit`.
     pub total: usize,

@@ -64,6 +64,26 @@ pub(super) fn resolve(view: &View, node: Node<'_>) -> Result<Resolved> {
     })
 }
 
+/// The decision record with this URI or stem, unless an entity is called so.
+pub(super) fn decision(view: &View, name: &str) -> Result<Option<Resolved>> {
+    let records = if super::lookup::matches(view, name).is_empty() { view.decisions()? } else { Vec::new() };
+    let Some(record) = records.into_iter().find(|it| it.uri.as_str() == name || it.uri.body() == name) else {
+        return Ok(None);
+    };
+    let (status, modifier) = record.standing.as_status();
+    Ok(Some(Resolved {
+        node: Json::of(&record)?,
+        uri: record.uri,
+        title: Some(record.title),
+        found: true,
+        kind: Kind::Decision,
+        status,
+        modifier,
+        path: record.path,
+        jsonpointer: String::new(),
+    }))
+}
+
 /// The tasks that are written inside `task`, in their order there.
 fn subtasks(view: &View, task: &Entity, node: Node<'_>) -> Result<Vec<Json>> {
     let (topology, list) = (view.topology(), format!("{}/subtasks/", task.source_jsonpointer));

@@ -74,9 +74,9 @@ pub(super) fn search(view: &View, text: &str, limit: usize) -> Result<Search> {
         detail: Json,
     }
     let (wanted, mut hits) = (words(text), Vec::new());
-    for node in view.nodes() {
-        let quoted = Quoted::of(&view.fields::<Described>(node.position)?.detail);
-        let fields = [words(node.body()), words(&quoted.titles().join(" ")), words(&quoted.explanations().join(" "))];
+    // `names` are its URI's body, then the others that it goes by.
+    let mut consider = |names: [&str; 3], titles: &str, explanations: &str, found: &dyn Fn() -> Match| {
+        let fields = [names[0], titles, explanations].map(words);
         let best = |wanted: &String| {
             let weighed = fields
                 .iter()
@@ -86,29 +86,39 @@ pub(super) fn search(view: &View, text: &str, limit: usize) -> Result<Search> {
         };
         let scores: Vec<f64> = wanted.iter().map(best).collect();
         if scores.iter().any(|score| *score > 0.0) {
-            hits.push((node, scores, quoted.purpose(node.kind)));
+            hits.push((found(), scores, names.iter().any(|name| name.eq_ignore_ascii_case(text.trim()))));
         }
+    };
+    for node in view.nodes() {
+        let quoted = Quoted::of(&view.fields::<Described>(node.position)?.detail);
+        let found = || Match {
+            uri: node.uri(),
+            title: node.title.map(String::from),
+            kind: node.kind,
+            status: node.status,
+            modifier: node.modifier,
+            purpose: quoted.purpose(node.kind).map(|purpose| clipped(&purpose, LONGEST_PURPOSE)),
+        };
+        let names = [node.body(), node.name, node.short_name()];
+        consider(names, &quoted.titles().join(" "), &quoted.explanations().join(" "), &found);
+    }
+    for record in view.decisions()? {
+        let ((status, modifier), title) = (record.standing.as_status(), Some(record.title.clone()));
+        let found = || {
+            let (title, purpose) = (title.clone(), title.clone());
+            Match { uri: record.uri.clone(), title, kind: Kind::Decision, status, modifier, purpose }
+        };
+        consider([record.uri.body(), record.uri.as_str(), &record.title], &record.title, &record.decision, &found);
     }
     // A rare word tells more than a common one, and every word that matches more than any weight.
     let rarity = |word: usize| {
         (1.0 + view.entity_count() as f64 / hits.iter().filter(|it| it.1[word] > 0.0).count().max(1) as f64).ln()
     };
     let rarities: Vec<f64> = (0..wanted.len()).map(rarity).collect();
-    let rank = |(node, scores, purpose): (crate::Node<'_>, Vec<f64>, Option<String>)| {
-        let is_named =
-            [node.name, node.body(), node.short_name()].iter().any(|name| name.eq_ignore_ascii_case(text.trim()));
+    let rank = |(found, scores, is_named): (Match, Vec<f64>, bool)| {
         let matched = scores.iter().zip(&rarities).filter(|(score, _)| **score > 0.0);
         let score: f64 = matched.map(|(score, rarity)| (FIELD_WEIGHTS[0] + score) * rarity).sum();
-        let purpose = purpose.map(|purpose| clipped(&purpose, LONGEST_PURPOSE));
-        let found = Match {
-            uri: node.uri(),
-            title: node.title.map(String::from),
-            kind: node.kind,
-            status: node.status,
-            modifier: node.modifier,
-            purpose,
-        };
-        ((!is_named, std::cmp::Reverse((score * 1e6) as u64), node.body().len()), found)
+        ((!is_named, std::cmp::Reverse((score * 1e6) as u64), found.uri.body().len()), found)
     };
     let mut ranked: Vec<_> = hits.into_iter().map(rank).collect();
     ranked.sort_by_key(|(rank, _)| *rank);

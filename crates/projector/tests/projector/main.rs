@@ -1,6 +1,7 @@
 //! Ledger text in, expected JSON out.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod boxes;
 mod focus;
 mod groups;
 mod ledgers;
@@ -8,6 +9,7 @@ mod observations;
 mod offers;
 mod oracle;
 mod paths;
+mod plans;
 mod scale;
 mod table;
 mod trackers;

@@ -119,6 +119,7 @@ impl ToolLock {
     fn take(root: &Path, relative: &str, stale_after: Duration) -> Result<Self> {
         let path = root.join(relative);
         let started = Instant::now();
+        path.parent().map(fs::create_dir_all).transpose().map_err(|cause| failed(relative, &cause))?;
         loop {
             match fs::create_dir(&path) {
                 Ok(()) => return Ok(Self(path)),

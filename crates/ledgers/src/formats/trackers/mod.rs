@@ -15,9 +15,9 @@ use crate::model::{Class, Finding, Kind, Modifier, Origin, Status, Uri, Withheld
 
 /// Most urgent first. The place of each is its priority.
 const PRIORITIES: [&str; 4] = ["critical", "high", "medium", "low"];
-const MEDIUM: u8 = 2;
+pub(super) const MEDIUM: u8 = 2;
 
-fn named_priority(word: &str) -> Option<u8> {
+pub(super) fn named_priority(word: &str) -> Option<u8> {
     (0..).zip(PRIORITIES).find(|(_, name)| word.eq_ignore_ascii_case(name)).map(|(priority, _)| priority)
 }
 

@@ -32,6 +32,9 @@ pub struct Edge {
     pub jsonpointer: Option<String>,
     /// The line, for an edge that is declared outside its two ends.
     pub line: Option<usize>,
+    /// Set if nothing declares it, and `to` only comes first in their file of boxes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_file_order: bool,
 }
 
 type Link = (usize, EdgeKind, usize);
@@ -44,7 +47,8 @@ fn located(view: &View, links: &[Link]) -> Result<Vec<Edge>> {
     }
     let within = |entity: usize, rest: &str| -> Result<Origin> {
         let Placed { source_ledger: path, source_jsonpointer: pointer } = view.fields(entity)?;
-        Ok(Origin { path, line: None, jsonpointer: Some(format!("{pointer}{rest}").into()) })
+        let is_markdown = pointer.is_empty() && path.ends_with(".md");
+        Ok(Origin { path, line: None, jsonpointer: (!is_markdown).then(|| format!("{pointer}{rest}").into()) })
     };
     let sources = if links.is_empty() { Vec::new() } else { view.edge_sources()? };
     let declarations =
@@ -62,6 +66,7 @@ fn located(view: &View, links: &[Link]) -> Result<Vec<Edge>> {
             Some(Declaration::InFirst(rest)) => within(from, rest)?,
             Some(Declaration::InSecond(rest)) => within(to, rest)?,
             Some(Declaration::At(origin)) => origin.clone(),
+            Some(Declaration::FileOrder) => within(from, "")?,
             // Containment is told by the child's own node.
             None => within(if kind == EdgeKind::Contains { to } else { from }, "")?,
         };
@@ -73,6 +78,7 @@ fn located(view: &View, links: &[Link]) -> Result<Vec<Edge>> {
             ledger,
             jsonpointer,
             line: origin.line,
+            by_file_order: declarations.get(&(from, kind, to)) == Some(&&Declaration::FileOrder),
         })
     };
     links.iter().map(locate).collect()

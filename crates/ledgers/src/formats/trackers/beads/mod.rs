@@ -50,7 +50,7 @@ impl Ledger for Beads {
         true
     }
 
-    fn close(&self, _: &Source, item: &Entity) -> Result<Option<Closing>> {
+    fn close(&self, _: &Source, item: &Entity, _: &Context<'_>) -> Result<Option<Closing>> {
         let id = item.uri.body().strip_prefix("beads/").unwrap_or_default();
         Ok(Some(Closing::NextStep(format!("run `bd close {}`", shell_word(id)))))
     }

@@ -26,6 +26,10 @@ impl Ledger for TaskMaster {
         "tasks"
     }
 
+    fn setting_name(&self) -> &'static str {
+        "taskmaster"
+    }
+
     fn side_files(&self, _: &Sources) -> Vec<String> {
         vec![STATE.into(), OLD_TASKS.into()]
     }
@@ -47,12 +51,12 @@ impl Ledger for TaskMaster {
         true
     }
 
-    fn close(&self, file: &Source, item: &Entity) -> Result<Option<Closing>> {
+    fn close(&self, file: &Source, item: &Entity, _: &Context<'_>) -> Result<Option<Closing>> {
         closing::close(file, item).map(Some)
     }
 
-    fn lock(&self, path: &str) -> Option<(String, Duration)> {
-        Some((format!("{path}.lock"), Duration::from_secs(10)))
+    fn lock(&self, item: &Entity) -> Option<(String, Duration)> {
+        Some((format!("{}.lock", item.source_ledger), Duration::from_secs(10)))
     }
 
     fn read(&self, source: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()> {

@@ -1,0 +1,57 @@
+//! From an id as a task writes it to the one task that has it.
+
+use std::collections::HashMap;
+
+use project_state_base::Place;
+
+use crate::declarations::{Declarations, Reference};
+use crate::model::{Class, Finding, Origin, Severity, Status, Uri};
+
+/// Case and leading zeros do not count, and a bare number has the prefix `task`.
+fn canonical(id: &str) -> String {
+    let id = id.to_lowercase();
+    let (prefix, number) = id.rsplit_once('-').unwrap_or(("task", &id));
+    let parts = number.split('.').map(|part| Some(part.trim_start_matches('0')).filter(|it| !it.is_empty()));
+    format!("{prefix}-{}", Vec::from_iter(parts.map(|part| part.unwrap_or("0"))).join("."))
+}
+
+/// Makes each reference a URI. An id that no task has, or that several have, holds an unfinished task that needs it.
+/// A finished task's old ids are nobody's concern.
+pub(super) fn resolve(Declarations { entities, findings, .. }: &mut Declarations) {
+    let mut owners = HashMap::<String, Vec<(Uri, Origin)>>::new();
+    for task in entities.iter() {
+        let uri = &task.entity.uri;
+        let namesakes = owners.entry(canonical(uri.body().trim_start_matches("backlog/"))).or_default();
+        // The linker reports those that are spelled alike.
+        if let Some((first, origin)) = namesakes.first().filter(|(first, _)| first != uri) {
+            let message = format!("{uri} has the same id as {first} at {}", Place::from(origin));
+            findings.push(Finding::new(Class::RepeatedId, uri, task.origin(), message));
+        }
+        namesakes.push((uri.clone(), task.origin()));
+    }
+    for task in entities {
+        let is_finished = task.progress.as_ref().is_some_and(|it| it.status == Status::Verified);
+        let entity = &mut task.entity;
+        task.references.retain_mut(|Reference { relation, target, origin, .. }| {
+            let why = match owners.get(&canonical(target)).map(Vec::as_slice) {
+                Some([(uri, _)]) => {
+                    *target = uri.to_string();
+                    entity.independent |= !relation.is_need();
+                    return true;
+                }
+                _ if is_finished => return false,
+                Some(_) => "which is the id of several tasks",
+                None => "which is the id of no task in tasks/ or completed/",
+            };
+            let message = format!("{} {} `{target}`, {why}", entity.uri, relation.verb());
+            let mut finding = Finding::new(Class::UnresolvedReference, &entity.uri, origin.clone(), message);
+            if relation.is_need() {
+                entity.unresolved.push(target.clone());
+            } else {
+                finding.severity = Severity::Warning;
+            }
+            findings.push(finding);
+            false
+        });
+    }
+}

@@ -1,0 +1,71 @@
+//! What a feature's own document says: its title, what it is for, and its numbered acceptance criteria.
+
+use std::collections::HashMap;
+
+use project_state_base::text::clipped;
+
+use crate::formats::markdown::page::Page;
+use crate::source::Source;
+
+const GOAL_HEADINGS: [&str; 8] =
+    ["why", "introduction", "overview", "summary", "goal", "purpose", "problem", "problem statement"];
+/// The start of a title that only says what kind of document this is.
+const KINDS: [&str; 7] =
+    ["feature specification", "specification", "requirements", "proposal", "change", "bugfix", "spec"];
+const LONGEST_TEXT: usize = 1500;
+
+pub(in crate::formats::markdown) struct Goal {
+    pub(super) path: String,
+    pub(super) title: Option<String>,
+    pub(super) text: String,
+    /// By numbers such as `2.1`: the first criterion of `Requirement 2`.
+    pub(super) criteria: HashMap<String, String>,
+}
+
+impl Goal {
+    /// The document only adds to a work order, so one that cannot be read says nothing.
+    pub(in crate::formats::markdown) fn of(file: &Source) -> Option<Self> {
+        let page = Page::read(file, &mut Vec::new()).ok()??;
+        let title = page.title().and_then(|heading| {
+            let (kind, rest) = heading.text.split_once(':').unwrap_or((&heading.text, ""));
+            let is_kind = KINDS.iter().any(|known| kind.to_lowercase().trim_end_matches(" document") == *known);
+            Some(if is_kind { rest.trim() } else { &heading.text }.to_owned()).filter(|title| !title.is_empty())
+        });
+        let text = clipped(purpose(&page).unwrap_or_default(), LONGEST_TEXT);
+        Some(Self { path: file.path().into(), title, text, criteria: criteria(&page) })
+    }
+}
+
+fn purpose(page: &Page) -> Option<&str> {
+    let section = page.section_until(&GOAL_HEADINGS, |_, _| true).map(|lines| page.lines(lines).trim());
+    let lines = || page.prose(page.body()).map(|(_, text)| text.trim());
+    // spec-kit keeps the words that the feature was asked for in.
+    let request = || lines().find_map(|text| text.strip_prefix("**Input**: User description:")).map(str::trim);
+    let first_paragraph = || {
+        let (start, _) = page.prose(page.body()).find(|(_, text)| text.starts_with(char::is_alphanumeric))?;
+        let end = (start..page.len()).find(|line| page.line(*line).trim().is_empty()).unwrap_or(page.len());
+        Some(page.lines(start..end))
+    };
+    section.filter(|text| !text.is_empty()).or_else(request).or_else(first_paragraph)
+}
+
+fn criteria(page: &Page) -> HashMap<String, String> {
+    let mut criteria = HashMap::new();
+    let mut headings = page.headings.iter().peekable();
+    let mut requirement = None;
+    for (line, text) in page.prose(page.body()) {
+        while let Some(heading) = headings.next_if(|heading| heading.line <= line) {
+            let number = heading.text.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
+            if heading.level <= 3 {
+                requirement = number;
+            }
+        }
+        let item = text.split_once(". ").filter(|(number, _)| number.parse::<u16>().is_ok());
+        if let Some((requirement, (number, criterion))) = requirement.zip(item) {
+            criteria
+                .entry(format!("{requirement}.{number}"))
+                .or_insert_with(|| clipped(criterion.trim(), LONGEST_TEXT));
+        }
+    }
+    criteria
+}

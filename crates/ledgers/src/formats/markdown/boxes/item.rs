@@ -1,0 +1,69 @@
+//! One box or heading of a plan.
+
+use super::line::{Label, State};
+
+/// A box, or a heading that has boxes under it. A parent comes before its children.
+pub(super) struct Item<'a> {
+    /// Unique in its file.
+    pub(super) id: String,
+    pub(super) line: usize,
+    /// None under the feature itself.
+    pub(super) parent: Option<usize>,
+    /// None for a heading.
+    pub(super) mark: Option<char>,
+    /// Of something that is not work, as far as the boxes under it are.
+    pub(super) state: State,
+    pub(super) label: Label<'a>,
+    /// The rest of a sentence that is wrapped over several lines.
+    pub(super) wrapped: Vec<&'a str>,
+    /// The other lines that belong to it.
+    pub(super) details: Vec<&'a str>,
+    pub(super) is_work: bool,
+}
+
+/// How many of the boxes that must be done are in each state.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub(super) all: usize,
+    done: usize,
+    begun: usize,
+}
+
+impl Tally {
+    pub(super) fn of<'a>(items: impl IntoIterator<Item = &'a Item<'a>>) -> Self {
+        let mut tally = Self::default();
+        for item in items.into_iter().filter(|item| item.is_work && !item.label.is_optional) {
+            let [done, begun] = [State::Done, State::Begun].map(|state| usize::from(item.state == state));
+            tally.add(Self { all: 1, done, begun });
+        }
+        tally
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        *self = Self { all: self.all + other.all, done: self.done + other.done, begun: self.begun + other.begun };
+    }
+
+    pub(super) fn state(self) -> State {
+        match self.done + self.begun {
+            0 => State::Open,
+            _ if self.done == self.all => State::Done,
+            _ => State::Begun,
+        }
+    }
+}
+
+impl<'a> Item<'a> {
+    pub(super) fn new(line: usize, parent: Option<usize>, label: Label<'a>) -> Self {
+        let (id, wrapped, details) = Default::default();
+        Self { id, line, parent, mark: None, state: State::Open, label, wrapped, details, is_work: false }
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.state != State::Done
+    }
+
+    /// Its whole first sentence.
+    pub(super) fn text(&self) -> String {
+        Vec::from_iter([self.label.text.as_str()].into_iter().chain(self.wrapped.iter().copied())).join(" ")
+    }
+}

@@ -1,0 +1,82 @@
+//! The one reader of checkbox plans. A format gives it a [`Feature`] and a [`Dialect`].
+//!
+//! `line` reads one box, and `nesting` and `outline` make a tree of them. `needs`, `order` and `waits` say what
+//! waits for what. `declare` makes the entities, and `tick` closes one.
+
+mod declare;
+mod goal;
+mod ids;
+mod item;
+mod line;
+mod needs;
+mod nesting;
+mod order;
+mod outline;
+mod tick;
+mod waits;
+
+use project_state_base::Result;
+
+pub(super) use self::goal::Goal;
+pub(super) use self::tick::tick;
+use super::page::Page;
+use crate::declarations::Declarations;
+use crate::model::Uri;
+use crate::source::Source;
+
+/// Whose rules a file of boxes follows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dialect {
+    SpecKit,
+    OpenSpec,
+    Kiro,
+    Checklist,
+}
+
+/// A feature, a change, a spec or a checklist: what one file of boxes is the plan for.
+pub(super) struct Feature {
+    pub(super) dialect: Dialect,
+    pub(super) uri: Uri,
+    /// Its title, unless a heading gives a better one.
+    pub(super) name: String,
+    /// What the document beside the boxes says it is for.
+    pub(super) goal: Option<Goal>,
+    /// Whether its tool has it as the one being worked on.
+    pub(super) is_current: bool,
+    /// Higher for a newer one.
+    pub(super) recency: i64,
+}
+
+impl Feature {
+    /// The one whose files are in the folder of `file`.
+    pub(super) fn beside(file: &Source, dialect: Dialect, ledger: &str) -> Self {
+        let name = file.path().rsplit('/').nth(1).unwrap_or_default();
+        Self::named(name, dialect, ledger)
+    }
+
+    pub(super) fn named(name: &str, dialect: Dialect, ledger: &str) -> Self {
+        let uri = Uri::new(crate::model::Kind::Task, format_args!("{ledger}/{name}"));
+        // `007-fares` and `20260301-093000-fares` both start with their age.
+        let digits = name.chars().take_while(|c| c.is_ascii_digit() || *c == '-').filter(char::is_ascii_digit);
+        let recency = String::from_iter(digits.take(14)).parse().unwrap_or(0);
+        Self { dialect, uri, name: name.into(), goal: None, is_current: false, recency }
+    }
+
+    /// Declares the feature and the boxes in `file`.
+    pub(super) fn read(&self, file: &Source, declarations: &mut Declarations) -> Result<()> {
+        let Some(page) = Page::read(file, &mut declarations.findings)? else { return Ok(()) };
+        let outline = outline::Outline::of(&page, self.dialect, &mut declarations.findings)?;
+        declare::plan(self, &page, &outline, declarations)
+    }
+
+    /// Declares a feature that has no file of boxes yet. `file` is the document that stands for it.
+    pub(super) fn read_unplanned(&self, file: &Source, declarations: &mut Declarations) -> Result<()> {
+        declarations.entities.push(declare::feature(self, file.path(), None, Default::default())?);
+        Ok(())
+    }
+}
+
+/// The path of the file `name` in the folder of `file`.
+pub(super) fn sibling(file: &Source, name: &str) -> String {
+    format!("{}{name}", file.path().strip_suffix(file.file_name()).unwrap_or_default())
+}

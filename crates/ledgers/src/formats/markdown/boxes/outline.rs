@@ -1,0 +1,112 @@
+//! A file's items with their ids and states, and what is wrong with them.
+
+use std::collections::HashMap;
+
+use project_state_base::Result;
+
+use super::Dialect;
+use super::ids::own_id;
+use super::item::{Item, Tally};
+use super::line::{BoxLine, Label, State, is_task_id};
+use super::nesting::nest;
+use crate::formats::markdown::page::{Heading, Page};
+use crate::model::{Class, Finding};
+
+pub(super) struct Outline<'a> {
+    pub(super) items: Vec<Item<'a>>,
+    /// The first item with each number.
+    pub(super) by_number: HashMap<&'a str, usize>,
+}
+
+impl<'a> Outline<'a> {
+    pub(super) fn of(page: &'a Page, dialect: Dialect, findings: &mut Vec<Finding>) -> Result<Self> {
+        let mut outline = Self { items: nest(page, dialect)?, by_number: HashMap::new() };
+        outline.give_ids(page, findings);
+        if dialect == Dialect::Kiro {
+            outline.leave_work_to_leaves();
+        }
+        outline.derive_states();
+        if dialect != Dialect::OpenSpec {
+            findings.extend(hidden_boxes(page, dialect).or_else(|| outline.tasks_without_boxes(page, dialect)));
+        }
+        Ok(outline)
+    }
+
+    /// Boxes choose first, so that no heading can take a box's id.
+    fn give_ids(&mut self, page: &Page, findings: &mut Vec<Finding>) {
+        let mut uses = HashMap::<String, usize>::new();
+        let mut repeats = Vec::new();
+        let (boxes, headings): (Vec<_>, Vec<_>) = self.items.iter_mut().enumerate().partition(|it| it.1.mark.is_some());
+        for (position, item) in boxes.into_iter().chain(headings) {
+            let id = own_id(item);
+            let count = uses.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1);
+            item.id = if *count == 1 { id } else { format!("{id}+{count}") };
+            if let Some(number) = item.label.number {
+                self.by_number.entry(number).or_insert(position);
+                repeats.extend((*count > 1 && item.mark.is_some()).then_some((number, position)));
+            }
+        }
+        if let Some(&(number, position)) = repeats.first() {
+            let Item { id, line, .. } = &self.items[position];
+            let first = self.items[self.by_number[number]].line + 1;
+            let more = if repeats.len() > 1 { format!("; {} more are repeated", repeats.len() - 1) } else { "".into() };
+            let message = format!("`{number}` is already the number of line {first}, so this box is `{id}`{more}");
+            findings.push(page.finding(Class::RepeatedId, *line, message));
+        }
+    }
+
+    /// In Kiro a task with subtasks is done by doing them. One whose subtasks are all optional is work itself, and
+    /// they stand beside it, where they cannot hold it.
+    fn leave_work_to_leaves(&mut self) {
+        for position in 0..self.items.len() {
+            let Some(parent) = self.items[position].parent else { continue };
+            self.items[position].label.is_optional |= self.items[parent].label.is_optional;
+            if self.items[position].label.is_optional == self.items[parent].label.is_optional {
+                self.items[parent].is_work = false;
+            }
+        }
+        for position in 0..self.items.len() {
+            if let Some(parent) = self.items[position].parent.filter(|parent| self.items[*parent].is_work) {
+                self.items[position].parent = self.items[parent].parent;
+            }
+        }
+    }
+
+    fn derive_states(&mut self) {
+        let mut tallies = vec![Tally::default(); self.items.len()];
+        for (position, item) in self.items.iter_mut().enumerate().rev() {
+            let mut tally = tallies[position];
+            if !item.is_work && item.state != State::Done && tally.all > 0 {
+                item.state = tally.state();
+            }
+            tally.add(Tally::of([&*item]));
+            item.parent.inspect(|parent| tallies[*parent].add(tally));
+        }
+    }
+
+    /// A plan that is written without boxes would otherwise pass for one with nothing to do.
+    fn tasks_without_boxes(&self, page: &Page, dialect: Dialect) -> Option<Finding> {
+        let is_left_out = |heading: &&Heading| {
+            let number = Label::parse(&heading.text, dialect).number;
+            number.is_some_and(|number| is_task_id(number) && !self.by_number.contains_key(number))
+        };
+        match page.headings.iter().find(is_left_out) {
+            Some(heading) => {
+                let message = "this task has no box, so it is not read; put `[ ]` before its id";
+                Some(page.finding(Class::WrongShape, heading.line, message))
+            }
+            None if self.items.is_empty() && dialect != Dialect::Checklist => {
+                Some(page.finding(Class::WrongShape, 0, "it has no line like `- [ ] text`, so it gives no task"))
+            }
+            None => None,
+        }
+    }
+}
+
+fn hidden_boxes(page: &Page, dialect: Dialect) -> Option<Finding> {
+    let fence = page.fences.last().filter(|fence| page.lines(fence.end..page.len()).trim().is_empty())?;
+    let is_closed = page.line(fence.end - 1).trim_start().starts_with(['`', '~']) && fence.len() > 1;
+    let hides_a_box = fence.clone().any(|line| BoxLine::parse(page.line(line), dialect).is_some());
+    let message = "this code fence is never closed, so the boxes after it are not read";
+    (!is_closed && hides_a_box).then(|| page.finding(Class::WrongShape, fence.start, message))
+}

@@ -1,0 +1,42 @@
+//! The edit that ticks one box, and changes no other byte.
+
+use project_state_base::Result;
+
+use super::Feature;
+use super::outline::Outline;
+use crate::formats::markdown::page::Page;
+use crate::ledger::Closing;
+use crate::model::Entity;
+use crate::source::Source;
+
+pub(in crate::formats::markdown) fn tick(feature: &Feature, file: &Source, item: &Entity) -> Result<Option<Closing>> {
+    let Some(page) = Page::read(file, &mut Vec::new())? else { return Ok(None) };
+    let items = Outline::of(&page, feature.dialect, &mut Vec::new())?.items;
+    let id = item.uri.as_str().strip_prefix(feature.uri.as_str()).and_then(|rest| rest.strip_prefix('/'));
+    let Some(found) = items.iter().find(|it| Some(it.id.as_str()) == id && it.mark.is_some()) else {
+        return Ok(Some(Closing::NextStep(format!("{} is finished once the boxes under it are ticked", item.uri))));
+    };
+    if !found.is_open() {
+        return Ok(Some(Closing::AlreadyClosed));
+    }
+    let count = |mark| items.iter().filter(|it| it.mark == Some(mark)).count();
+    let mark = if count('X') > count('x') { "X" } else { "x" };
+    let by_hand =
+        || Closing::NextStep(format!("tick the box on line {} of {}, which is not UTF-8", found.line + 1, file.path()));
+    Ok(Some(with_mark(file.input().bytes, found.line, mark).map_or_else(by_hand, Closing::Edit)))
+}
+
+/// Works on the bytes, since the text that was read has other line ends, and may have lost some. None in UTF-16.
+fn with_mark(bytes: &[u8], line: usize, mark: &str) -> Option<Vec<u8>> {
+    if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
+        return None;
+    }
+    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|at| !bytes[*at..].starts_with(b"\r\n"));
+    let line_start = [0].into_iter().chain(ends).nth(line)?;
+    let start = line_start + memchr::memchr(b'[', &bytes[line_start..])? + 1;
+    let inside = str::from_utf8(&bytes[start..start + memchr::memchr(b']', &bytes[start..])?]).ok()?;
+    let inside = inside.strip_suffix('\\').filter(|rest| !rest.is_empty()).unwrap_or(inside);
+    let old = inside.char_indices().find(|(_, it)| !it.is_whitespace()).or(inside.char_indices().next());
+    let (at, length) = old.map_or((start, 0), |(at, old)| (start + at, old.len_utf8()));
+    Some([&bytes[..at], mark.as_bytes(), &bytes[at + length..]].concat())
+}

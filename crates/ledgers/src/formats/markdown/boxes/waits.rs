@@ -1,0 +1,95 @@
+//! What each open box waits for only because of its place in the order.
+
+use super::item::Item;
+use super::needs::Needs;
+use super::order::Order;
+
+/// When several boxes would each wait for more than this many, they wait for one [`Step::Join`] instead.
+const WIDEST: usize = 4;
+
+/// Something to wait for.
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Item(usize),
+    /// The end of several boxes, by its place in [`Waits::joins`].
+    Join(usize),
+}
+
+pub(super) struct Waits<'a> {
+    items: &'a [Item<'a>],
+    /// Boxes that hold nothing up by their place.
+    is_aside: Vec<bool>,
+    /// For each item.
+    pub(super) after: Vec<Vec<Step>>,
+    pub(super) joins: Vec<Vec<Step>>,
+}
+
+impl<'a> Waits<'a> {
+    pub(super) fn of(items: &'a [Item<'a>], order: &Order, needs: &[Needs]) -> Self {
+        let (is_aside, after) = (set_aside(items, needs), vec![Vec::new(); items.len()]);
+        let mut waits = Self { items, is_aside, after, joins: Vec::new() };
+        waits.link(order, Vec::new());
+        waits
+    }
+
+    /// Makes `order` wait for `before`, and gives what the next thing waits for.
+    fn link(&mut self, order: &Order, before: Vec<Step>) -> Vec<Step> {
+        match order {
+            Order::Box(item) if !self.items[*item].is_open() => before,
+            Order::Box(item) if self.is_aside[*item] => {
+                let before = self.narrowed(before);
+                self.after[*item].clone_from(&before);
+                before
+            }
+            Order::Box(item) => {
+                // A parent waits for its children anyway.
+                let is_child = |step: &Step| matches!(step, Step::Item(it) if self.items[*it].parent == Some(*item));
+                self.after[*item] = before.into_iter().filter(|step| !is_child(step)).collect();
+                vec![Step::Item(*item)]
+            }
+            Order::InTurn(parts) => parts.iter().fold(before, |before, part| self.link(part, before)),
+            Order::Together(parts) => {
+                let open = Vec::from_iter(parts.iter().filter(|part| self.has(part, &|it| self.items[it].is_open())));
+                let before = if open.len() > 1 { self.narrowed(before) } else { before };
+                let mut ends = Vec::new();
+                for part in open {
+                    let end = self.link(part, before.clone());
+                    if self.has(part, &|it| self.items[it].is_open() && !self.is_aside[it]) {
+                        ends.extend(end);
+                    }
+                }
+                if ends.is_empty() { before } else { ends }
+            }
+        }
+    }
+
+    fn has(&self, order: &Order, matches: &impl Fn(usize) -> bool) -> bool {
+        match order {
+            Order::Box(item) => matches(*item),
+            Order::InTurn(parts) | Order::Together(parts) => parts.iter().any(|part| self.has(part, matches)),
+        }
+    }
+
+    fn narrowed(&mut self, steps: Vec<Step>) -> Vec<Step> {
+        if steps.len() <= WIDEST {
+            return steps;
+        }
+        self.joins.push(steps);
+        vec![Step::Join(self.joins.len() - 1)]
+    }
+}
+
+/// The optional boxes, and those that name a later one as a need. If the later one waited for them, both would be stuck.
+fn set_aside(items: &[Item<'_>], needs: &[Needs]) -> Vec<bool> {
+    let mut is_postponed = vec![false; items.len()];
+    for (position, item) in items.iter().enumerate().filter(|(_, item)| item.is_open()) {
+        let comes_later = |need: &usize| items[*need].is_open() && (*need > position || is_postponed[*need]);
+        let inherits = item.parent.is_some_and(|parent| is_postponed[parent] && !needs[parent].items.is_empty());
+        if inherits || needs[position].items.iter().any(comes_later) {
+            let parents = std::iter::successors(item.parent, |it| items[*it].parent);
+            is_postponed[position] = true;
+            parents.take_while(|it| items[*it].is_work).for_each(|parent| is_postponed[parent] = true);
+        }
+    }
+    items.iter().zip(is_postponed).map(|(item, is_postponed)| is_postponed || item.label.is_optional).collect()
+}
