@@ -1,12 +1,13 @@
 //! Measures the speed targets, and prints the table in `docs/performance.md`.
 //!
-//! Arguments choose among `answers`, `rebuilds`, `growth`, `shapes`, `checkpoints`, `journey`, `plans`, `refusals` and
-//! `claims`; without any, all run.
+//! Arguments choose among `answers`, `rebuilds`, `growth`, `shapes`, `checkpoints`, `journey`, `plans`, `packages`,
+//! `refusals` and `claims`; without any, all run.
 #![allow(clippy::print_stdout, reason = "the table is the product")]
 
 mod checkpoints;
 mod claims;
 mod measure;
+mod packages;
 mod plans;
 mod refusals;
 #[allow(clippy::unwrap_used, reason = "it is shared with the tests")]
@@ -41,7 +42,7 @@ fn main() -> Result<()> {
         return files.iter().try_for_each(|file| hash(File::open(file)?));
     }
     println!("| Work | Measured | Against | Ratio | Target | Met |\n|---|---|---|---|---|---|");
-    let parts: [(&str, Part); 8] = [
+    let parts: [(&str, Part); 10] = [
         ("answers", answers),
         ("rebuilds", rebuilds),
         ("growth", growth),
@@ -49,6 +50,7 @@ fn main() -> Result<()> {
         ("shapes", shapes::table),
         ("journey", journey),
         ("plans", plans::rows),
+        ("packages", packages::rows),
         ("refusals", refusals::table),
         ("claims", claims::table),
     ];

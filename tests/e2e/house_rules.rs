@@ -93,7 +93,7 @@ fn latest_is_written_in_one_place_and_the_command_line_only_sends_messages() {
     assert_eq!(files_with("promoter", &["replace(LATEST", "stage(LATEST"]), ["promote.rs"]);
     assert_eq!(
         files_with("cli", &["std::fs", "disk::", "Store::", "Draft::link", "Service {"]),
-        ["input.rs", "manual.rs", "pictures.rs"]
+        ["github.rs", "input.rs", "manual.rs", "pictures.rs"]
     );
 }
 

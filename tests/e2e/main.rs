@@ -20,6 +20,7 @@ mod journal;
 mod journey;
 mod new_format;
 mod observer;
+mod packages;
 mod plans;
 mod postgres;
 mod promotion;

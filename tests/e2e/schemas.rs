@@ -19,7 +19,7 @@ use project_state_projector::model::Projection;
 use project_state_projector::observations;
 use project_state_projector::query::{
     Affected, Answer, ByStatus, CriticalPath, Dependence, Findings, FocusPack, Impact, NextBuildable, NotFound,
-    Obstacles, Orphans, Resolved, Search, TooBig,
+    Obstacles, Orphans, PackageList, Resolved, Search, TooBig,
 };
 use project_state_promoter::{Audit, Promotion, TransitionRequest};
 use project_state_storage::journal::Record;
@@ -105,6 +105,7 @@ fn generated() -> BTreeMap<&'static str, Value> {
         schema::<Diff>("diff"),
         schema::<Answer<Either<Dependence, Either<Obstacles, NotFound>>>>("query.why"),
         schema::<Answer<Affected>>("query.affected"),
+        schema::<Answer<PackageList>>("query.packages"),
         schema::<Answer<CriticalPath>>("query.critical_path"),
         schema::<Answer<Search>>("query.search"),
         schema::<Answer<project_state_projector::query::Progress>>("query.progress"),

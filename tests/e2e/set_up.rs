@@ -124,6 +124,8 @@ fn a_file_that_cannot_be_merged_stops_init_before_any_write() {
 fn the_starter_is_a_healthy_project_and_never_replaces_a_ledger() {
     let project = Project::empty();
     project.text("init --starter");
+    assert_eq!(project.buildable(), [""; 0]);
+    project.write(MAP, project.read(MAP).replace("modifier: SKIPPED", ""));
     assert_eq!(project.buildable(), ["component://core"]);
     assert_eq!(project.json("query findings")["findings"], json!([]));
     project.write(MAP, HEALTHY);

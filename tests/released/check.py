@@ -15,6 +15,11 @@ from workspace import Workspace, copy_files, with_dot
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 OBSERVATIONS = ".process-observations/active.yaml"
+# Wrong results of a release, by its version, the scenario and the step, each with the right values.
+CORRECTED = {
+    # The placeholders of `init --starter` were offered as work.
+    ("0.1.0", "command-line", 133): {"next_buildable": [], "total": 0},
+}
 SHOWN_PER_STEP = 8
 
 
@@ -55,8 +60,14 @@ def replay(binary, scenario, has_same_rules):
                 error.add_note(heading)
                 raise
             comparison.projects_alike &= observations(workspace) == first_observations
-            differences = comparison.differences(step["observed"], actual)
+            differences = comparison.differences(corrected(step["observed"], scenario, number), actual)
             yield report(heading, differences, workspace.last_stderr) if differences else ""
+
+
+def corrected(observed, scenario, number):
+    """What a step should give today: what was recorded, unless that was a wrong result."""
+    keys = CORRECTED.get((scenario.parent.name, scenario.name, number))
+    return {**observed, "stdout": [{**observed["stdout"][0], **keys}]} if keys else observed
 
 
 def report(heading, differences, stderr):

@@ -22,6 +22,8 @@ const MANY_FILES: usize = 64;
 pub(crate) struct LedgerFiles<'a> {
     root: &'a Path,
     pub(crate) side_files: Sources,
+    /// The files that had to be read to find each other.
+    linked: Vec<Source>,
     unreadable: Vec<(String, Error)>,
     pub(crate) layout: Layout,
 }
@@ -55,7 +57,9 @@ impl<'a> LedgerFiles<'a> {
         }
         let mut layout = catalog.layout(&side_files);
         layout.choose(&side_files, |folder| list(root, folder));
-        Self { root, layout, side_files, unreadable }
+        let linked =
+            layout.follow_links(|folder| list(root, folder), |path, is_needed| read_linked(root, path, is_needed));
+        Self { root, layout, side_files, linked, unreadable }
     }
 
     /// Where each kind of ledger was looked for, and what is there.
@@ -84,7 +88,7 @@ impl<'a> LedgerFiles<'a> {
                 Ok(Source::hashed(path, bytes, hash))
             },
         )?;
-        taken.files.extend(self.side_files.iter().cloned());
+        taken.files.extend(self.side_files.iter().chain(&self.linked).cloned());
         Ok(taken)
     }
 
@@ -106,7 +110,7 @@ impl<'a> LedgerFiles<'a> {
                 Ok(SourceHash { path: path.into(), hash })
             },
         )?;
-        taken.files.extend(self.side_files.iter().map(Source::hash));
+        taken.files.extend(self.side_files.iter().chain(&self.linked).map(Source::hash));
         Ok(taken)
     }
 
@@ -160,6 +164,12 @@ fn cached_sha256(cache: &Cache, checksum: Digest, work_out: impl FnOnce() -> io:
 /// The file at `path`, from `root`, if there is one.
 pub(crate) fn read_file(root: &Path, path: &str) -> Result<Option<Source>> {
     read_within(root, path, limits::FILE_BYTES)
+}
+
+/// A fault in such a file is its format's to report.
+fn read_linked(root: &Path, path: &str, needs_content: bool) -> Option<Source> {
+    let bytes = if needs_content { disk::read(&root.join(path)) } else { Ok(root.join(path).exists().then(Vec::new)) };
+    bytes.map_or_else(|cause| Some(Source::unreadable(path, cause.to_string())), |it| Some(Source::new(path, it?)))
 }
 
 pub(crate) fn read_observations(root: &Path) -> Result<Option<Source>> {

@@ -92,6 +92,10 @@ impl Pipeline {
                 question => question,
             };
             if let Query::Affected { files } = question {
+                let (files, ignore) = (std::mem::take(files), self.project.settings.affected_ignore.clone());
+                *question = Query::AffectedIgnoring { files, ignore };
+            }
+            if let Query::AffectedIgnoring { files, .. } = question {
                 files.iter_mut().for_each(|file| *file = self.project.relative(file));
                 if let Some(changes) = ask.changes.take() {
                     files.extend(self.coordinator.ask(changes).await.map_err(undelivered)?);

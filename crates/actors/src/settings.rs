@@ -10,6 +10,7 @@ use project_state_base::{Code, Error, Notice, Place, Result};
 use project_state_coordination::Location;
 use project_state_coordination::model::{Agent, ProjectName};
 use project_state_ledgers::{Catalog, Choice, from_yaml};
+use project_state_projector::query::Ignore;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -26,6 +27,7 @@ pub(crate) struct Settings {
     pub(crate) project: Option<ProjectName>,
     /// The folder of the coordination store.
     pub(crate) store: Option<String>,
+    pub(crate) affected_ignore: Ignore,
 }
 
 #[derive(Default, Deserialize)]
@@ -36,6 +38,8 @@ struct Written {
     keep_generations: Option<usize>,
     project: Option<ProjectName>,
     store: Option<String>,
+    affected_ignore: Option<Vec<String>>,
+    affected_ignore_defaults: Option<bool>,
     #[serde(flatten)]
     choice: Choice,
     #[serde(flatten)]
@@ -56,7 +60,17 @@ impl Settings {
         let seconds = |seconds| Duration::try_from_secs_f64(seconds).ok();
         let store = written.store.as_deref().map(str::trim).filter(|store| !store.is_empty());
         let is_address = store.is_some_and(Location::is_database);
+        let ignore =
+            Ignore::new(written.affected_ignore.unwrap_or_default(), written.affected_ignore_defaults != Some(false));
+        let not_a_glob = |cause| {
+            Error::new(
+                Code::SettingInvalid,
+                format!("`affected_ignore`: {cause}"),
+                "write it as a file, a folder or a glob",
+            )
+        };
         let settings = Self {
+            affected_ignore: ignore.map_err(|cause| not_a_glob(cause).at(Place::file(path)))?,
             store: store.filter(|_| !is_address).map(with_home),
             freshness_window: setting(path, "freshness_window_s", written.freshness_window_s.unwrap_or(60.0), seconds)?,
             slow_reconcile: setting(path, "slow_reconcile_s", written.slow_reconcile_s.unwrap_or(5.0), seconds)?,

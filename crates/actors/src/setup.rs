@@ -10,11 +10,11 @@ use project_state_setup::{Init, Installation, examine};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::call::Traced;
+use crate::call::{Call, Traced};
 use crate::exports::export_problems;
 use crate::observer::files::WRITE_LOCK;
 use crate::project::Project;
-use crate::reading::hash_ledgers;
+use crate::reading::{Ledgers, read_ledgers};
 use crate::stateless::stateless_actor;
 use crate::survey;
 
@@ -52,12 +52,25 @@ pub struct Check {
     pub found: Checkup,
 }
 
+impl SetupActor {
+    /// Whether the project has a plan, and if it has none, a contract map of its packages.
+    fn starter(&self, call: &Call) -> Result<(bool, Option<String>)> {
+        let Ledgers { sources, layout, inventory } = read_ledgers(&self.project, call.stage("read"))?;
+        if inventory.has_plan || !inventory.has_ledgers {
+            return Ok((inventory.has_plan, None));
+        }
+        let declarations = layout.parse(&sources, &())?;
+        declarations.findings.iter().for_each(|finding| call.notify(Code::Finding, finding));
+        Ok((false, declarations.starter_map()))
+    }
+}
+
 impl Message<Traced<Init>> for SetupActor {
     type Reply = Result<Installation>;
 
     async fn handle(&mut self, Traced(call, init): Traced<Init>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let has_ledgers = !init.starter || hash_ledgers(&self.project, call.stage("read"))?.has_plan;
-        init.run(&self.project.root, has_ledgers)
+        let (has_plan, own_map) = if init.starter { self.starter(&call)? } else { (true, None) };
+        init.run_with_starter(&self.project.root, has_plan, own_map)
     }
 }
 

@@ -5,13 +5,14 @@ use std::ops::ControlFlow;
 use project_state_actors::{Pipeline, Project};
 use project_state_base::{Result, canonical};
 use project_state_coordination::Response;
+use project_state_projector::query::Body;
 use serde::Serialize;
 
-use crate::args::{Cli, Command, Format, LogArgs, Showing};
+use crate::args::{Cli, Command, Format, LogArgs, QueryFormat, Showing};
 use crate::console::{Console, Exit};
 use crate::input::Source;
 use crate::text::{self, Text};
-use crate::{hooks, manual, mcp, pictures};
+use crate::{github, hooks, manual, mcp, pictures};
 
 pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
     match &cli.command {
@@ -41,7 +42,10 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
         }
         Command::Query(args) => {
             let answer = console.receive(pipeline.query(args.message()).await)?;
-            let shown = show(console, &answer, args.output.format)?;
+            let shown = match (&answer.body, args.format) {
+                (Body::Affected(affected), QueryFormat::Github) => github::set_outputs(console, affected)?,
+                (_, format) => show(console, &answer, Format::json_if(format == QueryFormat::Json))?,
+            };
             answer.failure().map_or(Ok(shown), Err)
         }
         Command::Gate(args) => {

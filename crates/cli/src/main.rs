@@ -5,6 +5,7 @@ mod args;
 mod colour;
 mod commands;
 mod console;
+mod github;
 mod hooks;
 mod input;
 mod manual;

@@ -30,6 +30,7 @@ impl Catalog {
             &formats::Kiro,
             &formats::Checklists,
             &formats::DecisionRecords,
+            &formats::Packages,
         ])
     }
 

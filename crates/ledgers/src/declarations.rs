@@ -141,6 +141,7 @@ struct EveryField {
     status: Status,
     test_count: Json,
     tests: Vec<String>,
+    tests_with: Vec<Uri>,
     title: Option<String>,
     tokens: Vec<Uri>,
     unresolved: Vec<String>,
@@ -201,6 +202,8 @@ pub enum Relation {
     NeedsOthers,
     /// A box needs the target only because that comes first in their file.
     Follows,
+    /// The target is a dev-dependency of a package.
+    TestsWith,
 }
 
 impl Relation {
@@ -216,6 +219,7 @@ impl Relation {
             Self::Follows => "follows",
             Self::Blocks => "blocks",
             Self::Calls => "calls",
+            Self::TestsWith => "tests with",
             Self::CalledBy => "is called by",
             Self::Visits => "passes through",
             Self::InFlow => "takes part in",

@@ -103,6 +103,7 @@ impl Declared {
             flow_refs: Vec::new(),
             visual_refs: Vec::new(),
             tests: Vec::new(),
+            tests_with: Vec::new(),
             title: None,
             tokens: Vec::new(),
             unresolved: Vec::new(),

@@ -4,9 +4,10 @@ use project_state_base::{Code, Digest, Error, Place, Provenance, Result, SourceH
 
 use crate::choice::Choice;
 use crate::ledger::{Database, Ledger, Role};
+use crate::links::Links;
 use crate::observations::ACTIVE_PATH;
 use crate::pattern::{FolderEntry, Found, Pattern};
-use crate::source::{Sources, provenance};
+use crate::source::{Source, Sources, provenance};
 
 /// A ledger with more files than this is one entry in the journal, even if it lists each elsewhere.
 const MOST_FILES_JOURNALLED: usize = 32;
@@ -22,6 +23,7 @@ pub struct Layout {
 pub struct Part {
     pub(crate) ledger: &'static dyn Ledger,
     pub(crate) files: Vec<Pattern>,
+    pub(crate) links: Links,
     side_files: Vec<Pattern>,
     database: Option<Database>,
 }
@@ -36,7 +38,7 @@ pub struct Inventory {
     pub summary: Vec<SourceHash>,
     /// Whether there is any ledger. Observations do not count, since any tool can leave them.
     pub has_ledgers: bool,
-    /// Whether there is any but decision records.
+    /// Whether there is any but decision records and manifests.
     pub has_plan: bool,
     has_enough: bool,
 }
@@ -49,14 +51,23 @@ impl Inventory {
 
     /// Succeeds if these are enough for a projection.
     pub fn require_enough(&self) -> Result<()> {
-        if self.has_enough {
-            return Ok(());
-        }
-        let next_step = "keep a plan in one of those, list a Markdown file of boxes under `checklists:` in \
-                         .project-state.yaml, or name the project's folder with --project-root";
-        let missing = Error::new(Code::LedgerMissing, "the contract map does not exist", next_step);
-        Err(missing.at(Place::file("progress/contract-map.yaml")))
+        require_ledger(self.has_enough)
     }
+
+    /// Succeeds if these have a plan, and so can say whether work may go on.
+    pub fn require_plan(&self) -> Result<()> {
+        require_ledger(self.has_plan)
+    }
+}
+
+fn require_ledger(is_met: bool) -> Result<()> {
+    if is_met {
+        return Ok(());
+    }
+    let next_step = "keep a plan in one of those, list a Markdown file of boxes under `checklists:` in \
+                         .project-state.yaml, or name the project's folder with --project-root";
+    let missing = Error::new(Code::LedgerMissing, "the contract map does not exist", next_step);
+    Err(missing.at(Place::file("progress/contract-map.yaml")))
 }
 
 impl Part {
@@ -67,7 +78,7 @@ impl Part {
 
     /// Whether the file at `path` is one that it declares things in.
     pub fn declares_in(&self, path: &str) -> bool {
-        self.files.iter().any(|pattern| pattern.matches(path))
+        self.files.iter().any(|pattern| pattern.matches(path)) || self.links.has(path)
     }
 
     /// Whether the file at `path` is one of its side files, and no more than that.
@@ -77,12 +88,15 @@ impl Part {
 
     /// The one entry that stands for all of `files`, which are sorted.
     pub(crate) fn combined(&self, files: &[SourceHash]) -> SourceHash {
-        let path = self.files.first().map_or(self.ledger.name(), Pattern::as_str).into();
+        // Each ecosystem has its own manifests, so the first pattern may be of one that the project does not use.
+        let is_in_use =
+            |pattern: &&Pattern| !self.ledger.has_links() || files.iter().any(|it| pattern.matches(&it.path));
+        let path = self.files.iter().find(is_in_use).map_or(self.ledger.name(), Pattern::as_str).into();
         SourceHash { path, hash: Provenance { generated_by: String::new(), sources: files.to_vec() }.digest() }
     }
 
     fn patterns(&self) -> impl Iterator<Item = &Pattern> {
-        self.files.iter().chain(&self.side_files)
+        self.files.iter().chain(&self.side_files).chain(&self.links.globs)
     }
 }
 
@@ -91,22 +105,38 @@ impl Layout {
         let part = |ledger: &&'static dyn Ledger| Part {
             ledger: *ledger,
             files: ledger.files(side_files),
+            links: Links::default(),
             side_files: ledger.side_files(side_files).iter().map(|path| Pattern::path(path)).collect(),
             database: ledger.database(side_files),
         };
         Self { parts: ledgers.iter().map(part).collect(), unused: Vec::new() }
     }
 
-    /// Searches for the files that declare things. `list` gives the names in a folder, by its path
+    /// Searches for the files that declare things, but for those that [`Self::follow_links`] reads. `list` gives the names in a folder, by its path
     /// from the project root, and nothing if there is no such folder.
     pub fn find(&self, list: impl Fn(&str) -> Result<Vec<FolderEntry>>) -> Result<Found> {
         let mut found = Found::default();
         for part in &self.parts {
-            part.files.iter().try_for_each(|pattern| pattern.find(&list, &mut found))?;
+            if part.ledger.has_links() {
+                found.folders.extend(part.links.folders());
+            } else {
+                part.files.iter().try_for_each(|pattern| pattern.find(&list, &mut found))?;
+            }
             let side_folders = part.side_files.iter().filter_map(|path| path.as_str().rsplit_once('/'));
             found.folders.extend(side_folders.map(|(folder, _)| folder.to_owned()));
         }
         Ok(found)
+    }
+
+    /// Reads all files of the formats whose files name each other. `read` gives the file at a path, if there is one;
+    /// it is told whether the content is needed. `list` is as for [`Self::find`].
+    pub fn follow_links(
+        &mut self,
+        list: impl Fn(&str) -> Result<Vec<FolderEntry>>,
+        read: impl Fn(&str, bool) -> Option<Source>,
+    ) -> Vec<Source> {
+        let linking = self.parts.iter_mut().filter(|part| part.ledger.has_links());
+        linking.flat_map(|part| part.links.follow(part.ledger, &part.files, &list, &read)).collect()
     }
 
     /// Each format's paths, in order of precedence.
@@ -121,12 +151,16 @@ impl Layout {
 
     /// Whether a change to the file at `path` can change the projection.
     pub fn is_source(&self, path: &str) -> bool {
-        path == ACTIVE_PATH || Choice::FILES.contains(&path) || self.patterns().any(|pattern| pattern.matches(path))
+        path == ACTIVE_PATH
+            || Choice::FILES.contains(&path)
+            || self.patterns().any(|pattern| pattern.matches(path))
+            || self.parts.iter().any(|part| part.links.has(path))
     }
 
     /// Whether a folder at `path` could hold a ledger, at any depth.
     pub fn can_hold_ledgers(&self, path: &str) -> bool {
         self.patterns().any(|pattern| pattern.passes_through(path))
+            || self.parts.iter().any(|it| it.links.has_any_in(path))
     }
 
     /// Whether the file at `path` is only a finding if it cannot be read.
@@ -158,7 +192,7 @@ impl Layout {
                 continue;
             }
             has_ledgers = true;
-            has_plan |= part.ledger.role() != Role::Decisions;
+            has_plan |= part.ledger.role() != Role::Descriptive;
             has_enough |= part.ledger.is_enough();
             files.extend(hashes.iter().filter(|file| part.has_side_file(&file.path)).cloned());
             let entries = if part.ledger.lists_each_file() { files } else { vec![part.combined(&files)] };

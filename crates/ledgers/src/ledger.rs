@@ -35,6 +35,22 @@ pub trait Ledger: Sync {
     /// The files that declare things. `side_files` holds those of [`Self::side_files`] that exist.
     fn files(&self, side_files: &Sources) -> Vec<Pattern>;
 
+    /// More of its files, which `file` names, as a workspace names its members. Those may name more again.
+    /// This is asked only where the format is read, and for every answer.
+    fn linked_files(&self, _file: &Source) -> Vec<Pattern> {
+        Vec::new()
+    }
+
+    /// Whether it has [`Self::linked_files`].
+    fn has_links(&self) -> bool {
+        false
+    }
+
+    /// False for a linked file that counts only by being there, such as a lockfile, which is then not read.
+    fn needs_content(&self, _path: &str) -> bool {
+        true
+    }
+
     /// Whether a project needs no other ledger.
     fn is_enough(&self) -> bool;
 
@@ -92,7 +108,7 @@ pub enum Role {
     /// Where the settings list its files.
     Checklist,
     /// Where there is no contract map. It declares no work.
-    Decisions,
+    Descriptive,
 }
 
 /// A tool's own store, which its ledger can be missing from or behind.

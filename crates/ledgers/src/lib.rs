@@ -14,6 +14,7 @@ mod fields;
 mod formats;
 mod layout;
 mod ledger;
+mod links;
 pub mod model;
 pub mod observations;
 mod parsing;

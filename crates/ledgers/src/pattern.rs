@@ -13,7 +13,11 @@ use project_state_base::Result;
 pub struct Pattern {
     text: String,
     segments: Vec<Segment>,
+    is_in_source_tree: bool,
 }
+
+/// What package managers and compilers fill with thousands of folders.
+const BUILT: [&str; 2] = ["node_modules", "target"];
 
 #[derive(Debug)]
 enum Segment {
@@ -74,18 +78,33 @@ impl Pattern {
             _ if part.contains(['*', '?', '[', '{']) => Segment::Glob(part.into(), OnceLock::new()),
             _ => Segment::Name(part.into()),
         };
-        Self { text: glob.into(), segments: glob.split('/').map(segment).collect() }
+        Self { text: glob.into(), segments: glob.split('/').map(segment).collect(), is_in_source_tree: false }
     }
 
     /// The one file at `path`, whatever characters that has.
     pub fn path(path: &str) -> Self {
-        Self { text: path.into(), segments: path.split('/').map(|name| Segment::Name(name.into())).collect() }
+        Self {
+            text: path.into(),
+            segments: path.split('/').map(|name| Segment::Name(name.into())).collect(),
+            is_in_source_tree: false,
+        }
     }
 
     /// The files that `glob` matches in the one folder at `path`.
     pub fn under(path: &str, glob: &str) -> Self {
         let segments = Self::path(path).segments.into_iter().chain(Self::glob(glob).segments).collect();
-        Self { text: join(path, glob), segments }
+        Self { text: join(path, glob), segments, is_in_source_tree: false }
+    }
+
+    /// Like [`Self::glob`], but a search looks into `node_modules` or `target` only where the glob names it. To spare
+    /// listing each folder, it gives the paths that would match, without checking that a file is there.
+    pub(crate) fn in_source_tree(glob: &str) -> Self {
+        Self { is_in_source_tree: true, ..Self::glob(glob) }
+    }
+
+    /// Its path, if it can match only one.
+    pub(crate) fn as_path(&self) -> Option<&str> {
+        self.segments.iter().all(|segment| matches!(segment, Segment::Name(_))).then_some(&self.text)
     }
 
     /// The same, under a name that is easier to read than its glob.
@@ -124,8 +143,14 @@ impl Pattern {
             let is_last = position + 1 == self.segments.len();
             // An empty first name is the root of a full path.
             let inside = |name: &str| if position == 0 && name.is_empty() { "/".into() } else { join(&folder, name) };
+            let is_built = |name: &str| self.is_in_source_tree && BUILT.contains(&name) && !self.names(name);
+            let own_name = folder.rsplit('/').next().unwrap_or_default();
             found.folders.insert(folder.clone());
             match segment {
+                // A member can be called `target`, so its own manifest is still tried.
+                Segment::Name(name) if is_last && self.is_in_source_tree => _ = found.files.insert(inside(name)),
+                Segment::AnyFolders if is_built(own_name) => pending.push((folder, position + 1)),
+                _ if is_built(own_name) => {}
                 Segment::Name(name) if !is_last => pending.push((inside(name), position + 1)),
                 Segment::AnyFolders => {
                     let folders = list(&folder)?.into_iter().filter(|it| it.is_folder && segment.accepts(&it.name));
@@ -144,6 +169,10 @@ impl Pattern {
             }
         }
         Ok(())
+    }
+
+    fn names(&self, name: &str) -> bool {
+        self.segments.iter().any(|segment| matches!(segment, Segment::Name(own) if own == name))
     }
 
     /// How many segments can have been used up by the names of `path`.

@@ -32,14 +32,18 @@ impl Layout {
     /// setting, those whose [`Role`] gives way to a ledger that is there.
     pub fn choose(&mut self, side_files: &Sources, list: impl Fn(&str) -> Result<Vec<FolderEntry>>) {
         let choice = Choice::of(side_files);
-        let named = choice.ledgers();
         let with_role = |role| self.parts.iter().filter(move |part| part.ledger.role() == role);
+        let is_descriptive =
+            |name: &&str| with_role(Role::Descriptive).any(|it| is_same_name(name, it.ledger.setting_name()));
+        // A list such as `[packages]` names nothing to work from, so it adds to what is read anyway.
+        let added = choice.ledgers().filter(|names| !names.is_empty() && names.iter().all(is_descriptive));
+        let named = choice.ledgers().filter(|_| added.is_none());
         let has_files = |part: &Part| part.count_files(&list) != Some(0);
         let first_primary = with_role(Role::Primary).find(|part| named.is_none() && has_files(part));
         let has_primary = first_primary.is_some();
-        let keeps_out_decisions = match first_primary {
+        let keeps_out_descriptions = match first_primary {
             Some(part) => part.ledger.setting_name() == CONTRACT_MAP,
-            // Decision records alone would make an empty answer of the error about a missing export.
+            // Decision records or packages alone would make an empty answer of the error about a missing export.
             None => {
                 with_role(Role::Primary).any(|part| part.is_in_use(side_files, &list))
                     && !with_role(Role::Plan).any(has_files)
@@ -47,11 +51,12 @@ impl Layout {
         };
         let is_chosen = |part: &Part| match (part.ledger.role(), &named) {
             (Role::Checklist, _) if !choice.checklists().is_empty() => true,
+            _ if added.iter().flatten().any(|name| is_same_name(name, part.ledger.setting_name())) => true,
             (_, Some(named)) => named.iter().any(|name| is_same_name(name, part.ledger.setting_name())),
             (Role::Primary, None) => true,
             (Role::Plan, None) => !has_primary,
             (Role::Checklist, None) => false,
-            (Role::Decisions, None) => !keeps_out_decisions,
+            (Role::Descriptive, None) => !keeps_out_descriptions,
         };
         (self.parts, self.unused) = std::mem::take(&mut self.parts).into_iter().partition(is_chosen);
     }
@@ -64,7 +69,7 @@ impl Layout {
         for (part, is_read) in parts {
             let name = part.ledger.setting_name();
             let looked_for = Vec::from_iter(part.files.iter().map(|pattern| pattern.as_str().to_owned()));
-            let files = part.count_files(&list).unwrap_or(0);
+            let files = part.links.count_files().or_else(|| part.count_files(&list)).unwrap_or(0);
             if let Some(earlier) = surveys.iter_mut().find(|it| it.name == name) {
                 earlier.looked_for.extend(looked_for);
                 earlier.files += files;

@@ -40,6 +40,7 @@ impl Draft {
         let needs = Graph::new(&linkage.topology, &[List::Needs], &[]);
         let groups = needs.groups();
         findings.extend(derive::cycle_findings(&linkage, &groups, &lines));
+        findings.extend(derive::unmapped_dependencies(&linkage)?);
         let (next_buildable, deferred) = derive::next_buildable(&linkage, &needs, &groups);
         Ok(Self(Projection {
             schema: Schema::V1,

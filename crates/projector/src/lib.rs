@@ -11,6 +11,7 @@ mod graph;
 pub mod health;
 mod link;
 pub mod model;
+pub mod packages;
 pub mod picture;
 pub mod query;
 mod released;

@@ -77,6 +77,11 @@ const STARTER: [(&str, &str); 2] = [
 impl Init {
     /// Carries it out in the project at `root`, which `has_ledgers` or not.
     pub fn run(self, root: &Path, has_ledgers: bool) -> Result<Installation> {
+        self.run_with_starter(root, has_ledgers, None)
+    }
+
+    /// The same, with `own_map` as the starter in place of the placeholders.
+    pub fn run_with_starter(self, root: &Path, has_ledgers: bool, own_map: Option<String>) -> Result<Installation> {
         let (mut changes, mut remarks) = (Vec::new(), Vec::new());
         for part in PARTS {
             let before = read(root, part.path)?;
@@ -86,6 +91,11 @@ impl Init {
         }
         if self.starter && has_ledgers {
             remarks.push("the project has ledgers, so no starter is written".into());
+        } else if self.starter && own_map.is_some() {
+            changes.extend(FileChange::between(STARTER[0].0, None, own_map));
+            remarks.push(
+                "the map is made from the packages; `affected` now follows it, and no longer the manifests".into(),
+            );
         } else if self.starter {
             changes.extend(
                 STARTER.into_iter().filter_map(|(path, text)| FileChange::between(path, None, Some(text.into()))),

@@ -22,7 +22,10 @@ impl Project {
     /// Runs the `store ACTION` command that `warned` names.
     #[track_caller]
     fn follow(&self, warned: &Outcome, action: &str) -> Outcome {
-        let (_, rest) = warned.stderr.split_once(&format!("`project-state store {action} ")).expect(&warned.stderr);
+        let (_, rest) = warned
+            .stderr
+            .split_once(&format!("`project-state store {action} "))
+            .unwrap_or_else(|| panic!("{}", warned.stderr));
         self.run_with_text(&format!("store {action}"), rest.split('`').next().unwrap().trim_matches('\'')).exits(0)
     }
 

@@ -16,6 +16,7 @@ use crate::messages::{Ask, Reconcile};
 use crate::projector::{AskCurrent, Current, ProjectInMemory, ViewSource};
 use crate::reading::read_ledgers;
 use crate::runtime::undelivered;
+use crate::survey::explain_missing;
 
 /// Short, because a query can also project in memory.
 const BUILD_LOCK_WAIT: Duration = Duration::from_secs(3);
@@ -33,7 +34,16 @@ impl Message<Traced<Ask>> for Reader {
         let hashing = self.start_hashing(&call);
         let stage = call.stage("query");
         stage.record("op", ask.query.op());
-        let current = async { self.current(&stage, self.inspect_beside(&stage, hashing).await?, ask.self_heal).await };
+        let current = async {
+            let found = self.inspect_beside(&stage, hashing).await?;
+            if found.inventory.has_ledgers && !found.inventory.has_plan && ask.query.is_about_work() {
+                stage.notify(
+                    Code::LedgerMissing,
+                    "no plan was found; `project-state doctor` lists where it was looked for",
+                );
+            }
+            self.current(&stage, found, ask.self_heal).await
+        };
         match current.await {
             Ok(current) => self.projector.ask(AskCurrent { ask, current, stage }).await.map_err(undelivered),
             Err(error) => stage.finish(Err(error)),
@@ -65,7 +75,10 @@ impl Message<Traced<GetPromoted>> for Reader {
         Traced(call, _): Traced<GetPromoted>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        match self.validate(&call, self.inspect(&call).await?, false).await?.fresh() {
+        let found = self.inspect(&call).await?;
+        // Manifests or decision records must not open the gate of a project whose plan has gone missing.
+        found.inventory.require_plan().map_err(|it| explain_missing(it, &self.project.ledger_files().survey()))?;
+        match self.validate(&call, found, false).await?.fresh() {
             Break(latest) => {
                 let generation = latest.header().generation;
                 Ok((self.open(latest, ViewSource::Latest)?.view, generation))

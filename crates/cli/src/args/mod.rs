@@ -21,6 +21,7 @@ use self::journey::JourneyArgs;
 pub(crate) use self::pipeline::LogArgs;
 use self::pipeline::{GateArgs, PromoteArgs, ReconcileArgs};
 use self::query::QueryArgs;
+pub(crate) use self::query::QueryFormat;
 
 /// Tells coding agents where a project stands: small, fresh, verified answers from its ledgers.
 #[derive(Debug, Parser)]

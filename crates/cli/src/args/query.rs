@@ -3,14 +3,14 @@
 use std::num::NonZeroUsize;
 
 use clap::error::ErrorKind;
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, ValueEnum};
 use project_state_actors::{Ask, Changes};
 use project_state_base::UnknownWord;
 use project_state_projector::model::Modifier;
 use project_state_projector::query::{FocusRequest, Query, StatusFilter};
 use project_state_projector::work::WorkFilter;
 
-use super::{Output, hex_prefix};
+use super::hex_prefix;
 
 #[derive(Debug, Args)]
 pub(crate) struct QueryArgs {
@@ -28,8 +28,16 @@ pub(crate) struct QueryArgs {
     /// Answer as callers of the Python script query.py expect
     #[arg(long, global = true, display_order = 98)]
     compat: bool,
-    #[command(flatten)]
-    pub(crate) output: Output,
+    /// One line of canonical JSON, a table for people, or for `affected`, the outputs of a GitHub Actions step
+    #[arg(long, global = true, default_value = "json", display_order = 99)]
+    pub(crate) format: QueryFormat,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum QueryFormat {
+    Json,
+    Text,
+    Github,
 }
 
 #[derive(Debug, Subcommand)]
@@ -70,6 +78,9 @@ enum Op {
         #[arg(long, value_name = "PATH", num_args = 0.., conflicts_with = "base")]
         files: Option<Vec<String>>,
     },
+    /// Which packages does the code have, and which depend on which?
+    #[command(after_help = "Example: project-state query packages --format text")]
+    Packages,
     /// Why can this not start, or why does it depend on that?
     #[command(after_help = "Example: project-state query why --uri bookings --to timetable")]
     Why {
@@ -193,6 +204,10 @@ impl QueryArgs {
             Op::ByStatus { status: StatusWord::Tbc(refusal), .. } if !self.compat => {
                 Err(clap::Error::raw(ErrorKind::ValueValidation, refusal))
             }
+            Op::Affected { .. } => Ok(()),
+            _ if self.format == QueryFormat::Github => {
+                Err(clap::Error::raw(ErrorKind::ValueValidation, "'--format github' is only for 'query affected'\n"))
+            }
             _ => Ok(()),
         }
     }
@@ -223,6 +238,7 @@ impl QueryArgs {
             Op::Why { subject, limit, .. } => Query::Obstacles { uri: subject.uri.clone(), limit: *limit },
             Op::CriticalPath => Query::CriticalPath,
             Op::Search { text, limit } => Query::Search { text: text.join(" "), limit: *limit },
+            Op::Packages => Query::Packages,
             Op::Orphans => Query::Orphans,
             Op::Findings => Query::Findings,
         };

@@ -8,7 +8,7 @@ use project_state_projector::query::{
 
 use super::explanations::{self, cut, title_of, titled};
 use super::work_order::passages;
-use super::{TITLE, Text, Titles, blocks, facts, printable, table};
+use super::{TITLE, Text, Titles, blocks, facts, packages, printable, table};
 
 impl Text for Answer {
     fn text(&self) -> String {
@@ -21,7 +21,8 @@ impl Text for Answer {
             Body::Resolved(resolved) => resolve(resolved),
             Body::Dependence(answer) => explanations::dependence(answer, &self.titles),
             Body::Obstacles(answer) => explanations::obstacles(answer, &self.titles),
-            Body::Affected(answer) => explanations::affected(answer, &self.titles),
+            Body::Affected(answer) => packages::affected(answer, &self.titles),
+            Body::Packages(answer) => packages::list(answer),
             Body::CriticalPath(answer) => explanations::critical_path(answer, &self.titles),
             Body::Search(answer) => answer.text(),
             Body::Compat(_) => {

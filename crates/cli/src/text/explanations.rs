@@ -1,9 +1,9 @@
-//! The answers that explain: why, what is affected, the critical path, a search, and a diff.
+//! The answers that explain: why, the critical path, a search, and a diff.
 
 use project_state_base::text::first_few;
 use project_state_projector::diff::{Changes, Diff, Standing, TieBundle};
 use project_state_projector::model::Uri;
-use project_state_projector::query::{Affected, CriticalPath, Dependence, Edge, Obstacles, Search};
+use project_state_projector::query::{CriticalPath, Dependence, Edge, Obstacles, Search};
 
 use super::{TITLE, Text, Titles, blocks, printable, table};
 
@@ -30,10 +30,6 @@ pub(super) fn cut(shown: usize, total: usize, what: &str) -> String {
     if shown < total { format!("{shown} of {total} {what} shown.") } else { String::new() }
 }
 
-fn column(title: &str, items: &[impl ToString]) -> String {
-    table([title], items.iter().map(|item| [item.to_string()]), "")
-}
-
 fn joined(uris: &[Uri]) -> String {
     uris.iter().map(Uri::as_str).collect::<Vec<_>>().join(", ")
 }
@@ -58,17 +54,6 @@ pub(super) fn obstacles(it: &Obstacles, titles: &Titles) -> String {
         cut(it.root_causes.len(), it.root_causes_total, "root causes"),
         edges(&it.waits_for, titles),
         cut(it.waits_for.len(), it.waits_for_total, "edges"),
-    ])
-}
-
-pub(super) fn affected(it: &Affected, titles: &Titles) -> String {
-    let changed = it.changed.iter().map(|(uri, files)| [uri.to_string(), files.join(", "), title_of(uri, titles)]);
-    let if_none = if it.unowned.is_empty() { "No file has changed." } else { "No component owns a changed file." };
-    blocks([
-        table(["CHANGED", "FILES", TITLE], changed, if_none),
-        titled("RETEST", &it.retest_set, titles, ""),
-        column("TESTS", &it.tests),
-        column("OWNED BY NO COMPONENT", &it.unowned),
     ])
 }
 

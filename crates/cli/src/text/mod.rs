@@ -9,6 +9,7 @@ pub(crate) mod diagram;
 mod explanations;
 mod journey;
 mod markdown;
+mod packages;
 mod pipeline;
 mod setup;
 mod standup;
@@ -18,6 +19,7 @@ pub(crate) use project_state_base::text::printable;
 use unicode_width::UnicodeWidthStr;
 
 pub(crate) use self::coordination::{Style, coordination};
+pub(crate) use self::packages::github_outputs;
 pub(crate) use self::pipeline::events;
 
 /// The last column of a table of entities. It is left out where none has a title.

@@ -4,6 +4,7 @@ use project_state_base::Timestamp;
 use project_state_base::text::first_few;
 use project_state_coordination::model::Claim;
 use project_state_coordination::{ActiveWork, FinishedWork, Hit, Recalled, Standup, WorktreeState};
+use project_state_projector::model::Uri;
 
 use super::blocks;
 use super::checkpoint::part;
@@ -24,6 +25,14 @@ pub(super) fn standup(it: &Standup) -> String {
             first_few(&overlap.files)
         ))
     });
+    let package_overlaps = it.package_overlaps.iter().map(|overlap| {
+        let ([first, second], packages) = (&overlap.agents, Vec::from_iter(overlap.packages.iter().map(Uri::as_str)));
+        bullet(&format!(
+            "{first} and {second} both work in {} package(s): {}",
+            overlap.packages_total,
+            first_few(&packages)
+        ))
+    });
     let decisions = it.decisions.iter().map(|decision| {
         let author = part(decision.author.as_ref(), " by ", "");
         bullet(&format!(
@@ -40,6 +49,7 @@ pub(super) fn standup(it: &Standup) -> String {
         section("Active", it.active.iter().map(|work| active(work, now)).collect(), it.active_total),
         section("Expired, and unfinished", it.expired.iter().map(|work| active(work, now)).collect(), it.expired_total),
         section("Overlaps", overlaps.collect(), it.overlaps_total),
+        section("In the same packages", package_overlaps.collect(), it.package_overlaps_total),
         section("Finished", it.finished.iter().map(|work| finished(work, now)).collect(), it.finished_total),
         section("Decisions", decisions.collect(), it.decisions.len().max(it.decision_checkpoints_total)),
     ];

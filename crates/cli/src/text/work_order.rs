@@ -4,7 +4,8 @@ use project_state_base::Timestamp;
 use project_state_base::text::{first_few, shell_word};
 use project_state_coordination::model::{ClaimProgress, ClaimStatus, Evidence};
 use project_state_coordination::{AttemptView, Claimed, EndedClaim};
-use project_state_projector::model::Description;
+use project_state_projector::model::{Description, Uri};
+use project_state_projector::packages::{TouchedCode, command_line};
 use project_state_projector::query::count_tokens;
 use project_state_projector::work::{Related, WorkItem};
 
@@ -38,6 +39,7 @@ pub(super) fn work_order(it: &Claimed, now: Timestamp) -> String {
 
     let mut sections = vec![Section::list("Task", it.task.iter().map(task))];
     sections.extend(it.item.iter().flat_map(|item| item_sections(item, it.claim.title.as_deref())));
+    sections.extend(it.code.iter().flat_map(|code| code_sections(code, &it.claim.progress.files)));
     sections.extend([
         Section::list("Decisions that stand", decisions).of(it.decisions.len(), format!("recall --about {subject}")),
         Section::new("Earlier attempts", it.attempts.iter().map(attempt)).of(it.attempts_total, "claim list --all"),
@@ -92,6 +94,19 @@ fn item_sections(item: &WorkItem, title: Option<&str>) -> Vec<Section> {
         others("Waiting for it", &item.waiting),
     ]);
     sections
+}
+
+fn code_sections(code: &TouchedCode, files: &[String]) -> [Section; 3] {
+    let files = Vec::from_iter(files.iter().take(LISTED).map(|file| shell_word(file))).join(" ");
+    let whole = format!("query affected --files {files}");
+    let packages = |heading, all: &[Uri]| {
+        Section::list(heading, all.iter().take(LISTED).map(Uri::to_string)).of(all.len(), &*whole)
+    };
+    [
+        packages("Its packages", &code.packages),
+        packages("Packages that depend on them", &code.dependents),
+        Section::list("Test with", code.commands.values().map(|it| command_line(it))).shown_by(&whole),
+    ]
 }
 
 fn related(it: &Related) -> String {

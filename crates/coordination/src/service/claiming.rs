@@ -117,7 +117,7 @@ impl Session<'_> {
             [] if *filter != WorkFilter::default() => {
                 ("no work matches".into(), "ask again without --under and --label")
             }
-            [] if builds && projection.is_none_or(|view| view.entity_count() == 0) => {
+            [] if builds && projection.is_none_or(|view| !view.nodes().any(|node| node.kind.has_progress())) => {
                 ("no plan was found".into(), "add a task with `project-state task add`, or see `project-state doctor`")
             }
             [] if !builds => ("no task has that intent".into(), "ask again without an intent"),

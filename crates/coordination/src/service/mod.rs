@@ -38,7 +38,7 @@ pub use self::request::{
 pub use self::standup::{ActiveWork, DecisionChange, FinishedWork, Standup};
 pub use self::tasks::{ClaimList, TaskList, TaskView};
 pub use self::work_order::{AttemptView, ClaimView, Claimed, StandingDecision};
-pub use self::worktrees::{Overlap, WorktreeState};
+pub use self::worktrees::{Overlap, PackageOverlap, WorktreeState};
 use crate::board::{Board, Checkout, Command};
 use crate::draft::ListEdits;
 use crate::git::Git;

@@ -61,7 +61,11 @@ pub struct StatusChange {
 
 /// Every entity's status, and the hash of that set.
 pub(super) fn statuses(view: &View) -> Result<(Digest, Statuses)> {
-    let statuses: Statuses = view.nodes().map(|node| (node.uri(), node.status.with(node.modifier))).collect();
+    let statuses: Statuses = view
+        .nodes()
+        .filter(|node| node.kind.has_progress())
+        .map(|node| (node.uri(), node.status.with(node.modifier)))
+        .collect();
     Ok((Digest::of(canonical::to_string(&statuses)?), statuses))
 }
 

@@ -7,7 +7,7 @@ use project_state_storage::journal::Search;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Overlap, Session, WorktreeState};
+use super::{Overlap, PackageOverlap, Session, WorktreeState};
 use crate::board::Board;
 use crate::git::{Git, Work};
 use crate::model::{Agent, Attempt, BranchName, Claim, Event, Since};
@@ -39,6 +39,10 @@ pub struct Standup {
     pub overlaps: Vec<Overlap>,
     /// How many there are.
     pub overlaps_total: usize,
+    /// The pairs of those claims that have changed files in the same packages.
+    pub package_overlaps: Vec<PackageOverlap>,
+    /// How many there are.
+    pub package_overlaps_total: usize,
     /// What the newest 50 checkpoints added and dropped, up to 100 decisions.
     pub decisions: Vec<DecisionChange>,
     /// How many checkpoints changed decisions.
@@ -100,38 +104,34 @@ impl Session<'_> {
         let since = since.before(now);
         let live: Vec<&Claim> = board.claims.live(now).collect();
         let lapsed = self.expired_claims(&board, now);
-        let (active, mut overlaps) = self.active_work(&live[..live.len().min(LISTED)]);
-        let overlaps_total = overlaps.len();
+        let listed = &live[..live.len().min(LISTED)];
+        let works = self.work_under_each(listed);
+        let (mut overlaps, mut package_overlaps) = self.overlaps_among(listed, &works);
+        let (overlaps_total, package_overlaps_total) = (overlaps.len(), package_overlaps.len());
         overlaps.truncate(LISTED);
+        package_overlaps.truncate(LISTED);
+        let expired = Vec::from_iter(lapsed.iter().take(LISTED));
         let (finished, finished_total) = self.finished_work(&board, since)?;
         let (decisions, decision_checkpoints_total) = self.decision_changes(since)?;
         Ok(Standup {
             now,
             since,
-            active,
+            active: self.active_work(listed, &works),
             active_total: live.len(),
-            expired: self.active_work(&Vec::from_iter(lapsed.iter().take(LISTED))).0,
+            expired: self.active_work(&expired, &self.work_under_each(&expired)),
             expired_total: lapsed.len(),
             finished,
             finished_total,
             overlaps,
             overlaps_total,
+            package_overlaps,
+            package_overlaps_total,
             decisions,
             decision_checkpoints_total,
         })
     }
 
-    fn active_work(&self, claims: &[&Claim]) -> (Vec<ActiveWork>, Vec<Overlap>) {
-        let works = self.work_under_each(claims);
-        let seen: Vec<(&Claim, &Work)> =
-            claims.iter().zip(&works).filter_map(|(claim, work)| Some((*claim, work.as_ref()?))).collect();
-        let mut overlaps = Vec::new();
-        for (place, (first, its_work)) in seen.iter().enumerate() {
-            let others = seen[place + 1..].iter().filter(|(other, _)| other.project_root != first.project_root);
-            overlaps.extend(others.filter_map(|(other, work)| {
-                Overlap::of([other, first], its_work.files.intersection(&work.files).cloned())
-            }));
-        }
+    fn active_work(&self, claims: &[&Claim], works: &[Option<Work>]) -> Vec<ActiveWork> {
         let row = |(claim, work): (&&Claim, &Option<Work>)| {
             let mut claim = (*claim).clone();
             claim.progress.move_to(work.as_ref().map(|work| &work.head));
@@ -144,7 +144,7 @@ impl Session<'_> {
                 claim,
             }
         };
-        (claims.iter().zip(&works).map(row).collect(), overlaps)
+        claims.iter().zip(works).map(row).collect()
     }
 
     fn finished_work(&self, board: &Board, since: Timestamp) -> Result<(Vec<FinishedWork>, usize)> {

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use project_state_base::text::{clipped, first_few};
 use project_state_base::{Code, Result, Timestamp};
 use project_state_projector::model::{DecisionRecord, Standing};
+use project_state_projector::packages::{Packages, TouchedCode};
 use project_state_projector::query::{Answer, FocusRequest, Query};
 use project_state_projector::work::{WorkItem, paths_overlap};
 use schemars::JsonSchema;
@@ -41,6 +42,9 @@ pub struct Claimed {
     pub attempts_total: usize,
     /// The live claims that name or have changed the same files.
     pub overlaps: Vec<Overlap>,
+    /// The packages that hold its files, if it names any that are in one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<TouchedCode>,
     /// What the ledgers say of its entity. In JSON, the focus pack has that.
     #[serde(skip)]
     pub item: Option<WorkItem>,
@@ -148,8 +152,14 @@ impl Session<'_> {
             attempts,
             attempts_total,
             overlaps,
+            code: self.tolerate(self.code_touched_by(files)),
             item: self.tolerate(entity.map(|(view, node)| WorkItem::of(view, node)).transpose()),
         }
+    }
+
+    fn code_touched_by(&self, files: &[String]) -> Result<Option<TouchedCode>> {
+        let view = if files.is_empty() { None } else { self.service.surroundings.projection()? };
+        view.map_or(Ok(None), |view| Ok(Packages::of(view)?.touched_by(view, files)))
     }
 
     pub(super) fn claim_view(&self, claim: Claim) -> Result<ClaimView> {

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use project_state_projector::model::Uri;
+use project_state_projector::packages::Packages;
 use project_state_projector::work::paths_overlap;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -41,6 +43,33 @@ pub struct Overlap {
     pub files: Vec<String>,
     /// How many there are.
     pub files_total: usize,
+}
+
+/// Live claims that work in the same packages.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PackageOverlap {
+    /// The two claims.
+    pub claims: [Id; 2],
+    /// Their holders.
+    pub agents: [Agent; 2],
+    /// The first ten of the packages.
+    pub packages: Vec<Uri>,
+    /// How many there are.
+    pub packages_total: usize,
+}
+
+impl PackageOverlap {
+    /// None if there are no `packages`.
+    fn of<'a>(claims: [&Claim; 2], packages: impl Iterator<Item = &'a Uri> + Clone) -> Option<Self> {
+        let packages_total = packages.clone().count();
+        (packages_total > 0).then(|| Self {
+            claims: claims.map(|claim| claim.id.clone()),
+            agents: claims.map(|claim| claim.agent.clone()),
+            packages: packages.take(FILES_LISTED).cloned().collect(),
+            packages_total,
+        })
+    }
 }
 
 impl Overlap {
@@ -119,6 +148,28 @@ impl Session<'_> {
             works.push(twin.map_or_else(|| self.work_under(claim), |(_, work)| work.clone()));
         }
         works
+    }
+
+    /// The pairs of `claims`, in different worktrees, whose `works` have changed the same files or packages.
+    pub(super) fn overlaps_among(
+        &self,
+        claims: &[&Claim],
+        works: &[Option<Work>],
+    ) -> (Vec<Overlap>, Vec<PackageOverlap>) {
+        let view = if claims.len() > 1 { self.tolerate(self.service.surroundings.projection()) } else { None };
+        let packages = self.tolerate(view.map(Packages::of).transpose()).unwrap_or_default();
+        let seen = claims.iter().zip(works).filter_map(|(claim, work)| Some((*claim, &work.as_ref()?.files)));
+        let seen = Vec::from_iter(seen.map(|(claim, files)| (claim, files, packages.telling_apart(files))));
+        let (mut by_file, mut by_package) = (Vec::new(), Vec::new());
+        for (place, (first, its_files, its_packages)) in seen.iter().enumerate() {
+            for (other, files, packages) in
+                seen[place + 1..].iter().filter(|it| it.0.project_root != first.project_root)
+            {
+                by_file.extend(Overlap::of([other, first], its_files.intersection(files).cloned()));
+                by_package.extend(PackageOverlap::of([other, first], its_packages.intersection(packages)));
+            }
+        }
+        (by_file, by_package)
     }
 
     pub(super) fn busy_files(&self, claims: &[&Claim]) -> Vec<BusyFiles> {

@@ -104,6 +104,9 @@ pub struct Entity {
     pub test_count: Json,
     /// The paths of its tests.
     pub tests: Vec<String>,
+    /// The packages that only its tests use: its dev-dependencies.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests_with: Vec<Uri>,
     /// What people call it: its title or name, or else the first line of its purpose.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,

@@ -47,6 +47,10 @@ pub enum Class {
     UnreadableObservations,
     /// A source or test path is a glob that does not parse.
     InvalidPattern,
+    /// A package's manifest cannot be read, or names a member that is not there.
+    BrokenManifest,
+    /// The manifests have a dependency that the contract map lacks.
+    UnmappedDependency,
 }
 
 impl fmt::Display for Severity {

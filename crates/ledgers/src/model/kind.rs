@@ -24,12 +24,22 @@ pub enum Kind {
     Task,
     /// A decision record, which can be looked up but is no part of the graph.
     Decision,
+    /// A package of the code, as its manifest has it. It is in no list of work and in no count.
+    Package,
 }
 
 impl Kind {
     /// Every kind that the graph has.
-    pub const ALL: [Self; 7] =
-        [Self::Component, Self::Capability, Self::Flow, Self::VisualElement, Self::Token, Self::Wire, Self::Task];
+    pub const ALL: [Self; 8] = [
+        Self::Component,
+        Self::Capability,
+        Self::Flow,
+        Self::VisualElement,
+        Self::Token,
+        Self::Wire,
+        Self::Task,
+        Self::Package,
+    ];
 
     /// What its URIs have before `://`.
     pub fn scheme(self) -> &'static str {
@@ -42,7 +52,13 @@ impl Kind {
             Self::Wire => "wire",
             Self::Task => "task",
             Self::Decision => "decision",
+            Self::Package => "package",
         }
+    }
+
+    /// Whether an entity of this kind is listed and counted by its status.
+    pub fn has_progress(self) -> bool {
+        self != Self::Package
     }
 
     /// Whether an entity of this kind is work, where its ledger says so.

@@ -62,8 +62,13 @@ impl DeclaredPath {
         &self.0[..end]
     }
 
+    /// Whether it lies below `folder`, which is in its [`normal`] form.
+    pub fn is_inside(&self, folder: &str) -> bool {
+        folder.is_empty() || self.0.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+    }
+
     /// Why `written` cannot be used as a glob, if it looks like one.
-    pub(crate) fn fault(written: &str) -> Option<String> {
+    pub fn fault(written: &str) -> Option<String> {
         // Nearly every path is spared the parsing.
         let can_fail = written.contains(BRACKETS) || written.contains('!') || written.len() > LONGEST_GLOB;
         can_fail.then(|| Self::new(written).glob().err()).flatten()

@@ -20,7 +20,9 @@ pub(crate) fn build_order(linkage: &Linkage<'_>, needs: &Graph, groups: &[Group]
             return CYCLE_LEVEL + 1;
         }
         let level = if lowest == CYCLE_LEVEL { lowest + 1 } else { lowest };
-        levels.entry(level).or_default().extend(&group.entities);
+        for &entity in group.entities.iter().filter(|at| linkage.entities[**at].kind.has_progress()) {
+            levels.entry(level).or_default().push(entity);
+        }
         level + 1
     });
     buckets.extend(levels.into_iter().map(|(level, mut members)| {

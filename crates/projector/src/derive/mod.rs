@@ -4,6 +4,7 @@ mod build_order;
 mod buildable;
 mod observations;
 mod orphans;
+mod unmapped;
 
 use std::collections::BTreeMap;
 
@@ -11,6 +12,7 @@ pub(crate) use self::build_order::{build_order, cycle_findings};
 pub(crate) use self::buildable::next_buildable;
 pub(crate) use self::observations::summarise;
 pub(crate) use self::orphans::orphans;
+pub(crate) use self::unmapped::unmapped_dependencies;
 use crate::graph::Topology;
 use crate::model::{Entity, Modifier};
 
@@ -22,7 +24,7 @@ pub(crate) struct Linkage<'a> {
 
 pub(crate) fn by_status(entities: &[Entity]) -> BTreeMap<String, usize> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for entity in entities {
+    for entity in entities.iter().filter(|entity| entity.kind.has_progress()) {
         for word in [entity.status.as_str()].into_iter().chain(entity.modifier.map(Modifier::as_str)) {
             *counts.entry(word).or_default() += 1;
         }

@@ -15,6 +15,7 @@ pub(crate) enum List {
     Tokens,
     /// Of a task.
     Parents,
+    TestsWith,
 }
 
 /// For each entity, a sorted run of `targets`. Without any target there are no bounds either.

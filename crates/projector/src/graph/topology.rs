@@ -23,7 +23,7 @@ pub(crate) struct Topology {
     parents: Edges,
     children: Edges,
     /// In the order of [`List`].
-    lists: [Edges; 6],
+    lists: [Edges; 7],
     subtasks: Edges,
     bundles: Vec<Bundle>,
     /// For each entity, the numbers of the bundles that lead from it.
@@ -115,10 +115,10 @@ impl<'a> Node<'a> {
             || self.withheld == Some(Withheld::Pinned)
     }
 
-    /// A capability's name without its component's, or a task's id in its tracker.
+    /// A capability's name without its component's, a task's id in its tracker, or a package's name.
     pub(crate) fn short_name(&self) -> &'a str {
         let body = self.body();
-        if self.kind == Kind::Task {
+        if matches!(self.kind, Kind::Task | Kind::Package) {
             return body.split_once('/').map_or(body, |(_, id)| id);
         }
         self.parent().and_then(|parent| body.strip_prefix(parent.body())?.strip_prefix('.')).unwrap_or(body)
@@ -192,6 +192,7 @@ impl Topology {
                 edges(|entity| &entity.visual_refs),
                 edges(|entity| &entity.tokens),
                 parent_tasks,
+                edges(|entity| &entity.tests_with),
             ],
             subtasks,
             bundles,
@@ -299,11 +300,12 @@ impl Topology {
 
     /// Every declared edge that is in no bundle, from the end that depends.
     pub(crate) fn edges(&self) -> impl Iterator<Item = (usize, EdgeKind, usize)> {
-        const FORWARD: [(List, EdgeKind); 4] = [
+        const FORWARD: [(List, EdgeKind); 5] = [
             (List::Needs, EdgeKind::BlockedBy),
             (List::Calls, EdgeKind::Calls),
             (List::Tokens, EdgeKind::UsesToken),
             (List::Parents, EdgeKind::PartOf),
+            (List::TestsWith, EdgeKind::TestsWith),
         ];
         const BACKWARD: [(List, EdgeKind); 2] =
             [(List::Flows, EdgeKind::PassesThrough), (List::Visuals, EdgeKind::BoundTo)];

@@ -233,6 +233,7 @@ impl Linker<'_> {
         let dependence = match relation {
             _ if relation.is_need() => Some((EdgeKind::BlockedBy, [owner, target])),
             Relation::Calls => Some((EdgeKind::Calls, [owner, target])),
+            Relation::TestsWith => Some((EdgeKind::TestsWith, [owner, target])),
             Relation::CalledBy => Some((EdgeKind::Calls, [target, owner])),
             Relation::InFlow => Some((EdgeKind::PassesThrough, [target, owner])),
             _ => None,
@@ -254,6 +255,7 @@ impl Linker<'_> {
             Relation::ChildOf if owner == target => {}
             Relation::ChildOf => add(owner, |entity| &mut entity.parents, target),
             Relation::Calls => add(owner, |entity| &mut entity.calls, target),
+            Relation::TestsWith => add(owner, |entity| &mut entity.tests_with, target),
             Relation::CalledBy => add(target, |entity| &mut entity.calls, owner),
             Relation::Visits => add(target, |entity| &mut entity.flow_refs, owner),
             Relation::InFlow => add(owner, |entity| &mut entity.flow_refs, target),
@@ -273,9 +275,22 @@ fn finished(mut entity: Entity, renames: &Renames<'_>) -> Entity {
         list.sort_unstable();
         list.dedup();
     }
-    let Entity { blocked_by, blocking, calls, flow_refs, visual_refs, tokens, parents, tests, unresolved, .. } =
-        &mut entity;
-    [blocked_by, blocking, calls, flow_refs, visual_refs, tokens, parents].into_iter().for_each(sort_unique);
+    let Entity {
+        blocked_by,
+        blocking,
+        calls,
+        flow_refs,
+        visual_refs,
+        tokens,
+        parents,
+        tests,
+        tests_with,
+        unresolved,
+        ..
+    } = &mut entity;
+    [blocked_by, blocking, calls, flow_refs, visual_refs, tokens, parents, tests_with]
+        .into_iter()
+        .for_each(sort_unique);
     [tests, unresolved].into_iter().for_each(sort_unique);
     entity.parent = entity.parent.take().or_else(|| entity.parents.first().cloned());
     entity.entity_uuid = entity.entity_uuid.take().or_else(|| renames.entity_uuid(&entity.uri));

@@ -24,6 +24,8 @@ pub enum EdgeKind {
     BoundTo,
     /// The other is a design token that it uses.
     UsesToken,
+    /// It is a package, and only its tests use the other.
+    TestsWith,
 }
 
 impl std::fmt::Display for EdgeKind {

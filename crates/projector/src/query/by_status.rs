@@ -47,7 +47,8 @@ impl FromStr for StatusFilter {
 impl StatusFilter {
     pub(super) fn select(self, view: &View, modifier: Option<Modifier>) -> ByStatus {
         let matches = |entity: &Node<'_>| self.matches(entity) && (modifier.is_none() || entity.modifier == modifier);
-        let entities = view.nodes().filter(matches).map(|entity| entity.uri()).collect();
+        let entities =
+            view.nodes().filter(|node| node.kind.has_progress()).filter(matches).map(|entity| entity.uri()).collect();
         ByStatus { status: self, modifier, entities }
     }
 

@@ -49,7 +49,7 @@ pub(super) fn matches<'a>(view: &'a View, name: &str) -> Vec<Node<'a>> {
     }
     let mut matches: Vec<Node<'a>> = view.nodes().filter(|node| node.body() == name).collect();
     if matches.is_empty() {
-        matches.extend(view.nodes().filter(|node| node.short_name() == name));
+        matches.extend(view.nodes().filter(|node| node.kind != Kind::Package && node.short_name() == name));
     }
     if matches.is_empty() {
         let renamed = view.renames().iter().filter(|(former, _)| former.body() == name);
@@ -59,6 +59,10 @@ pub(super) fn matches<'a>(view: &'a View, name: &str) -> Vec<Node<'a>> {
         // Backlog.md prints its ids in upper case, and a box is known by the last part of its URI.
         let is_id = |node: &Node<'_>| node.name.rsplit('/').next().is_some_and(|id| id.eq_ignore_ascii_case(name));
         matches.extend(view.nodes().filter(|node| node.kind == Kind::Task && is_id(node)));
+    }
+    if matches.is_empty() {
+        // Last, so that a package takes no name away from a task or a component.
+        matches.extend(view.nodes().filter(|node| node.kind == Kind::Package && node.short_name() == name));
     }
     matches
 }

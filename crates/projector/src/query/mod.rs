@@ -7,6 +7,7 @@ mod critical_path;
 mod focus;
 mod impact;
 pub(crate) mod lookup;
+mod packages;
 mod progress;
 mod resolve;
 mod search;
@@ -19,14 +20,16 @@ use project_state_base::{Digest, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use self::affected::Affected;
+pub use self::affected::{Affected, Ignore, Job, Reason, ReasonKind, Verdict};
 pub use self::by_status::{ByStatus, StatusFilter};
 pub use self::compat::CompatBody;
 pub use self::critical_path::CriticalPath;
 pub(crate) use self::focus::neighbourhood;
 pub use self::focus::{FocusPack, FocusRequest, Member, TooBig};
 pub use self::impact::Impact;
+pub(crate) use self::impact::dependants;
 pub use self::lookup::NotFound;
+pub use self::packages::{PackageList, PackageRow};
 pub use self::progress::{Counts, Progress, ProgressRow};
 pub use self::resolve::Resolved;
 pub use self::search::Search;
@@ -72,6 +75,10 @@ pub enum Query {
     NextBuildableIn { filter: WorkFilter, limit: Option<usize> },
     /// How far along is each ledger, feature and epic?
     Progress { filter: WorkFilter, limit: Option<usize> },
+    /// [`Self::Affected`], with other files than the default ones left out.
+    AffectedIgnoring { files: Vec<String>, ignore: Ignore },
+    /// Which packages does the code have?
+    Packages,
 }
 
 impl Query {
@@ -91,12 +98,18 @@ impl Query {
             Self::FocusPack(_) => "focus_pack",
             Self::Findings => "findings",
             Self::Dependence { .. } | Self::Obstacles { .. } => "why",
-            Self::Affected { .. } => "affected",
+            Self::Affected { .. } | Self::AffectedIgnoring { .. } => "affected",
+            Self::Packages => "packages",
             Self::CriticalPath => "critical_path",
             Self::Search { .. } => "search",
             Self::Progress { .. } => "progress",
             Self::Compat(query) => query.op(),
         }
+    }
+
+    /// Whether an empty answer would pass for "there is nothing to do" in a project that has no plan.
+    pub fn is_about_work(&self) -> bool {
+        matches!(self.op(), "next_buildable" | "by_status" | "critical_path" | "progress" | "orphans")
     }
 
     /// Answers from `view`.
@@ -141,7 +154,9 @@ impl Query {
             Self::Obstacles { uri, limit } => {
                 about(uri, &|node| why::obstacles(view, node, *limit).map(Body::Obstacles))?
             }
-            Self::Affected { files } => Body::Affected(affected::affected(view, files)?),
+            Self::Affected { files } => Body::Affected(affected::affected(view, files, &Ignore::default())?),
+            Self::AffectedIgnoring { files, ignore } => Body::Affected(affected::affected(view, files, ignore)?),
+            Self::Packages => Body::Packages(packages::list(view)?),
             Self::CriticalPath => Body::CriticalPath(critical_path::critical_path(view)),
             Self::Search { text, limit } => Body::Search(search::search(view, text, *limit)?),
             Self::FocusPack(request) => about(&request.uri, &|node| focus::focus(view, node, request, &heading))?,
@@ -212,6 +227,7 @@ pub enum Body {
     NotFound(NotFound),
     Compat(CompatBody),
     Progress(Progress),
+    Packages(PackageList),
 }
 
 impl Body {

@@ -61,7 +61,7 @@ fn a_pack_walks_both_ways_but_not_through_flows_or_tokens() {
         pack(&projected, FocusRequest::of("add"))["pack"]["component://audit"],
         json!({
             "uri": "component://audit", "kind": "component", "status": "PLANNED", "modifier": null,
-            "purpose": "Keeps a trail.", "summary_only": true,
+            "title": "Keeps a trail.", "purpose": "Keeps a trail.", "summary_only": true,
         })
     );
 }

@@ -13,8 +13,11 @@ pub(super) struct Selected {
 
 /// The members, `focus` first, then branch by branch so that neighbours stay next to each other.
 pub(super) fn select(topology: &Topology, focus: usize, depth: u32) -> Vec<Selected> {
-    let graph =
-        Graph::new(topology, &[List::Needs, List::Calls, List::Tokens, List::Parents], &[List::Flows, List::Visuals]);
+    let graph = Graph::new(
+        topology,
+        &[List::Needs, List::Calls, List::Tokens, List::Parents, List::TestsWith],
+        &[List::Flows, List::Visuals],
+    );
     // A flow or a token touches so much that walking through one would bring in everything.
     let is_thoroughfare = |step: &Step| matches!(topology.node(step.entity).kind, Kind::Flow | Kind::Token);
     let expands = |step: &Step| step.distance < depth && (step.entity == focus || !is_thoroughfare(step));

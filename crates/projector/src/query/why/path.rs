@@ -51,6 +51,10 @@ fn shortest(topology: &Topology, from: usize, to: usize) -> Vec<Link> {
         let needs = topology.targets(entity, List::Needs, &mut passed);
         let edges = (needs.into_iter().map(|need| (EdgeKind::BlockedBy, need)))
             .chain(topology.listed(entity, List::Calls).map(|callee| (EdgeKind::Calls, callee)))
+            // A dev-dependency matters to the package that has it, and not to that package's users.
+            .chain(
+                topology.listed(entity, List::TestsWith).filter(|_| stop == start).map(|it| (EdgeKind::TestsWith, it)),
+            )
             .chain(downwards.get(&entity).into_iter().flatten().copied())
             .chain(topology.holders(entity).map(|parent| (EdgeKind::PartOf, parent)));
         for (kind, next) in edges.filter(|(kind, _)| !(is_from_below && *kind == EdgeKind::Contains)) {

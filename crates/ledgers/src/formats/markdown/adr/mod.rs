@@ -40,7 +40,7 @@ impl Ledger for DecisionRecords {
     }
 
     fn role(&self) -> Role {
-        Role::Decisions
+        Role::Descriptive
     }
 
     fn is_enough(&self) -> bool {

@@ -1,0 +1,250 @@
+//! `Cargo.toml`: a workspace, or a lone package.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use project_state_base::Result;
+use semver::{Version, VersionReq};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::folders::{Folders, file_in, folder_of, resolved};
+use super::workspace::{Member, Workspace, from_toml};
+use crate::model::{Ecosystem, Tool};
+use crate::pattern::Pattern;
+use crate::source::{Source, pointer_to};
+
+pub(super) const MANIFEST: &str = "Cargo.toml";
+
+type Dependencies = BTreeMap<String, Dependency>;
+
+#[derive(Deserialize)]
+struct Manifest {
+    package: Option<PackageTable>,
+    workspace: Option<WorkspaceTable>,
+    #[serde(flatten)]
+    tables: Tables,
+    #[serde(default)]
+    target: BTreeMap<String, Tables>,
+    #[serde(default)]
+    patch: BTreeMap<String, Dependencies>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Tables {
+    dependencies: Dependencies,
+    #[serde(alias = "build_dependencies")]
+    build_dependencies: Dependencies,
+    #[serde(alias = "dev_dependencies")]
+    dev_dependencies: Dependencies,
+}
+
+#[derive(Deserialize)]
+struct PackageTable {
+    name: String,
+    version: Option<Inheritable>,
+    description: Option<Inheritable>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Inheritable {
+    Own(String),
+    FromWorkspace(IgnoredAny),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct WorkspaceTable {
+    members: Vec<String>,
+    exclude: Vec<String>,
+    dependencies: Dependencies,
+    package: Shared,
+}
+
+#[derive(Default, Deserialize)]
+struct Shared {
+    version: Option<String>,
+    description: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a dependency: a version, or a table such as `{ path = \"../a\" }`")]
+enum Dependency {
+    Version(String),
+    Table {
+        version: Option<String>,
+        path: Option<String>,
+        package: Option<String>,
+        git: Option<String>,
+        registry: Option<String>,
+        #[serde(default)]
+        workspace: bool,
+    },
+}
+
+/// One dependency of a member, with inheritance applied.
+struct Wanted<'a> {
+    dependency: &'a Dependency,
+    key: &'a str,
+    /// The folder that its `path` starts from.
+    base: &'a str,
+    is_dev: bool,
+    pointer: String,
+}
+
+/// The manifests that `file` may lead to. This runs for every answer, so a member is only searched for `path = "…"`.
+pub(super) fn linked_files(file: &Source) -> Result<Vec<Pattern>> {
+    let text = file.input().text()?;
+    let quoted = |after: &str| {
+        let value = after.trim_start_matches(['"', '\'']).trim_start().strip_prefix('=')?.trim_start();
+        let path = value.strip_prefix(['"', '\''])?.split(['"', '\'']).next().filter(|path| !path.ends_with(".rs"))?;
+        Some(Pattern::path(&file_in(&resolved(folder_of(file.path()), path)?, MANIFEST)))
+    };
+    let mut links = Vec::from_iter(text.match_indices("path").filter_map(|(at, key)| quoted(&text[at + key.len()..])));
+    if file.path() == MANIFEST {
+        let members = from_toml::<Manifest>(file)?.workspace.unwrap_or_default().members;
+        links.extend(Folders::new(members, MANIFEST).into_patterns());
+    }
+    Ok(links)
+}
+
+pub(super) fn read(workspace: &mut Workspace<'_>) {
+    let Some(mut root) = workspace.parse(MANIFEST, from_toml::<Manifest>) else { return };
+    let (table, patches) = (root.workspace.take(), std::mem::take(&mut root.patch));
+    if table.is_none() && root.package.is_none() {
+        return workspace.report(MANIFEST, "it has neither `[package]` nor `[workspace]`".into());
+    }
+    let mut manifests = BTreeMap::from([(MANIFEST.to_owned(), root)]);
+    if let Some(table) = &table {
+        add_members(workspace, table, &mut manifests);
+    }
+    let is_workspace = table.is_some();
+    let table = table.unwrap_or_default();
+    let inherited = |own: &Option<Inheritable>, shared: &Option<String>| match own.as_ref()? {
+        Inheritable::Own(text) => Some(text.clone()),
+        Inheritable::FromWorkspace(_) => shared.clone(),
+    };
+    let version_in = |folder: &str| {
+        let package = manifests.get(&file_in(folder, MANIFEST))?.package.as_ref()?;
+        Version::parse(&inherited(&package.version, &table.package.version)?).ok()
+    };
+    let mut from_elsewhere = BTreeSet::new();
+    for (path, manifest) in &manifests {
+        let Some(package) = &manifest.package else { continue };
+        let mut member = Member::new(path, Ecosystem::Cargo, Tool::Cargo, package.name.clone());
+        member.package.version = inherited(&package.version, &table.package.version);
+        member.package.description = inherited(&package.description, &table.package.description);
+        for wanted in manifest.wanted(folder_of(path), &table) {
+            if is_workspace && matches!(wanted.dependency, Dependency::Table { workspace: true, .. }) {
+                workspace.report(path, format!("it inherits `{}`, which the workspace does not have", wanted.key));
+                continue;
+            }
+            let folder = wanted.folder().or_else(|| wanted.patched(&patches, version_in));
+            if !folder.as_ref().is_some_and(|folder| manifests.contains_key(&file_in(folder, MANIFEST))) {
+                from_elsewhere.insert(wanted.name());
+            }
+            folder.into_iter().for_each(|folder| member.add_use(folder, wanted.is_dev, &wanted.pointer));
+        }
+        workspace.members.push(member);
+    }
+    for Member { package, .. } in &mut workspace.members {
+        package.shares_name = from_elsewhere.contains(package.name.as_str());
+    }
+}
+
+/// Cargo's members are those that are listed, and whatever a member depends on by path.
+fn add_members(workspace: &mut Workspace<'_>, table: &WorkspaceTable, manifests: &mut BTreeMap<String, Manifest>) {
+    let listed = Folders::new(&table.members, MANIFEST);
+    let excluded = BTreeSet::from_iter(table.exclude.iter().filter_map(|folder| resolved("", folder)));
+    // A member that is listed by name outranks `exclude`, and so does all inside it.
+    let is_excluded = |path: &String| {
+        let folders = || path.match_indices('/').map(|(at, _)| &path[..at]);
+        folders().any(|folder| excluded.contains(folder))
+            && !folders().any(|folder| listed.named.contains(&file_in(folder, MANIFEST)))
+    };
+    let by_path = |path: &str, manifest: &Manifest| {
+        let folders = manifest.wanted(folder_of(path), table).filter_map(|wanted| wanted.folder());
+        BTreeSet::from_iter(folders.map(|folder| file_in(&folder, MANIFEST)).filter(|path| !is_excluded(path)))
+    };
+    let mut first = workspace.manifests_in(&listed, MANIFEST);
+    first.retain(|path| !is_excluded(path));
+    first.extend(listed.named.iter().cloned().chain(by_path(MANIFEST, &manifests[MANIFEST])));
+    workspace.require(&first, MANIFEST);
+
+    let mut seen = BTreeSet::from([MANIFEST.to_owned()]);
+    let mut pending = Vec::from_iter(first);
+    while let Some(path) = pending.pop() {
+        if !seen.insert(path.clone()) {
+            continue;
+        }
+        let Some(manifest) = workspace.parse(&path, from_toml::<Manifest>) else { continue };
+        if manifest.package.is_none() {
+            workspace.report(&path, "it is a member of the workspace, but has no `[package]`".into());
+        }
+        let used = by_path(&path, &manifest);
+        workspace.require(&used, &path);
+        pending.extend(used);
+        manifests.insert(path, manifest);
+    }
+}
+
+impl Manifest {
+    fn wanted<'a>(&'a self, folder: &'a str, workspace: &'a WorkspaceTable) -> impl Iterator<Item = Wanted<'a>> {
+        let by_target = self.target.iter().map(|(target, tables)| (pointer_to("/target", target), tables));
+        [(String::new(), &self.tables)].into_iter().chain(by_target).flat_map(move |(pointer, tables)| {
+            let each = [
+                ("dependencies", &tables.dependencies, false),
+                ("build-dependencies", &tables.build_dependencies, false),
+                ("dev-dependencies", &tables.dev_dependencies, true),
+            ];
+            each.into_iter().flat_map(move |(name, table, is_dev)| {
+                let pointer = pointer_to(&pointer, name);
+                table.iter().map(move |(key, own)| {
+                    let is_inherited = matches!(own, Dependency::Table { workspace: true, .. });
+                    let shared = workspace.dependencies.get(key).filter(|_| is_inherited);
+                    let (dependency, base) = shared.map_or((own, folder), |shared| (shared, ""));
+                    Wanted { dependency, key, base, is_dev, pointer: pointer_to(&pointer, key) }
+                })
+            })
+        })
+    }
+}
+
+impl<'a> Wanted<'a> {
+    /// The name of its package, where its key may be another.
+    fn name(&self) -> &'a str {
+        if let Dependency::Table { package: Some(name), .. } = self.dependency { name } else { self.key }
+    }
+
+    fn folder(&self) -> Option<String> {
+        let Dependency::Table { path: Some(path), .. } = self.dependency else { return None };
+        resolved(self.base, path)
+    }
+
+    /// The folder that `[patch]` puts in the place of a dependency on a registry or on git.
+    fn patched(
+        &self,
+        patches: &BTreeMap<String, Dependencies>,
+        version_in: impl Fn(&str) -> Option<Version>,
+    ) -> Option<String> {
+        let (source, requirement) = match self.dependency {
+            Dependency::Version(version) => (None, Some(version)),
+            Dependency::Table { path: Some(_), .. } => return None,
+            Dependency::Table { git, registry, version, .. } => {
+                (git.as_deref().or(registry.as_deref()), version.as_ref())
+            }
+        };
+        let plain = |url: &str| url.trim_end_matches('/').trim_end_matches(".git").to_lowercase();
+        let (_, patch) = patches.iter().find(|(patched, _)| plain(patched) == plain(source.unwrap_or("crates-io")))?;
+        let folders = patch.iter().filter_map(|(key, replacement)| {
+            let Dependency::Table { path: Some(path), package, .. } = replacement else { return None };
+            (package.as_ref().unwrap_or(key) == self.name()).then(|| resolved("", path))?
+        });
+        let requirement = requirement.and_then(|text| VersionReq::parse(text).ok());
+        // Cargo leaves a patch unused if its version does not fit.
+        folders.into_iter().find(|folder| {
+            requirement.as_ref().zip(version_in(folder)).is_none_or(|(wanted, version)| wanted.matches(&version))
+        })
+    }
+}

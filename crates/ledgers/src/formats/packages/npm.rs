@@ -1,0 +1,259 @@
+//! `package.json` and `pnpm-workspace.yaml`: the workspaces of npm, Yarn, pnpm and Bun, or a lone package.
+
+use std::collections::{BTreeMap, HashMap};
+
+use project_state_base::{JsonBounds, Result};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::folders::{Folders, folder_of, resolved};
+use super::npm_range::is_satisfied;
+use super::workspace::{Member, Workspace};
+use crate::model::{Ecosystem, RootScript, Tool};
+use crate::pattern::Pattern;
+use crate::source::{Source, Sources, pointer_to};
+use crate::yaml::from_yaml;
+
+pub(super) const MANIFEST: &str = "package.json";
+pub(super) const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
+const NPMRC: &str = ".npmrc";
+/// Files that tell the package manager just by being there. Yarn 1 cannot run a script in several
+/// workspaces, and npm can run them for it.
+pub(super) const SIGNS: [(&str, Tool); 4] =
+    [("pnpm-lock.yaml", Tool::Pnpm), ("bun.lock", Tool::Bun), ("bun.lockb", Tool::Bun), (".yarnrc.yml", Tool::Yarn)];
+
+/// The values are any JSON, since people keep comments in these maps as lists.
+type Entries = Option<BTreeMap<String, Value>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Manifest {
+    name: Option<String>,
+    version: Value,
+    description: Value,
+    scripts: Value,
+    package_manager: Option<String>,
+    workspaces: Option<Workspaces>,
+    dependencies: Entries,
+    optional_dependencies: Entries,
+    peer_dependencies: Entries,
+    dev_dependencies: Entries,
+    resolutions: Value,
+    pnpm: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a list of folders")]
+enum Workspaces {
+    List(Vec<String>),
+    Table {
+        #[serde(default)]
+        packages: Vec<String>,
+    },
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PnpmWorkspace {
+    packages: Option<Vec<String>>,
+    link_workspace_packages: Value,
+    catalog: Value,
+    catalogs: Value,
+    overrides: Value,
+}
+
+/// What decides which member a dependency means.
+struct Resolver<'a> {
+    root: &'a Manifest,
+    pnpm: &'a PnpmWorkspace,
+    /// Each member's folder and version, by its name.
+    members: HashMap<&'a str, (&'a str, Option<&'a str>)>,
+    links_plain_versions: bool,
+}
+
+fn manifest(file: &Source) -> Result<Manifest> {
+    file.input().json_object(JsonBounds::FILE)
+}
+
+fn pnpm_workspace(file: &Source) -> Result<PnpmWorkspace> {
+    from_yaml::<Option<PnpmWorkspace>>(file).map(Option::unwrap_or_default)
+}
+
+pub(super) fn linked_files(root: &Source) -> Result<Vec<Pattern>> {
+    let mut entries = match root.path() {
+        MANIFEST => manifest(root)?.member_entries().to_vec(),
+        _ => pnpm_workspace(root)?.packages.unwrap_or_default(),
+    };
+    entries.retain(|entry| !entry.starts_with('!'));
+    let others = SIGNS.iter().map(|(sign, _)| *sign).chain([NPMRC]).map(Pattern::path);
+    Ok(Folders::new(entries, MANIFEST).into_patterns().chain(others).collect())
+}
+
+pub(super) fn read(workspace: &mut Workspace<'_>) {
+    let pnpm = workspace.parse(PNPM_WORKSPACE, pnpm_workspace).unwrap_or_default();
+    let root = workspace.parse(MANIFEST, manifest);
+    let (has_root, root) = (root.is_some(), root.unwrap_or_default());
+    let tool = root.tool(workspace.sources);
+    let mut paths = match &pnpm.packages {
+        Some(entries) => member_paths(workspace, entries, PNPM_WORKSPACE),
+        None => member_paths(workspace, root.member_entries(), MANIFEST),
+    };
+    let is_root_wanted = paths.is_empty() || paths.iter().any(|path| path == MANIFEST);
+    paths.retain(|path| path != MANIFEST);
+    let parsed = Vec::from_iter(paths.iter().filter_map(|path| Some((path, workspace.parse(path, manifest)?))));
+    let manifests = parsed.iter().map(|(path, manifest)| (path.as_str(), manifest));
+    let manifests = Vec::from_iter(manifests.chain(has_root.then_some((MANIFEST, &root))));
+
+    let links_plain_versions = tool != Tool::Pnpm || pnpm.links_plain_versions(&root, workspace.sources);
+    let mut resolver = Resolver { root: &root, pnpm: &pnpm, members: HashMap::new(), links_plain_versions };
+    for (path, manifest) in &manifests {
+        if let Some(name) = &manifest.name {
+            resolver.members.entry(name).or_insert((folder_of(path), manifest.version.as_str()));
+        }
+    }
+    for (path, manifest) in &manifests {
+        let folder = folder_of(path);
+        // pnpm lets fixtures and examples share a name, or have none.
+        let name = manifest.name.as_deref().filter(|name| !name.is_empty() && resolver.members[name].0 == folder);
+        let mut member = Member::new(path, Ecosystem::Npm, tool, name.unwrap_or_default().into());
+        if name.is_none() {
+            member.package.name.clone_from(&member.package.path);
+        }
+        member.package.version = manifest.version.as_str().map(String::from);
+        member.package.description = manifest.description.as_str().map(String::from);
+        member.package.has_test_script = manifest.test_script().is_some();
+        member.package.root_script = root.test_script().map(root_script);
+        if let Err(name) = resolver.add_uses(manifest, &mut member) {
+            workspace.report(path, format!("it asks the workspace for `{name}`, which is no member"));
+        }
+        workspace.members.push(member);
+    }
+    // The root of a workspace mostly holds the tools for all members, so it would own files that concern them all.
+    let is_root_used = workspace.members.iter().flat_map(|it| &it.uses).any(|it| it.folder.is_empty());
+    workspace.members.retain(|member| is_root_wanted || is_root_used || !member.package.is_root());
+}
+
+fn member_paths(workspace: &mut Workspace<'_>, entries: &[String], root: &str) -> Vec<String> {
+    let listed = Folders::new(entries.iter().filter(|entry| !entry.starts_with('!')), MANIFEST);
+    let mut paths = workspace.manifests_in(&listed, root);
+    for (place, entry) in entries.iter().enumerate() {
+        let Some(negated) = entry.strip_prefix('!') else { continue };
+        // For npm a later entry brings a folder back; for pnpm the order does not count.
+        let later = entries[place..].iter().filter(|entry| root == MANIFEST && !entry.starts_with('!'));
+        let (negated, later) = (Folders::new([negated], MANIFEST), Folders::new(later, MANIFEST));
+        let dropped = workspace.manifests_in(&negated, root);
+        paths.retain(|path| !dropped.contains(path) || later.named.contains(path));
+    }
+    paths.into_iter().collect()
+}
+
+fn root_script(script: &str) -> RootScript {
+    let is_runner = matches!(script.split_whitespace().next(), Some("vitest" | "jest"));
+    if is_runner && !script.contains(['&', '|', ';']) { RootScript::TakesFolders } else { RootScript::RunsEverything }
+}
+
+impl Manifest {
+    fn member_entries(&self) -> &[String] {
+        match &self.workspaces {
+            Some(Workspaces::List(packages) | Workspaces::Table { packages }) => packages,
+            None => &[],
+        }
+    }
+
+    fn test_script(&self) -> Option<&str> {
+        // `npm init` writes a script that only fails.
+        self.scripts["test"].as_str().filter(|script| !script.contains("no test specified"))
+    }
+
+    /// The name and the major version of its `packageManager`.
+    fn manager(&self) -> Option<(&str, u32)> {
+        let (name, version) = self.package_manager.as_ref()?.split_once('@')?;
+        Some((name, version.split('.').next()?.parse().ok()?))
+    }
+
+    fn tool(&self, sources: &Sources) -> Tool {
+        let mut signs = [(PNPM_WORKSPACE, Tool::Pnpm)].into_iter().chain(SIGNS);
+        match self.manager() {
+            Some(("pnpm", _)) => Tool::Pnpm,
+            Some(("bun", _)) => Tool::Bun,
+            Some(("yarn", 2..)) => Tool::Yarn,
+            Some(_) => Tool::Npm,
+            None => signs.find(|(sign, _)| sources.get(sign).is_some()).map_or(Tool::Npm, |(_, tool)| tool),
+        }
+    }
+}
+
+impl PnpmWorkspace {
+    /// Since version 9, pnpm takes a plain version from the registry unless it is told otherwise.
+    fn links_plain_versions(&self, root: &Manifest, sources: &Sources) -> bool {
+        let in_npmrc = || {
+            let text = sources.get(NPMRC)?.input().text().ok()?;
+            let mut settings = text.lines().rev().filter_map(|line| line.split_once('='));
+            settings.find(|(key, _)| key.trim() == "link-workspace-packages").map(|(_, it)| it.trim() != "false")
+        };
+        match &self.link_workspace_packages {
+            Value::Null => in_npmrc().unwrap_or_else(|| root.manager().is_some_and(|(_, major)| major < 9)),
+            setting => *setting != false,
+        }
+    }
+}
+
+impl Resolver<'_> {
+    /// Fails with the name of a dependency that must be a member and is not.
+    fn add_uses(&self, manifest: &Manifest, member: &mut Member) -> Result<(), String> {
+        let tables = [
+            ("/dependencies", &manifest.dependencies),
+            ("/optionalDependencies", &manifest.optional_dependencies),
+            ("/peerDependencies", &manifest.peer_dependencies),
+            ("/devDependencies", &manifest.dev_dependencies),
+        ];
+        let mut outcome = Ok(());
+        for (pointer, table) in tables {
+            for (name, wanted) in table.iter().flatten().filter_map(|(name, it)| Some((name, it.as_str()?))) {
+                // A peer is used at run time, and a dev-dependency only says where to get it from.
+                let is_peer = manifest.peer_dependencies.as_ref().is_some_and(|peers| peers.contains_key(name));
+                let is_dev = pointer == "/devDependencies" && !is_peer;
+                let (base, wanted) = self.overridden(name).map_or((member.folder(), wanted), |wanted| ("", wanted));
+                match self.folder(base, name, self.out_of_catalog(name, wanted)) {
+                    Some(folder) => member.add_use(folder, is_dev, &pointer_to(pointer, name)),
+                    None if wanted.starts_with("workspace:") => outcome = Err(name.clone()),
+                    None => {}
+                }
+            }
+        }
+        outcome
+    }
+
+    fn overridden(&self, name: &str) -> Option<&str> {
+        let tables = [&self.pnpm.overrides, &self.root.pnpm["overrides"], &self.root.resolutions];
+        tables.into_iter().find_map(|table| table[name].as_str())
+    }
+
+    fn out_of_catalog<'a>(&'a self, name: &str, wanted: &'a str) -> &'a str {
+        let Some(catalog) = wanted.strip_prefix("catalog:") else { return wanted };
+        let catalog = if catalog.is_empty() { "default" } else { catalog };
+        let in_default = self.pnpm.catalog[name].as_str().filter(|_| catalog == "default");
+        in_default.or(self.pnpm.catalogs[catalog][name].as_str()).unwrap_or(wanted)
+    }
+
+    /// The folder that the dependency `name`, asked for as `wanted` in the folder `base`, comes from.
+    fn folder<'a>(&self, base: &str, name: &'a str, wanted: &'a str) -> Option<String> {
+        let (protocol, rest) = wanted.split_once(':').unwrap_or(("", wanted));
+        // `other@^1` is an alias. A scope starts with `@` too.
+        let alias = rest.rsplit_once('@').filter(|(other, _)| !other.is_empty());
+        let is_bare_alias = protocol == "npm" && (rest.starts_with('@') || self.members.contains_key(rest));
+        let (name, range) = alias.unwrap_or(if is_bare_alias { (rest, "*") } else { (name, rest) });
+        let member = self.members.get(name);
+        match protocol {
+            "link" | "file" | "portal" => resolved(base, rest),
+            "" | "workspace" if rest.starts_with('.') => resolved(base, rest),
+            "workspace" => member.map(|(folder, _)| (*folder).into()),
+            "" | "npm" if self.links_plain_versions => {
+                // The root is not among the packages that a plain version can be linked to.
+                let fitting = member.filter(|(folder, version)| !folder.is_empty() && is_satisfied(range, *version));
+                fitting.map(|(folder, _)| (*folder).into())
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! `pyproject.toml`: a uv workspace, or a lone package.
+
+use std::collections::{BTreeMap, HashMap};
+
+use project_state_base::Result;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::folders::{Folders, folder_of, resolved};
+use super::workspace::{Member, Workspace, from_toml};
+use crate::model::{Ecosystem, Tool};
+use crate::pattern::Pattern;
+use crate::source::{Source, pointer_to};
+
+pub(super) const MANIFEST: &str = "pyproject.toml";
+pub(super) const UV_LOCK: &str = "uv.lock";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Manifest {
+    project: Project,
+    /// An entry can also be a table that includes another group, which is read anyway.
+    dependency_groups: BTreeMap<String, Vec<Value>>,
+    build_system: BuildSystem,
+    tool: Tools,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Project {
+    name: Option<String>,
+    version: Option<String>,
+    description: Option<String>,
+    dependencies: Vec<String>,
+    optional_dependencies: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct BuildSystem {
+    requires: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Tools {
+    uv: Option<Uv>,
+    poetry: Poetry,
+}
+
+#[derive(Default, Deserialize)]
+struct Poetry {
+    name: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Uv {
+    workspace: Members,
+    /// Each is a table, or a list of tables for different platforms.
+    sources: BTreeMap<String, Value>,
+    dev_dependencies: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Members {
+    members: Vec<String>,
+    exclude: Vec<String>,
+}
+
+pub(super) fn linked_files(root: &Source) -> Result<Vec<Pattern>> {
+    let members = from_toml::<Manifest>(root)?.tool.uv.unwrap_or_default().workspace.members;
+    Ok(Folders::new(members, MANIFEST).into_patterns().chain([Pattern::path(UV_LOCK)]).collect())
+}
+
+pub(super) fn read(workspace: &mut Workspace<'_>) {
+    let Some(root) = workspace.parse(MANIFEST, from_toml::<Manifest>) else { return };
+    let has_uv = root.tool.uv.is_some() || workspace.sources.get(UV_LOCK).is_some();
+    let mut parsed = Vec::new();
+    if let Some(Uv { workspace: Members { members, exclude }, .. }) = &root.tool.uv {
+        let excluded = Folders::new(exclude, MANIFEST);
+        let paths = workspace.manifests_in(&Folders::new(members, MANIFEST), MANIFEST);
+        for path in paths.into_iter().filter(|path| path != MANIFEST && !excluded.has(path)) {
+            match workspace.parse(&path, from_toml::<Manifest>) {
+                Some(manifest) if manifest.name().is_none() => {
+                    workspace.report(&path, "it is a member of the workspace, but has no `[project]` name".into());
+                }
+                manifest => parsed.extend(manifest.map(|manifest| (path, manifest))),
+            }
+        }
+    }
+    let manifests = [(MANIFEST, &root)].into_iter().chain(parsed.iter().map(|(path, it)| (path.as_str(), it)));
+    let named = Vec::from_iter(manifests.filter_map(|(path, manifest)| Some((path, manifest, manifest.name()?))));
+    let folders: HashMap<&str, &str> = named.iter().map(|(path, _, name)| (name.as_str(), folder_of(path))).collect();
+    let shared_sources = root.sources();
+
+    for (path, manifest, name) in &named {
+        let mut member =
+            Member::new(path, Ecosystem::Python, if has_uv { Tool::Uv } else { Tool::Python }, name.clone());
+        member.package.version.clone_from(&manifest.project.version);
+        member.package.description.clone_from(&manifest.project.description);
+        let own_sources = manifest.sources();
+        for (pointer, requirement, is_dev) in manifest.requirements() {
+            let name = normalised(requirement);
+            let own = own_sources.get(&name).map(|source| (folder_of(path), source));
+            let Some((base, source)) = own.or_else(|| Some(("", shared_sources.get(&name)?))) else { continue };
+            for source in source.as_array().map_or(std::slice::from_ref(*source), Vec::as_slice) {
+                let by_path = source["path"].as_str().and_then(|path| resolved(base, path));
+                let in_workspace = (source["workspace"] == true).then(|| folders.get(name.as_str()));
+                match by_path.or(in_workspace.flatten().map(|folder| (*folder).into())) {
+                    Some(folder) => member.add_use(folder, is_dev, &pointer),
+                    None if in_workspace.is_some() => {
+                        workspace.report(path, format!("it asks the workspace for `{name}`, which is no member"));
+                    }
+                    None => {}
+                }
+            }
+        }
+        workspace.members.push(member);
+    }
+}
+
+/// The name that a requirement such as `My_Lib[extra]>=1` starts with, as Python compares names: `my-lib`.
+fn normalised(requirement: &str) -> String {
+    let is_separator = |letter: char| matches!(letter, '-' | '_' | '.');
+    let name = requirement.trim_start().split(|it: char| !it.is_alphanumeric() && !is_separator(it)).next();
+    let words = name.unwrap_or_default().split(is_separator).filter(|word| !word.is_empty());
+    Vec::from_iter(words).join("-").to_lowercase()
+}
+
+impl Manifest {
+    /// None for a file that only holds the settings of tools.
+    fn name(&self) -> Option<String> {
+        self.project.name.as_deref().or(self.tool.poetry.name.as_deref()).map(normalised)
+    }
+
+    fn sources(&self) -> HashMap<String, &Value> {
+        self.tool.uv.iter().flat_map(|uv| &uv.sources).map(|(name, source)| (normalised(name), source)).collect()
+    }
+
+    /// Each with the pointer to its list, and whether it is only for development.
+    fn requirements(&self) -> Vec<(String, &str, bool)> {
+        let extras = self.project.optional_dependencies.iter();
+        let lists = [("/project/dependencies".into(), &self.project.dependencies, false)]
+            .into_iter()
+            .chain([("/build-system/requires".into(), &self.build_system.requires, false)])
+            .chain(extras.map(|(extra, list)| (pointer_to("/project/optional-dependencies", extra), list, false)))
+            .chain(self.tool.uv.iter().map(|uv| ("/tool/uv/dev-dependencies".into(), &uv.dev_dependencies, true)));
+        let groups = self.dependency_groups.iter().flat_map(|(group, list)| {
+            list.iter().filter_map(Value::as_str).map(move |it| (pointer_to("/dependency-groups", group), it, true))
+        });
+        let listed = lists.flat_map(|(pointer, list, is_dev): (String, _, _)| {
+            list.iter().map(move |requirement| (pointer.clone(), requirement.as_str(), is_dev))
+        });
+        listed.chain(groups).collect()
+    }
+}

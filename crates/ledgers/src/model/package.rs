@@ -1,0 +1,139 @@
+//! A package of the project's code, as its entity's `detail` has it.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, Uri};
+
+/// The family of tools that a package belongs to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Ecosystem {
+    /// `Cargo.toml`
+    Cargo,
+    /// `go.mod`
+    Go,
+    /// `package.json`
+    Npm,
+    /// `pyproject.toml`
+    Python,
+}
+
+/// The program that runs a package's tests.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "each is the name of a program")]
+#[non_exhaustive]
+pub enum Tool {
+    Bun,
+    Cargo,
+    Go,
+    Npm,
+    Pnpm,
+    Python,
+    Uv,
+    Yarn,
+}
+
+/// The `test` script in the root of a JavaScript workspace.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RootScript {
+    /// It is Vitest or Jest alone, which take the folders to test.
+    TakesFolders,
+    /// It is anything else.
+    RunsEverything,
+}
+
+/// What a manifest says of its own package.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Package {
+    /// What it is for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// Its family of tools.
+    pub ecosystem: Ecosystem,
+    /// Whether its `package.json` has a `test` script.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_test_script: bool,
+    /// Its name, or its folder if it has no name of its own.
+    pub name: String,
+    /// The folders that it depends on by path, and that hold no member of its workspace.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_folders: Vec<String>,
+    /// Its folder, from the project root, which is `.`.
+    pub path: String,
+    /// The `test` script of its workspace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub root_script: Option<RootScript>,
+    /// Whether a member depends on another package of the same name, so that Cargo needs its version to find it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shares_name: bool,
+    /// What runs its tests.
+    pub tool: Tool,
+    /// Its version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+}
+
+impl Package {
+    /// The `path` of a package in the project's root.
+    pub const ROOT: &str = ".";
+
+    /// Its URI.
+    pub fn uri(&self) -> Uri {
+        Uri::new(Kind::Package, format_args!("{}/{}", self.ecosystem, self.name))
+    }
+
+    /// Whether it is in the project's root.
+    pub fn is_root(&self) -> bool {
+        self.path == Self::ROOT
+    }
+
+    /// Its folder, as it is written among source and test paths.
+    pub fn folder(&self) -> String {
+        format!("{}/", self.path)
+    }
+
+    /// Whether `file`, a path from the project root into this package, is one that only its own tests use.
+    pub fn is_test(&self, file: &str) -> bool {
+        let inside = file.strip_prefix(&self.folder()).unwrap_or(file);
+        let (folders, name) = inside.rsplit_once('/').unwrap_or(("", inside));
+        let first = folders.split('/').next().unwrap_or_default();
+        let is_under = |wanted: &str| folders.split('/').any(|folder| folder == wanted);
+        match self.ecosystem {
+            Ecosystem::Cargo => matches!(first, "tests" | "benches" | "examples"),
+            Ecosystem::Go => name.ends_with("_test.go") || is_under("testdata"),
+            Ecosystem::Npm => {
+                matches!(first, "test" | "tests")
+                    || is_under("__tests__")
+                    || matches!(name.rsplitn(3, '.').collect::<Vec<_>>()[..], [ending, "test" | "spec", _]
+                        if self.ecosystem.has_ending(ending))
+            }
+            Ecosystem::Python => matches!(first, "test" | "tests") || name.ends_with("_test.py"),
+        }
+    }
+}
+
+impl Ecosystem {
+    /// Whether source code in its languages has this file ending.
+    pub fn has_ending(self, ending: &str) -> bool {
+        match self {
+            Self::Cargo => ending == "rs",
+            Self::Go => ending == "go",
+            Self::Npm => matches!(ending, "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts"),
+            Self::Python => matches!(ending, "py" | "pyi"),
+        }
+    }
+}
+
+impl fmt::Display for Ecosystem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

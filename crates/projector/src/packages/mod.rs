@@ -1,0 +1,112 @@
+//! The code's packages: which one holds a file, and how to test some of them.
+
+mod commands;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use project_state_base::Result;
+use project_state_ledgers::model::Package;
+use project_state_ledgers::paths::normal;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::commands::{Commands, command_line};
+use crate::View;
+use crate::graph::Topology;
+use crate::model::{Kind, Uri};
+use crate::query::dependants;
+
+/// The packages of one projection.
+#[derive(Debug, Default)]
+pub struct Packages {
+    /// By the position of its entity.
+    all: BTreeMap<usize, Package>,
+    /// Several ecosystems can each have a package in one folder.
+    by_folder: BTreeMap<String, Vec<usize>>,
+}
+
+/// The code that some files are in.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct TouchedCode {
+    /// The packages that hold the files.
+    pub packages: Vec<Uri>,
+    /// The other packages that a change to those can break.
+    pub dependents: Vec<Uri>,
+    /// What tests them all.
+    pub commands: Commands,
+}
+
+/// Whether the project has a contract map, which then decides what a change affects.
+pub(crate) fn is_mapped(topology: &Topology) -> bool {
+    topology.nodes().any(|node| node.is_work && matches!(node.kind, Kind::Component | Kind::Capability))
+}
+
+impl FromIterator<(usize, Package)> for Packages {
+    fn from_iter<I: IntoIterator<Item = (usize, Package)>>(packages: I) -> Self {
+        let (all, mut by_folder) = (BTreeMap::from_iter(packages), BTreeMap::<String, Vec<usize>>::new());
+        all.iter().for_each(|(at, package)| by_folder.entry(package.path.clone()).or_default().push(*at));
+        Self { all, by_folder }
+    }
+}
+
+impl Packages {
+    /// Those of `view`.
+    pub fn of(view: &View) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Described {
+            detail: Package,
+        }
+        let nodes = view.nodes().filter(|node| node.kind == Kind::Package);
+        nodes.map(|node| Ok((node.position, view.fields::<Described>(node.position)?.detail))).collect()
+    }
+
+    /// The packages that hold any of `files`. None where one folder holds all, since any two changes then meet there.
+    pub fn telling_apart<'a>(&self, files: impl IntoIterator<Item = &'a String>) -> BTreeSet<Uri> {
+        let files = files.into_iter().filter(|_| self.by_folder.len() > 1);
+        files.flat_map(|file| self.holding(file)).map(|at| self.all[at].uri()).collect()
+    }
+
+    /// The code that `files` are in, which may be folders or globs too. None if they are in no package.
+    pub fn touched_by(&self, view: &View, files: &[String]) -> Option<TouchedCode> {
+        let own = BTreeSet::from_iter(files.iter().flat_map(|file| self.touching(&normal(file))));
+        let reached = BTreeSet::from_iter(dependants(view.topology(), own.iter().copied()).iter().map(|it| it.entity));
+        let reached: BTreeSet<usize> = reached.into_iter().filter(|at| self.all.contains_key(at)).collect();
+        (!own.is_empty()).then(|| TouchedCode {
+            dependents: view.topology().uris(reached.difference(&own).copied()),
+            commands: self.commands_for(&reached),
+            packages: view.topology().uris(own),
+        })
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, &Package)> {
+        self.all.iter().map(|(at, package)| (*at, package))
+    }
+
+    pub(crate) fn get(&self, position: usize) -> Option<&Package> {
+        self.all.get(&position)
+    }
+
+    /// The deepest packages that hold `path`, which is in its normal form.
+    pub(crate) fn holding(&self, path: &str) -> &[usize] {
+        folders_around(path).find_map(|folder| self.by_folder.get(folder)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those, and if `path` is a folder, the packages inside it.
+    pub(crate) fn touching(&self, path: &str) -> Vec<usize> {
+        let start = if path.is_empty() { String::new() } else { format!("{path}/") };
+        let inside = self.by_folder.range(start.clone()..).take_while(|(folder, _)| folder.starts_with(&start));
+        self.holding(path).iter().chain(inside.flat_map(|(_, packages)| packages)).copied().collect()
+    }
+}
+
+/// `path`, then each folder above it up to the root, as a package's `path` is written. None if it is outside the project.
+pub(crate) fn folders_around(path: &str) -> impl Iterator<Item = &str> {
+    let is_inside = !path.starts_with('/') && path.split('/').next() != Some("..");
+    let folders = std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder));
+    folders.chain([Package::ROOT]).filter(move |_| is_inside)
+}

@@ -1,0 +1,112 @@
+//! The changed files that need no test, and those that need every test.
+
+use std::collections::BTreeSet;
+
+use project_state_base::Result;
+use project_state_ledgers::paths::{DeclaredPath, FileIndex};
+
+/// Prose, changesets and plans.
+const IGNORED_BY_DEFAULT: [&str; 15] = [
+    "**/*.{md,markdown,rst,adoc}",
+    "{LICENSE,LICENCE,COPYING,NOTICE,AUTHORS}{,.txt,-[A-Z]*}",
+    ".changeset",
+    ".beads",
+    ".taskmaster",
+    ".kiro",
+    ".specify",
+    "openspec/**/{.openspec,config}.yaml",
+    "{backlog,.backlog}/config.yml",
+    "progress/contract-map.{yaml,yml}",
+    ".design-council",
+    ".design-ledger",
+    ".ledger",
+    ".process-observations",
+    ".project-state",
+];
+
+/// Root manifests, lockfiles and toolchain files. A name that ends in `/` is a folder.
+const SHARED_BY_ALL: [&str; 31] = [
+    "Cargo.toml",
+    "Cargo.lock",
+    "rust-toolchain",
+    "rust-toolchain.toml",
+    ".cargo/",
+    "package.json",
+    "package-lock.json",
+    "npm-shrinkwrap.json",
+    ".npmrc",
+    ".nvmrc",
+    ".node-version",
+    "pnpm-workspace.yaml",
+    "pnpm-lock.yaml",
+    ".pnpmfile.cjs",
+    "yarn.lock",
+    ".yarnrc.yml",
+    ".yarn/",
+    "bun.lock",
+    "bun.lockb",
+    "bunfig.toml",
+    "pyproject.toml",
+    "uv.lock",
+    "uv.toml",
+    "poetry.lock",
+    ".python-version",
+    "go.work",
+    "go.work.sum",
+    "go.mod",
+    "go.sum",
+    ".tool-versions",
+    "mise.toml",
+];
+
+/// The changed files that `affected` leaves out of its verdict.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Ignore {
+    listed: Vec<DeclaredPath>,
+    has_defaults: bool,
+}
+
+impl Default for Ignore {
+    fn default() -> Self {
+        Self { listed: Vec::new(), has_defaults: true }
+    }
+}
+
+impl Ignore {
+    /// The files, folders and globs in `listed`, wherever they are; and with `has_defaults`, the prose, changesets and
+    /// plans that nothing owns. Fails with the cause if an entry is no glob.
+    pub fn new(listed: Vec<String>, has_defaults: bool) -> Result<Self, String> {
+        for entry in &listed {
+            let empty = entry.trim().is_empty().then(|| "it is empty".into());
+            empty.or_else(|| DeclaredPath::fault(entry)).map_or(Ok(()), |fault| Err(format!("`{entry}`: {fault}")))?;
+        }
+        Ok(Self { listed: listed.iter().map(|entry| DeclaredPath::new(entry)).collect(), has_defaults })
+    }
+
+    pub(super) fn listed_among(&self, files: &BTreeSet<String>) -> Result<BTreeSet<String>> {
+        covered(files, &self.listed)
+    }
+
+    pub(super) fn defaults_among(&self, files: &BTreeSet<String>) -> Result<BTreeSet<String>> {
+        covered(
+            files,
+            &Vec::from_iter(IGNORED_BY_DEFAULT.iter().filter(|_| self.has_defaults).map(|it| DeclaredPath::new(it))),
+        )
+    }
+}
+
+fn covered(files: &BTreeSet<String>, paths: &[DeclaredPath]) -> Result<BTreeSet<String>> {
+    let mut covered = BTreeSet::new();
+    if !files.is_empty() && !paths.is_empty() {
+        let index = FileIndex::new(files, paths)?;
+        for path in paths {
+            // A changed folder, such as a submodule, that holds an ignored path has more in it than that.
+            covered.extend(index.covered(path)?.filter(|file| !path.is_inside(file)).cloned());
+        }
+    }
+    Ok(covered)
+}
+
+pub(super) fn is_shared_by_all(file: &str) -> bool {
+    SHARED_BY_ALL.iter().any(|name| file == *name || name.ends_with('/') && file.starts_with(name))
+}

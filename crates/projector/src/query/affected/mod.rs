@@ -1,0 +1,178 @@
+//! From changed files to what must be retested.
+
+mod by_map;
+mod by_packages;
+mod ignore;
+mod verdict;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use project_state_base::Result;
+use project_state_ledgers::model::Package;
+use project_state_ledgers::paths::normal;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use self::ignore::Ignore;
+pub use self::verdict::{Reason, ReasonKind, Verdict};
+use super::impact::{dependants, tests_of};
+use crate::View;
+use crate::graph::Step;
+use crate::model::{Class, Ecosystem, Uri};
+use crate::packages::{Commands, Packages, is_mapped};
+
+/// What a change to some files touches.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Affected {
+    /// How much has to be tested.
+    pub verdict: Verdict,
+    /// Why.
+    pub reasons: Vec<Reason>,
+    /// Each entity whose `source_paths` cover a changed file, or each package that holds one, with those files.
+    pub changed: BTreeMap<Uri, Vec<String>>,
+    /// The changed files that belong to none of those, even if they are ignored or are tests.
+    pub unowned: Vec<String>,
+    /// The changed files that need no test, sorted.
+    pub ignored: Vec<String>,
+    /// The changed entities, and all that needs or calls them, sorted.
+    pub retest_set: Vec<Uri>,
+    /// The size of `retest_set`.
+    pub retest_count: usize,
+    /// For each member of that set that has not changed, the entity through which it was reached.
+    pub via: BTreeMap<Uri, Uri>,
+    /// The test paths of that set, and those that cover a changed file, sorted.
+    pub tests: Vec<String>,
+    /// For each ecosystem, the program and arguments that test as much as the verdict asks for. With a contract map
+    /// there are none.
+    pub commands: Commands,
+    /// The same tests in parts that can run side by side, for a CI matrix.
+    #[serde(skip)]
+    pub jobs: Vec<Job>,
+}
+
+/// One package to test, or one test path of a contract map.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Job {
+    /// The package's name, or the test path.
+    pub name: String,
+    /// The package's folder, or the test path.
+    pub path: String,
+    /// The package's ecosystem, and the program and arguments that test it.
+    pub command: Option<(Ecosystem, Vec<String>)>,
+}
+
+/// What some changed files belong to. Entities are given by their positions.
+#[derive(Default)]
+struct Touched<'a> {
+    owners: BTreeMap<usize, BTreeSet<&'a String>>,
+    /// The owners of which only tests have changed, which nothing else depends on.
+    only_in_tests: BTreeSet<usize>,
+    /// The contract map's test paths that cover any of them.
+    tests: BTreeMap<String, BTreeSet<&'a String>>,
+    /// The files that have an owner, but may concern more than that.
+    doubtful: BTreeSet<&'a String>,
+}
+
+impl Touched<'_> {
+    fn leave_out(&mut self, files: &BTreeSet<String>) {
+        let is_left = |own: &mut BTreeSet<&String>| {
+            own.retain(|file| !files.contains(*file));
+            !own.is_empty()
+        };
+        self.owners.retain(|_, own| is_left(own));
+        self.tests.retain(|_, own| is_left(own));
+        is_left(&mut self.doubtful);
+    }
+}
+
+pub(super) fn affected(view: &View, files: &[String], ignore: &Ignore) -> Result<Affected> {
+    let topology = view.topology();
+    let files: BTreeSet<String> = files.iter().filter(|it| !it.trim().is_empty()).map(|file| normal(file)).collect();
+    let is_mapped = is_mapped(topology);
+    let packages = if is_mapped { Packages::default() } else { Packages::of(view)? };
+    let touched_by = |files| {
+        if packages.is_empty() { by_map::touched(view, files) } else { Ok(by_packages::touched(&packages, files)) }
+    };
+
+    let mut ignored = ignore.listed_among(&files)?;
+    let counted = BTreeSet::from_iter(files.difference(&ignored).cloned());
+    let (mut touched, of_ignored) = (touched_by(&counted)?, ignored.clone());
+    let of_ignored = touched_by(&of_ignored)?;
+    let owned: BTreeSet<&String> =
+        touched.owners.values().chain(of_ignored.owners.values()).flatten().copied().collect();
+    let tests: BTreeSet<&String> = touched.tests.values().flatten().copied().collect();
+    let is_unknown = |file: &&String| !owned.contains(file) && !tests.contains(file) || touched.doubtful.contains(file);
+    let (shared, others): (BTreeSet<_>, BTreeSet<_>) = counted.iter().partition(|file| ignore::is_shared_by_all(file));
+    let unknown = BTreeSet::from_iter(others.into_iter().filter(is_unknown).cloned());
+    ignored.extend(ignore.defaults_among(&unknown)?);
+    touched.leave_out(&ignored);
+
+    let steps = retested(view, &touched);
+    let retested = BTreeSet::from_iter(steps.iter().map(|step| step.entity));
+    let names = |positions: Vec<usize>| Vec::from_iter(positions.into_iter().map(|at| topology.uri(at).to_string()));
+    let (verdict, reasons) = Verdict::on([
+        (ReasonKind::RootFile, shared.into_iter().cloned().collect()),
+        (ReasonKind::UnownedFile, unknown.difference(&ignored).cloned().collect()),
+        (
+            ReasonKind::BrokenManifest,
+            if is_mapped || counted.is_empty() { Vec::new() } else { broken_manifests(view)? },
+        ),
+        (ReasonKind::NoTests, names(by_map::untested(view, &retested)?)),
+        (ReasonKind::Changed, names(touched.owners.keys().copied().collect())),
+        (ReasonKind::ChangedTests, touched.tests.keys().cloned().collect()),
+        (ReasonKind::OnlyIgnored, ignored.iter().cloned().collect()),
+    ]);
+    let tests = BTreeSet::from_iter(tests_of(view, &steps)?.into_iter().chain(touched.tests.into_keys()));
+    Ok(Affected {
+        verdict,
+        reasons,
+        changed: touched
+            .owners
+            .iter()
+            .map(|(at, own)| (topology.uri(*at), own.iter().copied().cloned().collect()))
+            .collect(),
+        unowned: files.iter().filter(|file| !owned.contains(file)).cloned().collect(),
+        ignored: ignored.into_iter().collect(),
+        retest_count: steps.len(),
+        via: steps.iter().filter_map(|step| Some((topology.uri(step.entity), topology.uri(step.via?)))).collect(),
+        commands: if verdict == Verdict::All { packages.commands_for_all() } else { packages.commands_for(&retested) },
+        jobs: jobs(view, &packages, verdict, &retested, &tests)?,
+        tests: tests.into_iter().collect(),
+        retest_set: topology.uris(retested),
+    })
+}
+
+fn retested(view: &View, touched: &Touched<'_>) -> Vec<Step> {
+    let beyond_tests = touched.owners.keys().filter(|at| !touched.only_in_tests.contains(at));
+    let mut steps = dependants(view.topology(), beyond_tests.copied());
+    steps.retain(|step| !touched.only_in_tests.contains(&step.entity));
+    steps.extend(touched.only_in_tests.iter().map(|&entity| Step { entity, via: None, distance: 0 }));
+    steps
+}
+
+fn broken_manifests(view: &View) -> Result<Vec<String>> {
+    let findings = if view.finding_counts().all > 0 { view.findings()? } else { Vec::new() };
+    let broken = findings.into_iter().filter(|finding| finding.class == Class::BrokenManifest);
+    Ok(BTreeSet::from_iter(broken.map(|finding| finding.subject)).into_iter().collect())
+}
+
+fn jobs(
+    view: &View,
+    packages: &Packages,
+    verdict: Verdict,
+    retested: &BTreeSet<usize>,
+    tests: &BTreeSet<String>,
+) -> Result<Vec<Job>> {
+    let is_all = verdict == Verdict::All;
+    if packages.is_empty() {
+        let paths = if is_all { by_map::test_paths(view)? } else { tests.iter().cloned().collect() };
+        return Ok(paths.into_iter().map(|path| Job { name: path.clone(), path, command: None }).collect());
+    }
+    let job = |package: &Package| Job {
+        name: package.name.clone(),
+        path: package.path.clone(),
+        command: Some((package.ecosystem, packages.command(&[package]))),
+    };
+    Ok(packages.iter().filter(|(at, _)| is_all || retested.contains(at)).map(|(_, package)| job(package)).collect())
+}
