@@ -78,7 +78,7 @@ class Workspace:
     def help(self, command):
         """The subcommands and flags that `--help` lists, with each flag's default and possible values."""
         observed, text = self._execute(f"{command} --help")
-        commands = re.search(r"^Commands:\n(.*?)\n\n", text, re.M | re.S)
+        commands = re.search(r"^Usage:.*?\n\n(.*?)^(?:Arguments|Options):", text, re.M | re.S)
         flags = {}
         for entry in re.split(r"^(?= {2}-\w| {6}--)", text.partition("\nOptions:\n")[2], flags=re.M)[1:]:
             names = re.match(r" *(?:(-\w), )?(--[\w-]+)", entry)

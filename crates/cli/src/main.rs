@@ -18,10 +18,11 @@ mod text;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::ErrorKind;
 use project_state_actors::telemetry::Telemetry;
 use project_state_base::Error;
 
-use crate::args::{Cli, LogLevel};
+use crate::args::{Cli, LogLevel, grouped_help};
 use crate::console::{Console, Exit};
 
 /// A rebuild makes millions of small allocations.
@@ -35,6 +36,11 @@ fn main() -> ExitCode {
         Err(error) if error.use_stderr() && error.to_string().contains("://") => {
             Console::new(true).remark(error.to_string().trim_end());
             return Exit::WrongArguments.into();
+        }
+        Err(error)
+            if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand) =>
+        {
+            grouped_help().unwrap_or(error).exit()
         }
         Err(error) => error.exit(),
     };

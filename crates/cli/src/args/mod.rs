@@ -3,6 +3,7 @@
 mod checkpoint;
 mod coordination;
 mod graph;
+mod help;
 mod init;
 mod journey;
 mod pipeline;
@@ -16,6 +17,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 pub(crate) use self::coordination::{Coordination, Showing};
 pub(crate) use self::graph::{Diagram, GraphArgs};
+pub(crate) use self::help::grouped_help;
 use self::init::InitArgs;
 use self::journey::JourneyArgs;
 pub(crate) use self::pipeline::LogArgs;
@@ -70,7 +72,7 @@ impl Cli {
     }
 }
 
-const AFTER_HELP: &str = "Example: project-state query next_buildable --format text\n\nExit codes: 0 success, 1 refusal or failure, 2 wrong arguments, 75 busy (try again).";
+const AFTER_HELP: &str = "Example: project-state claim next --agent agent-1\n\nExit codes: 0 success, 1 refusal or failure, 2 wrong arguments, 75 busy (try again).";
 
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
@@ -114,7 +116,7 @@ pub(crate) enum Command {
     /// Set this repo up for Claude Code, and for agents that read AGENTS.md
     #[command(after_help = "Example: project-state init --dry-run")]
     Init(InitArgs),
-    /// Say what is wrong, and how to mend it
+    /// Say what is wrong, and how to fix it
     #[command(after_help = "Example: project-state doctor")]
     Doctor {
         /// One line of canonical JSON
