@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -54,3 +55,10 @@ def project(tmp_path):
     project = Project(tmp_path / "2026-01-01")
     project.map({"id": "a"})
     return project
+
+
+@pytest.fixture
+def ferry(tmp_path):
+    root = tmp_path / "ferry"
+    shutil.copytree(REPOSITORY / "examples/ferry-booking", root, ignore=shutil.ignore_patterns(".project-state"))
+    return Project(root)

@@ -7,17 +7,10 @@ import sys
 
 import pytest
 
-from conftest import BINARY, REPOSITORY, Project, canonical
+from conftest import BINARY, REPOSITORY, canonical
 
 HOLD = "capability://bookings.hold"
 GHOST = "capability://no.such"
-
-
-@pytest.fixture
-def ferry(tmp_path):
-    root = tmp_path / "ferry"
-    shutil.copytree(REPOSITORY / "examples/ferry-booking", root, ignore=shutil.ignore_patterns(".project-state"))
-    return Project(root)
 
 
 def run(script, *arguments, **environment):
