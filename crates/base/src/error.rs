@@ -137,6 +137,8 @@ pub enum Code {
     AlreadyHolding,
     /// The claim is another agent's.
     NotYourClaim,
+    /// No claim was named, and the caller does not have exactly one.
+    ClaimUnnamed,
     /// The work that was claimed is finished or blocked.
     WorkNotReady,
     /// Another live claim works on the same files.
@@ -282,7 +284,7 @@ impl Notice {
 /// What looking at one thing found.
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Checkup {
-    /// What is wrong, each with how to mend it.
+    /// What is wrong, each with how to fix it.
     pub problems: Vec<Error>,
     /// What is worth knowing, and may be as you want it.
     pub notes: Vec<Error>,

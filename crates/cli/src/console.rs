@@ -75,7 +75,7 @@ impl Console {
         self.remark(&format!("error[{}]: {cause}\n  next: {next_step}", error.code));
         match error.code {
             Code::Busy | Code::StoreUnreachable => Exit::Busy,
-            Code::AgentUnknown => Exit::WrongArguments,
+            Code::AgentUnknown | Code::ClaimUnnamed => Exit::WrongArguments,
             _ => Exit::Refused,
         }
     }

@@ -115,7 +115,7 @@ pub enum Response {
 pub struct Validation {
     /// True if there are no errors.
     pub valid: bool,
-    /// Where it departs from the format. A mutation mends mere spelling, and is refused for anything else.
+    /// Where it departs from the format. A mutation fixes mere spelling, and is refused for anything else.
     pub errors: Vec<String>,
     /// Where it breaks a rule that only our own writes are held to.
     pub warnings: Vec<String>,

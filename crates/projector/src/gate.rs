@@ -97,7 +97,7 @@ impl GateVerdict {
                 1 => String::new(),
                 count => format!(" (the first of {count} blocking findings)"),
             };
-            let next_step = "mend the ledgers, then run the gate again";
+            let next_step = "fix the ledgers, then run the gate again";
             Error::new(Code::GateClosed, format!("{}{more}", first.message), next_step).at((&first.place).into())
         };
         let waiting = || {

@@ -13,7 +13,7 @@ pub fn findings(view: Option<&View>) -> Result<Checkup> {
                          init --starter`; coordination needs none";
         return Ok(Checkup::of_notes([Error::new(Code::LedgerMissing, "the project has no ledgers", next_step)]));
     };
-    let as_error = |it: Finding| Error::new(Code::Finding, it.message, "mend the ledger there").at((&it.place).into());
+    let as_error = |it: Finding| Error::new(Code::Finding, it.message, "fix the ledger there").at((&it.place).into());
     let mut problems: Vec<Error> = view.findings()?.into_iter().map(as_error).collect();
     let notes = problems.split_off(view.finding_counts().blocking);
     Ok(Checkup { problems, notes })

@@ -71,7 +71,7 @@ impl RunStore {
             // Without the journal, nothing says that the file should have verified.
             Err(error) if error.code == Code::JournalDamaged => {
                 let message = "it does not verify, and the damaged journal cannot tell whether it should";
-                let next_step = "mend the journal, then verify again";
+                let next_step = "fix the journal, then verify again";
                 Latest::Foreign(Error::new(Code::ProjectionForeign, message, next_step).at(self.latest_place()))
             }
             latest => latest?,

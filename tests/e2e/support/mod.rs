@@ -110,7 +110,10 @@ impl Project {
 
     pub(crate) fn copy_of(folder: &Path) -> Self {
         let project = Self::empty();
-        for (path, bytes) in files_under(folder) {
+        // Python leaves those where somebody has run the example's tests.
+        for (path, bytes) in
+            files_under(folder).into_iter().filter(|(path, _)| !path.iter().any(|it| it == "__pycache__"))
+        {
             project.write(path, bytes);
         }
         project

@@ -128,3 +128,39 @@ fn ending_the_claim_of_another_agent_takes_force_and_is_recorded() {
     project.run(&format!("claim abandon {claim} --agent b")).refuses("NOT_YOUR_CLAIM");
     assert_eq!(project.json(&format!("claim abandon {claim} --agent b --force --json"))["ended_by"], "b");
 }
+
+#[test]
+fn work_that_is_closed_before_it_is_committed_is_merged_only_with_that_commit() {
+    let lead = with_tasks([task(1, &[])]);
+    let agent = lead.worktree("first");
+    let merged = || lead.json("standup --json")["finished"][0]["merged"].clone();
+    agent.claim("a1", 1);
+    agent.write("step-1", "");
+    agent.run("claim done --close").exits(0);
+    assert_eq!(merged(), false);
+    agent.commit_all("one");
+    assert_eq!(merged(), false);
+    lead.git("merge first");
+    agent.write("step-2", "");
+    agent.commit_all("two");
+    assert_eq!(merged(), true);
+}
+
+#[test]
+fn without_an_id_only_the_callers_one_claim_from_this_worktree_is_meant() {
+    let lead = with_tasks((1..=3).map(|id| task(id, &[])));
+    let agent = lead.worktree("first");
+    agent.claim("a1", 1);
+    lead.run("claim done --agent a1").exits(2).says("CLAIM_UNNAMED");
+    agent.claim("a2", 2);
+    agent.run("claim abandon").exits(2).says("2 live claims");
+    assert_eq!(agent.json("claim abandon --agent a2 --json")["uri"], uri(2));
+    assert_eq!(agent.json("claim renew --json")["uri"], uri(1));
+}
+
+#[test]
+fn a_plan_in_a_merge_conflict_does_not_pass_for_no_plan() {
+    let project = Project::empty();
+    project.write("specs/001-a/tasks.md", "<<<<<<< HEAD\n- [x] T001 A\n=======\n- [ ] T001 A\n>>>>>>> other\n");
+    project.run("claim next --agent a1").refuses("NOTHING_TO_CLAIM").says("next: finish the merge");
+}

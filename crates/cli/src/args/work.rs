@@ -100,8 +100,8 @@ pub(crate) enum ClaimCommand {
     /// Make a claim last from now
     #[command(after_help = "Example: project-state claim renew 7be41d0 --ttl 0.5")]
     Renew {
-        /// The claim
-        id: IdPrefix,
+        /// The claim [default: your one live claim from this worktree]
+        id: Option<IdPrefix>,
         #[command(flatten)]
         lease: Lease,
         #[command(flatten)]
@@ -165,8 +165,8 @@ pub(crate) struct SpeakerArgs {
 
 #[derive(Debug, Args)]
 pub(crate) struct EndingArgs {
-    /// The claim
-    id: IdPrefix,
+    /// The claim [default: your one live claim from this worktree]
+    id: Option<IdPrefix>,
     #[command(flatten)]
     speaker: SpeakerArgs,
     /// End it even if it is another agent's
@@ -184,7 +184,7 @@ impl TermsArgs {
 }
 
 impl SpeakerArgs {
-    fn request(self, id: IdPrefix, action: ClaimAction, force: bool) -> Request {
+    fn request(self, id: Option<IdPrefix>, action: ClaimAction, force: bool) -> Request {
         let mut change = ClaimChange::new(id, action);
         change.agent = self.agent;
         change.note = self.note;

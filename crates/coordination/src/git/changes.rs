@@ -74,6 +74,13 @@ impl Git<'_> {
         beyond_head.ok()?.map(|commits| commits.is_empty())
     }
 
+    /// The commit that follows `commit` on `branch`, or `Some(None)` if none does. None if either is not here.
+    pub(crate) fn commit_after(&self, commit: &str, branch: &str) -> Option<Option<String>> {
+        let range = is_commit(commit).then(|| format!("{commit}..refs/heads/{branch}"))?;
+        let later = self.ask(&["rev-list", "--first-parent", &range, "--"]).ok()??;
+        Some(later.lines().next_back().map(String::from))
+    }
+
     fn uncommitted(&self, prefix: &str) -> Result<Vec<String>> {
         // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
         let status = self.demand(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])?;

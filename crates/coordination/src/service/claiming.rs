@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Result, Timestamp};
+use project_state_projector::model::Class;
 use project_state_projector::model::Description;
 use project_state_projector::work::{WorkFilter, WorkItem};
 use project_state_projector::{Node, View};
@@ -112,8 +113,14 @@ impl Session<'_> {
         }
 
         let counts = Vec::from_iter(counts.into_iter().map(|(why, count)| format!("{count} {}", why.words())));
-        let problem = self.service.surroundings.ledger_problems().pop().filter(|_| builds);
+        // A plan in the middle of a merge is not read, and must not pass for none or for a finished one.
+        let blocking = projection.map(View::blocking_findings).transpose()?.unwrap_or_default();
+        let conflict = blocking.iter().find(|finding| finding.class == Class::MergeConflict);
+        let conflict = conflict.map(|it| Error::new(Code::Finding, it.to_string(), "finish the merge, then ask again"));
+        let has_conflict = conflict.is_some();
+        let problem = conflict.or_else(|| self.service.surroundings.ledger_problems().pop().filter(|_| builds));
         let (cause, next_step) = match &counts[..] {
+            [] if has_conflict => ("the plan cannot be read".into(), ""),
             [] if *filter != WorkFilter::default() => {
                 ("no work matches".into(), "ask again without --under and --label")
             }

@@ -50,7 +50,7 @@ impl CoordinationService<'_> {
         Err(Error::new(
             Code::CheckFailed,
             message,
-            "mend the work and run this again, or hand it over with `claim abandon --note`",
+            "fix the work and run this again, or hand it over with `claim abandon --note`",
         ))
     }
 }
@@ -64,9 +64,10 @@ impl Session<'_> {
     }
 
     fn renew_claim(&self, change: &ClaimChange, ttl: Ttl) -> Result<Claim> {
-        let claim = self.store.claim(&change.id)?;
+        let board = self.store.board()?;
+        let claim = self.claim_meant(change, &board)?;
         let git = self.git_head().filter(|_| claim.project_root == self.root()).cloned();
-        let update = self.update(change, &claim, &self.store.board()?, git)?;
+        let update = self.update(change, &claim, &board, git)?;
         let renew = |_: &Board, now| {
             Ok(Command::Renew { id: claim.id.clone(), expires_at: ttl.after(now), update: update.clone() })
         };
@@ -145,9 +146,27 @@ impl Session<'_> {
         }
     }
 
+    /// The claim that `change` names, or else the speaker's one live claim from this checkout.
+    fn claim_meant(&self, change: &ClaimChange, board: &Board) -> Result<Claim> {
+        if let Some(id) = &change.id {
+            return self.store.claim(id);
+        }
+        let (speaker, root, machine) = (self.speaker(change.agent.as_ref(), board)?, self.root(), self.machine());
+        let here =
+            board.claims.live(self.store.now()).filter(|it| it.project_root == root && it.progress.machine == machine);
+        match &Vec::from_iter(here.filter(|claim| speaker.as_ref().is_none_or(|agent| claim.agent == *agent)))[..] {
+            [only] => Ok((*only).clone()),
+            others => {
+                let message =
+                    format!("no claim is named, and {} live claims from this worktree could be meant", others.len());
+                Err(Error::new(Code::ClaimUnnamed, message, "give its id, which `project-state claim list` shows"))
+            }
+        }
+    }
+
     /// The claim, if this caller may end it. One that is done may still have its item closed.
     fn claim_to_end(&self, change: &ClaimChange, board: &Board) -> Result<Claim> {
-        let stored = self.store.claim(&change.id)?;
+        let stored = self.claim_meant(change, board)?;
         if stored.status == ClaimStatus::Done && matches!(change.action, ClaimAction::Finish { close: true, .. }) {
             return Ok(stored);
         }
@@ -174,8 +193,8 @@ impl Session<'_> {
 
     /// Says how the claim ended, if `error` is that it has.
     fn with_fate(&self, error: Error, change: &ClaimChange) -> Error {
-        match self.store.claim(&change.id) {
-            Ok(claim) if error.code == Code::ClaimEnded => {
+        match change.id.as_ref().map(|id| self.store.claim(id)) {
+            Some(Ok(claim)) if error.code == Code::ClaimEnded => {
                 Error { message: format!("{error}: it is {}", claim.status.as_str().replace('_', " ")), ..error }
             }
             _ => error,

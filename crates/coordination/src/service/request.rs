@@ -146,8 +146,8 @@ impl TakeWork {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct ClaimChange {
-    /// The claim.
-    pub id: IdPrefix,
+    /// The claim; by default the speaker's one live claim from this checkout.
+    pub id: Option<IdPrefix>,
     /// What to do.
     pub action: ClaimAction,
     /// Who does it; by default whoever is speaking.
@@ -177,8 +177,8 @@ pub enum ClaimAction {
 
 impl ClaimChange {
     /// A change by whoever is speaking, without a note.
-    pub fn new(id: IdPrefix, action: ClaimAction) -> Self {
-        Self { id, action, agent: None, note: None, force: false }
+    pub fn new(id: impl Into<Option<IdPrefix>>, action: ClaimAction) -> Self {
+        Self { id: id.into(), action, agent: None, note: None, force: false }
     }
 }
 

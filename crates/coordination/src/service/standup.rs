@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{Overlap, PackageOverlap, Session, WorktreeState};
 use crate::board::Board;
 use crate::git::{Git, Work};
-use crate::model::{Agent, Attempt, BranchName, Claim, Event, Since};
+use crate::model::{Agent, Attempt, BranchName, Claim, ClaimProgress, Event, Since};
 
 /// The most rows of each list.
 const LISTED: usize = 50;
@@ -75,7 +75,8 @@ pub struct FinishedWork {
     /// Its record, with the first ten changed files.
     #[serde(flatten)]
     pub attempt: Attempt,
-    /// Whether its commit is in this checkout's HEAD; null if that cannot be known.
+    /// Whether its commit, or if it was not committed yet the next on its branch, is in this checkout's HEAD;
+    /// null if that cannot be known.
     pub merged: Option<bool>,
     /// Whether its work is closed in this checkout.
     pub closed: bool,
@@ -156,14 +157,11 @@ impl Session<'_> {
             let Event::AttemptRecorded { mut attempt, .. } = event else { continue };
             attempt.evidence.changed_files.iter_mut().for_each(|files| files.truncate(10));
             let claim = &attempt.claim;
-            let commit = claim.progress.git_commit.clone().zip(git.as_ref());
             let task = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok());
             let is_entity_closed =
                 claim.entity.is_none() || self.node_of(claim).is_some_and(|(_, node)| node.is_finished());
             finished.push(FinishedWork {
-                merged: commit.and_then(|(commit, git)| {
-                    *merged.entry(commit).or_insert_with_key(|commit| git.has_merged(commit))
-                }),
+                merged: git.as_ref().and_then(|git| is_merged(git, &attempt, &mut merged)),
                 closed: is_entity_closed && task.is_none_or(|task| !task.is_open()),
                 attempt: *attempt,
             });
@@ -202,4 +200,19 @@ impl Session<'_> {
         let total = if events.len() < LISTED { events.len() } else { self.store.count(search)? };
         Ok((events, total))
     }
+}
+
+/// `known` has the commits that git has been asked about.
+fn is_merged(git: &Git<'_>, attempt: &Attempt, known: &mut HashMap<String, Option<bool>>) -> Option<bool> {
+    let ClaimProgress { git_commit, git_branch, start_commit, .. } = &attempt.claim.progress;
+    let mut commit = git_commit.clone()?;
+    // Work that was not committed when its claim ended is in a later commit than the recorded one.
+    if attempt.evidence.dirty == Some(true) {
+        match git_branch.as_ref().and_then(|branch| git.commit_after(&commit, branch)) {
+            Some(Some(later)) => commit = later,
+            unknown if git_commit == start_commit => return unknown.map(|_| false),
+            _ => {}
+        }
+    }
+    *known.entry(commit).or_insert_with_key(|commit| git.has_merged(commit))
 }

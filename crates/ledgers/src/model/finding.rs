@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub enum Severity {
     /// It closes the gate.
     Blocking,
-    /// It is worth mending.
+    /// It is worth fixing.
     Warning,
 }
 

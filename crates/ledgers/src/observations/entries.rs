@@ -85,7 +85,7 @@ impl ReportedEntry {
 }
 
 fn unreadable(active: &Source, error: &Error) -> Finding {
-    let consequence = "no observation is read or written until it is mended";
+    let consequence = "no observation is read or written until it is fixed";
     Finding::of_error(Class::UnreadableObservations, active.path(), error, consequence)
 }
 

@@ -142,7 +142,7 @@ impl Replay<'_> {
         state.edit(|document| document.set_at(path, &merged));
     }
 
-    /// `json` with its links mended. Notes the links that cannot be, and the sentences that name a renamed record.
+    /// `json` with its links fixed. Notes the links that cannot be, and the sentences that name a renamed record.
     fn bring_over(&mut self, subject: &str, json: &Json) -> Json {
         json.each_text("", &mut |_, text| {
             if self.renames.is_left_behind(text) {

@@ -39,7 +39,7 @@ impl Page {
         let is_lossy = text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(file.input().bytes).is_err();
         let page = Self::of(file.path(), text.replace("\r\n", "\n").replace('\r', "\n"));
         if let Some((line, _)) = page.prose(0..page.len()).find(|(_, text)| text.starts_with("<<<<<<<")) {
-            let message = "it holds merge-conflict markers, so nothing is read from it; finish the merge";
+            let message = "it holds merge-conflict markers, so nothing is read from it; finish the merge, keeping what each side closed";
             findings.push(page.finding(Class::MergeConflict, line, message));
             return Ok(None);
         }

@@ -21,7 +21,7 @@ pub(super) fn touched<'a>(packages: &Packages, files: &'a BTreeSet<String>) -> T
                 beyond_tests.insert(at);
             }
         }
-        // A `package.json` in the root of a Cargo workspace must not answer for the files that all crates share.
+        // A `package.json` in the root of a Cargo workspace must not own the files that all crates share.
         let in_root =
             Vec::from_iter(packages.holding(file).iter().filter_map(|at| packages.get(*at)).filter(|it| it.is_root()));
         let ending = file.rsplit_once('.').map_or("", |(_, ending)| ending);

@@ -67,7 +67,7 @@ impl ReasonKind {
     fn about(self, subjects: Vec<String>) -> Reason {
         let words = match self {
             Self::RootFile => "a root manifest, lockfile or toolchain file has changed",
-            Self::UnownedFile => "no component or package answers for a changed file",
+            Self::UnownedFile => "a changed file belongs to no component or package",
             Self::BrokenManifest => "a manifest is broken",
             Self::NoTests => "an affected component has no `test_paths`",
             Self::Changed => "code has changed",

@@ -19,8 +19,8 @@ pub(super) fn select(topology: &Topology, focus: usize, depth: u32) -> Vec<Selec
         &[List::Flows, List::Visuals],
     );
     // A flow or a token touches so much that walking through one would bring in everything.
-    let is_thoroughfare = |step: &Step| matches!(topology.node(step.entity).kind, Kind::Flow | Kind::Token);
-    let expands = |step: &Step| step.distance < depth && (step.entity == focus || !is_thoroughfare(step));
+    let touches_too_much = |step: &Step| matches!(topology.node(step.entity).kind, Kind::Flow | Kind::Token);
+    let expands = |step: &Step| step.distance < depth && (step.entity == focus || !touches_too_much(step));
     let steps = graph.walk(topology.with_children(focus), &[Direction::Outgoing, Direction::Incoming], expands);
 
     let mut members: Vec<Selected> = Vec::new();
