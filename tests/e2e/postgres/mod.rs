@@ -92,6 +92,7 @@ fn a_project_moves_to_the_database_and_back_with_its_chain() {
     assert_eq!(project.pipe("import --json --store local", project.text("export")).exits(0).json()["imported"], 1);
     assert_eq!(project.text("export --store local"), project.text("export"));
     assert_eq!(project.json("verify")["coordination_events_checked"], 5);
+    assert!(project.text("verify --format text").contains("\ncoordination events  5\n"));
 }
 
 #[test]

@@ -65,6 +65,7 @@ impl Text for Audit {
             ("projection", self.projection_id.zip(self.projection_generation).map(|(id, n)| projection(id, n))),
             ("runs checked", Some(self.runs_checked.to_string())),
             ("events checked", Some(self.events_checked.to_string())),
+            ("coordination events", Some(self.coordination_events_checked.to_string())),
             ("problems", Some(self.problems.len().to_string())),
         ])
     }
