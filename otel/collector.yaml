@@ -1,5 +1,5 @@
 # An OpenTelemetry Collector to run beside project-state. It answers at once on loopback, and does
-# the waiting for a distant backend that a short command cannot.
+# the waiting for a distant backend that a short command cannot. It needs release 0.144 or later.
 #
 #   BACKEND_ENDPOINT=https://traces.example.com otelcol --config otel/collector.yaml
 receivers:
@@ -15,7 +15,7 @@ processors:
 exporters:
   debug:
     verbosity: normal
-  otlphttp:
+  otlp_http:
     endpoint: ${env:BACKEND_ENDPOINT}
 
 service:
@@ -23,4 +23,4 @@ service:
     traces:
       receivers: [otlp]
       processors: [batch]
-      exporters: [debug, otlphttp]
+      exporters: [debug, otlp_http]

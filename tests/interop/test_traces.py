@@ -11,7 +11,7 @@ import pytest
 import trustme
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from conftest import REPOSITORY
+from conftest import BINARY, REPOSITORY
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -21,6 +21,13 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Length", "0")
         self.end_headers()
+
+    def do_CONNECT(self):
+        """As a proxy, it notes where the client wants to go, and serves what follows itself."""
+        self.server.tunnels.append(self.path)
+        self.send_response(200)
+        self.end_headers()
+        self.close_connection = False
 
     def log_message(self, *_):
         pass
@@ -33,11 +40,15 @@ class Collector(HTTPServer):
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.posts = []
+        self.tunnels = []
 
     def trace(self, project, arguments, status=0, **environment):
         """The spans of one command, in the order in which they began."""
         self.posts.clear()
         project.run(arguments, status, OTEL_EXPORTER_OTLP_ENDPOINT=self.url, **environment)
+        return self.spans()
+
+    def spans(self):
         self.settle()
         self.resources = []
         for _, headers, body in self.posts:
@@ -118,7 +129,9 @@ def test_the_catalogue_lists_every_span_and_attribute(project, collector):
     ]
     spans = [span for command in commands for span in collector.trace(project, command)]
     spans += collector.trace(project, "query orphans --projection-id 0000000", status=1)
-    seen = {span.name for span in spans} | {key.split(".")[-1] for span in spans for key in attributes(span)}
+    seen = {span.name for span in spans} | {
+        key.removeprefix("project_state.") for span in spans for key in attributes(span)
+    }
     assert seen <= set(re.findall(r"`([^`\n]+)`", (REPOSITORY / "otel/spans.md").read_text()))
 
 
@@ -127,6 +140,7 @@ def test_a_failure_marks_its_spans(project, collector):
     failed = [span for span in collector.trace(project, "reconcile", status=1) if span.status.code == 2]
     assert [span.name for span in failed] == ["project-state reconcile", "project"]
     assert attributes(failed[0])["project_state.error_code"] == "LEDGER_INVALID"
+    assert "contract-map.yaml" in failed[0].status.message
 
 
 def test_traceparent_joins_the_callers_trace_and_its_sampling(project, collector):
@@ -163,6 +177,94 @@ def test_the_standard_variables_are_followed(project, collector):
     project.run("reconcile", OTEL_EXPORTER_OTLP_ENDPOINT=collector.url, OTEL_EXPORTER_OTLP_PROTOCOL="http/json")
     collector.settle()
     assert "resourceSpans" in json.loads(collector.posts[0][2])
+
+
+@pytest.mark.parametrize(
+    ("settings", "sends"),
+    [
+        ({"OTEL_EXPORTER_OTLP_TIMEOUT": "0"}, True),
+        ({"OTEL_EXPORTER_OTLP_TIMEOUT": "-1"}, True),
+        ({"OTEL_EXPORTER_OTLP_TIMEOUT": str(2**64 - 1)}, True),
+        ({"OTEL_TRACES_EXPORTER": "Console, OTLP"}, True),
+        ({"OTEL_TRACES_EXPORTER": "NONE"}, False),
+        ({"OTEL_EXPORTER_OTLP_PROTOCOL": "HTTP/Protobuf"}, True),
+        ({"OTEL_TRACES_SAMPLER": "ALWAYS_OFF"}, False),
+        ({"OTEL_TRACES_SAMPLER": "ParentBased_Always_Off"}, False),
+        ({"OTEL_TRACES_SAMPLER": "ParentBased_Always_Off", "TRACEPARENT": f"00-{'ab' * 16}-{'cd' * 8}-01"}, True),
+        ({"OTEL_TRACES_SAMPLER": "Always_On", "TRACEPARENT": f"00-{'ab' * 16}-{'cd' * 8}-00"}, True),
+        ({"OTEL_TRACES_SAMPLER": "TraceIdRatio", "OTEL_TRACES_SAMPLER_ARG": "0"}, False),
+        ({"OTEL_TRACES_SAMPLER": "parentbased_traceidratio", "OTEL_TRACES_SAMPLER_ARG": "-1"}, True),
+    ],
+)
+def test_values_are_read_as_specified(project, collector, settings, sends):
+    assert bool(collector.trace(project, "reconcile", **settings)) == sends
+    assert project.stderr == ""
+
+
+def test_resource_attributes_are_decoded_and_outrank_ours(project, collector):
+    def resource(**settings):
+        collector.trace(project, "reconcile", **settings)
+        return attributes(collector.resources[0].resource)
+
+    assert resource()["service.version"] == project.run("--version").split()[-1]
+    listed = "team = caf%C3%A9%2C%20quay+1,a%3Db=c,service.version=7,service.name=night%20run"
+    expected = {"team": "café, quay+1", "a=b": "c", "service.version": "7", "service.name": "night run"}
+    found = resource(OTEL_RESOURCE_ATTRIBUTES=listed)
+    assert {key: value for key, value in found.items() if not key.startswith("telemetry.sdk.")} == expected
+    assert resource(OTEL_RESOURCE_ATTRIBUTES=listed, OTEL_SERVICE_NAME="own")["service.name"] == "own"
+
+
+@pytest.mark.parametrize(
+    ("propagators", "joins"), [("none", False), ("NONE", False), ("b3", False), ("b3, TraceContext", True), ("x", True)]
+)
+def test_the_propagators_decide_whether_traceparent_is_read(project, collector, propagators, joins):
+    caller = "ab" * 16
+    spans = collector.trace(
+        project, "reconcile", TRACEPARENT=f"00-{caller}-{'cd' * 8}-01", OTEL_PROPAGATORS=propagators
+    )
+    assert (spans[0].trace_id.hex() == caller) == joins
+    assert (caller in project.run("log --json")) == joins
+
+
+def test_a_proxy_serves_only_its_own_scheme(project, collector):
+    def is_proxied(target, **settings):
+        proxy.tunnels.clear()
+        project.run("reconcile", OTEL_EXPORTER_OTLP_ENDPOINT=target, **settings)
+        proxy.settle()
+        return proxy.tunnels == [target.split("//")[1]]
+
+    with collecting() as proxy:
+        assert collector.trace(project, "reconcile", HTTPS_PROXY=proxy.url)
+        assert collector.trace(project, "reconcile", HTTP_PROXY=proxy.url, NO_PROXY="example.test, 127.0.0.1")
+        assert collector.trace(project, "reconcile", ALL_PROXY=proxy.url.replace("http", "socks5"))
+        for name in ["HTTP_PROXY", "http_proxy", "ALL_PROXY"]:
+            assert is_proxied(collector.url, **{name: proxy.url})
+        secure = collector.url.replace("http", "https")
+        assert is_proxied(secure, HTTPS_PROXY=proxy.url)
+        assert not is_proxied(secure, HTTP_PROXY=proxy.url)
+
+
+@pytest.mark.parametrize(("command", "status"), [("reconcile", 0), ("gate --to INTEGRATED", 1), ("promote", 1)])
+def test_the_root_span_describes_the_process(project, collector, command, status):
+    project.map({"id": "a", "dependencies": ["ghost"]})
+    process = project.start(command, OTEL_EXPORTER_OTLP_ENDPOINT=collector.url)
+    process.communicate()
+    root, *inner = collector.spans()
+    expected = {"process.executable.name": BINARY.name, "process.pid": process.pid, "process.exit.code": status}
+    assert process.returncode == status
+    assert attributes(root).items() >= expected.items()
+    assert (root.status.code, attributes(root).get("error.type")) == ((2, "1") if status else (0, None))
+    assert not any("process.pid" in attributes(span) for span in inner)
+
+
+def test_a_cycle_of_watch_has_no_exit_code(project, collector):
+    process = project.start("watch", OTEL_EXPORTER_OTLP_ENDPOINT=collector.url)
+    process.stdout.readline()
+    process.terminate()
+    process.communicate()
+    roots = [attributes(span) for span in collector.spans() if not span.parent_span_id]
+    assert roots
+    assert all(root["process.pid"] == process.pid and "process.exit.code" not in root for root in roots)
 
 
 def test_https_checks_the_collector_and_can_show_a_certificate_of_its_own(project, tmp_path):

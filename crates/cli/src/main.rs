@@ -22,7 +22,7 @@ use clap::error::ErrorKind;
 use project_state_actors::telemetry::Telemetry;
 use project_state_base::Error;
 
-use crate::args::{Cli, LogLevel, grouped_help};
+use crate::args::{Cli, Command, LogLevel, grouped_help};
 use crate::console::{Console, Exit};
 
 /// A rebuild makes millions of small allocations.
@@ -45,8 +45,11 @@ fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let console = Console::new(cli.log_level <= LogLevel::Warning);
-    let (_telemetry, notice) = Telemetry::install(cli.log_level <= LogLevel::Info);
+    let (telemetry, notice) = Telemetry::install(cli.log_level <= LogLevel::Info);
     console.warn(notice);
+    if !matches!(cli.command, Command::Mcp | Command::Watch) {
+        telemetry.expect_exit();
+    }
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal);
     let outcome = runtime.and_then(|runtime| {
@@ -56,5 +59,7 @@ fn main() -> ExitCode {
         outcome
     });
     console.progress.end();
-    outcome.unwrap_or_else(|error| console.fail(&error)).into()
+    let exit = outcome.unwrap_or_else(|error| console.fail(&error));
+    telemetry.exit(exit as u8);
+    exit.into()
 }

@@ -5,16 +5,16 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use opentelemetry_http::{Bytes, HttpClient, HttpError, Request, Response};
-use ureq::Agent;
+use ureq::http::Uri;
 use ureq::tls::{Certificate, ClientCert, PemItem, PrivateKey, TlsConfig};
+use ureq::{Agent, Proxy, ProxyProtocol};
 
-use super::otlp_setting;
-
-const DEFAULT_TIMEOUT_MS: u64 = 10_000;
+use super::settings;
 
 #[derive(Debug)]
 pub(super) struct Client {
-    timeout: Duration,
+    timeout: Option<Duration>,
+    proxy: Option<Proxy>,
     tls: Option<Tls>,
     /// Made on first use, so that reading the system's certificates never delays the command.
     agent: OnceLock<Agent>,
@@ -29,22 +29,36 @@ struct Tls {
 impl Client {
     pub(super) fn for_endpoint(endpoint: &str) -> Result<Self, String> {
         // The exporter would fall back to localhost on an address that it cannot parse.
-        let address = endpoint.parse::<ureq::http::Uri>().ok();
+        let address = endpoint.parse::<Uri>().ok();
         let tls = match address.as_ref().and_then(|address| address.scheme_str()) {
             Some("http") => None,
             Some("https") => Some(Tls::from_settings()?),
             _ => return Err("the endpoint is not an http:// or https:// address".into()),
         };
-        let timeout = otlp_setting("TIMEOUT").and_then(|ms| ms.parse().ok()).unwrap_or(DEFAULT_TIMEOUT_MS);
-        Ok(Self { timeout: Duration::from_millis(timeout), tls, agent: OnceLock::new() })
+        Ok(Self { timeout: settings::timeout(), proxy: address.as_ref().and_then(proxy), tls, agent: OnceLock::new() })
     }
 
     fn agent(&self) -> &Agent {
         self.agent.get_or_init(|| {
-            let config = Agent::config_builder().timeout_global(Some(self.timeout)).max_redirects(0);
+            let config =
+                Agent::config_builder().timeout_global(self.timeout).proxy(self.proxy.clone()).max_redirects(0);
             config.tls_config(self.tls.as_ref().map(Tls::config).unwrap_or_default()).build().into()
         })
     }
+}
+
+/// The proxy for the endpoint's own scheme. ureq would take any proxy variable for any scheme.
+fn proxy(endpoint: &Uri) -> Option<Proxy> {
+    let variable = |name: &str| settings::variable(&name.to_uppercase()).or_else(|| settings::variable(name));
+    let exceptions = variable("no_proxy").unwrap_or_default();
+    let exceptions =
+        exceptions.split(',').map(str::trim).fold(Proxy::builder(ProxyProtocol::Http), |it, host| it.no_proxy(host));
+    if exceptions.build().is_ok_and(|exceptions| exceptions.is_no_proxy(endpoint)) {
+        return None;
+    }
+    let address = variable(&format!("{}_proxy", endpoint.scheme_str()?)).or_else(|| variable("all_proxy"))?;
+    // Built without SOCKS, ureq panics when it is handed such a proxy.
+    Proxy::new(&address).ok().filter(|proxy| matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https))
 }
 
 #[async_trait::async_trait]
@@ -80,7 +94,7 @@ impl Tls {
 }
 
 fn pem_file(setting: &str) -> Result<Option<Vec<u8>>, String> {
-    otlp_setting(setting)
+    settings::otlp(setting)
         .map(|path| std::fs::read(&path).map_err(|cause| format!("cannot read {path}: {cause}")))
         .transpose()
 }

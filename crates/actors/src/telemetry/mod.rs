@@ -1,18 +1,16 @@
 //! Logs on standard error, and OpenTelemetry traces. With neither asked for, nothing is installed.
 
 mod http;
+mod process;
+mod settings;
 
 use std::collections::HashMap;
-use std::env;
 use std::time::Duration;
 
-use opentelemetry::KeyValue;
 use opentelemetry::propagation::TextMapPropagator;
 use opentelemetry::trace::{TraceContextExt, TracerProvider};
-use opentelemetry_otlp::{Protocol, RetryPolicy, SpanExporter, WithExportConfig, WithHttpConfig};
-use opentelemetry_sdk::Resource;
+use opentelemetry_otlp::{RetryPolicy, SpanExporter, WithExportConfig, WithHttpConfig};
 use opentelemetry_sdk::propagation::TraceContextPropagator;
-use opentelemetry_sdk::resource::{EnvResourceDetector, ResourceDetector};
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use project_state_base::{Code, Notice, TraceId};
 use tracing::Span;
@@ -62,10 +60,22 @@ impl Telemetry {
         }
         (Self { provider }, notice)
     }
+
+    /// Keeps the latest command's span open for [`Self::exit`]. A server must not ask for this: each of
+    /// its traces would wait for the next.
+    pub fn expect_exit(&self) {
+        process::expect_exit();
+    }
+
+    /// Records the process's exit code on that span, and sends what is left.
+    pub fn exit(self, code: u8) {
+        process::end_last_root(Some(code));
+    }
 }
 
 impl Drop for Telemetry {
     fn drop(&mut self) {
+        process::end_last_root(None);
         if let Some(provider) = &self.provider {
             // A collector's trouble is never the command's.
             let _ = provider.shutdown_with_timeout(FLUSH_WAIT);
@@ -73,48 +83,31 @@ impl Drop for Telemetry {
     }
 }
 
-/// Makes `root` a child of `TRACEPARENT` if that is set, and gives the id of its trace.
+/// Makes `root` a child of `TRACEPARENT` if that is set, describes the process on it, and gives the id of its trace.
 pub(crate) fn join_trace(root: &Span) -> TraceId {
-    let headers = ["traceparent", "tracestate"].map(|name| Some((name.to_owned(), variable(&name.to_uppercase())?)));
-    let parent = TraceContextPropagator::new().extract(&headers.into_iter().flatten().collect::<HashMap<_, _>>());
+    let header = |name: &str| Some((name.to_owned(), settings::variable(&name.to_uppercase())?));
+    let headers: HashMap<_, _> = match settings::reads_traceparent() {
+        true => ["traceparent", "tracestate"].into_iter().filter_map(header).collect(),
+        false => HashMap::new(),
+    };
+    let parent = TraceContextPropagator::new().extract(&headers);
     // Fails only when nothing is being traced.
     let _ = root.set_parent(parent.clone());
+    process::describe(root);
     let ids = [root.context(), parent].map(|context| context.span().span_context().trace_id());
     let known = ids.into_iter().find(|id| *id != opentelemetry::TraceId::INVALID);
     known.map_or_else(TraceId::generate, |id| TraceId(id.to_bytes()))
 }
 
 fn provider() -> Result<Option<SdkTracerProvider>, String> {
-    let is_disabled = variable("OTEL_SDK_DISABLED").is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
-        || variable("OTEL_TRACES_EXPORTER").is_some_and(|names| !names.split(',').any(|name| name.trim() == "otlp"));
-    let Some(endpoint) = otlp_setting("ENDPOINT").filter(|_| !is_disabled) else { return Ok(None) };
-    let protocol = match otlp_setting("PROTOCOL").as_deref() {
-        None | Some("http/protobuf") => Protocol::HttpBinary,
-        Some("http/json") => Protocol::HttpJson,
-        Some(other) => return Err(format!("the protocol `{other}` is not supported; use http/protobuf")),
-    };
+    let Some(endpoint) = settings::endpoint() else { return Ok(None) };
     let exporter = SpanExporter::builder()
         .with_http()
-        .with_protocol(protocol)
+        .with_protocol(settings::protocol()?)
         .with_http_client(http::Client::for_endpoint(&endpoint)?)
         .with_retry_policy(RetryPolicy::disabled())
         .build()
         .map_err(|cause| cause.to_string())?;
-    Ok(Some(SdkTracerProvider::builder().with_resource(resource()).with_batch_exporter(exporter).build()))
-}
-
-fn resource() -> Resource {
-    let resource = Resource::builder().with_attribute(KeyValue::new("service.version", env!("CARGO_PKG_VERSION")));
-    let is_named = variable("OTEL_SERVICE_NAME").is_some()
-        || EnvResourceDetector::new().detect().get(&"service.name".into()).is_some();
-    if is_named { resource } else { resource.with_service_name(SERVICE) }.build()
-}
-
-/// The exporter's setting for traces, or else its general one.
-fn otlp_setting(name: &str) -> Option<String> {
-    variable(&format!("OTEL_EXPORTER_OTLP_TRACES_{name}")).or_else(|| variable(&format!("OTEL_EXPORTER_OTLP_{name}")))
-}
-
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    let provider = SdkTracerProvider::builder().with_resource(settings::resource()).with_sampler(settings::sampler());
+    Ok(Some(provider.with_batch_exporter(exporter).build()))
 }
