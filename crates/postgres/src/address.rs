@@ -3,23 +3,21 @@
 use std::fmt;
 use std::time::Duration;
 
-use percent_encoding::percent_decode_str;
-use project_state_base::{Code, Error, Result};
+use project_state_base::Result;
 use tokio_postgres::Config;
-use tokio_postgres::config::{Host, LoadBalanceHosts, SslMode};
+use tokio_postgres::config::{Host, LoadBalanceHosts};
 
+use crate::options::Options;
+use crate::servers::{self, DEFAULT_PATIENCE};
+use crate::target::{self, Passes, Target};
 use crate::tls::Tls;
-
-const SCHEMES: [&str; 2] = ["postgres://", "postgresql://"];
-const DEFAULT_PORT: u16 = 5432;
-const DEFAULT_PATIENCE: Duration = Duration::from_secs(5);
-const LONGEST_PATIENCE: Duration = Duration::from_secs(3600);
 
 /// Where a database is and how to get in. It prints without its password and its options.
 #[derive(Clone)]
 pub struct Address {
     /// One for each host, as they are written; at least one.
     servers: Vec<Config>,
+    passes: Passes,
     pub(crate) tls: Tls,
 }
 
@@ -37,41 +35,21 @@ impl Address {
 
     /// Reads a URL as libpq does. `variable` gives the `PG…` variables that stand in for what it leaves out.
     ///
-    /// No error quotes any of `url`: where it does not parse, nobody knows which part is the password.
+    /// An option that cannot be honoured is refused by name. No error quotes a value: where `url` does not
+    /// parse, nobody knows which part is the password.
     pub fn parse(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
-        let url = url.trim();
-        let url = SCHEMES.iter().find_map(|scheme| url.strip_prefix(scheme));
-        let url = url.ok_or_else(|| invalid("does not start with postgres://"))?;
-        let (server, options) = url.split_once('?').unwrap_or((url, ""));
-        if options.contains('@') || server.matches('@').count() > 1 {
-            return Err(invalid("has an `@` or a `?` that is not percent-encoded, as %40 or %3F"));
-        }
-        let (ours, drivers): (Vec<_>, Vec<_>) = options
-            .split('&')
-            .filter(|option| !option.is_empty())
-            .partition(|option| option.split_once('=').is_some_and(|(key, _)| Tls::OPTIONS.contains(&key)));
-        let tls = Tls::from_options(|key| {
-            let written = ours.iter().rev().find_map(|option| option.strip_prefix(key)?.strip_prefix('='));
-            let written = written.map(|value| percent_decode_str(value).decode_utf8_lossy().into_owned());
-            written.or_else(|| variable(&format!("PG{}", key.to_uppercase())))
-        })
-        .map_err(invalid)?;
-
-        // The driver would wait for ever on a host that accepts and then is silent, so each is tried alone.
-        let (credentials, place) = server.split_at(server.find('@').map_or(0, |at| at + 1));
-        let (hosts, database) = place.split_at(place.find('/').unwrap_or(place.len()));
-        let url = |host| format!("postgres://{credentials}{host}{database}?{}", drivers.join("&"));
-        let servers = hosts.split(',').map(|host| configure(&url(host), &tls, &variable)).collect::<Result<_>>()?;
-        Ok(Self { servers, tls })
+        let options = Options::read(url, variable)?;
+        let tls = Tls::from_options(&options)?;
+        Ok(Self { servers: servers::configure(&options, &tls)?, passes: target::passes(&options)?, tls })
     }
 
-    /// The servers, in the order in which to try them.
-    pub(crate) fn attempts(&self) -> Vec<&Config> {
+    /// The servers in the order in which to try them, each with what it must be.
+    pub(crate) fn attempts(&self) -> Vec<(&Config, Option<Target>)> {
         let mut servers = Vec::from_iter(&self.servers);
         if servers.iter().any(|server| server.get_load_balance_hosts() == LoadBalanceHosts::Random) {
             fastrand::shuffle(&mut servers);
         }
-        servers
+        self.passes.iter().flat_map(|target| servers.iter().map(|server| (*server, *target))).collect()
     }
 
     /// How long the server may stay silent.
@@ -80,42 +58,10 @@ impl Address {
     }
 }
 
-fn configure(url: &str, tls: &Tls, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
-    let mut config: Config = url.parse().map_err(|_| invalid("has a port or an option that is not valid"))?;
-    let names =
-        config.get_hosts().iter().filter_map(|host| if let Host::Tcp(name) = host { Some(&**name) } else { None });
-    // These are printed, so a password that a wrong separator has put into one of them must stop here.
-    if names.chain(config.get_dbname()).any(|name| name.contains('='))
-        || config.get_user().is_some_and(|user| user.contains([':', '=']))
-    {
-        return Err(invalid("has a `=` or a `:` in a name; options start with `?`"));
-    }
-    match config.get_hosts() {
-        [] => return Err(invalid("names no host")),
-        // As with libpq, a socket on this machine is never encrypted.
-        [Host::Unix(_)] => config.ssl_mode(SslMode::Disable),
-        _ => config.ssl_mode(tls.negotiation()),
-    };
-    if let (None, Some(password)) = (config.get_password(), variable("PGPASSWORD")) {
-        config.password(password);
-    }
-    if config.get_application_name().is_none() {
-        config.application_name("project-state");
-    }
-    config.connect_timeout(config.get_connect_timeout().map_or(DEFAULT_PATIENCE, |it| LONGEST_PATIENCE.min(*it)));
-    Ok(config)
-}
-
-fn invalid(cause: &str) -> Error {
-    let next_step =
-        "write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=verify-full, or a folder as ./NAME";
-    Error::new(Code::SettingInvalid, format!("the store's address {cause}"), next_step)
-}
-
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let server = |config: &Config| {
-            let port = config.get_ports().first().unwrap_or(&DEFAULT_PORT);
+            let port = config.get_ports().first()?;
             config.get_hosts().first().map(|host| match host {
                 Host::Tcp(name) if name.contains(':') => format!("[{name}]:{port}"),
                 Host::Tcp(name) => format!("{name}:{port}"),
@@ -135,7 +81,10 @@ impl fmt::Debug for Address {
 
 #[cfg(test)]
 mod tests {
+    use tokio_postgres::config::SslMode;
+
     use super::*;
+    use crate::keywords::{KEYWORDS, Support};
 
     fn parse(url: &str) -> Result<Address> {
         Address::parse(url, |_| None)
@@ -162,7 +111,13 @@ mod tests {
             "postgres://me:secret/team",
             "postgres://db/team?password=x@secret",
             "postgres://db/team?password=x&secret=1",
+            "postgres://db/team?password=x&secret",
+            "postgres://db/team?password=x&%73ecret=1",
+            "postgres://db/team?sslpassword=x&secret=1",
+            "postgres://db/team?password:secret=1",
             "postgres://db/team?sslmode=secret",
+            "postgres://db/team?gssencmode=secret",
+            "postgres://[secret/team",
             "postgres://me:secret@/team",
             "postgres:/me:secret@db/team",
             "'postgres://me:secret@db/team'",
@@ -186,7 +141,7 @@ mod tests {
     fn hosts_are_tried_as_written_unless_the_load_is_to_be_balanced() {
         fastrand::seed(1);
         let orders = |url| {
-            let ports = |address: Address| Vec::from_iter(address.attempts().iter().map(|it| it.get_ports()[0]));
+            let ports = |address: Address| Vec::from_iter(address.attempts().iter().map(|(it, _)| it.get_ports()[0]));
             Vec::from_iter(std::collections::BTreeSet::from_iter((0..40).map(|_| ports(parse(url).unwrap()))))
         };
         assert_eq!(orders("postgres://a:1,b:2/team"), [[1, 2]]);
@@ -204,5 +159,59 @@ mod tests {
         let (bare, whole) = (read("postgres://me@db"), read("postgres://me:own@db?sslmode=disable"));
         assert_eq!((bare.get_password(), bare.get_ssl_mode()), (Some(&b"aside"[..]), SslMode::Require));
         assert_eq!((whole.get_password(), whole.get_ssl_mode()), (Some(&b"own"[..]), SslMode::Disable));
+    }
+
+    #[test]
+    fn hosts_and_ports_pair_up_as_in_libpq() {
+        let variable = |name: &str| match name {
+            "PGHOST" => Some("aside".into()),
+            "PGPORT" => Some("7".into()),
+            _ => None,
+        };
+        for (url, servers) in [
+            ("postgres://", "aside:7"),
+            ("postgres://:1", "aside:1"),
+            ("postgres://a", "a:7"),
+            ("postgres://a,b:2", "a:5432,b:2"),
+            ("postgres://a:1?host=b,c", "b:1,c:1"),
+            ("postgres://a:1?port=", "a:5432"),
+            ("postgres://?host=&hostaddr=::1", "[::1]:7"),
+        ] {
+            assert_eq!(Address::parse(url, variable).unwrap().to_string(), format!("postgres://{servers}/"));
+        }
+        for url in ["postgres://a,b?port=1,2,3", "postgres://a,b?hostaddr=::1", "postgres://a,", "postgres://a:65536"] {
+            assert!(parse(url).is_err(), "{url}");
+        }
+    }
+
+    #[test]
+    fn only_a_real_socket_is_let_off_tls() {
+        let mode = |url| parse(url).unwrap().servers[0].get_ssl_mode();
+        assert_eq!(mode("postgres://%2Frun?sslmode=require"), SslMode::Disable);
+        assert_eq!(mode("postgres://%2Frun?sslmode=require&hostaddr=192.0.2.1"), SslMode::Require);
+    }
+
+    #[test]
+    fn socket_options_reach_the_driver() {
+        for count in ["keepalives_count", "keepalives_retries"] {
+            let url = format!("postgres://db?{count}=3&keepalives_idle=4&keepalives_interval=5&tcp_user_timeout=6");
+            let config = parse(&url).unwrap().servers.remove(0);
+            assert_eq!((config.get_keepalives(), config.get_keepalives_retries()), (true, Some(3)));
+            assert_eq!(config.get_keepalives_idle(), Duration::from_secs(4));
+            assert_eq!(config.get_keepalives_interval(), Some(Duration::from_secs(5)));
+            assert_eq!(config.get_tcp_user_timeout(), Some(&Duration::from_millis(6)));
+        }
+    }
+
+    #[test]
+    fn what_is_not_supported_is_refused_by_name_wherever_it_is_set() {
+        for keyword in KEYWORDS.iter().filter(|keyword| !matches!(keyword.support, Support::Full)) {
+            let refusal = parse(&format!("postgres://db?{}=secret", keyword.name)).unwrap_err().in_full();
+            assert!(refusal.contains(keyword.name) && !refusal.contains("secret"), "{refusal}");
+            if let Some(variable) = keyword.variable {
+                let set = |name: &str| (name == variable).then(|| "secret".into());
+                assert!(Address::parse("postgres://db", set).unwrap_err().message.contains(variable));
+            }
+        }
     }
 }

@@ -12,9 +12,11 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_postgres::error::{Severity, SqlState};
 use tokio_postgres::types::{ToSql, Type};
-use tokio_postgres::{Client, Row};
+use tokio_postgres::{Client, Config, Row};
+use tokio_postgres_rustls::MakeRustlsConnect;
 
 use crate::Address;
+use crate::target::Target;
 
 /// A large statement gets more time, as if the line were this slow.
 const SLOWEST_BYTES_A_MILLISECOND: u64 = 100;
@@ -48,11 +50,12 @@ impl Failure {
                 Error::new(Code::StoreUnreachable, format!("cannot reach {address}: {cause}"), next_step)
             }
             Self::Refused(_, cause) => {
-                let next_step = match self.is(&SqlState::INSUFFICIENT_PRIVILEGE) {
-                    true => {
-                        "grant the role that privilege, or run one command as the owner of the schema project_state"
-                    }
-                    false => "check the user, the password, the database's name and the TLS options of the address",
+                let next_step = if self.is(&SqlState::INSUFFICIENT_PRIVILEGE) {
+                    "grant the role that privilege, or run one command as the owner of the schema project_state"
+                } else if cause.ends_with("password missing") {
+                    "set PGPASSWORD, or put the password in the address; ~/.pgpass and PGPASSFILE are not read"
+                } else {
+                    "check the user, the password, the database's name and the TLS options of the address"
                 };
                 Error::new(Code::StoreUnavailable, format!("cannot use {address}: {cause}"), next_step)
             }
@@ -123,21 +126,39 @@ impl Drop for Driver {
 impl Connection {
     pub(crate) fn open(address: &Address) -> Result<Self> {
         let tls = address.tls.connector()?;
-        let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
-        let mut driver = Driver { runtime: Some(runtime), task: None };
         let (patience, mut failure) = (address.patience(), None);
-        for server in address.attempts() {
-            let connecting = async { server.connect(tls.clone()).await.map(|(client, it)| (client, tokio::spawn(it))) };
-            match driver.run(patience, connecting) {
-                Ok((client, task)) => {
-                    driver.task = Some(task);
-                    return Ok(Self { client, driver, patience });
-                }
+        for (server, target) in address.attempts() {
+            let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
+            match Self::connect(runtime, server, &tls, patience).and_then(|it| it.matching(target)) {
+                Ok(connection) => return Ok(connection),
                 // A refusal says more than a host that is away.
                 Err(latest) => failure = failure.filter(|it| matches!(it, Failure::Refused(..))).or(Some(latest)),
             }
         }
         Err(failure.unwrap_or_else(|| Failure::silence(patience)).at(address))
+    }
+
+    fn connect(
+        runtime: Runtime,
+        server: &Config,
+        tls: &MakeRustlsConnect,
+        patience: Duration,
+    ) -> Result<Self, Failure> {
+        let mut driver = Driver { runtime: Some(runtime), task: None };
+        let connecting = async { server.connect(tls.clone()).await.map(|(client, it)| (client, tokio::spawn(it))) };
+        let (client, task) = driver.run(patience, connecting)?;
+        driver.task = Some(task);
+        Ok(Self { client, driver, patience })
+    }
+
+    /// A server of the wrong kind counts as away, since a failover can change that.
+    fn matching(self, target: Option<Target>) -> Result<Self, Failure> {
+        let Some(target) = target else { return Ok(self) };
+        let answer = self.query(target.question, &[], 0)?.first().map(|row| row.try_get(0)).transpose()?;
+        match answer == Some(target.answer) {
+            true => Ok(self),
+            false => Err(Failure::Lost(format!("{}, which `target_session_attrs` rules out", target.otherwise))),
+        }
     }
 
     /// Runs one statement, unnamed so that it passes through a pool. `bytes` is about how much it sends.

@@ -7,9 +7,14 @@
 
 mod address;
 mod connection;
+mod keywords;
+mod options;
 mod schema;
+mod servers;
 mod tables;
+mod target;
 mod tls;
+mod url;
 
 pub use address::Address;
 pub use tables::Database;
