@@ -59,6 +59,21 @@ fn a_dependency_from_a_registry_is_no_member_whatever_it_is_called() {
 }
 
 #[test]
+fn dynamic_python_dependencies_are_read_from_a_hook_or_else_assumed() {
+    let project = Project::empty();
+    project.write(
+        "pyproject.toml",
+        "[tool.uv]\nworkspace.members = ['*']\nsources = {a.workspace = true, b.workspace = true}",
+    );
+    let dynamic = "dynamic = ['dependencies']";
+    let hooked = format!("{dynamic}\n[tool.hatch.metadata.hooks.versions]\ndependencies = ['a=={{{{ version }}}}']");
+    for (name, rest) in [("a", ""), ("b", ""), ("hidden", dynamic), ("hooked", &hooked)] {
+        project.write(format!("{name}/pyproject.toml"), format!("[project]\nname = '{name}'\n{rest}"));
+    }
+    assert_eq!(graph(&project), "a(;) b(;) hidden(a b;) hooked(a;)");
+}
+
+#[test]
 fn a_lone_package_counts_however_its_manifest_was_saved() {
     for (path, text, uri, command) in [
         ("Cargo.toml", "[package]\nname = \"ferry\"\n", "cargo/ferry", "cargo test -p ferry"),

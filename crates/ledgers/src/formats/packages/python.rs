@@ -33,6 +33,8 @@ struct Project {
     description: Option<String>,
     dependencies: Vec<String>,
     optional_dependencies: BTreeMap<String, Vec<String>>,
+    /// The keys that the build backend works out.
+    dynamic: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -46,6 +48,7 @@ struct BuildSystem {
 struct Tools {
     uv: Option<Uv>,
     poetry: Poetry,
+    hatch: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -101,7 +104,12 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         member.package.version.clone_from(&manifest.project.version);
         member.package.description.clone_from(&manifest.project.description);
         let own_sources = manifest.sources();
-        for (pointer, requirement, is_dev) in manifest.requirements() {
+        let mut requirements = manifest.requirements();
+        if manifest.hides_requirements() {
+            let possible = own_sources.keys().chain(shared_sources.keys());
+            requirements.extend(possible.map(|name| ("/project/dynamic".into(), name.as_str(), false)));
+        }
+        for (pointer, requirement, is_dev) in requirements {
             let name = normalised(requirement);
             let own = own_sources.get(&name).map(|source| (folder_of(path), source));
             let Some((base, source)) = own.or_else(|| Some(("", shared_sources.get(&name)?))) else { continue };
@@ -135,8 +143,24 @@ impl Manifest {
         self.project.name.as_deref().or(self.tool.poetry.name.as_deref()).map(normalised)
     }
 
-    fn sources(&self) -> HashMap<String, &Value> {
+    fn sources(&self) -> BTreeMap<String, &Value> {
         self.tool.uv.iter().flat_map(|uv| &uv.sources).map(|(name, source)| (normalised(name), source)).collect()
+    }
+
+    /// Whether its dependencies come from a file or a program that is not read. Any that has a source may then be one.
+    fn hides_requirements(&self) -> bool {
+        self.project.dynamic.iter().any(|key| key.ends_with("dependencies"))
+            && self.hooked_requirements().next().is_none()
+    }
+
+    /// The dynamic dependencies that are written for one of Hatch's metadata hooks.
+    fn hooked_requirements(&self) -> impl Iterator<Item = &str> {
+        let hooks = self.tool.hatch["metadata"]["hooks"].as_object().into_iter().flat_map(|hooks| hooks.values());
+        let lists = hooks.flat_map(|hook| {
+            let extras = hook["optional-dependencies"].as_object().into_iter().flat_map(|extras| extras.values());
+            extras.chain([&hook["dependencies"]])
+        });
+        lists.filter_map(Value::as_array).flatten().filter_map(Value::as_str)
     }
 
     /// Each with the pointer to its list, and whether it is only for development.
@@ -153,6 +177,7 @@ impl Manifest {
         let listed = lists.flat_map(|(pointer, list, is_dev): (String, _, _)| {
             list.iter().map(move |requirement| (pointer.clone(), requirement.as_str(), is_dev))
         });
-        listed.chain(groups).collect()
+        let hooked = self.hooked_requirements().map(|it| ("/tool/hatch/metadata/hooks".into(), it, false));
+        listed.chain(groups).chain(hooked).collect()
     }
 }
