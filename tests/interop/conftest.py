@@ -36,7 +36,8 @@ class Project:
         self.write("progress/contract-map.yaml", yaml.safe_dump({"components": list(components)}))
 
     def start(self, arguments, **environment):
-        command = [BINARY, *arguments.split(), "--project-root", self.root]
+        words = arguments.split() if isinstance(arguments, str) else arguments
+        command = [BINARY, *words, "--project-root", self.root]
         pipe = subprocess.PIPE
         return subprocess.Popen(command, env=environment, stdout=pipe, stderr=pipe, encoding="utf-8")
 

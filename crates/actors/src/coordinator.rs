@@ -8,7 +8,9 @@ use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
 use project_state_base::{Checkup, Code, Error, Result};
 use project_state_coordination::model::Agent;
-use project_state_coordination::{CoordinationService, ItemState, OtherLayers, Request, Response, changed_files};
+use project_state_coordination::{
+    CoordinationService, ItemState, OtherLayers, Report, Request, Response, changed_files,
+};
 use project_state_journey::{RecordView, Summary};
 use project_state_ledgers::model::Entity;
 use project_state_projector::View;
@@ -86,6 +88,17 @@ impl Message<Traced<ExamineStore>> for Coordinator {
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
         self.with_service(&call, |service| Ok(service.examine())).await
+    }
+}
+
+/// Asks for what the report shows.
+pub(crate) struct GetReport;
+
+impl Message<Traced<GetReport>> for Coordinator {
+    type Reply = Result<Report>;
+
+    async fn handle(&mut self, Traced(call, _): Traced<GetReport>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with_service(&call, |service| service.report()).await
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use kameo::actor::{ActorRef, Spawn};
 use project_state_base::{Code, Error, Notice, Result};
-use project_state_coordination::{Request, Response};
+use project_state_coordination::{Report, Request, Response};
 use project_state_journey::{self as journey, Summary};
 use project_state_projector::diff::Diff;
 use project_state_projector::gate::GateVerdict;
@@ -16,7 +16,7 @@ use project_state_setup::{Init, Installation};
 
 use crate::bus::{self, Bus, Progress};
 use crate::call::{Call, Reply, Stage};
-use crate::coordinator::{Coordinator, ExamineStore};
+use crate::coordinator::{Coordinator, ExamineStore, GetReport};
 use crate::journey::{GetSummary, JourneyActor};
 use crate::messages::{Ask, GateRequest, Reconcile, Reconciled, Verify};
 use crate::observer::{Observer, files};
@@ -176,6 +176,11 @@ impl Pipeline {
             self.projector.ask(Draw { view, around }).await.map(Some).map_err(undelivered)
         };
         self.run("graph", draw).await
+    }
+
+    /// What the report shows of the ledgers and of the coordination store.
+    pub async fn report(&self) -> Reply<Report> {
+        self.run("report", async |root| self.coordinator.ask(root.with(GetReport)).await.map_err(undelivered)).await
     }
 
     /// Whether the file at `path`, in full or from the root, is one of the project's ledgers.

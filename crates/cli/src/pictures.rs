@@ -5,7 +5,6 @@ use std::path::Path;
 use project_state_actors::Pipeline;
 use project_state_base::text::printable;
 use project_state_base::{Code, Error, Result};
-use project_state_coordination::{self as coordination, BriefOptions};
 use project_state_journey as journey;
 use project_state_storage::disk::write_output;
 
@@ -27,16 +26,14 @@ pub(crate) async fn graph(pipeline: &Pipeline, console: Console, args: &GraphArg
 }
 
 pub(crate) async fn report(pipeline: &Pipeline, console: Console, out: &Path) -> Result<Exit> {
-    let picture = console.receive(pipeline.picture(None).await)?;
-    let brief = console.receive(pipeline.coordinate(coordination::Request::State(BriefOptions::default())).await)?;
-    let coordination::Response::Brief(brief) = brief else { return Err(Error::internal("the brief is missing")) };
-    // The brief has a warning if there is a journey that cannot be read.
-    let burndown = match brief.journey {
-        Some(_) => Some(console.receive(pipeline.journey(journey::Request::Burndown).await)?),
-        None => None,
+    let report = console.receive(pipeline.report().await)?;
+    // The report has a warning if there is a journey that cannot be read.
+    let burndown = match report.has_journey {
+        true => Some(console.receive(pipeline.journey(journey::Request::Burndown).await)?),
+        false => None,
     };
     let burndown = if let Some(journey::Response::Burndown(burndown)) = &burndown { Some(burndown) } else { None };
-    let page = report::page(picture.as_ref(), &brief, burndown)?;
+    let page = report::page(&report, burndown)?;
     if out == Path::new("-") {
         console.print(page)?;
     } else {

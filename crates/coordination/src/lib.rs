@@ -20,8 +20,8 @@ pub use service::{
     ActiveWork, AttemptView, BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimAction, ClaimChange,
     ClaimList, ClaimRequest, ClaimView, Claimed, CoordinationService, DecisionChange, DoneButOpen, EndedClaim,
     FinishedWork, Forked, Freshness, Hit, HitSource, Imported, ItemState, OtherLayers, OtherStore, Overlap, Overview,
-    PackageOverlap, ProjectionBrief, RecallRequest, Recalled, Request, Response, StandingDecision, Standup, TakeWork,
-    Target, TaskList, TaskView, Terms, WorktreeState,
+    PackageOverlap, ProjectionBrief, RecallRequest, Recalled, Report, Request, Response, StandingDecision, Standup,
+    TakeWork, Target, TaskList, TaskView, Terms, WorktreeState,
 };
 
 #[doc(hidden)]

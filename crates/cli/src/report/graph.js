@@ -1,13 +1,12 @@
-// The graph: placing the figures by level, drawing them, and moving about in it.
+// The graph: a few titled boxes, chosen by the filters or around one item. It scrolls like any part of a page.
 
-const BOX = { width: 190, height: 40, across: 64, down: 12, wrap: 14 };
-const READABLE = 0.35;
+const MOST_BOXES = 60;
+/** Below the smallest zoom a title could not be read. The graph opens no smaller than `opening`. */
+const ZOOM = { smallest: 0.55, opening: 0.8, largest: 2, step: 1.25 };
 
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {...(Node | string)} children
- */
+const drawing = { width: 0, height: 0, scale: 1 };
+
+/** @param {string} tag @param {Record<string, string | number>} attributes @param {...Node} children */
 function svg(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
@@ -15,229 +14,216 @@ function svg(tag, attributes, ...children) {
   return element;
 }
 
-/** A column for each level, or several side by side for a level that would be too tall. */
-function arrange() {
-  const sorted = [...figures.keys()].sort(
-    (a, b) => figures[a].level - figures[b].level || data.order[a] - data.order[b],
-  );
-  const levels = Map.groupBy(sorted, (at) => figures[at].level);
-  const rows = Math.max(12, Math.ceil(Math.sqrt(figures.length) * 2.4));
-  const height = Math.min(rows, Math.max(0, ...[...levels.values()].map((level) => level.length)));
-  const places = figures.map(() => ({ x: 0, y: 0, column: 0, row: 0 }));
-  /** @type {number[][]} */
-  const columns = [];
-  const headings = [];
-  let x = 0;
-  for (const [level, members] of levels) {
-    headings.push(
-      svg("text", { x, y: -14, class: "level" }, figures[members[0]].cycle === null ? `Level ${level}` : "Cycles"),
-    );
-    const length = Math.ceil(members.length / Math.ceil(members.length / rows));
-    for (let start = 0; start < members.length; start += length, x += BOX.width + BOX.wrap) {
-      const column = members.slice(start, start + length);
-      // A short column is spread out, so that edges can be seen between its boxes.
-      const pitch = Math.min(2.2, height / length);
-      for (const [row, at] of column.entries()) {
-        places[at] = {
-          x,
-          y: ((row - (length - 1) / 2) * pitch + (height - 1) / 2) * (BOX.height + BOX.down),
-          column: columns.length,
-          row,
-        };
-      }
-      columns.push(column);
-    }
-    x += BOX.across - BOX.wrap;
-  }
-  return { places, columns, headings, width: x - BOX.across, height: height * (BOX.height + BOX.down) };
+/** A parent comes after its parts, and anything else after what it has an edge to. @param {Edge} edge @returns {Arrow} */
+function arrowOf(edge) {
+  const [from, kind, to] = edge;
+  return isPartOf(edge) ? { from, to, isNeed: false } : { from: to, to: from, isNeed: kind === "blocked_by" };
 }
 
-class Graph {
-  /** @param {(at: number?) => void} onChoose */
-  constructor(onChoose) {
-    this.onChoose = onChoose;
-    this.frame = byId("graph");
-    this.canvas = byId("canvas");
-    this.layout = arrange();
-    this.view = { x: 0, y: 0, scale: 1 };
-    /** @type {number?} */
-    this.chosen = null;
-    const ready = new Set(buildable);
-    this.nodes = figures.map((figure, at) => this.node(figure, at, ready.has(at)));
-    this.chosenEdges = svg("path", { class: "edges chosen" });
-    const lineCount = bundles.reduce((sum, { from, to }) => sum + from.length + to.length, edges.length);
-    this.canvas.style.setProperty(
-      "--edge-opacity",
-      String(Math.max(0.05, Math.min(0.8, 9 / Math.sqrt(lineCount + 1) / 1.5))),
-    );
-    /** @param {boolean} isNeed */
-    const drawn = (isNeed) =>
-      this.lines(edges.filter(([, kind]) => (kind === "blocked_by") === isNeed)) +
-      this.fans(bundles.filter(({ kind }) => (kind === "blocked_by") === isNeed));
-    this.canvas.append(
-      svg("path", { class: "edges", d: drawn(true) }),
-      svg("path", { class: "edges loose", d: drawn(false) }),
-      this.chosenEdges,
-    );
-    for (const element of [...this.layout.headings, ...this.nodes]) this.canvas.append(element);
-    this.listen();
-    this.fit();
-  }
+/** @param {number} at */
+function arrowsAt(at) {
+  return [...edgesFrom(at), ...edgesTo(at)].map(arrowOf);
+}
 
-  /** @param {Figure} figure @param {number} at @param {boolean} isReady */
-  node(figure, at, isReady) {
-    const { x, y } = this.layout.places[at];
-    const marks = Object.entries({ ready: isReady, cycle: figure.cycle !== null, orphan: figure.is_orphan });
-    const marked = marks.filter(([, applies]) => applies).map(([mark]) => mark);
-    const letters = [...shortName(figure)];
-    const name =
-      letters.length > 23 ? `${letters.slice(0, 9).join("")}…${letters.slice(-12).join("")}` : letters.join("");
-    const classes = ["node", look(figure), ...marked].join(" ");
-    return svg(
-      "g",
-      { id: `node-${at}`, class: classes, role: "option", "data-uri": figure.uri, transform: `translate(${x} ${y})` },
-      svg("title", {}, `${figure.uri}, ${standing(figure)}`),
-      svg("rect", { width: BOX.width, height: BOX.height, rx: 6 }),
-      svg("text", { x: 8, y: 17 }, name),
-      svg(
-        "text",
-        { x: 8, y: 32, class: "standing" },
-        [standing(figure), ...(figure.is_work ? [] : [figure.kind]), ...marked].join(" · "),
-      ),
-    );
-  }
-
-  /** One path for all, since thousands of elements would make it slow. @param {Edge[]} some */
-  lines(some) {
-    const middle = BOX.height / 2;
-    const line = (/** @type {Edge} */ [from, , to]) => {
-      const [left, right] = [this.layout.places[to], this.layout.places[from]].sort((a, b) => a.x - b.x);
-      const [start, end] = [left.x + BOX.width, left.x === right.x ? right.x + BOX.width : right.x];
-      const bends = start === end ? [start + 36, end + 36] : [start + (end - start) / 2, start + (end - start) / 2];
-      return `M${start} ${left.y + middle}C${bends[0]} ${left.y + middle} ${bends[1]} ${right.y + middle} ${end} ${right.y + middle}`;
-    };
-    return some.map(line).join("");
-  }
-
-  /** For each bundle, a line from each of its ends to one point between them. @param {Bundle[]} some */
-  fans(some) {
-    const { places } = this.layout;
-    const fan = (/** @type {Bundle} */ { from, to }) => {
-      const starts = to.map((at) => ({ x: places[at].x + BOX.width, y: places[at].y + BOX.height / 2 }));
-      const ends = from.map((at) => ({ x: places[at].x, y: places[at].y + BOX.height / 2 }));
-      const left = starts.reduce((most, { x }) => Math.max(most, x), -Infinity);
-      const right = ends.reduce((least, { x }) => Math.min(least, x), Infinity);
-      const junction = `${(left + right) / 2} ${this.layout.height / 2}`;
-      return [...starts, ...ends].map(({ x, y }) => `M${x} ${y}L${junction}`);
-    };
-    return some.flatMap(fan).join("");
-  }
-
-  /** @param {{x: number, y: number, scale: number}} view */
-  show(view) {
-    this.view = view;
-    this.canvas.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
-    this.canvas.classList.toggle("far", view.scale < READABLE);
-  }
-
-  /** Puts a point of the drawing in the middle. @param {number} x @param {number} y @param {number} scale */
-  centre(x, y, scale) {
-    this.show({ x: this.frame.clientWidth / 2 - x * scale, y: this.frame.clientHeight / 2 - y * scale, scale });
-  }
-
-  fit() {
-    const { width, height } = this.layout;
-    const scale = Math.min(1.1, this.frame.clientWidth / (width + 80), this.frame.clientHeight / (height + 70));
-    this.centre(width / 2, height / 2 - 20, scale);
-  }
-
-  /** Zooms about a point of the frame. @param {number} factor */
-  zoom(factor, x = this.frame.clientWidth / 2, y = this.frame.clientHeight / 2) {
-    const by = Math.min(3, Math.max(0.005, this.view.scale * factor)) / this.view.scale;
-    this.show({ x: x - (x - this.view.x) * by, y: y - (y - this.view.y) * by, scale: this.view.scale * by });
-  }
-
-  /** Fades all but `some`, or nothing. @param {Set<number>?} some */
-  spotlight(some) {
-    for (const [at, node] of this.nodes.entries()) node.classList.toggle("faded", some !== null && !some.has(at));
-  }
-
-  /** @param {number?} at */
-  choose(at) {
-    this.chosen = at;
-    const impacted = new Set(at === null ? [] : impactOf(at));
-    const own = at === null ? [] : [...edgesFrom(at), ...edgesTo(at)];
-    for (const [other, node] of this.nodes.entries()) {
-      node.setAttribute("aria-selected", String(other === at));
-      node.classList.toggle("impacted", impacted.has(other));
+/** An entity's neighbours, then the unfinished work further before and after it, nearest first. @param {number} centre */
+function neighbourhood(centre) {
+  const found = new Set([centre]);
+  /** @type {[at: number, own: "from" | "to"][]} */
+  const pending = [
+    [centre, "to"],
+    [centre, "from"],
+  ];
+  for (const [at, own] of pending) {
+    if (found.size > MOST_BOXES) break;
+    const others = arrowsAt(at).flatMap((it) => (it[own] === at ? [own === "to" ? it.from : it.to] : []));
+    for (const other of others.filter((it) => !found.has(it) && (at === centre || isUnfinished(items[it])))) {
+      found.add(other);
+      if (isUnfinished(items[other])) pending.push([other, own]);
     }
-    this.spotlight(at === null ? null : new Set([at, ...impacted, ...own.flatMap(([from, , to]) => [from, to])]));
-    this.chosenEdges.setAttribute("d", this.lines(own));
-    this.frame.setAttribute("aria-activedescendant", at === null ? "" : `node-${at}`);
-    if (at !== null) this.reveal(at);
-    this.onChoose(at);
   }
+  return [...found];
+}
 
-  /** Moves only if the figure cannot be read where it is. @param {number} at */
-  reveal(at) {
-    const [{ x, y }, { scale }] = [this.layout.places[at], this.view];
-    const [left, top] = [this.view.x + x * scale, this.view.y + y * scale];
-    const fits =
-      left >= 0 &&
-      top >= 0 &&
-      left + BOX.width * scale <= this.frame.clientWidth &&
-      top + BOX.height * scale <= this.frame.clientHeight;
-    if (!fits || scale < READABLE) this.centre(x + BOX.width / 2, y + BOX.height / 2, Math.max(scale, 0.8));
+/** The first of `wanted`, each followed by those that are linked to it, so that a cut leaves few loose boxes. @param {number[]} wanted */
+function firstLinked(wanted) {
+  const [allowed, taken] = [new Set(wanted), /** @type {Set<number>} */ (new Set())];
+  for (const first of wanted) {
+    const linked = new Set(taken.has(first) ? [] : [first]);
+    for (const at of linked) {
+      if (taken.add(at).size === MOST_BOXES) return [...taken];
+      for (const end of arrowsAt(at).flatMap(({ from, to }) => [from, to])) if (allowed.has(end)) linked.add(end);
+    }
   }
+  return [...taken];
+}
 
-  /** @param {number} across @param {number} down */
-  step(across, down) {
-    const { places, columns } = this.layout;
-    if (this.chosen === null) return this.choose(columns[0]?.[0] ?? null);
-    const here = places[this.chosen];
-    const distance = (/** @type {number} */ at) => Math.abs(places[at].y - here.y);
-    const beside = columns[here.column + across]?.toSorted((a, b) => distance(a) - distance(b))[0];
-    this.choose((across === 0 ? columns[here.column][here.row + down] : beside) ?? this.chosen);
+/** One arrow for each pair, and a need before any other kind. @param {number[]} nodes */
+function arrowsAmong(nodes) {
+  const shown = new Set(nodes);
+  const edges = nodes.flatMap((at) => edgesFrom(at).filter(([, , to]) => to !== at && shown.has(to)));
+  const arrows = edges.map(arrowOf).sort((a, b) => Number(a.isNeed) - Number(b.isNeed));
+  return [...new Map(arrows.map((arrow) => [`${arrow.from} ${arrow.to}`, arrow])).values()];
+}
+
+/** Curves from layer to layer, and runs straight through each that it passes. @param {Place[]} route */
+function pathOf(route) {
+  const bend = GAP.layer * 0.6;
+  const [dx, dy] = route[0].isAcross ? [bend, 0] : [0, bend];
+  /** Where a line enters a place (0) or leaves it (1). @param {Place} place @param {0 | 1} end */
+  const port = ({ x, y, width, height, isAcross }, end) =>
+    isAcross ? [x + end * width, y + height / 2] : [x + width / 2, y + end * height];
+  const steps = route.slice(1).map((place, at) => {
+    const [[x1, y1], [x2, y2]] = [port(route[at], 1), port(place, 0)];
+    return `${at === 0 ? "M" : "L"}${x1} ${y1}C${x1 + dx} ${y1 + dy} ${x2 - dx} ${y2 - dy} ${x2} ${y2}`;
+  });
+  return steps.join("");
+}
+
+/** @param {Item} item @param {Place} place */
+function box(item, { x, y, width, height }) {
+  // There is room only for the end of an id, which is what tells it from its neighbours'.
+  const id = html("span", "quiet", idOf(item) && item.id.split("/").at(-1));
+  const line = html("span", "line", priorityBadge(item), stateBadge(item), id);
+  const element = selector(item, `box ${STATES[item.state][1]}`, html("span", "title", item.title), line);
+  Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
+  return element;
+}
+
+/** The entities to draw, and the words that say which they are. @returns {[number[], Child[]]} */
+function graphContent() {
+  const centre = itemsByUri.get(chosen.around);
+  if (centre?.entity) {
+    const near = neighbourhood(centre.at);
+    const which = near.length > MOST_BOXES ? `The nearest ${MOST_BOXES} around ` : "Around ";
+    const back = button("link", () => choose({ around: "" }), "Use the filters instead");
+    return [near.slice(0, MOST_BOXES), [which, html("strong", "", centre.title), " · ", back]];
   }
+  const wanted = chosenItems().flatMap(({ at, entity }) => (entity ? [at] : []));
+  const all = counted(wanted.length, "item");
+  const cut = `${MOST_BOXES} of ${all}. Filter, or select an item and show it in the graph, to see others.`;
+  return [firstLinked(wanted), [wanted.length > MOST_BOXES ? cut : all]];
+}
 
-  listen() {
-    /** @type {Record<string, () => void>} */
-    const keys = {
-      ArrowLeft: () => this.step(-1, 0),
-      ArrowRight: () => this.step(1, 0),
-      ArrowUp: () => this.step(0, -1),
-      ArrowDown: () => this.step(0, 1),
-      Escape: () => this.choose(null),
-      "+": () => this.zoom(1.4),
-      "=": () => this.zoom(1.4),
-      "-": () => this.zoom(1 / 1.4),
-      0: () => this.fit(),
+/** @param {Arrow[]} arrows @param {ReturnType<typeof layOut>} layout */
+function drawArrows(arrows, { routes, width, height }) {
+  const head = { id: "head", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 6, markerHeight: 6, orient: "auto" };
+  const paths = arrows.map(({ from, to, isNeed }, at) => {
+    const ends = { "data-from": items[from].uri, "data-to": items[to].uri };
+    return svg("path", { class: isNeed ? "arrow" : "arrow loose", d: pathOf(routes[at]), ...ends });
+  });
+  const marker = svg("marker", head, svg("path", { d: "M0 0L8 4L0 8Z" }));
+  return svg("svg", { width, height, "aria-hidden": "true" }, marker, ...paths);
+}
+
+function showGraph() {
+  const [nodes, caption] = graphContent();
+  const arrows = withoutImplied(nodes, arrowsAmong(nodes));
+  const room = byId("frame").clientWidth - 1;
+  const layout = layOut(nodes, arrows, room / ZOOM.opening);
+  byId("graph-caption").replaceChildren(...present(caption));
+  byId("canvas").replaceChildren(
+    drawArrows(arrows, layout),
+    ...layout.boxes.map(([at, place]) => box(items[at], place)),
+  );
+  Object.assign(drawing, { width: layout.width, height: layout.height });
+  zoomTo(Math.max(ZOOM.opening, Math.min(1, room / layout.width)));
+  byId("frame").scrollLeft = ((layout.boxes[0]?.[1].x ?? 0) + BOX.width / 2) * drawing.scale - room / 2;
+}
+
+function drawnBoxes() {
+  return /** @type {HTMLElement[]} */ ([...byId("canvas").querySelectorAll(".box")]);
+}
+
+/** Scrolls to the selected box, or to the one that the graph is around if that is new. @param {boolean} isNewGraph */
+function revealBox(isNewGraph) {
+  const uri = (isNewGraph && chosen.around) || chosen.item;
+  const wanted = drawnBoxes().find(({ dataset }) => dataset.uri === uri);
+  wanted?.scrollIntoView({ block: "nearest", inline: isNewGraph ? "center" : "nearest" });
+}
+
+function markArrows() {
+  for (const arrow of byId("canvas").querySelectorAll(".arrow")) {
+    const ends = [arrow.getAttribute("data-from"), arrow.getAttribute("data-to")];
+    arrow.classList.toggle("chosen", ends.includes(chosen.item));
+  }
+}
+
+/** Keeps a point of the window over the same point of the drawing. @param {number} scale @param {{x: number, y: number}} [fixed] */
+function zoomTo(scale, fixed) {
+  const [before, { left, top }] = [drawing.scale, byId("extent").getBoundingClientRect()];
+  drawing.scale = Math.max(ZOOM.smallest, Math.min(ZOOM.largest, scale));
+  byId("canvas").style.scale = String(drawing.scale);
+  byId("extent").style.width = `${drawing.width * drawing.scale}px`;
+  byId("extent").style.height = `${drawing.height * drawing.scale}px`;
+  if (!fixed) return;
+  const growth = drawing.scale / before - 1;
+  byId("frame").scrollLeft += (fixed.x - left) * growth;
+  scrollBy(0, (fixed.y - top) * growth);
+}
+
+/** Selects the nearest box in a direction. @param {HTMLElement} from @param {number} across @param {number} down */
+function stepFrom(from, across, down) {
+  const ahead = drawnBoxes().flatMap((other) => {
+    const [x, y] = [other.offsetLeft - from.offsetLeft, other.offsetTop - from.offsetTop];
+    const [forward, aside] = [x * across + y * down, Math.abs(x * down + y * across)];
+    return forward > 0 ? [{ other, distance: forward + 3 * aside }] : [];
+  });
+  const nearest = ahead.sort((a, b) => a.distance - b.distance)[0]?.other;
+  nearest?.focus();
+  nearest?.click();
+}
+
+/** Two fingers zoom the graph. One finger is left to the browser, which scrolls. */
+function listenForPinch() {
+  const spread = (/** @type {TouchList} */ touches) =>
+    Math.hypot(touches[0].clientX - touches[1].clientX, touches[0].clientY - touches[1].clientY) || 1;
+  let scalePerPixel = 0;
+  const start = (/** @type {TouchEvent} */ { touches }) => {
+    if (touches.length === 2) scalePerPixel = drawing.scale / spread(touches);
+  };
+  const move = (/** @type {TouchEvent} */ event) => {
+    const { touches } = event;
+    if (touches.length !== 2 || scalePerPixel === 0) return;
+    if (event.cancelable) event.preventDefault();
+    const middle = {
+      x: (touches[0].clientX + touches[1].clientX) / 2,
+      y: (touches[0].clientY + touches[1].clientY) / 2,
     };
-    this.frame.addEventListener("keydown", (event) => {
-      if (!(event.key in keys) || event.ctrlKey || event.metaKey || event.altKey) return;
-      event.preventDefault();
-      keys[event.key]();
-    });
-    this.frame.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      const { left, top } = this.frame.getBoundingClientRect();
-      this.zoom(Math.exp(-event.deltaY / 400), event.clientX - left, event.clientY - top);
-    });
-    let dragged = 0;
-    this.frame.addEventListener("pointerdown", () => {
-      dragged = 0;
-    });
-    this.frame.addEventListener("pointermove", ({ buttons, movementX, movementY }) => {
-      if (buttons !== 1) return;
-      dragged += Math.hypot(movementX, movementY);
-      this.show({ ...this.view, x: this.view.x + movementX, y: this.view.y + movementY });
-    });
-    this.frame.addEventListener("click", ({ target }) => {
-      const node = /** @type {Element} */ (target).closest(".node");
-      if (dragged < 5) this.choose(node ? Number(node.id.slice("node-".length)) : null);
-    });
-    byId("zoom-in").addEventListener("click", keys["+"]);
-    byId("zoom-out").addEventListener("click", keys["-"]);
-    byId("fit").addEventListener("click", keys[0]);
-  }
+    zoomTo(scalePerPixel * spread(touches), middle);
+  };
+  byId("frame").addEventListener("touchstart", start, { passive: true });
+  byId("frame").addEventListener("touchmove", move, { passive: false });
+}
+
+function listenToGraph() {
+  const frame = byId("frame");
+  const zoomIn = () => zoomTo(drawing.scale * ZOOM.step);
+  const zoomOut = () => zoomTo(drawing.scale / ZOOM.step);
+  const fit = () => zoomTo(Math.min(1, frame.clientWidth / drawing.width));
+  /** @type {Record<string, (from: HTMLElement) => void>} */
+  const keys = {
+    ArrowLeft: (from) => stepFrom(from, -1, 0),
+    ArrowRight: (from) => stepFrom(from, 1, 0),
+    ArrowUp: (from) => stepFrom(from, 0, -1),
+    ArrowDown: (from) => stepFrom(from, 0, 1),
+    "+": zoomIn,
+    "=": zoomIn,
+    "-": zoomOut,
+    0: fit,
+  };
+  frame.addEventListener("keydown", (event) => {
+    if (!Object.hasOwn(keys, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    keys[event.key](/** @type {HTMLElement} */ (event.target));
+  });
+  // A pinch on a trackpad arrives as the wheel with Ctrl. The wheel alone scrolls the page.
+  frame.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey) return;
+    event.preventDefault();
+    zoomTo(drawing.scale * Math.exp(-event.deltaY / 300), { x: event.clientX, y: event.clientY });
+  });
+  listenForPinch();
+  byId("zoom-in").addEventListener("click", zoomIn);
+  byId("zoom-out").addEventListener("click", zoomOut);
+  byId("fit").addEventListener("click", fit);
 }

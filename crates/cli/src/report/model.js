@@ -1,118 +1,215 @@
-// The report's data, and what follows from it. This file and the next two are joined into one script.
+// Entities, decision records and our own tasks as one list of items, and the walks over the binary's graphs.
+
+/** Where an item can stand, in the order of a list, with its label and the class that colours it. */
+const STATES = {
+  claimed: ["claimed", "active"],
+  in_progress: ["in progress", "active"],
+  in_review: ["in review", "active"],
+  begun: ["begun", "ready"],
+  ready: ["ready", "ready"],
+  assigned: ["assigned", "active"],
+  done_but_open: ["done, still open", "finished"],
+  blocked: ["blocked", "alarm"],
+  open: ["open", "waiting"],
+  waiting: ["waiting", "waiting"],
+  deferred: ["set aside", "aside"],
+  withheld: ["not offered", "aside"],
+  finished: ["finished", "finished"],
+  cancelled: ["cancelled", "aside"],
+  not_work: ["not work", "aside"],
+};
+/** @typedef {keyof typeof STATES} State */
+
+/** The causes for which somebody has to change the ledger, in words. */
+const STUCK = new Map([
+  ["unresolved_need", "needs something that no ledger declares"],
+  ["cycle", "waits for itself, in a cycle"],
+  ["blocked", "marked as blocked"],
+]);
+
+const OWN_TASKS = "our own tasks";
 
 /**
- * @typedef {object} Figure
- * @property {string} uri
+ * @typedef {object} Item
+ * @property {number} at Its place in `items`, which for an entity is its place in the outline too.
+ * @property {string} uri Or the id of one of our own tasks.
+ * @property {string} id
+ * @property {string} title
  * @property {string} kind
- * @property {string} status
- * @property {string?} modifier
- * @property {string?} stage
- * @property {string?} purpose
- * @property {string} source_ledger
- * @property {string[]} tests
- * @property {string[]} unresolved
- * @property {number} level
- * @property {number?} cycle
- * @property {boolean} is_orphan
- * @property {boolean} is_work
+ * @property {string} ledger
+ * @property {State} state
+ * @property {Entity} [entity]
+ * @property {DecisionRecord} [record]
+ * @property {Task} [task]
  */
-/** @typedef {[from: number, kind: string, to: number]} Edge */
-/** @typedef {{from: number[], kind: string, to: number[]}} Bundle An edge from each of `from` to each of `to`. */
-/** @typedef {{severity: string, message: string, place: {path: string, line: number?}}} Finding */
-/** @typedef {{projection_id: string, figures: Figure[], edges: Edge[], bundles: Bundle[], buildable: number[], findings: Finding[]}} Picture */
-/** @typedef {{agent: string, scope: string, expires_at: string, uri: string?}} Claim */
-/** @typedef {{text: string, status: string, blocked: boolean, claimed_by: string?}} Task */
-/** @typedef {{space: {name: string}, now: string, active_claims: Claim[], tasks: Task[], warnings: string[]}} Brief */
-/** @typedef {{id: string, status: string, headline: string, closed: object?}} Assumption */
-/** @typedef {{assumptions: Assumption[], series: Record<string, number>[]}} Burndown */
 
-/** @param {string} id */
-function byId(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
+/** @param {Claim} claim */
+function subjectOf(claim) {
+  return claim.current_uri ?? claim.uri ?? claim.task_id ?? "";
 }
 
-/** @type {{picture: Picture?, order: number[], brief: Brief, burndown: Burndown?}} */
-const data = JSON.parse(byId("data").textContent ?? "");
-const figures = data.picture?.figures ?? [];
-const edges = data.picture?.edges ?? [];
-const bundles = data.picture?.bundles ?? [];
-const buildable = data.picture?.buildable ?? [];
+const claimsBySubject = Map.groupBy(data.claims, subjectOf);
+const doneButOpen = new Set(data.done_but_open.map(({ uri }) => uri));
+/** For each buildable entity, its place in the order in which work is handed out. */
+const urgency = new Map(outline.buildable.map((at, place) => [at, place]));
+const entities = outline.entities;
 
 /** @type {Edge[][]} */
-const outgoing = figures.map(() => []);
+const outgoing = entities.map(() => []);
 /** @type {Edge[][]} */
-const incoming = figures.map(() => []);
-for (const edge of edges) {
+const incoming = entities.map(() => []);
+for (const edge of outline.edges) {
   outgoing[edge[0]].push(edge);
   incoming[edge[2]].push(edge);
 }
 /** @type {Bundle[][]} */
-const bundlesFrom = figures.map(() => []);
+const bundlesFrom = entities.map(() => []);
 /** @type {Bundle[][]} */
-const bundlesTo = figures.map(() => []);
-for (const bundle of bundles) {
+const bundlesTo = entities.map(() => []);
+for (const bundle of outline.bundles) {
   for (const at of bundle.from) bundlesFrom[at].push(bundle);
   for (const at of bundle.to) bundlesTo[at].push(bundle);
 }
 
-/** @param {Edge[]} some */
-function distinct(some) {
-  return [...new Map(some.map((edge) => [edge.join(), edge])).values()];
-}
-
-/** The edges from a figure, with those in bundles. @param {number} at */
+/** The edges from an entity, with those in bundles. @param {number} at @returns {Edge[]} */
 function edgesFrom(at) {
   const bundled = bundlesFrom[at].flatMap(({ kind, to }) => to.map((end) => /** @type {Edge} */ ([at, kind, end])));
-  return distinct([...outgoing[at], ...bundled]);
+  return [...outgoing[at], ...bundled];
 }
 
-/** The edges to a figure, with those in bundles. @param {number} at */
+/** The edges to an entity, with those in bundles. @param {number} at @returns {Edge[]} */
 function edgesTo(at) {
   const bundled = bundlesTo[at].flatMap(({ from, kind }) => from.map((end) => /** @type {Edge} */ ([end, kind, at])));
-  return distinct([...incoming[at], ...bundled]);
+  return [...incoming[at], ...bundled];
 }
 
-/** The class that colours a figure. @param {Figure} figure */
-function look({ status, modifier }) {
-  if (status === "VERIFIED") return "verified";
-  if (modifier === "BLOCKED") return "blocked";
-  if (modifier === "SKIPPED" || modifier === "RETIRED") return "aside";
-  return { WIP: "wip", IN_REVIEW: "review" }[status] ?? "planned";
+/** @param {Edge} edge */
+function isPartOf([, kind]) {
+  return kind === "part_of";
 }
 
-/** @param {Figure} figure */
-function standing({ status, modifier }) {
-  return modifier ? `${status} (${modifier})` : status;
+const partsOf = incoming.map((edges) => [...new Set(edges.filter(isPartOf).map(([part]) => part))]);
+const parentsOf = outgoing.map((edges) => [...new Set(edges.filter(isPartOf).map(([, , parent]) => parent))]);
+
+/** One word for what the ledger, `why` and the claims say of an entity. @param {Entity} entity @param {number} at @returns {State} */
+function stateOfEntity({ uri, kind, status, modifier, state, cause, is_finished }, at) {
+  const obstacle = data.unavailable[uri];
+  if (state === null && kind !== "task" && partsOf[at].length === 0) return "not_work";
+  if (is_finished) return modifier === "RETIRED" ? "cancelled" : "finished";
+  if (claimsBySubject.has(uri) || obstacle === "held") return "claimed";
+  if (doneButOpen.has(uri) || obstacle === "done_but_open") return "done_but_open";
+  if (STUCK.has(cause ?? "")) return "blocked";
+  if (cause === "skipped" || cause === "retired") return "deferred";
+  if (state === null) return "open";
+  if (urgency.has(at) && !obstacle) return state === "ready" ? "ready" : "begun";
+  if (state === "in_progress") return status === "IN_REVIEW" ? "in_review" : "in_progress";
+  if (obstacle === "assigned") return "assigned";
+  return state === "withheld" ? "withheld" : "waiting";
 }
 
-/** @param {Figure} figure */
-function shortName({ uri }) {
-  return uri.slice(uri.indexOf("://") + 3);
+/** @param {Task} task @returns {State} */
+function stateOfTask({ id, status, blocked }) {
+  if (status !== "open") return "finished";
+  if (claimsBySubject.has(id)) return "claimed";
+  return blocked ? "blocked" : "ready";
 }
 
-/** What must be retested if a figure changes, by the rule of `query impact`. @param {number} changed */
-function impactOf(changed) {
-  /** @param {Edge} edge */
-  const isContainment = ([from, kind]) => kind === "part_of" && figures[from].kind === "capability";
-  /** @param {number} at */
-  const withCapabilities = (at) => [at, ...incoming[at].filter(isContainment).map(([from]) => from)];
-  const reached = new Set(withCapabilities(changed));
-  const passed = new Set();
-  for (const at of reached) {
-    for (const target of [at, ...outgoing[at].filter(isContainment).map(([, , to]) => to)]) {
-      if (passed.has(target)) continue;
-      passed.add(target);
-      for (const [from, kind] of incoming[target]) {
-        if (!["blocked_by", "calls", "passes_through"].includes(kind)) continue;
-        for (const dependant of withCapabilities(from)) reached.add(dependant);
-      }
-      for (const bundle of bundlesTo[target]) {
-        if (bundle.kind !== "blocked_by" || passed.has(bundle)) continue;
-        passed.add(bundle);
-        for (const dependant of bundle.from.flatMap(withCapabilities)) reached.add(dependant);
-      }
-    }
+/** @param {string} uri */
+function withoutScheme(uri) {
+  return uri.replace(/^.*?:\/\//, "");
+}
+
+/** @type {Item[]} */
+const items = [
+  ...entities.map((entity, at) => {
+    const { uri, title, kind, ledger } = entity;
+    return { uri, title, kind, ledger, state: stateOfEntity(entity, at), entity };
+  }),
+  ...outline.records.map((record) => {
+    const { uri, title } = record;
+    return { uri, title, kind: "decision", ledger: "decision://", state: /** @type {State} */ ("not_work"), record };
+  }),
+  ...data.tasks.map((task) => {
+    return { uri: task.id, title: task.text, kind: "task", ledger: OWN_TASKS, state: stateOfTask(task), task };
+  }),
+].map((item, at) => ({ ...item, at, id: withoutScheme(item.uri), title: item.title || withoutScheme(item.uri) }));
+const itemsByUri = new Map(items.map((item) => [item.uri, item]));
+
+/** @param {Iterable<number>} places */
+function itemsAt(places) {
+  return Array.from(places, (at) => items[at]);
+}
+
+/** @param {Item} item */
+function isUnfinished({ state }) {
+  return state !== "finished" && state !== "cancelled" && state !== "not_work";
+}
+
+/** The live claims on an item, or on the component that it is a capability of. @param {Item} item */
+function claimsOn({ uri, entity }) {
+  const component = entity?.component ?? null;
+  return claimsBySubject.get(uri) ?? (component === null ? null : claimsBySubject.get(entities[component].uri)) ?? [];
+}
+
+const STATE_ORDER = new Map(Object.keys(STATES).map((state, place) => [state, place]));
+const collator = new Intl.Collator("en", { numeric: true });
+
+/** As a person counts: 2 before 10. @param {Item} a @param {Item} b */
+function byName(a, b) {
+  return collator.compare(a.uri, b.uri);
+}
+
+/** What is being worked on, then what is next, then the rest by priority. @param {Item} a @param {Item} b */
+function byUrgency(a, b) {
+  const state = (/** @type {Item} */ item) => STATE_ORDER.get(item.state) ?? 0;
+  // `claim next` hands out our own tasks first, in the order in which they were added.
+  const turn = (/** @type {Item} */ item) =>
+    item.task ? item.at - items.length : (urgency.get(item.at) ?? items.length);
+  const priority = (/** @type {Item} */ item) => item.entity?.priority ?? 2;
+  return state(a) - state(b) || turn(a) - turn(b) || priority(a) - priority(b) || byName(a, b);
+}
+
+/** `start`, and every node that `graph` leads to from it, nearest first. @param {number[][]} graph @param {number} start */
+function reach(graph, start) {
+  const reached = new Set([start]);
+  for (const node of reached) for (const next of graph[node]) reached.add(next);
+  return [...reached];
+}
+
+/** An entity's parts, their parts, and so on. @param {number} at */
+function descendantsOf(at) {
+  return reach(partsOf, at).slice(1);
+}
+
+/** The work beneath an entity, as `query progress` counts it. @param {number} at @returns {Counts} */
+function progressOf(at) {
+  const counts = { total: 0, finished: 0, in_progress: 0, ready: 0, blocked: 0, withheld: 0 };
+  for (const { state } of descendantsOf(at).map((part) => entities[part])) {
+    if (state === null) continue;
+    counts[state] += 1;
+    counts.total += 1;
   }
-  reached.delete(changed);
-  return [...reached].sort((a, b) => a - b);
+  return counts;
+}
+
+/** What `query why` says: all that an entity waits for, and where that waiting ends. @param {number} at */
+function obstaclesOf(at) {
+  const moments = urgency.has(at) ? [] : reach(outline.waits, 2 * at + 1).filter((it) => it < 2 * entities.length);
+  const isEnd = (/** @type {number} */ moment) => moment % 2 === 1;
+  const isRoot = (/** @type {number} */ moment) => {
+    const { cause, unresolved } = entities[moment >> 1];
+    return isEnd(moment) ? cause !== null && cause !== "verified" : unresolved.length > 0;
+  };
+  const others = (/** @type {number[]} */ some) => [...new Set(some.map((it) => it >> 1))].filter((it) => it !== at);
+  return { awaited: others(moments.filter(isEnd)), roots: others(moments.filter(isRoot)) };
+}
+
+/** What `query impact` says: what to retest if an entity changes, and with which tests. @param {number} at */
+function impactOf(at) {
+  const spread = reach(outline.spreads, at).filter((node) => node < entities.length);
+  // A change reaches the packages that have it as a dev-dependency, and stops there.
+  const testers = spread.flatMap((node) => incoming[node].filter(([, kind]) => kind === "tests_with"));
+  const reached = [...new Set([...spread, ...testers.map(([from]) => from)])];
+  const tested = new Set(reached.flatMap((node) => [node, entities[node].component ?? node]));
+  return { retest: reached.slice(1), tests: [...new Set([...tested].flatMap((node) => entities[node].tests))].sort() };
 }

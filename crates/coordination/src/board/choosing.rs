@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, HashSet};
 use project_state_base::Timestamp;
 use project_state_projector::model::{Kind, Status};
 use project_state_projector::{Node, View};
+use serde::Serialize;
 
 use super::{Board, Checkout};
 use crate::model::{BranchName, ClaimedEntity, Intent, Task, TaskId};
 
 /// Why a piece of work is not given out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Unavailable {
     Held,
     DoneButOpen,
@@ -102,7 +104,7 @@ impl<'a> Chooser<'a> {
     }
 
     /// What keeps a buildable entity from this agent.
-    fn obstacle(&self, view: &View, node: Node<'_>) -> Option<Unavailable> {
+    pub(crate) fn obstacle(&self, view: &View, node: Node<'_>) -> Option<Unavailable> {
         let claims = &self.board.claims;
         // A tracker's "in progress" means that someone is on it; a ledger's WIP only that it was begun.
         // A parent whose subtasks were handed out here has only to be closed, and nobody is on that.

@@ -9,6 +9,7 @@ mod loose_ends;
 mod overview;
 mod projection_brief;
 mod recall;
+mod report;
 mod request;
 mod standup;
 mod tasks;
@@ -32,6 +33,7 @@ pub use self::loose_ends::DoneButOpen;
 pub use self::overview::Overview;
 pub use self::projection_brief::ProjectionBrief;
 pub use self::recall::{Hit, HitSource, Recalled};
+pub use self::report::Report;
 pub use self::request::{
     ClaimAction, ClaimChange, ClaimRequest, Imported, RecallRequest, Request, Response, TakeWork, Target, Terms,
 };
@@ -112,13 +114,27 @@ impl CoordinationService<'_> {
         }
         let brief = matches!(request, Request::State(_) | Request::StateFor(..)).then(|| request.clone());
         match (self.with_store(|session| session.serve_with_warnings(request)), brief) {
-            // What this checkout knows by itself is still worth having.
-            (Err(outage), Some(brief)) if outage.code == Code::StoreUnreachable => {
-                self.surroundings.warn(outage.code, outage.to_string());
-                Session::new(self, CoordinationStore::away(self.location, outage)).serve(brief)
-            }
+            (Err(error), Some(brief)) => self.without_store(error)?.serve(brief),
             (served, _) => served,
         }
+    }
+
+    /// Gathers what the report shows.
+    pub fn report(&self) -> Result<Report> {
+        let report = self.with_store(|session| {
+            session.warn_of_left_behind();
+            session.report()
+        });
+        report.or_else(|error| self.without_store(error)?.report())
+    }
+
+    /// If `error` is an outage, what this checkout knows by itself is still worth having.
+    fn without_store(&self, error: Error) -> Result<Session<'_>> {
+        if error.code != Code::StoreUnreachable {
+            return Err(error);
+        }
+        self.surroundings.warn(error.code, error.to_string());
+        Ok(Session::new(self, CoordinationStore::away(self.location, error)))
     }
 
     /// Checks the journal's whole hash chain, and gives its length.
@@ -159,13 +175,17 @@ impl<'a> Session<'a> {
 
     fn serve_with_warnings(&self, request: Request) -> Result<Response> {
         if !matches!(request, Request::AdoptStore(_) | Request::IgnoreStore(_)) {
-            self.left_behind.iter().map(LeftBehind::warning).for_each(|it| self.warn(it.code, it.in_full()));
+            self.warn_of_left_behind();
         }
         let response = self.serve(request);
         if self.store.has_written() {
             self.service.location.label_after_write(&self.left_behind);
         }
         response
+    }
+
+    fn warn_of_left_behind(&self) {
+        self.left_behind.iter().map(LeftBehind::warning).for_each(|it| self.warn(it.code, it.in_full()));
     }
 
     fn serve(&self, request: Request) -> Result<Response> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use project_state_base::text::clipped;
 use project_state_base::{Result, Timestamp};
-use project_state_journey::RecordView;
+use project_state_journey::{Kind, RecordView};
 use project_state_projector::model::{DecisionRecord, Standing};
 use project_state_projector::work::paths_overlap;
 use project_state_storage::journal::Search;
@@ -224,6 +224,18 @@ impl Session<'_> {
         hits.truncate(request.limit);
         hits.iter_mut().for_each(|hit| hit.text = clipped(&hit.text, LONGEST_HIT));
         Ok(Recalled { hits, total, is_complete })
+    }
+
+    /// The decisions of checkpoints and of the journey that stand, newest first.
+    pub(super) fn decisions_in_force(&self, board: &Board, has_journey: bool) -> Result<Vec<Hit>> {
+        let (mut hits, mut seen) = (self.standing(board)?, HashSet::new());
+        hits.retain(|hit| hit.source == HitSource::Decision && seen.insert(hit.text.clone()));
+        let records = self.tolerate(has_journey.then(|| self.service.surroundings.journey_records()).transpose());
+        let decisions = records.iter().flatten().filter(|it| it.kind == Kind::Decision && it.closed.is_none());
+        hits.extend(decisions.map(Hit::of_record));
+        hits.sort_by_key(|hit| hit.time);
+        hits.reverse();
+        Ok(hits)
     }
 
     pub(super) fn decision_records(&self) -> Vec<DecisionRecord> {

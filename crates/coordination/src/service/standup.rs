@@ -100,11 +100,14 @@ pub struct DecisionChange {
 
 impl Session<'_> {
     pub(super) fn standup(&self, since: Since) -> Result<Standup> {
-        let board = self.board_with_warnings()?;
+        self.standup_of(&self.board_with_warnings()?, since)
+    }
+
+    pub(super) fn standup_of(&self, board: &Board, since: Since) -> Result<Standup> {
         let now = self.store.now();
         let since = since.before(now);
         let live: Vec<&Claim> = board.claims.live(now).collect();
-        let lapsed = self.expired_claims(&board, now);
+        let lapsed = self.expired_claims(board, now);
         let listed = &live[..live.len().min(LISTED)];
         let works = self.work_under_each(listed);
         let (mut overlaps, mut package_overlaps) = self.overlaps_among(listed, &works);
@@ -112,7 +115,7 @@ impl Session<'_> {
         overlaps.truncate(LISTED);
         package_overlaps.truncate(LISTED);
         let expired = Vec::from_iter(lapsed.iter().take(LISTED));
-        let (finished, finished_total) = self.finished_work(&board, since)?;
+        let (finished, finished_total) = self.finished_work(board, since)?;
         let (decisions, decision_checkpoints_total) = self.decision_changes(since)?;
         Ok(Standup {
             now,

@@ -167,6 +167,11 @@ impl Graph {
         (0..self.entity_count).map(|entity| leads(entity, &is_match)).collect()
     }
 
+    /// For each entity and then each hub, the nodes that have an edge to it.
+    pub(crate) fn incoming(&self) -> Vec<Vec<usize>> {
+        (0..self.nodes.node_count()).map(|node| self.neighbours(node, Direction::Incoming).collect()).collect()
+    }
+
     fn neighbours(&self, node: usize, direction: Direction) -> impl Iterator<Item = usize> {
         self.nodes.neighbors_directed(NodeIndex::new(node), direction).map(NodeIndex::index)
     }

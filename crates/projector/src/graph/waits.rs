@@ -147,6 +147,12 @@ impl Waits {
         next
     }
 
+    /// For each moment, the places of those that it waits for.
+    pub(crate) fn outgoing(&self) -> Vec<Vec<usize>> {
+        let awaited = |node| self.next_to(self.moment(node), Direction::Outgoing).into_iter().map(Moment::place);
+        self.graph.node_indices().map(|node| awaited(node).collect()).collect()
+    }
+
     /// The moments in groups that wait for each other, each group after those that it waits for.
     pub(crate) fn groups(&self) -> Vec<Vec<Moment>> {
         let group = |mut nodes: Vec<NodeIndex>| {

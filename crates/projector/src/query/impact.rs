@@ -47,8 +47,7 @@ pub(super) fn impact(view: &View, changed: usize) -> Result<Impact> {
 /// The `changed` entities, all that needs or calls them, and the packages that test with any of those.
 pub(crate) fn dependants(topology: &Topology, changed: impl IntoIterator<Item = usize>) -> Vec<Step> {
     let starts = changed.into_iter().flat_map(|entity| topology.with_children(entity));
-    let graph = Graph::new(topology, &[List::Needs, List::Calls], &[List::Flows]);
-    let mut steps = graph.walk(starts, &[Direction::Incoming], |_| true);
+    let mut steps = graph(topology).walk(starts, &[Direction::Incoming], |_| true);
     let mut distances = vec![None; topology.len()];
     steps.iter().for_each(|step| distances[step.entity] = Some(step.distance));
     steps.extend((0..topology.len()).filter(|entity| distances[*entity].is_none()).filter_map(|entity| {
@@ -57,6 +56,11 @@ pub(crate) fn dependants(topology: &Topology, changed: impl IntoIterator<Item = 
         Some(Step { entity, via: Some(via), distance: distance + 1 })
     }));
     steps
+}
+
+/// The edges that a change spreads against, however far.
+pub(super) fn graph(topology: &Topology) -> Graph {
+    Graph::new(topology, &[List::Needs, List::Calls], &[List::Flows])
 }
 
 /// The test paths of the entities that `steps` reached, sorted.

@@ -57,15 +57,38 @@ pub struct Counts {
     pub withheld: usize,
 }
 
+/// Which of the counts a piece of work is in.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum WorkState {
+    Finished,
+    InProgress,
+    Ready,
+    Blocked,
+    Withheld,
+}
+
+impl WorkState {
+    pub(super) fn of(node: Node<'_>, is_buildable: bool) -> Self {
+        match () {
+            _ if node.is_finished() => Self::Finished,
+            _ if matches!(node.status, Status::Wip | Status::InReview) => Self::InProgress,
+            _ if is_buildable => Self::Ready,
+            _ if node.withheld.is_some() => Self::Withheld,
+            _ => Self::Blocked,
+        }
+    }
+}
+
 impl Counts {
-    fn add(&mut self, node: Node<'_>, is_buildable: bool) {
+    fn add(&mut self, state: WorkState) {
         self.total += 1;
-        *match () {
-            _ if node.is_finished() => &mut self.finished,
-            _ if matches!(node.status, Status::Wip | Status::InReview) => &mut self.in_progress,
-            _ if is_buildable => &mut self.ready,
-            _ if node.withheld.is_some() => &mut self.withheld,
-            _ => &mut self.blocked,
+        *match state {
+            WorkState::Finished => &mut self.finished,
+            WorkState::InProgress => &mut self.in_progress,
+            WorkState::Ready => &mut self.ready,
+            WorkState::Blocked => &mut self.blocked,
+            WorkState::Withheld => &mut self.withheld,
         } += 1;
     }
 }
@@ -82,7 +105,7 @@ pub(super) fn progress(view: &View, filter: &WorkFilter, limit: Option<usize>) -
         if node.is_work {
             let group = top.map(|top| groups.entry(top).or_default());
             for counts in [&mut overall, ledgers.entry(ledger_of(node)).or_default()].into_iter().chain(group) {
-                counts.add(node, buildable.contains(&node.position));
+                counts.add(WorkState::of(node, buildable.contains(&node.position)));
             }
         } else if node.kind == Kind::Task && top.is_none() {
             // A feature that has no tasks yet.
@@ -101,7 +124,7 @@ pub(super) fn progress(view: &View, filter: &WorkFilter, limit: Option<usize>) -
     Ok(Progress { overall, ledgers: ledgers.collect(), groups, groups_total })
 }
 
-fn ledger_of(node: Node<'_>) -> &str {
+pub(super) fn ledger_of(node: Node<'_>) -> &str {
     let body = node.body();
     let first_part = if node.kind == Kind::Task { body.find('/').unwrap_or(0) } else { 0 };
     &node.name[..node.name.len() - body.len() + first_part]

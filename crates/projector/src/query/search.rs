@@ -6,8 +6,8 @@ use project_state_base::text::clipped;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::View;
-use crate::model::{Kind, Modifier, Quoted, Status, Uri};
+use crate::model::{DecisionRecord, Kind, Modifier, Quoted, Status, Uri};
+use crate::{Node, View};
 
 /// What a match is worth in the name, the title, and the purpose or description.
 const FIELD_WEIGHTS: [f64; 3] = [3.0, 2.0, 1.0];
@@ -57,6 +57,16 @@ fn words(text: &str) -> Vec<String> {
     spaced.split_whitespace().map(String::from).collect()
 }
 
+/// The words of each field, in the order of [`FIELD_WEIGHTS`].
+pub(super) fn entity_words(node: Node<'_>, quoted: &Quoted) -> [Vec<String>; 3] {
+    [node.body(), &quoted.titles().join(" "), &quoted.explanations().join(" ")].map(words)
+}
+
+pub(super) fn record_words(record: &DecisionRecord) -> [Vec<String>; 3] {
+    [record.uri.body(), &record.title, &record.decision].map(words)
+}
+
+// The report's `search.js` matches and ranks by the same rules, and a test compares the two.
 fn likeness(wanted: &str, word: &str) -> f64 {
     let is_stem = |stem: &str, whole: &str| stem.len() >= SHORTEST_STEM && whole.starts_with(stem);
     match () {
@@ -74,9 +84,7 @@ pub(super) fn search(view: &View, text: &str, limit: usize) -> Result<Search> {
         detail: Json,
     }
     let (wanted, mut hits) = (words(text), Vec::new());
-    // `names` are its URI's body, then the others that it goes by.
-    let mut consider = |names: [&str; 3], titles: &str, explanations: &str, found: &dyn Fn() -> Match| {
-        let fields = [names[0], titles, explanations].map(words);
+    let mut consider = |names: [&str; 3], fields: [Vec<String>; 3], found: &dyn Fn() -> Match| {
         let best = |wanted: &String| {
             let weighed = fields
                 .iter()
@@ -100,7 +108,7 @@ pub(super) fn search(view: &View, text: &str, limit: usize) -> Result<Search> {
             purpose: quoted.purpose(node.kind).map(|purpose| clipped(&purpose, LONGEST_PURPOSE)),
         };
         let names = [node.body(), node.name, node.short_name()];
-        consider(names, &quoted.titles().join(" "), &quoted.explanations().join(" "), &found);
+        consider(names, entity_words(node, &quoted), &found);
     }
     for record in view.decisions()? {
         let ((status, modifier), title) = (record.standing.as_status(), Some(record.title.clone()));
@@ -108,7 +116,7 @@ pub(super) fn search(view: &View, text: &str, limit: usize) -> Result<Search> {
             let (title, purpose) = (title.clone(), title.clone());
             Match { uri: record.uri.clone(), title, kind: Kind::Decision, status, modifier, purpose }
         };
-        consider([record.uri.body(), record.uri.as_str(), &record.title], &record.title, &record.decision, &found);
+        consider([record.uri.body(), record.uri.as_str(), &record.title], record_words(&record), &found);
     }
     // A rare word tells more than a common one, and every word that matches more than any weight.
     let rarity = |word: usize| {

@@ -4,7 +4,7 @@ use project_state_base::canonical;
 use project_state_projector::diff::Diff;
 use project_state_projector::gate::{GateVerdict, Transition};
 use project_state_projector::picture::Picture;
-use project_state_projector::query::Query;
+use project_state_projector::query::{Outline, Query};
 use serde_json::{Value, json};
 
 use crate::trackers::{BEADS, bead, beads, ready};
@@ -45,7 +45,7 @@ fn length(list: &Value) -> usize {
 }
 
 #[test]
-fn the_projection_and_its_picture_grow_no_faster_than_the_groups() {
+fn the_projection_its_picture_and_its_outline_grow_no_faster_than_the_groups() {
     let shapes: [fn(usize) -> Projected; 4] = [
         b_needs_a,
         |size| waiters(size, "waits-for:epic"),
@@ -55,8 +55,8 @@ fn the_projection_and_its_picture_grow_no_faster_than_the_groups() {
     for (number, shape) in shapes.into_iter().enumerate() {
         let [small, large] = [400, 1600].map(|size| {
             let Projected(projection, view) = shape(size);
-            let picture = Picture::of(&view, None).unwrap();
-            canonical::to_string(&(projection, picture)).unwrap().len()
+            let (picture, outline) = (Picture::of(&view, None).unwrap(), Outline::of(&view).unwrap());
+            canonical::to_string(&(projection, picture, outline)).unwrap().len()
         });
         assert!(large < 5 * small, "shape {number}: {small} bytes, and {large} at four times the size");
     }

@@ -1,0 +1,85 @@
+// `query search`, over the words that the binary found in each item. A test compares the two.
+
+/** What a match is worth in the name, the title and the description. */
+const FIELD_WEIGHTS = [3, 2, 1];
+const SHORTEST_STEM = 3;
+const encoder = new TextEncoder();
+
+/** In lower case, with `holdSeat` and `hold_seat` as two. @param {string} text */
+function wordsOf(text) {
+  const spaced = text.replace(/(?<=\p{Lowercase})(?=\p{Uppercase})/gu, " ");
+  // Letter by letter, as the binary does it: a final sigma gets no form of its own.
+  const lower = Array.from(spaced, (letter) => letter.toLowerCase()).join("");
+  return lower.match(/[\p{Alphabetic}\p{N}]+/gu) ?? [];
+}
+
+/** The binary measures words in UTF-8. @param {string} text */
+function byteLength(text) {
+  return encoder.encode(text).length;
+}
+
+/** @param {string} wanted @param {string} word */
+function likeness(wanted, word) {
+  const isStem = (/** @type {string} */ stem, /** @type {string} */ whole) =>
+    whole.startsWith(stem) && byteLength(stem) >= SHORTEST_STEM;
+  if (wanted === word) return 1;
+  if (isStem(wanted, word) || (isStem(word, wanted) && byteLength(wanted) <= byteLength(word) + 3)) return 0.7;
+  return word.includes(wanted) && byteLength(wanted) > SHORTEST_STEM ? 0.4 : 0;
+}
+
+/** For each field, the places of the items that have each word there. @type {Map<string, number[]>[]} */
+const wordIndex = [];
+
+/** @param {number} field */
+function indexOfField(field) {
+  /** @type {Map<string, number[]>} */
+  const index = new Map();
+  for (const { at, entity, record } of items) {
+    for (const word of (entity ?? record)?.words[field].split(" ") ?? []) {
+      const places = index.get(word);
+      if (places) places.push(at);
+      else index.set(word, [at]);
+    }
+  }
+  return index;
+}
+
+/** For each item that matches one word, how well. @param {string} wanted */
+function scoresFor(wanted) {
+  /** @type {Map<number, number>} */
+  const scores = new Map();
+  for (const [field, weight] of FIELD_WEIGHTS.entries()) {
+    wordIndex[field] ??= indexOfField(field);
+    for (const [word, places] of wordIndex[field]) {
+      const score = weight * likeness(wanted, word);
+      if (score > 0) for (const at of places) scores.set(at, Math.max(scores.get(at) ?? 0, score));
+    }
+  }
+  return scores;
+}
+
+/** The entities and decision records that match, the best first. @param {string} text */
+function search(text) {
+  /** @type {Map<number, number>} */
+  const totals = new Map();
+  for (const scores of wordsOf(text).map(scoresFor)) {
+    const rarity = Math.log(1 + entities.length / Math.max(1, scores.size));
+    for (const [at, score] of scores) totals.set(at, (totals.get(at) ?? 0) + (FIELD_WEIGHTS[0] + score) * rarity);
+  }
+  const folded = (/** @type {string} */ name) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  const asked = folded(text.trim());
+  const ranked = Array.from(totals, ([at, total]) => {
+    const { id, uri, title, entity } = items[at];
+    const isNamed = [id, uri, entity?.short_name ?? title].some((name) => folded(name) === asked);
+    return { at, named: Number(isNamed), score: Math.trunc(total * 1e6), length: byteLength(id) };
+  });
+  ranked.sort((a, b) => b.named - a.named || b.score - a.score || a.length - b.length || a.at - b.at);
+  return ranked.map(({ at }) => items[at]);
+}
+
+/** Our own tasks that match. `query search` does not know them, so they are listed apart. @param {string} text */
+function searchOwnTasks(text) {
+  const wanted = wordsOf(text);
+  const matches = (/** @type {string} */ word) => wanted.some((it) => likeness(it, word) > 0);
+  return items.filter(({ task }) => task && wordsOf(`${task.id} ${task.text}`).some(matches));
+}
