@@ -1,17 +1,22 @@
 """The official MCP client against the real server."""
 
 import asyncio
+import fcntl
 import json
+import re
 import subprocess
 
 import pytest
 from mcp import Client, StdioServerParameters
 
-from conftest import BINARY
+from conftest import BINARY, Project
+
+HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+OPENING = [{"id": 1, "method": "initialize", "params": HELLO}, {"method": "notifications/initialized"}]
 
 
-def client(project, **options):
-    server = StdioServerParameters(command=str(BINARY), args=["mcp", "--project-root", str(project.root)])
+def client(project, *flags, **options):
+    server = StdioServerParameters(command=str(BINARY), args=["mcp", "--project-root", str(project.root), *flags])
     return Client(server, read_timeout_seconds=120, **options)
 
 
@@ -20,6 +25,26 @@ async def call(agent, tool, /, refused=False, **arguments):
     assert bool(result.is_error) == refused, result
     assert json.loads(result.content[0].text) == result.structured_content
     return result.structured_content
+
+
+async def text(agent, tool, /, refused=False, **arguments):
+    result = await agent.call_tool(tool, arguments)
+    assert (bool(result.is_error), result.structured_content) == (refused, None), result
+    [block] = result.content
+    return block.text
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def lines(*messages):
+    return "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
+
+
+def tool_call(number, tool, **arguments):
+    return {"id": number, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
 
 
 async def buildable(agent):
@@ -105,6 +130,9 @@ def test_the_tools_are_few_and_small_and_every_op_is_a_command(project):
     assert len(listed.model_dump_json(by_alias=True, exclude_none=True)) < 8500
     read_only = [tool.name for tool in listed.tools if tool.annotations.read_only_hint]
     assert read_only == ["state", "query", "list", "journey_read", "more"]
+    assert [tool.annotations.open_world_hint for tool in listed.tools] == [False] * len(listed.tools)
+    schemas = [schema for tool in listed.tools for schema in tool.input_schema["properties"].values()]
+    assert all("properties" in schema for schema in schemas if schema["type"] == "object")
 
 
 def test_a_refusal_is_a_tool_error_with_the_next_step(project):
@@ -157,14 +185,118 @@ def test_a_long_reply_is_paged_and_the_pages_join_to_the_whole(project):
 
     async def ask():
         async with client(project) as agent:
-            pages = [await call(agent, "query", op="orphans")]
-            while cursor := pages[-1]["page"]["cursor"]:
-                pages.append(await call(agent, "more", cursor=cursor))
+            results = [await agent.call_tool("query", {"op": "orphans"})]
+            while cursor := results[-1].structured_content["page"]["cursor"]:
+                results.append(await agent.call_tool("more", {"cursor": cursor}))
+            return results
+
+    results = asyncio.run(ask())
+    pages, texts = [it.structured_content for it in results], [it.content[0].text for it in results]
+    assert len(pages) == pages[0]["page"]["of"] > 1
+    assert [json.loads(page) for page in texts] == pages
+    assert all(page.startswith('{"page":') and '"cursor"' in page[:60] and len(page) < 30_000 for page in texts)
+    assert [row for page in pages for row in page.get("orphans", [])] == project.json("query orphans")["orphans"]
+
+
+def test_pages_of_text_start_with_their_cursor_and_join_to_what_the_command_prints(project):
+    project.map(*({"id": f"part-{number}"} for number in range(2500)))
+
+    async def ask():
+        async with client(project, "--replies", "text") as agent:
+            pages = [await text(agent, "query", op="orphans")]
+            while cursor := re.match(r'Page .* the cursor "(.+)"', pages[-1]):
+                pages.append(await text(agent, "more", cursor=cursor[1]))
             return pages
 
     pages = asyncio.run(ask())
-    assert len(pages) == pages[0]["page"]["of"] > 1
-    assert [row for page in pages for row in page.get("orphans", [])] == project.json("query orphans")["orphans"]
+    assert len(pages) > 1 and all(len(page) < 30_000 for page in pages)
+    assert "".join(page.partition("\n")[2] for page in pages) + "\n" == project.run("query orphans --format text")
+
+
+def test_text_replies_are_what_the_commands_print_and_a_receipt_is_a_line(project):
+    async def ask():
+        async with client(project, "--replies", "text") as agent:
+            assert await text(agent, "state") + "\n" == project.run("state")
+            claim = (await text(agent, "claim", op="next", agent="first")).split()[1]
+            receipts = [
+                await text(agent, "checkpoint", op="create", message="Begun", add_decisions=["One", "Two"]),
+                await text(agent, "task", op="add", text="Later"),
+                await text(agent, "claim", op="renew", id=claim, note="Half\nway"),
+                await text(agent, "claim", op="done", id=claim),
+                await text(agent, "journey_write", op="init", args={"name": "Ferry", "prompt": "Late boats"}),
+            ]
+            assert [len(receipt.splitlines()) for receipt in receipts] == [1] * 5, receipts
+            assert "Still open" in receipts[3]
+            for arguments in [{"op": "impact", "uri": "ghost"}, {"op": "rm"}]:
+                assert re.match(r"error\[\w+]: .+\n  next: ", await text(agent, "query", refused=True, **arguments))
+
+    asyncio.run(ask())
+
+
+def test_the_pack_in_a_claim_has_the_ceiling_of_focus_pack(project):
+    users = ({"id": f"user-{number}", "dependencies": ["a"], "purpose": "word " * 60} for number in range(200))
+    project.map({"id": "a"}, *users)
+    assert 18_000 < project.json("query focus_pack --uri a")["token_count"] < 60_000
+
+    async def ask():
+        async with client(project) as agent:
+            asked = await call(agent, "query", op="focus_pack", uri="a")
+            for resume in [False, True]:
+                pack = (await call(agent, "claim", op="next", agent="first", resume=resume))["focus_pack"]
+                assert (pack["error"], pack["ceiling"]) == (asked["error"], asked["ceiling"])
+
+    asyncio.run(ask())
+
+
+def test_a_call_is_about_the_worktree_that_it_names_and_no_other_repository(project, tmp_path):
+    worktree, stranger = Project(tmp_path / "worktree"), Project(tmp_path / "stranger")
+    stranger.map({"id": "theirs"})
+    for repository in [project, stranger]:
+        for step in [["init"], ["add", "--all"], ["commit", "--message", "first"]]:
+            git(repository.root, *step)
+    git(project.root, "worktree", "add", worktree.root)
+    worktree.map({"id": "a", "dependencies": ["ghost"]})
+
+    async def ask():
+        async with client(project) as agent:
+            for folder in [worktree.root, worktree.root / "progress"]:
+                closed = await call(agent, "gate", refused=True, to="VERIFIED", worktree=str(folder))
+                assert "ghost" in json.dumps(closed["reasons"])
+            assert (await call(agent, "gate", to="VERIFIED"))["passed"]
+
+            await call(agent, "claim", op="create", agent="first", scope="Mend it", worktree=str(worktree.root))
+            [claim] = (await call(agent, "state"))["active_claims"]
+            assert claim["project_root"] == str(worktree.root.resolve())
+
+            git(project.root, "worktree", "remove", "--force", worktree.root)
+            for folder in [stranger.root, tmp_path, worktree.root]:
+                refusal = await call(agent, "query", refused=True, op="orphans", worktree=str(folder))
+                assert refusal["failure"]["code"] == "PROJECT_NOT_FOUND"
+            await call(agent, "state", refused=True, worktree=7)
+
+    asyncio.run(ask())
+    assert not (stranger.root / ".project-state").exists()
+
+
+def test_a_call_that_is_cancelled_while_it_waits_its_turn_makes_no_claim(project):
+    project.write(".project-state/.build.lock", "")
+    command = [BINARY, "mcp", "--project-root", project.root]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+
+        def exchange(*messages):
+            """Sends them, and gives the reply to the last."""
+            server.stdin.write(lines(*messages))
+            server.stdin.flush()
+            return next(reply for reply in map(json.loads, server.stdout) if reply["id"] == messages[-1]["id"])
+
+        exchange(*OPENING, {"id": 2, "method": "ping"})
+        with open(project.root / ".project-state/.build.lock") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            waiting = [tool_call(3, "gate", to="VERIFIED"), tool_call(4, "claim", op="next", agent="cancelled")]
+            exchange(*waiting, {"id": 5, "method": "ping"})
+            exchange({"method": "notifications/cancelled", "params": {"requestId": 4}}, {"id": 6, "method": "ping"})
+        exchange(tool_call(7, "claim", op="next", agent="patient"))
+    assert [claim["agent"] for claim in project.json("claim list --all --json")["claims"]] == ["patient"]
 
 
 def test_two_clients_racing_for_a_task_get_one_winner(project):
@@ -183,14 +315,7 @@ def test_two_clients_racing_for_a_task_get_one_winner(project):
 
 
 def test_it_answers_what_it_was_asked_prints_only_protocol_and_ends_with_its_input(project):
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-    messages = [
-        {"id": 1, "method": "initialize", "params": hello},
-        {"method": "notifications/initialized"},
-        {"id": 2, "method": "tools/call", "params": {"name": "gate", "arguments": {"to": "VERIFIED"}}},
-    ]
-    lines = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
     command = [BINARY, "mcp", "--log-level", "info", "--project-root", project.root]
-    for sent, answered in [(lines, [1, 2]), ("", [])]:
+    for sent, answered in [(lines(*OPENING, tool_call(2, "gate", to="VERIFIED")), [1, 2]), ("", [])]:
         ended = subprocess.run(command, input=sent, capture_output=True, text=True, timeout=120, check=True)
         assert [json.loads(line)["id"] for line in ended.stdout.splitlines()] == answered

@@ -1,5 +1,6 @@
 //! Starts the actors, and is the one way to send them anything.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -187,6 +188,12 @@ impl Pipeline {
     pub fn is_ledger(&self, path: &str) -> bool {
         let path = self.project.relative(path);
         self.project.ledger_files().layout.is_source(path.trim_start_matches("./"))
+    }
+
+    /// This project's root in the worktree around `folder`, or None if that is the pipeline's own.
+    /// It fails for a folder in no worktree of the same repository.
+    pub fn root_in_other_worktree(&self, folder: &Path) -> Result<Option<PathBuf>> {
+        self.project.root_in_worktree(folder).map(|root| Some(root).filter(|root| *root != self.project.root))
     }
 
     async fn audit(&self, call: &Call) -> Result<Audit> {

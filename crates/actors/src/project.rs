@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use project_state_base::{Code, Error, Notice, Result};
-use project_state_coordination::Location;
+use project_state_coordination::{Location, project_in_worktree};
 use project_state_ledgers::{Catalog, Role};
 use project_state_promoter::RunStore;
 use project_state_storage::disk::Folder;
@@ -71,7 +71,7 @@ impl Project {
     }
 
     fn chosen_store(&self) -> Option<OsString> {
-        self.chosen_store.clone().or_else(|| std::env::var_os(Location::VARIABLE))
+        self.chosen_store.clone().or_else(|| settings::variable(Location::VARIABLE))
     }
 
     /// An agent that was started in the wrong folder would otherwise make claims that no other agent sees.
@@ -109,6 +109,25 @@ impl Project {
         let message = format!("the project is no longer at {}", self.root.display());
         let gone = Error::new(Code::ProjectNotFound, message, "start this again in the project's new folder");
         if self.root.is_dir() { Ok(()) } else { Err(gone) }
+    }
+
+    /// This project's root in the worktree around `folder`, which is a full path or one from the root.
+    pub(crate) fn root_in_worktree(&self, folder: &Path) -> Result<PathBuf> {
+        let refusal = |cause: String| {
+            let next_step = "give the full path of a worktree that `git worktree list` shows, or none";
+            Error::new(
+                Code::ProjectNotFound,
+                format!("cannot use the worktree {}: {cause}", folder.display()),
+                next_step,
+            )
+        };
+        let real = self.root.join(folder).canonicalize().map_err(|cause| refusal(cause.to_string()))?;
+        match project_in_worktree(&self.root, &real) {
+            Some(root) if root.is_dir() => Ok(root),
+            Some(root) => Err(refusal(format!("it lacks the project's folder {}", root.display()))),
+            None if real == self.root => Ok(real),
+            None => Err(refusal(format!("it is no worktree of the repository of {}", self.root.display()))),
+        }
     }
 
     /// Whether `folder` has a ledger, settings or a journey.

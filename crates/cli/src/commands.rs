@@ -12,6 +12,7 @@ use crate::args::{Cli, Command, Format, LogArgs, QueryFormat, Showing};
 use crate::console::{Console, Exit};
 use crate::input::Source;
 use crate::text::{self, Text};
+use crate::worktrees::Worktrees;
 use crate::{github, hooks, manual, mcp, pictures};
 
 pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
@@ -26,7 +27,7 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
     let (project, notices) = Project::open(cli.project_root.as_deref())?;
     console.warn(notices);
     let shows_progress = cli.shows_progress();
-    let pipeline = Pipeline::start(project.with_store(cli.store));
+    let pipeline = Pipeline::start(project.with_store(cli.store.clone()));
     if shows_progress {
         console.progress.follow(pipeline.progress());
     }
@@ -86,8 +87,11 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
             show(console, &diagnosis, Format::json_if(json))?;
             Ok(if diagnosis.ok { Exit::Success } else { Exit::Refused })
         }
-        Command::Mcp => mcp::serve(&pipeline).await.map(|()| Exit::Success),
-        Command::AfterEdit => hooks::after_edit(&pipeline, console).await,
+        Command::Mcp(args) => {
+            mcp::serve(Worktrees::new(pipeline, cli.store, console), args.replies()?).await.map(|()| Exit::Success)
+        }
+        Command::SessionStart => hooks::session_start(Worktrees::new(pipeline, cli.store, console), console).await,
+        Command::AfterEdit => hooks::after_edit(Worktrees::new(pipeline, cli.store, console), console).await,
         Command::Graph(args) => pictures::graph(&pipeline, console, &args).await,
         Command::Report { out } => pictures::report(&pipeline, console, &out).await,
         Command::Completions { .. } | Command::Man { .. } => Ok(Exit::Success),

@@ -10,7 +10,7 @@ use project_state_base::{Code, Error, Notice, Place, Result};
 
 use crate::colour::painted;
 use crate::progress::ProgressLine;
-use crate::text::printable;
+use crate::text::Text;
 
 /// How the process ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,14 +65,13 @@ impl Console {
     }
 
     pub(crate) fn warn(self, notices: impl IntoIterator<Item = Notice>) {
-        for Notice { code, message } in notices.into_iter().filter(|_| self.shows_warnings) {
-            self.remark(&format!("warning[{code}]: {}", printable(&message)));
+        for notice in notices.into_iter().filter(|_| self.shows_warnings) {
+            self.remark(&notice.text());
         }
     }
 
     pub(crate) fn fail(self, error: &Error) -> Exit {
-        let (cause, next_step) = (printable(&error.to_string()), printable(&error.next_step));
-        self.remark(&format!("error[{}]: {cause}\n  next: {next_step}", error.code));
+        self.remark(&error.text());
         match error.code {
             Code::Busy | Code::StoreUnreachable => Exit::Busy,
             Code::AgentUnknown | Code::ClaimUnnamed => Exit::WrongArguments,

@@ -14,6 +14,7 @@ mod pictures;
 mod progress;
 mod report;
 mod text;
+mod worktrees;
 
 use std::process::ExitCode;
 
@@ -47,7 +48,7 @@ fn main() -> ExitCode {
     let console = Console::new(cli.log_level <= LogLevel::Warning);
     let (telemetry, notice) = Telemetry::install(cli.log_level <= LogLevel::Info);
     console.warn(notice);
-    if !matches!(cli.command, Command::Mcp | Command::Watch) {
+    if !matches!(cli.command, Command::Mcp(_) | Command::Watch) {
         telemetry.expect_exit();
     }
 

@@ -7,7 +7,7 @@ use super::Cli;
 const GROUPS: [(&str, &[&str]); 7] = [
     ("Take work and hand it over", &["claim", "state", "checkpoint", "recall", "task"]),
     ("Ask about the project", &["query", "standup", "current", "report", "graph", "diff"]),
-    ("Set up", &["init", "doctor", "mcp", "after-edit", "completions", "man"]),
+    ("Set up", &["init", "doctor", "mcp", "session-start", "after-edit", "completions", "man"]),
     ("Keep the design record, and try alternatives", &["journey", "fork", "branch", "compare", "restore"]),
     ("Publish and check the graph", &["reconcile", "promote", "gate", "watch", "verify", "log"]),
     ("Back up or move the store", &["export", "import", "store"]),

@@ -6,6 +6,7 @@ mod graph;
 mod help;
 mod init;
 mod journey;
+mod mcp;
 mod pipeline;
 mod query;
 mod work;
@@ -20,6 +21,7 @@ pub(crate) use self::graph::{Diagram, GraphArgs};
 pub(crate) use self::help::grouped_help;
 use self::init::InitArgs;
 use self::journey::JourneyArgs;
+use self::mcp::McpArgs;
 pub(crate) use self::pipeline::LogArgs;
 use self::pipeline::{GateArgs, PromoteArgs, ReconcileArgs};
 use self::query::QueryArgs;
@@ -64,7 +66,7 @@ impl Cli {
 
     pub(crate) fn shows_progress(&self) -> bool {
         let has_the_terminal = match &self.command {
-            Command::Watch | Command::Mcp => false,
+            Command::Watch | Command::Mcp(_) => false,
             Command::Coordination(command) => !command.runs_a_check(),
             _ => true,
         };
@@ -125,7 +127,10 @@ pub(crate) enum Command {
     },
     /// Serve the Model Context Protocol on standard input and output
     #[command(after_help = "Example: claude mcp add project-state -- project-state mcp")]
-    Mcp,
+    Mcp(McpArgs),
+    /// For a SessionStart hook: print the compact brief of the worktree that the session is in
+    #[command(after_help = r#"Example: echo '{"cwd": "."}' | project-state session-start"#)]
+    SessionStart,
     /// For a PostToolUse hook: reconcile and promote if the file that was written is a ledger
     #[command(
         after_help = r#"Example: echo '{"tool_input": {"file_path": "progress/flows.yaml"}}' | project-state after-edit"#

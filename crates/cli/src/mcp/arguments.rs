@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::args::{Cli, Command};
 
-/// Leaves room for the notices in a reply of 20,000 tokens.
-const FOCUS_CEILING: u32 = 18_000;
+/// A pack of this many tokens fills about three pages.
+pub(super) const FOCUS_CEILING: usize = 18_000;
 /// These would choose another project or store, read a file or change the form of the reply.
 const NOT_FOR_TOOLS: [&str; 9] =
     ["compat", "project_root", "store", "log_level", "format", "json", "file", "from_json", "help"];
@@ -46,21 +46,7 @@ impl Translator {
                 None => {}
             }
         }
-        let mut words: Vec<String> = match (&*tool.name, op.as_str()) {
-            ("query", "diff") => vec!["diff"],
-            ("list", "checkpoint") => vec!["checkpoint", "show"],
-            ("list", op @ ("compare" | "standup" | "recall")) => vec![op],
-            ("list", "branches") => vec!["branch", "list"],
-            ("list", plural) => vec![plural.trim_end_matches('s'), "list"],
-            ("checkpoint", "fork") => vec!["fork"],
-            ("checkpoint", "close_branch") => vec!["branch", "close"],
-            ("journey_read" | "journey_write", op) => vec!["journey", op],
-            (name, "") => vec![name],
-            (name, op) => vec![name, op],
-        }
-        .into_iter()
-        .map(String::from)
-        .collect();
+        let mut words = Vec::from_iter(command_words(&tool.name, &op).into_iter().map(String::from));
         match (&*tool.name, op.as_str()) {
             ("query", "focus_pack") => drop(arguments.entry("ceiling").or_insert(FOCUS_CEILING.into())),
             ("checkpoint", "create") => {
@@ -85,6 +71,22 @@ impl Translator {
     }
 }
 
+/// The command that an op of a tool stands for. A tool without ops has the empty one.
+pub(super) fn command_words<'a>(tool: &'a str, op: &'a str) -> Vec<&'a str> {
+    match (tool, op) {
+        ("query", "diff") => vec!["diff"],
+        ("list", "checkpoint") => vec!["checkpoint", "show"],
+        ("list", op @ ("compare" | "standup" | "recall")) => vec![op],
+        ("list", "branches") => vec!["branch", "list"],
+        ("list", plural) => vec![plural.trim_end_matches('s'), "list"],
+        ("checkpoint", "fork") => vec!["fork"],
+        ("checkpoint", "close_branch") => vec!["branch", "close"],
+        ("journey_read" | "journey_write", op) => vec!["journey", op],
+        (name, "") => vec![name],
+        (name, op) => vec![name, op],
+    }
+}
+
 /// They become flags, whose length nothing else bounds.
 fn require_within_limits(arguments: &JsonObject) -> Result<()> {
     let json = serde_json::to_string(arguments).map_err(Error::internal)?;
@@ -96,11 +98,11 @@ fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
-fn name_of(arg: &Arg) -> String {
+pub(super) fn name_of(arg: &Arg) -> String {
     arg.get_long().map_or_else(|| arg.get_id().to_string(), |long| long.replace('-', "_"))
 }
 
-fn offered(command: &clap::Command) -> impl Iterator<Item = &Arg> {
+pub(super) fn offered(command: &clap::Command) -> impl Iterator<Item = &Arg> {
     // What follows `--` is a command to run, which no tool call may name.
     command.get_arguments().filter(|arg| !arg.is_last_set() && !NOT_FOR_TOOLS.contains(&name_of(arg).as_str()))
 }

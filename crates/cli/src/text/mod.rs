@@ -16,6 +16,7 @@ mod standup;
 mod work_order;
 
 pub(crate) use project_state_base::text::printable;
+use project_state_base::{Error, Notice};
 use unicode_width::UnicodeWidthStr;
 
 pub(crate) use self::coordination::{Style, coordination};
@@ -32,6 +33,18 @@ type Titles = std::collections::BTreeMap<project_state_projector::model::Uri, St
 pub(crate) trait Text {
     /// Lines, without a final newline.
     fn text(&self) -> String;
+}
+
+impl Text for Notice {
+    fn text(&self) -> String {
+        format!("warning[{}]: {}", self.code, printable(&self.message))
+    }
+}
+
+impl Text for Error {
+    fn text(&self) -> String {
+        format!("error[{}]: {}\n  next: {}", self.code, printable(&self.to_string()), printable(&self.next_step))
+    }
 }
 
 /// Aligned columns under `header`, or just `if_empty`.

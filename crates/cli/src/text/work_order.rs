@@ -170,7 +170,8 @@ fn shorten_the_longest(sections: &mut [Section]) -> bool {
     true
 }
 
-pub(super) fn receipt(it: &EndedClaim, now: Timestamp) -> String {
+/// What there is to say of a claim's end, one fact to an item.
+pub(super) fn receipt(it: &EndedClaim, now: Timestamp) -> Vec<String> {
     let ended = &it.attempt.claim;
     let facts = [
         Some(claim(ended, now)),
@@ -179,5 +180,5 @@ pub(super) fn receipt(it: &EndedClaim, now: Timestamp) -> String {
             .then(|| "Closed in this checkout's ledger; commit that, and merge it.".into()),
         it.next_step.as_ref().map(|next_step| format!("Still open: {next_step}")),
     ];
-    Vec::from_iter(facts.iter().flatten().map(|fact| bullet(fact))).join("\n")
+    facts.into_iter().flatten().collect()
 }

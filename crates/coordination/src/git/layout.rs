@@ -61,6 +61,19 @@ impl Repository {
     }
 }
 
+/// Where the project at `root` is in the worktree around `folder`, if that is one of the same repository.
+/// Neither path may lead through a link.
+pub fn project_in_worktree(root: &Path, folder: &Path) -> Option<PathBuf> {
+    // Each worktree has its own copy of a submodule, so only the repository around those is the same.
+    let levels = if Repository::around(root)?.as_submodule().is_some() { usize::MAX } else { 1 };
+    // One that git has forgotten must not pass for the worktree that it lies in.
+    Repository::broken_worktree(folder).is_none().then_some(())?;
+    Repository::all_around(root).take(levels).find_map(|ours| {
+        let is_top = |top: &&Path| Repository::at(top, top).is_some_and(|it| it.common_dir == ours.common_dir);
+        folder.ancestors().find(is_top).map(|top| top.iter().chain(&ours.project).collect())
+    })
+}
+
 fn is_git_dir(folder: &Path) -> bool {
     folder.join("HEAD").symlink_metadata().is_ok()
 }

@@ -18,6 +18,7 @@ pub use self::changes::changed_files;
 use self::drift::{Distance, WorkingTree};
 pub use self::drift::{RepoFinding, RepoState};
 pub(crate) use self::layout::Repository;
+pub use self::layout::project_in_worktree;
 use crate::model::GitHead;
 
 const PATIENCE: Duration = Duration::from_secs(5);

@@ -38,7 +38,8 @@ impl Session<'_> {
         })?;
         let held: Vec<&Claim> = before.claims.live(self.store.now()).filter(|claim| claim.agent == agent).collect();
         if let (Target::Next { resume: true, .. }, Some(claim)) = (&request.target, held.first()) {
-            return Ok(Claimed { resumed: true, ..self.work_order(claim, &before, true, &OnceCell::new()) });
+            let order = self.work_order(claim, &before, Some(request.pack_ceiling), &OnceCell::new());
+            return Ok(Claimed { resumed: true, ..order });
         }
 
         let busy = OnceCell::new();
@@ -66,7 +67,7 @@ impl Session<'_> {
         } else if !is_next {
             self.warn_unless_ready(&claim, &before);
         }
-        Ok(self.work_order(&claim, &board, is_next, &busy))
+        Ok(self.work_order(&claim, &board, is_next.then_some(request.pack_ceiling), &busy))
     }
 
     fn entity_called(&self, name: &str) -> Result<(&View, Node<'_>)> {

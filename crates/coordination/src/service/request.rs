@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use project_state_projector::query::FocusRequest;
 use project_state_projector::work::WorkFilter;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -118,6 +119,8 @@ pub struct TakeWork {
     pub ttl: Ttl,
     /// Which work.
     pub target: Target,
+    /// The most tokens that the focus pack in the reply may have.
+    pub pack_ceiling: usize,
 }
 
 /// Which work to claim.
@@ -134,11 +137,11 @@ pub enum Target {
 impl TakeWork {
     /// A request by whoever is speaking, for work of any kind.
     pub fn new(target: Target, branch: BranchName, ttl: Ttl) -> Self {
-        Self { agent: None, intent: None, branch, ttl, target }
+        Self { agent: None, intent: None, branch, ttl, target, pack_ceiling: FocusRequest::DEFAULT_CEILING }
     }
 
     pub(super) fn on(Terms { agent, intent, branch, ttl }: Terms, target: Target) -> Self {
-        Self { agent: Some(agent), intent, branch, ttl, target }
+        Self { agent: Some(agent), intent, ..Self::new(target, branch, ttl) }
     }
 }
 

@@ -108,16 +108,18 @@ pub struct AttemptView {
 
 impl Session<'_> {
     /// The claim stands whatever happens here, so a part that cannot be read is only a warning.
+    /// Without a `pack_ceiling` there is no focus pack.
     pub(super) fn work_order(
         &self,
         claim: &Claim,
         board: &Board,
-        with_pack: bool,
+        pack_ceiling: Option<usize>,
         busy: &OnceCell<Vec<BusyFiles>>,
     ) -> Claimed {
         let entity = self.node_of(claim);
-        let pack =
-            entity.filter(|_| with_pack).map(|(view, node)| Query::FocusPack(FocusRequest::of(node.name)).answer(view));
+        let pack = entity.zip(pack_ceiling).map(|((view, node), ceiling)| {
+            Query::FocusPack(FocusRequest { ceiling, ..FocusRequest::of(node.name) }).answer(view)
+        });
         let mut names = claim.subjects();
         names.extend(claim.entity.iter().flat_map(ClaimedEntity::names).skip(1).map(ToString::to_string));
         let (attempts, attempts_total) = self.tolerate(self.attempts_at(&names).map(Some)).unwrap_or_default();
