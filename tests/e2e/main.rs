@@ -5,6 +5,7 @@ mod brief;
 mod caches;
 mod checkpoints;
 mod claims;
+mod clients;
 mod command_line;
 mod crashes;
 mod drift;

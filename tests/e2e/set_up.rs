@@ -94,10 +94,10 @@ fn an_earlier_section_is_upgraded_unless_it_was_edited() {
 
 #[test]
 fn a_section_whose_version_is_newer_or_unreadable_stays() {
-    for version in ["v3", "v3.0"] {
+    for version in ["v4", "v4.0"] {
         let project = Project::with_map(HEALTHY);
         project.text("init");
-        project.edit("AGENTS.md", "begin v2", &format!("begin {version}"));
+        project.edit("AGENTS.md", "begin v3", &format!("begin {version}"));
         let before = project.read("AGENTS.md");
         assert!(project.text("init").contains("is newer, and stays"));
         assert_eq!(project.read("AGENTS.md"), before);
@@ -146,6 +146,70 @@ fn the_hooks_work_in_a_folder_with_a_space_in_its_name() {
     assert_eq!(edited("notes.md"), "");
     let reply: Value = serde_json::from_str(&edited(MAP)).unwrap();
     assert!(reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap().contains("ghost"));
+}
+
+#[test]
+fn the_hooks_answer_for_the_worktree_that_their_input_names() {
+    for (folder, worktree) in [("", "../elsewhere"), ("", ".claude/worktrees/inside"), ("app", "../elsewhere")] {
+        let top = Project::empty();
+        top.write(Path::new(folder).join(MAP), HEALTHY);
+        let project = top.at(folder);
+        project.text("init");
+        let top = top.in_git();
+        top.git(&format!("worktree add {worktree}"));
+        let (worktree, other) = (top.at(worktree), top.at(worktree).at(folder));
+
+        other.write(MAP, "components:\n- {id: only-here, entry_point: cli}\n");
+        assert!(hook(&project, "SessionStart", &json!({"cwd": worktree.root})).contains("component://only-here"));
+        let stranger = Project::with_map(BROKEN).in_git();
+        for cwd in [&project.root, &stranger.root, &project.path("gone")] {
+            let brief = hook(&project, "SessionStart", &json!({"cwd": cwd}));
+            assert!(brief.contains("component://a") && !brief.contains("ghost"), "{brief}");
+        }
+
+        other.write(MAP, BROKEN);
+        let edited = |cwd: &Path, file: &Path| {
+            hook(&project, "PostToolUse", &json!({"cwd": cwd, "tool_input": {"file_path": file}}))
+        };
+        assert!(edited(&other.root, Path::new(MAP)).contains("ghost"));
+        other.edit(MAP, "ghost", "phantom");
+        assert!(edited(&project.root, &other.path(MAP)).contains("phantom"));
+        assert_eq!(edited(&other.root, &project.path(MAP)), "");
+        assert_eq!(edited(&stranger.root, &stranger.path(MAP)), "");
+        assert!(!stranger.path(".project-state").exists());
+    }
+}
+
+#[test]
+fn the_journeys_hook_answers_for_the_worktree_too() {
+    let project = Project::with_map(HEALTHY).in_git();
+    project.git("worktree add ../elsewhere");
+    let worktree = project.at("../elsewhere");
+    worktree.text("journey init --name Pier --prompt Vans");
+    let said = |cwd: &Path| project.pipe("journey hook --project-root .", json!({"cwd": cwd}).to_string()).stdout;
+    assert!(said(&worktree.root).contains("Pier"));
+    assert_eq!(said(&project.root), "");
+}
+
+#[test]
+fn what_the_first_release_wrote_is_noted_by_doctor_and_upgraded_in_place() {
+    let (project, fresh) = (Project::with_map(HEALTHY), Project::with_map(HEALTHY));
+    project.text("init");
+    fresh.text("init");
+    let server = json!({"type": "stdio", "command": "project-state", "args": ["mcp"]});
+    project.write(".mcp.json", json!({"mcpServers": {"project-state": server}}).to_string());
+    project.edit(SETTINGS, "compact|fork", "compact");
+    project.edit(SETTINGS, "session-start", "state --compact");
+    let earlier = Project::copy_of(&project.root);
+
+    let notes = project.run("doctor").stdout;
+    assert!(notes.contains("note: our part is outdated in .claude/settings.json, .mcp.json"), "{notes}");
+    project.text("init");
+    for path in [".mcp.json", SETTINGS] {
+        assert_eq!(parsed(&project, path), parsed(&fresh, path));
+    }
+    earlier.text("init --uninstall");
+    assert!(!earlier.path(".mcp.json").exists() && !earlier.path(SETTINGS).exists());
 }
 
 #[test]

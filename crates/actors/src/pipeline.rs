@@ -13,7 +13,7 @@ use project_state_projector::gate::GateVerdict;
 use project_state_projector::picture::Picture;
 use project_state_projector::query::{Answer, Query};
 use project_state_promoter::{Audit, Log, LogFilter, Order, Promotion};
-use project_state_setup::{Init, Installation};
+use project_state_setup::{Client, Init, Installation};
 
 use crate::bus::{self, Bus, Progress};
 use crate::call::{Call, Reply, Stage};
@@ -27,7 +27,7 @@ use crate::promoter::Promoter;
 use crate::reader::{CurrentIfAny, GetPromoted, Reader};
 use crate::released;
 use crate::runtime::undelivered;
-use crate::setup::{Diagnosis, Examine, SetupActor};
+use crate::setup::{Diagnosis, Examine, InitFor, SetupActor};
 
 /// How long to keep starting over while other processes move the ledgers under us.
 const RETRY_FOR: Duration = Duration::from_secs(10);
@@ -151,7 +151,13 @@ impl Pipeline {
 
     /// Puts our part into the agents' files, or takes it out.
     pub async fn init(&self, init: Init) -> Reply<Installation> {
-        self.run("init", async |root| self.setup().ask(root.with(init)).await.map_err(undelivered)).await
+        self.init_for(init, Vec::new()).await
+    }
+
+    /// Like [`Self::init`], for these clients.
+    pub async fn init_for(&self, init: Init, clients: Vec<Client>) -> Reply<Installation> {
+        self.run("init", async |root| self.setup().ask(root.with(InitFor(init, clients))).await.map_err(undelivered))
+            .await
     }
 
     /// Looks at everything that can be wrong.

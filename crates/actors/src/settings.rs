@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::env;
+use std::ffi::OsString;
 use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
@@ -92,6 +93,12 @@ fn with_home(path: &str) -> String {
     expanded.map_or_else(|| path.into(), |path| path.to_string_lossy().into_owned())
 }
 
+/// A variable that `init` has clients pass on. If it is unset, a client may hand over its own reference to
+/// it, which would otherwise name a store that nobody else uses.
+pub(crate) fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| *value != *format!("${{env:{name}}}") && *value != *format!("${name}"))
+}
+
 /// Who is speaking, if the environment says so.
 pub(crate) fn agent_variable() -> Result<Option<Agent>> {
     name_in("PROJECT_STATE_AGENT")
@@ -99,7 +106,7 @@ pub(crate) fn agent_variable() -> Result<Option<Agent>> {
 
 fn name_in<T: FromStr<Err = String>>(variable: &str) -> Result<Option<T>> {
     let invalid = |cause| Error::new(Code::SettingInvalid, format!("`{variable}`: {cause}"), "choose another name");
-    let name = env::var_os(variable).filter(|name| !name.is_empty());
+    let name = self::variable(variable).filter(|name| !name.is_empty());
     name.map(|name| name.to_string_lossy().parse().map_err(invalid)).transpose()
 }
 

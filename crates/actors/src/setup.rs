@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use kameo::message::{Context, Message};
 use project_state_base::{Checkup, Code, Error, Result};
+use project_state_coordination::ignored_files;
 use project_state_ledgers::{LedgerSurvey, observations};
 use project_state_projector::{View, health};
-use project_state_setup::{Init, Installation, examine};
+use project_state_setup::{Client, Init, Installation, examine};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -23,6 +24,9 @@ pub(crate) struct SetupActor {
 }
 
 stateless_actor!(SetupActor);
+
+/// `init`, and the clients that it names.
+pub(crate) struct InitFor(pub(crate) Init, pub(crate) Vec<Client>);
 
 /// What the other actors found, for this one to add to.
 pub(crate) struct Examine {
@@ -65,12 +69,26 @@ impl SetupActor {
     }
 }
 
-impl Message<Traced<Init>> for SetupActor {
+impl Message<Traced<InitFor>> for SetupActor {
     type Reply = Result<Installation>;
 
-    async fn handle(&mut self, Traced(call, init): Traced<Init>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+    async fn handle(
+        &mut self,
+        Traced(call, InitFor(init, clients)): Traced<InitFor>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
         let (has_plan, own_map) = if init.starter { self.starter(&call)? } else { (true, None) };
-        init.run_with_starter(&self.project.root, has_plan, own_map)
+        let installation = init.run_for(&clients, &self.project.root, has_plan, own_map)?;
+        let written = installation.changes.iter().filter(|_| !init.uninstall).map(|change| change.path);
+        let ignored = ignored_files(&self.project.root, written.collect()).join(", ");
+        if !ignored.is_empty() {
+            let remedy = "commit with `git add --force`, or run `init` in each";
+            call.notify(
+                Code::SetupIncomplete,
+                format!("new worktrees will lack {ignored}, which git ignores; {remedy}"),
+            );
+        }
+        Ok(installation)
     }
 }
 

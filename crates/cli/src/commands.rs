@@ -79,7 +79,8 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
             Ok(response.failures().iter().fold(Exit::Success, |_, failure| console.fail(failure)))
         }
         Command::Init(args) => {
-            show(console, &console.receive(pipeline.init(args.message()).await)?, Format::json_if(args.json))
+            let installation = console.receive(pipeline.init_for(args.message(), args.clients).await)?;
+            show(console, &installation, Format::json_if(args.json))
         }
         Command::Doctor { json } => {
             // Whatever the checks warn of on their way is in the diagnosis.

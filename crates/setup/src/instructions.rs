@@ -1,16 +1,24 @@
 //! What agents are told: a skill for Claude Code, and the same words in `AGENTS.md`.
 
 use std::ops::Range;
+use std::path::Path;
 
+use jsonc_parser::cst::CstInputValue;
 use project_state_base::{Digest, Result};
 
-use crate::{File, Part, Text, unusable};
+use crate::blocks::{self, newline};
+use crate::json_file::{self, Syntax};
+use crate::part::{File, Part, Text, unusable};
 
 /// Raise it with any change to the words, and add the last block to [`EARLIER_BLOCKS`].
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// The SHA-256 of each earlier version's block, by which one that nobody edited is known.
-const EARLIER_BLOCKS: [&str; 1] = ["e77b7208a09d901571d30a6934337c10bd84900ce45050412e87fa6111687870"];
+const EARLIER_BLOCKS: [&str; 2] = [
+    "e77b7208a09d901571d30a6934337c10bd84900ce45050412e87fa6111687870",
+    "5fb587990beb27e71dd1c687ff6bbdbf92873a44f730f586e20262aa012a1249",
+];
 const WORDS: &str = include_str!("../files/loop.md");
+const AGENTS_FILE: &str = "AGENTS.md";
 const BEGIN: &str = "<!-- project-state:begin v";
 const END: &str = "<!-- project-state:end -->";
 const FRONT_MATTER: &str = "---
@@ -19,21 +27,89 @@ description: Find, claim and finish work in this project without colliding with 
 ---
 ";
 
-pub(crate) const SKILL: Part = Part {
-    path: ".claude/skills/project-state/SKILL.md",
-    with_ours: |file, remarks| match file.text {
-        Some(text) if !text.contains(BEGIN) => {
-            remarks.push(format!("{} is your own, and stays", file.path));
-            Ok(Some(text.into()))
-        }
-        text => with_block(&File { text: text.or(Some(FRONT_MATTER)), ..*file }, remarks),
-    },
-    without_ours: |file, remarks| {
-        Ok(without_block(file, remarks)?.filter(|rest| rest.replace('\r', "") != FRONT_MATTER))
-    },
-};
+/// Claude Code's skill.
+pub(crate) struct Skill;
 
-pub(crate) const AGENTS: Part = Part { path: "AGENTS.md", with_ours: with_block, without_ours: without_block };
+impl Part for Skill {
+    fn path(&self, _: &Path) -> &'static str {
+        ".claude/skills/project-state/SKILL.md"
+    }
+
+    fn with_ours(&self, file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
+        match file.text {
+            Some(text) if !text.contains(BEGIN) => {
+                remarks.push(format!("{} is your own, and stays", file.path));
+                Ok(Some(text.into()))
+            }
+            text => with_block(&File { text: text.or(Some(FRONT_MATTER)), ..*file }, remarks),
+        }
+    }
+
+    fn without_ours(&self, file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
+        Ok(without_block(file, remarks)?.filter(|rest| rest.replace('\r', "") != FRONT_MATTER))
+    }
+}
+
+/// Our section of `AGENTS.md`, which all clients share.
+pub(crate) struct Section;
+
+impl Part for Section {
+    fn path(&self, _: &Path) -> &'static str {
+        AGENTS_FILE
+    }
+
+    fn with_ours(&self, file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
+        with_block(file, remarks)
+    }
+
+    fn without_ours(&self, file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
+        without_block(file, remarks)
+    }
+}
+
+/// The setting without which Gemini CLI reads only `GEMINI.md`.
+pub(crate) struct GeminiContext;
+
+impl GeminiContext {
+    pub(crate) const PATH: &str = ".gemini/settings.json";
+
+    fn file_names() -> CstInputValue {
+        vec!["GEMINI.md", AGENTS_FILE].into()
+    }
+}
+
+impl Part for GeminiContext {
+    fn path(&self, _: &Path) -> &'static str {
+        Self::PATH
+    }
+
+    fn with_ours(&self, file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
+        json_file::edit(file, Syntax::WithComments, |root| {
+            let context = json_file::object(root, "context")?;
+            match json_file::member(&context, "fileName")? {
+                None => drop(context.append("fileName", Self::file_names())),
+                Some(names) if names.to_string().contains(&format!("{AGENTS_FILE:?}")) => {}
+                // If we added to the user's list, `--uninstall` could not tell whose entry it is.
+                Some(_) => remarks.push(format!(
+                    "{} has a `context.fileName` of your own; add {AGENTS_FILE} to it, or Gemini CLI will not read that",
+                    file.path
+                )),
+            }
+            Ok(())
+        })
+    }
+
+    fn without_ours(&self, file: &File<'_>, _: &mut Vec<String>) -> Result<Text> {
+        json_file::edit(file, Syntax::WithComments, |root| {
+            let names = root.object_value("context").and_then(|context| context.get("fileName"));
+            if let Some(names) = names.filter(|names| json_file::holds(names, &Self::file_names())) {
+                names.remove();
+                json_file::remove_if_empty(root, "context");
+            }
+            Ok(())
+        })
+    }
+}
 
 /// Where our block is.
 fn find(file: &File<'_>) -> Result<Option<Range<usize>>> {
@@ -48,18 +124,14 @@ fn find(file: &File<'_>) -> Result<Option<Range<usize>>> {
     }
 }
 
-fn newline(text: &str) -> &'static str {
-    if text.contains("\r\n") { "\r\n" } else { "\n" }
-}
-
-fn block(newline: &str) -> String {
-    format!("{BEGIN}{VERSION} -->\n{WORDS}{END}").replace('\n', newline)
+fn block() -> String {
+    format!("{BEGIN}{VERSION} -->\n{WORDS}{END}")
 }
 
 /// Whether `found` is our block of this or an earlier version, as we wrote it.
 fn is_unedited(found: &str) -> bool {
     let found = found.replace('\r', "");
-    found == block("\n") || EARLIER_BLOCKS.contains(&Digest::of(found).to_string().as_str())
+    found == block() || EARLIER_BLOCKS.contains(&Digest::of(found).to_string().as_str())
 }
 
 fn stays(file: &File<'_>) -> String {
@@ -68,12 +140,11 @@ fn stays(file: &File<'_>) -> String {
 
 fn with_block(file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
     let mut text = file.text.unwrap_or_default().to_owned();
-    let newline = newline(&text);
-    let block = block(newline);
     match find(file)? {
-        None if text.is_empty() => text = format!("{block}{newline}"),
-        None => text += &format!("{newline}{block}{newline}"),
-        Some(span) if is_unedited(&text[span.clone()]) => text.replace_range(span, &block),
+        None => text = blocks::appended(&text, &block()),
+        Some(span) if is_unedited(&text[span.clone()]) => {
+            text.replace_range(span, &block().replace('\n', newline(&text)))
+        }
         Some(_) => remarks.push(stays(file)),
     }
     Ok(Some(text))
@@ -85,9 +156,5 @@ fn without_block(file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
         remarks.push(stays(file));
         return Ok(Some(text.into()));
     }
-    let (before, after, newline) = (&text[..span.start], &text[span.end..], newline(text));
-    let after = after.strip_prefix(newline).unwrap_or(after);
-    // The line break before it is ours too, unless the user's own text needs it now.
-    let trimmed = before.strip_suffix(newline).filter(|rest| after.is_empty() || rest.ends_with('\n'));
-    Ok(Some(format!("{}{after}", trimmed.unwrap_or(before))).filter(|rest| !rest.is_empty()))
+    Ok(blocks::removed(text, span))
 }

@@ -1,22 +1,29 @@
-//! Sets a repository up for Claude Code and for agents that read `AGENTS.md`.
+//! Sets a repository up for the clients that run coding agents.
 //!
-//! The files are the user's. Each has a pure function from its text to its text with, or without,
-//! our part; all are worked out before any is written.
+//! The files are the user's. Each of our parts has a pure function from a file's text to its text with,
+//! or without, that part; all are worked out before any file is written.
 //!
 //! This crate serves the `project-state` binary, which is the supported interface.
 
-mod claude;
+mod blocks;
+mod clients;
 mod health;
+mod hooks;
 mod instructions;
+mod json_file;
+mod part;
+mod server;
 
 use std::path::Path;
 
-use project_state_base::{Code, Error, Place, Result};
+use project_state_base::Result;
 use project_state_storage::disk;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use self::clients::Client;
 pub use self::health::examine;
+use self::part::{File, Part, Text};
 
 /// What to do.
 #[derive(Debug, Clone, Copy, Default)]
@@ -53,22 +60,6 @@ pub struct FileChange {
     text: Option<String>,
 }
 
-/// A file's text, or None if there is no such file.
-type Text = Option<String>;
-
-/// One file that we have a part in.
-struct Part {
-    path: &'static str,
-    with_ours: fn(&File<'_>, &mut Vec<String>) -> Result<Text>,
-    without_ours: fn(&File<'_>, &mut Vec<String>) -> Result<Text>,
-}
-
-struct File<'a> {
-    path: &'static str,
-    text: Option<&'a str>,
-}
-
-const PARTS: [Part; 4] = [claude::SERVER, claude::HOOKS, instructions::SKILL, instructions::AGENTS];
 const STARTER: [(&str, &str); 2] = [
     ("progress/contract-map.yaml", include_str!("../files/contract-map.yaml")),
     ("progress/integration-ledger.md", include_str!("../files/integration-ledger.md")),
@@ -77,17 +68,37 @@ const STARTER: [(&str, &str); 2] = [
 impl Init {
     /// Carries it out in the project at `root`, which `has_ledgers` or not.
     pub fn run(self, root: &Path, has_ledgers: bool) -> Result<Installation> {
-        self.run_with_starter(root, has_ledgers, None)
+        self.run_for(&[], root, has_ledgers, None)
     }
 
-    /// The same, with `own_map` as the starter in place of the placeholders.
-    pub fn run_with_starter(self, root: &Path, has_ledgers: bool, own_map: Option<String>) -> Result<Installation> {
-        let (mut changes, mut remarks) = (Vec::new(), Vec::new());
-        for part in PARTS {
-            let before = read(root, part.path)?;
-            let edit = if self.uninstall { part.without_ours } else { part.with_ours };
-            let after = edit(&File { path: part.path, text: before.as_deref() }, &mut remarks)?;
-            changes.extend(FileChange::between(part.path, before, after));
+    /// Like [`Self::run`], for the `named` clients. With none, it sets up Claude Code, or uninstalls from all.
+    /// `own_map` is the starter in place of the placeholders.
+    pub fn run_for(
+        self,
+        named: &[Client],
+        root: &Path,
+        has_ledgers: bool,
+        own_map: Option<String>,
+    ) -> Result<Installation> {
+        let (chosen, others): (Vec<_>, Vec<_>) = Client::all().partition(|client| match named {
+            [] => *client == Client::DEFAULT || (self.uninstall && client.is_set_up_in(root)),
+            named => named.contains(client),
+        });
+        let mut parts = Vec::new();
+        for client in &chosen {
+            parts.extend(client.parts());
+            parts.extend(client.setting().filter(|_| !self.uninstall || client.is_set_up_by_init(root)));
+        }
+        // All clients read it, so it goes with the last of them.
+        if !self.uninstall || !others.iter().any(|client| client.is_set_up_in(root)) {
+            parts.push(&instructions::Section);
+        }
+        let mut remarks = Vec::new();
+        let mut changes = self.changes(&parts, root, &mut remarks)?;
+        if !self.uninstall {
+            let newly_set_up = chosen.iter().filter(|client| !client.is_set_up_in(root));
+            remarks.extend(newly_set_up.filter_map(|client| client.last_step()).map(String::from));
+            remarks.extend(named.is_empty().then(|| suggestion(others, root)).flatten());
         }
         if self.starter && has_ledgers {
             remarks.push("the project has ledgers, so no starter is written".into());
@@ -108,6 +119,29 @@ impl Init {
         }
         Ok(Installation { dry_run: self.dry_run, changes, remarks })
     }
+
+    /// Parts of one file are next to each other in `parts`.
+    fn changes(self, parts: &[&dyn Part], root: &Path, remarks: &mut Vec<String>) -> Result<Vec<FileChange>> {
+        let mut changes = Vec::new();
+        for parts_of_file in parts.chunk_by(|one, next| one.path(root) == next.path(root)) {
+            let path = parts_of_file[0].path(root);
+            let before = part::read(root, path)?;
+            let after = parts_of_file.iter().try_fold(before.clone(), |text, part| {
+                let file = File { path, text: text.as_deref() };
+                if self.uninstall { part.without_ours(&file, remarks) } else { part.with_ours(&file, remarks) }
+            })?;
+            changes.extend(FileChange::between(path, before, after));
+        }
+        remarks.dedup();
+        Ok(changes)
+    }
+}
+
+/// Names those of `clients` that the project seems to use, and is not set up for.
+fn suggestion(mut clients: Vec<Client>, root: &Path) -> Option<String> {
+    clients.retain(|client| client.has_files_in(root) && !client.is_set_up_in(root));
+    let command = clients::init_command(&clients);
+    (!clients.is_empty()).then(|| format!("the project has other clients' files too; {command} sets those up"))
 }
 
 impl FileChange {
@@ -122,14 +156,4 @@ impl FileChange {
             similar::TextDiff::from_lines(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
         Some(Self { path, action, diff: diff.unified_diff().header(path, path).to_string(), text: after })
     }
-}
-
-fn read(root: &Path, path: &str) -> Result<Text> {
-    let bytes = disk::read(&root.join(path)).map_err(|cause| unusable(path, format!("cannot read it: {cause}")))?;
-    bytes.map(String::from_utf8).transpose().map_err(|_| unusable(path, "it is not UTF-8 text"))
-}
-
-fn unusable(path: &str, cause: impl Into<String>) -> Error {
-    Error::new(Code::InputInvalid, cause, "correct the file, then run the command again; nothing was changed")
-        .at(Place::file(path))
 }

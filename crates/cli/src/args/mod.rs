@@ -115,8 +115,8 @@ pub(crate) enum Command {
     /// The design record: why this is being built, on what evidence, and what is only assumed
     #[command(after_help = journey::FIRST_STEPS)]
     Journey(Box<JourneyArgs>),
-    /// Set this repo up for Claude Code, and for agents that read AGENTS.md
-    #[command(after_help = "Example: project-state init --dry-run")]
+    /// Set this repo up for Claude Code, Codex, Gemini CLI, Cursor, VS Code or OpenCode
+    #[command(after_help = "Example: project-state init --client claude --client codex --dry-run")]
     Init(InitArgs),
     /// Say what is wrong, and how to fix it
     #[command(after_help = "Example: project-state doctor")]

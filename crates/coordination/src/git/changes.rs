@@ -37,6 +37,14 @@ pub fn changed_files(root: &Path, base: Option<&str>) -> Result<Vec<String>> {
     Ok([from_root(&prefix, committed.split('\0')), git.uncommitted(&prefix)?].concat())
 }
 
+/// Those of `paths`, from `root`, that git ignores; none if git cannot be asked.
+pub fn ignored_files<'p>(root: &Path, mut paths: Vec<&'p str>) -> Vec<&'p str> {
+    let Some(git) = Git::at(root) else { return Vec::new() };
+    // One at a time, since git gives up on all of them if one lies beyond a link.
+    paths.retain(|path| matches!(git.ask(&["check-ignore", "--quiet", "--", path]), Ok(Some(_))));
+    paths
+}
+
 /// What has happened in a worktree since a claim was made there.
 #[derive(Debug, Clone)]
 pub(crate) struct Work {

@@ -14,7 +14,7 @@ use std::time::Duration;
 use project_state_base::{Code, Error, Result};
 
 pub(crate) use self::changes::Work;
-pub use self::changes::changed_files;
+pub use self::changes::{changed_files, ignored_files};
 use self::drift::{Distance, WorkingTree};
 pub use self::drift::{RepoFinding, RepoState};
 pub(crate) use self::layout::Repository;
