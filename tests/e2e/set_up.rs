@@ -268,7 +268,8 @@ fn every_command_has_an_example_and_a_manual_page() {
         let help = project.text(&format!("{command} --help"));
         assert!(help.contains("Example") && help.contains(&format!("project-state{command} ")), "{help}");
         assert!(project.read(format!("pages/project-state{}.1", command.replace(' ', "-"))).contains(".SH NAME"));
-        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+        let listed = help.lines().skip_while(|line| !line.starts_with("Usage:"));
+        let listed = listed.take_while(|line| !["Arguments:", "Options:"].contains(line));
         let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
         pending.extend(names.filter(|name| !["", "help"].contains(name)).map(|name| format!("{command} {name}")));
         seen += 1;

@@ -25,7 +25,7 @@ pub(crate) fn grouped_help() -> Option<clap::Error> {
         list += &format!("{heading}{purpose}:{heading:#}\n");
         for command in names.iter().filter_map(|name| commands.find_subcommand(name)) {
             let about = command.get_about().unwrap_or_default();
-            list += &format!("  {literal}{:<11}{literal:#}  {about}\n", command.get_name());
+            list += &format!("  {literal}{:<13}{literal:#}  {about}\n", command.get_name());
         }
         list.push('\n');
     }
