@@ -83,7 +83,7 @@ pub(crate) fn table() -> Result<()> {
         map("deep YAML", COMPONENT, &deep, "levels"),
         map("a long YAML text", COMPONENT, &long, "a text is longer"),
         map("YAML aliases", COMPONENT, &aliases, "aliases"),
-        map("YAML that is all one text", "y", "", "a text is longer"),
+        Case { start: "components: ", ..map("YAML that is all one text", "y", "", "a text is longer") },
         map("too many YAML values", "- [a, b, c, d]\n", "", "keys and values"),
         Case { start: "x: [", ..map("too many YAML values in brackets", "[],", "", "keys and values") },
         map("too many entities", &wide, "", "entities"),

@@ -24,7 +24,7 @@ use crate::observer::{Observer, files};
 use crate::project::Project;
 use crate::projector::{AskAt, Compare, Draw, Judge, Projector};
 use crate::promoter::Promoter;
-use crate::reader::{CurrentIfAny, GetPromoted, Reader};
+use crate::reader::{AskAboutChanges, CurrentIfAny, GetPromoted, Reader};
 use crate::released;
 use crate::runtime::undelivered;
 use crate::setup::{Diagnosis, Examine, InitFor, SetupActor};
@@ -88,23 +88,22 @@ impl Pipeline {
     /// Answers a query.
     pub async fn query(&self, mut ask: Ask) -> Reply<Answer> {
         let answer = async |root: &Stage| {
-            let question = match &mut ask.query {
-                Query::Compat(question) => question.as_mut(),
-                question => question,
-            };
+            let question = question_of(&mut ask);
             if let Query::Affected { files } = question {
                 let (files, ignore) = (std::mem::take(files), self.project.settings.affected_ignore.clone());
                 *question = Query::AffectedIgnoring { files, ignore };
             }
             if let Query::AffectedIgnoring { files, .. } = question {
                 files.iter_mut().for_each(|file| *file = self.project.relative(file));
-                if let Some(changes) = ask.changes.take() {
-                    files.extend(self.coordinator.ask(changes).await.map_err(undelivered)?);
-                }
             }
-            match ask.at {
-                Some(generation) => self.projector.ask(root.with(AskAt(ask, generation))).await.map_err(undelivered),
-                None => self.reader.ask(root.with(ask)).await.map_err(undelivered),
+            let (at, asks_git) = (ask.at, ask.changes.is_some());
+            let asking = with_changed_files(ask, self.coordinator.clone());
+            match at {
+                Some(at) => self.projector.ask(root.with(AskAt(asking.await?, at))).await.map_err(undelivered),
+                None if asks_git => {
+                    self.reader.ask(root.with(AskAboutChanges(tokio::spawn(asking)))).await.map_err(undelivered)
+                }
+                None => self.reader.ask(root.with(asking.await?)).await.map_err(undelivered),
             }
         };
         self.run("query", answer).await
@@ -278,4 +277,19 @@ async fn retry_on<T>(overtaken: Code, call: &Call, attempt: impl AsyncFn() -> Re
             outcome => return outcome,
         }
     }
+}
+
+fn question_of(ask: &mut Ask) -> &mut Query {
+    match &mut ask.query {
+        Query::Compat(question) => question,
+        question => question,
+    }
+}
+
+/// `ask`, with the files that git lists if it is about those.
+async fn with_changed_files(mut ask: Ask, coordinator: ActorRef<Coordinator>) -> Result<Ask> {
+    if let (Some(changes), Query::AffectedIgnoring { files, .. }) = (ask.changes.take(), question_of(&mut ask)) {
+        files.extend(coordinator.ask(changes).await.map_err(undelivered)?);
+    }
+    Ok(ask)
 }

@@ -4,10 +4,12 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use kameo::message::{Context, Message};
-use project_state_base::{Code, Result, Timestamp};
+use project_state_base::{Code, Error, Result, Timestamp};
+use project_state_ledgers::Inventory;
 use project_state_projector::View;
 use project_state_projector::query::Answer;
 use project_state_storage::seal::Sealed;
+use tokio::task::JoinHandle;
 
 use super::{Reader, Rebuilt, Unvalidated};
 use crate::caches;
@@ -24,6 +26,9 @@ const BUILD_LOCK_WAIT: Duration = Duration::from_secs(3);
 /// Asks for the projection of the ledgers as they are now, if the project has any.
 pub(crate) struct CurrentIfAny;
 
+/// A question whose files git is still listing, so that the ledgers are hashed meanwhile.
+pub(crate) struct AskAboutChanges(pub(crate) JoinHandle<Result<Ask>>);
+
 /// Asks for `latest.json` and its generation, which must be fresh.
 pub(crate) struct GetPromoted;
 
@@ -32,22 +37,20 @@ impl Message<Traced<Ask>> for Reader {
 
     async fn handle(&mut self, Traced(call, ask): Traced<Ask>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
         let hashing = self.start_hashing(&call);
-        let stage = call.stage("query");
-        stage.record("op", ask.query.op());
-        let current = async {
-            let found = self.inspect_beside(&stage, hashing).await?;
-            if found.inventory.has_ledgers && !found.inventory.has_plan && ask.query.is_about_work() {
-                stage.notify(
-                    Code::LedgerMissing,
-                    "no plan was found; `project-state doctor` lists where it was looked for",
-                );
-            }
-            self.current(&stage, found, ask.self_heal).await
-        };
-        match current.await {
-            Ok(current) => self.projector.ask(AskCurrent { ask, current, stage }).await.map_err(undelivered),
-            Err(error) => stage.finish(Err(error)),
-        }
+        self.answer(&call, ask, hashing).await
+    }
+}
+
+impl Message<Traced<AskAboutChanges>> for Reader {
+    type Reply = Result<Answer>;
+
+    async fn handle(
+        &mut self,
+        Traced(call, AskAboutChanges(asking)): Traced<AskAboutChanges>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
+        let hashing = self.start_hashing(&call);
+        self.answer(&call, asking.await.map_err(Error::internal)??, hashing).await
     }
 }
 
@@ -89,6 +92,23 @@ impl Message<Traced<GetPromoted>> for Reader {
 }
 
 impl Reader {
+    async fn answer(&self, call: &Call, ask: Ask, hashing: JoinHandle<Result<Inventory>>) -> Result<Answer> {
+        let stage = call.stage("query");
+        stage.record("op", ask.query.op());
+        let current = async {
+            let found = self.inspect_beside(&stage, hashing).await?;
+            if found.inventory.has_ledgers && !found.inventory.has_plan && ask.query.is_about_work() {
+                let message = "no plan was found; `project-state doctor` lists where it was looked for";
+                stage.notify(Code::LedgerMissing, message);
+            }
+            self.current(&stage, found, ask.self_heal).await
+        };
+        match current.await {
+            Ok(current) => self.projector.ask(AskCurrent { ask, current, stage }).await.map_err(undelivered),
+            Err(error) => stage.finish(Err(error)),
+        }
+    }
+
     async fn current(&self, call: &Call, found: Unvalidated, self_heal: bool) -> Result<Current> {
         let current = match self.stored(call, found, self_heal).await {
             Err(error) if self_heal && is_about_the_store(error.code) => {

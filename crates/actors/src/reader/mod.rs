@@ -18,7 +18,7 @@ use project_state_promoter::Latest;
 use project_state_storage::seal::Sealed;
 use tokio::task::JoinHandle;
 
-pub(crate) use self::current::{CurrentIfAny, GetPromoted};
+pub(crate) use self::current::{AskAboutChanges, CurrentIfAny, GetPromoted};
 use crate::call::Call;
 use crate::exports::export_problems;
 use crate::messages::Reconcile;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use project_state_base::{Code, Error, Result};
+use project_state_base::{Code, Error, Result, both};
 
 use super::{Git, is_commit};
 use crate::model::GitHead;
@@ -15,26 +15,14 @@ pub fn changed_files(root: &Path, base: Option<&str>) -> Result<Vec<String>> {
     let no_repository =
         || Error::new(Code::GitUnavailable, "the project is not in a git repository", "name the files with --files");
     let git = Git::at(root).ok_or_else(no_repository)?;
-    let prefix = git.demand(&["rev-parse", "--show-prefix"])?;
-    let commit =
-        |name: &str| git.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]);
-    let committed = match base {
-        None => String::new(),
-        Some(base) => {
-            let unusable = |cause: &str| {
-                Error::new(
-                    Code::NotFound,
-                    format!("`{base}` {cause}"),
-                    "check the name; in CI, fetch it with its history",
-                )
-            };
-            let tip = commit(base)?.ok_or_else(|| unusable("is not a commit here"))?;
-            let start =
-                git.ask(&["merge-base", &tip, "HEAD"])?.ok_or_else(|| unusable("shares no history with HEAD"))?;
-            git.demand(&["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "-z", &start, "HEAD"])?
-        }
+    let committed = || {
+        let prefix = git.demand(&["rev-parse", "--show-prefix"])?;
+        Result::Ok((prefix, base.map(|base| git.changed_since_leaving(base)).transpose()?.unwrap_or_default()))
     };
-    Ok([from_root(&prefix, committed.split('\0')), git.uncommitted(&prefix)?].concat())
+    // The status takes about as long as all the rest.
+    let (status, committed) = both(|| git.status(), committed);
+    let (prefix, committed) = committed?;
+    Ok(from_root(&prefix, committed.split('\0').chain(paths_in_status(&status?))))
 }
 
 /// Those of `paths`, from `root`, that git ignores; none if git cannot be asked.
@@ -61,7 +49,7 @@ impl Git<'_> {
     pub(crate) fn work_since(&self, start: Option<&str>) -> Result<Work> {
         let head = self.head()?;
         let prefix = self.demand(&["rev-parse", "--show-prefix"])?;
-        let mut files = BTreeSet::from_iter(self.uncommitted(&prefix)?);
+        let mut files = BTreeSet::from_iter(from_root(&prefix, paths_in_status(&self.status()?)));
         let is_dirty = !files.is_empty();
         let range = match start.filter(|start| is_commit(start)) {
             _ if start == head.head.as_deref() => return Ok(Work { head, is_dirty, commits: Some(0), files }),
@@ -89,11 +77,26 @@ impl Git<'_> {
         Some(later.lines().next_back().map(String::from))
     }
 
-    fn uncommitted(&self, prefix: &str) -> Result<Vec<String>> {
-        // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
-        let status = self.demand(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])?;
-        Ok(from_root(prefix, status.split('\0').filter_map(|entry| entry.get("XY ".len()..))))
+    /// The paths that commits have changed since HEAD left `base`, each ended by a NUL.
+    fn changed_since_leaving(&self, base: &str) -> Result<String> {
+        let tip = format!("{base}^{{commit}}");
+        let Some(start) = self.ask(&["merge-base", "--end-of-options", &tip, "HEAD"])? else {
+            let exists = self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &tip])?.is_some();
+            let cause = if exists { "shares no history with HEAD" } else { "is not a commit here" };
+            let next_step = "check the name; in CI, fetch it with its history";
+            return Err(Error::new(Code::NotFound, format!("`{base}` {cause}"), next_step));
+        };
+        self.demand(&["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "-z", &start, "HEAD"])
     }
+
+    fn status(&self) -> Result<String> {
+        // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
+        self.demand(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])
+    }
+}
+
+fn paths_in_status(status: &str) -> impl Iterator<Item = &str> {
+    status.split('\0').filter_map(|entry| entry.get("XY ".len()..))
 }
 
 /// Turns `paths` from the top of the worktree into paths from the project's root, which is at `prefix`.
