@@ -74,7 +74,7 @@ fn row(work: &str, unit: &str, measured: f64, (name, against): (&str, f64), targ
     let (ratio, wanted, is_met) = match target {
         Target::AtMost(most) => (format!("{:.2}", measured / against), format!("≤ {most}"), measured <= most * against),
         Target::AtLeast(least) => {
-            (format!("{:.0} × faster", against / measured), format!("≥ {least}"), against >= least * measured)
+            (format!("{:.1} × faster", against / measured), format!("≥ {least}"), against >= least * measured)
         }
     };
     let verdict = if is_met { "yes" } else { "**no**" };
