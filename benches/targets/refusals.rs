@@ -17,7 +17,7 @@ const EXPORT: &str = "export.jsonl";
 /// Each is just wordy enough for a file of them to stay within the limits on values and entities.
 const COMPONENT: &str = "- id: part-1\n  purpose: Validate, store and report on a family of records.\n  \
     note: An invalid record is refused by name.\n  callers: [part-2, \"part-3\"]\n";
-const TASK: &str = "{\"id\": 1, \"title\": \"Validate and store the records.\"},\n";
+const TASK: &str = "{\"id\": 1, \"title\": \"Validate, store and report on a family of records.\"},\n";
 
 /// A file that is `filler` over and over, between `start` and `fault`, up to the limit on size.
 struct Case<'a> {
