@@ -95,6 +95,11 @@ pub fn shell_word(word: &str) -> String {
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
+/// A program and its arguments as a shell reads them.
+pub fn command_line(words: &[String]) -> String {
+    Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

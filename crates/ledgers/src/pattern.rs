@@ -6,6 +6,8 @@ use std::sync::OnceLock;
 use globset::{Glob, GlobMatcher};
 use project_state_base::Result;
 
+use crate::paths::join;
+
 /// A glob such as `specs/*/tasks.md` or `plans/**/*.{md,txt}`.
 ///
 /// It is matched one folder at a time, so a search lists only the folders that can hold a match.
@@ -196,10 +198,6 @@ impl Pattern {
         }
         positions
     }
-}
-
-fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() || folder.ends_with('/') { format!("{folder}{name}") } else { format!("{folder}/{name}") }
 }
 
 #[cfg(test)]

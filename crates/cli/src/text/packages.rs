@@ -1,7 +1,7 @@
 //! The list of packages, and what a change affects: as tables, and as the outputs of a GitHub Actions step.
 
+use project_state_base::text::command_line;
 use project_state_projector::model::Uri;
-use project_state_projector::packages::command_line;
 use project_state_projector::query::{Affected, Job, PackageList};
 use serde_json::{Value, json};
 

@@ -1,11 +1,11 @@
 //! The work order, and the receipt for a claim's end, as Markdown.
 
 use project_state_base::Timestamp;
-use project_state_base::text::{first_few, shell_word};
+use project_state_base::text::{command_line, first_few, shell_word};
 use project_state_coordination::model::{ClaimProgress, ClaimStatus, Evidence};
 use project_state_coordination::{AttemptView, Claimed, EndedClaim};
 use project_state_projector::model::{Description, Uri};
-use project_state_projector::packages::{TouchedCode, command_line};
+use project_state_projector::packages::TouchedCode;
 use project_state_projector::query::count_tokens;
 use project_state_projector::work::{Related, WorkItem};
 

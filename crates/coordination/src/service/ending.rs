@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::process::Command as Process;
 
-use project_state_base::text::{first_few, shell_word};
+use project_state_base::text::{command_line, first_few};
 use project_state_base::{Code, Error, Result};
 use project_state_projector::Node;
 use project_state_projector::model::{DeclaredPath, Description, Modifier, Status};
@@ -29,10 +29,6 @@ pub struct EndedClaim {
     pub closed: bool,
     /// How to close work that is done and not closed.
     pub next_step: Option<String>,
-}
-
-fn command_line(words: &[String]) -> String {
-    Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" ")
 }
 
 impl CoordinationService<'_> {

@@ -6,7 +6,7 @@ use aho_corasick::AhoCorasick;
 use globset::{Glob, GlobSet};
 use project_state_base::{Code, Error, Result};
 
-use super::{DeclaredPath, GLOB_MARKS, literals};
+use super::{DeclaredPath, GLOB_MARKS, literals, with_folders};
 
 /// Some files, ready to be asked which of them a path covers.
 #[derive(Debug)]
@@ -74,11 +74,6 @@ fn is_match(matcher: &GlobSet, file: &str) -> bool {
     // A folder between braces may keep its last slash, as in `{src/,lib/}`.
     with_folders(file).any(|path| matcher.is_match(path))
         || file.match_indices('/').any(|(at, _)| matcher.is_match(&file[..=at]))
-}
-
-/// `path` and each folder above it.
-fn with_folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder))
 }
 
 #[cfg(test)]

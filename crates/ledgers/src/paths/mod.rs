@@ -25,6 +25,16 @@ pub fn normal(path: &str) -> String {
     format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
 }
 
+/// `path` and each folder above it.
+pub fn with_folders(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder))
+}
+
+/// The path of `name` in `folder`. The project's root is the empty folder.
+pub(crate) fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() || folder.ends_with('/') { format!("{folder}{name}") } else { format!("{folder}/{name}") }
+}
+
 /// The [`normal`] form of `path`, unless it is the root or leads out of it.
 pub(crate) fn inside(path: &str) -> Option<String> {
     Some(normal(path)).filter(|path| !matches!(path.split('/').next(), Some("" | "..")))

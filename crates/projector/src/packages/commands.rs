@@ -2,18 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use project_state_base::text::shell_word;
 use project_state_ledgers::model::{Ecosystem, Package, RootScript, Tool};
 
 use super::Packages;
 
 /// For each ecosystem, a program and its arguments.
 pub type Commands = BTreeMap<Ecosystem, Vec<String>>;
-
-/// A program and its arguments as a shell reads them.
-pub fn command_line(arguments: &[String]) -> String {
-    Vec::from_iter(arguments.iter().map(|argument| shell_word(argument))).join(" ")
-}
 
 impl Packages {
     /// The commands that test the packages at `positions`.

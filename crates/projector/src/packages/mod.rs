@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use project_state_base::Result;
 use project_state_ledgers::model::Package;
-use project_state_ledgers::paths::normal;
+use project_state_ledgers::paths::{normal, with_folders};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::commands::{Commands, command_line};
+pub use self::commands::Commands;
 use crate::View;
 use crate::graph::Topology;
 use crate::model::{Kind, Uri};
@@ -107,6 +107,5 @@ impl Packages {
 /// `path`, then each folder above it up to the root, as a package's `path` is written. None if it is outside the project.
 pub(crate) fn folders_around(path: &str) -> impl Iterator<Item = &str> {
     let is_inside = !path.starts_with('/') && path.split('/').next() != Some("..");
-    let folders = std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder));
-    folders.chain([Package::ROOT]).filter(move |_| is_inside)
+    with_folders(path).chain([Package::ROOT]).filter(move |_| is_inside)
 }

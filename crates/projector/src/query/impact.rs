@@ -65,15 +65,20 @@ pub(super) fn graph(topology: &Topology) -> Graph {
 
 /// The test paths of the entities that `steps` reached, sorted.
 pub(super) fn tests_of(view: &View, steps: &[Step]) -> Result<Vec<String>> {
-    #[derive(Deserialize)]
-    struct Tested {
-        tests: Vec<String>,
-    }
     // A capability is tested by its component's tests as well as its own.
     let tested: BTreeSet<usize> = steps.iter().flat_map(|step| view.topology().with_parent(step.entity)).collect();
     let mut tests = BTreeSet::new();
     for position in tested {
-        tests.extend(view.fields::<Tested>(position)?.tests);
+        tests.extend(own_tests(view, position)?);
     }
     Ok(tests.into_iter().collect())
+}
+
+/// The test paths that the entity at `position` lists itself.
+pub(super) fn own_tests(view: &View, position: usize) -> Result<Vec<String>> {
+    #[derive(Deserialize)]
+    struct Tested {
+        tests: Vec<String>,
+    }
+    Ok(view.fields::<Tested>(position)?.tests)
 }

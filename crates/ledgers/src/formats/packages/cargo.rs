@@ -7,9 +7,10 @@ use semver::{Version, VersionReq};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::folders::{Folders, file_in, folder_of, resolved};
+use super::folders::{Folders, folder_of, resolved};
 use super::workspace::{Member, Workspace, from_toml};
 use crate::model::{Ecosystem, Tool};
+use crate::paths;
 use crate::pattern::Pattern;
 use crate::source::{Source, pointer_to};
 
@@ -99,7 +100,7 @@ pub(super) fn linked_files(file: &Source) -> Result<Vec<Pattern>> {
     let quoted = |after: &str| {
         let value = after.trim_start_matches(['"', '\'']).trim_start().strip_prefix('=')?.trim_start();
         let path = value.strip_prefix(['"', '\''])?.split(['"', '\'']).next().filter(|path| !path.ends_with(".rs"))?;
-        Some(Pattern::path(&file_in(&resolved(folder_of(file.path()), path)?, MANIFEST)))
+        Some(Pattern::path(&paths::join(&resolved(folder_of(file.path()), path)?, MANIFEST)))
     };
     let mut links = Vec::from_iter(text.match_indices("path").filter_map(|(at, key)| quoted(&text[at + key.len()..])));
     if file.path() == MANIFEST {
@@ -126,7 +127,7 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         Inheritable::FromWorkspace(_) => shared.clone(),
     };
     let version_in = |folder: &str| {
-        let package = manifests.get(&file_in(folder, MANIFEST))?.package.as_ref()?;
+        let package = manifests.get(&paths::join(folder, MANIFEST))?.package.as_ref()?;
         Version::parse(&inherited(&package.version, &table.package.version)?).ok()
     };
     let mut from_elsewhere = BTreeSet::new();
@@ -141,7 +142,7 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
                 continue;
             }
             let folder = wanted.folder().or_else(|| wanted.patched(&patches, version_in));
-            if !folder.as_ref().is_some_and(|folder| manifests.contains_key(&file_in(folder, MANIFEST))) {
+            if !folder.as_ref().is_some_and(|folder| manifests.contains_key(&paths::join(folder, MANIFEST))) {
                 from_elsewhere.insert(wanted.name());
             }
             folder.into_iter().for_each(|folder| member.add_use(folder, wanted.is_dev, &wanted.pointer));
@@ -161,11 +162,11 @@ fn add_members(workspace: &mut Workspace<'_>, table: &WorkspaceTable, manifests:
     let is_excluded = |path: &String| {
         let folders = || path.match_indices('/').map(|(at, _)| &path[..at]);
         folders().any(|folder| excluded.contains(folder))
-            && !folders().any(|folder| listed.named.contains(&file_in(folder, MANIFEST)))
+            && !folders().any(|folder| listed.named.contains(&paths::join(folder, MANIFEST)))
     };
     let by_path = |path: &str, manifest: &Manifest| {
         let folders = manifest.wanted(folder_of(path), table).filter_map(|wanted| wanted.folder());
-        BTreeSet::from_iter(folders.map(|folder| file_in(&folder, MANIFEST)).filter(|path| !is_excluded(path)))
+        BTreeSet::from_iter(folders.map(|folder| paths::join(&folder, MANIFEST)).filter(|path| !is_excluded(path)))
     };
     let mut first = workspace.manifests_in(&listed, MANIFEST);
     first.retain(|path| !is_excluded(path));

@@ -23,7 +23,7 @@ impl Folders {
         for entry in entries {
             let entry = entry.as_ref();
             let is_glob = |part: &str| !part.contains('(') && Glob::new(part).is_ok();
-            match resolved("", entry).map(|folder| file_in(&folder, manifest)) {
+            match resolved("", entry).map(|folder| paths::join(&folder, manifest)) {
                 None => folders.faults.push(format!("`{entry}` is outside the project")),
                 Some(path) if !path.contains(['*', '?', '[', '{']) => _ = folders.named.insert(path),
                 Some(path) if path.split('/').all(is_glob) => folders.globs.push(Pattern::in_source_tree(&path)),
@@ -44,12 +44,8 @@ impl Folders {
 
 /// The folder at `path` from `folder`, unless it is outside the project. The root is the empty path.
 pub(super) fn resolved(folder: &str, path: &str) -> Option<String> {
-    let joined = paths::normal(&file_in(folder, path));
+    let joined = paths::normal(&paths::join(folder, path));
     (!path.starts_with('/') && joined.split('/').next() != Some("..")).then_some(joined)
-}
-
-pub(super) fn file_in(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
 }
 
 pub(super) fn folder_of(file: &str) -> &str {

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::Touched;
 use crate::View;
 use crate::model::{Kind, Quoted};
+use crate::query::impact::own_tests;
 
 pub(super) fn touched<'a>(view: &View, files: &'a BTreeSet<String>) -> Result<Touched<'a>> {
     let declared = if files.is_empty() { BTreeMap::new() } else { declared_paths(view)? };
@@ -28,10 +29,6 @@ pub(super) fn touched<'a>(view: &View, files: &'a BTreeSet<String>) -> Result<To
 
 /// The components among `retested` that have no test path, on themselves or on a capability that is retested.
 pub(super) fn untested(view: &View, retested: &BTreeSet<usize>) -> Result<Vec<usize>> {
-    #[derive(Deserialize)]
-    struct Tested {
-        tests: Vec<String>,
-    }
     let topology = view.topology();
     let mut has_tests = BTreeMap::<usize, bool>::new();
     for node in retested.iter().map(|at| topology.node(*at)) {
@@ -39,7 +36,7 @@ pub(super) fn untested(view: &View, retested: &BTreeSet<usize>) -> Result<Vec<us
         if is_code && matches!(node.kind, Kind::Component | Kind::Capability) {
             let known = has_tests.entry(topology.parent(node.position).unwrap_or(node.position)).or_default();
             for at in topology.with_parent(node.position) {
-                *known = *known || !view.fields::<Tested>(at)?.tests.is_empty();
+                *known = *known || !own_tests(view, at)?.is_empty();
             }
         }
     }
