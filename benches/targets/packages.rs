@@ -1,8 +1,9 @@
 //! `affected` in a workspace of 500 packages, against Cargo and Turborepo.
 
-use std::fs;
 use std::io::{Error, Result};
 use std::process::Command;
+use std::time::Duration;
+use std::{fs, thread};
 
 use serde_json::{Value, json};
 
@@ -58,6 +59,9 @@ fn workspace(manifest: &str, root: &str, member: fn(usize) -> String) -> Result<
     ["init -q -b main", "add .", "commit -qm first"].into_iter().try_for_each(|arguments| git(arguments).map(drop))?;
     fs::write(project.path("packages/p40/src/lib.rs"), "// changed\n")?;
     git("commit -qam second")?;
+    // Git reads every file again that is as new as its index, which is not how a checkout usually stands.
+    thread::sleep(Duration::from_millis(1100));
+    git("status")?;
     project.run("reconcile --promote").map(|_| project)
 }
 

@@ -80,13 +80,15 @@ impl Git<'_> {
     /// The paths that commits have changed since HEAD left `base`, each ended by a NUL.
     fn changed_since_leaving(&self, base: &str) -> Result<String> {
         let tip = format!("{base}^{{commit}}");
-        let Some(start) = self.ask(&["merge-base", "--end-of-options", &tip, "HEAD"])? else {
-            let exists = self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &tip])?.is_some();
-            let cause = if exists { "shares no history with HEAD" } else { "is not a commit here" };
-            let next_step = "check the name; in CI, fetch it with its history";
-            return Err(Error::new(Code::NotFound, format!("`{base}` {cause}"), next_step));
-        };
-        self.demand(&["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "-z", &start, "HEAD"])
+        let range = format!("{tip}...HEAD");
+        // Between two commits, `git diff` leaves the index alone.
+        let diff = ["diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z"];
+        if let Some(paths) = self.ask(&[&diff[..], &["--end-of-options", &range, "--"]].concat())? {
+            return Ok(paths);
+        }
+        let exists = self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &tip])?.is_some();
+        let cause = if exists { "shares no history with HEAD" } else { "is not a commit here" };
+        Err(Error::new(Code::NotFound, format!("`{base}` {cause}"), "check the name; in CI, fetch it with its history"))
     }
 
     fn status(&self) -> Result<String> {
