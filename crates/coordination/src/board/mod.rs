@@ -23,7 +23,7 @@ pub(crate) use self::branches::Branch;
 pub(crate) use self::checkpoints::NewCheckpoint;
 pub(crate) use self::choosing::{Chooser, Unavailable};
 pub(crate) use self::claims::{Claims, Ending, NewClaim};
-pub(crate) use self::finished::{Checkout, Finished};
+pub(crate) use self::finished::{Checkout, Finished, Finishes};
 pub(crate) use self::tasks::Tasks;
 use crate::TaskDraft;
 use crate::model::{BranchName, ClaimUpdate, Disposition, Event, Headline, Id, Note, TaskId, TaskStatus};
@@ -56,6 +56,7 @@ pub(crate) enum Command {
 impl Aggregate for Board {
     const STREAM: &'static str = "coordination";
     const FOLD_VERSION: u32 = 2;
+    const INDEXED_TEXTS: &'static [&'static str] = &[Event::DONE_MEMBER, Event::DECISIONS_MEMBER];
     type Command = Command;
     type Event = Event;
 

@@ -67,6 +67,9 @@ impl Event {
     pub(crate) const NOTE_ADDED: &str = "NoteAdded";
     pub(crate) const TASK_SAVED: &str = "TaskSaved";
     pub(crate) const OF_CLAIMS: [&str; 4] = ["ClaimMade", "ClaimRenewed", Self::CLAIM_UPDATED, "ClaimEnded"];
+    /// Members of a payload to search for. Users' text cannot pass for one, since its quotes are escaped.
+    pub(crate) const DONE_MEMBER: &str = r#""status":"done""#;
+    pub(crate) const DECISIONS_MEMBER: &str = r#""list":"decisions""#;
 
     /// The headline, if it adds a checkpoint.
     pub(crate) fn headline(&self) -> Option<&Headline> {

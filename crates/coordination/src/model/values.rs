@@ -79,10 +79,10 @@ fn at_most(longest: usize, text: &str) -> Result<String, String> {
 }
 
 fn slug(text: &str) -> Result<String, String> {
-    if text.starts_with('-')
-        || text.contains("://")
-        || text.contains(|c: char| c.is_whitespace() || c.is_control() || c == ',')
-    {
+    // Each load of the board checks every task's id, and most are settled by this first look.
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    let is_separator = |c: char| c.is_whitespace() || c.is_control() || c == ',';
+    if text.starts_with('-') || !is_plain && (text.contains("://") || text.contains(is_separator)) {
         return Err("it must be one word: no space, comma or `://`, and no `-` at its start".into());
     }
     at_most(100, text)

@@ -12,7 +12,7 @@ use project_state_projector::{Node, View};
 
 use super::worktrees::BusyFiles;
 use super::{Claimed, Session, TakeWork, Target};
-use crate::board::{Board, Chooser, Command, Finished, NewClaim};
+use crate::board::{Board, Chooser, Command, Finished, Finishes, NewClaim};
 use crate::model::{Agent, Claim, ClaimProgress, ClaimedEntity, Event, Id, Intent, TaskId};
 
 /// How many entities of one priority are looked at for one whose files are free.
@@ -28,7 +28,8 @@ struct Choice<'v> {
 
 impl Session<'_> {
     pub(super) fn take_work(&self, request: &TakeWork) -> Result<Claimed> {
-        let before = self.board_with_warnings()?;
+        let (before, head) = self.store.board_and_head()?;
+        self.warn_of_hazards(&before);
         let agent = self.speaker(request.agent.as_ref(), &before)?.ok_or_else(|| {
             Error::new(
                 Code::AgentUnknown,
@@ -42,10 +43,14 @@ impl Session<'_> {
             return Ok(Claimed { resumed: true, ..order });
         }
 
+        let held = Vec::from_iter(held.iter().map(|claim| claim.id.short().to_owned()));
+        let finished_before = before.claims.finished.clone();
         let busy = OnceCell::new();
-        let (board, mut events) = self.execute(|board, now| {
+        let (board, mut events) = self.store.execute_after((before, head), self.service.trace_id, |board, now| {
             let choice = match &request.target {
-                Target::Next { filter, .. } => self.choose(request, &agent, filter, [&before, board], now, &busy)?,
+                Target::Next { filter, .. } => {
+                    self.choose(request, &agent, filter, (&finished_before, board), now, &busy)?
+                }
                 Target::Named { scope, task_id, uri } => Choice {
                     task_id: task_id.clone(),
                     entity: uri.as_deref().map(|name| self.entity_called(name)).transpose()?,
@@ -59,13 +64,13 @@ impl Session<'_> {
 
         let is_next = matches!(request.target, Target::Next { .. });
         if is_next && !held.is_empty() {
-            let ids = first_few(&Vec::from_iter(held.iter().map(|claim| claim.id.short())));
+            let ids = first_few(&held);
             self.warn(
                 Code::AlreadyHolding,
                 format!("{agent} also holds claim {ids}; `claim next --resume` returns that instead"),
             );
         } else if !is_next {
-            self.warn_unless_ready(&claim, &before);
+            self.warn_unless_ready(&claim, &board, &finished_before);
         }
         Ok(self.work_order(&claim, &board, is_next.then_some(request.pack_ceiling), &busy))
     }
@@ -77,13 +82,13 @@ impl Session<'_> {
         Ok((view, view.find(name)?))
     }
 
-    /// `before` is the board as it was before the ledgers were read.
+    /// `finished_before` is from before the ledgers were read.
     fn choose(
         &self,
         request: &TakeWork,
         agent: &Agent,
         filter: &WorkFilter,
-        [before, board]: [&Board; 2],
+        (finished_before, board): (&Finishes, &Board),
         now: Timestamp,
         busy: &OnceCell<Vec<BusyFiles>>,
     ) -> Result<Choice<'_>> {
@@ -105,7 +110,7 @@ impl Session<'_> {
         if let Some(view) = projection {
             let passes = filter.over(view)?;
             // Work that was closed since the ledgers were read would look as if it had been opened again.
-            let is_just_done = |node: Node<'_>| board.claims.finished.has_since(&before.claims.finished, node);
+            let is_just_done = |node: Node<'_>| board.claims.finished.has_since(finished_before, node);
             let free = chooser.free_entities(view).filter(|node| passes(*node) && !is_just_done(*node));
             if let Some(node) = self.least_contended(view, free, &chooser, busy)? {
                 return Ok(Choice { task_id: None, entity: Some((view, node)), scope: view.entity(node)?.purpose() });
@@ -218,8 +223,8 @@ impl Session<'_> {
         })
     }
 
-    /// Named work is given whatever its state, but not in silence. `board` is from before the claim.
-    fn warn_unless_ready(&self, claim: &Claim, board: &Board) {
+    /// Named work is given whatever its state, but not in silence. `finished` is from before the claim.
+    fn warn_unless_ready(&self, claim: &Claim, board: &Board, finished: &Finishes) {
         let warn = |name: &str, state: &str| self.warn(Code::WorkNotReady, format!("{name} {state}"));
         if let Some(task) = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok()) {
             let blocks = board.tasks.blocker(self.projection_for_labels(board));
@@ -233,7 +238,7 @@ impl Session<'_> {
             |(it, _): (Node<'_>, _)| it.name == node.name || it.parent().is_some_and(|its| its.name == node.name);
         if node.is_finished() {
             warn(node.name, "is finished in its ledger");
-        } else if board.claims.finished.covers(view, node, &self.checkout()) {
+        } else if finished.covers(view, node, &self.checkout()) {
             warn(node.name, "was finished under an earlier claim, and is only not closed here yet");
         } else if !view.buildable().any(is_buildable) {
             warn(node.name, "is blocked, or not offered; `project-state query why` says why");

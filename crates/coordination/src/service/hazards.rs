@@ -41,8 +41,12 @@ impl Session<'_> {
     /// The board, after a warning for each hazard.
     pub(super) fn board_with_warnings(&self) -> Result<Board> {
         let board = self.store.board()?;
-        self.hazards(&board).iter().for_each(|hazard| self.warn(hazard.code, hazard.in_full()));
+        self.warn_of_hazards(&board);
         Ok(board)
+    }
+
+    pub(super) fn warn_of_hazards(&self, board: &Board) {
+        self.hazards(board).iter().for_each(|hazard| self.warn(hazard.code, hazard.in_full()));
     }
 
     /// Refuses an entity that a store which was left behind has given to somebody.

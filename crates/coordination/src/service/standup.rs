@@ -152,7 +152,7 @@ impl Session<'_> {
     }
 
     fn finished_work(&self, board: &Board, since: Timestamp) -> Result<(Vec<FinishedWork>, usize)> {
-        let (events, total) = self.newest(Event::ATTEMPT_RECORDED, since, r#""status":"done""#)?;
+        let (events, total) = self.newest(Event::ATTEMPT_RECORDED, since, Event::DONE_MEMBER)?;
         let git = Git::at(self.service.root);
         let mut merged = HashMap::new();
         let mut finished = Vec::new();
@@ -173,7 +173,7 @@ impl Session<'_> {
     }
 
     fn decision_changes(&self, since: Timestamp) -> Result<(Vec<DecisionChange>, usize)> {
-        let (events, total) = self.newest(Event::LIST_CHANGED, since, r#""list":"decisions""#)?;
+        let (events, total) = self.newest(Event::LIST_CHANGED, since, Event::DECISIONS_MEMBER)?;
         let mut changes = Vec::new();
         for event in events {
             let Event::ListChanged(change) = event else { continue };
@@ -194,8 +194,7 @@ impl Session<'_> {
         Ok((changes, total))
     }
 
-    /// The newest events of a kind that have a `member`, and how many there are. Users' text cannot
-    /// pass for one, since its quotes are escaped.
+    /// The newest events of a kind that have a `member`, and how many there are.
     fn newest(&self, kind: &str, since: Timestamp, member: &str) -> Result<(Vec<Event>, usize)> {
         let texts = [member.to_owned()];
         let search = Search::new(kind, since, &texts);

@@ -14,7 +14,7 @@ use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 
 use project_state_base::{Code, Digest, Error, Input, Result, Timestamp, TraceId, random_bytes};
-use project_state_storage::journal::{Aggregate, Journal, Search, Select};
+use project_state_storage::journal::{Aggregate, Head, Journal, Search, Select};
 
 pub(crate) use self::left_behind::LeftBehind;
 use self::location::Found;
@@ -62,7 +62,11 @@ impl<'a> CoordinationStore<'a> {
     }
 
     pub(crate) fn board(&self) -> Result<Board> {
-        self.journal.get().map_or_else(|| Ok(Board::default()), |journal| Ok(journal.load()?.0))
+        Ok(self.board_and_head()?.0)
+    }
+
+    pub(crate) fn board_and_head(&self) -> Result<(Board, Head)> {
+        self.journal.get().map_or_else(|| Ok(Default::default()), Journal::load)
     }
 
     /// Checks the whole hash chain, and gives its length.
@@ -74,13 +78,23 @@ impl<'a> CoordinationStore<'a> {
     pub(crate) fn execute(
         &self,
         trace_id: TraceId,
+        command: impl FnMut(&Board, Timestamp) -> Result<Command>,
+    ) -> Result<(Board, Vec<Event>)> {
+        self.execute_after(Default::default(), trace_id, command)
+    }
+
+    /// The same, without loading the board again that was `loaded` a moment ago.
+    pub(crate) fn execute_after(
+        &self,
+        loaded: (Board, Head),
+        trace_id: TraceId,
         mut command: impl FnMut(&Board, Timestamp) -> Result<Command>,
     ) -> Result<(Board, Vec<Event>)> {
         if self.journal.get().is_none() {
             let empty = Board::default();
             empty.decide(&command(&empty, self.now())?)?;
         }
-        self.writable()?.execute(trace_id, command)
+        self.writable()?.execute_after(loaded, trace_id, command)
     }
 
     /// A hash whose short form no id in the store has.

@@ -41,6 +41,8 @@ pub trait Aggregate: Default + Serialize + DeserializeOwned {
     const STREAM: &'static str;
     /// Raise this when `evolve` or the state's shape changes, so that old snapshots are dropped.
     const FOLD_VERSION: u32;
+    /// Texts that its events are often searched for. A database may keep an index for each.
+    const INDEXED_TEXTS: &'static [&'static str] = &[];
     /// What can be asked of it.
     type Command;
     /// What can happen to it.
@@ -129,9 +131,27 @@ impl Journal {
     pub fn execute<A: Aggregate>(
         &self,
         trace_id: TraceId,
+        command: impl FnMut(&A, Timestamp) -> Result<A::Command>,
+    ) -> Result<(A, Vec<A::Event>)> {
+        self.decide_and_append(self.load()?, trace_id, command)
+    }
+
+    /// Like [`Self::execute`], for a caller that has what [`Self::load`] gave a moment ago.
+    pub fn execute_after<A: Aggregate>(
+        &self,
+        (state, head): (A, Head),
+        trace_id: TraceId,
+        command: impl FnMut(&A, Timestamp) -> Result<A::Command>,
+    ) -> Result<(A, Vec<A::Event>)> {
+        self.decide_and_append(self.catch_up(state, head)?, trace_id, command)
+    }
+
+    fn decide_and_append<A: Aggregate>(
+        &self,
+        (mut state, mut expected): (A, Head),
+        trace_id: TraceId,
         mut command: impl FnMut(&A, Timestamp) -> Result<A::Command>,
     ) -> Result<(A, Vec<A::Event>)> {
-        let (mut state, mut expected) = self.load::<A>()?;
         let mut race = Race::start();
         loop {
             let now = self.now();
@@ -187,9 +207,12 @@ impl Journal {
 
     /// `state` at `head`, with what others have appended since.
     fn catch_up<A: Aggregate>(&self, state: A, head: Head) -> Result<(A, Head)> {
+        if head == Head::default() {
+            return self.load();
+        }
         match self.select(A::STREAM, Select::From(head.seq))?.as_slice() {
             [base, later @ ..] if base.head() == head => self.fold(state, head, later),
-            // The stream was empty, or has been restored from a backup.
+            // The stream has been restored from a backup.
             _ => self.load(),
         }
     }
@@ -223,8 +246,8 @@ impl Journal {
         record.event().ok_or_else(|| Error::newer(format!("event {seq} is a {kind} of version {version}")))
     }
 
-    /// Saves `state`, which `appended` led to, if one is due. The events are safe without it, and
-    /// loading only slower, so a failure is of no interest.
+    /// Saves `state`, which `appended` led to, if one is due, and makes any index that is missing. The events are
+    /// safe without those, and reading only slower, so a failure is of no interest.
     fn snapshot_if_due<A: Aggregate>(&self, state: &A, appended: &[Record]) {
         let bytes: usize = appended.iter().map(|record| record.entry.payload.as_str().len()).sum();
         let is_due = bytes > SNAPSHOT_BYTES || appended.iter().any(|it| it.entry.seq.is_multiple_of(SNAPSHOT_INTERVAL));
@@ -236,7 +259,8 @@ impl Journal {
     fn save_snapshot<A: Aggregate>(&self, state: &A, head: Head) -> Result<()> {
         let state = canonical::to_string(state)?;
         let snapshot = Snapshot { seq: head.seq, checksum: checksum::<A>(head, &state), state };
-        self.tables.save_snapshot(A::STREAM, &snapshot)
+        self.tables.save_snapshot(A::STREAM, &snapshot)?;
+        A::INDEXED_TEXTS.iter().try_for_each(|text| self.tables.keep_index(text))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use project_state_base::{Code, Error, Place, Result, Timestamp};
+use project_state_base::{Code, Digest, Error, Place, Result, Timestamp};
 use rusqlite::types::{Type, Value};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params, params_from_iter};
 
@@ -87,9 +87,8 @@ impl Tables for Sqlite {
 
     fn search(&self, stream: &str, search: Search<'_>, limit: usize) -> Result<Vec<Record>> {
         let (rows, values) = rows_of(stream, search);
-        let limit = i64::try_from(limit).unwrap_or(i64::MAX);
         self.run(|connection| {
-            let mut select = connection.prepare(&format!("SELECT {COLUMNS} {rows} ORDER BY seq DESC LIMIT {limit}"))?;
+            let mut select = connection.prepare(&newest_of(&rows, limit))?;
             select.query_map(params_from_iter(values), record)?.collect()
         })
     }
@@ -100,6 +99,14 @@ impl Tables for Sqlite {
         let count: i64 =
             self.run(|connection| connection.query_row(&select, params_from_iter(values), |row| row.get(0)))?;
         Ok(count as usize)
+    }
+
+    fn keep_index(&self, text: &str) -> Result<()> {
+        let (name, condition) = (Digest::of(text).short(), holds(text));
+        let create = format!(
+            "CREATE INDEX IF NOT EXISTS events_with_{name} ON events (stream, type, seq, time) WHERE {condition}"
+        );
+        self.run(|connection| connection.execute_batch(&create))
     }
 
     fn append(&self, stream: &str, expected: Head, records: &[Record]) -> Result<bool> {
@@ -153,11 +160,23 @@ impl Tables for Sqlite {
 }
 
 /// The `FROM` and `WHERE` of a search, and their values. Times are stored to the second, and so sort as text.
-fn rows_of(stream: &str, search: Search<'_>) -> (String, Vec<String>) {
-    let likes = " AND payload LIKE ?".repeat(search.texts.len());
+fn rows_of(stream: &str, search: Search<'_>) -> (String, [String; 3]) {
+    let texts = String::from_iter(search.texts.iter().map(|text| format!(" AND {}", holds(text))));
     let values = [stream.into(), search.kind.into(), search.since.to_the_second().to_string()];
-    let rows = format!("FROM events WHERE stream = ? AND type = ? AND time >= ?{likes}");
-    (rows, values.into_iter().chain(search.patterns()).collect())
+    (format!("FROM events WHERE stream = ? AND type = ? AND time >= ?{texts}"), values)
+}
+
+/// Selects the newest `limit` of `rows`. The inner query needs no column that an index for a text lacks, which is
+/// what makes SQLite prefer that index.
+fn newest_of(rows: &str, limit: usize) -> String {
+    let limit = i64::try_from(limit).unwrap_or(i64::MAX);
+    format!("SELECT {COLUMNS} FROM events WHERE rowid IN (SELECT rowid {rows} ORDER BY seq DESC LIMIT {limit})")
+}
+
+/// The condition that a payload holds `text`. It is quoted and not bound, because SQLite uses a partial index only
+/// for a query that spells out the same condition.
+fn holds(text: &str) -> String {
+    format!("payload LIKE '%{}%'", text.replace('\'', "''"))
 }
 
 /// Sets the connection up, creates the tables in a new database, and gives its format version.
@@ -217,4 +236,24 @@ fn failure(path: &str, cause: &rusqlite::Error) -> Error {
 fn damaged(path: &str, cause: &str) -> Error {
     let next_step = "move this file aside; the next command starts a new journal";
     Error::new(Code::JournalDamaged, format!("the journal is damaged: {cause}"), next_step).at(Place::file(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_for_an_indexed_text_uses_that_index() {
+        let root = tempfile::tempdir().unwrap();
+        let tables = Sqlite::open(&Folder::new(root.path(), "store")).unwrap();
+        let texts = [String::from(r#""note":"it's'); --""#)];
+        tables.keep_index(&texts[0]).unwrap();
+        let (rows, values) = rows_of("stream", Search::new("Kind", Timestamp::EPOCH, &texts));
+        for select in [format!("SELECT count(*) {rows}"), newest_of(&rows, 9)] {
+            let mut explain = tables.connection.prepare(&format!("EXPLAIN QUERY PLAN {select}")).unwrap();
+            let steps = explain.query_map(values.clone(), |row| row.get::<_, String>(3)).unwrap();
+            let plan = String::from_iter(steps.map(Result::unwrap));
+            assert!(plan.contains("INDEX events_with_"), "{select}: {plan}");
+        }
+    }
 }

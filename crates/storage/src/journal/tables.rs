@@ -77,6 +77,11 @@ pub trait Tables: Debug + Send {
         Ok(self.search(stream, search, usize::MAX)?.len())
     }
 
+    /// May make searches for `text` quicker from now on.
+    fn keep_index(&self, _text: &str) -> Result<()> {
+        Ok(())
+    }
+
     /// Appends all of `records` durably if `stream` still ends at `expected`, and says whether it did.
     fn append(&self, stream: &str, expected: Head, records: &[Record]) -> Result<bool>;
 
