@@ -5,14 +5,11 @@ use project_state_ledgers::LedgerSurvey;
 
 use crate::settings;
 
-/// The ledger of manifests, which is no plan.
-const PACKAGES: &str = "packages";
-
 /// `missing`, with where each kind of ledger was looked for, and what was found and is not read.
 pub(crate) fn explain_missing(missing: Error, surveys: &[LedgerSurvey]) -> Error {
     let usual_paths = surveys
         .iter()
-        .filter(|it| it.is_read && it.name != PACKAGES)
+        .filter(|it| it.is_read && it.is_suggested)
         .filter_map(|it| it.looked_for.first().map(String::as_str));
     let usual_paths = Vec::from_iter(usual_paths).join(", ");
     let mut message =
@@ -47,6 +44,5 @@ pub(crate) fn checkup(surveys: &[LedgerSurvey]) -> Checkup {
 }
 
 fn unread(surveys: &[LedgerSurvey]) -> impl Iterator<Item = &LedgerSurvey> {
-    // Nearly every project has manifests, and one with a contract map has chosen that.
-    surveys.iter().filter(|it| !it.is_read && it.files > 0 && it.name != PACKAGES)
+    surveys.iter().filter(|it| !it.is_read && it.files > 0 && it.is_suggested)
 }

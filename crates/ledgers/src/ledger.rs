@@ -54,6 +54,11 @@ pub trait Ledger: Sync {
     /// Whether a project needs no other ledger.
     fn is_enough(&self) -> bool;
 
+    /// Whether to point users to it where it is missing or not read.
+    fn is_suggested(&self) -> bool {
+        true
+    }
+
     /// Whether its entities of this kind are offered as work.
     fn is_work(&self, kind: Kind) -> bool;
 

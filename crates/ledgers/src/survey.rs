@@ -25,6 +25,9 @@ pub struct LedgerSurvey {
     pub is_read: bool,
     /// The paths that the settings ask for, and that match no file.
     pub missing: Vec<String>,
+    /// Whether to point users to it where it is missing or not read.
+    #[serde(skip)]
+    pub is_suggested: bool,
 }
 
 impl Layout {
@@ -85,7 +88,8 @@ impl Layout {
             } else {
                 looked_for.iter().take(usize::from(is_named && files == 0)).cloned().collect()
             };
-            surveys.push(LedgerSurvey { name, looked_for, files, is_read, missing });
+            let is_suggested = part.ledger.is_suggested();
+            surveys.push(LedgerSurvey { name, looked_for, files, is_read, missing, is_suggested });
         }
         surveys
     }

@@ -39,6 +39,11 @@ impl Ledger for Packages {
         true
     }
 
+    /// Nearly every project has manifests, and they are no plan.
+    fn is_suggested(&self) -> bool {
+        false
+    }
+
     fn is_work(&self, _: Kind) -> bool {
         false
     }
