@@ -6,8 +6,10 @@ use project_state_ledgers::model::{Entity, Status};
 use project_state_ledgers::{Closing, Layout, Source, Sources};
 use project_state_storage::disk::UserFile;
 
+use crate::call::Call;
 use crate::ledger_files::read_file;
 use crate::project::Project;
+use crate::reading::{Ledgers, read_ledgers};
 
 /// Whether we could close `item`, and if not, what it takes.
 pub(crate) fn how_to_close(project: &Project, item: &Entity) -> Result<ItemState> {
@@ -22,18 +24,18 @@ pub(crate) fn how_to_close(project: &Project, item: &Entity) -> Result<ItemState
 }
 
 /// Closes `item` if its format has an edit for that. The file is read again under its lock.
-pub(crate) fn close(project: &Project, item: &Entity) -> Result<ItemState> {
+pub(crate) fn close(project: &Project, item: &Entity, call: &Call) -> Result<ItemState> {
     let state = how_to_close(project, item)?;
-    let files = project.ledger_files();
-    let layout = &files.layout;
-    let path = &*item.source_ledger;
-    let Some(ledger) = layout.ledger_of(path).filter(|_| state == ItemState::Closable) else { return Ok(state) };
+    if state != ItemState::Closable {
+        return Ok(state);
+    }
     // The files beside it can say how it is to be read.
-    let sources: Sources = files.read(project.store.cache().as_ref())?.files.into_iter().collect();
-    let lock = ledger.lock(item);
+    let Ledgers { sources, layout, .. } = read_ledgers(project, call)?;
+    let path = &*item.source_ledger;
+    let lock = layout.ledger_of(path).and_then(|ledger| ledger.lock(item));
     UserFile::at(&project.root, path)?.edit(lock.as_ref().map(|(path, age)| (path.as_str(), *age)), |bytes| {
         let file = Source::new(path, bytes);
-        let Some(item) = find_open(layout, &file, item, &sources)? else { return Ok(None) };
+        let Some(item) = find_open(&layout, &file, item, &sources)? else { return Ok(None) };
         match layout.close(&file, &item, &sources)? {
             Some(Closing::Edit(edited)) => Ok(Some(edited)),
             Some(Closing::AlreadyClosed) => Ok(None),

@@ -157,7 +157,11 @@ impl OtherLayers for Peers {
     }
 
     fn close_item(&self, item: &Entity, may_edit: bool) -> Result<ItemState> {
-        if may_edit { closing::close(&self.project, item) } else { closing::how_to_close(&self.project, item) }
+        if may_edit {
+            closing::close(&self.project, item, &self.call)
+        } else {
+            closing::how_to_close(&self.project, item)
+        }
     }
 
     fn is_project(&self, folder: &Path) -> bool {

@@ -124,7 +124,7 @@ impl Message<Traced<Verify>> for Promoter {
     type Reply = Result<Audit>;
 
     async fn handle(&mut self, Traced(call, _): Traced<Verify>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let ledgers = hash_ledgers(&self.project, call.stage("read"))?.provenance;
+        let ledgers = hash_ledgers(&self.project, call.stage("read"))?.inventory.provenance;
         let stage = call.stage("verify");
         let audit = self.project.store.audit(&ledgers);
         stage.finish(audit)
@@ -190,7 +190,7 @@ impl DiskInputs {
 
 impl PromotionInputs for DiskInputs {
     fn provenance(&self) -> Result<Provenance> {
-        hash_ledgers(&self.project, self.call.stage("read")).map(|inventory| inventory.provenance)
+        hash_ledgers(&self.project, self.call.stage("read")).map(|ledgers| ledgers.inventory.provenance)
     }
 
     fn check_claim(&self, claim: ClaimId) -> Result<()> {

@@ -59,7 +59,7 @@ pub struct Check {
 impl SetupActor {
     /// Whether the project has a plan, and if it has none, a contract map of its packages.
     fn starter(&self, call: &Call) -> Result<(bool, Option<String>)> {
-        let Ledgers { sources, layout, inventory } = read_ledgers(&self.project, call.stage("read"))?;
+        let Ledgers { sources, layout, inventory } = read_ledgers(&self.project, call)?;
         if inventory.has_plan || !inventory.has_ledgers {
             return Ok((inventory.has_plan, None));
         }

@@ -43,15 +43,23 @@ pub struct Declarations {
 /// A [`SourceEntry`] leaves empty fields out, which a cache without field names cannot read back.
 mod source_entries {
     use project_state_base::SourceEntry;
-    use project_state_base::canonical::Json;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+    use serde::{Deserialize, Deserializer, Serializer};
 
     pub(super) fn serialize<S: Serializer>(entries: &[SourceEntry], serializer: S) -> Result<S::Ok, S::Error> {
-        Json::of(entries).map_err(ser::Error::custom)?.serialize(serializer)
+        serializer.collect_seq(
+            entries.iter().map(|it| (&it.path, it.hash, it.revision, &it.snapshot_id, it.snapshot_generation)),
+        )
     }
 
     pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<SourceEntry>, D::Error> {
-        serde_json::from_str(Json::deserialize(deserializer)?.as_str()).map_err(de::Error::custom)
+        let entry = |(path, hash, revision, snapshot_id, snapshot_generation)| SourceEntry {
+            path,
+            hash,
+            revision,
+            snapshot_id,
+            snapshot_generation,
+        };
+        Ok(Vec::deserialize(deserializer)?.into_iter().map(entry).collect())
     }
 }
 

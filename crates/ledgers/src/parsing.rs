@@ -11,6 +11,10 @@ use crate::model::{Class, Entity, Finding};
 use crate::observations::ACTIVE_PATH;
 use crate::source::{GENERATED_BY, Source, Sources};
 
+/// A format's cache entry is written again once this share of its files, or of their bytes, has changed.
+/// Until then, parsing those again costs less than writing them all.
+const OUTDATED_ONE_IN: usize = 32;
+
 /// What each file of one format declares, in a form that can be cached.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Parsed(Vec<ParsedFile>);
@@ -107,14 +111,17 @@ fn parse_part(part: &Part, files: Vec<&Source>, sources: &Sources, cache: &dyn P
     let cached = cache.get(part.ledger.name(), rules).unwrap_or_default().0;
     let mut unchanged: HashMap<String, ParsedFile> =
         cached.into_iter().filter(|file| file.is_current(sources)).map(|file| (file.path.clone(), file)).collect();
-    let is_all_cached = files.iter().all(|file| unchanged.contains_key(file.path()));
+    let changed = Vec::from_iter(files.iter().filter(|file| !unchanged.contains_key(file.path())));
+    let size_of = |file: &&Source| file.input().bytes.len();
+    let is_worth_keeping = changed.len() * OUTDATED_ONE_IN >= files.len()
+        || changed.into_iter().map(size_of).sum::<usize>() * OUTDATED_ONE_IN >= files.iter().map(size_of).sum();
 
     let parse = |file: &Source| match unchanged.remove(file.path()) {
         Some(parsed) => Ok(parsed),
         None => ParsedFile::of(part.ledger, file, sources),
     };
     let parsed = Parsed(files.into_iter().map(parse).collect::<Result<_>>()?);
-    if !is_all_cached {
+    if is_worth_keeping {
         cache.put(part.ledger.name(), rules, &parsed);
     }
     Ok(parsed)

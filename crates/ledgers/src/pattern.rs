@@ -120,6 +120,9 @@ impl Pattern {
 
     pub(crate) fn matches(&self, path: &str) -> bool {
         // Each of thousands of files is tried against every format, so the usual pattern is spared the search.
+        if matches!(self.segments.first(), Some(Segment::Name(first)) if !path.starts_with(first)) {
+            return false;
+        }
         let mut names = path.split('/');
         for segment in &self.segments {
             if matches!(segment, Segment::AnyFolders) {

@@ -56,14 +56,12 @@ impl Index {
     /// Writes `projection` canonically, and indexes it on the way.
     pub fn write(mut projection: Projection) -> Result<(Content, Self)> {
         let entities = std::mem::take(&mut projection.entities);
-        let write = |entities: &[Entity]| entities.iter().map(canonical::to_string).collect::<Result<Vec<_>>>();
         let (first, second) = entities.split_at(entities.len() / 2);
-        let (first, second) = both(|| write(first), || write(second));
-        let (mut texts, more) = (first?, second?);
-        texts.extend(more);
-        let entity_bounds = bounds(texts.iter().map(String::len));
+        let (first, second) = both(|| WrittenEntities::of(first), || WrittenEntities::of(second));
+        let halves = [first?, second?];
+        let entity_bounds = bounds(halves.iter().flat_map(|half| &half.lengths).copied());
         let (content, index) = both(
-            || Content::with(&projection, [("entities", list_of(&texts))]),
+            || Content::with(&projection, [("entities", list_of(&halves))]),
             || {
                 let index = Self::new(&projection, Topology::new(&entities, &projection.edge_bundles), entity_bounds);
                 drop(entities);
@@ -124,8 +122,33 @@ fn bounds(lengths: impl Iterator<Item = usize>) -> Numbers {
     [1].into_iter().chain(ends).collect()
 }
 
-fn list_of(items: &[String]) -> String {
-    let inside = items.iter().flat_map(|item| [",", item]).skip(1);
+/// Entities as canonical JSON, with commas between them.
+struct WrittenEntities {
+    text: String,
+    lengths: Vec<usize>,
+}
+
+impl WrittenEntities {
+    fn of(entities: &[Entity]) -> Result<Self> {
+        // Room that is never written to costs nothing, and growing would copy all that came before.
+        const ROOM_BESIDE_DETAIL: usize = 1024;
+        let room = entities.iter().map(|entity| entity.detail.as_str().len() + ROOM_BESIDE_DETAIL).sum();
+        let (mut bytes, mut lengths) = (Vec::with_capacity(room), Vec::with_capacity(entities.len()));
+        for entity in entities {
+            let start = bytes.len();
+            // An entity's fields are in canonical order and none is a float, so there is nothing to sort or respell.
+            serde_json::to_writer(&mut bytes, entity).map_err(Error::internal)?;
+            debug_assert_eq!(bytes[start..], *canonical::to_string(entity)?.as_bytes());
+            lengths.push(bytes.len() - start);
+            bytes.push(b',');
+        }
+        bytes.pop();
+        Ok(Self { text: String::from_utf8(bytes).map_err(Error::internal)?, lengths })
+    }
+}
+
+fn list_of(parts: &[WrittenEntities]) -> String {
+    let inside = parts.iter().filter(|part| !part.text.is_empty()).flat_map(|part| [",", &part.text]).skip(1);
     ["["].into_iter().chain(inside).chain(["]"]).collect::<Vec<_>>().concat()
 }
 

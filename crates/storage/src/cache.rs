@@ -9,7 +9,7 @@ use crate::disk::Folder;
 use crate::key::Key;
 
 /// Raise it with any change to a type that is cached.
-const FORMAT: &str = concat!("project-state cache 3 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("project-state cache 4 ", env!("CARGO_PKG_VERSION"));
 
 /// A folder of entries. Each is a MAC over its origin and its content, then the content.
 #[derive(Clone)]

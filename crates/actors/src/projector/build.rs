@@ -23,15 +23,18 @@ use crate::runtime::{blocking, undelivered};
 
 const FINDINGS_SHOWN: usize = 10;
 
-/// The reader's event, with the bytes that it stands for and the lock that they were read under.
+/// Asks for a run to be proposed, under the build lock.
 pub(crate) struct Build {
-    pub(crate) event: LedgersRead,
-    pub(crate) ledgers: Ledgers,
+    pub(crate) source: RunSource,
     pub(crate) job: Reconcile,
     pub(crate) builder: Builder,
-    pub(crate) latest: Latest,
-    /// A promotable run of these very ledgers, which makes building needless.
-    pub(crate) reusable: Option<StoredRun>,
+}
+
+pub(crate) enum RunSource {
+    /// The reader's event, with the bytes that it stands for and the projection that they are to replace.
+    Ledgers { event: LedgersRead, ledgers: Ledgers, latest: Latest },
+    /// A promotable run of the ledgers as they are, which makes building needless.
+    Stored(StoredRun),
 }
 
 /// A run that the promoter has accepted.
@@ -75,10 +78,10 @@ impl Message<Traced<ProjectInMemory>> for Projector {
 
 impl Projector {
     async fn build(&self, call: &Call, build: Build) -> Result<Built> {
-        let Build { event, ledgers, job, builder, latest, reusable } = build;
-        let (run, new_run, index, observations_emitted) = match reusable {
-            Some(run) => (run, None, None, 0),
-            None => {
+        let Build { source, job, builder } = build;
+        let (run, new_run, index, observations_emitted) = match source {
+            RunSource::Stored(run) => (run, None, None, 0),
+            RunSource::Ledgers { event, ledgers, latest } => {
                 let parses = ParseCache { cache: builder.cache(), may_reuse: !job.request.force };
                 let draft = self.draft(call, ledgers, parses).await?;
                 // `active.yaml` is a source and the observer writes it, so it is read after the

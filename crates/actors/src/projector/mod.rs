@@ -9,7 +9,7 @@ use std::sync::Arc;
 use kameo::actor::ActorRef;
 
 pub(crate) use self::answer::{AskCurrent, Current, Draw, Judge, ViewSource};
-pub(crate) use self::build::{Build, Built, ProjectInMemory};
+pub(crate) use self::build::{Build, Built, ProjectInMemory, RunSource};
 pub(crate) use self::history::{AskAt, Compare};
 use crate::project::Project;
 use crate::promoter::Promoter;

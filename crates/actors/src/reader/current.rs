@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use kameo::message::{Context, Message};
 use project_state_base::{Code, Error, Result, Timestamp};
-use project_state_ledgers::Inventory;
 use project_state_projector::View;
 use project_state_projector::query::Answer;
 use project_state_storage::seal::Sealed;
@@ -16,7 +15,7 @@ use crate::caches;
 use crate::call::{Call, Traced};
 use crate::messages::{Ask, Reconcile};
 use crate::projector::{AskCurrent, Current, ProjectInMemory, ViewSource};
-use crate::reading::read_ledgers;
+use crate::reading::{HashedLedgers, read_ledgers};
 use crate::runtime::undelivered;
 use crate::survey::explain_missing;
 
@@ -63,7 +62,7 @@ impl Message<Traced<CurrentIfAny>> for Reader {
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
         let found = self.inspect(&call).await?;
-        if !found.inventory.has_ledgers {
+        if !found.ledgers.inventory.has_ledgers {
             return Ok(None);
         }
         self.current(&call, found, true).await.map(|current| Some(current.view))
@@ -80,7 +79,11 @@ impl Message<Traced<GetPromoted>> for Reader {
     ) -> Self::Reply {
         let found = self.inspect(&call).await?;
         // Manifests or decision records must not open the gate of a project whose plan has gone missing.
-        found.inventory.require_plan().map_err(|it| explain_missing(it, &self.project.ledger_files().survey()))?;
+        found
+            .ledgers
+            .inventory
+            .require_plan()
+            .map_err(|it| explain_missing(it, &self.project.ledger_files().survey()))?;
         match self.validate(&call, found, false).await?.fresh() {
             Break(latest) => {
                 let generation = latest.header().generation;
@@ -92,12 +95,12 @@ impl Message<Traced<GetPromoted>> for Reader {
 }
 
 impl Reader {
-    async fn answer(&self, call: &Call, ask: Ask, hashing: JoinHandle<Result<Inventory>>) -> Result<Answer> {
+    async fn answer(&self, call: &Call, ask: Ask, hashing: JoinHandle<Result<HashedLedgers>>) -> Result<Answer> {
         let stage = call.stage("query");
         stage.record("op", ask.query.op());
         let current = async {
             let found = self.inspect_beside(&stage, hashing).await?;
-            if found.inventory.has_ledgers && !found.inventory.has_plan && ask.query.is_about_work() {
+            if found.ledgers.inventory.has_ledgers && !found.ledgers.inventory.has_plan && ask.query.is_about_work() {
                 let message = "no plan was found; `project-state doctor` lists where it was looked for";
                 stage.notify(Code::LedgerMissing, message);
             }
@@ -113,7 +116,7 @@ impl Reader {
         let current = match self.stored(call, found, self_heal).await {
             Err(error) if self_heal && is_about_the_store(error.code) => {
                 call.notify(error.code, format!("answered from memory, with nothing stored: {error}"));
-                let ledgers = read_ledgers(&self.project, call.stage("read"))?;
+                let ledgers = read_ledgers(&self.project, call)?;
                 let view = self.projector.ask(call.with(ProjectInMemory(ledgers))).await.map_err(undelivered)?;
                 Current { view, source: ViewSource::Memory }
             }
@@ -128,10 +131,11 @@ impl Reader {
             Continue(stale) if self_heal => stale,
             Continue(stale) => return Err(stale.staleness()),
         };
-        if let Some(run) = self.project.store.promotable_run(&stale.inventory.provenance, stale.latest.header())? {
+        if let Some(run) = self.promotable_run(&stale)? {
             return self.open(run.sealed, ViewSource::Run);
         }
-        match self.rebuild(call, Reconcile::default(), stale.latest, BUILD_LOCK_WAIT).await {
+        let ledgers = stale.ledgers.inventory.ledgers_digest();
+        match self.rebuild(call, Reconcile::default(), stale, BUILD_LOCK_WAIT).await {
             Ok(Rebuilt::AlreadyFresh(latest)) => self.open(*latest, ViewSource::Latest),
             Ok(Rebuilt::Run(built)) => {
                 let run = built.accepted.run.sealed;
@@ -139,7 +143,7 @@ impl Reader {
                 Ok(Current { view: View::new(run.header().projection_id, index, run), source: ViewSource::NewRun })
             }
             Err(error) => {
-                self.report_failure(call, stale.inventory.ledgers_digest(), &error).await;
+                self.report_failure(call, ledgers, &error).await;
                 Err(error)
             }
         }

@@ -12,9 +12,8 @@ use kameo::actor::ActorRef;
 use project_state_base::text::clipped;
 use project_state_base::{Code, Digest, Error, Result};
 use project_state_events::{LedgersRead, ReconcileFailed};
-use project_state_ledgers::Inventory;
 use project_state_ledgers::observations::{Observation, Report};
-use project_state_promoter::Latest;
+use project_state_promoter::{Builder, Latest, StoredRun};
 use project_state_storage::seal::Sealed;
 use tokio::task::JoinHandle;
 
@@ -23,9 +22,9 @@ use crate::call::Call;
 use crate::exports::export_problems;
 use crate::messages::Reconcile;
 use crate::project::Project;
-use crate::projector::{Build, Built, Projector};
+use crate::projector::{Build, Built, Projector, RunSource};
 use crate::promoter::Promoter;
-use crate::reading::{hash_ledgers, read_ledgers};
+use crate::reading::{HashedLedgers, hash_ledgers};
 use crate::runtime::{blocking, undelivered};
 use crate::stateless::stateless_actor;
 use crate::survey::explain_missing;
@@ -42,13 +41,13 @@ stateless_actor!(Reader);
 
 /// The ledgers' hashes and `latest.json`, not yet validated.
 struct Unvalidated {
-    inventory: Inventory,
+    ledgers: HashedLedgers,
     latest: Result<Latest>,
 }
 
 /// Ledgers that are enough for a projection, and a `latest.json` that may be used or replaced.
 struct Validated {
-    inventory: Inventory,
+    ledgers: HashedLedgers,
     latest: Latest,
 }
 
@@ -62,12 +61,12 @@ enum Rebuilt {
 impl Validated {
     /// `latest.json` if it is fresh, or else this again.
     fn fresh(self) -> ControlFlow<Sealed, Self> {
-        let Self { inventory, latest } = self;
-        latest.into_fresh(&inventory.provenance).map_continue(|latest| Self { inventory, latest })
+        let Self { ledgers, latest } = self;
+        latest.into_fresh(&ledgers.inventory.provenance).map_continue(|latest| Self { ledgers, latest })
     }
 
     fn staleness(&self) -> Error {
-        self.latest.staleness(&self.inventory.provenance)
+        self.latest.staleness(&self.ledgers.inventory.provenance)
     }
 }
 
@@ -77,15 +76,15 @@ impl Reader {
         self.inspect_beside(call, self.start_hashing(call)).await
     }
 
-    fn start_hashing(&self, call: &Call) -> JoinHandle<Result<Inventory>> {
+    fn start_hashing(&self, call: &Call) -> JoinHandle<Result<HashedLedgers>> {
         let stage = call.stage("read");
         let project = self.project.clone();
         tokio::task::spawn_blocking(move || hash_ledgers(&project, stage))
     }
 
-    async fn inspect_beside(&self, call: &Call, hashing: JoinHandle<Result<Inventory>>) -> Result<Unvalidated> {
+    async fn inspect_beside(&self, call: &Call, hashing: JoinHandle<Result<HashedLedgers>>) -> Result<Unvalidated> {
         let latest = self.verify_latest(call);
-        Ok(Unvalidated { inventory: hashing.await.map_err(Error::internal)??, latest })
+        Ok(Unvalidated { ledgers: hashing.await.map_err(Error::internal)??, latest })
     }
 
     fn verify_latest(&self, call: &Call) -> Result<Latest> {
@@ -94,7 +93,7 @@ impl Reader {
 
     /// Fails without enough ledgers, and on tampering unless this is the command that `recovers` from it.
     async fn validate(&self, call: &Call, found: Unvalidated, recovers: bool) -> Result<Validated> {
-        if let Err(missing) = found.inventory.require_enough() {
+        if let Err(missing) = found.ledgers.inventory.require_enough() {
             if let Some(no_export) = export_problems(&self.project).into_iter().next() {
                 return Err(no_export);
             }
@@ -113,29 +112,56 @@ impl Reader {
             Latest::Foreign(foreign) => call.notify(foreign.code, foreign.in_full()),
             _ => {}
         }
-        Ok(Validated { inventory: found.inventory, latest })
+        Ok(Validated { ledgers: found.ledgers, latest })
     }
 
-    /// Takes the build lock, reads the ledgers under it, and hands both to the projector.
-    async fn rebuild(&self, call: &Call, job: Reconcile, mut latest: Latest, wait: Duration) -> Result<Rebuilt> {
-        let store = self.project.store.clone();
-        let builder = call.stage("lock").finish(blocking(move || store.builder(wait)).await)?;
-        let ledgers = read_ledgers(&self.project, call.stage("read"))?;
-
+    /// Takes the build lock, and hands it to the projector with the ledgers, or with a run that is already made of them.
+    async fn rebuild(&self, call: &Call, job: Reconcile, stale: Validated, wait: Duration) -> Result<Rebuilt> {
+        let (builder, ledgers) = self.lock_for_building(call, stale.ledgers, wait).await?;
+        let mut stale = Validated { ledgers, latest: stale.latest };
         // Another process may have done our work meanwhile. Building again would report its
         // findings again, and so make its run stale.
-        let mut reusable = None;
         if !job.request.force {
             // The runs before `latest.json`: a promotion moves a projection from one to the other.
-            reusable = self.project.store.promotable_run(&ledgers.inventory.provenance, latest.header())?;
-            let found = Unvalidated { inventory: ledgers.inventory.clone(), latest: self.verify_latest(call) };
-            latest = match self.validate(call, found, false).await?.fresh() {
+            if let Some(run) = self.promotable_run(&stale)? {
+                return self.build(call, Build { source: RunSource::Stored(run), job, builder }).await;
+            }
+            let found = Unvalidated { ledgers: stale.ledgers, latest: self.verify_latest(call) };
+            stale = match self.validate(call, found, false).await?.fresh() {
                 Break(fresh) => return Ok(Rebuilt::AlreadyFresh(fresh.into())),
-                Continue(stale) => stale.latest,
+                Continue(stale) => stale,
             };
         }
+        let ledgers = stale.ledgers.with_all_bytes(&self.project, call)?;
         let event = LedgersRead { sources: ledgers.inventory.summary.clone() };
-        let build = Build { event, ledgers, job, builder, latest, reusable };
+        let source = RunSource::Ledgers { event, ledgers, latest: stale.latest };
+        self.build(call, Build { source, job, builder }).await
+    }
+
+    /// The build lock, and `ledgers` brought up to date under it. After a wait, any of them may have changed.
+    async fn lock_for_building(
+        &self,
+        call: &Call,
+        ledgers: HashedLedgers,
+        wait: Duration,
+    ) -> Result<(Builder, HashedLedgers)> {
+        let (stage, store) = (call.stage("lock"), self.project.store.clone());
+        match store.builder(Duration::ZERO) {
+            Err(error) if error.code == Code::Busy => {
+                let builder = stage.finish(blocking(move || store.builder(wait)).await)?;
+                Ok((builder, hash_ledgers(&self.project, call.stage("read"))?))
+            }
+            at_once => {
+                Ok((stage.finish(at_once)?, ledgers.with_current_observations(&self.project, call.stage("read"))?))
+            }
+        }
+    }
+
+    fn promotable_run(&self, stale: &Validated) -> Result<Option<StoredRun>> {
+        self.project.store.promotable_run(&stale.ledgers.inventory.provenance, stale.latest.header())
+    }
+
+    async fn build(&self, call: &Call, build: Build) -> Result<Rebuilt> {
         let built = self.projector.ask(call.with(build)).await.map_err(undelivered)?;
         Ok(Rebuilt::Run(built.into()))
     }

@@ -28,7 +28,7 @@ impl Message<Traced<Reconcile>> for Reader {
     ) -> Self::Reply {
         let found = self.inspect(&call).await;
         let ledgers = match &found {
-            Ok(found) => found.inventory.ledgers_digest(),
+            Ok(found) => found.ledgers.inventory.ledgers_digest(),
             // Ledgers that cannot be hashed are known only by why not.
             Err(error) => Digest::of(error.to_string()),
         };
@@ -46,12 +46,12 @@ impl Reader {
             claim.heartbeat(call).await?;
         }
         let validated = self.validate(call, found?, job.recovers()).await?;
-        let latest = match if job.request.force { Continue(validated) } else { validated.fresh() } {
+        let stale = match if job.request.force { Continue(validated) } else { validated.fresh() } {
             Break(fresh) => return self.nothing_to_do(call, fresh.header()).await,
-            Continue(stale) => stale.latest,
+            Continue(stale) => stale,
         };
         let Built { accepted, index, observations_emitted } =
-            match self.rebuild(call, job, latest, BUILD_LOCK_WAIT).await? {
+            match self.rebuild(call, job, stale, BUILD_LOCK_WAIT).await? {
                 Rebuilt::AlreadyFresh(fresh) => return self.nothing_to_do(call, fresh.header()).await,
                 Rebuilt::Run(built) => *built,
             };

@@ -40,7 +40,7 @@ impl std::fmt::Display for Withheld {
 }
 
 /// One node of the graph. Every list is sorted, and every URI in one names an entity.
-// The fields are in canonical order, which spares the writer a sort for each entity.
+// The fields must stay in canonical order: the projector writes them without sorting.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Entity {
     /// Whom its tracker has given it to.

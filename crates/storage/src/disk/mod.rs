@@ -21,18 +21,42 @@ const GIT_RULES: &str = ".gitignore";
 
 /// Opens a file of the user's for reading, or gives `None` if there is none. A FIFO or device is refused unopened.
 pub fn open(path: &Path, most_bytes: u64) -> io::Result<Option<File>> {
-    match open_within(path, most_bytes)? {
-        None if path.is_symlink() => Err(io::Error::other("a symbolic link leads to nothing")),
-        opened => Ok(opened),
+    Ok(SizedFile::open(path, most_bytes)?.map(|opened| opened.file))
+}
+
+/// An open file, and the size that it had then. Knowing that saves system calls on each of thousands of files.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct SizedFile {
+    /// The file.
+    pub file: File,
+    /// Its size in bytes.
+    pub size: u64,
+}
+
+impl SizedFile {
+    /// Like [`open`].
+    pub fn open(path: &Path, most_bytes: u64) -> io::Result<Option<Self>> {
+        match open_within(path, most_bytes)? {
+            None if path.is_symlink() => Err(io::Error::other("a symbolic link leads to nothing")),
+            opened => Ok(opened),
+        }
+    }
+
+    /// All of it, even if it has grown.
+    pub fn read(self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(self.size as usize);
+        // A bare `File` would ask the system for its size and position again.
+        self.file.take(u64::MAX).read_to_end(&mut bytes).map(|_| bytes)
     }
 }
 
 /// Reads a whole file, as [`open`] finds it, within the usual limit.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    open(path, limits::FILE_BYTES)?.map(read_to_end).transpose()
+    SizedFile::open(path, limits::FILE_BYTES)?.map(SizedFile::read).transpose()
 }
 
-fn open_within(path: &Path, most_bytes: u64) -> io::Result<Option<File>> {
+fn open_within(path: &Path, most_bytes: u64) -> io::Result<Option<SizedFile>> {
     unless_absent(fs::metadata(path).and_then(|metadata| {
         if !metadata.is_file() {
             return Err(io::Error::other("not a regular file"));
@@ -40,7 +64,7 @@ fn open_within(path: &Path, most_bytes: u64) -> io::Result<Option<File>> {
         if metadata.len() > most_bytes {
             return Err(io::Error::other(limits::too_large(most_bytes)));
         }
-        File::open(path)
+        Ok(SizedFile { file: File::open(path)?, size: metadata.len() })
     }))
 }
 
@@ -137,7 +161,7 @@ impl Folder {
     /// What `read` makes of the open file `name`, if it exists.
     pub(crate) fn read_with<T>(&self, name: &str, read: impl FnOnce(File) -> io::Result<T>) -> Result<Option<T>> {
         let file = open_within(&self.path(name), OWN_FILE_BYTES);
-        file.and_then(|file| file.map(read).transpose()).map_err(self.failed("read", name))
+        file.and_then(|opened| opened.map(|it| read(it.file)).transpose()).map_err(self.failed("read", name))
     }
 
     /// The sorted names in the folder.
