@@ -2,7 +2,9 @@
 
 use project_state_base::{Code, Error, Result};
 
+use crate::json::Object;
 use crate::kinds::Kind;
+use crate::lists::some_of;
 use crate::shape::Problem;
 use crate::shape::values::Filled;
 
@@ -34,6 +36,15 @@ pub(super) fn invalid_fields(kind: Kind, problems: &[Problem]) -> Vec<Error> {
         names.join(", ")
     );
     problems.iter().map(|problem| Error::new(Code::InputInvalid, problem.to_string(), &next_step)).collect()
+}
+
+/// One error for all the fields of `record` that are still as `add --template` printed them.
+pub(super) fn unfilled_template(kind: Kind, record: &Object) -> Option<Error> {
+    let fields = Vec::from_iter(kind.unfilled_fields(record).iter().map(|path| format!("`{path}`")));
+    (!fields.is_empty()).then(|| {
+        let message = format!("the template's placeholder is still in {}", some_of(&fields, MOST_FAULTS));
+        Error::new(Code::InputInvalid, message, "replace each <placeholder> with your own words")
+    })
 }
 
 /// Refuses if there are `faults`.

@@ -2,7 +2,7 @@
 
 use project_state_base::{Code, Error, Result};
 
-use super::checks::{invalid_fields, non_blank, refusal, require, require_none, together};
+use super::checks::{invalid_fields, non_blank, refusal, require, require_none, together, unfilled_template};
 use super::draft::Draft;
 use super::edit::{Edit, PendingEvent};
 use crate::catalog::{Catalog, Entry, is_closing_status};
@@ -22,12 +22,13 @@ impl Edit {
         require_open(&record)?;
         let says_nothing = record.iter().all(|(key, value)| key == "id" || value.is_blank());
         require_none(invalid_fields(kind, Problem::when(says_nothing, "", "the record says nothing").as_slice()))?;
+        let mut faults = Vec::from_iter(unfilled_template(kind, &record));
         if let Form::Text = row.form {
+            require_none(faults)?;
             return self.add_text(kind, &record);
         }
         self.near_misses = kind.near_misses(&record);
 
-        let mut faults = Vec::new();
         let id = self.new_id(kind, &record).unwrap_or_else(|fault| {
             faults.push(fault);
             let stand_in = self.highest_ids.next(kind);

@@ -30,12 +30,28 @@ impl Kind {
                 None => record.set(name, &field.example(name)),
             }
         }
-        self.beyond_the_schema().iter().for_each(|(name, value)| record.set(name, value));
+        self.required_by_rules().iter().for_each(|(name, value)| record.set(name, value));
         record
     }
 
-    /// What the rules ask of the example, and the schema does not say.
-    fn beyond_the_schema(self) -> Object {
+    /// The paths of the fields in `record` that still hold one of the template's placeholders.
+    pub(crate) fn unfilled_fields(self, record: &Object) -> Vec<String> {
+        let mut bracketed = Vec::new();
+        for (field, value) in record.iter() {
+            find_bracketed(field, value, &mut bracketed);
+        }
+        if bracketed.is_empty() {
+            return Vec::new();
+        }
+        // Other text in angle brackets, such as `<dialog>`, is the user's own.
+        let template = Json::Object(self.template());
+        let mut examples = Vec::new();
+        template.each_text("", &mut |_, text| examples.push(text));
+        bracketed.into_iter().filter(|(_, text)| examples.contains(text)).map(|(path, _)| path).collect()
+    }
+
+    /// The example's values that the rules require and the schema does not describe.
+    fn required_by_rules(self) -> Object {
         match self {
             Self::Evidence => object! {
                 evidence_strength: 1, source_refs: ["<where the notes are>"], study_id: "STUDY-001",
@@ -99,6 +115,19 @@ fn open_example(name: &str) -> Json {
         _ if name.ends_with("_ids") => Json::List(Vec::new()),
         _ if name.ends_with("_id") => Json::of(&None::<()>),
         _ => Json::Text(placeholder(name)),
+    }
+}
+
+/// Collects each string that starts with `<`, with its path.
+fn find_bracketed<'a>(path: &str, value: &'a Json, found: &mut Vec<(String, &'a str)>) {
+    if let Some(text) = value.as_text().map(str::trim).filter(|text| text.starts_with('<')) {
+        found.push((path.into(), text));
+    }
+    for (key, member) in value.members() {
+        find_bracketed(&format!("{path}.{key}"), member, found);
+    }
+    for (index, item) in value.items().iter().enumerate() {
+        find_bracketed(&format!("{path}[{index}]"), item, found);
     }
 }
 
