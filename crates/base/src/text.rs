@@ -84,7 +84,12 @@ pub fn clipped(text: &str, longest: usize) -> String {
 
 /// The first five of `names` with commas between them, and how many more there are.
 pub fn first_few(names: &[impl AsRef<str>]) -> String {
-    let (named, rest) = names.split_at(names.len().min(5));
+    first_n(names, 5)
+}
+
+/// Like [`first_few`], for the first `most`.
+pub fn first_n(names: &[impl AsRef<str>], most: usize) -> String {
+    let (named, rest) = names.split_at(names.len().min(most));
     let named = Vec::from_iter(named.iter().map(AsRef::as_ref)).join(", ");
     if rest.is_empty() { named } else { format!("{named} and {} more", rest.len()) }
 }

@@ -11,6 +11,5 @@ pub(crate) fn first_of(found: &[impl std::fmt::Display]) -> String {
 
 /// At most `most` of `ids`, and how many more there are.
 pub fn some_of(ids: &[String], most: usize) -> String {
-    let (shown, more) = ids.split_at(ids.len().min(most));
-    if more.is_empty() { shown.join(", ") } else { format!("{} and {} more", shown.join(", "), more.len()) }
+    project_state_base::text::first_n(ids, most)
 }
