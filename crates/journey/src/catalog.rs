@@ -108,6 +108,11 @@ impl<'a> Catalog<'a> {
         self.with_id(id).find(|entry| entry.kind == kind)
     }
 
+    /// The record `id` of `kind`, if it can be read as a `T`.
+    pub(crate) fn read<T: DeserializeOwned>(&self, kind: Kind, id: &str) -> Option<T> {
+        self.get(kind, id)?.read()
+    }
+
     /// The one record that a user means by `name`: its id in any letter case and with any
     /// padding, or its place.
     pub(crate) fn find(&self, name: &str) -> Result<Entry<'a>> {

@@ -16,7 +16,7 @@ use crate::report::{
 };
 use crate::rules::{self, secrets};
 use crate::state::{self, State};
-use crate::store::{CONFLICT, JourneyStore, MERGE_IT, Merged, Repaired, Verification, no_journey};
+use crate::store::{CONFLICT, JourneyStore, MERGE_IT, Merged, Repaired, Verification};
 
 /// Whether to refuse text that looks like a secret or a direct identifier.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -179,8 +179,7 @@ impl JourneyService<'_> {
     /// Every record of every kind; none without a journey. It takes no lock and writes nothing.
     pub fn records(&self) -> Result<Vec<RecordView>> {
         let Some(state) = self.store().read_document()? else { return Ok(Vec::new()) };
-        let catalog = Catalog::of(&state);
-        Ok(catalog.entries.iter().map(|entry| RecordView::of(&catalog, *entry)).collect())
+        Ok(AllRecords::of(&Catalog::of(&state), None).records)
     }
 
     /// Carries out `request`.
@@ -275,10 +274,8 @@ impl JourneyService<'_> {
     /// Reads the journey, and warns of format errors and broken rules.
     fn read(&self) -> Result<State> {
         let state = self.store().read()?;
-        let problems: Vec<String> = state.format_errors.iter().map(ToString::to_string).collect();
-        for (code, found) in
-            [(Code::JourneyInvalid, problems), (Code::ContractBreach, rules::audit(&Catalog::of(&state)))]
-        {
+        let (errors, breaches) = errors_and_breaches(&state);
+        for (code, found) in [(Code::JourneyInvalid, errors), (Code::ContractBreach, breaches)] {
             if !found.is_empty() {
                 (self.warn)(code, format!("{}; see `project-state journey validate`", first_of(&found)));
             }
@@ -301,9 +298,7 @@ impl JourneyService<'_> {
 
     fn validate(&self) -> Result<Validation> {
         let (errors, warnings) = match self.store().read() {
-            Ok(state) => {
-                (state.format_errors.iter().map(ToString::to_string).collect(), rules::audit(&Catalog::of(&state)))
-            }
+            Ok(state) => errors_and_breaches(&state),
             Err(error) if error.code == Code::JourneyInvalid => (vec![error.to_string()], Vec::new()),
             Err(error) => return Err(error),
         };
@@ -322,9 +317,7 @@ impl JourneyService<'_> {
     /// The name of the folder under `artifacts/` whose manifest this is.
     fn artifact_folder(&self, manifest: &Path) -> Result<String> {
         let artifacts = self.store().folder.path("artifacts");
-        if !self.store().folder.exists() {
-            return Err(no_journey());
-        }
+        self.store().require_folder()?;
         let name_of = |path: PathBuf| {
             let path = path.canonicalize().ok()?;
             let folder = path.parent().filter(|_| path.ends_with(artifact::MANIFEST))?;
@@ -336,6 +329,11 @@ impl JourneyService<'_> {
                 .at(Place::file(manifest.to_string_lossy()))
         })
     }
+}
+
+/// Where `state` departs from the format, and where it breaks a rule.
+fn errors_and_breaches(state: &State) -> (Vec<String>, Vec<String>) {
+    (state.format_errors.iter().map(ToString::to_string).collect(), rules::audit(&Catalog::of(state)))
 }
 
 fn refuse_sensitive(sensitive: Sensitive, input: &impl Serialize) -> Result<()> {

@@ -159,6 +159,11 @@ impl State {
         self
     }
 
+    pub(crate) fn require_valid(&self) -> Result<()> {
+        let problems = self.problems();
+        if problems.is_empty() { Ok(()) } else { Err(invalid(&problems)) }
+    }
+
     /// Every way in which the document departs from the format.
     pub(crate) fn problems(&self) -> Vec<Problem> {
         let mut problems = shape::check::<Document>(&self.document);

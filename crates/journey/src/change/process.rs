@@ -55,9 +55,10 @@ pub struct MemoryNote {
 impl Edit {
     pub(super) fn orient(&mut self, given: &Orientation) -> Result<PendingEvent> {
         let orientation = |process: &Process| {
+            let (starting_point, basis) = process.orientation();
             object! {
-                starting_point: process.starting_point.unwrap_or(StartingPoint::Unsure),
-                starting_point_basis: process.starting_point_basis.unwrap_or(Basis::Inferred),
+                starting_point: starting_point,
+                starting_point_basis: basis,
                 current_decision: process.current_decision.given(),
             }
         };
@@ -83,7 +84,7 @@ impl Edit {
 
     pub(super) fn view(&mut self, to: View) -> Result<PendingEvent> {
         let classification: Classification = self.state.section()?;
-        let from = classification.process_view.unwrap_or(View::Visible);
+        let from = classification.view();
         self.state.store(&Classification { process_view: to.into(), ..classification });
         Ok(PendingEvent::new("PROCESS_VIEW_CHANGED", object! { from: from, to: to }))
     }

@@ -31,6 +31,11 @@ impl Json {
         if let Self::Object(object) = self { object.get(key) } else { None }
     }
 
+    /// The value that the keys of `path` lead to.
+    pub(crate) fn at(&self, path: &[&str]) -> Option<&Self> {
+        path.iter().try_fold(self, |json, key| json.get(key))
+    }
+
     pub(crate) fn as_text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }

@@ -54,14 +54,9 @@ fn compare(path: &str, from: Option<&Json>, to: Option<&Json>, changes: &mut Vec
     }
     match (from.and_then(parts), to.and_then(parts)) {
         (Some(before), Some(after)) => {
-            let lookup = |parts: &[(String, &'_ Json)]| {
-                parts.iter().enumerate().map(|(at, (name, _))| (name.clone(), at)).collect::<BTreeMap<_, _>>()
-            };
-            let (in_before, in_after) = (lookup(&before), lookup(&after));
+            let [in_before, in_after] = [&before, &after].map(|parts| BTreeMap::from_iter(parts.iter().cloned()));
             for (name, _) in before.iter().chain(after.iter().filter(|(name, _)| !in_before.contains_key(name))) {
-                let (from, to) =
-                    (in_before.get(name).map(|&at| before[at].1), in_after.get(name).map(|&at| after[at].1));
-                compare(&format!("{path}{name}"), from, to, changes);
+                compare(&format!("{path}{name}"), in_before.get(name).copied(), in_after.get(name).copied(), changes);
             }
         }
         _ => {

@@ -29,26 +29,21 @@ pub(crate) fn shareable(state: &State) -> State {
             shared.put(Kind::Evidence, Some(entry.position), Json::Object(fields.clone().with("excerpt", &None::<()>)));
         }
     }
-    let mut document = shared.document().clone();
-    if let Json::Object(document) = &mut document
-        && let Some(Json::List(events)) = document.get_mut("history")
-    {
-        let is_private = |event: &Json| {
-            let action = event.text("action").unwrap_or_default();
-            event
-                .get("details")
-                .and_then(|it| it.get("changes")?.get("excerpt").or(it.get("changes")?.get("public_token")))
-                .is_some()
-                || Kind::ALL.iter().any(|kind| kind.is_private() && action.starts_with(&kind.action("")))
-        };
-        for event in events.iter_mut().filter(|event| is_private(event)) {
+    shared.edit(|document| {
+        let Some(Json::List(events)) = document.get_mut("history") else { return };
+        for event in events.iter_mut().filter(|event| has_private_details(event)) {
             if let Json::Object(event) = event {
                 event.set("details", &object! {});
             }
         }
-        shared.edit(|shared| shared.set("history", events));
-    }
+    });
     shared
+}
+
+fn has_private_details(event: &Json) -> bool {
+    let action = event.text("action").unwrap_or_default();
+    ["excerpt", "public_token"].iter().any(|field| event.at(&["details", "changes", field]).is_some())
+        || Kind::ALL.iter().any(|kind| kind.is_private() && action.starts_with(&kind.action("")))
 }
 
 pub(crate) fn json(state: &State) -> Result<String> {

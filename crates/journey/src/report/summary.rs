@@ -1,8 +1,7 @@
 //! The journey's summary, for `show`, the session-start hook and the brief.
 
-use project_state_base::HookReply;
-use project_state_base::Result;
 use project_state_base::text::{clipped, printable};
+use project_state_base::{HookReply, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -84,14 +83,15 @@ impl Summary {
             .unwrap_or_else(|| {
                 if is_ready { "Proceed to build" } else { "Find the unknown that decides the matter" }.into()
             });
+        let (starting_point, starting_point_basis) = process.orientation();
         Ok(Self {
             name: state.document().get("project").and_then(|it| it.text("name")).unwrap_or_default().into(),
             revision: state.revision()?,
-            starting_point: process.starting_point.unwrap_or(StartingPoint::Unsure),
-            starting_point_basis: process.starting_point_basis.unwrap_or(Basis::Inferred),
+            starting_point,
+            starting_point_basis,
             mode: process.current_mode,
             cycle: process.cycle.0,
-            process_view: state.section::<Classification>()?.process_view.unwrap_or(View::Visible),
+            process_view: state.section::<Classification>()?.view(),
             current_decision: process.current_decision.given().map(|decision| decision.0.clone()),
             frame: state.section::<Challenge>()?.current_problem_frame,
             evidence_count: state.records(Kind::Evidence).len(),

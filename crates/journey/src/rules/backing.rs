@@ -40,7 +40,7 @@ fn speaks_against(catalog: &Catalog<'_>, id: &str, assumption: &Assumption) -> b
         _ => return false,
     };
     let tested_it = |experiment: &Experiment| {
-        let prototype = catalog.get(Kind::Prototype, &experiment.prototype_id).and_then(|it| it.read::<Prototype>());
+        let prototype = catalog.read::<Prototype>(Kind::Prototype, &experiment.prototype_id);
         experiment.status == ExperimentStatus::Complete
             && prototype.is_some_and(|it| it.critical_assumption_id == assumption.id)
     };
@@ -57,11 +57,11 @@ fn speaks_against(catalog: &Catalog<'_>, id: &str, assumption: &Assumption) -> b
 }
 
 fn experiment(catalog: &Catalog<'_>, id: &str) -> Option<Experiment> {
-    catalog.get(Kind::Experiment, id)?.read()
+    catalog.read(Kind::Experiment, id)
 }
 
 fn evidence(catalog: &Catalog<'_>, id: &str) -> Option<Evidence> {
-    catalog.get(Kind::Evidence, id)?.read()
+    catalog.read(Kind::Evidence, id)
 }
 
 fn counts(catalog: &Catalog<'_>, id: &str) -> bool {

@@ -53,7 +53,6 @@ pub(super) fn check(catalog: &Catalog<'_>, entry: Entry<'_>, evidence: &Evidence
 
 fn check_human(catalog: &Catalog<'_>, entry: Entry<'_>, evidence: &Evidence) -> [Option<Breach>; 6] {
     let is_given = |text: Option<&String>| text.is_some_and(|text| !text.is_empty());
-    let participant = evidence.participant().and_then(|id| catalog.get(Kind::Participant, id)?.read::<Participant>());
     [
         contribution_in(catalog, entry),
         Breach::when(evidence.participant().is_none(), "human evidence needs a participant", "add --participant-id"),
@@ -68,7 +67,7 @@ fn check_human(catalog: &Catalog<'_>, entry: Entry<'_>, evidence: &Evidence) -> 
             "add --consent-allows-quote, or leave the excerpt out",
         ),
         Breach::when(
-            participant.as_ref().is_some_and(|it| it.participant_type != ParticipantType::Human),
+            participant(catalog, evidence).is_some_and(|it| it.participant_type != ParticipantType::Human),
             "the participant is synthetic, so this is not human evidence",
             "use a SYNTHETIC_ provenance",
         ),
@@ -80,10 +79,14 @@ fn check_human(catalog: &Catalog<'_>, entry: Entry<'_>, evidence: &Evidence) -> 
     ]
 }
 
+fn participant(catalog: &Catalog<'_>, evidence: &Evidence) -> Option<Participant> {
+    catalog.read(Kind::Participant, evidence.participant()?)
+}
+
 /// Whether its participant has declined or withdrawn.
 pub(crate) fn lacks_consent(catalog: &Catalog<'_>, evidence: &Evidence) -> bool {
-    let participant = evidence.participant().and_then(|id| catalog.get(Kind::Participant, id)?.read::<Participant>());
-    participant.is_some_and(|it| matches!(it.consent_status, ConsentStatus::Declined | ConsentStatus::Withdrawn))
+    participant(catalog, evidence)
+        .is_some_and(|it| matches!(it.consent_status, ConsentStatus::Declined | ConsentStatus::Withdrawn))
 }
 
 /// The evidence that is neither withdrawn nor superseded, and whose participant still consents.
@@ -132,5 +135,5 @@ pub(super) fn check_reality(catalog: &Catalog<'_>, check: &RealityCheck) -> Vec<
 }
 
 fn provenance_of(catalog: &Catalog<'_>, id: &str) -> Option<Provenance> {
-    catalog.get(Kind::Evidence, id)?.read::<Evidence>().map(|evidence| evidence.provenance)
+    catalog.read::<Evidence>(Kind::Evidence, id).map(|evidence| evidence.provenance)
 }

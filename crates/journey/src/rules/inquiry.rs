@@ -15,9 +15,8 @@ pub(super) fn check_review(catalog: &Catalog<'_>, review: &DisclosureReview) -> 
 }
 
 pub(super) fn check_packet(catalog: &Catalog<'_>, packet: &ExternalPacket) -> Vec<Breach> {
-    let review =
-        catalog.get(Kind::DisclosureReview, &packet.disclosure_review_id).and_then(|it| it.read::<DisclosureReview>());
-    let study = catalog.get(Kind::InternalStudy, &packet.internal_study_id).and_then(|it| it.read::<InternalStudy>());
+    let review = catalog.read::<DisclosureReview>(Kind::DisclosureReview, &packet.disclosure_review_id);
+    let study = catalog.read::<InternalStudy>(Kind::InternalStudy, &packet.internal_study_id);
     let mut shown = String::new();
     Json::of(&(&packet.participant_facing, &packet.omitted_categories, &packet.consent_version))
         .each_text("", &mut |_, text| shown += &format!("{}\n", text.to_lowercase()));

@@ -127,6 +127,20 @@ shapes! {
     Event { revision: Whole<1>, at: Stamp, action: String, details: Object };
 }
 
+impl Process {
+    /// The starting point and its basis, with their defaults.
+    pub(crate) fn orientation(&self) -> (StartingPoint, Basis) {
+        (self.starting_point.unwrap_or(StartingPoint::Unsure), self.starting_point_basis.unwrap_or(Basis::Inferred))
+    }
+}
+
+impl Classification {
+    /// The process view, with its default.
+    pub(crate) fn view(&self) -> View {
+        self.process_view.unwrap_or(View::Visible)
+    }
+}
+
 impl Shape for Document {
     fn conflicts(&self) -> Vec<Problem> {
         fn within<T: Shape>(key: &str, records: &[T]) -> Vec<Problem> {

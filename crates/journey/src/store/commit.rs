@@ -6,12 +6,12 @@
 use project_state_base::{Code, Error, Place, Result, Timestamp, both};
 use project_state_storage::disk::Access;
 
-use super::folder::{FILE, JourneyStore, ProjectFile, SMALL_FILE_BYTES, check_json_limits, no_journey, snapshot_name};
+use super::folder::{FILE, JourneyStore, ProjectFile, SMALL_FILE_BYTES, check_json_limits, snapshot_name};
 use super::seals::{self, Seals};
 use crate::change::{Edit, Filing};
 use crate::ids::HighestIds;
 use crate::json::file_text;
-use crate::state::{self, PATH, State};
+use crate::state::{PATH, State};
 
 const SUBFOLDERS: [&str; 6] = ["history", "council-rounds", "inquiry", "participation", "artifacts", "exports"];
 
@@ -33,15 +33,12 @@ impl JourneyStore<'_> {
 
     /// Commits one revision made by `change`, and returns its result.
     pub(crate) fn mutate<T>(&self, change: impl FnOnce(&mut Edit) -> Result<T>) -> Result<T> {
-        if !self.folder.exists() {
-            return Err(no_journey());
-        }
+        self.require_folder()?;
         let lock = self.lock()?;
         let (ProjectFile { bytes, mut state }, mut seals) = self.recover(&lock)?;
         let format_errors = std::mem::take(&mut state.format_errors);
-        let problems = if format_errors.is_empty() { Vec::new() } else { state.problems() };
-        if !problems.is_empty() {
-            return Err(state::invalid(&problems));
+        if !format_errors.is_empty() {
+            state.require_valid()?;
         }
         self.adopt_snapshots(&mut seals, state.revision()?)?;
         let mut highest_ids = self.load_filed(&mut state)?;
@@ -106,12 +103,12 @@ impl JourneyStore<'_> {
 
     /// Seals the snapshots that the other tool has left, and notes the ids in them.
     fn adopt_snapshots(&self, seals: &mut Seals, latest: u64) -> Result<()> {
-        if (1..=latest).all(|revision| seals.get(revision).is_some()) {
+        if (1..=latest).all(|revision| seals.has(revision)) {
             return Ok(());
         }
-        let unsealed = self.snapshots()?.into_iter().filter(|it| *it <= latest && seals.get(*it).is_none());
+        let unsealed = self.snapshots()?.into_iter().filter(|it| *it <= latest && !seals.has(*it));
         for revision in unsealed.collect::<Vec<_>>() {
-            if let Some(bytes) = self.history.read(&snapshot_name(revision))? {
+            if let Some(bytes) = self.snapshot_slot(revision).read()? {
                 seals.adopt(revision, &bytes);
             }
         }

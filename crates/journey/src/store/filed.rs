@@ -36,6 +36,10 @@ impl<'a> Version<'a> {
         Some(Self { kind, id, sha256, revision: revision_of(event)? })
     }
 
+    pub(super) fn filed_by_last_event(state: &'a State) -> Option<Self> {
+        Self::filed_by(state.events().last()?)
+    }
+
     /// The last version that `events` filed of each record.
     pub(super) fn newest(events: &'a [Json]) -> Vec<Self> {
         let versions = events.iter().filter_map(Self::filed_by).map(|version| ((version.kind, version.id), version));
@@ -143,15 +147,15 @@ impl JourneyStore<'_> {
 
     /// Makes current the version that the newest event filed, if it filed one.
     pub(super) fn publish_last_filing(&self, state: &State) -> Result<()> {
-        let Some(version) = state.events().last().and_then(Version::filed_by) else { return Ok(()) };
+        let Some(version) = Version::filed_by_last_event(state) else { return Ok(()) };
         let (folder, name) = self.current_file(version.kind, version.id);
-        let bytes = self.versions_of(version.kind, version.id).read(&version.name())?;
+        let bytes = self.version_slot(&version).read()?;
         bytes.map_or(Ok(()), |bytes| folder.replace(&name, &bytes, Access::Private))
     }
 
     /// Like [`Self::publish_last_filing`], after a crash. If the current file was edited since, gives its copy's path.
     pub(super) fn finish_last_filing(&self, state: &State) -> Result<Option<String>> {
-        let Some(version) = state.events().last().and_then(Version::filed_by) else { return Ok(None) };
+        let Some(version) = Version::filed_by_last_event(state) else { return Ok(None) };
         let Some(bytes) = self.version_slot(&version).read()? else { return Ok(None) };
         let is_a_version = |old: &[u8]| state.events().iter().filter_map(Version::filed_by).any(|it| it.covers(old));
         self.current_slot(version.kind, version.id).set(Some(&bytes), is_a_version)
@@ -159,7 +163,7 @@ impl JourneyStore<'_> {
 
     /// Gives `state` the version that its newest event filed, which a crash may have kept from becoming current.
     pub(super) fn include_last_filing(&self, state: &mut State) -> Result<()> {
-        let Some(version) = state.events().last().and_then(Version::filed_by) else { return Ok(()) };
+        let Some(version) = Version::filed_by_last_event(state) else { return Ok(()) };
         let (kind, id) = (version.kind, version.id.to_owned());
         if let Some(record) = read(&self.versions_of(kind, &id), &version.name())? {
             state.put_filed(kind, &id, record);

@@ -61,7 +61,7 @@ pub(super) fn snapshot_name(revision: u64) -> String {
     format!("rev-{revision:06}.json")
 }
 
-pub(crate) fn no_journey() -> Error {
+fn no_journey() -> Error {
     let next_step = "begin one with `project-state journey init`, or name the project with --project-root";
     Error::new(Code::JourneyNotFound, "this project has no design journey", next_step).at(Place::file(PATH))
 }
@@ -70,6 +70,10 @@ impl<'a> JourneyStore<'a> {
     pub(crate) fn new(root: &'a Path, warn: &'a dyn Fn(Code, String)) -> Self {
         let folder = Folder::new(root, FOLDER);
         Self { history: folder.child("history"), folder, git: Git { root }, warn }
+    }
+
+    pub(crate) fn require_folder(&self) -> Result<()> {
+        if self.folder.exists() { Ok(()) } else { Err(no_journey()) }
     }
 
     pub(super) fn read_project_file(&self) -> Result<ProjectFile> {
@@ -99,9 +103,9 @@ impl<'a> JourneyStore<'a> {
 
     /// An earlier revision, or the current one.
     pub(crate) fn revision(&self, current: &State, revision: u64) -> Result<State> {
-        let (name, latest) = (snapshot_name(revision), current.revision()?);
-        let path = self.history.relative_path(&name);
-        match self.history.read(&name)? {
+        let (slot, latest) = (self.snapshot_slot(revision), current.revision()?);
+        let path = slot.path();
+        match slot.read()? {
             _ if revision == latest => Ok(current.clone()),
             Some(bytes) if revision < latest => State::parse(&path, &bytes),
             _ if (1..latest).contains(&revision) => {

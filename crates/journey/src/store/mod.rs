@@ -11,7 +11,7 @@ mod seals;
 mod verify;
 
 pub use self::folder::FOLDER;
-pub(crate) use self::folder::{CONFLICT, JourneyStore, MERGE_IT, no_journey};
+pub(crate) use self::folder::{CONFLICT, JourneyStore, MERGE_IT};
 pub use self::merge::Merged;
 pub use self::recovery::Repaired;
 pub use self::verify::Verification;

@@ -12,11 +12,9 @@ use project_state_storage::disk::{Access, Lock};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::folder::{
-    FILE, JourneyStore, MERGE_IT, ProjectFile, SMALL_FILE_BYTES, check_json_limits, no_journey, or_conflict,
-};
+use super::folder::{FILE, JourneyStore, MERGE_IT, ProjectFile, SMALL_FILE_BYTES, check_json_limits, or_conflict};
 use super::seals::Seals;
-use crate::state::{self, PATH, State};
+use crate::state::{PATH, State};
 
 /// The next step when snapshots are ahead of `project.json`.
 pub(super) const WHEN_AHEAD: &str = "if you stashed those revisions, `git stash pop` on their branch brings them back; otherwise \
@@ -126,9 +124,7 @@ impl JourneyStore<'_> {
 
     /// Makes the snapshots agree with `project.json`. Whatever is in the way is kept.
     pub(crate) fn repair(&self) -> Result<Repaired> {
-        if !self.folder.exists() {
-            return Err(no_journey());
-        }
+        self.require_folder()?;
         let (_lock, seals) = (self.lock()?, Seals::load(&self.folder)?);
         self.require_no_conflict(&seals)?;
         let (snapshots, is_lost) = (self.snapshots()?, self.folder.read_input(FILE)?.is_none());
@@ -136,10 +132,7 @@ impl JourneyStore<'_> {
             Some(&newest) if is_lost => ProjectFile::of(self.snapshot_slot(newest).read()?.unwrap_or_default())?,
             _ => self.read_project_file()?,
         };
-        let problems = file.state.problems();
-        if !problems.is_empty() {
-            return Err(state::invalid(&problems));
-        }
+        file.state.require_valid()?;
         let revision = file.state.revision()?;
         let mut repaired = Repaired { revision, ..Repaired::default() };
         if is_lost {

@@ -105,13 +105,7 @@ impl Seals {
     }
 
     pub(super) fn seal(&mut self, revision: u64, sha256: Digest, highest_ids: &HighestIds) {
-        self.add(Seal {
-            version: VERSION,
-            revision,
-            sha256,
-            adopted: false,
-            highest_ids: highest_ids.above(&self.highest_ids),
-        });
+        self.add(revision, sha256, false, highest_ids);
     }
 
     pub(super) fn adopt(&mut self, revision: u64, snapshot: &[u8]) {
@@ -121,16 +115,12 @@ impl Seals {
             let value = rest.trim_start().strip_prefix(':').and_then(|rest| rest.trim_start().strip_prefix('"'));
             value.and_then(|value| value.split('"').next()).into_iter().for_each(|id| highest_ids.note(id));
         }
-        self.add(Seal {
-            version: VERSION,
-            revision,
-            sha256: hash(snapshot),
-            adopted: true,
-            highest_ids: highest_ids.above(&self.highest_ids),
-        });
+        self.add(revision, hash(snapshot), true, &highest_ids);
     }
 
-    fn add(&mut self, seal: Seal) {
+    fn add(&mut self, revision: u64, sha256: Digest, adopted: bool, highest_ids: &HighestIds) {
+        let seal =
+            Seal { version: VERSION, revision, sha256, adopted, highest_ids: highest_ids.above(&self.highest_ids) };
         self.unsaved += &canonical::to_string(&seal).map(|line| line + "\n").unwrap_or_default();
         self.highest_ids.include(&seal.highest_ids);
         self.by_revision.insert(seal.revision, seal);

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::filed::{self, Version};
-use super::folder::{JourneyStore, snapshot_name};
+use super::folder::JourneyStore;
 use super::recovery::WHEN_AHEAD;
 use super::seals::{Seal, Seals};
 use crate::change::artifact;
@@ -49,8 +49,8 @@ impl JourneyStore<'_> {
 
         let mut problems = self.gaps(&present, revision, is_unfinished);
         for &at in present.iter().filter(|at| **at <= revision) {
-            let path = self.history.relative_path(&snapshot_name(at));
-            let bytes = self.history.read(&snapshot_name(at))?.unwrap_or_default();
+            let path = self.snapshot_slot(at).path();
+            let bytes = self.snapshot_slot(at).read()?.unwrap_or_default();
             let problem = match seals.get(at) {
                 Some(seal) if !seal.covers(&bytes) => Some(wrong_hash(&path, seal)),
                 // A seal that was made with its snapshot is proof enough. The newest snapshot is still
@@ -62,12 +62,12 @@ impl JourneyStore<'_> {
         }
         problems.extend(self.check_versions(&current, is_unfinished.then_some(revision)));
         problems.extend(current.all::<Artifact>(Kind::Artifact).iter().filter_map(|it| self.check_artifact(it).err()));
-        let sealed = present.iter().filter(|at| seals.get(**at).is_some()).count();
+        let sealed = present.iter().filter(|at| seals.has(**at)).count();
         Ok(Verification { ok: problems.is_empty(), revision, snapshots: present.len(), sealed, problems })
     }
 
     fn gaps(&self, present: &[u64], revision: u64, is_unfinished: bool) -> Vec<Error> {
-        let path = |at| self.history.relative_path(&snapshot_name(at));
+        let path = |at| self.snapshot_slot(at).path();
         let (mut problems, mut expected) = (Vec::new(), 1);
         let end = if is_unfinished { revision } else { revision + 1 };
         for at in present.iter().copied().filter(|at| (1..=revision).contains(at)).chain([end]) {

@@ -21,7 +21,7 @@ use super::edit::Edit;
 use crate::ids::HighestIds;
 use crate::json::Json;
 use crate::lists::some_of;
-use crate::state::{self, PATH, State};
+use crate::state::{PATH, State};
 
 /// The key in a replayed event's `details`.
 const MERGED_FROM: &str = "merged_from";
@@ -120,11 +120,8 @@ impl<'a> Sides<'a> {
         if !findings.conflicts.is_empty() {
             return Err(refusal(&findings.conflicts));
         }
-        let problems = edit.state.problems();
-        if !problems.is_empty() {
-            let next_step = "nothing was changed; correct the journey on the other branch, then merge again";
-            return Err(Error { next_step: next_step.into(), ..state::invalid(&problems) });
-        }
+        let next_step = "nothing was changed; correct the journey on the other branch, then merge again";
+        edit.state.require_valid().map_err(|error| Error { next_step: next_step.into(), ..error })?;
         Ok(Merge { revisions, renamed: renames.into_fresh(), warnings: findings.warnings })
     }
 

@@ -63,7 +63,7 @@ pub(crate) fn unexplained_change(earlier: &State, later: &State) -> Option<Strin
 
     let keeps_notes = |(member, lists): (&str, &Json)| {
         lists.members().all(|(list, notes)| {
-            let now = later.document().get("council_memory").and_then(|it| it.get(member)?.get(list));
+            let now = later.document().at(&["council_memory", member, list]);
             now.is_some_and(|now| now.items().starts_with(notes.items()))
         })
     };

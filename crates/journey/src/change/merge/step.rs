@@ -51,8 +51,7 @@ impl Step<'_> {
         let mut replay = Replay { step: self, renames, findings };
         replay.records(&mut edit.state)?;
         for path in SETTINGS {
-            let [before, after] = [self.before, self.after]
-                .map(|it| path.iter().try_fold(it.state.document(), |json, key| json.get(key)));
+            let [before, after] = [self.before, self.after].map(|it| it.state.document().at(path));
             replay.setting(&mut edit.state, path, before, after);
         }
 
@@ -128,7 +127,7 @@ impl Replay<'_> {
             return;
         }
         let subject = format!("`{}`", path.join("."));
-        let ours = path.iter().try_fold(state.document(), |json, key| json.get(key));
+        let ours = state.document().at(path);
         let is_log = matches!(path, ["council_memory", ..] | ["journey", "transitions"]);
         let merged = match after.items().strip_prefix(before.map_or(&[][..], Json::items)) {
             Some(added) if is_log => {

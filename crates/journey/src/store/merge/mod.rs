@@ -11,11 +11,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::sides::Found;
-use super::folder::{JourneyStore, no_journey};
+use super::folder::JourneyStore;
 use super::seals::Seals;
 use crate::change::merge::{Merge, Replayed, Revision, Sides, unexplained_change};
 use crate::ids::HighestIds;
-use crate::state::{self, PATH, State};
+use crate::state::{PATH, State};
 
 /// What `merge` did.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -36,17 +36,12 @@ pub struct Merged {
 impl JourneyStore<'_> {
     /// Adds the other side's revisions to ours, but for those in `leave_out`. A refusal writes nothing.
     pub(crate) fn merge(&self, from: Option<&str>, leave_out: &[u64]) -> Result<Merged> {
-        if !self.folder.exists() {
-            return Err(no_journey());
-        }
+        self.require_folder()?;
         let _lock = self.lock()?;
         let unmerged = self.git.unmerged();
         let found = self.sides(from, &unmerged)?;
         let Found { ours, theirs, base, is_loose } = &found;
-        let problems = ours.file.state.problems();
-        if !problems.is_empty() {
-            return Err(state::invalid(&problems));
-        }
+        ours.file.state.require_valid()?;
 
         let (shared, shared_state) = ours.last_shared(theirs)?;
         let their_revisions = theirs.revisions(shared, &shared_state)?;

@@ -92,7 +92,7 @@ impl JourneyStore<'_> {
             written.set(&self.version_slot(&version), ours.version(&version)?.as_deref(), |_| false)?;
         }
         for (_, state) in &merge.revisions {
-            let Some(version) = state.events().last().and_then(Version::filed_by) else { continue };
+            let Some(version) = Version::filed_by_last_event(state) else { continue };
             let record = Catalog::of(state).get(version.kind, version.id).map(|entry| entry.record);
             let text = file_text(record.ok_or_else(|| Error::internal("a filed record is lost"))?)?;
             written.set(&self.version_slot(&version), Some(text.as_bytes()), |_| false)?;
