@@ -82,7 +82,9 @@ impl<'a> Catalog<'a> {
             };
             for (position, record) in state.records(kind).into_iter().enumerate() {
                 let id = record.text("id").or(record.text(own_key));
-                id.into_iter().for_each(|id| by_id.entry(id).or_default().push(entries.len()));
+                if let Some(id) = id {
+                    by_id.entry(id).or_default().push(entries.len());
+                }
                 entries.push(Entry { kind, position, id, record });
             }
         }

@@ -59,7 +59,9 @@ impl Edit {
         let (parsed, source) = load::<ArtifactSource>(folder, &manifest.files.source, read)?;
         let elements = parsed.elements().unwrap_or_default();
         let mut counts = BTreeMap::<String, Whole<0>>::new();
-        elements.iter().for_each(|element| counts.entry(element.provenance.to_string()).or_insert(Whole(0)).0 += 1);
+        for element in &elements {
+            counts.entry(element.provenance.to_string()).or_insert(Whole(0)).0 += 1;
+        }
         let sources: BTreeSet<_> = elements.iter().flat_map(|element| element.source_ids.iter()).collect();
         let differences = [
             ("artifact_id", manifest.artifact_id != parsed.id || *manifest.artifact_id != *folder),

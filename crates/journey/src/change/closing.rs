@@ -15,8 +15,8 @@ impl Edit {
         let catalog = Catalog::of(&self.state);
         let (old, new) = (current(&catalog, id)?, current(&catalog, by)?);
         let (kind, outline) = (old.kind, old.kind.outline());
-        let hides_study = matches!((kind, new.kind), (Kind::Study | Kind::InternalStudy, Kind::ExternalPacket));
-        require(!hides_study, "a packet never replaces its study", "keep both; the packet names its study")?;
+        let is_packet_for_study = matches!((kind, new.kind), (Kind::Study | Kind::InternalStudy, Kind::ExternalPacket));
+        require(!is_packet_for_study, "a packet never replaces its study", "keep both; the packet names its study")?;
         require(
             kind == new.kind && old.position != new.position,
             format!("{} can be superseded only by another record of the kind {kind}", old.handle()),
@@ -63,7 +63,9 @@ impl Edit {
         let (kind, handle, outline) = (entry.kind, entry.handle(), entry.kind.outline());
         let mut record = entry.record.clone();
         if let Json::Object(fields) = &mut record {
-            status.into_iter().for_each(|status| fields.set("status", status));
+            if let Some(status) = status {
+                fields.set("status", status);
+            }
             closing_fields
                 .iter()
                 .filter(|(field, _)| kind.is_open() || outline.has(field))

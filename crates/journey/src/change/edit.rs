@@ -35,7 +35,7 @@ pub(crate) struct Edit {
     pub(crate) highest_ids: HighestIds,
     pub(crate) now: Stamp,
     pub(crate) filing: Option<Filing>,
-    /// Warnings about fields that look like slips for others.
+    /// Warnings about fields that look like typos of known ones.
     pub(crate) near_misses: Vec<String>,
 }
 
@@ -95,12 +95,12 @@ impl Edit {
     /// did not break before. Gives its handle.
     pub(super) fn store_record(&mut self, kind: Kind, position: Option<usize>, record: Json) -> Result<String> {
         let problems = kind.faults(&record);
-        self.store_unless(kind, position, record, &problems, Vec::new())
+        self.store_or_refuse(kind, position, record, &problems, Vec::new())
     }
 
     /// Like [`Self::store_record`], given the `problems` in the record's shape and the `faults` found earlier.
     /// One refusal names those and the record's breaches.
-    pub(super) fn store_unless(
+    pub(super) fn store_or_refuse(
         &mut self,
         kind: Kind,
         position: Option<usize>,
@@ -109,7 +109,7 @@ impl Edit {
         mut faults: Vec<Error>,
     ) -> Result<String> {
         if let (Kind::Evidence, Json::Object(fields)) = (kind, &mut record) {
-            stand_in_for_faults(fields, problems);
+            replace_invalid_fields(fields, problems);
         }
         let check = |state: &State, position: usize| {
             let catalog = Catalog::of(state);
@@ -184,8 +184,8 @@ impl Edit {
     }
 }
 
-/// The rules about evidence need a record that can be read. These values keep every rule, so they add no breach.
-fn stand_in_for_faults(evidence: &mut Object, problems: &[Problem]) {
+/// Makes refused evidence readable, so that its rules can be checked too. These values break no rule.
+fn replace_invalid_fields(evidence: &mut Object, problems: &[Problem]) {
     for (field, value) in object! { claim: "?", confidence: 0, evidence_strength: 0 }.iter() {
         if problems.iter().any(|it| it.path == field) || !problems.is_empty() && evidence.get(field).is_none() {
             evidence.set(field, value);

@@ -37,7 +37,9 @@ impl Edit {
         });
         record.set_default("id", &id);
         let other_ids = self.fill_defaults(kind, &id, &mut record);
-        row.starts_as.into_iter().for_each(|status| record.set_default("status", status));
+        if let Some(status) = row.starts_as {
+            record.set_default("status", status);
+        }
         let times = TIMES.into_iter().filter(|time| outline.has(time) || kind.is_open() && *time == "created_at");
         times.for_each(|time| record.set_default(time, &self.now));
         outline.complete_object(&mut record);
@@ -46,13 +48,13 @@ impl Edit {
             Ok(other_ids) => other_ids,
             Err(fault) => {
                 faults.push(fault);
-                faults.extend(invalid_fields(kind, &after_flags(flag_problems, kind.field_faults(&record))));
+                faults.extend(invalid_fields(kind, &flag_problems_first(flag_problems, kind.field_faults(&record))));
                 return Err(together(faults));
             }
         };
         let record = Json::Object(record);
-        let problems = after_flags(flag_problems, kind.faults(&record));
-        let id = self.store_unless(kind, None, record, &problems, faults)?;
+        let problems = flag_problems_first(flag_problems, kind.faults(&record));
+        let id = self.store_or_refuse(kind, None, record, &problems, faults)?;
         Ok(PendingEvent { other_ids, ..PendingEvent::to(kind, id, "ADDED", Object::default()) })
     }
 
@@ -97,7 +99,9 @@ impl Edit {
             evidence_ids: self.resolve(Some(Kind::Evidence), evidence)?,
             experiment_ids: self.resolve(Some(Kind::Experiment), experiments)?,
         };
-        non_blank(note).into_iter().for_each(|note| given.set("resolution_note", &note));
+        if let Some(note) = non_blank(note) {
+            given.set("resolution_note", &note);
+        }
         self.revise(id, &given, &["resolution_note"], "STATUS_CHANGED")
     }
 
@@ -164,7 +168,7 @@ impl Edit {
             false => object! { changes: changes },
         };
         let problems = kind.faults(&record);
-        let handle = self.store_unless(kind, Some(entry.position), record, &problems, faults)?;
+        let handle = self.store_or_refuse(kind, Some(entry.position), record, &problems, faults)?;
         Ok(PendingEvent::to(kind, handle, verb, details))
     }
 }
@@ -188,7 +192,7 @@ pub(crate) fn template(kind: Kind, catalog: &Catalog<'_>) -> Result<Object> {
 }
 
 /// The problems of flags, then those `in_shape` that are about other fields.
-fn after_flags(mut of_flags: Vec<Problem>, mut in_shape: Vec<Problem>) -> Vec<Problem> {
+fn flag_problems_first(mut of_flags: Vec<Problem>, mut in_shape: Vec<Problem>) -> Vec<Problem> {
     in_shape.retain(|problem| of_flags.iter().all(|known| known.path != problem.path));
     of_flags.append(&mut in_shape);
     of_flags

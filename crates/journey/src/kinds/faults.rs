@@ -61,14 +61,14 @@ impl Kind {
 }
 
 fn is_near(key: &str, name: &str) -> bool {
-    let most_slips = match name.len() {
+    let most_typos = match name.len() {
         0..4 => 0,
         4..8 => 1,
         _ => 2,
     };
     let stem = name.strip_suffix("_ids").or(name.strip_suffix("_id")).unwrap_or(name);
     same_word(key, stem)
-        || key.len().abs_diff(name.len()) <= most_slips && strsim::osa_distance(&key.to_lowercase(), name) <= most_slips
+        || key.len().abs_diff(name.len()) <= most_typos && strsim::osa_distance(&key.to_lowercase(), name) <= most_typos
 }
 
 fn quoted<'a>(names: impl Iterator<Item = &'a String>) -> Option<String> {

@@ -180,7 +180,9 @@ impl Outline {
 
     pub(crate) fn respell_members(&self, object: &mut Object) {
         for (name, field) in &self.properties {
-            object.get_mut(name).into_iter().for_each(|value| field.respell(value));
+            if let Some(value) = object.get_mut(name) {
+                field.respell(value);
+            }
         }
     }
 
@@ -189,12 +191,16 @@ impl Outline {
             if let Some(default_value) = field.default_value().filter(|_| self.required.contains(name)) {
                 object.set_default(name, &default_value);
             }
-            object.get_mut(name).into_iter().for_each(|value| field.complete(value));
+            if let Some(value) = object.get_mut(name) {
+                field.complete(value);
+            }
         }
     }
 
     pub(crate) fn complete_field(&self, name: &str, value: &mut Json) {
-        self.properties.get(name).into_iter().for_each(|field| field.complete(value));
+        if let Some(field) = self.properties.get(name) {
+            field.complete(value);
+        }
     }
 
     /// Puts the id and the required fields first.

@@ -138,7 +138,7 @@ impl Assessment {
     }
 }
 
-/// What the verdict needs beside the scores.
+/// The inputs of the verdict that are not scores.
 struct Progress {
     names_a_problem: bool,
     has_experimented: bool,
@@ -150,7 +150,8 @@ impl Heuristics {
         let Progress { names_a_problem, has_experimented, has_unsettled_high_risk } = progress;
         use GateStatus::{Ready, ReadyWithKnownRisk, ReframeFirst, TestFirst};
         let (clarity, risks) = (self.problem_clarity, self.open_high_risk_assumptions);
-        let is_grave = self.consequence_of_error == Degree::High || self.reversibility == Reversibility::Difficult;
+        let is_high_stakes =
+            self.consequence_of_error == Degree::High || self.reversibility == Reversibility::Difficult;
         let is_cheap = self.consequence_of_error == Degree::Low && self.reversibility == Reversibility::Easy;
         let is_cost_unknown =
             self.consequence_of_error == Degree::Unknown || self.reversibility == Reversibility::Unknown;
@@ -160,14 +161,18 @@ impl Heuristics {
                 ReframeFirst,
                 "There is neither a problem frame nor an active point of view.",
             ),
-            (is_grave && clarity < 4, ReframeFirst, "A mistake would be grave, and the problem is not clear enough."),
+            (
+                is_high_stakes && clarity < 4,
+                ReframeFirst,
+                "A mistake would be grave, and the problem is not clear enough.",
+            ),
             (
                 has_unsettled_high_risk && !has_experimented,
                 TestFirst,
                 "High-risk assumptions are open, and nothing has been tested.",
             ),
             (
-                is_grave && self.human_grounding == 0,
+                is_high_stakes && self.human_grounding == 0,
                 TestFirst,
                 "A mistake would be grave, and no person has been heard.",
             ),
@@ -177,12 +182,16 @@ impl Heuristics {
                 "The problem is clear, no high-risk assumption is open, and it is tested or cheap to undo.",
             ),
             (
-                clarity >= 5 && !is_grave && is_cost_unknown,
+                clarity >= 5 && !is_high_stakes && is_cost_unknown,
                 TestFirst,
                 "The cost of a mistake, or of undoing it, is UNKNOWN; give both with `project-state journey set \
                  --consequence-of-error WORD --reversibility WORD`.",
             ),
-            (is_cheap || clarity >= 5 && !is_grave, ReadyWithKnownRisk, "Risks remain, but a mistake can be borne."),
+            (
+                is_cheap || clarity >= 5 && !is_high_stakes,
+                ReadyWithKnownRisk,
+                "Risks remain, but a mistake can be borne.",
+            ),
         ];
         let deciding = rules.into_iter().find(|(applies, ..)| *applies);
         deciding.map_or((TestFirst, "Too little is known for what is at stake."), |(_, status, rule)| (status, rule))

@@ -14,9 +14,9 @@ pub(super) fn is_backing(catalog: &Catalog<'_>, id: &str) -> bool {
         Some(Experiment { status, hypothesis_status, new_evidence_ids: found, .. }) => {
             status == ExperimentStatus::Complete
                 && hypothesis_status != HypothesisStatus::Inconclusive
-                && (found.is_empty() || found.iter().any(|id| counts(catalog, id)))
+                && (found.is_empty() || found.iter().any(|id| is_real_evidence(catalog, id)))
         }
-        None => counts(catalog, id),
+        None => is_real_evidence(catalog, id),
     }
 }
 
@@ -28,7 +28,7 @@ pub(crate) fn backs(catalog: &Catalog<'_>, id: &str, assumption: &Assumption) ->
 /// Whether the backing `id` rests on nothing but evidence of strength 0.
 pub(super) fn has_no_strength(catalog: &Catalog<'_>, id: &str) -> bool {
     let ids = experiment(catalog, id).map_or_else(|| vec![id.to_owned()], |it| it.new_evidence_ids);
-    let mut counted = ids.iter().filter(|id| counts(catalog, id)).filter_map(|id| evidence(catalog, id));
+    let mut counted = ids.iter().filter(|id| is_real_evidence(catalog, id)).filter_map(|id| evidence(catalog, id));
     !ids.is_empty() && counted.all(|it| it.evidence_strength.0 == 0)
 }
 
@@ -64,7 +64,7 @@ fn evidence(catalog: &Catalog<'_>, id: &str) -> Option<Evidence> {
     catalog.read(Kind::Evidence, id)
 }
 
-fn counts(catalog: &Catalog<'_>, id: &str) -> bool {
+fn is_real_evidence(catalog: &Catalog<'_>, id: &str) -> bool {
     use Provenance::{Assumption, DesignCouncil, Unknown};
     evidence(catalog, id).is_some_and(|evidence| {
         evidence.status == EvidenceStatus::Active

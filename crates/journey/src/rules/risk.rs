@@ -45,12 +45,13 @@ fn carries_on(catalog: &Catalog<'_>, old: Entry<'_>, successor: Entry<'_>) -> bo
     was_current && (new.is_unsettled_high_risk() || was_settled_later)
 }
 
-/// What the change from `before` to `after` did to a high risk on too little.
+/// A warning for each high risk that the change from `before` to `after` lowered or closed without enough evidence.
 pub(crate) fn risk_warnings(before: &Catalog<'_>, after: &Catalog<'_>) -> Vec<String> {
     let mut warnings = Vec::new();
     let mut old_entries = before.of_kind(Kind::Assumption);
     for entry in after.of_kind(Kind::Assumption) {
-        let (old, id) = (old_entries.next(), entry.handle());
+        let old = old_entries.next();
+        let id = entry.handle();
         let Some(now) = entry.read::<Assumption>() else { continue };
         let was = old.and_then(|it| it.read::<Assumption>());
         let was_high = was.as_ref().is_some_and(|it| it.risk == Level::High || it.is_unsettled_high_risk());

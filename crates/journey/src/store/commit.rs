@@ -26,7 +26,9 @@ impl JourneyStore<'_> {
             );
             return Err(error.at(Place::file(PATH)));
         }
-        self.missing_project_file().map_or(Ok(()), Err)?;
+        if let Some(error) = self.missing_project_file() {
+            return Err(error);
+        }
         SUBFOLDERS.iter().try_for_each(|name| self.folder.child(name).create())?;
         self.commit(None, first, None, &HighestIds::default(), Seals::load(&self.folder)?)
     }
@@ -79,16 +81,18 @@ impl JourneyStore<'_> {
             );
             return Err(error.at(Place::file(PATH)));
         }
-        filing.map(|filing| self.save_version(filing, state)).transpose()?;
+        if let Some(filing) = filing {
+            self.save_version(filing, state)?;
+        }
 
-        let finish = |committed: Result<()>| {
-            committed?;
+        let finish = || {
+            canonical.commit()?;
             self.publish_last_filing(state)?;
             // If a power cut loses this rename, the next mutation makes the snapshot again.
             snapshot.commit_lightly()?;
             seals.save(&self.folder)
         };
-        match finish(canonical.commit()) {
+        match finish() {
             // Once it is committed, a failure would make the caller repeat it.
             Err(error) if self.folder.read_input(FILE)?.as_deref() == Some(text.as_bytes()) => {
                 (self.warn)(

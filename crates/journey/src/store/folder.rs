@@ -145,7 +145,8 @@ impl<'a> JourneyStore<'a> {
 
     /// Writes an export, and gives its path.
     pub(crate) fn export(&self, name: &str, text: &str) -> Result<String> {
-        let (_lock, exports) = (self.lock()?, self.folder.child("exports"));
+        let _lock = self.lock()?;
+        let exports = self.folder.child("exports");
         exports.replace(name, text.as_bytes(), Access::Shared).map(|()| exports.relative_path(name))
     }
 }

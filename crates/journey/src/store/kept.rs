@@ -1,4 +1,4 @@
-//! Copies of files that had to make room. Each is named for its content, so none is ever written over.
+//! Copies of files that a merge or a repair replaced. Each is named for its content, so none is ever written over.
 
 use std::fs;
 

@@ -106,11 +106,12 @@ impl JourneyStore<'_> {
         for at in missing.collect::<Vec<_>>() {
             self.restore_snapshot(at, &file, &seals, &mut repaired)?;
         }
-        repaired
-            .restored
-            .iter()
-            .for_each(|path| (self.warn)(Code::Adjusted, format!("{path} was missing, and is restored")));
-        repaired.set_aside.iter().for_each(|path| (self.warn)(Code::Adjusted, format!("an edit is kept as {path}")));
+        for path in &repaired.restored {
+            (self.warn)(Code::Adjusted, format!("{path} was missing, and is restored"));
+        }
+        for path in &repaired.set_aside {
+            (self.warn)(Code::Adjusted, format!("an edit is kept as {path}"));
+        }
         Ok((file, seals))
     }
 
@@ -125,7 +126,8 @@ impl JourneyStore<'_> {
     /// Makes the snapshots agree with `project.json`. Whatever is in the way is kept.
     pub(crate) fn repair(&self) -> Result<Repaired> {
         self.require_folder()?;
-        let (_lock, seals) = (self.lock()?, Seals::load(&self.folder)?);
+        let _lock = self.lock()?;
+        let seals = Seals::load(&self.folder)?;
         self.require_no_conflict(&seals)?;
         let (snapshots, is_lost) = (self.snapshots()?, self.folder.read_input(FILE)?.is_none());
         let file = match snapshots.last() {

@@ -113,7 +113,9 @@ impl Seals {
         let (text, mut highest_ids) = (String::from_utf8_lossy(snapshot), HighestIds::default());
         for rest in text.split("\"id\"").skip(1) {
             let value = rest.trim_start().strip_prefix(':').and_then(|rest| rest.trim_start().strip_prefix('"'));
-            value.and_then(|value| value.split('"').next()).into_iter().for_each(|id| highest_ids.note(id));
+            if let Some(id) = value.and_then(|value| value.split('"').next()) {
+                highest_ids.note(id);
+            }
         }
         self.add(revision, hash(snapshot), true, &highest_ids);
     }

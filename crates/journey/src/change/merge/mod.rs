@@ -64,9 +64,9 @@ pub(crate) struct Merge {
     pub(crate) warnings: BTreeSet<String>,
 }
 
-/// What becomes of one of their revisions.
+/// What the merge does with one of their revisions.
 #[derive(Clone, Copy)]
-enum Fate<'a> {
+enum Treatment<'a> {
     Replay,
     /// We have it already, between these two states.
     Known(&'a State, &'a State),
@@ -92,17 +92,17 @@ impl<'a> Sides<'a> {
         let mut edit = Edit::new(ours.clone(), highest_ids, now);
         let mut renames = Renames::default();
         let mut counts = BTreeMap::new();
-        for (step, fate) in &steps {
+        for (step, treatment) in &steps {
             let new = introduced(&step.before.state, &step.after.state);
-            match fate {
-                Fate::Known(before, after) => {
-                    if !renames.match_up(new, introduced(before, after)) {
-                        return Err(cannot_follow(step.after.number));
+            match treatment {
+                Treatment::Known(before, after) => {
+                    if !renames.pair_names(new, introduced(before, after)) {
+                        return Err(missing_snapshot(step.after.number));
                     }
-                    renames.match_filings(last_event(&step.after.state), last_event(after));
+                    renames.pair_filings(last_event(&step.after.state), last_event(after));
                 }
-                Fate::Skip => new.into_iter().for_each(|(_, name)| renames.leave_behind(name)),
-                Fate::Replay => {
+                Treatment::Skip => new.into_iter().for_each(|(_, name)| renames.leave_behind(name)),
+                Treatment::Replay => {
                     for (kind, name) in new {
                         let count = counts.entry(kind).or_insert_with(|| ours.records(kind).len());
                         *count += 1;
@@ -113,7 +113,7 @@ impl<'a> Sides<'a> {
         }
 
         let (mut revisions, mut findings) = (Vec::new(), Findings::default());
-        for (step, _) in steps.iter().filter(|(_, fate)| matches!(fate, Fate::Replay)) {
+        for (step, _) in steps.iter().filter(|(_, treatment)| matches!(treatment, Treatment::Replay)) {
             let number = step.replay(&mut edit, &mut renames, &mut findings)?;
             revisions.push((step.after.replayed_as(number), edit.state.clone()));
         }
@@ -125,28 +125,31 @@ impl<'a> Sides<'a> {
         Ok(Merge { revisions, renamed: renames.into_fresh(), warnings: findings.warnings })
     }
 
-    /// Each of their revisions after the shared one, and what becomes of it.
-    fn steps(&self) -> Result<Vec<(Step<'a>, Fate<'a>)>> {
+    /// Each of their revisions after the shared one, with its treatment.
+    fn steps(&self) -> Result<Vec<(Step<'a>, Treatment<'a>)>> {
         let pairs = |side: &'a [Revision]| side.iter().zip(side.iter().skip(1));
-        let known: BTreeMap<&str, Fate<'a>> = pairs(self.ours)
-            .map(|(before, after)| (after.origin.as_str(), Fate::Known(&before.state, &after.state)))
+        let known: BTreeMap<&str, Treatment<'a>> = pairs(self.ours)
+            .map(|(before, after)| (after.origin.as_str(), Treatment::Known(&before.state, &after.state)))
             .collect();
-        let mut steps: Vec<(Step<'a>, Fate<'a>)> = Vec::new();
+        let mut steps: Vec<(Step<'a>, Treatment<'a>)> = Vec::new();
         for (before, after) in pairs(self.theirs) {
-            let if_unknown = if self.unwanted.contains(&after.origin) { Fate::Skip } else { Fate::Replay };
-            let fate = known.get(after.origin.as_str()).copied().unwrap_or(if_unknown);
-            let parts_ways = |(_, last): &(_, Fate<'_>)| std::mem::discriminant(last) != std::mem::discriminant(&fate);
-            if before.is_stand_in && steps.last().is_some_and(parts_ways) {
-                return Err(cannot_follow(before.number));
+            let if_unknown = if self.unwanted.contains(&after.origin) { Treatment::Skip } else { Treatment::Replay };
+            let treatment = known.get(after.origin.as_str()).copied().unwrap_or(if_unknown);
+            let is_treated_otherwise =
+                |(_, last): &(_, Treatment<'_>)| std::mem::discriminant(last) != std::mem::discriminant(&treatment);
+            if before.is_stand_in && steps.last().is_some_and(is_treated_otherwise) {
+                return Err(missing_snapshot(before.number));
             }
-            steps.push((Step { before, after }, fate));
+            steps.push((Step { before, after }, treatment));
         }
         Ok(steps)
     }
 
     /// Whether their revisions go on from exactly our state, and so can be taken as they are.
-    fn is_continuation(&self, ours: &State, steps: &[(Step<'_>, Fate<'_>)]) -> bool {
-        let is_whole = |(step, fate): &(Step<'_>, Fate<'_>)| matches!(fate, Fate::Replay) && !step.after.is_stand_in;
+    fn is_continuation(&self, ours: &State, steps: &[(Step<'_>, Treatment<'_>)]) -> bool {
+        let is_whole = |(step, treatment): &(Step<'_>, Treatment<'_>)| {
+            matches!(treatment, Treatment::Replay) && !step.after.is_stand_in
+        };
         self.theirs.first().is_some_and(|shared| shared.state.document() == ours.document())
             && self.theirs.last().is_some_and(|newest| newest.state.problems().is_empty())
             && steps.iter().all(is_whole)
@@ -160,7 +163,7 @@ impl Revision {
     }
 }
 
-fn cannot_follow(revision: u64) -> Error {
+fn missing_snapshot(revision: u64) -> Error {
     let message = format!("a snapshot is missing, so what their revision {revision} changed is unknown");
     let next_step = "nothing was changed; `project-state journey verify` on each branch names the missing snapshot";
     Error::new(Code::SnapshotDamaged, message, next_step).at(Place::file(PATH))

@@ -34,7 +34,7 @@ impl Renames {
     }
 
     /// Pairs the names that one revision gave out on each side. False if they are not of the same kinds.
-    pub(super) fn match_up(&mut self, theirs: Vec<(Kind, String)>, ours: Vec<(Kind, String)>) -> bool {
+    pub(super) fn pair_names(&mut self, theirs: Vec<(Kind, String)>, ours: Vec<(Kind, String)>) -> bool {
         let is_alike = theirs.iter().map(|(kind, _)| kind).eq(ours.iter().map(|(kind, _)| kind));
         let pairs = theirs.into_iter().zip(ours).map(|((_, theirs), (_, ours))| (theirs, ours));
         self.names.extend(pairs.filter(|(theirs, ours)| theirs != ours));
@@ -42,7 +42,7 @@ impl Renames {
     }
 
     /// Pairs the hashes of the version that one revision filed on each side.
-    pub(super) fn match_filings(&mut self, theirs: Option<&Json>, ours: Option<&Json>) {
+    pub(super) fn pair_filings(&mut self, theirs: Option<&Json>, ours: Option<&Json>) {
         let hash = |event: Option<&Json>| event?.get("details")?.text("sha256").map(String::from);
         self.hashes.extend(hash(theirs).zip(hash(ours)));
     }

@@ -57,11 +57,11 @@ impl Step<'_> {
 
         edit.now = event.at;
         let mut pending = if event.action == "BUILD_GATE_ASSESSED" {
-            // Their advice knew nothing of our records.
+            // Their assessment did not include our records, so it is made again.
             edit.apply_gate()?
         } else {
             let subject = format!("their revision {}", self.after.number);
-            let Json::Object(details) = replay.bring_over(&subject, &Json::Object(event.details)) else {
+            let Json::Object(details) = replay.with_our_ids(&subject, &Json::Object(event.details)) else {
                 return Err(Error::internal("an event's details are no object"));
             };
             PendingEvent::new(event.action, details)
@@ -94,18 +94,18 @@ impl Replay<'_> {
                 self.note_mentions(&our_name, entry.record, |_, _| true);
                 entry.record.clone()
             } else {
-                self.bring_over(&our_name, entry.record)
+                self.with_our_ids(&our_name, entry.record)
             };
             if kind.is_filed() {
                 self.renames.note_hash(entry.record.digest()?.to_string(), record.digest()?.to_string());
             }
             let ours = own_records.get(&(kind, our_name.clone())).copied();
-            let our_standing = ours.map(|ours| standing(&own, ours));
+            let our_version = ours.map(|ours| with_closure(&own, ours));
             if self.renames.is_left_behind(&name) {
-                self.needs(&name);
-            } else if our_standing == was.map(|was| self.renames.apply(&standing(&old, was))) {
+                self.conflict_over_missing(&name);
+            } else if our_version == was.map(|was| self.renames.apply(&with_closure(&old, was))) {
                 changed.push((kind, ours.map(|ours| ours.position), record));
-            } else if our_standing != Some(self.renames.apply(&standing(&new, entry))) {
+            } else if our_version != Some(self.renames.apply(&with_closure(&new, entry))) {
                 self.conflict(format!("both sides changed {our_name}"));
             }
         }
@@ -131,10 +131,10 @@ impl Replay<'_> {
         let is_log = matches!(path, ["council_memory", ..] | ["journey", "transitions"]);
         let merged = match after.items().strip_prefix(before.map_or(&[][..], Json::items)) {
             Some(added) if is_log => {
-                let added = added.iter().map(|item| self.bring_over(&subject, item));
+                let added = added.iter().map(|item| self.with_our_ids(&subject, item));
                 Json::List(ours.into_iter().flat_map(Json::items).cloned().chain(added).collect())
             }
-            _ if ours == before.map(|it| self.renames.apply(it)).as_ref() => self.bring_over(&subject, after),
+            _ if ours == before.map(|it| self.renames.apply(it)).as_ref() => self.with_our_ids(&subject, after),
             _ if ours == Some(&self.renames.apply(after)) => return,
             _ => return self.conflict(format!("both sides changed {subject}")),
         };
@@ -142,10 +142,10 @@ impl Replay<'_> {
     }
 
     /// `json` with its links fixed. Notes the links that cannot be, and the sentences that name a renamed record.
-    fn bring_over(&mut self, subject: &str, json: &Json) -> Json {
+    fn with_our_ids(&mut self, subject: &str, json: &Json) -> Json {
         json.each_text("", &mut |_, text| {
             if self.renames.is_left_behind(text) {
-                self.needs(text);
+                self.conflict_over_missing(text);
             }
         });
         self.note_mentions(subject, json, |key, is_whole| !is_whole && key != "review_trigger");
@@ -161,7 +161,7 @@ impl Replay<'_> {
         });
     }
 
-    fn needs(&mut self, name: &str) {
+    fn conflict_over_missing(&mut self, name: &str) {
         self.conflict(format!("their {name} is needed, and the revision that added it is not being taken"));
     }
 
@@ -171,6 +171,6 @@ impl Replay<'_> {
 }
 
 /// A record together with its closure, which for some kinds only the history holds.
-fn standing(catalog: &Catalog<'_>, entry: Entry<'_>) -> Json {
+fn with_closure(catalog: &Catalog<'_>, entry: Entry<'_>) -> Json {
     Json::List(vec![entry.record.clone(), Json::of(&catalog.closure(entry))])
 }

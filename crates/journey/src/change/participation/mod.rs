@@ -131,8 +131,8 @@ impl Edit {
         let message = format!("{} has ended as {}", &*session.id, session.status);
         require(session.is_live(), message, "begin another with `project-state journey participate-start`")?;
 
-        let (position, mut edit) =
-            (entry.position, SessionEdit { session, highest_ids: &mut self.highest_ids, now: &self.now });
+        let position = entry.position;
+        let mut edit = SessionEdit { session, highest_ids: &mut self.highest_ids, now: &self.now };
         let event = match step {
             Step::Mode { mode } => edit.change_mode(*mode),
             Step::Level { facilitator_level, change_reason, change_source } => {
@@ -171,9 +171,9 @@ impl SessionEdit<'_> {
         contribution: Option<&str>,
         replacement: Option<&str>,
     ) -> Result<PendingEvent> {
-        let is_about_words = contribution.is_some() || replacement.is_some();
+        let has_undo_flags = contribution.is_some() || replacement.is_some();
         require(
-            control == Control::Undo || !is_about_words,
+            control == Control::Undo || !has_undo_flags,
             "only UNDO takes a contribution or a replacement",
             "leave them out",
         )?;

@@ -10,7 +10,7 @@ use project_state_base::{Code, Error, Place, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::sides::Found;
+use self::sides::MergeInputs;
 use super::folder::JourneyStore;
 use super::seals::Seals;
 use crate::change::merge::{Merge, Replayed, Revision, Sides, unexplained_change};
@@ -39,13 +39,13 @@ impl JourneyStore<'_> {
         self.require_folder()?;
         let _lock = self.lock()?;
         let unmerged = self.git.unmerged();
-        let found = self.sides(from, &unmerged)?;
-        let Found { ours, theirs, base, is_loose } = &found;
+        let inputs = self.sides(from, &unmerged)?;
+        let MergeInputs { ours, theirs, base, is_only_snapshots } = &inputs;
         ours.file.state.require_valid()?;
 
         let (shared, shared_state) = ours.last_shared(theirs)?;
         let their_revisions = theirs.revisions(shared, &shared_state)?;
-        if *is_loose {
+        if *is_only_snapshots {
             require_shared_past(&shared_state, &their_revisions)?;
         }
         let mut unwanted = base.as_ref().map(|base| base.origins_after(shared)).transpose()?.unwrap_or_default();
@@ -57,12 +57,12 @@ impl JourneyStore<'_> {
             unwanted.insert(theirs.origin(revision)?);
         }
         let sides = Sides { ours: &ours.revisions(shared, &shared_state)?, theirs: &their_revisions, unwanted };
-        let merge = sides.merge(self.spent_ids(&found, shared)?, Timestamp::now())?;
+        let merge = sides.merge(self.spent_ids(&inputs, shared)?, Timestamp::now())?;
         if !leave_out.contains(&theirs.newest) {
-            require_no_stranded_edit(&found, &merge)?;
+            require_no_lost_edit(&inputs, &merge)?;
         }
 
-        let written = self.write_merge(&found, shared, &merge, leave_out)?;
+        let written = self.write_merge(&inputs, shared, &merge, leave_out)?;
         merge.warnings.into_iter().for_each(|warning| (self.warn)(Code::Adjusted, warning));
         let replayed = Vec::from_iter(merge.revisions.into_iter().map(|(replayed, _)| replayed));
         Ok(Merged {
@@ -75,7 +75,7 @@ impl JourneyStore<'_> {
     }
 
     /// The ids in our seals and in the names of filed records, but for the files that git brought from their side.
-    fn spent_ids(&self, Found { ours, theirs, .. }: &Found<'_>, shared: u64) -> Result<HighestIds> {
+    fn spent_ids(&self, MergeInputs { ours, theirs, .. }: &MergeInputs<'_>, shared: u64) -> Result<HighestIds> {
         let mut highest_ids = Seals::parse(&self.folder, &ours.seal_lines)?.highest_ids().clone();
         for (kind, id) in self.filed_ids()? {
             let is_theirs = theirs.versions_after(shared).any(|it| it.kind == kind && it.id == id);
@@ -99,7 +99,7 @@ fn require_shared_past(shared: &State, theirs: &[Revision]) -> Result<()> {
 }
 
 /// An edit by hand is replayed with their newest revision. If that is not new, the edit would be lost.
-fn require_no_stranded_edit(Found { ours, theirs, base, .. }: &Found<'_>, merge: &Merge) -> Result<()> {
+fn require_no_lost_edit(MergeInputs { ours, theirs, base, .. }: &MergeInputs<'_>, merge: &Merge) -> Result<()> {
     let document = theirs.file.state.document();
     let is_replayed = merge.revisions.last().is_some_and(|(last, _)| last.from == theirs.newest);
     if is_replayed || base.iter().chain([ours]).any(|side| side.file.state.document() == document) {

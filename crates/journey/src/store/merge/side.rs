@@ -84,7 +84,7 @@ impl<'a> Side<'a> {
         })
     }
 
-    /// What tells `revision` from that of another branch.
+    /// The hash that identifies `revision`: its seal's, or else its snapshot's, or else its event's.
     fn hash(&self, revision: u64) -> Result<String> {
         let hash = match self.seals.get(revision) {
             Some(seal) => return Ok(seal.sha256.to_string()),

@@ -8,13 +8,13 @@ use crate::store::folder::{JourneyStore, ProjectFile, conflict_line};
 use crate::store::git::{Incoming, Tree};
 use crate::store::seals;
 
-pub(super) struct Found<'a> {
+pub(super) struct MergeInputs<'a> {
     pub(super) ours: Side<'a>,
     pub(super) theirs: Side<'a>,
-    /// What git is not bringing in, such as the commits before a picked one.
+    /// The base of the merge. Its revisions are not taken, such as the commits before a picked one.
     pub(super) base: Option<Side<'a>>,
     /// Whether their side is only snapshots, without seals that say where it began.
-    pub(super) is_loose: bool,
+    pub(super) is_only_snapshots: bool,
 }
 
 fn nothing_to_merge(message: impl Into<String>, next_step: &str) -> Error {
@@ -22,7 +22,7 @@ fn nothing_to_merge(message: impl Into<String>, next_step: &str) -> Error {
 }
 
 impl<'a> JourneyStore<'a> {
-    pub(super) fn sides(&'a self, from: Option<&str>, unmerged: &[String]) -> Result<Found<'a>> {
+    pub(super) fn sides(&'a self, from: Option<&str>, unmerged: &[String]) -> Result<MergeInputs<'a>> {
         let named = |name: &str| {
             let unknown = || nothing_to_merge(format!("git knows no commit `{name}`"), "name a branch or a commit");
             self.git.commit(name).ok_or_else(unknown)
@@ -38,16 +38,16 @@ impl<'a> JourneyStore<'a> {
             return Err(error.at(Place::file(PATH)));
         }
         let ours = self.side_on_disk(self.read_project_file()?)?;
-        let is_loose = from.is_none();
+        let is_only_snapshots = from.is_none();
         let theirs = match from {
             Some(commit) => Side::in_git(self, vec![commit])?
                 .ok_or_else(|| nothing_to_merge("that commit has no journey", "name a commit that has one"))?,
             None => self.snapshots_ahead(ours.newest)?,
         };
-        Ok(Found { ours, theirs, base: None, is_loose })
+        Ok(MergeInputs { ours, theirs, base: None, is_only_snapshots })
     }
 
-    fn sides_in_conflict(&'a self, incoming: Incoming) -> Result<Found<'a>> {
+    fn sides_in_conflict(&'a self, incoming: Incoming) -> Result<MergeInputs<'a>> {
         if self.git.commit("REVERT_HEAD").is_some() {
             let next_step =
                 "keep the journey with `git checkout HEAD -- .design-council`, and retire the records instead";
@@ -69,7 +69,7 @@ impl<'a> JourneyStore<'a> {
             Some(file) => self.side_on_disk(file)?,
             None => ours,
         };
-        Ok(Found { ours, theirs, base, is_loose: false })
+        Ok(MergeInputs { ours, theirs, base, is_only_snapshots: false })
     }
 
     /// `project.json`, if a command has written it since git stopped. What that stored must not be written over.

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use project_state_base::{Error, Result};
 use project_state_storage::disk::Access;
 
-use super::sides::Found;
+use super::sides::MergeInputs;
 use crate::catalog::Catalog;
 use crate::change::merge::Merge;
 use crate::json::file_text;
@@ -36,23 +36,26 @@ impl Written {
 impl JourneyStore<'_> {
     pub(super) fn write_merge(
         &self,
-        found: &Found<'_>,
+        inputs: &MergeInputs<'_>,
         shared: u64,
         merge: &Merge,
         left_out: &[u64],
     ) -> Result<Written> {
-        let Found { ours, theirs, .. } = found;
+        let MergeInputs { ours, theirs, .. } = inputs;
         let texts = merge.revisions.iter().map(|(_, state)| file_text(state.document())).collect::<Result<Vec<_>>>()?;
-        texts.last().map_or(Ok(()), |text| require_readable(text))?;
+        if let Some(text) = texts.last() {
+            require_readable(text)?;
+        }
         let result = merge.revisions.last().map_or(&ours.file.state, |(_, state)| state);
 
         let mut written = Written::default();
         for &revision in merge.revisions.iter().map(|(it, _)| &it.from).chain(left_out) {
             let is_unchanged = |bytes: &Vec<u8>| texts.iter().any(|text| text.as_bytes() == bytes);
-            let snapshot = theirs.snapshot(revision)?.filter(|bytes| !is_unchanged(bytes));
-            written.kept.extend(snapshot.map(|bytes| self.snapshot_slot(revision).keep(&bytes)).transpose()?);
+            if let Some(bytes) = theirs.snapshot(revision)?.filter(|bytes| !is_unchanged(bytes)) {
+                written.kept.insert(self.snapshot_slot(revision).keep(&bytes)?);
+            }
         }
-        self.write_filed(found, shared, merge, result, &mut written)?;
+        self.write_filed(inputs, shared, merge, result, &mut written)?;
 
         for revision in shared..=ours.newest {
             if let Some(bytes) = ours.snapshot(revision)? {
@@ -81,7 +84,7 @@ impl JourneyStore<'_> {
     /// Writes the versions and current files of filed records, and clears away those that git brought under their ids.
     fn write_filed(
         &self,
-        Found { ours, theirs, .. }: &Found<'_>,
+        MergeInputs { ours, theirs, .. }: &MergeInputs<'_>,
         shared: u64,
         merge: &Merge,
         result: &State,
