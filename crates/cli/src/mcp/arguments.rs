@@ -6,6 +6,7 @@ use rmcp::model::{JsonObject, Tool};
 use serde_json::Value;
 
 use crate::args::{Cli, Command};
+use crate::text::on_one_line;
 
 /// A pack of this many tokens fills about three pages.
 pub(super) const FOCUS_CEILING: usize = 18_000;
@@ -157,5 +158,5 @@ fn takes(command: &clap::Command, message: String) -> Error {
 fn explain(command: &clap::Command, error: &clap::Error) -> Error {
     let rendered = error.render().to_string();
     let cause = rendered.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-    takes(command, cause.split_whitespace().collect::<Vec<_>>().join(" "))
+    takes(command, on_one_line(cause))
 }

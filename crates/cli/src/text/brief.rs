@@ -4,10 +4,10 @@ use project_state_base::Timestamp;
 use project_state_coordination::model::ClaimStatus;
 use project_state_coordination::{Brief, ClaimView, Divergence, DoneButOpen, Freshness, ProjectionBrief, RepoState};
 
-use super::checkpoint::{self, SUMMARY, TASKS, claim, headline, live_task, part, task};
-use super::markdown::{FENCE, Section, bullet, inline};
-use super::work_order::last_words;
-use super::{Style, blocks, compact};
+use super::checkpoint::{self, SUMMARY, TASKS, claim, headline, live_task, task};
+use super::markdown::{FENCE, Section, bullet, document, inline};
+use super::work_order::summary_and_note;
+use super::{Style, affixed, compact};
 
 /// Lists that grow with the ledgers show this many.
 const LISTED: usize = 10;
@@ -29,7 +29,7 @@ pub(super) fn brief(brief: &Brief, style: Style) -> String {
         }
         None => "No checkpoint yet; make one with `project-state checkpoint create`.".into(),
     };
-    let store = brief.database.as_ref().map(|it| format!("; store: {}", it.address)).unwrap_or_default();
+    let store = affixed(brief.database.as_ref().map(|it| &it.address), "; store: ", "");
     let mut header = vec![
         format!("# {}", inline(&brief.space.name)),
         bullet(&format!("Root: {}{store}", brief.space.project_root)),
@@ -75,15 +75,15 @@ pub(super) fn brief(brief: &Brief, style: Style) -> String {
 
     match style {
         Style::Compact => compact::fit(&header, sections),
-        _ => blocks([header.join("\n")].into_iter().chain(sections.iter().map(Section::render))),
+        _ => document(header.join("\n"), &sections),
     }
 }
 
 fn own_claim(it: &ClaimView, now: Timestamp) -> String {
-    let said = last_words(it.last_summary.as_deref(), &it.claim.progress, "  ");
+    let notes = summary_and_note(it.last_summary.as_deref(), &it.claim.progress, "  ");
     let order = (it.claim.status == ClaimStatus::Active && !it.claim.subjects().is_empty())
         .then(|| "  - Its work order: `project-state claim next --resume`".into());
-    Vec::from_iter([bullet(&claim(&it.claim, now))].into_iter().chain(said).chain(order)).join("\n")
+    Vec::from_iter([bullet(&claim(&it.claim, now))].into_iter().chain(notes).chain(order)).join("\n")
 }
 
 fn done_but_open(it: &DoneButOpen) -> String {
@@ -91,7 +91,7 @@ fn done_but_open(it: &DoneButOpen) -> String {
         true => format!("merge {}", it.git_branch.as_deref().unwrap_or("their work")),
         false => format!("`project-state claim done {} --close`", it.claim_id.short()),
     };
-    format!("{}{}, by {}; {next_step}", it.uri, part(it.title.as_ref(), ": ", ""), it.agent)
+    format!("{}{}, by {}; {next_step}", it.uri, affixed(it.title.as_ref(), ": ", ""), it.agent)
 }
 
 fn verdict(Freshness { since, new_checkpoints_total: total, changed, .. }: &Freshness) -> String {
@@ -131,14 +131,14 @@ fn repo(state: &RepoState) -> impl Iterator<Item = &str> {
 fn projection(it: &ProjectionBrief) -> [Section; 3] {
     let offers = it.unfinished.iter().map(|offer| {
         let (holder, title) =
-            (part(offer.claimed_by.as_ref(), ", claimed by ", ""), part(offer.row.title.as_ref(), ": ", ""));
+            (affixed(offer.claimed_by.as_ref(), ", claimed by ", ""), affixed(offer.row.title.as_ref(), ": ", ""));
         format!("{} ({}{holder}){title}", offer.row.uri, offer.row.status)
     });
     let changes = it.status_changes.iter().map(|change| {
         format!(
             "{}{}: {} → {}",
             change.uri,
-            part(change.title.as_ref(), " (", ")"),
+            affixed(change.title.as_ref(), " (", ")"),
             change.from.as_deref().unwrap_or("new"),
             change.to.as_deref().unwrap_or("gone")
         )

@@ -4,8 +4,8 @@ use project_state_base::Timestamp;
 use project_state_coordination::model::{Artifact, BranchName, Checkpoint, Claim, ClaimStatus, Headline, Task};
 use project_state_coordination::{CheckpointView, Comparison, TaskView};
 
-use super::markdown::{Section, age, bullet, clipped, inline, verbatim};
-use super::{Style, blocks};
+use super::markdown::{Section, age, bullet, clipped, document, inline, verbatim};
+use super::{Style, affixed};
 
 pub(super) const OBJECTIVE: &str = "Current objective";
 pub(super) const SUMMARY: &str = "Where we are";
@@ -13,34 +13,30 @@ pub(super) const TASKS: &str = "In progress";
 const LONGEST_SCOPE: usize = 400;
 const PREVIEW_CHARACTERS: usize = 800;
 
-pub(super) fn part(value: Option<impl std::fmt::Display>, before: &str, after: &str) -> String {
-    value.map(|value| format!("{before}{value}{after}")).unwrap_or_default()
-}
-
 pub(super) fn task(task: &Task) -> String {
     let labels = Some(task.blocked_by.join(", ")).filter(|labels| !labels.is_empty());
     let (intent, status) =
-        (part(task.intent_hint, " [", "]"), part((!task.is_open()).then_some(task.status), " (", ")"));
-    format!("{}{intent} (id: {}){status}{}", task.text, task.id, part(labels, " → blocked by: ", ""))
+        (affixed(task.intent_hint, " [", "]"), affixed((!task.is_open()).then_some(task.status), " (", ")"));
+    format!("{}{intent} (id: {}){status}{}", task.text, task.id, affixed(labels, " → blocked by: ", ""))
 }
 
 /// A task's line, and under it whether its labels are all met and who holds it.
 pub(super) fn live_task(it: &TaskView) -> String {
     let is_released = it.task.is_open() && !it.blocked && !it.task.blocked_by.is_empty();
-    let released = part(is_released.then_some("no longer blocked"), "\n  - ", "");
-    bullet(&task(&it.task)) + &released + &part(it.claimed_by.as_deref().map(inline), "\n  - claimed by ", "")
+    let released = affixed(is_released.then_some("no longer blocked"), "\n  - ", "");
+    bullet(&task(&it.task)) + &released + &affixed(it.claimed_by.as_deref().map(inline), "\n  - claimed by ", "")
 }
 
 pub(super) fn headline(it: &Headline, now: Timestamp) -> String {
-    let (author, age) = (part(it.author_agent.as_ref(), " by ", ""), age(it.created_at, now));
+    let (author, age) = (affixed(it.author_agent.as_ref(), " by ", ""), age(it.created_at, now));
     format!("{} on {}{author}, {age}: {}", it.id.short(), it.branch_name, it.message)
 }
 
 pub(super) fn claim(it: &Claim, now: Timestamp) -> String {
-    let held =
-        part(it.task_id.as_ref(), " (task: ", ")") + &part(it.entity.as_ref().map(|held| &held.uri), " (uri: ", ")");
-    let git = part(it.progress.git_branch.as_ref(), " on git branch ", "");
-    let reasoning = part((it.branch_name != BranchName::main()).then_some(&it.branch_name), ", reasoning on ", "");
+    let held = affixed(it.task_id.as_ref(), " (task: ", ")")
+        + &affixed(it.entity.as_ref().map(|held| &held.uri), " (uri: ", ")");
+    let git = affixed(it.progress.git_branch.as_ref(), " on git branch ", "");
+    let reasoning = affixed((it.branch_name != BranchName::main()).then_some(&it.branch_name), ", reasoning on ", "");
     let standing = match it.status {
         ClaimStatus::Active => format!("until {}", it.expires_at.to_the_second()),
         ended => ended.to_string(),
@@ -109,7 +105,7 @@ pub(super) fn view(
     let notes = notes.iter().map(|it| format!("{} [{}], {}: {}", it.author, it.kind, age(it.created_at, now), it.text));
     let mut sections = sections(Some(checkpoint), vec![Section::list(TASKS, tasks.iter().map(task))], style);
     sections.push(Section::list("Notes", notes));
-    blocks([format!("# Checkpoint {id}\n{}", facts.join("\n"))].into_iter().chain(sections.iter().map(Section::render)))
+    document(format!("# Checkpoint {id}\n{}", facts.join("\n")), &sections)
 }
 
 pub(super) fn comparison(Comparison { checkpoint_a, checkpoint_b, diff }: &Comparison, now: Timestamp) -> String {
@@ -134,5 +130,5 @@ pub(super) fn comparison(Comparison { checkpoint_a, checkpoint_b, diff }: &Compa
         lists("Tasks", [&diff.tasks_shared, &diff.tasks_only_a, &diff.tasks_only_b]),
     ];
     let header = format!("# Comparison\n- Common ancestor: {ancestor}\n- A: {a}\n- B: {b}");
-    blocks([header].into_iter().chain(sections.iter().map(Section::render)))
+    document(header, &sections)
 }

@@ -4,7 +4,7 @@
 use super::blocks;
 use super::brief::{BLOCKING, BUILDABLE, CLAIMS, DIVERGENCE, REPO, WARNINGS, YOUR_WORK};
 use super::checkpoint::{OBJECTIVE, TASKS};
-use super::markdown::{Section, bullet, clipped_line};
+use super::markdown::{Section, bullet, clipped_line, document};
 
 const OPENING: usize = 2000;
 const WHOLE: usize = 9900;
@@ -16,9 +16,9 @@ const HOW_TO_GET_THE_REST: &str = "Where characters are cut, `project-state stat
 
 pub(super) fn fit(header: &[String], mut sections: Vec<Section>) -> String {
     sections.retain(|section| section.total > 0);
-    let as_it_is = blocks([header.join("\n")].into_iter().chain(sections.iter().map(Section::render)));
-    if as_it_is.len() <= OPENING {
-        return as_it_is;
+    let uncut = document(header.join("\n"), &sections);
+    if uncut.len() <= OPENING {
+        return uncut;
     }
     let header: Vec<String> = header.iter().map(|line| clipped_line(line, OPENING_LINE)).collect();
     let opening = blocks([header.join("\n"), at_a_glance(&sections)]);
@@ -32,7 +32,7 @@ pub(super) fn fit(header: &[String], mut sections: Vec<Section>) -> String {
         shrink(section, room / (count - served));
         room = room.saturating_sub(section.render().len() + "\n\n".len());
     }
-    let text = blocks([opening].into_iter().chain(sections.iter().map(Section::render)));
+    let text = document(opening, &sections);
     if text.contains(" more characters)") { blocks([text, HOW_TO_GET_THE_REST.into()]) } else { text }
 }
 

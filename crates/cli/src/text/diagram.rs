@@ -10,25 +10,26 @@ use super::printable;
 const CYCLE: &str = "#c62828";
 const INK: &str = "#1c2430";
 
-/// The name of each look, and its fill.
-const LOOKS: [(&str, &str); 6] = [
-    ("planned", "#e9edf2"),
-    ("wip", "#ffe7a8"),
-    ("review", "#c7e0ff"),
-    ("verified", "#c3ebc9"),
-    ("blocked", "#ffcfcb"),
-    ("setaside", "#ffffff"),
-];
+/// A node's class in Mermaid, and its fill.
+type Look = (&'static str, &'static str);
 
-fn look(figure: &Figure) -> (&'static str, &'static str) {
-    LOOKS[match (figure.status, figure.modifier) {
-        (Status::Verified, _) => 3,
-        (_, Some(Modifier::Blocked)) => 4,
-        (_, Some(Modifier::Skipped | Modifier::Retired)) => 5,
-        (Status::InReview, _) => 2,
-        (Status::Wip, _) => 1,
-        _ => 0,
-    }]
+const PLANNED: Look = ("planned", "#e9edf2");
+const WIP: Look = ("wip", "#ffe7a8");
+const REVIEW: Look = ("review", "#c7e0ff");
+const VERIFIED: Look = ("verified", "#c3ebc9");
+const BLOCKED: Look = ("blocked", "#ffcfcb");
+const SET_ASIDE: Look = ("setaside", "#ffffff");
+const LOOKS: [Look; 6] = [PLANNED, WIP, REVIEW, VERIFIED, BLOCKED, SET_ASIDE];
+
+fn look(figure: &Figure) -> Look {
+    match (figure.status, figure.modifier) {
+        (Status::Verified, _) => VERIFIED,
+        (_, Some(Modifier::Blocked)) => BLOCKED,
+        (_, Some(Modifier::Skipped | Modifier::Retired)) => SET_ASIDE,
+        (Status::InReview, _) => REVIEW,
+        (Status::Wip, _) => WIP,
+        _ => PLANNED,
+    }
 }
 
 /// The URI, and under it all that the colours say, for those who cannot see them.

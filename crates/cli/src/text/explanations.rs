@@ -5,7 +5,7 @@ use project_state_projector::diff::{Changes, Diff, Standing, TieBundle};
 use project_state_projector::model::Uri;
 use project_state_projector::query::{CriticalPath, Dependence, Edge, Obstacles, Search};
 
-use super::{TITLE, Text, Titles, blocks, printable, table};
+use super::{TITLE, Text, Titles, affixed, blocks, printable, table};
 
 pub(super) fn title_of(uri: &Uri, titles: &Titles) -> String {
     titles.get(uri).cloned().unwrap_or_default()
@@ -18,7 +18,7 @@ pub(super) fn titled(header: &str, uris: &[Uri], titles: &Titles, if_empty: &str
 
 fn edges(edges: &[Edge], titles: &Titles) -> String {
     let row = |edge: &Edge| {
-        let line = edge.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let line = affixed(edge.line, ":", "");
         let within = if edge.by_file_order { Some("(file order only)") } else { edge.jsonpointer.as_deref() };
         let place = format!("{}{line} {}", edge.ledger, within.unwrap_or_default());
         [edge.from.to_string(), edge.kind.to_string(), edge.to.to_string(), place, title_of(&edge.to, titles)]
@@ -93,24 +93,14 @@ impl Text for Diff {
             let except = if it.except.is_empty() { String::new() } else { format!(", except {}", it.except.len()) };
             format!("each of {from} {} each of {to} ({}){except}", it.kind, it.group)
         };
+        let statuses = self.statuses.iter().map(|it| {
+            let (from, to, title) = (standing(&it.from), standing(&it.to), it.title.as_deref().unwrap_or_default());
+            ["~ status".into(), format!("{}: {from} → {to}  {title}", it.uri)]
+        });
         let changes = [
             rows("entity", &self.entities, Uri::to_string),
             self.renamed.iter().map(|(old, new)| ["~ name".into(), format!("{old} → {new}")]).collect(),
-            self.statuses
-                .iter()
-                .map(|it| {
-                    [
-                        "~ status".into(),
-                        format!(
-                            "{}: {} → {}  {}",
-                            it.uri,
-                            standing(&it.from),
-                            standing(&it.to),
-                            it.title.as_deref().unwrap_or_default()
-                        ),
-                    ]
-                })
-                .collect(),
+            statuses.collect(),
             self.edited.iter().map(|uri| ["~ node".into(), uri.to_string()]).collect(),
             rows("edge", &self.edges, |it| format!("{} {} {}", it.from, it.kind, it.to)),
             self.edge_bundles.as_ref().map(|bundles| rows("edges", bundles, bundle)).unwrap_or_default(),

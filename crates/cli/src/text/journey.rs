@@ -8,9 +8,8 @@ use project_state_journey::{
 };
 
 use super::markdown::Section;
-use super::{Text, aligned, blocks, facts, printable, table};
+use super::{Text, affixed, aligned, blocks, facts, printable, table};
 
-pub(super) const JOURNEY: &str = "Design journey";
 /// A line in a table shows this much of a record or an event.
 const LONGEST_CELL: usize = 240;
 
@@ -114,7 +113,7 @@ pub(super) fn section(summary: &Summary) -> Section {
         ids("Being tested", &summary.testing),
         Some(format!("Next move: {}", summary.next_move)),
     ];
-    Section { whole: "journey show".into(), ..Section::list(JOURNEY, lines.into_iter().flatten()) }
+    Section::list("Design journey", lines.into_iter().flatten()).shown_by("journey show")
 }
 
 impl Text for Validation {
@@ -130,7 +129,7 @@ impl Text for Assessment {
     fn text(&self) -> String {
         let it = &self.heuristics;
         let score = |score: u64| Some(format!("{score}/10"));
-        let stored = self.revision.map(|revision| format!(", stored as revision {revision}")).unwrap_or_default();
+        let stored = affixed(self.revision, ", stored as revision ", "");
         let reasons = self.reasons.iter().map(|reason| format!("\n- {reason}"));
         let scores = facts([
             ("Problem clarity", score(it.problem_clarity)),

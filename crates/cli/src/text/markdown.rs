@@ -4,6 +4,8 @@ use project_state_base::Timestamp;
 pub(super) use project_state_base::text::{clipped, inline};
 use project_state_base::text::{printable, without_markup};
 
+use super::blocks;
+
 /// Opens and closes a code block. The lines between are indented, so that none of them can close it.
 pub(super) const FENCE: &str = "```";
 
@@ -35,10 +37,12 @@ impl Section {
             let language = line.trim().strip_prefix(FENCE).filter(|rest| rest.chars().all(char::is_alphanumeric));
             let is_fence = language.is_some_and(|language| !is_in_code || language.is_empty());
             is_in_code ^= is_fence;
-            match () {
-                _ if is_fence => FENCE.into(),
-                _ if is_in_code => verbatim(line),
-                _ => inline(line),
+            if is_fence {
+                FENCE.into()
+            } else if is_in_code {
+                verbatim(line)
+            } else {
+                inline(line)
             }
         };
         Self::new(title, text.trim().lines().map(line))
@@ -64,6 +68,11 @@ impl Section {
         let lines: Vec<&str> = self.items.iter().chain(&closing_fence).chain(&more).map(String::as_str).collect();
         format!("## {}\n{}", self.title, lines.join("\n"))
     }
+}
+
+/// `opening`, and then the sections that are not empty.
+pub(super) fn document(opening: String, sections: &[Section]) -> String {
+    blocks([opening].into_iter().chain(sections.iter().map(Section::render)))
 }
 
 pub(super) fn bullet(text: &str) -> String {

@@ -77,6 +77,16 @@ fn aligned<const N: usize>(rows: Vec<[String; N]>) -> String {
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// `value` between `before` and `after`, or nothing.
+fn affixed(value: Option<impl std::fmt::Display>, before: &str, after: &str) -> String {
+    value.map(|value| format!("{before}{value}{after}")).unwrap_or_default()
+}
+
+/// `text` with one space for each run of white space.
+pub(crate) fn on_one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
 /// The blocks that have anything to say, with blank lines between them.
 fn blocks(blocks: impl IntoIterator<Item = String>) -> String {
     blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n")

@@ -47,7 +47,10 @@ pub(crate) fn github_outputs(it: &Affected) -> String {
         }
         None => json!({"name": name, "path": path}),
     };
-    let whole = |(ecosystem, command): (_, &Vec<String>)| json!({"name": ecosystem, "path": ".", "ecosystem": ecosystem, "command": command_line(command)});
+    let whole = |(ecosystem, command): (_, &Vec<String>)| {
+        let command = command_line(command);
+        json!({"name": ecosystem, "path": ".", "ecosystem": ecosystem, "command": command})
+    };
     let is_by_ecosystem = !it.commands.is_empty() && it.jobs.len() > MOST_JOBS;
     let jobs: Vec<Value> =
         if is_by_ecosystem { it.commands.iter().map(whole).collect() } else { it.jobs.iter().map(job).collect() };

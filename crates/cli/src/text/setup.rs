@@ -28,13 +28,13 @@ impl Text for Diagnosis {
             let verdict = if check.found.problems.is_empty() { "ok" } else { "FAILED" };
             lines.push(format!("{:8} {verdict}", check.name));
             if check.name == "ledgers" {
-                lines.extend(surveyed(self).iter().map(|line| format!("  {}", printable(line))));
+                lines.extend(ledger_lines(self).iter().map(|line| format!("  {}", printable(line))));
             }
             for (label, found) in [("problem", &check.found.problems), ("note", &check.found.notes)] {
-                let told = |it: &Error| {
+                let lines_of = |it: &Error| {
                     format!("  {label}: {}\n    next: {}", printable(&it.to_string()), printable(&it.next_step))
                 };
-                lines.extend(found.iter().take(LISTED).map(told));
+                lines.extend(found.iter().take(LISTED).map(lines_of));
                 lines.extend(
                     (found.len() > LISTED).then(|| format!("  … of a total of {}; --json has them all", found.len())),
                 );
@@ -45,7 +45,7 @@ impl Text for Diagnosis {
 }
 
 /// The ledgers that are read, and where the others were looked for.
-fn surveyed(diagnosis: &Diagnosis) -> Vec<String> {
+fn ledger_lines(diagnosis: &Diagnosis) -> Vec<String> {
     let (read, absent): (Vec<_>, Vec<_>) =
         diagnosis.ledgers.iter().filter(|it| it.is_read).partition(|it| it.files > 0);
     let read = read.iter().map(|it| format!("read: {}, {} file(s)", it.name, it.files));

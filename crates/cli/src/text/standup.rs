@@ -6,10 +6,9 @@ use project_state_coordination::model::Claim;
 use project_state_coordination::{ActiveWork, FinishedWork, Hit, Recalled, Standup, WorktreeState};
 use project_state_projector::model::Uri;
 
-use super::blocks;
-use super::checkpoint::part;
-use super::markdown::{Section, age, bullet, clipped};
-use super::work_order::whereabouts;
+use super::markdown::{Section, age, bullet, clipped, document};
+use super::work_order::git_location;
+use super::{affixed, blocks, on_one_line};
 
 /// The most rows of each section.
 const LISTED: usize = 15;
@@ -34,7 +33,7 @@ pub(super) fn standup(it: &Standup) -> String {
         ))
     });
     let decisions = it.decisions.iter().map(|decision| {
-        let author = part(decision.author.as_ref(), " by ", "");
+        let author = affixed(decision.author.as_ref(), " by ", "");
         bullet(&format!(
             "{} ({}{author}, {})",
             clipped(&decision.text, LONGEST_TEXT),
@@ -60,7 +59,7 @@ pub(super) fn standup(it: &Standup) -> String {
         it.expired_total,
         it.finished_total
     );
-    blocks([heading].into_iter().chain(sections.iter().map(Section::render)))
+    document(heading, &sections)
 }
 
 fn who_and_what(claim: &Claim) -> String {
@@ -81,15 +80,15 @@ fn active(it: &ActiveWork, now: Timestamp) -> String {
     let worktree = match it.worktree_state {
         WorktreeState::Gone => " (gone)".into(),
         WorktreeState::OtherMachine => {
-            format!(" (on another machine{})", part(it.claim.progress.machine.as_ref(), ", ", ""))
+            format!(" (on another machine{})", affixed(it.claim.progress.machine.as_ref(), ", ", ""))
         }
         _ => String::new(),
     };
     let facts = format!(
         "{}{worktree}{}{}{}; last active {}",
         it.worktree,
-        part(it.claim.progress.git_branch.as_ref(), " on git branch ", ""),
-        part(it.commits, ", ", " commit(s) since the claim"),
+        affixed(it.claim.progress.git_branch.as_ref(), " on git branch ", ""),
+        affixed(it.commits, ", ", " commit(s) since the claim"),
         if it.dirty == Some(true) { ", uncommitted changes" } else { "" },
         age(it.last_activity, now),
     );
@@ -108,11 +107,11 @@ fn finished(it: &FinishedWork, now: Timestamp) -> String {
         None => "merge unknown",
     };
     let closed = if it.closed { "closed" } else { "still open here" };
-    let by = part(claim.progress.ended_by.as_ref().filter(|by| **by != claim.agent), ", ended by ", "");
+    let by = affixed(claim.progress.ended_by.as_ref().filter(|by| **by != claim.agent), ", ended by ", "");
     let facts = format!(
         "{}{}{by}; {checked}; {merged}; {closed}",
         age(it.attempt.ended_at, now),
-        whereabouts(&claim.progress, evidence)
+        git_location(&claim.progress, evidence)
     );
     with_details(&who_and_what(claim), [facts].into_iter().chain(note_of(claim)))
 }
@@ -122,14 +121,14 @@ pub(super) fn recalled(it: &Recalled, now: Timestamp) -> String {
         let facts = format!(
             "{}{}{}{}{}{}{}",
             hit.source,
-            part(hit.path.as_ref().or(hit.id.as_ref()), " ", ""),
-            part(hit.status.as_ref(), " (", ")"),
-            part(hit.author.as_ref(), " by ", ""),
-            part(hit.time.map(|time| age(time, now)), ", ", ""),
-            part((!hit.about.is_empty()).then(|| first_few(&hit.about)), ", about ", ""),
+            affixed(hit.path.as_ref().or(hit.id.as_ref()), " ", ""),
+            affixed(hit.status.as_ref(), " (", ")"),
+            affixed(hit.author.as_ref(), " by ", ""),
+            affixed(hit.time.map(|time| age(time, now)), ", ", ""),
+            affixed((!hit.about.is_empty()).then(|| first_few(&hit.about)), ", about ", ""),
             if hit.stands { "" } else { "; no longer stands" },
         );
-        with_details(&Vec::from_iter(hit.text.split_whitespace()).join(" "), [facts])
+        with_details(&on_one_line(&hit.text), [facts])
     };
     let cut = match (it.total, it.is_complete) {
         (0, true) => "Nothing was found.".into(),

@@ -9,9 +9,9 @@ use project_state_projector::packages::TouchedCode;
 use project_state_projector::query::count_tokens;
 use project_state_projector::work::{Related, WorkItem};
 
-use super::blocks;
-use super::checkpoint::{claim, part, task};
+use super::checkpoint::{claim, task};
 use super::markdown::{Section, bullet, clipped_line, inline};
+use super::{affixed, blocks, on_one_line};
 
 /// Leaves room, under 8,000, for another tokenizer's count.
 const MOST_TOKENS: usize = 7500;
@@ -30,10 +30,9 @@ pub(super) fn work_order(it: &Claimed, now: Timestamp) -> String {
     let heading =
         it.item.as_ref().map(|item| format!("# {}", inline(it.claim.title.as_deref().unwrap_or(item.uri.as_str()))));
     let subject = it.claim.subjects().first().map(|name| shell_word(name)).unwrap_or_default();
-    let decisions =
-        it.decisions.iter().rev().map(|it| {
-            format!("{}{}{}", it.text, part(it.author.as_ref(), " (", ")"), part(it.path.as_ref(), " (", ")"))
-        });
+    let decisions = it.decisions.iter().rev().map(|it| {
+        format!("{}{}{}", it.text, affixed(it.author.as_ref(), " (", ")"), affixed(it.path.as_ref(), " (", ")"))
+    });
     let overlaps =
         it.overlaps.iter().map(|it| format!("{} ({}): {}", it.agents[1], it.titles[1], first_few(&it.files)));
 
@@ -43,7 +42,7 @@ pub(super) fn work_order(it: &Claimed, now: Timestamp) -> String {
     sections.extend([
         Section::list("Decisions that stand", decisions).of(it.decisions.len(), format!("recall --about {subject}")),
         Section::new("Earlier attempts", it.attempts.iter().map(attempt)).of(it.attempts_total, "claim list --all"),
-        Section::new("Where you left off", last_words(it.last_summary.as_deref(), &it.claim.progress, "")),
+        Section::new("Where you left off", summary_and_note(it.last_summary.as_deref(), &it.claim.progress, "")),
         Section::list("Others on the same files", overlaps.take(LISTED)).of(it.overlaps.len(), "standup"),
     ]);
     let ending = format!(
@@ -110,41 +109,40 @@ fn code_sections(code: &TouchedCode, files: &[String]) -> [Section; 3] {
 }
 
 fn related(it: &Related) -> String {
-    format!("{}{}{}", it.uri, part(it.title.as_ref(), ": ", ""), if it.is_finished { " (finished)" } else { "" })
+    format!("{}{}{}", it.uri, affixed(it.title.as_ref(), ": ", ""), if it.is_finished { " (finished)" } else { "" })
 }
 
 fn attempt(it: &AttemptView) -> String {
     let claim = &it.view.claim;
-    let fate = match claim.status {
+    let outcome = match claim.status {
         ClaimStatus::TakenOver => "let the claim expire",
         ClaimStatus::Done => "finished it",
         _ => "abandoned it",
     };
-    let line = bullet(&format!("{} {fate}{}", claim.agent, whereabouts(&claim.progress, &it.evidence)));
+    let line = bullet(&format!("{} {outcome}{}", claim.agent, git_location(&claim.progress, &it.evidence)));
     let left = (it.evidence.dirty == Some(true))
         .then(|| format!("  {}", bullet(&format!("Worktree: {}", claim.project_root))));
     let files = it.evidence.changed_files.as_ref().filter(|files| !files.is_empty());
     let files = files.map(|files| format!("  {}", bullet(&format!("Changed: {}", first_few(files)))));
     let details =
-        last_words(it.view.last_summary.as_deref(), &claim.progress, "  ").into_iter().chain(files).chain(left);
+        summary_and_note(it.view.last_summary.as_deref(), &claim.progress, "  ").into_iter().chain(files).chain(left);
     Vec::from_iter([line].into_iter().chain(details)).join("\n")
 }
 
 /// The last summary and note under a claim, as bullets after `indent`.
-pub(super) fn last_words(summary: Option<&str>, progress: &ClaimProgress, indent: &str) -> Vec<String> {
-    let said = [("Last summary", summary), ("Last note", progress.last_note.as_deref())];
+pub(super) fn summary_and_note(summary: Option<&str>, progress: &ClaimProgress, indent: &str) -> Vec<String> {
+    let texts = [("Last summary", summary), ("Last note", progress.last_note.as_deref())];
     let line = |(name, text): (&str, Option<&str>)| {
-        let on_one_line = Vec::from_iter(text?.split_whitespace()).join(" ");
-        Some(format!("{indent}{}", bullet(&format!("{name}: {on_one_line}"))))
+        Some(format!("{indent}{}", bullet(&format!("{name}: {}", on_one_line(text?)))))
     };
-    said.into_iter().filter_map(line).collect()
+    texts.into_iter().filter_map(line).collect()
 }
 
 /// Where in git a claim's work is, as a clause.
-pub(super) fn whereabouts(progress: &ClaimProgress, evidence: &Evidence) -> String {
+pub(super) fn git_location(progress: &ClaimProgress, evidence: &Evidence) -> String {
     let commit = progress.git_commit.as_ref().map(|commit| String::from_iter(commit.chars().take(7)));
     let dirty = if evidence.dirty == Some(true) { ", with uncommitted changes" } else { "" };
-    format!("{}{}{dirty}", part(progress.git_branch.as_ref(), " on git branch ", ""), part(commit, " at ", ""))
+    format!("{}{}{dirty}", affixed(progress.git_branch.as_ref(), " on git branch ", ""), affixed(commit, " at ", ""))
 }
 
 /// Cuts a fifth off the longest section, and says whether that was possible.
@@ -155,11 +153,12 @@ fn shorten_the_longest(sections: &mut [Section]) -> bool {
         return false;
     };
     let mut room = length(section) * 4 / 5;
-    let fitting = section
-        .items
-        .iter()
-        .take_while(|item| room.checked_sub(item.len() + 1).inspect(|left| room = *left).is_some())
-        .count();
+    let mut fitting = 0;
+    for item in &section.items {
+        let Some(left) = room.checked_sub(item.len() + 1) else { break };
+        room = left;
+        fitting += 1;
+    }
     if fitting == 0 {
         let first = &mut section.items[0];
         *first = clipped_line(first, room.saturating_sub(1));
@@ -170,7 +169,7 @@ fn shorten_the_longest(sections: &mut [Section]) -> bool {
     true
 }
 
-/// What there is to say of a claim's end, one fact to an item.
+/// The lines of the receipt for a claim that has ended.
 pub(super) fn receipt(it: &EndedClaim, now: Timestamp) -> Vec<String> {
     let ended = &it.attempt.claim;
     let facts = [
