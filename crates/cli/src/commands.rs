@@ -8,7 +8,7 @@ use project_state_coordination::Response;
 use project_state_projector::query::Body;
 use serde::Serialize;
 
-use crate::args::{Cli, Command, Format, LogArgs, QueryFormat, Showing};
+use crate::args::{Cli, Command, Format, LogArgs, QueryFormat, ReplyFormat};
 use crate::console::{Console, Exit};
 use crate::input::Source;
 use crate::text::{self, Text};
@@ -60,15 +60,17 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
         Command::Verify(output) => {
             let audit = console.receive(pipeline.verify().await)?;
             show(console, &audit, output.format)?;
-            Ok(audit.problems.iter().fold(Exit::Success, |_, problem| console.fail(problem)))
+            Ok(console.fail_each(&audit.problems))
         }
         Command::Coordination(command) => {
-            let (request, showing) = command.message(&Source::Files)?;
+            let (request, format_asked) = command.message(&Source::Files)?;
             let response = console.receive(pipeline.coordinate(request).await)?;
-            match (showing, response) {
+            match (format_asked, response) {
                 (_, Response::Export(lines)) => console.print(lines)?,
-                (Showing::Json, response) => console.print(canonical::to_string(&response)?)?,
-                (Showing::Text(style), response) => console.print_for_people(text::coordination(&response, style))?,
+                (ReplyFormat::Json, response) => console.print(canonical::to_string(&response)?)?,
+                (ReplyFormat::Text(style), response) => {
+                    console.print_for_people(text::coordination(&response, style))?
+                }
             };
             Ok(Exit::Success)
         }
@@ -76,7 +78,7 @@ pub(crate) async fn run(cli: Cli, console: Console) -> Result<Exit> {
             let (request, format) = args.message(&Source::Files)?;
             let response = console.receive(pipeline.journey(request).await)?;
             show(console, &response, format)?;
-            Ok(response.failures().iter().fold(Exit::Success, |_, failure| console.fail(failure)))
+            Ok(console.fail_each(&response.failures()))
         }
         Command::Init(args) => {
             let installation = console.receive(pipeline.init_for(args.message(), args.clients).await)?;

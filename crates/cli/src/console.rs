@@ -79,6 +79,15 @@ impl Console {
         }
     }
 
+    /// Shows each of `errors`. The exit is that of the last, or success if there is none.
+    pub(crate) fn fail_each(self, errors: &[Error]) -> Exit {
+        let mut exit = Exit::Success;
+        for error in errors {
+            exit = self.fail(error);
+        }
+        exit
+    }
+
     /// Writes a line to standard error. If that fails there is nowhere left to say so.
     pub(crate) fn remark(self, line: &str) {
         self.progress.end();
@@ -94,7 +103,7 @@ pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
     }
 }
 
-/// A repo that was cloned can hold a link under the very name that a user is likely to give to `--out`.
-pub(crate) fn not_a_link(path: &Path) -> io::Result<()> {
+/// Refuses a relative `path` that is a symbolic link, since a cloned repo can hold one under a likely name for `--out`.
+pub(crate) fn refuse_link(path: &Path) -> io::Result<()> {
     if path.is_relative() && path.is_symlink() { Err(io::Error::other("it is a symbolic link")) } else { Ok(()) }
 }

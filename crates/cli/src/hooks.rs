@@ -17,13 +17,13 @@ const LONGEST_HOOK_CONTEXT: usize = 4000;
 /// A hook must not spoil a session's start, so whatever goes wrong is only a warning.
 pub(crate) async fn journey_hook(root: Option<&Path>, console: Console) -> Result<Exit> {
     let directory = input::hook().cwd.filter(|cwd| !cwd.as_os_str().is_empty()).unwrap_or_else(|| ".".into());
-    let glance = async {
+    let reading = async {
         let (project, _) = Project::open_from(root, &directory)?;
         let mut worktrees = Worktrees::new(Pipeline::start(project), None, console);
-        let named_in_full = Some(directory.as_path()).filter(|directory| directory.is_absolute());
-        console.receive(worktrees.pipeline_for_hook(named_in_full)?.glance_at_journey().await)
+        let absolute = Some(directory.as_path()).filter(|directory| directory.is_absolute());
+        console.receive(worktrees.pipeline_for_hook(absolute)?.glance_at_journey().await)
     };
-    match glance.await {
+    match reading.await {
         Ok(Some(summary)) => drop(console.print(canonical::to_string(&summary.for_hook())?)?),
         Ok(None) => {}
         Err(error) => console.warn([Notice::new(error.code, error.in_full())]),
@@ -52,10 +52,11 @@ pub(crate) async fn after_edit(mut worktrees: Worktrees, console: Console) -> Re
     }
     let Reply { result, notices } = pipeline.reconcile(Reconcile::and_promote(None, ClaimUse::default())).await;
     let findings = notices.into_iter().filter(|notice| notice.code == Code::Finding).map(|notice| notice.message);
-    let news: Vec<String> =
+    let problems: Vec<String> =
         result.err().map(|error| error.in_full()).into_iter().chain(findings).map(|it| printable(&it)).collect();
-    if !news.is_empty() {
-        let context = clipped(&format!("project-state, after that edit:\n{}", news.join("\n")), LONGEST_HOOK_CONTEXT);
+    if !problems.is_empty() {
+        let context =
+            clipped(&format!("project-state, after that edit:\n{}", problems.join("\n")), LONGEST_HOOK_CONTEXT);
         console.print(canonical::to_string(&HookReply::new("PostToolUse", context))?)?;
     }
     Ok(Exit::Success)

@@ -85,9 +85,9 @@ pub(crate) struct ToolInput {
 
 pub(crate) fn hook() -> Hook {
     // Not held to a command's bounds: it quotes the whole of a file that the agent wrote.
-    let told = read(Path::new("-"), limits::IMPORT_BYTES).and_then(|(name, bytes)| {
+    let parsed = read(Path::new("-"), limits::IMPORT_BYTES).and_then(|(name, bytes)| {
         let input = Input { name: &name, bytes: &bytes, code: Code::InputInvalid };
         input.parse_object(&input.text()?)
     });
-    told.unwrap_or_default()
+    parsed.unwrap_or_default()
 }

@@ -8,7 +8,7 @@ use project_state_base::{Error, Result};
 use project_state_storage::disk::write_output;
 
 use crate::args::Cli;
-use crate::console::{Console, Exit, not_a_link, unwritable};
+use crate::console::{Console, Exit, refuse_link, unwritable};
 
 pub(crate) fn completions(shell: clap_complete::Shell, console: Console) -> Result<Exit> {
     let mut script = Vec::new();
@@ -22,7 +22,7 @@ pub(crate) fn pages(out: Option<&Path>, console: Console) -> Result<Exit> {
     let mut commands = Cli::command().disable_help_subcommand(true);
     commands.build();
     if let Some(folder) = out {
-        not_a_link(folder)
+        refuse_link(folder)
             .and_then(|()| fs::create_dir_all(folder))
             .and_then(|()| write_pages(&commands, folder))
             .map_err(unwritable(folder))?;

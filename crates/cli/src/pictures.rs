@@ -9,7 +9,7 @@ use project_state_journey as journey;
 use project_state_storage::disk::write_output;
 
 use crate::args::{Diagram, GraphArgs};
-use crate::console::{Console, Exit, not_a_link, unwritable};
+use crate::console::{Console, Exit, refuse_link, unwritable};
 use crate::report;
 use crate::text::diagram;
 
@@ -28,16 +28,16 @@ pub(crate) async fn graph(pipeline: &Pipeline, console: Console, args: &GraphArg
 pub(crate) async fn report(pipeline: &Pipeline, console: Console, out: &Path) -> Result<Exit> {
     let report = console.receive(pipeline.report().await)?;
     // The report has a warning if there is a journey that cannot be read.
-    let burndown = match report.has_journey {
+    let response = match report.has_journey {
         true => Some(console.receive(pipeline.journey(journey::Request::Burndown).await)?),
         false => None,
     };
-    let burndown = if let Some(journey::Response::Burndown(burndown)) = &burndown { Some(burndown) } else { None };
+    let burndown = if let Some(journey::Response::Burndown(burndown)) = &response { Some(burndown) } else { None };
     let page = report::page(&report, burndown)?;
     if out == Path::new("-") {
         console.print(page)?;
     } else {
-        not_a_link(out).and_then(|()| write_output(out, page.as_bytes())).map_err(unwritable(out))?;
+        refuse_link(out).and_then(|()| write_output(out, page.as_bytes())).map_err(unwritable(out))?;
         console.print(printable(&out.to_string_lossy()))?;
     }
     Ok(Exit::Success)

@@ -20,7 +20,7 @@ pub(crate) enum Coordination {
     State(WithJson<StateArgs>),
     /// The project on one screen
     #[command(after_help = "Example: project-state current")]
-    Current(WithJson<Nothing>),
+    Current(WithJson<NoArgs>),
     /// Who is on what, what was finished, whether it was tested and merged, and what was decided
     #[command(after_help = "Example: project-state standup --since yesterday")]
     Standup(WithJson<StandupArgs>),
@@ -76,7 +76,7 @@ pub(crate) enum StoreCommand {
 }
 
 /// How to show the reply.
-pub(crate) enum Showing {
+pub(crate) enum ReplyFormat {
     Json,
     Text(Style),
 }
@@ -100,7 +100,7 @@ pub(crate) struct Group<C: Subcommand> {
 }
 
 #[derive(Debug, Args)]
-pub(crate) struct Nothing {}
+pub(crate) struct NoArgs {}
 
 #[derive(Debug, Args)]
 pub(crate) struct StateArgs {
@@ -180,7 +180,7 @@ impl Coordination {
         matches!(self, Self::Claim(group) if group.command.runs_a_check())
     }
 
-    pub(crate) fn message(self, source: &Source) -> Result<(Request, Showing)> {
+    pub(crate) fn message(self, source: &Source) -> Result<(Request, ReplyFormat)> {
         let previewed = |preview| if preview { Style::Preview } else { Style::Whole };
         let (request, json, style) = match self {
             Self::State(WithJson { args: StateArgs { main_only, compact, preview, since, agent }, json }) => {
@@ -222,6 +222,6 @@ impl Coordination {
                 (Request::Import { name, bytes }, json, Style::Whole)
             }
         };
-        Ok((request, if json { Showing::Json } else { Showing::Text(style) }))
+        Ok((request, if json { ReplyFormat::Json } else { ReplyFormat::Text(style) }))
     }
 }

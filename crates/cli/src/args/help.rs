@@ -16,8 +16,7 @@ const GROUPS: [(&str, &[&str]); 7] = [
 
 /// The help that the arguments ask for. Only then is the list of commands worth building.
 pub(crate) fn grouped_help() -> Option<clap::Error> {
-    let mut commands = Cli::command();
-    commands.build();
+    let commands = Cli::built();
     let styles = commands.get_styles();
     let (heading, literal) = (styles.get_header(), styles.get_literal());
     let mut list = String::new();
@@ -41,8 +40,7 @@ mod tests {
 
     #[test]
     fn every_command_is_in_one_group() {
-        let mut commands = Cli::command();
-        commands.build();
+        let commands = Cli::built();
         let mut known = Vec::from_iter(commands.get_subcommands().map(clap::Command::get_name));
         let mut grouped = GROUPS.map(|(_, names)| names).concat();
         known.sort_unstable();

@@ -14,9 +14,9 @@ mod work;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
-pub(crate) use self::coordination::{Coordination, Showing};
+pub(crate) use self::coordination::{Coordination, ReplyFormat};
 pub(crate) use self::graph::{Diagram, GraphArgs};
 pub(crate) use self::help::grouped_help;
 use self::init::InitArgs;
@@ -56,6 +56,13 @@ pub(crate) struct Cli {
 }
 
 impl Cli {
+    /// The definition of the command line, with every deferred subcommand built.
+    pub(crate) fn built() -> clap::Command {
+        let mut commands = Self::command();
+        commands.build();
+        commands
+    }
+
     /// Refuses what parses, but is wrong as a whole.
     pub(crate) fn checked(self) -> Result<Self, clap::Error> {
         if let Command::Query(args) = &self.command {

@@ -6,7 +6,7 @@ use std::any::TypeId;
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
-use clap::{Arg, ArgAction, Command, CommandFactory};
+use clap::{Arg, ArgAction, Command};
 use project_state_coordination::CheckpointJson;
 use project_state_coordination::model::{Intent, Ttl};
 use serde_json::{Value, json};
@@ -32,12 +32,6 @@ const WITHOUT_A_TOOL: [&str; 1] = ["journey hook"];
 
 fn tools() -> Vec<Value> {
     serde_json::from_str(TOOLS).unwrap()
-}
-
-fn command_line() -> Command {
-    let mut commands = Cli::command();
-    commands.build();
-    commands
 }
 
 /// The words of each command that `tool` runs.
@@ -84,7 +78,7 @@ fn fits(arg: &Arg, schema: &Value) -> bool {
 
 #[test]
 fn each_tool_lists_the_flags_of_its_commands_with_their_types_and_no_others() {
-    let commands = command_line();
+    let commands = Cli::built();
     let (mut unlisted, mut wrong) = (BTreeSet::new(), BTreeSet::new());
     for tool in tools().iter().filter(|tool| tool["name"] != "more") {
         let (name, properties) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]["properties"]);
@@ -111,7 +105,7 @@ fn each_tool_lists_the_flags_of_its_commands_with_their_types_and_no_others() {
 
 #[test]
 fn each_command_of_a_group_that_has_a_tool_is_an_op() {
-    let (commands, tools) = (command_line(), tools());
+    let (commands, tools) = (Cli::built(), tools());
     let covered = BTreeSet::from_iter(tools.iter().flat_map(commands_of));
     let groups = BTreeSet::from_iter(covered.iter().map(|words| words[0]));
     let all = groups
@@ -124,7 +118,7 @@ fn each_command_of_a_group_that_has_a_tool_is_an_op() {
 /// That op's arguments become the command's JSON, not its flags.
 #[test]
 fn a_checkpoints_json_has_a_field_for_each_flag_of_create() {
-    let commands = command_line();
+    let commands = Cli::built();
     let flags = offered(find(&commands, &["checkpoint", "create"]));
     for arg in flags.filter(|arg| !["branch", "parent"].contains(&arg.get_id().as_str())) {
         let value = if matches!(arg.get_action(), ArgAction::Append) { json!(["a"]) } else { json!("a") };

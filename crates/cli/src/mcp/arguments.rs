@@ -1,6 +1,6 @@
 //! From a tool's arguments to a command.
 
-use clap::{Arg, CommandFactory, FromArgMatches};
+use clap::{Arg, FromArgMatches};
 use project_state_base::{Code, Error, JsonBounds, Result};
 use rmcp::model::{JsonObject, Tool};
 use serde_json::Value;
@@ -22,9 +22,7 @@ pub(super) fn refusal(message: impl Into<String>) -> Error {
 
 impl Translator {
     pub(super) fn new() -> Self {
-        let mut commands = Cli::command();
-        commands.build();
-        Self(commands)
+        Self(Cli::built())
     }
 
     /// The command, and the JSON that it is to take as its standard input.
@@ -88,7 +86,7 @@ pub(super) fn command_words<'a>(tool: &'a str, op: &'a str) -> Vec<&'a str> {
     }
 }
 
-/// They become flags, whose length nothing else bounds.
+/// Arguments become flags, whose length nothing else bounds.
 fn require_within_limits(arguments: &JsonObject) -> Result<()> {
     let json = serde_json::to_string(arguments).map_err(Error::internal)?;
     let fault = JsonBounds::ARGUMENT.first_fault(&json);

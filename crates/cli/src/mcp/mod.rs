@@ -23,7 +23,7 @@ use tokio::sync::{mpsc, oneshot};
 use self::arguments::{FOCUS_CEILING, Translator};
 use self::pages::Pager;
 use self::replies::ToolReply;
-use crate::args::{Command, Format, Showing};
+use crate::args::{Command, Format, ReplyFormat};
 use crate::input::Source;
 use crate::text::{self, Style, Text};
 use crate::worktrees::Worktrees;
@@ -142,14 +142,14 @@ async fn call(
         Command::Diff { from, to, .. } => ToolReply::of(format, pipeline.diff(from, to).await, Text::text, |_| None),
         Command::Gate(args) => ToolReply::of(format, args.ask(pipeline).await, Text::text, |verdict| verdict.refusal()),
         Command::Coordination(command) => {
-            let (mut request, showing) = command.message(&source)?;
+            let (mut request, format_asked) = command.message(&source)?;
             if let Request::TakeWork(take) = &mut request {
                 take.pack_ceiling = FOCUS_CEILING;
             }
-            let style = match showing {
+            let style = match format_asked {
                 _ if matches!(request, Request::ChangeClaim(_)) => Style::Receipt,
-                Showing::Text(style) => style,
-                Showing::Json => Style::Whole,
+                ReplyFormat::Text(style) => style,
+                ReplyFormat::Json => Style::Whole,
             };
             let mut reply = pipeline.coordinate(request).await;
             // The client chose the server's folder, so even a read may be of the wrong store.

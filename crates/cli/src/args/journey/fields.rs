@@ -16,20 +16,20 @@ const FIELD: &str = "field:";
 #[derive(Debug)]
 pub(super) struct AddArgs {
     pub(super) kind: Kind,
-    pub(super) given: Given,
+    pub(super) given: FieldArgs,
     pub(super) wants_template: bool,
 }
 
 #[derive(Debug)]
-pub(super) struct UpdateFields(pub(super) Given);
+pub(super) struct UpdateFields(pub(super) FieldArgs);
 
 #[derive(Debug)]
-pub(super) struct Given {
+pub(super) struct FieldArgs {
     file: Option<PathBuf>,
     flags: Vec<(String, String)>,
 }
 
-impl Given {
+impl FieldArgs {
     fn from(matches: &ArgMatches) -> Self {
         let values = |id: &str| matches.get_many::<String>(id).into_iter().flatten().cloned().collect::<Vec<_>>();
         let named = matches.ids().filter_map(|id| Some((id.as_str().strip_prefix(FIELD)?, values(id.as_str()))));
@@ -129,7 +129,7 @@ impl FromArgMatches for AddArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let chosen = matches.subcommand().and_then(|(name, matches)| Some((name.parse().ok()?, matches)));
         let (kind, matches) = chosen.ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
-        Ok(Self { kind, given: Given::from(matches), wants_template: matches.get_flag("template") })
+        Ok(Self { kind, given: FieldArgs::from(matches), wants_template: matches.get_flag("template") })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -160,7 +160,7 @@ impl Args for UpdateFields {
 
 impl FromArgMatches for UpdateFields {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self(Given::from(matches)))
+        Ok(Self(FieldArgs::from(matches)))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
