@@ -50,7 +50,8 @@ function firstLinked(wanted) {
   for (const first of wanted) {
     const linked = new Set(taken.has(first) ? [] : [first]);
     for (const at of linked) {
-      if (taken.add(at).size === MOST_BOXES) return [...taken];
+      taken.add(at);
+      if (taken.size === MOST_BOXES) return [...taken];
       for (const end of arrowsAt(at).flatMap(({ from, to }) => [from, to])) if (allowed.has(end)) linked.add(end);
     }
   }

@@ -27,8 +27,8 @@ function claimedRow(claim, ...notes) {
   return item ? titledRow(item, ...notes) : plainRow(claim.title ?? claim.scope, ...notes);
 }
 
-/** What a claim's holder last said. @param {Claim} claim */
-function lastWords({ last_note, last_summary }) {
+/** The last note and summary under a claim. @param {Claim} claim */
+function noteAndSummary({ last_note, last_summary }) {
   const said = (/** @type {string} */ label, /** @type {string?=} */ text) =>
     text && html("p", "said", html("span", "quiet", `${label} `), text);
   return [said("Note", last_note), said("Summary", last_summary)];
@@ -55,7 +55,7 @@ function claimFacts(claim) {
 
 /** @param {Claim} claim */
 function claimRow(claim) {
-  return html("div", "", claimedRow(claim), claimFacts(claim), ...lastWords(claim));
+  return html("div", "", claimedRow(claim), claimFacts(claim), ...noteAndSummary(claim));
 }
 
 /** Why an entity is stuck, if it is. @param {Entity} entity */
@@ -106,7 +106,7 @@ function peoplePanel() {
   const finishedRow = (/** @type {FinishedWork} */ work) => {
     const checked = work.checked ? `checked with ${work.checked}` : "not checked";
     const how = facts(html("strong", "", work.agent), moment(work.ended_at), checked, work.merged && "merged");
-    return html("div", "", claimedRow(work), how, ...lastWords(work));
+    return html("div", "", claimedRow(work), how, ...noteAndSummary(work));
   };
   return panel(
     "people",

@@ -66,11 +66,11 @@ function search(text) {
     const rarity = Math.log(1 + entities.length / Math.max(1, scores.size));
     for (const [at, score] of scores) totals.set(at, (totals.get(at) ?? 0) + (FIELD_WEIGHTS[0] + score) * rarity);
   }
-  const folded = (/** @type {string} */ name) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-  const asked = folded(text.trim());
+  const asciiLowerCase = (/** @type {string} */ name) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  const asked = asciiLowerCase(text.trim());
   const ranked = Array.from(totals, ([at, total]) => {
     const { id, uri, title, entity } = items[at];
-    const isNamed = [id, uri, entity?.short_name ?? title].some((name) => folded(name) === asked);
+    const isNamed = [id, uri, entity?.short_name ?? title].some((name) => asciiLowerCase(name) === asked);
     return { at, named: Number(isNamed), score: Math.trunc(total * 1e6), length: byteLength(id) };
   });
   ranked.sort((a, b) => b.named - a.named || b.score - a.score || a.length - b.length || a.at - b.at);

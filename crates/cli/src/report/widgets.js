@@ -67,6 +67,11 @@ function priorityBadge({ entity }) {
   return priority !== null && badge(priority < 2 ? "priority urgent" : "priority", `P${priority}`);
 }
 
+/** @param {Item} item */
+function badgesOf(item) {
+  return html("span", "badges", priorityBadge(item), stateBadge(item));
+}
+
 /** A button that selects an item. @param {Item} item @param {string} className @param {...Child} children */
 function selector(item, className, ...children) {
   const element = button(className, () => choose({ item: item.uri }), ...children);
@@ -93,8 +98,7 @@ function finishedOf({ finished, total }) {
 
 /** An item's title, badges and id, and `notes` after the id. @param {Item} item @param {...Child} notes */
 function titledRow(item, ...notes) {
-  const badges = html("span", "badges", priorityBadge(item), stateBadge(item));
-  return selector(item, "row", html("span", "title", item.title), badges, facts(idOf(item), ...notes));
+  return selector(item, "row", html("span", "title", item.title), badgesOf(item), facts(idOf(item), ...notes));
 }
 
 /** An item in a list, with who has it and how far along it is. @param {Item} item */
@@ -116,7 +120,10 @@ function plainRow(text, ...notes) {
  */
 function list(some, draw, first) {
   const rows = html("ul", "");
-  const more = button("link more", () => add(PAGE)[0]?.querySelector("button")?.focus({ preventScroll: true }));
+  const more = button("link more", () => {
+    const [firstAdded] = add(PAGE);
+    firstAdded?.querySelector("button")?.focus({ preventScroll: true });
+  });
   const add = (/** @type {number} */ count) => {
     const added = some.slice(rows.children.length, rows.children.length + count).map((it) => html("li", "", draw(it)));
     rows.append(...added);
