@@ -8,7 +8,7 @@ use tokio_postgres::Config;
 use tokio_postgres::config::{Host, LoadBalanceHosts};
 
 use crate::options::Options;
-use crate::servers::{self, DEFAULT_PATIENCE};
+use crate::servers::{self, DEFAULT_TIMEOUT};
 use crate::target::{self, Passes, Target};
 use crate::tls::Tls;
 
@@ -53,8 +53,8 @@ impl Address {
     }
 
     /// How long the server may stay silent.
-    pub(crate) fn patience(&self) -> Duration {
-        self.servers.first().and_then(Config::get_connect_timeout).copied().unwrap_or(DEFAULT_PATIENCE)
+    pub(crate) fn timeout(&self) -> Duration {
+        self.servers.first().and_then(Config::get_connect_timeout).copied().unwrap_or(DEFAULT_TIMEOUT)
     }
 }
 

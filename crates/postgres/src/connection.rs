@@ -9,7 +9,6 @@ use futures_util::TryStreamExt;
 use project_state_base::{Code, Error, Result};
 use tokio::runtime::{Builder, Runtime};
 use tokio::task::JoinHandle;
-use tokio::time::timeout;
 use tokio_postgres::error::{Severity, SqlState};
 use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres::{Client, Config, Row};
@@ -20,7 +19,7 @@ use crate::target::Target;
 
 /// A large statement gets more time, as if the line were this slow.
 const SLOWEST_BYTES_A_MILLISECOND: u64 = 100;
-const GOODBYE: Duration = Duration::from_millis(100);
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(100);
 
 pub(crate) type Parameter<'a> = (&'a (dyn ToSql + Sync), Type);
 
@@ -29,7 +28,7 @@ pub(crate) type Parameter<'a> = (&'a (dyn ToSql + Sync), Type);
 pub(crate) enum Failure {
     /// The server is away, or went away. A statement that was sent may have run.
     Lost(String),
-    /// It will not have this, and trying again does not help.
+    /// The server or TLS rejected it, and trying again does not help.
     Refused(Option<SqlState>, String),
 }
 
@@ -62,19 +61,19 @@ impl Failure {
         }
     }
 
-    fn silence(waited: Duration) -> Self {
+    fn timed_out(waited: Duration) -> Self {
         Self::Lost(format!("it gave no answer in {} s", waited.as_secs()))
     }
 }
 
 impl From<tokio_postgres::Error> for Failure {
     fn from(error: tokio_postgres::Error) -> Self {
-        if let Some(said) = error.as_db_error() {
+        if let Some(db_error) = error.as_db_error() {
             // A lost connection, too few resources, and a shutdown or cancellation.
-            let is_passing = ["08", "53", "57"].iter().any(|class| said.code().code().starts_with(class));
-            return match is_passing || said.parsed_severity() == Some(Severity::Panic) {
-                true => Self::Lost(said.message().into()),
-                false => Self::Refused(Some(said.code().clone()), said.message().into()),
+            let is_transient = ["08", "53", "57"].iter().any(|class| db_error.code().code().starts_with(class));
+            return match is_transient || db_error.parsed_severity() == Some(Severity::Panic) {
+                true => Self::Lost(db_error.message().into()),
+                false => Self::Refused(Some(db_error.code().clone()), db_error.message().into()),
             };
         }
         let cause = iter::successors(error.source(), |cause| (*cause).source()).last();
@@ -90,13 +89,13 @@ impl From<tokio_postgres::Error> for Failure {
 
 #[derive(Debug)]
 pub(crate) struct Connection {
-    // Dropped first, which is what makes the driver say goodbye.
+    // Dropped first, which makes the driver close the connection.
     client: Client,
     driver: Driver,
-    patience: Duration,
+    timeout: Duration,
 }
 
-/// What moves the bytes, for as long as a call blocks on it.
+/// The runtime and the task that do the connection's I/O. They run only while a call blocks on them.
 #[derive(Debug)]
 struct Driver {
     runtime: Option<Runtime>,
@@ -108,47 +107,45 @@ impl Driver {
     where
         Failure: From<E>,
     {
-        let finished = self.runtime.as_ref().and_then(|it| it.block_on(async { timeout(within, work).await.ok() }));
-        Ok(finished.ok_or_else(|| Failure::silence(within))??)
+        let finished =
+            self.runtime.as_ref().and_then(|it| it.block_on(async { tokio::time::timeout(within, work).await.ok() }));
+        Ok(finished.ok_or_else(|| Failure::timed_out(within))??)
     }
 }
 
 impl Drop for Driver {
     fn drop(&mut self) {
         if let Some(task) = self.task.take() {
-            let _ = self.run(GOODBYE, async { task.await.unwrap_or(Ok(())) });
+            let _ = self.run(CLOSE_TIMEOUT, async { task.await.unwrap_or(Ok(())) });
         }
         // A lookup of the host's name cannot be cancelled, and must not be waited for.
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
     }
 }
 
 impl Connection {
     pub(crate) fn open(address: &Address) -> Result<Self> {
         let tls = address.tls.connector()?;
-        let (patience, mut failure) = (address.patience(), None);
+        let (timeout, mut failure) = (address.timeout(), None);
         for (server, target) in address.attempts() {
             let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
-            match Self::connect(runtime, server, &tls, patience).and_then(|it| it.matching(target)) {
+            match Self::connect(runtime, server, &tls, timeout).and_then(|it| it.matching(target)) {
                 Ok(connection) => return Ok(connection),
                 // A refusal says more than a host that is away.
                 Err(latest) => failure = failure.filter(|it| matches!(it, Failure::Refused(..))).or(Some(latest)),
             }
         }
-        Err(failure.unwrap_or_else(|| Failure::silence(patience)).at(address))
+        Err(failure.unwrap_or_else(|| Failure::timed_out(timeout)).at(address))
     }
 
-    fn connect(
-        runtime: Runtime,
-        server: &Config,
-        tls: &MakeRustlsConnect,
-        patience: Duration,
-    ) -> Result<Self, Failure> {
+    fn connect(runtime: Runtime, server: &Config, tls: &MakeRustlsConnect, timeout: Duration) -> Result<Self, Failure> {
         let mut driver = Driver { runtime: Some(runtime), task: None };
         let connecting = async { server.connect(tls.clone()).await.map(|(client, it)| (client, tokio::spawn(it))) };
-        let (client, task) = driver.run(patience, connecting)?;
+        let (client, task) = driver.run(timeout, connecting)?;
         driver.task = Some(task);
-        Ok(Self { client, driver, patience })
+        Ok(Self { client, driver, timeout })
     }
 
     /// A server of the wrong kind counts as away, since a failover can change that.
@@ -163,7 +160,7 @@ impl Connection {
 
     /// Runs one statement, unnamed so that it passes through a pool. `bytes` is about how much it sends.
     pub(crate) fn query(&self, sql: &str, parameters: &[Parameter<'_>], bytes: usize) -> Result<Vec<Row>, Failure> {
-        let within = self.patience + Duration::from_millis(bytes as u64 / SLOWEST_BYTES_A_MILLISECOND);
+        let within = self.timeout + Duration::from_millis(bytes as u64 / SLOWEST_BYTES_A_MILLISECOND);
         let mut stream = pin!(self.driver.run(within, self.client.query_typed_raw(sql, parameters.iter().cloned()))?);
         // The end of the stream comes after the commit.
         iter::from_fn(|| self.driver.run(within, stream.try_next()).transpose()).collect()
@@ -171,6 +168,6 @@ impl Connection {
 
     /// Runs several statements in one round trip.
     pub(crate) fn script(&self, sql: &str) -> Result<(), Failure> {
-        self.driver.run(self.patience, self.client.batch_execute(sql))
+        self.driver.run(self.timeout, self.client.batch_execute(sql))
     }
 }

@@ -27,17 +27,17 @@ const MIGRATIONS: [&str; 1] = [r#"
 /// Advisory locks are named by number. This one is "projstat" in ASCII.
 const MIGRATION_LOCK: i64 = 0x7072_6f6a_7374_6174;
 
-/// The database's clock, read once and carried forward by a clock that nobody sets. It is behind
-/// by the answer's way back, so no claim is taken for expired early.
+/// The database's clock, read once and carried forward by the monotonic clock. It lags
+/// by the reply's travel time, so no claim is taken for expired early.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Clock {
-    said: Timestamp,
-    heard: Instant,
+    server_time: Timestamp,
+    read_at: Instant,
 }
 
 impl Clock {
     pub(crate) fn now(self) -> Timestamp {
-        self.said.plus_milliseconds(self.heard.elapsed().as_millis().try_into().unwrap_or(i64::MAX))
+        self.server_time.plus_milliseconds(self.read_at.elapsed().as_millis().try_into().unwrap_or(i64::MAX))
     }
 }
 
@@ -58,7 +58,7 @@ fn format_and_clock(connection: &Connection) -> Result<(usize, Clock), Failure> 
     let select = "SELECT coalesce(max(version), 0), floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint
                   FROM project_state.formats";
     let row = connection.query(select, &[], 0)?.pop().ok_or_else(|| Failure::Lost("it gave no time".into()))?;
-    let clock = Clock { said: Timestamp::EPOCH.plus_milliseconds(row.try_get(1)?), heard: Instant::now() };
+    let clock = Clock { server_time: Timestamp::EPOCH.plus_milliseconds(row.try_get(1)?), read_at: Instant::now() };
     Ok((row.try_get::<_, i32>(0)?.try_into().unwrap_or_default(), clock))
 }
 

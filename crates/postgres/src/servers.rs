@@ -14,8 +14,8 @@ use crate::tls::Tls;
 use crate::url::invalid;
 
 const DEFAULT_PORT: u16 = 5432;
-pub(crate) const DEFAULT_PATIENCE: Duration = Duration::from_secs(5);
-const LONGEST_PATIENCE: Duration = Duration::from_secs(3600);
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// At least one, each with one host and one port.
 pub(crate) fn configure(options: &Options, tls: &Tls) -> Result<Vec<Config>> {
@@ -98,8 +98,8 @@ fn set_timeouts(config: &mut Config, options: &Options) -> Result<()> {
     let positive = |name| -> Result<Option<u64>> {
         Ok(options.number::<i64>(name)?.filter(|number| *number > 0).map(i64::unsigned_abs))
     };
-    let patience = positive("connect_timeout")?.map_or(DEFAULT_PATIENCE, Duration::from_secs);
-    config.connect_timeout(patience.min(LONGEST_PATIENCE));
+    let timeout = positive("connect_timeout")?.map_or(DEFAULT_TIMEOUT, Duration::from_secs);
+    config.connect_timeout(timeout.min(LONGEST_TIMEOUT));
     config.keepalives(options.number::<i64>("keepalives")? != Some(0));
     if let Some(milliseconds) = positive("tcp_user_timeout")? {
         config.tcp_user_timeout(Duration::from_millis(milliseconds));

@@ -15,8 +15,8 @@ use crate::Address;
 use crate::connection::{Connection, Failure, Parameter};
 use crate::schema::{self, Clock};
 
-/// An append in doubt is retried for so many times the usual patience, which outlasts a restart.
-const PATIENCE_IN_DOUBT: u32 = 6;
+/// An append in doubt is retried for so many times the usual timeout, which outlasts a restart.
+const TIMEOUTS_IN_DOUBT: u32 = 6;
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
 
 /// Whoever inserts the first of the rows has the stream, and inserts the rest in the same statement.
@@ -118,13 +118,13 @@ impl Postgres {
 
     /// Finds out what became of an append whose answer never came. Sending it again first means
     /// that its place in the stream is taken, so the lost one can no longer arrive and change the verdict.
-    fn settle(&self, append: &Append<'_>, mut cause: String) -> Result<bool> {
+    fn resolve_lost_append(&self, append: &Append<'_>, mut cause: String) -> Result<bool> {
         let Database { address, .. } = &self.database;
         let select = "SELECT FROM project_state.events
                       WHERE project = $1 AND stream = $2 AND seq = $3 + 1 AND append_id = $4";
         let ours: [Parameter<'_>; 2] = [(&append.after, Type::INT8), (&append.id, Type::TEXT)];
         let started = Instant::now();
-        while started.elapsed() < address.patience() * PATIENCE_IN_DOUBT {
+        while started.elapsed() < address.timeout() * TIMEOUTS_IN_DOUBT {
             let verdict = Connection::open(address).map_err(|error| error.message).and_then(|connection| {
                 self.connection.replace(connection);
                 let verdict = || Ok(self.insert(append)? || !self.query(select, append.stream, &ours, 0)?.is_empty());
@@ -205,7 +205,7 @@ impl Tables for Postgres {
             hashes: records.iter().map(|record| record.hash.to_string()).collect(),
         };
         match self.insert(&append) {
-            Err(Failure::Lost(cause)) => self.settle(&append, cause),
+            Err(Failure::Lost(cause)) => self.resolve_lost_append(&append, cause),
             // How a stricter isolation level says that a rival came first.
             Err(failure) if failure.is(&SqlState::T_R_SERIALIZATION_FAILURE) => Ok(false),
             answered => answered.map_err(|failure| self.failed(failure)),
