@@ -12,10 +12,10 @@ use crate::part::{NAME, Part, Presence, presence};
 
 /// How far the project at `root` is set up. Not at all is a choice; halfway is a problem.
 pub fn examine(root: &Path) -> Checkup {
-    rehearse(root).unwrap_or_else(|error| Checkup::of_problems([error]))
+    check_parts(root).unwrap_or_else(|error| Checkup::of_problems([error]))
 }
 
-fn rehearse(root: &Path) -> Result<Checkup> {
+fn check_parts(root: &Path) -> Result<Checkup> {
     let mut clients = Vec::from_iter(Client::all().filter(|client| client.is_set_up_by_init(root)));
     if clients.is_empty() {
         clients.push(Client::DEFAULT);

@@ -134,7 +134,7 @@ fn is_unedited(found: &str) -> bool {
     found == block() || EARLIER_BLOCKS.contains(&Digest::of(found).to_string().as_str())
 }
 
-fn stays(file: &File<'_>) -> String {
+fn edited_section_stays(file: &File<'_>) -> String {
     format!("our section of {} was edited, or is newer, and stays", file.path)
 }
 
@@ -145,7 +145,7 @@ fn with_block(file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
         Some(span) if is_unedited(&text[span.clone()]) => {
             text.replace_range(span, &block().replace('\n', newline(&text)))
         }
-        Some(_) => remarks.push(stays(file)),
+        Some(_) => remarks.push(edited_section_stays(file)),
     }
     Ok(Some(text))
 }
@@ -153,7 +153,7 @@ fn with_block(file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
 fn without_block(file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
     let (Some(text), Some(span)) = (file.text, find(file)?) else { return Ok(file.text.map(String::from)) };
     if !is_unedited(&text[span.clone()]) {
-        remarks.push(stays(file));
+        remarks.push(edited_section_stays(file));
         return Ok(Some(text.into()));
     }
     Ok(blocks::removed(text, span))

@@ -100,22 +100,16 @@ impl Init {
             remarks.extend(newly_set_up.filter_map(|client| client.last_step()).map(String::from));
             remarks.extend(named.is_empty().then(|| suggestion(others, root)).flatten());
         }
-        if self.starter && has_ledgers {
-            remarks.push("the project has ledgers, so no starter is written".into());
-        } else if self.starter && own_map.is_some() {
-            changes.extend(FileChange::between(STARTER[0].0, None, own_map));
-            remarks.push(
-                "the map is made from the packages; `affected` now follows it, and no longer the manifests".into(),
-            );
-        } else if self.starter {
-            changes.extend(
-                STARTER.into_iter().filter_map(|(path, text)| FileChange::between(path, None, Some(text.into()))),
-            );
+        if self.starter {
+            changes.extend(starter(has_ledgers, own_map, &mut remarks));
         }
         let target = |change: &FileChange| disk::UserFile::at(root, change.path);
         let targets = changes.iter().map(target).collect::<Result<Vec<_>>>()?;
         for (change, file) in changes.iter().zip(targets).filter(|_| !self.dry_run) {
-            change.text.as_ref().map_or_else(|| file.remove(), |text| file.write(text.as_bytes()))?;
+            match &change.text {
+                Some(text) => file.write(text.as_bytes())?,
+                None => file.remove()?,
+            }
         }
         Ok(Installation { dry_run: self.dry_run, changes, remarks })
     }
@@ -135,6 +129,20 @@ impl Init {
         remarks.dedup();
         Ok(changes)
     }
+}
+
+/// The files that `--starter` creates.
+fn starter(has_ledgers: bool, own_map: Option<String>, remarks: &mut Vec<String>) -> Vec<FileChange> {
+    if has_ledgers {
+        remarks.push("the project has ledgers, so no starter is written".into());
+        return Vec::new();
+    }
+    if own_map.is_some() {
+        remarks
+            .push("the map is made from the packages; `affected` now follows it, and no longer the manifests".into());
+        return Vec::from_iter(FileChange::between(STARTER[0].0, None, own_map));
+    }
+    STARTER.into_iter().filter_map(|(path, text)| FileChange::between(path, None, Some(text.into()))).collect()
 }
 
 /// Names those of `clients` that the project seems to use, and is not set up for.
