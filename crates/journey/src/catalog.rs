@@ -82,7 +82,9 @@ impl<'a> Catalog<'a> {
             };
             for (position, record) in state.records(kind).into_iter().enumerate() {
                 let id = record.text("id").or(record.text(own_key));
-                id.into_iter().for_each(|id| by_id.entry(id).or_default().push(entries.len()));
+                if let Some(id) = id {
+                    by_id.entry(id).or_default().push(entries.len());
+                }
                 entries.push(Entry { kind, position, id, record });
             }
         }
@@ -106,6 +108,11 @@ impl<'a> Catalog<'a> {
 
     pub(crate) fn get(&self, kind: Kind, id: &str) -> Option<Entry<'a>> {
         self.with_id(id).find(|entry| entry.kind == kind)
+    }
+
+    /// The record `id` of `kind`, if it can be read as a `T`.
+    pub(crate) fn read<T: DeserializeOwned>(&self, kind: Kind, id: &str) -> Option<T> {
+        self.get(kind, id)?.read()
     }
 
     /// The one record that a user means by `name`: its id in any letter case and with any

@@ -1,11 +1,12 @@
 //! From a tool's arguments to a command.
 
-use clap::{Arg, CommandFactory, FromArgMatches};
+use clap::{Arg, FromArgMatches};
 use project_state_base::{Code, Error, JsonBounds, Result};
 use rmcp::model::{JsonObject, Tool};
 use serde_json::Value;
 
 use crate::args::{Cli, Command};
+use crate::text::on_one_line;
 
 /// A pack of this many tokens fills about three pages.
 pub(super) const FOCUS_CEILING: usize = 18_000;
@@ -21,9 +22,7 @@ pub(super) fn refusal(message: impl Into<String>) -> Error {
 
 impl Translator {
     pub(super) fn new() -> Self {
-        let mut commands = Cli::command();
-        commands.build();
-        Self(commands)
+        Self(Cli::built())
     }
 
     /// The command, and the JSON that it is to take as its standard input.
@@ -87,7 +86,7 @@ pub(super) fn command_words<'a>(tool: &'a str, op: &'a str) -> Vec<&'a str> {
     }
 }
 
-/// They become flags, whose length nothing else bounds.
+/// Arguments become flags, whose length nothing else bounds.
 fn require_within_limits(arguments: &JsonObject) -> Result<()> {
     let json = serde_json::to_string(arguments).map_err(Error::internal)?;
     let fault = JsonBounds::ARGUMENT.first_fault(&json);
@@ -157,5 +156,5 @@ fn takes(command: &clap::Command, message: String) -> Error {
 fn explain(command: &clap::Command, error: &clap::Error) -> Error {
     let rendered = error.render().to_string();
     let cause = rendered.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-    takes(command, cause.split_whitespace().collect::<Vec<_>>().join(" "))
+    takes(command, on_one_line(cause))
 }

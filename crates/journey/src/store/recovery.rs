@@ -12,11 +12,9 @@ use project_state_storage::disk::{Access, Lock};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::folder::{
-    FILE, JourneyStore, MERGE_IT, ProjectFile, SMALL_FILE_BYTES, check_json_limits, no_journey, or_conflict,
-};
+use super::folder::{FILE, JourneyStore, MERGE_IT, ProjectFile, SMALL_FILE_BYTES, check_json_limits, or_conflict};
 use super::seals::Seals;
-use crate::state::{self, PATH, State};
+use crate::state::{PATH, State};
 
 /// The next step when snapshots are ahead of `project.json`.
 pub(super) const WHEN_AHEAD: &str = "if you stashed those revisions, `git stash pop` on their branch brings them back; otherwise \
@@ -108,11 +106,12 @@ impl JourneyStore<'_> {
         for at in missing.collect::<Vec<_>>() {
             self.restore_snapshot(at, &file, &seals, &mut repaired)?;
         }
-        repaired
-            .restored
-            .iter()
-            .for_each(|path| (self.warn)(Code::Adjusted, format!("{path} was missing, and is restored")));
-        repaired.set_aside.iter().for_each(|path| (self.warn)(Code::Adjusted, format!("an edit is kept as {path}")));
+        for path in &repaired.restored {
+            (self.warn)(Code::Adjusted, format!("{path} was missing, and is restored"));
+        }
+        for path in &repaired.set_aside {
+            (self.warn)(Code::Adjusted, format!("an edit is kept as {path}"));
+        }
         Ok((file, seals))
     }
 
@@ -126,20 +125,16 @@ impl JourneyStore<'_> {
 
     /// Makes the snapshots agree with `project.json`. Whatever is in the way is kept.
     pub(crate) fn repair(&self) -> Result<Repaired> {
-        if !self.folder.exists() {
-            return Err(no_journey());
-        }
-        let (_lock, seals) = (self.lock()?, Seals::load(&self.folder)?);
+        self.require_folder()?;
+        let _lock = self.lock()?;
+        let seals = Seals::load(&self.folder)?;
         self.require_no_conflict(&seals)?;
         let (snapshots, is_lost) = (self.snapshots()?, self.folder.read_input(FILE)?.is_none());
         let file = match snapshots.last() {
             Some(&newest) if is_lost => ProjectFile::of(self.snapshot_slot(newest).read()?.unwrap_or_default())?,
             _ => self.read_project_file()?,
         };
-        let problems = file.state.problems();
-        if !problems.is_empty() {
-            return Err(state::invalid(&problems));
-        }
+        file.state.require_valid()?;
         let revision = file.state.revision()?;
         let mut repaired = Repaired { revision, ..Repaired::default() };
         if is_lost {
