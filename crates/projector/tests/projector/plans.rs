@@ -376,6 +376,9 @@ fn a_decision_record_has_its_status_in_any_style() {
             None,
         ),
         ("# Flat\n| Date | Status |\n|---|---|\n| today | On hold |", "On hold", "proposed", None),
+        ("# ADR 1：Flat\n- 狀態：Proposed；等待船長", "Proposed；等待船長", "proposed", None),
+        ("# Flat\n- **状态：** 已废弃", "已废弃", "ended", None),
+        ("# Flat\n## ステータス\n提案中", "提案中", "proposed", None),
         ("# Flat\n## Status\nPartly superseded by ADR 9", "Partly superseded by ADR 9", "accepted", Some("0009-new")),
     ] {
         let projected = project(&[("docs/adr/0001-flat.md", text), ("docs/adr/0009-new.md", "# New")]);
@@ -383,6 +386,13 @@ fn a_decision_record_has_its_status_in_any_style() {
         let expected = json!(["Flat", status, standing, successor.map(|stem| format!("decision://{stem}"))]);
         assert_eq!(json!(["title", "status", "standing", "successor"].map(|key| &record[key])), expected, "{text}");
     }
+}
+
+#[test]
+fn a_decision_record_in_chinese_has_its_date_and_its_decision() {
+    let text = "# 票價\n- 日期：2026-03-02\n## 背景\n零錢太多\n## 決策\n一律十元\n";
+    let record = to_json(&project(&[("docs/adr/0001-flat.md", text)]).0.decisions[0]);
+    assert_eq!(json!([record["date"], record["decision"]]), json!(["2026-03-02T00:00:00Z", "一律十元"]));
 }
 
 #[test]

@@ -12,13 +12,17 @@ use crate::model::{Class, DecisionRecord, Finding, Kind, Standing, Uri, title_fr
 use crate::paths::normal;
 use crate::source::Source;
 
-const DECISION_HEADINGS: [&str; 5] = ["decision", "decision outcome", "decisions", "the decision", "proposal"];
+// Each list has the English words, then the Chinese and Japanese ones.
+const STATUS_LABELS: [&str; 5] = ["status", "状态", "狀態", "状態", "ステータス"];
+const DATE_LABELS: [&str; 3] = ["date", "日期", "日付"];
+const DECISION_HEADINGS: [&str; 9] =
+    ["decision", "decision outcome", "decisions", "the decision", "proposal", "决策", "決策", "决定", "決定"];
 /// A status or a date further down than this is that of something else.
 const HEADER_LINES: usize = 30;
 const LONGEST_DECISION: usize = 4000;
 const LONGEST_BODY: usize = 32 << 10;
 
-const ENDED: [&str; 9] = [
+const ENDED: [&str; 17] = [
     "superseded",
     "superceded",
     "replaced",
@@ -28,9 +32,32 @@ const ENDED: [&str; 9] = [
     "obsolete",
     "abandoned",
     "reverted",
+    "已废弃",
+    "已廢棄",
+    "已取代",
+    "已拒绝",
+    "已拒絕",
+    "廃止",
+    "却下",
+    "非推奨",
 ];
-const UNDECIDED: [&str; 8] = ["proposed", "proposal", "draft", "pending", "hold", "open", "review", "deferred"];
-const ACCEPTED: [&str; 4] = ["accepted", "approved", "partly", "partially"];
+const UNDECIDED: [&str; 14] = [
+    "proposed",
+    "proposal",
+    "draft",
+    "pending",
+    "hold",
+    "open",
+    "review",
+    "deferred",
+    "提议",
+    "提議",
+    "提案",
+    "提案中",
+    "草案",
+    "草稿",
+];
+const ACCEPTED: [&str; 8] = ["accepted", "approved", "partly", "partially", "已接受", "已采纳", "已採納", "承認済み"];
 
 /// The record, and the words in it that may be ids. None for a template.
 pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<(DecisionRecord, Vec<String>)>> {
@@ -46,10 +73,10 @@ pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<
     });
     let key = |name: &str| keys.as_ref()?.get(name).and_then(front_matter::text);
 
-    let section = page.section(&["status"]).map(|lines| Vec::from_iter(page.prose(lines).map(|(_, text)| text)));
+    let section = page.section(&STATUS_LABELS).map(|lines| Vec::from_iter(page.prose(lines).map(|(_, text)| text)));
     let section = section.unwrap_or_default();
     let first_line = section.iter().map(|line| plain(line)).find(|line| line.contains(char::is_alphabetic));
-    let status = key("status").or_else(|| field(&page, "status")).or(first_line);
+    let status = key("status").or_else(|| field(&page, &STATUS_LABELS)).or(first_line);
     let header = page.prose(page.body()).take(HEADER_LINES).map(|(_, text)| text);
     let relations =
         header.filter(|line| plain(line).to_lowercase().starts_with("super")).chain(section.iter().copied());
@@ -58,7 +85,7 @@ pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<
     let heading = page.headings.iter().find(|heading| heading.level == 1).map(|it| without_number(&it.text).to_owned());
     let body = page.lines(page.body()).trim();
     let decision = page.section(&DECISION_HEADINGS).map_or(body, |lines| page.lines(lines).trim());
-    let date = key("date").or_else(|| field(&page, "date"));
+    let date = key("date").or_else(|| field(&page, &DATE_LABELS));
     let record = DecisionRecord {
         uri: Uri::new(Kind::Decision, stem),
         title: key("title").or(heading).and_then(|title| title_from(&title)).unwrap_or_else(|| stem.into()),
@@ -92,24 +119,24 @@ fn plain(line: &str) -> String {
     line.replace(['*', '`'], "").trim_matches(|c: char| c.is_whitespace() || "-+>#_".contains(c)).into()
 }
 
-/// The value of `Name: value` near the top, in a line, a bullet or a table.
-fn field(page: &Page, name: &str) -> Option<String> {
+/// The value of `Label: value` near the top, in a line, a bullet or a table.
+fn field(page: &Page, labels: &[&str]) -> Option<String> {
     let cells = |line: usize| {
         let text = if line < page.len() { plain(page.line(line)) } else { String::new() };
         let cells = text.trim_start_matches('|').split('|');
         Vec::from_iter(cells.map(|cell| cell.trim().to_owned()))
     };
-    let is_name = |cell: &str| cell.trim_end_matches([':', ' ', '_']).eq_ignore_ascii_case(name);
+    let is_label = |cell: &str| labels.contains(&&*cell.trim_end_matches([':', '：', ' ', '_']).to_ascii_lowercase());
     let value_at = |(line, _): (usize, &str)| {
         let row = cells(line);
         let is_header = row.len() > 1 && cells(line + 1).iter().any(|cell| cell.contains("--"));
-        let column = row.iter().position(|cell| is_name(cell));
-        match (column, row[0].split_once(':')) {
+        let column = row.iter().position(|cell| is_label(cell));
+        match (column, row[0].split_once([':', '：'])) {
             (Some(column), _) if is_header && (column > 0 || row.get(2).is_some_and(|it| !it.is_empty())) => {
                 cells(line + 2).get(column).cloned()
             }
             (Some(0), _) => row.get(1).cloned(),
-            (_, Some((key, value))) if is_name(key) => Some(value.trim_start_matches('_').trim().into()),
+            (_, Some((key, value))) if is_label(key) => Some(value.trim_start_matches('_').trim().into()),
             _ => None,
         }
     };
@@ -134,7 +161,7 @@ pub(super) fn number_in(text: &str) -> Option<u64> {
 fn without_number(title: &str) -> &str {
     let start = title.strip_prefix("ADR").map_or(title, |rest| rest.trim_start_matches([' ', '-', '_']));
     let rest = start.trim_start_matches(|c: char| c.is_ascii_digit());
-    let name = rest.trim_start_matches([' ', '.', ':', '-', '–', '—']);
+    let name = rest.trim_start_matches([' ', '.', ':', '：', '-', '–', '—']);
     if rest.len() < start.len() && name.len() < rest.len() && !name.is_empty() { name } else { title }
 }
 
