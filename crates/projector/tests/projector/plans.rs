@@ -260,6 +260,15 @@ fn the_current_feature_ranks_first_then_the_newest_that_are_begun() {
 }
 
 #[test]
+fn a_features_goal_is_its_input_line_and_not_the_templates_advice() {
+    for input in ["User description: Sell day tickets", "Sell day tickets"] {
+        let spec = format!("# Tickets\n**Input**: {input}\n## Advice\nKeep it short.\n");
+        let projected = project(&[("specs/001-tickets/spec.md", spec.as_str())]);
+        assert_eq!(to_json(&projected.0.entities[0])["detail"]["description"], "Sell day tickets");
+    }
+}
+
+#[test]
 fn a_file_that_would_be_misread_is_a_finding_and_hides_no_other() {
     for (plan, told) in [
         ("- [ ] T001 a\n<<<<<<< HEAD\n- [x] T002 b\n=======\n", "2: it holds merge-conflict markers"),

@@ -40,7 +40,10 @@ fn purpose(page: &Page) -> Option<&str> {
     let section = page.section_until(&GOAL_HEADINGS, |_, _| true).map(|lines| page.lines(lines).trim());
     let lines = || page.prose(page.body()).map(|(_, text)| text.trim());
     // spec-kit keeps the words that the feature was asked for in.
-    let request = || lines().find_map(|text| text.strip_prefix("**Input**: User description:")).map(str::trim);
+    let request = || {
+        let input = lines().find_map(|text| text.strip_prefix("**Input**:"))?.trim_start();
+        Some(input.strip_prefix("User description:").unwrap_or(input).trim()).filter(|text| !text.is_empty())
+    };
     let first_paragraph = || {
         let (start, _) = page.prose(page.body()).find(|(_, text)| text.starts_with(char::is_alphanumeric))?;
         let end = (start..page.len()).find(|line| page.line(*line).trim().is_empty()).unwrap_or(page.len());
