@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use project_state_base::Result;
+use project_state_ledgers::paths::{named_paths, normal};
 
 use crate::graph::{List, Node};
 use crate::model::{Description, Kind, Uri};
@@ -138,6 +139,17 @@ impl WorkItem {
             waiting: waiting.map(Related::of).collect(),
         })
     }
+}
+
+/// The paths in the title and the texts of `node`, from the project root.
+///
+/// Prose also has examples, and paths from other folders. So a path counts only if its first part `exists` in the root.
+pub fn paths_in_prose(view: &View, node: Node<'_>, exists: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    let passages = Description::of(&view.entity(node)?).passages;
+    let texts = node.title.into_iter().chain(passages.iter().map(|(_, text)| text.as_str()));
+    let starts_in_root =
+        |path: &String| path.split('/').next().is_some_and(|top| !matches!(top, "" | "..") && exists(top));
+    Ok(texts.flat_map(named_paths).map(|path| normal(&path)).filter(starts_in_root).collect())
 }
 
 /// Whether two files, folders or globs may cover the same file. A glob stands for the folder that it starts in.

@@ -93,3 +93,38 @@ fn a_work_order_names_the_code_and_the_standup_who_shares_it() {
     );
     assert!(project.text("standup").contains("both work in 1 package(s): package://cargo/fares"));
 }
+
+#[test]
+fn a_work_order_names_the_code_that_a_trackers_task_has_only_in_its_prose() {
+    let project = workspace();
+    project.write("Cargo.toml", "[package]\nname = \"top\"\n[workspace]\nmembers = [\"crates/*\"]\n");
+    project.write("src/lib.rs", "");
+    let tasks = json!({"master": {"tasks": [
+        {"id": 1, "details": "Create `crates/fares/src/round.rs`, which reads 'samples/a.txt', ../b.rs or /etc/c.toml"},
+        {"id": 2, "title": "Split src/lib.rs"},
+        {"id": 3, "testStrategy": "Run crates/docs/tests/links.rs", "relevantFiles": [{"path": "crates/app/a.rs"}]},
+        {"id": 4, "description": "Tidy `crates/app/`", "subtasks": [
+            {"id": 1, "title": "Rename things in main.rs"},
+            {"id": 2, "title": "Explain it in crates/docs/src/lib.rs"},
+        ]},
+        {"id": 5, "description": "Think about notes.md"},
+    ]}});
+    project.write(".taskmaster/tasks/tasks.json", tasks.to_string());
+    let item = json!({"id": "b-1", "title": "Count", "description": "See `crates/bench/src/lib.rs:7`"});
+    project.write(".beads/issues.jsonl", item.to_string());
+
+    let order = project.text("claim create --uri task://master/1 --agent a0");
+    assert!(order.contains("## Test with\n- cargo test -p app -p bench -p fares\n"), "{order}");
+    for (id, expected) in [
+        ("master/2", Some("top")),
+        ("master/3", Some("app docs")),
+        ("master/4.1", Some("app")),
+        ("master/4.2", Some("docs")),
+        ("master/5", None),
+        ("beads/b-1", Some("bench")),
+    ] {
+        let claimed = project.json(&format!("claim create --uri task://{id} --agent a1 --json"));
+        assert_eq!(claimed.get("code").map(|code| names(&code["packages"])).as_deref(), expected, "{id}");
+        assert_eq!(claimed["overlaps"], json!([]), "{id}");
+    }
+}

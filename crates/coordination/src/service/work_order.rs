@@ -1,13 +1,14 @@
 //! The work order: a claim, with all that is needed to start on it.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use project_state_base::text::{clipped, first_few};
 use project_state_base::{Code, Result, Timestamp};
-use project_state_projector::model::{DecisionRecord, Standing};
+use project_state_projector::model::{DecisionRecord, Kind, Standing};
 use project_state_projector::packages::{Packages, TouchedCode};
 use project_state_projector::query::{Answer, FocusRequest, Query};
-use project_state_projector::work::{WorkItem, paths_overlap};
+use project_state_projector::work::{WorkItem, paths_in_prose, paths_overlap};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -154,14 +155,24 @@ impl Session<'_> {
             attempts,
             attempts_total,
             overlaps,
-            code: self.tolerate(self.code_touched_by(files)),
+            code: self.tolerate(self.code_touched_by(claim)),
             item: self.tolerate(entity.map(|(view, node)| WorkItem::of(view, node)).transpose()),
         }
     }
 
-    fn code_touched_by(&self, files: &[String]) -> Result<Option<TouchedCode>> {
+    /// The packages of the claim's files and of the paths in its task's prose; without any, of those in its parent task's.
+    fn code_touched_by(&self, claim: &Claim) -> Result<Option<TouchedCode>> {
+        let mut files = BTreeSet::from_iter(claim.progress.files.iter().cloned());
+        if let Some((view, node)) = self.node_of(claim).filter(|(_, node)| node.kind == Kind::Task) {
+            let exists = |name: &str| self.service.root.join(name).exists();
+            files.extend(paths_in_prose(view, node, exists)?);
+            if let Some(parent) = node.ancestors().first().filter(|parent| parent.is_work && files.is_empty()) {
+                files.extend(paths_in_prose(view, *parent, exists)?);
+            }
+        }
+        let files = Vec::from_iter(files);
         let view = if files.is_empty() { None } else { self.service.surroundings.projection()? };
-        view.map_or(Ok(None), |view| Ok(Packages::of(view)?.touched_by(view, files)))
+        view.map_or(Ok(None), |view| Ok(Packages::of(view)?.touched_by(view, &files)))
     }
 
     pub(super) fn claim_view(&self, claim: Claim) -> Result<ClaimView> {

@@ -2,10 +2,12 @@
 
 mod index;
 mod literals;
+mod prose;
 
 use globset::{Glob, GlobBuilder};
 
 pub use self::index::FileIndex;
+pub use self::prose::named_paths;
 
 const GLOB_MARKS: [char; 4] = ['*', '?', '[', '{'];
 const BRACKETS: [char; 6] = ['[', ']', '{', '}', '(', ')'];

@@ -35,6 +35,9 @@ pub struct TouchedCode {
     pub dependents: Vec<Uri>,
     /// What tests them all.
     pub commands: Commands,
+    /// The files that it was worked out from.
+    #[serde(skip)]
+    pub files: Vec<String>,
 }
 
 /// Whether the project has a contract map, which then decides what a change affects.
@@ -76,6 +79,7 @@ impl Packages {
             dependents: view.topology().uris(reached.difference(&own).copied()),
             commands: self.commands_for(&reached),
             packages: view.topology().uris(own),
+            files: files.to_vec(),
         })
     }
 

@@ -6,7 +6,6 @@ mod boxes;
 mod checklist;
 mod front_matter;
 mod kiro;
-mod named_paths;
 mod openspec;
 mod page;
 mod speckit;

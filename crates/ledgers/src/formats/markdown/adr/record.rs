@@ -6,10 +6,9 @@ use project_state_base::Result;
 use project_state_base::text::clipped;
 
 use crate::formats::markdown::front_matter;
-use crate::formats::markdown::named_paths::named_paths;
 use crate::formats::markdown::page::Page;
 use crate::model::{Class, DecisionRecord, Finding, Kind, Standing, Uri, title_from};
-use crate::paths::normal;
+use crate::paths::{named_paths, normal};
 use crate::source::Source;
 
 // Each list has the English words, then the Chinese and Japanese ones.

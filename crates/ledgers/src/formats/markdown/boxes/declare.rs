@@ -12,9 +12,9 @@ use super::order::Order;
 use super::outline::Outline;
 use super::waits::{Step, Waits};
 use crate::declarations::{Declarations, Declared, Progress, Reference, Relation};
-use crate::formats::markdown::named_paths::named_paths;
 use crate::formats::markdown::page::Page;
 use crate::model::{Kind, Origin, Status, Uri};
+use crate::paths::named_paths;
 
 /// The start of an optional box's `rank`, which is after that of any feature.
 const OPTIONAL_STANDING: i64 = 3;

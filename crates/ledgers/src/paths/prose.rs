@@ -9,8 +9,8 @@ const BARE_NAMES: [&str; 3] = ["Dockerfile", "Makefile", ".gitignore"];
 const DOMAINS: [&str; 5] = [".com", ".org", ".net", ".io", ".dev"];
 const LONGEST_PATH: usize = 300;
 
-/// In their order, each once.
-pub(super) fn named_paths(text: &str) -> Vec<String> {
+/// The files, folders and globs that `text` names, in their order, each once.
+pub fn named_paths(text: &str) -> Vec<String> {
     let mut seen = HashSet::new();
     let spans = text.split('`').zip([false, true].into_iter().cycle());
     let paths = spans.flat_map(|(span, is_code)| words(span, is_code).filter_map(move |word| path_in(word, is_code)));
