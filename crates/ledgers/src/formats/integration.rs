@@ -135,8 +135,8 @@ impl Reader {
         self.has_table = true;
         let origin = Origin { line: Some(number), ..self.file.clone() };
         if has_leading_pipe && !has_trailing_pipe && cells.len() < columns.count {
-            let message = "this row ends early; the file may be truncated".into();
-            self.findings.push(Finding::new(Class::WrongShape, &self.file.path, origin.clone(), message));
+            let message = "this row ends early; the file may be truncated";
+            self.findings.push(Finding::in_file(Class::WrongShape, origin.clone(), message));
         }
         self.rows.extend(columns.row(cells, origin, &mut self.findings));
     }
@@ -152,8 +152,8 @@ impl Reader {
             findings.push(Finding::new(Class::WrongShape, Uri::new(Kind::Component, component), origin, message));
         }
         if !has_table {
-            let message = "it has no table with `component` and `stage` columns, so no stage is read from it".into();
-            findings.push(Finding::new(Class::WrongShape, file.path.clone(), file, message));
+            let message = "it has no table with `component` and `stage` columns, so no stage is read from it";
+            findings.push(Finding::in_file(Class::WrongShape, file, message));
         }
         (rows, findings)
     }
@@ -230,8 +230,8 @@ impl Columns {
         let cell = |column| written(column).map(|cell| plain(cell));
         let Some(component) = written(Some(self.component)) else {
             if cells.iter().any(|cell| !cell.is_empty()) {
-                let message = "this row names no component, so it is left out".into();
-                findings.push(Finding::new(Class::WrongShape, origin.path.clone(), origin, message));
+                let message = "this row names no component, so it is left out";
+                findings.push(Finding::in_file(Class::WrongShape, origin, message));
             }
             return None;
         };

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use project_state_base::without_position;
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// A value of any type, as it is spelled: `4.10` is not `4.1`.
@@ -28,7 +29,11 @@ impl<'a> Loose<'a> {
         serde_json::from_str(self.0.get()).ok()
     }
 
-    /// It as a `T`, which must be written as an object.
+    pub(super) fn to_value(self) -> Result<Value, String> {
+        serde_json::from_str(self.0.get()).map_err(|cause| without_position(&cause))
+    }
+
+    /// The value as a `T`, which must be written as an object.
     pub(super) fn object<T: Deserialize<'a>>(self) -> Result<T, String> {
         match self.0.get().starts_with('{') {
             true => serde_json::from_str(self.0.get()).map_err(|cause| without_position(&cause)),

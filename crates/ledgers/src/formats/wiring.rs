@@ -1,9 +1,8 @@
 //! `.wiring/latest.json`: the run-time edges that were extracted from the code.
 
 use project_state_base::canonical::Json;
-use project_state_base::{JsonBounds, Result, same_word, without_position};
+use project_state_base::{JsonBounds, Result, same_word};
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::loose::{Loose, text};
@@ -54,19 +53,15 @@ impl Ledger for Wiring {
             entry.snapshot_generation = snapshot.snapshot_generation.and_then(|it| it.text()?.parse().ok());
         });
         let file = Origin::file(source.path());
-        let mut report = |origin, message| {
-            declarations.findings.push(Finding::new(Class::WrongShape, source.path(), origin, message));
+        let mut report = |origin, message: String| {
+            declarations.findings.push(Finding::in_file(Class::WrongShape, origin, message));
         };
         if snapshot.edges.is_none() {
             report(file.clone(), "the snapshot has no `edges`, so nothing is read from it".into());
         }
         let lines = Lines::of(&content);
         for (index, raw) in snapshot.edges.into_iter().flatten().enumerate() {
-            let origin = Origin {
-                line: lines.number(raw.get()),
-                jsonpointer: Some(format!("/edges/{index}").into()),
-                ..file.clone()
-            };
+            let origin = file.node(lines.number(raw.get()), &format!("/edges/{index}"));
             match edge(Loose(raw), &origin) {
                 Ok(edge) => declarations.wiring.push(edge),
                 Err(cause) => report(origin, format!("`/edges/{index}` is left out: {cause}")),
@@ -106,7 +101,7 @@ fn edge(written: Loose<'_>, origin: &Origin) -> Result<WiringEdge, String> {
     };
     let status = STATUSES.into_iter().find(|known| same_word(&edge.status, known));
     let status = status.ok_or_else(|| format!("its status is not one of {}", STATUSES.join(", ")))?;
-    let node = serde_json::from_str::<Value>(written.0.get()).map_err(|cause| without_position(&cause))?;
+    let node = written.to_value()?;
     Ok(WiringEdge {
         from: endpoint(edge.src_component, edge.src_symbol)?,
         to: endpoint(edge.dst_component, edge.dst_symbol)?,

@@ -21,6 +21,6 @@ pub(super) fn is_shadowed(file: &Source, context: &Context<'_>, declarations: &m
         return false;
     };
     let message = format!("this file is not read, because {} exists too", twin.path());
-    declarations.findings.push(Finding::new(Class::RepeatedId, file.path(), Origin::file(file.path()), message));
+    declarations.findings.push(Finding::in_file(Class::RepeatedId, Origin::file(file.path()), message));
     true
 }

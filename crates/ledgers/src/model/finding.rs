@@ -77,6 +77,11 @@ impl Origin {
     pub fn file(path: &str) -> Self {
         Self { path: path.into(), line: None, jsonpointer: None }
     }
+
+    /// The node at `pointer` in the same file, which starts at `line`.
+    pub(crate) fn node(&self, line: Option<usize>, pointer: &str) -> Self {
+        Self { path: self.path.clone(), line, jsonpointer: Some(pointer.into()) }
+    }
 }
 
 impl From<&Origin> for Place {
@@ -116,10 +121,15 @@ impl Finding {
         }
     }
 
-    /// A file beside the ledgers that does not parse, with the `consequence` of that.
+    /// A finding whose subject is the file that it is in.
+    pub(crate) fn in_file(class: Class, place: Origin, message: impl Into<String>) -> Self {
+        Self::new(class, place.path.clone(), place, message.into())
+    }
+
+    /// The finding for a file that does not parse, with the `consequence` of that.
     pub(crate) fn of_error(class: Class, path: &str, error: &Error, consequence: &str) -> Self {
         let place = Origin { line: error.place.as_ref().and_then(|place| place.line), ..Origin::file(path) };
-        Self::new(class, path, place, format!("{}; {consequence}", error.message))
+        Self::in_file(class, place, format!("{}; {consequence}", error.message))
     }
 
     /// Refuses a file that has given more `findings` than the limit.

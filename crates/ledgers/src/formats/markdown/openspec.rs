@@ -61,12 +61,7 @@ impl Ledger for OpenSpec {
         }
         if let Some(tracked) = tracked.filter(|name| name.contains(['*', '/', '{'])) {
             let message = format!("its schema tracks `{tracked}`, but only one file of a change's own folder is read");
-            declarations.findings.push(Finding::new(
-                Class::WrongShape,
-                file.path(),
-                Origin::file(file.path()),
-                message,
-            ));
+            declarations.findings.push(Finding::in_file(Class::WrongShape, Origin::file(file.path()), message));
         }
         let mut feature = Feature::beside(file, Dialect::OpenSpec, self.name());
         feature.goal = beside(PROPOSAL).and_then(Goal::of);

@@ -148,7 +148,7 @@ impl Page {
     }
 
     pub(super) fn finding(&self, class: Class, line: usize, message: impl Into<String>) -> Finding {
-        Finding::new(class, &self.path, self.origin(line), message.into())
+        Finding::in_file(class, self.origin(line), message)
     }
 
     fn line_at(&self, offset: usize) -> usize {

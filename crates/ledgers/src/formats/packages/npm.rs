@@ -124,7 +124,7 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         member.package.has_test_script = manifest.test_script().is_some();
         member.package.root_script = root.test_script().map(root_script);
         if let Err(name) = resolver.add_uses(manifest, &mut member) {
-            workspace.report(path, format!("it asks the workspace for `{name}`, which is no member"));
+            workspace.report_non_member(path, &name);
         }
         workspace.members.push(member);
     }

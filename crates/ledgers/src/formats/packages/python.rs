@@ -119,7 +119,7 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
                 match by_path.or(in_workspace.flatten().map(|folder| (*folder).into())) {
                     Some(folder) => member.add_use(folder, is_dev, &pointer),
                     None if in_workspace.is_some() => {
-                        workspace.report(path, format!("it asks the workspace for `{name}`, which is no member"));
+                        workspace.report_non_member(path, &name);
                     }
                     None => {}
                 }

@@ -55,7 +55,7 @@ impl Member {
 
     /// Adds a dependency that is written at `pointer`.
     pub(super) fn add_use(&mut self, folder: String, is_dev: bool, pointer: &str) {
-        let origin = Origin { jsonpointer: Some(pointer.into()), ..Origin::file(&self.manifest) };
+        let origin = Origin::file(&self.manifest).node(None, pointer);
         self.uses.push(Use { folder, is_dev, origin });
     }
 
@@ -124,6 +124,11 @@ impl<'a> Workspace<'a> {
 
     pub(super) fn report(&mut self, path: &str, message: String) {
         self.report_error(path, &Error::new(Code::LedgerInvalid, message, ""));
+    }
+
+    /// Reports that the manifest at `path` asks for `name` as a member.
+    pub(super) fn report_non_member(&mut self, path: &str, name: &str) {
+        self.report(path, format!("it asks the workspace for `{name}`, which is no member"));
     }
 
     fn report_error(&mut self, path: &str, error: &Error) {

@@ -96,5 +96,5 @@ impl<'f> Task<'f> {
 }
 
 fn left_out(origin: Origin, cause: &str) -> Finding {
-    Finding::new(Class::WrongShape, origin.path.clone(), origin, format!("this item is left out: {cause}"))
+    Finding::in_file(Class::WrongShape, origin, format!("this item is left out: {cause}"))
 }

@@ -70,17 +70,16 @@ impl Ledger for Beads {
         let file = Origin::file(source.path());
         let mut items = Vec::new();
         for (line, number) in lines(&content) {
-            let origin =
-                Origin { line: Some(number), jsonpointer: Some(format!("/{}", number - 1).into()), ..file.clone() };
+            let origin = file.node(Some(number), &format!("/{}", number - 1));
             if may_have_replacements && line.contains(char::REPLACEMENT_CHARACTER) {
                 let message = "this line has bytes that are not UTF-8, which are read as `\u{fffd}`; export it again";
-                findings.push(Finding::new(Class::WrongShape, source.path(), origin.clone(), message.into()));
+                findings.push(Finding::in_file(Class::WrongShape, origin.clone(), message));
             }
             match item(line, &origin) {
                 Ok(item) => items.extend(item),
                 Err(_) if is_conflict_marker(line) => {
-                    let message = "this is a merge-conflict marker; finish the merge".into();
-                    findings.push(Finding::new(Class::MergeConflict, source.path(), origin, message));
+                    let message = "this is a merge-conflict marker; finish the merge";
+                    findings.push(Finding::in_file(Class::MergeConflict, origin, message));
                 }
                 Err(cause) => findings.push(left_out(origin, &cause)),
             }

@@ -47,6 +47,6 @@ pub(super) fn current_tag(state: &Source, tags: &[&str], findings: &mut Vec<Find
         return tags.first().map(|first| (*first).into());
     }
     let message = format!("the current tag, `{named}`, has no list of tasks, so no task is offered");
-    findings.push(Finding::new(Class::UnknownWord, STATE, Origin::file(STATE), message));
+    findings.push(Finding::in_file(Class::UnknownWord, Origin::file(STATE), message));
     Some(named)
 }

@@ -6,9 +6,8 @@ mod files;
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
-use project_state_base::{JsonBounds, Result, without_position};
+use project_state_base::{JsonBounds, Result};
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 use self::files::{DEFAULT_TAG, OLD_TASKS, STATE, TASKS, current_tag, is_task_masters};
@@ -66,8 +65,8 @@ impl Ledger for TaskMaster {
         let (content, file) = (source.input().json_text(JsonBounds::FILE)?, Origin::file(source.path()));
         let top: BTreeMap<String, &RawValue> = source.input().parse_object(&content)?;
         if top.is_empty() {
-            let message = "it holds no tag, so nothing is read from it".into();
-            declarations.findings.push(Finding::new(Class::WrongShape, source.path(), file.clone(), message));
+            let message = "it holds no tag, so nothing is read from it";
+            declarations.findings.push(Finding::in_file(Class::WrongShape, file.clone(), message));
         }
         let lines = Lines::of(&content);
         let mut lists = Vec::new();
@@ -79,9 +78,8 @@ impl Ledger for TaskMaster {
                 ("metadata", _) => {}
                 _ => {
                     let message = format!("`{key}` is not a tag with `tasks`, so nothing is read from it");
-                    let origin =
-                        Origin { line: lines.number(value.0.get()), jsonpointer: Some(pointer.into()), ..file.clone() };
-                    declarations.findings.push(Finding::new(Class::WrongShape, source.path(), origin, message));
+                    let origin = file.node(lines.number(value.0.get()), &pointer);
+                    declarations.findings.push(Finding::in_file(Class::WrongShape, origin, message));
                 }
             }
         }
@@ -166,7 +164,7 @@ impl List<'_> {
     }
 
     fn origin(&self, value: Loose<'_>, pointer: &str) -> Origin {
-        Origin { line: self.lines.number(value.0.get()), jsonpointer: Some(pointer.into()), ..self.file.clone() }
+        self.file.node(self.lines.number(value.0.get()), pointer)
     }
 
     fn read(&self, list: Loose<'_>, pointer: &str, parent: Option<&Parent<'_>>, into: &mut Declarations) -> Result<()> {
@@ -184,7 +182,7 @@ impl List<'_> {
         Finding::require_few(&into.findings)?;
         let origin = self.origin(item, pointer);
         let parsed = item.object::<Fields<'_>>().and_then(|fields| {
-            let node = serde_json::from_str::<Value>(item.0.get()).map_err(|cause| without_position(&cause))?;
+            let node = item.to_value()?;
             Ok((text(fields.id).ok_or("it has no `id`")?, fields, node))
         });
         let Ok((id, fields, mut node)) = parsed.map_err(|cause| into.findings.push(left_out(origin.clone(), &cause)))
