@@ -32,8 +32,12 @@ impl Names {
 
 /// `spec-kit` and `Task Master` are `speckit` and `taskmaster`.
 pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
-    let letters = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
-    letters(a) == letters(b)
+    normalised_name(a) == normalised_name(b)
+}
+
+/// `name` in lower case, without spaces, hyphens or underscores.
+pub(crate) fn normalised_name(name: &str) -> String {
+    name.to_lowercase().replace(['-', '_', ' '], "")
 }
 
 impl Choice {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use project_state_base::Result;
 
 use crate::ledger::Ledger;
+use crate::paths::with_folders;
 use crate::pattern::{FolderEntry, Found, Pattern};
 use crate::source::Source;
 
@@ -67,7 +68,7 @@ impl Links {
 
     /// The folders in which a change can matter.
     pub(crate) fn folders(&self) -> impl Iterator<Item = String> {
-        let above = self.paths.keys().flat_map(|path| path.match_indices('/').map(|(at, _)| path[..at].to_owned()));
-        above.chain(self.listed.iter().cloned())
+        let above = self.paths.keys().flat_map(|path| with_folders(path).skip(1));
+        above.map(String::from).chain(self.listed.iter().cloned())
     }
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use project_state_base::{Code, Error, Place, Result, same_word};
 
 use super::table::{self, BOLD_LEVEL, Fault, Line, plain};
+use super::text::with_unix_line_ends;
 use crate::declarations::{Declarations, Progress, Row};
 use crate::fields;
 use crate::ledger::{Context, Ledger};
@@ -55,7 +56,7 @@ pub(crate) fn rows(source: &Source) -> Result<(Vec<Row>, Vec<Finding>)> {
     let refuse = |(line, cause): Fault| {
         Error::new(Code::LedgerInvalid, cause, "correct the file at that place").at(Place::at(source.path(), line, 1))
     };
-    let markdown = source.input().text()?.replace("\r\n", "\n").replace('\r', "\n");
+    let markdown = with_unix_line_ends(&source.input().text()?);
     let mut reader = Reader::new(Origin::file(source.path()));
     let mut lines = table::lines(&markdown).peekable();
     while let Some((number, line)) = lines.next().transpose().map_err(refuse)? {

@@ -9,6 +9,7 @@ mod markdown;
 mod packages;
 mod skeletons;
 mod table;
+mod text;
 mod trackers;
 mod wiring;
 mod yaml_files;

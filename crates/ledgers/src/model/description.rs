@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::entity::Entity;
+use super::quoted::nested_strings;
 
 /// Each heading, with the keys that ledgers have for it.
 const PASSAGES: [(&str, &[&str]); 7] = [
@@ -71,10 +72,5 @@ fn prose(value: &Value) -> String {
 }
 
 fn strings(value: &Value) -> Vec<String> {
-    match value {
-        Value::String(text) if !text.trim().is_empty() => vec![text.trim().into()],
-        Value::Array(items) => items.iter().flat_map(strings).collect(),
-        Value::Object(members) => members.values().flat_map(strings).collect(),
-        _ => Vec::new(),
-    }
+    nested_strings(value).into_iter().map(|text| text.trim().into()).collect()
 }

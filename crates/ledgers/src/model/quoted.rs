@@ -46,21 +46,26 @@ impl Quoted {
 
     /// Its `source_paths`, however they are nested.
     pub fn source_paths(&self) -> Vec<String> {
-        let (mut paths, mut pending) =
-            (Vec::new(), Vec::from_iter(self.source_paths.as_ref().and_then(Json::read::<Value>)));
-        while let Some(value) = pending.pop() {
-            match value {
-                Value::String(path) if !path.trim().is_empty() => paths.push(path),
-                Value::Array(items) => pending.extend(items.into_iter().rev()),
-                Value::Object(by_name) => pending.extend(by_name.into_iter().rev().map(|(_, item)| item)),
-                _ => {}
-            }
-        }
-        paths
+        let paths = self.source_paths.as_ref().and_then(Json::read::<Value>).unwrap_or_default();
+        nested_strings(&paths).into_iter().map(String::from).collect()
     }
 
     pub(crate) fn scenarios(self) -> Vec<Json> {
         let Some(scenarios) = self.test_scenarios else { return Vec::new() };
         scenarios.read().unwrap_or_else(|| vec![scenarios])
     }
+}
+
+/// The strings in `value` that are not blank, at any depth and in their order.
+pub(super) fn nested_strings(value: &Value) -> Vec<&str> {
+    let (mut strings, mut pending) = (Vec::new(), vec![value]);
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::String(text) if !text.trim().is_empty() => strings.push(text.as_str()),
+            Value::Array(items) => pending.extend(items.iter().rev()),
+            Value::Object(members) => pending.extend(members.values().rev()),
+            _ => {}
+        }
+    }
+    strings
 }

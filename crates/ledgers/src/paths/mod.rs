@@ -9,7 +9,7 @@ use globset::{Glob, GlobBuilder};
 pub use self::index::FileIndex;
 pub use self::prose::named_paths;
 
-const GLOB_MARKS: [char; 4] = ['*', '?', '[', '{'];
+pub(crate) const GLOB_MARKS: [char; 4] = ['*', '?', '[', '{'];
 const BRACKETS: [char; 6] = ['[', ']', '{', '}', '(', ')'];
 /// No real path is longer, and the time to compile a glob grows with its length.
 const LONGEST_GLOB: usize = 4096;
@@ -30,6 +30,16 @@ pub fn normal(path: &str) -> String {
 /// `path` and each folder above it.
 pub fn with_folders(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder))
+}
+
+/// The folder that `path` is in. The project's root is the empty folder.
+pub(crate) fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The last part of [`folder_of`].
+pub(crate) fn folder_name(path: &str) -> &str {
+    path.rsplit('/').nth(1).unwrap_or_default()
 }
 
 /// The path of `name` in `folder`. The project's root is the empty folder.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use project_state_base::Result;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
+use crate::formats::text::with_unix_line_ends;
 use crate::model::{Class, Finding, Origin};
 use crate::source::Source;
 
@@ -37,7 +38,7 @@ impl Page {
     pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<Self>> {
         let text = file.input().lossy_text()?;
         let is_lossy = text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(file.input().bytes).is_err();
-        let page = Self::of(file.path(), text.replace("\r\n", "\n").replace('\r', "\n"));
+        let page = Self::of(file.path(), with_unix_line_ends(&text));
         if let Some((line, _)) = page.prose(0..page.len()).find(|(_, text)| text.starts_with("<<<<<<<")) {
             let message = "it holds merge-conflict markers, so nothing is read from it; finish the merge, keeping what each side closed";
             findings.push(page.finding(Class::MergeConflict, line, message));

@@ -7,10 +7,10 @@ use semver::{Version, VersionReq};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::folders::{Folders, folder_of, resolved};
+use super::folders::{Folders, resolved};
 use super::workspace::{Member, Workspace, from_toml};
 use crate::model::{Ecosystem, Tool};
-use crate::paths;
+use crate::paths::{self, folder_of};
 use crate::pattern::Pattern;
 use crate::source::{Source, pointer_to};
 
@@ -160,7 +160,7 @@ fn add_members(workspace: &mut Workspace<'_>, table: &WorkspaceTable, manifests:
     let excluded = BTreeSet::from_iter(table.exclude.iter().filter_map(|folder| resolved("", folder)));
     // A member that is listed by name outranks `exclude`, and so does all inside it.
     let is_excluded = |path: &String| {
-        let folders = || path.match_indices('/').map(|(at, _)| &path[..at]);
+        let folders = || paths::with_folders(path).skip(1);
         folders().any(|folder| excluded.contains(folder))
             && !folders().any(|folder| listed.named.contains(&paths::join(folder, MANIFEST)))
     };

@@ -25,7 +25,7 @@ impl Folders {
             let is_glob = |part: &str| !part.contains('(') && Glob::new(part).is_ok();
             match resolved("", entry).map(|folder| paths::join(&folder, manifest)) {
                 None => folders.faults.push(format!("`{entry}` is outside the project")),
-                Some(path) if !path.contains(['*', '?', '[', '{']) => _ = folders.named.insert(path),
+                Some(path) if !path.contains(paths::GLOB_MARKS) => _ = folders.named.insert(path),
                 Some(path) if path.split('/').all(is_glob) => folders.globs.push(Pattern::in_source_tree(&path)),
                 Some(_) => folders.faults.push(format!("`{entry}` is not a glob that can be read")),
             }
@@ -46,8 +46,4 @@ impl Folders {
 pub(super) fn resolved(folder: &str, path: &str) -> Option<String> {
     let joined = paths::normal(&paths::join(folder, path));
     (!path.starts_with('/') && joined.split('/').next() != Some("..")).then_some(joined)
-}
-
-pub(super) fn folder_of(file: &str) -> &str {
-    file.rsplit_once('/').map_or("", |(folder, _)| folder)
 }

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use project_state_base::{Code, Error, Place, Result};
 
-use super::folders::{Folders, folder_of, resolved};
+use super::folders::{Folders, resolved};
 use super::workspace::{Member, Workspace};
 use crate::model::{Ecosystem, Tool};
+use crate::paths::folder_of;
 use crate::pattern::Pattern;
 use crate::source::Source;
 

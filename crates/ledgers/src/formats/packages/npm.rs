@@ -6,10 +6,11 @@ use project_state_base::{JsonBounds, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::folders::{Folders, folder_of, resolved};
+use super::folders::{Folders, resolved};
 use super::npm_range::is_satisfied;
 use super::workspace::{Member, Workspace};
 use crate::model::{Ecosystem, RootScript, Tool};
+use crate::paths::folder_of;
 use crate::pattern::Pattern;
 use crate::source::{Source, Sources, pointer_to};
 use crate::yaml::from_yaml;

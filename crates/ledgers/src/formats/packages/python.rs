@@ -6,9 +6,10 @@ use project_state_base::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::folders::{Folders, folder_of, resolved};
+use super::folders::{Folders, resolved};
 use super::workspace::{Member, Workspace, from_toml};
 use crate::model::{Ecosystem, Tool};
+use crate::paths::folder_of;
 use crate::pattern::Pattern;
 use crate::source::{Source, pointer_to};
 

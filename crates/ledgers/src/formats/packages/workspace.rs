@@ -6,9 +6,10 @@ use project_state_base::canonical::Json;
 use project_state_base::{Code, Error, Place, Result};
 use serde::de::DeserializeOwned;
 
-use super::folders::{Folders, folder_of};
+use super::folders::Folders;
 use crate::declarations::{Declarations, Declared, Progress, Reference, Relation};
 use crate::model::{Class, Ecosystem, Finding, Kind, Origin, Package, Status, Tool};
+use crate::paths::folder_of;
 use crate::source::{Source, Sources};
 
 /// One ecosystem's packages in a project.

@@ -7,6 +7,7 @@ use project_state_base::text::clipped;
 
 use crate::formats::markdown::front_matter;
 use crate::formats::markdown::page::Page;
+use crate::formats::text::first_digits;
 use crate::model::{Class, DecisionRecord, Finding, Kind, Standing, Uri, title_from};
 use crate::paths::{named_paths, normal};
 use crate::source::Source;
@@ -151,9 +152,9 @@ fn successor_in(line: &str) -> Option<Uri> {
     Some(Uri::new(Kind::Decision, body))
 }
 
-/// The first run of digits.
+/// The first number in `text`.
 pub(super) fn number_in(text: &str) -> Option<u64> {
-    text.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
+    first_digits(text)?.parse().ok()
 }
 
 /// `Flat fares` for `9. Flat fares` and `ADR-0009: Flat fares`, but `2FA` stays.

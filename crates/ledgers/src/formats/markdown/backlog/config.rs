@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::choice::{is_same_name, normalised_name};
 use crate::declarations::Declarations;
 use crate::formats::markdown::front_matter;
 use crate::model::{Class, Finding, Status};
@@ -15,7 +16,7 @@ const USUAL_STATUSES: [&str; 3] = ["To Do", "In Progress", "Done"];
 /// Beside the first status and the default one, these mean that nobody has begun.
 const NOT_BEGUN: [&str; 8] = ["todo", "backlog", "open", "new", "ready", "planned", "next", "pending"];
 /// A status with one of these in it means that the work is done, and has yet to be accepted.
-const HANDED_IN: [&str; 5] = ["review", "test", "qa", "done", "verif"];
+const IN_REVIEW: [&str; 5] = ["review", "test", "qa", "done", "verif"];
 
 pub(super) struct Config {
     folders: Vec<String>,
@@ -88,7 +89,7 @@ impl Config {
             let Some(progress) = task.progress.as_mut().filter(|it| it.status != Status::Verified) else { continue };
             let Some(word) = &progress.stage else { continue };
             progress.status = self.meaning(word);
-            if !self.statuses.iter().any(|known| squeezed(known) == squeezed(word)) && unknown.insert(word.clone()) {
+            if !self.statuses.iter().any(|known| is_same_name(known, word)) && unknown.insert(word.clone()) {
                 let message = format!("`{word}` is not one of the statuses, so a task that has it is not finished");
                 declarations.findings.push(Finding::new(Class::UnknownWord, &task.entity.uri, origin, message));
             }
@@ -97,17 +98,16 @@ impl Config {
     }
 
     fn meaning(&self, status: &str) -> Status {
-        let word = squeezed(status);
+        let word = normalised_name(status);
         let mut first = self.statuses.first().into_iter().chain(&self.default_status);
-        match () {
-            _ if self.is_finished(status) => Status::Verified,
-            _ if NOT_BEGUN.contains(&&*word) || first.any(|first| squeezed(first) == word) => Status::Planned,
-            _ if HANDED_IN.iter().any(|part| word.contains(part)) => Status::InReview,
-            _ => Status::Wip,
+        if self.is_finished(status) {
+            Status::Verified
+        } else if NOT_BEGUN.contains(&&*word) || first.any(|first| is_same_name(first, status)) {
+            Status::Planned
+        } else if IN_REVIEW.iter().any(|part| word.contains(part)) {
+            Status::InReview
+        } else {
+            Status::Wip
         }
     }
-}
-
-fn squeezed(status: &str) -> String {
-    status.to_lowercase().replace([' ', '-', '_'], "")
 }

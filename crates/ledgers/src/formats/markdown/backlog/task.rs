@@ -9,6 +9,7 @@ use crate::formats::markdown::front_matter::{self, text, texts};
 use crate::formats::markdown::page::{Heading, Page};
 use crate::formats::trackers::{MEDIUM, named_priority};
 use crate::model::{Class, Kind, Status, Uri};
+use crate::paths::folder_name;
 use crate::source::Source;
 
 /// Each part's key in `detail`, the name in its markers, and its heading, which is all that older files have.
@@ -42,7 +43,7 @@ pub(super) fn read(file: &Source, declarations: &mut Declarations) -> Result<()>
     let uri = Uri::new(Kind::Task, format_args!("backlog/{}", id.to_lowercase()));
     let mut task = Declared::bare(Kind::Task, uri, page.origin(line_of("id:").unwrap_or(0)), Json::of(&node)?)?;
     let word = |key: &str| node.get(key).and_then(text);
-    let is_completed = file.path().rsplit('/').nth(1) == Some("completed");
+    let is_completed = folder_name(file.path()) == "completed";
     let status = if is_completed { Status::Verified } else { Status::Planned };
     task.progress = Some(Progress { stage: word("status"), ..Progress::at(status) });
     task.entity.set_title(word("title").as_deref());

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use project_state_base::text::clipped;
 
 use crate::formats::markdown::page::Page;
+use crate::formats::text::first_digits;
 use crate::source::Source;
 
 const GOAL_HEADINGS: [&str; 8] =
@@ -58,9 +59,8 @@ fn criteria(page: &Page) -> HashMap<String, String> {
     let mut requirement = None;
     for (line, text) in page.prose(page.body()) {
         while let Some(heading) = headings.next_if(|heading| heading.line <= line) {
-            let number = heading.text.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
             if heading.level <= 3 {
-                requirement = number;
+                requirement = first_digits(&heading.text);
             }
         }
         let item = text.split_once(". ").filter(|(number, _)| number.parse::<u16>().is_ok());

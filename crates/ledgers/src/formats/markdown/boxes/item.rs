@@ -67,3 +67,8 @@ impl<'a> Item<'a> {
         Vec::from_iter([self.label.text.as_str()].into_iter().chain(self.wrapped.iter().copied())).join(" ")
     }
 }
+
+/// `position`, then its parent, and so on up to the outermost item.
+pub(super) fn with_ancestors(items: &[Item<'_>], position: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(position), |item| items[*item].parent)
+}

@@ -21,7 +21,8 @@ pub(super) use self::goal::Goal;
 pub(super) use self::tick::tick;
 use super::page::Page;
 use crate::declarations::Declarations;
-use crate::model::Uri;
+use crate::model::{Kind, Uri};
+use crate::paths;
 use crate::source::Source;
 
 /// Whose rules a file of boxes follows.
@@ -50,12 +51,11 @@ pub(super) struct Feature {
 impl Feature {
     /// The one whose files are in the folder of `file`.
     pub(super) fn beside(file: &Source, dialect: Dialect, ledger: &str) -> Self {
-        let name = file.path().rsplit('/').nth(1).unwrap_or_default();
-        Self::named(name, dialect, ledger)
+        Self::named(paths::folder_name(file.path()), dialect, ledger)
     }
 
     pub(super) fn named(name: &str, dialect: Dialect, ledger: &str) -> Self {
-        let uri = Uri::new(crate::model::Kind::Task, format_args!("{ledger}/{name}"));
+        let uri = Uri::new(Kind::Task, format_args!("{ledger}/{name}"));
         // `007-fares` and `20260301-093000-fares` both start with their age.
         let digits = name.chars().take_while(|c| c.is_ascii_digit() || *c == '-').filter(char::is_ascii_digit);
         let recency = String::from_iter(digits.take(14)).parse().unwrap_or(0);
@@ -78,5 +78,5 @@ impl Feature {
 
 /// The path of the file `name` in the folder of `file`.
 pub(super) fn sibling(file: &Source, name: &str) -> String {
-    format!("{}{name}", file.path().strip_suffix(file.file_name()).unwrap_or_default())
+    paths::join(paths::folder_of(file.path()), name)
 }

@@ -1,6 +1,6 @@
 //! The dependencies that a task names in its text: `(depends on T002–T004)`, `_Depends: 1.2_`.
 
-use super::item::Item;
+use super::item::with_ancestors;
 use super::line::is_task_id;
 use super::outline::Outline;
 
@@ -51,7 +51,7 @@ impl Needs {
                 }
             }
         }
-        let is_own = |need: &usize| lineage(position, &outline.items).any(|own| own == *need);
+        let is_own = |need: &usize| with_ancestors(&outline.items, position).any(|own| own == *need);
         needs.items.retain(|need| !is_own(need));
         needs.items.sort_unstable();
         needs.items.dedup();
@@ -86,20 +86,19 @@ impl Needs {
     }
 }
 
-/// `position` and all that it is a part of.
-fn lineage<'a>(position: usize, items: &'a [Item<'_>]) -> impl Iterator<Item = usize> + 'a {
-    std::iter::successors(Some(position), |item| items[*item].parent)
+fn is_separator(c: char) -> bool {
+    c.is_whitespace() || ",+&/*_`:".contains(c)
 }
 
 /// The words up to the end of the clause, with `–` for each way to write a range.
 fn words(list: &str) -> impl Iterator<Item = &str> {
-    let pieces = list.split_inclusive(|c: char| c.is_whitespace() || ",+&/*_`:".contains(c));
+    let pieces = list.split_inclusive(is_separator);
     let mut has_ended = false;
     let in_clause = pieces.map_while(move |piece| {
         let kept = piece.split([')', ']', ';', '(', '—']).next().unwrap_or_default();
         (!std::mem::replace(&mut has_ended, kept.len() < piece.len())).then_some(kept)
     });
-    let words = in_clause.map(|word| word.trim_end_matches(|c: char| c.is_whitespace() || ",+&/*_`:".contains(c)));
+    let words = in_clause.map(|word| word.trim_end_matches(is_separator));
     let split = words.flat_map(|word| {
         let hyphenated = word.split_once('-').filter(|(first, _)| first.contains(|c: char| c.is_ascii_digit()));
         match word.split_once('–').or(word.split_once("..")).or(hyphenated) {

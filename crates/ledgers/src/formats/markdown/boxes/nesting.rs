@@ -4,7 +4,7 @@ use project_state_base::{Code, Error, Result, limits};
 
 use super::Dialect;
 use super::ids::is_phase;
-use super::item::Item;
+use super::item::{Item, with_ancestors};
 use super::line::{BoxLine, Label, after_marker, indent, is_task_id};
 use crate::formats::markdown::page::{Heading, Page};
 
@@ -70,8 +70,8 @@ impl<'a> Builder<'a> {
     /// Kiro's subtasks may be unindented, so `1.2` belongs to the `1` that the last box is in.
     fn numbered_parent(&self, label: &Label<'_>) -> Option<usize> {
         let (above, _) = label.number.filter(|_| self.dialect == Dialect::Kiro)?.rsplit_once('.')?;
-        let mut line = std::iter::successors(self.items.len().checked_sub(1), |item| self.items[*item].parent);
-        line.find(|item| self.items[*item].label.number == Some(above))
+        let last = self.items.len().checked_sub(1)?;
+        with_ancestors(&self.items, last).find(|item| self.items[*item].label.number == Some(above))
     }
 
     /// The heading that a box here belongs to.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::Dialect;
-use super::item::Item;
+use super::item::{Item, with_ancestors};
 use super::outline::Outline;
 use crate::formats::markdown::page::Page;
 use crate::model::{Class, Finding};
@@ -68,7 +68,7 @@ fn runs(items: &[Item<'_>], units: Vec<Unit>, ends_with_parent: bool) -> Order {
 fn phases(items: &[Item<'_>]) -> Order {
     let mut phases: Vec<(Option<usize>, Vec<Unit>)> = Vec::new();
     for unit in units(items) {
-        let phase = std::iter::successors(items[unit.0].parent, |it| items[*it].parent).last();
+        let phase = with_ancestors(items, unit.0).skip(1).last();
         match phases.last_mut() {
             Some((last, units)) if *last == phase => units.push(unit),
             _ => phases.push((phase, vec![unit])),
@@ -125,7 +125,7 @@ fn waves(page: &Page, outline: &Outline<'_>, findings: &mut Vec<Finding>) -> Opt
     let mut latest = 0;
     for (position, item) in outline.items.iter().enumerate() {
         // The subtasks of a task that a wave lists go in turn.
-        let listed = std::iter::successors(Some(position), |it| outline.items[*it].parent);
+        let listed = with_ancestors(&outline.items, position);
         let listed = listed.filter(|_| item.is_work).find_map(|it| Some((it, *wave_of.get(&it)? + 1)));
         match listed {
             _ if !item.is_work => {}

@@ -1,6 +1,6 @@
 //! What each open box waits for only because of its place in the order.
 
-use super::item::Item;
+use super::item::{Item, with_ancestors};
 use super::needs::Needs;
 use super::order::Order;
 
@@ -86,7 +86,7 @@ fn set_aside(items: &[Item<'_>], needs: &[Needs]) -> Vec<bool> {
         let comes_later = |need: &usize| items[*need].is_open() && (*need > position || is_postponed[*need]);
         let inherits = item.parent.is_some_and(|parent| is_postponed[parent] && !needs[parent].items.is_empty());
         if inherits || needs[position].items.iter().any(comes_later) {
-            let parents = std::iter::successors(item.parent, |it| items[*it].parent);
+            let parents = with_ancestors(items, position).skip(1);
             is_postponed[position] = true;
             parents.take_while(|it| items[*it].is_work).for_each(|parent| is_postponed[parent] = true);
         }
