@@ -53,11 +53,7 @@ impl LedgerClaim {
         let fields = fields.and_then(|file| yaml::open_map(file).map_err(unparsable));
         let (fields, lapse) = match fields {
             // Pins that cannot be read must not pass for no pins.
-            Ok(fields)
-                if fields
-                    .get(PINS)
-                    .is_some_and(|pins| !pins.is_object() && !pins.is_null() && *pins != Value::Array(Vec::new())) =>
-            {
+            Ok(fields) if !fields.get(PINS).is_none_or(is_map_or_empty) => {
                 (fields, Some(Lapse::Missing(format!("does not parse: `{PINS}` is not a map"))))
             }
             Ok(fields) => {
@@ -98,6 +94,10 @@ impl LedgerClaim {
         }
         yaml::to_yaml(&fields).map(Some)
     }
+}
+
+fn is_map_or_empty(value: &Value) -> bool {
+    value.is_object() || value.is_null() || value.as_array().is_some_and(Vec::is_empty)
 }
 
 /// The keys that decide whether a claim holds.

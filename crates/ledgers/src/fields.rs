@@ -169,7 +169,9 @@ fn progress(record: &Record<'_>) -> Option<Progress> {
     let [status, stage] = ["status", "stage"].map(|key| record.text(key).filter(|word| !word.trim().is_empty()));
     let staged = stage.map(|word| {
         let (progress, unknown) = Progress::from_stage(&word);
-        unknown.inspect(|expected| record.unknown_word("stage", &word, expected));
+        if let Some(expected) = unknown {
+            record.unknown_word("stage", &word, &expected);
+        }
         progress
     });
     if status.is_none() {

@@ -14,6 +14,7 @@ use crate::pattern::Pattern;
 use crate::source::{Source, Sources};
 
 pub(crate) const PATH: &str = "progress/integration-ledger.md";
+
 pub(crate) struct IntegrationLedger;
 
 impl Ledger for IntegrationLedger {
@@ -91,9 +92,17 @@ struct Reader {
 
 impl Reader {
     fn new(file: Origin) -> Self {
-        let (rows, findings, passed_over) = Default::default();
-        let (log_level, has_title, has_table, follows_a_row) = Default::default();
-        Self { file, rows, findings, passed_over, header: Header::None, log_level, has_title, has_table, follows_a_row }
+        Self {
+            file,
+            rows: Vec::new(),
+            findings: Vec::new(),
+            passed_over: Vec::new(),
+            header: Header::None,
+            log_level: None,
+            has_title: false,
+            has_table: false,
+            follows_a_row: false,
+        }
     }
 
     fn take(&mut self, number: usize, line: Line, is_above_a_rule: bool) -> Result<(), String> {
@@ -112,7 +121,10 @@ impl Reader {
             }
             Line::Row { cells, has_leading_pipe, has_trailing_pipe } => match Columns::named_by(&cells)? {
                 Some(_) if self.log_level.is_some() => self.header = Header::None,
-                Some(columns) => (self.header, self.has_table) = (Header::Ours(columns), true),
+                Some(columns) => {
+                    self.header = Header::Ours(columns);
+                    self.has_table = true;
+                }
                 None if is_above_a_rule && !is_standard_row(&cells) => self.header = Header::Foreign,
                 None => self.row(number, &cells, has_leading_pipe, has_trailing_pipe),
             },

@@ -56,8 +56,15 @@ impl Page {
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
         let starts = Vec::from_iter([0].into_iter().chain(ends.map(|end| end + 1)));
         let quoted = vec![false; starts.len() - 1];
-        let (headings, fences) = Default::default();
-        let mut page = Self { path: path.into(), text, starts, quoted, front_matter: None, headings, fences };
+        let mut page = Self {
+            path: path.into(),
+            text,
+            starts,
+            quoted,
+            front_matter: None,
+            headings: Vec::new(),
+            fences: Vec::new(),
+        };
         page.front_matter = page.find_front_matter();
         page.find_blocks();
         page
@@ -91,7 +98,8 @@ impl Page {
             }
         }
         fences.iter().chain(&comments).for_each(|lines| self.quoted[lines.clone()].fill(true));
-        (self.headings, self.fences) = (headings, fences);
+        self.headings = headings;
+        self.fences = fences;
     }
 
     pub(super) fn len(&self) -> usize {

@@ -145,7 +145,9 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
             if !folder.as_ref().is_some_and(|folder| manifests.contains_key(&paths::join(folder, MANIFEST))) {
                 from_elsewhere.insert(wanted.name());
             }
-            folder.into_iter().for_each(|folder| member.add_use(folder, wanted.is_dev, &wanted.pointer));
+            if let Some(folder) = folder {
+                member.add_use(folder, wanted.is_dev, &wanted.pointer);
+            }
         }
         workspace.members.push(member);
     }
@@ -238,13 +240,13 @@ impl<'a> Wanted<'a> {
         };
         let plain = |url: &str| url.trim_end_matches('/').trim_end_matches(".git").to_lowercase();
         let (_, patch) = patches.iter().find(|(patched, _)| plain(patched) == plain(source.unwrap_or("crates-io")))?;
-        let folders = patch.iter().filter_map(|(key, replacement)| {
+        let mut folders = patch.iter().filter_map(|(key, replacement)| {
             let Dependency::Table { path: Some(path), package, .. } = replacement else { return None };
             (package.as_ref().unwrap_or(key) == self.name()).then(|| resolved("", path))?
         });
         let requirement = requirement.and_then(|text| VersionReq::parse(text).ok());
         // Cargo leaves a patch unused if its version does not fit.
-        folders.into_iter().find(|folder| {
+        folders.find(|folder| {
             requirement.as_ref().zip(version_in(folder)).is_none_or(|(wanted, version)| wanted.matches(&version))
         })
     }

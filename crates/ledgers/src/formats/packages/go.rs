@@ -46,7 +46,9 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         let mut member = Member::new(path, Ecosystem::Go, Tool::Go, name.clone());
         for (required, line) in statements.first_arguments("require") {
             let folder = folders.get(required).copied().or_else(|| replacements.get(required).map(String::as_str));
-            folder.into_iter().for_each(|folder| member.add_use_at_line(folder.into(), line));
+            if let Some(folder) = folder {
+                member.add_use_at_line(folder.into(), line);
+            }
         }
         workspace.members.push(member);
     }

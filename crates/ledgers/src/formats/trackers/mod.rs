@@ -90,8 +90,11 @@ impl<'f> Task<'f> {
 
     /// The items of its `dependencies`.
     fn dependencies<'a>(&mut self, list: Option<Loose<'a>>) -> Vec<Loose<'a>> {
-        let items = list.map(|list| list.items().ok_or(list)).transpose();
-        items.map_err(|list| self.unreadable_need(list)).unwrap_or_default().unwrap_or_default()
+        let Some(list) = list else { return Vec::new() };
+        list.items().unwrap_or_else(|| {
+            self.unreadable_need(list);
+            Vec::new()
+        })
     }
 }
 

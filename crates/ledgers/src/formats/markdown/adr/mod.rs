@@ -73,10 +73,12 @@ impl Ledger for DecisionRecords {
     fn settle(&self, _: &Sources, Declarations { decisions, findings, .. }: &mut Declarations) {
         decisions.sort_by(|a, b| a.0.uri.cmp(&b.0.uri));
         decisions.dedup_by(|(later, _), (first, _)| {
-            let message = format!("{} is already declared at {}, which wins", first.uri, first.path);
-            let finding = || Finding::new(Class::RepeatedId, &first.uri, Origin::file(&later.path), message);
-            findings.extend((later.uri == first.uri).then(finding));
-            later.uri == first.uri
+            let is_repeated = later.uri == first.uri;
+            if is_repeated {
+                let message = format!("{} is already declared at {}, which wins", first.uri, first.path);
+                findings.push(Finding::new(Class::RepeatedId, &first.uri, Origin::file(&later.path), message));
+            }
+            is_repeated
         });
         let mut by_number = HashMap::<u64, Vec<Uri>>::new();
         for (record, _) in decisions.iter() {

@@ -40,7 +40,9 @@ impl Tally {
     }
 
     pub(super) fn add(&mut self, other: Self) {
-        *self = Self { all: self.all + other.all, done: self.done + other.done, begun: self.begun + other.begun };
+        self.all += other.all;
+        self.done += other.done;
+        self.begun += other.begun;
     }
 
     pub(super) fn state(self) -> State {
@@ -54,8 +56,17 @@ impl Tally {
 
 impl<'a> Item<'a> {
     pub(super) fn new(line: usize, parent: Option<usize>, label: Label<'a>) -> Self {
-        let (id, wrapped, details) = Default::default();
-        Self { id, line, parent, mark: None, state: State::Open, label, wrapped, details, is_work: false }
+        Self {
+            id: String::new(),
+            line,
+            parent,
+            mark: None,
+            state: State::Open,
+            label,
+            wrapped: Vec::new(),
+            details: Vec::new(),
+            is_work: false,
+        }
     }
 
     pub(super) fn is_open(&self) -> bool {

@@ -75,7 +75,8 @@ impl Needs {
                 let first = previous.filter(|first| is_range && *first < last).unwrap_or(last);
                 let between = (first..last).skip(1).rev().take(LONGEST_RANGE);
                 self.items.extend(between.filter(|item| outline.items[*item].is_work).chain([last]));
-                (previous, is_range) = (Some(last), false);
+                previous = Some(last);
+                is_range = false;
             } else if numbers != Numbers::KnownTaskIds {
                 self.unknown.push(bare.into());
             }

@@ -121,6 +121,8 @@ impl<'a> Builder<'a> {
         if !is_blank {
             self.leave_boxes(depth);
         }
-        self.boxes.last().inspect(|(_, item)| self.items[*item].details.push(text));
+        if let Some((_, item)) = self.boxes.last() {
+            self.items[*item].details.push(text);
+        }
     }
 }

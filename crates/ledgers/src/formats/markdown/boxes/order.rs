@@ -112,7 +112,9 @@ fn waves(page: &Page, outline: &Outline<'_>, findings: &mut Vec<Finding>) -> Opt
     for (wave, number) in json["waves"].as_array().into_iter().flatten().zip(0_usize..) {
         for task in wave.get("tasks").unwrap_or(wave).as_array().into_iter().flatten() {
             let id = task.as_str().map_or_else(|| task.to_string(), String::from);
-            outline.by_number.get(id.trim_end_matches('.')).map(|item| wave_of.entry(*item).or_insert(number));
+            if let Some(item) = outline.by_number.get(id.trim_end_matches('.')) {
+                wave_of.entry(*item).or_insert(number);
+            }
         }
     }
     if wave_of.is_empty() {

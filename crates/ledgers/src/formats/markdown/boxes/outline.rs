@@ -80,7 +80,9 @@ impl<'a> Outline<'a> {
                 item.state = tally.state();
             }
             tally.add(Tally::of([&*item]));
-            item.parent.inspect(|parent| tallies[*parent].add(tally));
+            if let Some(parent) = item.parent {
+                tallies[parent].add(tally);
+            }
         }
     }
 

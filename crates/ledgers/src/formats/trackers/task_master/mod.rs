@@ -185,9 +185,12 @@ impl List<'_> {
             let node = item.to_value()?;
             Ok((text(fields.id).ok_or("it has no `id`")?, fields, node))
         });
-        let Ok((id, fields, mut node)) = parsed.map_err(|cause| into.findings.push(left_out(origin.clone(), &cause)))
-        else {
-            return Ok(());
+        let (id, fields, mut node) = match parsed {
+            Ok(parts) => parts,
+            Err(cause) => {
+                into.findings.push(left_out(origin, &cause));
+                return Ok(());
+            }
         };
         // Under a task, an id without a dot is that of a subtask.
         let full = |id: &str| match parent {
@@ -218,8 +221,12 @@ impl List<'_> {
         task.declared.entity.last_touched = text(fields.updated_at).map(String::from);
         if let Some(parent) = parent {
             task.refer(Relation::ChildOf, self.uri(parent.id), false);
-            parent.modifier.into_iter().for_each(|modifier| task.hold(modifier));
-            parent.withheld.into_iter().for_each(|reason| task.withhold(reason));
+            if let Some(modifier) = parent.modifier {
+                task.hold(modifier);
+            }
+            if let Some(reason) = parent.withheld {
+                task.withhold(reason);
+            }
         }
         for written in task.dependencies(fields.dependencies) {
             match written.text() {
