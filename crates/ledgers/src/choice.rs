@@ -17,7 +17,7 @@ pub struct Choice {
 #[serde(untagged, expecting = "expected a list of names, as in `[a, b]`")]
 enum Names {
     List(Vec<String>),
-    /// With commas between them.
+    /// The names in one string, with commas between them.
     Line(String),
 }
 
@@ -30,7 +30,7 @@ impl Names {
     }
 }
 
-/// `spec-kit` and `Task Master` are `speckit` and `taskmaster`.
+/// Whether two names differ only in case and separators: `spec-kit` and `Task Master` are `speckit` and `taskmaster`.
 pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
     normalised_name(a) == normalised_name(b)
 }
@@ -59,7 +59,7 @@ impl Choice {
         self.checklists.iter().flat_map(Names::each).filter_map(paths::inside).collect()
     }
 
-    /// What is wrong with it and what to do about that, given the names that ledgers have.
+    /// The first fault in these settings and its next step, given the `known` names of ledgers.
     pub fn fault(&self, known: &[&str]) -> Option<(String, String)> {
         let is_unknown = |name: &&str| !known.iter().any(|known| is_same_name(known, name));
         let unknown = self.ledgers().into_iter().flatten().find(is_unknown).map(|name| {

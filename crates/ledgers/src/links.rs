@@ -9,7 +9,7 @@ use crate::paths::with_folders;
 use crate::pattern::{FolderEntry, Found, Pattern};
 use crate::source::Source;
 
-/// Where one format's files have led.
+/// The paths and globs that one format's files link to.
 #[derive(Default)]
 pub(crate) struct Links {
     /// Each path that was tried, and whether a file is there.
@@ -61,7 +61,7 @@ impl Links {
         self.paths.range(start.clone()..).next().is_some_and(|(path, _)| path.starts_with(&start))
     }
 
-    /// None if no link has been followed.
+    /// How many linked files exist. None if no link has been followed.
     pub(crate) fn count_files(&self) -> Option<usize> {
         (!self.paths.is_empty()).then(|| self.paths.values().filter(|exists| **exists).count())
     }

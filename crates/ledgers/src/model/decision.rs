@@ -47,7 +47,7 @@ pub enum Standing {
 }
 
 impl Standing {
-    /// The same in the words that entities have.
+    /// The standing as an entity's status and modifier.
     pub fn as_status(self) -> (Status, Option<Modifier>) {
         match self {
             Self::Proposed => (Status::Draft, None),

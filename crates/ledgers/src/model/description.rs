@@ -31,7 +31,7 @@ pub struct Description {
 }
 
 impl Description {
-    /// That of `entity`.
+    /// The description of `entity`.
     pub fn of(entity: &Entity) -> Self {
         let node: Value = entity.detail.read().unwrap_or_default();
         let passage = |(heading, keys): (&'static str, &[&str])| {
@@ -50,7 +50,7 @@ impl Description {
         }
     }
 
-    /// What it is for, without the details.
+    /// The text under `Description`, if there is one.
     pub fn goal(&self) -> Option<&str> {
         self.passages.first().filter(|(heading, _)| *heading == PASSAGES[0].0).map(|(_, text)| text.as_str())
     }

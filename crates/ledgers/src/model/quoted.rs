@@ -22,7 +22,7 @@ fn texts(values: [&Option<Json>; 2]) -> Vec<String> {
 }
 
 impl Quoted {
-    /// Those keys of `detail`.
+    /// Reads the keys from an entity's `detail`.
     pub fn of(detail: &Json) -> Self {
         // serde would also fill a struct from a list, by position.
         detail.as_str().starts_with('{').then(|| detail.read()).flatten().unwrap_or_default()
@@ -38,7 +38,7 @@ impl Quoted {
         texts([&self.purpose, &self.description])
     }
 
-    /// A task's description can run to pages, and its title is the line.
+    /// One line on what the entity is for. A task's description can run to pages, so its title is preferred.
     pub fn purpose(&self, kind: Kind) -> Option<String> {
         let [first, second] = [self.explanations(), self.titles()];
         if kind == Kind::Task { second.into_iter().chain(first).next() } else { first.into_iter().chain(second).next() }

@@ -15,10 +15,10 @@ use crate::yaml;
 const SCHEMA: &str = "process-observation.v1";
 const SESSIONS_KEPT: usize = 20;
 const EVIDENCE_KEPT: usize = 10;
-/// Each build reads and rewrites the whole file.
+/// The most resolved entries that are kept, since each build reads and rewrites the whole file.
 const RESOLVED_KEPT: usize = 100;
 
-/// The file. Other writers' entries stay as open content.
+/// The content of `active.yaml`. Other writers' entries are kept as plain JSON.
 pub(super) struct Active {
     top_level: Map<String, Value>,
     entries: Map<String, Value>,
@@ -122,7 +122,7 @@ impl Entry {
         self.last_seen = Some(event.ts);
         self.what_happened = event.what_happened.into();
         self.suggested_fix = Some(event.suggested_fix.into());
-        if rank(event.severity) > rank(&self.severity) {
+        if severity_rank(event.severity) > severity_rank(&self.severity) {
             self.severity = event.severity.into();
         }
         for name in event.related {
@@ -138,8 +138,8 @@ impl Entry {
             "event_id": event.event_id, "observed_by": event.observed_by, "session_id": event.session_id,
             "severity": event.severity, "ts": event.ts,
         });
-        push_keeping(&mut self.sessions, event.session_id.as_str().into(), SESSIONS_KEPT);
-        push_keeping(&mut self.evidence_tail, evidence, EVIDENCE_KEPT);
+        push_bounded(&mut self.sessions, event.session_id.as_str().into(), SESSIONS_KEPT);
+        push_bounded(&mut self.evidence_tail, evidence, EVIDENCE_KEPT);
 
         let since = event.ts.plus_seconds(-WEEK_SECONDS);
         let times = self.evidence_tail.iter().filter_map(|each| each["ts"].as_str()?.parse::<Timestamp>().ok());
@@ -148,7 +148,7 @@ impl Entry {
     }
 }
 
-fn rank(severity: &str) -> u8 {
+fn severity_rank(severity: &str) -> u8 {
     match severity {
         "noisy" => 0,
         "degraded" => 2,
@@ -157,7 +157,7 @@ fn rank(severity: &str) -> u8 {
     }
 }
 
-fn push_keeping(list: &mut Vec<Value>, item: Value, kept: usize) {
+fn push_bounded(list: &mut Vec<Value>, item: Value, kept: usize) {
     list.push(item);
     list.drain(..list.len().saturating_sub(kept));
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::model::{Class, Finding, Severity};
 
 const SUBJECT: &str = "project-state";
-/// With these, an event stays under the 4 KB that other writers rely on for atomic appends.
+/// With these two limits, an event stays under the 4 KB that other writers rely on for atomic appends.
 const LONGEST_MESSAGE: usize = 800;
 const LONGEST_NAME: usize = 300;
 
@@ -19,8 +19,8 @@ const MISSING_FILE: &str = "missing-file";
 const UNRESOLVED: &str = "unresolved-reference";
 const SLOW: &str = "slow-reconcile";
 const HMAC_FAILURE: &str = "hmac-failure";
-pub(super) const FLOOD: &str = "more-findings";
-const FINGERPRINTS: [&str; 6] = [CYCLE, MISSING_FILE, UNRESOLVED, SLOW, HMAC_FAILURE, FLOOD];
+pub(super) const MORE_FINDINGS: &str = "more-findings";
+const FINGERPRINTS: [&str; 6] = [CYCLE, MISSING_FILE, UNRESOLVED, SLOW, HMAC_FAILURE, MORE_FINDINGS];
 
 /// One problem, as the observer records it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -65,13 +65,13 @@ impl Observation {
         Self { resolution: Some(resolution), ..self }
     }
 
-    /// It as the event that is `number` in its batch.
+    /// The observation as the event at position `number` in its batch.
     pub(super) fn event<'a>(&'a self, reporter: &Reporter, number: u64) -> Event<'a> {
         Event {
             schema: "observation-event.v1",
             event_id: format!("ev-{:.10}", Digest::of(format!("{:?}{number}", reporter.entropy)).short()),
             ts: reporter.now,
-            session_id: clipped(&reporter.session_id, LONGEST_NAME),
+            session_id: clipped_line(&reporter.session_id, LONGEST_NAME),
             observed_by: SUBJECT,
             subject: Subject { kind: "skill", id: SUBJECT, version_hash: None },
             category: self.category,
@@ -96,7 +96,7 @@ impl Observation {
         // A hash, because keys are lower-cased and cut short; and not of the line, which moves.
         let identity = Digest::of(format!("{}\n{}", finding.subject, finding.message)).short();
         let observation = Self::new(category, severity, format_args!("{name}-{identity}"), finding, fix);
-        Some(Self { related: vec![clipped(&finding.subject, LONGEST_NAME)], ..observation })
+        Some(Self { related: vec![clipped_line(&finding.subject, LONGEST_NAME)], ..observation })
     }
 
     pub(super) fn new(
@@ -110,7 +110,7 @@ impl Observation {
             category,
             severity,
             dedup_key: format!("{category}:{SUBJECT}:{fingerprint}"),
-            what_happened: clipped(&what_happened.to_string(), LONGEST_MESSAGE),
+            what_happened: clipped_line(&what_happened.to_string(), LONGEST_MESSAGE),
             related: Vec::new(),
             suggested_fix,
             resolution: None,
@@ -118,7 +118,7 @@ impl Observation {
     }
 }
 
-fn clipped(text: &str, longest: usize) -> String {
+fn clipped_line(text: &str, longest: usize) -> String {
     let kept = &text[..text.floor_char_boundary(longest)];
     kept.replace(char::is_control, " ") + if kept.len() < text.len() { "…" } else { "" }
 }

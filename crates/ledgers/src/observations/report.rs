@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use project_state_base::{Result, Timestamp, canonical};
 
 use super::aggregate::Active;
-use super::observation::{Event, FLOOD, Observation, Reporter};
+use super::observation::{Event, MORE_FINDINGS, Observation, Reporter};
 use crate::model::Finding;
 use crate::source::Source;
 
-/// One broken ledger can hold thousands of findings. The rest are counted.
+/// The most findings that a run records one by one, since a broken ledger can hold thousands. The rest are counted.
 const MOST_PER_RUN: usize = 50;
 
 /// Observations that are recorded together.
@@ -17,7 +17,7 @@ const MOST_PER_RUN: usize = 50;
 pub struct Report {
     observations: Vec<Observation>,
     /// For a run: the key of every problem that it has, reported or only counted.
-    standing: Option<HashSet<String>>,
+    current_keys: Option<HashSet<String>>,
 }
 
 impl Report {
@@ -25,24 +25,24 @@ impl Report {
     pub fn of_run(findings: &[Finding], others: impl IntoIterator<Item = Observation>) -> Self {
         let mut findings: Vec<&Finding> = findings.iter().collect();
         findings.sort();
-        let mut standing = HashSet::new();
+        let mut current_keys = HashSet::new();
         let found = findings.into_iter().filter_map(Observation::of);
-        let mut observations: Vec<_> = found.filter(|each| standing.insert(each.dedup_key.clone())).collect();
+        let mut observations: Vec<_> = found.filter(|each| current_keys.insert(each.dedup_key.clone())).collect();
 
         let rest = observations.split_off(observations.len().min(MOST_PER_RUN));
         if let Some(worst) = rest.first() {
             let message = format!("{} more findings are not recorded one by one", rest.len());
             let fix = "list them with `project-state query findings`";
-            observations.push(Observation::new(worst.category, worst.severity, FLOOD, message, fix));
+            observations.push(Observation::new(worst.category, worst.severity, MORE_FINDINGS, message, fix));
         }
         observations.extend(others);
-        standing.extend(observations.iter().map(|each| each.dedup_key.clone()));
-        Self { observations, standing: Some(standing) }
+        current_keys.extend(observations.iter().map(|each| each.dedup_key.clone()));
+        Self { observations, current_keys: Some(current_keys) }
     }
 
     /// One problem that stopped a command. It says nothing about any other.
     pub fn of_incident(observation: Observation) -> Self {
-        Self { observations: vec![observation], standing: None }
+        Self { observations: vec![observation], current_keys: None }
     }
 
     /// What is reported.
@@ -56,19 +56,19 @@ impl Report {
         self.is_news_to(Active::parse(active).ok().as_ref())
     }
 
-    /// Whether it is news, or is of a run and would remove entries that are outdated at `now`.
+    /// Whether [`Self::is_news`] holds, or the report is of a run and would remove entries that are outdated at `now`.
     pub fn is_worth_recording(&self, active: Option<&Source>, now: Timestamp) -> bool {
-        if self.standing.is_some() && !self.observations.is_empty() {
+        if self.current_keys.is_some() && !self.observations.is_empty() {
             return true;
         }
         let active = Active::parse(active).ok();
         let has_outdated = |active: &Active| !active.our_outdated_keys(now).is_empty();
-        self.is_news_to(active.as_ref()) || self.standing.is_some() && active.as_ref().is_some_and(has_outdated)
+        self.is_news_to(active.as_ref()) || self.current_keys.is_some() && active.as_ref().is_some_and(has_outdated)
     }
 
     fn is_news_to(&self, active: Option<&Active>) -> bool {
         let open = active.map(Active::our_open_keys).unwrap_or_default();
-        match &self.standing {
+        match &self.current_keys {
             Some(_) => !self.observations.is_empty() || !open.is_empty(),
             None => self.observations.iter().any(|each| !open.contains(&each.dedup_key)),
         }
@@ -99,8 +99,8 @@ impl Batch<'_> {
     /// never overwritten.
     pub fn merged_into(&self, active: Option<&Source>) -> Result<String> {
         let mut active = Active::parse(active)?;
-        if let Some(standing) = &self.report.standing {
-            for gone in active.our_open_keys().difference(standing) {
+        if let Some(current_keys) = &self.report.current_keys {
+            for gone in active.our_open_keys().difference(current_keys) {
                 active.resolve(gone);
             }
         }

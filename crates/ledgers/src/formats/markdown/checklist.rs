@@ -10,7 +10,7 @@ use crate::model::{Entity, Kind};
 use crate::pattern::Pattern;
 use crate::source::{Source, Sources};
 
-/// Read if `ledgers:` asks for checklists and none is listed.
+/// The file that is read if `ledgers:` asks for checklists and none is listed.
 const USUAL_FILE: &str = "TODO.md";
 
 pub(crate) struct Checklists;

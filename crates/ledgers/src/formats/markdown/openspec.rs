@@ -75,7 +75,7 @@ impl Ledger for OpenSpec {
     }
 }
 
-/// Null if it does not parse, where OpenSpec too falls back to its defaults.
+/// The keys of a YAML file. Null if it does not parse, where OpenSpec too falls back to its defaults.
 fn yaml(file: &Source) -> Value {
     front_matter::parse(file.path(), file.input().bytes).map(Value::Object).unwrap_or_default()
 }

@@ -12,9 +12,9 @@ use crate::source::Source;
 
 pub(super) struct Page {
     pub(super) path: Arc<str>,
-    /// With `\n` for every kind of line end.
+    /// The file's text, with `\n` for every kind of line end.
     text: String,
-    /// Where each line starts, and then where the last would be followed.
+    /// The offset of each line, and then that of a line after the last.
     starts: Vec<usize>,
     /// For each line, whether it is in a code fence or an HTML comment.
     quoted: Vec<bool>,
@@ -26,15 +26,15 @@ pub(super) struct Page {
 }
 
 pub(super) struct Heading {
-    /// From 0, as every line number of a page is.
+    /// Its line, from 0, as every line number of a page is.
     pub(super) line: usize,
     pub(super) level: usize,
-    /// Without its markup.
+    /// Its text, without markup.
     pub(super) text: String,
 }
 
 impl Page {
-    /// None if the file is in the middle of a merge, where any item may be there twice.
+    /// Decodes `file`. None if it is in the middle of a merge, where any item may be there twice.
     pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<Self>> {
         let text = file.input().lossy_text()?;
         let is_lossy = text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(file.input().bytes).is_err();
@@ -115,7 +115,7 @@ impl Page {
         self.lines(line..line + 1)
     }
 
-    /// Those lines, without the last one's end.
+    /// The text of `lines`, without the last line end.
     pub(super) fn lines(&self, lines: Range<usize>) -> &str {
         if lines.is_empty() { "" } else { &self.text[self.starts[lines.start]..self.starts[lines.end] - 1] }
     }
@@ -124,7 +124,7 @@ impl Page {
         self.quoted[line]
     }
 
-    /// Those of `lines` that are not quoted.
+    /// The `lines` outside code fences and comments, each with its number.
     pub(super) fn prose(&self, lines: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
         lines.filter(|line| !self.quoted[*line]).map(|line| (line, self.line(line)))
     }

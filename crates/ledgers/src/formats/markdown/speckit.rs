@@ -59,7 +59,7 @@ impl Ledger for SpecKit {
     }
 }
 
-/// It only ranks the work, so a file that cannot be read names none.
+/// The folder name of the current feature. That only ranks the work, so a file that cannot be read names none.
 fn current_feature(state: &Source) -> Option<String> {
     #[derive(Deserialize)]
     struct State {

@@ -85,7 +85,7 @@ enum Dependency {
 }
 
 /// One dependency of a member, with inheritance applied.
-struct Wanted<'a> {
+struct MemberDependency<'a> {
     dependency: &'a Dependency,
     key: &'a str,
     /// The folder that its `path` starts from.
@@ -136,17 +136,17 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         let mut member = Member::new(path, Ecosystem::Cargo, Tool::Cargo, package.name.clone());
         member.package.version = inherited(&package.version, &table.package.version);
         member.package.description = inherited(&package.description, &table.package.description);
-        for wanted in manifest.wanted(folder_of(path), &table) {
-            if is_workspace && matches!(wanted.dependency, Dependency::Table { workspace: true, .. }) {
-                workspace.report(path, format!("it inherits `{}`, which the workspace does not have", wanted.key));
+        for entry in manifest.dependencies(folder_of(path), &table) {
+            if is_workspace && matches!(entry.dependency, Dependency::Table { workspace: true, .. }) {
+                workspace.report(path, format!("it inherits `{}`, which the workspace does not have", entry.key));
                 continue;
             }
-            let folder = wanted.folder().or_else(|| wanted.patched(&patches, version_in));
+            let folder = entry.folder().or_else(|| entry.patched(&patches, version_in));
             if !folder.as_ref().is_some_and(|folder| manifests.contains_key(&paths::join(folder, MANIFEST))) {
-                from_elsewhere.insert(wanted.name());
+                from_elsewhere.insert(entry.name());
             }
             if let Some(folder) = folder {
-                member.add_use(folder, wanted.is_dev, &wanted.pointer);
+                member.add_use(folder, entry.is_dev, &entry.pointer);
             }
         }
         workspace.members.push(member);
@@ -167,7 +167,7 @@ fn add_members(workspace: &mut Workspace<'_>, table: &WorkspaceTable, manifests:
             && !folders().any(|folder| listed.named.contains(&paths::join(folder, MANIFEST)))
     };
     let by_path = |path: &str, manifest: &Manifest| {
-        let folders = manifest.wanted(folder_of(path), table).filter_map(|wanted| wanted.folder());
+        let folders = manifest.dependencies(folder_of(path), table).filter_map(|entry| entry.folder());
         BTreeSet::from_iter(folders.map(|folder| paths::join(&folder, MANIFEST)).filter(|path| !is_excluded(path)))
     };
     let mut first = workspace.manifests_in(&listed, MANIFEST);
@@ -193,7 +193,11 @@ fn add_members(workspace: &mut Workspace<'_>, table: &WorkspaceTable, manifests:
 }
 
 impl Manifest {
-    fn wanted<'a>(&'a self, folder: &'a str, workspace: &'a WorkspaceTable) -> impl Iterator<Item = Wanted<'a>> {
+    fn dependencies<'a>(
+        &'a self,
+        folder: &'a str,
+        workspace: &'a WorkspaceTable,
+    ) -> impl Iterator<Item = MemberDependency<'a>> {
         let by_target = self.target.iter().map(|(target, tables)| (pointer_to("/target", target), tables));
         [(String::new(), &self.tables)].into_iter().chain(by_target).flat_map(move |(pointer, tables)| {
             let each = [
@@ -207,14 +211,14 @@ impl Manifest {
                     let is_inherited = matches!(own, Dependency::Table { workspace: true, .. });
                     let shared = workspace.dependencies.get(key).filter(|_| is_inherited);
                     let (dependency, base) = shared.map_or((own, folder), |shared| (shared, ""));
-                    Wanted { dependency, key, base, is_dev, pointer: pointer_to(&pointer, key) }
+                    MemberDependency { dependency, key, base, is_dev, pointer: pointer_to(&pointer, key) }
                 })
             })
         })
     }
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> MemberDependency<'a> {
     /// The name of its package, where its key may be another.
     fn name(&self) -> &'a str {
         if let Dependency::Table { package: Some(name), .. } = self.dependency { name } else { self.key }
@@ -247,7 +251,7 @@ impl<'a> Wanted<'a> {
         let requirement = requirement.and_then(|text| VersionReq::parse(text).ok());
         // Cargo leaves a patch unused if its version does not fit.
         folders.find(|folder| {
-            requirement.as_ref().zip(version_in(folder)).is_none_or(|(wanted, version)| wanted.matches(&version))
+            requirement.as_ref().zip(version_in(folder)).is_none_or(|(range, version)| range.matches(&version))
         })
     }
 }

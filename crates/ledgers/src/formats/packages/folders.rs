@@ -9,7 +9,7 @@ use crate::pattern::Pattern;
 
 /// The manifests in some folders.
 pub(super) struct Folders {
-    /// Those that are named without a glob, and so must exist.
+    /// The manifests that are named without a glob, and so must exist.
     pub(super) named: BTreeSet<String>,
     globs: Vec<Pattern>,
     /// The entries that cannot be followed, each with the cause.

@@ -64,7 +64,7 @@ impl Ledger for Packages {
     }
 
     fn needs_content(&self, path: &str) -> bool {
-        path != python::UV_LOCK && npm::SIGNS.iter().all(|(sign, _)| path != *sign)
+        path != python::UV_LOCK && npm::TOOL_MARKERS.iter().all(|(marker, _)| path != *marker)
     }
 
     fn read(&self, _: &Source, _: &Context<'_>, _: &mut Declarations) -> Result<()> {

@@ -20,7 +20,7 @@ pub(super) const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
 const NPMRC: &str = ".npmrc";
 /// Files that tell the package manager just by being there. Yarn 1 cannot run a script in several
 /// workspaces, and npm can run them for it.
-pub(super) const SIGNS: [(&str, Tool); 4] =
+pub(super) const TOOL_MARKERS: [(&str, Tool); 4] =
     [("pnpm-lock.yaml", Tool::Pnpm), ("bun.lock", Tool::Bun), ("bun.lockb", Tool::Bun), (".yarnrc.yml", Tool::Yarn)];
 
 /// The values are any JSON, since people keep comments in these maps as lists.
@@ -86,7 +86,7 @@ pub(super) fn linked_files(root: &Source) -> Result<Vec<Pattern>> {
         _ => pnpm_workspace(root)?.packages.unwrap_or_default(),
     };
     entries.retain(|entry| !entry.starts_with('!'));
-    let others = SIGNS.iter().map(|(sign, _)| *sign).chain([NPMRC]).map(Pattern::path);
+    let others = TOOL_MARKERS.iter().map(|(marker, _)| *marker).chain([NPMRC]).map(Pattern::path);
     Ok(Folders::new(entries, MANIFEST).into_patterns().chain(others).collect())
 }
 
@@ -173,13 +173,13 @@ impl Manifest {
     }
 
     fn tool(&self, sources: &Sources) -> Tool {
-        let mut signs = [(PNPM_WORKSPACE, Tool::Pnpm)].into_iter().chain(SIGNS);
+        let mut markers = [(PNPM_WORKSPACE, Tool::Pnpm)].into_iter().chain(TOOL_MARKERS);
         match self.manager() {
             Some(("pnpm", _)) => Tool::Pnpm,
             Some(("bun", _)) => Tool::Bun,
             Some(("yarn", 2..)) => Tool::Yarn,
             Some(_) => Tool::Npm,
-            None => signs.find(|(sign, _)| sources.get(sign).is_some()).map_or(Tool::Npm, |(_, tool)| tool),
+            None => markers.find(|(marker, _)| sources.get(marker).is_some()).map_or(Tool::Npm, |(_, tool)| tool),
         }
     }
 }

@@ -106,7 +106,7 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         member.package.description.clone_from(&manifest.project.description);
         let own_sources = manifest.sources();
         let mut requirements = manifest.requirements();
-        if manifest.hides_requirements() {
+        if manifest.has_unread_requirements() {
             let possible = own_sources.keys().chain(shared_sources.keys());
             requirements.extend(possible.map(|name| ("/project/dynamic".into(), name.as_str(), false)));
         }
@@ -139,7 +139,7 @@ fn normalised(requirement: &str) -> String {
 }
 
 impl Manifest {
-    /// None for a file that only holds the settings of tools.
+    /// The package's normalised name. None for a file that only holds the settings of tools.
     fn name(&self) -> Option<String> {
         self.project.name.as_deref().or(self.tool.poetry.name.as_deref()).map(normalised)
     }
@@ -149,7 +149,7 @@ impl Manifest {
     }
 
     /// Whether its dependencies come from a file or a program that is not read. Any that has a source may then be one.
-    fn hides_requirements(&self) -> bool {
+    fn has_unread_requirements(&self) -> bool {
         self.project.dynamic.iter().any(|key| key.ends_with("dependencies"))
             && self.hooked_requirements().next().is_none()
     }
@@ -164,7 +164,7 @@ impl Manifest {
         lists.filter_map(Value::as_array).flatten().filter_map(Value::as_str)
     }
 
-    /// Each with the pointer to its list, and whether it is only for development.
+    /// Each requirement, with the pointer to its list, and whether it is only for development.
     fn requirements(&self) -> Vec<(String, &str, bool)> {
         let extras = self.project.optional_dependencies.iter();
         let lists = [("/project/dependencies".into(), &self.project.dependencies, false)]

@@ -13,7 +13,7 @@ use super::loose::{Loose, text};
 use crate::declarations::{Declared, Progress, Reference, Relation};
 use crate::model::{Class, Finding, Kind, Modifier, Origin, Status, Uri, Withheld};
 
-/// Most urgent first. The place of each is its priority.
+/// The names of the priorities, most urgent first. Each name's index is its priority.
 const PRIORITIES: [&str; 4] = ["critical", "high", "medium", "low"];
 pub(super) const MEDIUM: u8 = 2;
 

@@ -102,7 +102,7 @@ pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<
     Ok(Some((record, ids.into_iter().map(String::from).collect())))
 }
 
-/// The first word that tells decides: `Accepted, supersedes 3` stands, and so does `Partly superseded`.
+/// The first known word of `status` decides: `Accepted, supersedes 3` stands, and so does `Partly superseded`.
 fn standing(status: &str, has_successor: bool) -> Standing {
     let status = status.to_lowercase();
     let mut words = status.split(|c: char| !c.is_alphabetic());

@@ -21,7 +21,7 @@ const IN_REVIEW: [&str; 5] = ["review", "test", "qa", "done", "verif"];
 pub(super) struct Config {
     folders: Vec<String>,
     prefix: String,
-    /// Never empty.
+    /// The statuses in their order. There is at least one.
     statuses: Vec<String>,
     default_status: Option<String>,
     fault: Option<Finding>,

@@ -7,7 +7,7 @@ use project_state_base::Place;
 use crate::declarations::{Declarations, Reference};
 use crate::model::{Class, Finding, Origin, Severity, Status, Uri};
 
-/// Case and leading zeros do not count, and a bare number has the prefix `task`.
+/// The form in which ids are compared. Case and leading zeros do not count, and a bare number has the prefix `task`.
 fn canonical(id: &str) -> String {
     let id = id.to_lowercase();
     let (prefix, number) = id.rsplit_once('-').unwrap_or(("task", &id));
@@ -16,18 +16,18 @@ fn canonical(id: &str) -> String {
 }
 
 /// Makes each reference a URI. An id that no task has, or that several have, holds an unfinished task that needs it.
-/// A finished task's old ids are nobody's concern.
+/// Such a reference from a finished task is dropped.
 pub(super) fn resolve(Declarations { entities, findings, .. }: &mut Declarations) {
     let mut owners = HashMap::<String, Vec<(Uri, Origin)>>::new();
     for task in entities.iter() {
         let uri = &task.entity.uri;
-        let namesakes = owners.entry(canonical(uri.body().trim_start_matches("backlog/"))).or_default();
+        let with_same_id = owners.entry(canonical(uri.body().trim_start_matches("backlog/"))).or_default();
         // The linker reports those that are spelled alike.
-        if let Some((first, origin)) = namesakes.first().filter(|(first, _)| first != uri) {
+        if let Some((first, origin)) = with_same_id.first().filter(|(first, _)| first != uri) {
             let message = format!("{uri} has the same id as {first} at {}", Place::from(origin));
             findings.push(Finding::new(Class::RepeatedId, uri, task.origin(), message));
         }
-        namesakes.push((uri.clone(), task.origin()));
+        with_same_id.push((uri.clone(), task.origin()));
     }
     for task in entities {
         let is_finished = task.progress.as_ref().is_some_and(|it| it.status == Status::Verified);

@@ -16,8 +16,8 @@ use crate::formats::markdown::page::Page;
 use crate::model::{Kind, Origin, Status, Uri};
 use crate::paths::named_paths;
 
-/// The start of an optional box's `rank`, which is after that of any feature.
-const OPTIONAL_STANDING: i64 = 3;
+/// The first number of an optional box's `rank`, which is higher than any feature's.
+const OPTIONAL_TIER: i64 = 3;
 
 /// An entity's `detail`.
 #[derive(Default, Serialize)]
@@ -44,7 +44,7 @@ struct Detail<'a> {
 }
 
 impl Detail<'_> {
-    /// An entity that is not offered.
+    /// Declares a task with this detail. It is descriptive until the caller makes it work.
     fn declare(mut self, uri: Uri, origin: Origin, state: State) -> Result<Declared> {
         let title = crate::model::title_from(&self.title);
         if title.as_ref().is_some_and(|title| *title != self.title) {
@@ -99,7 +99,7 @@ pub(super) fn plan(plan: &Feature, page: &Page, outline: &Outline<'_>, into: &mu
 
     let tally = Tally::of(items);
     // Old features keep stray open boxes, so the current one comes first, and then the newest that are begun.
-    let standing = if plan.is_current { 0 } else { 1 + i64::from(tally.state() != State::Begun) };
+    let tier = if plan.is_current { 0 } else { 1 + i64::from(tally.state() != State::Begun) };
     // In a feature's folder, the title of the file of boxes is as a rule just "Tasks".
     let heading = page.title().filter(|_| plan.dialect == super::Dialect::Checklist).map(|it| it.text.as_str());
     into.entities.push(feature(plan, &page.path, heading, tally)?);
@@ -109,7 +109,7 @@ pub(super) fn plan(plan: &Feature, page: &Page, outline: &Outline<'_>, into: &mu
         declared.entity.descriptive = !item.is_work;
         if item.is_work && item.is_open() {
             declared.entity.rank =
-                vec![if item.label.is_optional { OPTIONAL_STANDING } else { standing }, -plan.recency, position as i64];
+                vec![if item.label.is_optional { OPTIONAL_TIER } else { tier }, -plan.recency, position as i64];
         }
         let parent = item.parent.map_or_else(|| plan.uri.clone(), |parent| uri(&items[parent].id));
         let references = &mut declared.references;

@@ -19,7 +19,7 @@ pub(in crate::formats::markdown) struct Goal {
     pub(super) path: String,
     pub(super) title: Option<String>,
     pub(super) text: String,
-    /// By numbers such as `2.1`: the first criterion of `Requirement 2`.
+    /// The acceptance criteria by number: `2.1` is the first criterion of `Requirement 2`.
     pub(super) criteria: HashMap<String, String>,
 }
 

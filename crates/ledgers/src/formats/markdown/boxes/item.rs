@@ -7,11 +7,11 @@ pub(super) struct Item<'a> {
     /// Unique in its file.
     pub(super) id: String,
     pub(super) line: usize,
-    /// None under the feature itself.
+    /// The position of its parent; none directly under the feature.
     pub(super) parent: Option<usize>,
-    /// None for a heading.
+    /// The character in its box; none for a heading.
     pub(super) mark: Option<char>,
-    /// Of something that is not work, as far as the boxes under it are.
+    /// Its box's state. An item that is not work takes the state of the boxes under it.
     pub(super) state: State,
     pub(super) label: Label<'a>,
     /// The rest of a sentence that is wrapped over several lines.

@@ -14,7 +14,7 @@ pub(super) enum State {
 
 #[derive(Debug)]
 pub(super) struct BoxLine<'a> {
-    /// A space if the box is empty.
+    /// The character between the brackets; a space if there is none.
     pub(super) mark: char,
     pub(super) state: State,
     pub(super) label: Label<'a>,
@@ -26,7 +26,7 @@ pub(super) struct Label<'a> {
     pub(super) number: Option<&'a str>,
     pub(super) is_parallel: bool,
     pub(super) is_optional: bool,
-    /// Such as `US1`.
+    /// The tags in brackets, such as `US1`.
     pub(super) tags: Vec<&'a str>,
     pub(super) text: String,
 }
@@ -131,7 +131,7 @@ fn split_tag(text: &str, dialect: Dialect) -> Option<(&str, &str)> {
     }
 }
 
-/// Whether it is like `T005`, `T011a`, `T3.2` or `T-ERR`.
+/// Whether `word` is an id like `T005`, `T011a`, `T3.2` or `T-ERR`.
 pub(super) fn is_task_id(word: &str) -> bool {
     let is_named = |name: &str| name.len() > 1 && !name.contains(char::is_lowercase);
     word.strip_prefix('T').is_some_and(|rest| {

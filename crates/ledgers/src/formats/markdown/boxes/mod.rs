@@ -42,14 +42,14 @@ pub(super) struct Feature {
     pub(super) name: String,
     /// What the document beside the boxes says it is for.
     pub(super) goal: Option<Goal>,
-    /// Whether its tool has it as the one being worked on.
+    /// Whether its tool names it as the current feature.
     pub(super) is_current: bool,
-    /// Higher for a newer one.
+    /// The feature's number or date, which is higher for a newer feature.
     pub(super) recency: i64,
 }
 
 impl Feature {
-    /// The one whose files are in the folder of `file`.
+    /// The feature whose files are in the folder of `file`.
     pub(super) fn beside(file: &Source, dialect: Dialect, ledger: &str) -> Self {
         Self::named(paths::folder_name(file.path()), dialect, ledger)
     }

@@ -4,12 +4,12 @@ use super::item::with_ancestors;
 use super::line::is_task_id;
 use super::outline::Outline;
 
-/// Each is followed by a list.
+/// The phrases that introduce a list of dependencies.
 const PHRASES: [(&str, Numbers); 6] = [
     ("depends:", Numbers::Any),
     ("dependencies:", Numbers::Any),
-    ("depends on", Numbers::Evident),
-    ("blocked by", Numbers::Evident),
+    ("depends on", Numbers::Unambiguous),
+    ("blocked by", Numbers::Unambiguous),
     ("requires", Numbers::KnownTaskIds),
     ("after", Numbers::KnownTaskIds),
 ];
@@ -23,7 +23,7 @@ const LONGEST_RANGE: usize = 32;
 enum Numbers {
     Any,
     /// An id like `T005`, a number after the word "task", or a dotted number that the file has.
-    Evident,
+    Unambiguous,
     /// Only an id like `T005` that the file has.
     KnownTaskIds,
 }

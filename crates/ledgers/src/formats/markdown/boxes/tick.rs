@@ -26,7 +26,8 @@ pub(in crate::formats::markdown) fn tick(feature: &Feature, file: &Source, item:
     Ok(Some(with_mark(file.input().bytes, found.line, mark).map_or_else(by_hand, Closing::Edit)))
 }
 
-/// Works on the bytes, since the text that was read has other line ends, and may have lost some. None in UTF-16.
+/// `bytes` with `mark` in the box on `line`; none in UTF-16. The decoded text cannot be edited instead, since its line
+/// ends are changed and invalid bytes are lost.
 fn with_mark(bytes: &[u8], line: usize, mark: &str) -> Option<Vec<u8>> {
     if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
         return None;

@@ -5,9 +5,9 @@ use super::needs::Needs;
 use super::order::Order;
 
 /// When several boxes would each wait for more than this many, they wait for one [`Step::Join`] instead.
-const WIDEST: usize = 4;
+const MOST_DIRECT_WAITS: usize = 4;
 
-/// Something to wait for.
+/// A box, or a group of boxes, that another box waits for.
 #[derive(Clone, Copy)]
 pub(super) enum Step {
     Item(usize),
@@ -18,16 +18,16 @@ pub(super) enum Step {
 pub(super) struct Waits<'a> {
     items: &'a [Item<'a>],
     /// Boxes that hold nothing up by their place.
-    is_aside: Vec<bool>,
-    /// For each item.
+    is_non_blocking: Vec<bool>,
+    /// For each item, the steps that it waits for.
     pub(super) after: Vec<Vec<Step>>,
     pub(super) joins: Vec<Vec<Step>>,
 }
 
 impl<'a> Waits<'a> {
     pub(super) fn of(items: &'a [Item<'a>], order: &Order, needs: &[Needs]) -> Self {
-        let (is_aside, after) = (set_aside(items, needs), vec![Vec::new(); items.len()]);
-        let mut waits = Self { items, is_aside, after, joins: Vec::new() };
+        let (is_non_blocking, after) = (non_blocking_boxes(items, needs), vec![Vec::new(); items.len()]);
+        let mut waits = Self { items, is_non_blocking, after, joins: Vec::new() };
         waits.link(order, Vec::new());
         waits
     }
@@ -36,8 +36,8 @@ impl<'a> Waits<'a> {
     fn link(&mut self, order: &Order, before: Vec<Step>) -> Vec<Step> {
         match order {
             Order::Box(item) if !self.items[*item].is_open() => before,
-            Order::Box(item) if self.is_aside[*item] => {
-                let before = self.narrowed(before);
+            Order::Box(item) if self.is_non_blocking[*item] => {
+                let before = self.joined_if_many(before);
                 self.after[*item].clone_from(&before);
                 before
             }
@@ -50,11 +50,11 @@ impl<'a> Waits<'a> {
             Order::InTurn(parts) => parts.iter().fold(before, |before, part| self.link(part, before)),
             Order::Together(parts) => {
                 let open = Vec::from_iter(parts.iter().filter(|part| self.has(part, &|it| self.items[it].is_open())));
-                let before = if open.len() > 1 { self.narrowed(before) } else { before };
+                let before = if open.len() > 1 { self.joined_if_many(before) } else { before };
                 let mut ends = Vec::new();
                 for part in open {
                     let end = self.link(part, before.clone());
-                    if self.has(part, &|it| self.items[it].is_open() && !self.is_aside[it]) {
+                    if self.has(part, &|it| self.items[it].is_open() && !self.is_non_blocking[it]) {
                         ends.extend(end);
                     }
                 }
@@ -70,8 +70,8 @@ impl<'a> Waits<'a> {
         }
     }
 
-    fn narrowed(&mut self, steps: Vec<Step>) -> Vec<Step> {
-        if steps.len() <= WIDEST {
+    fn joined_if_many(&mut self, steps: Vec<Step>) -> Vec<Step> {
+        if steps.len() <= MOST_DIRECT_WAITS {
             return steps;
         }
         self.joins.push(steps);
@@ -80,7 +80,7 @@ impl<'a> Waits<'a> {
 }
 
 /// The optional boxes, and those that name a later one as a need. If the later one waited for them, both would be stuck.
-fn set_aside(items: &[Item<'_>], needs: &[Needs]) -> Vec<bool> {
+fn non_blocking_boxes(items: &[Item<'_>], needs: &[Needs]) -> Vec<bool> {
     let mut is_postponed = vec![false; items.len()];
     for (position, item) in items.iter().enumerate().filter(|(_, item)| item.is_open()) {
         let comes_later = |need: &usize| items[*need].is_open() && (*need > position || is_postponed[*need]);

@@ -91,7 +91,7 @@ fn instant(value: Option<Loose<'_>>) -> Option<Timestamp> {
     text(value)?.parse().ok()
 }
 
-/// None for a record that is no item, such as a memory.
+/// Parses one line. None for a record that is no item, such as a memory.
 pub(super) fn item<'a>(line: &'a str, origin: &Origin) -> Result<Option<Item<'a>>, String> {
     if let Some((_, fault)) = JsonBounds::FILE.first_fault(line) {
         return Err(fault);

@@ -103,7 +103,7 @@ impl Ledger for Beads {
     }
 }
 
-/// Those that hold anything, each with its number from 1.
+/// The lines that are not blank, each with its number from 1.
 fn lines(content: &str) -> impl Iterator<Item = (&str, usize)> + Clone {
     let line_end = if content.contains('\n') { '\n' } else { '\r' };
     content.split(line_end).zip(1..).filter(|(line, _)| !line.trim().is_empty())
