@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use project_state_base::Result;
 
 use crate::ledger::Ledger;
+use crate::paths::with_folders;
 use crate::pattern::{FolderEntry, Found, Pattern};
 use crate::source::Source;
 
-/// Where one format's files have led.
+/// The paths and globs that one format's files link to.
 #[derive(Default)]
 pub(crate) struct Links {
     /// Each path that was tried, and whether a file is there.
@@ -60,14 +61,14 @@ impl Links {
         self.paths.range(start.clone()..).next().is_some_and(|(path, _)| path.starts_with(&start))
     }
 
-    /// None if no link has been followed.
+    /// How many linked files exist. None if no link has been followed.
     pub(crate) fn count_files(&self) -> Option<usize> {
         (!self.paths.is_empty()).then(|| self.paths.values().filter(|exists| **exists).count())
     }
 
     /// The folders in which a change can matter.
     pub(crate) fn folders(&self) -> impl Iterator<Item = String> {
-        let above = self.paths.keys().flat_map(|path| path.match_indices('/').map(|(at, _)| path[..at].to_owned()));
-        above.chain(self.listed.iter().cloned())
+        let above = self.paths.keys().flat_map(|path| with_folders(path).skip(1));
+        above.map(String::from).chain(self.listed.iter().cloned())
     }
 }

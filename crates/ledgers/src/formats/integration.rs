@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use project_state_base::{Code, Error, Place, Result, same_word};
 
 use super::table::{self, BOLD_LEVEL, Fault, Line, plain};
+use super::text::with_unix_line_ends;
 use crate::declarations::{Declarations, Progress, Row};
 use crate::fields;
 use crate::ledger::{Context, Ledger};
@@ -13,6 +14,7 @@ use crate::pattern::Pattern;
 use crate::source::{Source, Sources};
 
 pub(crate) const PATH: &str = "progress/integration-ledger.md";
+
 pub(crate) struct IntegrationLedger;
 
 impl Ledger for IntegrationLedger {
@@ -55,7 +57,7 @@ pub(crate) fn rows(source: &Source) -> Result<(Vec<Row>, Vec<Finding>)> {
     let refuse = |(line, cause): Fault| {
         Error::new(Code::LedgerInvalid, cause, "correct the file at that place").at(Place::at(source.path(), line, 1))
     };
-    let markdown = source.input().text()?.replace("\r\n", "\n").replace('\r', "\n");
+    let markdown = with_unix_line_ends(&source.input().text()?);
     let mut reader = Reader::new(Origin::file(source.path()));
     let mut lines = table::lines(&markdown).peekable();
     while let Some((number, line)) = lines.next().transpose().map_err(refuse)? {
@@ -90,9 +92,17 @@ struct Reader {
 
 impl Reader {
     fn new(file: Origin) -> Self {
-        let (rows, findings, passed_over) = Default::default();
-        let (log_level, has_title, has_table, follows_a_row) = Default::default();
-        Self { file, rows, findings, passed_over, header: Header::None, log_level, has_title, has_table, follows_a_row }
+        Self {
+            file,
+            rows: Vec::new(),
+            findings: Vec::new(),
+            passed_over: Vec::new(),
+            header: Header::None,
+            log_level: None,
+            has_title: false,
+            has_table: false,
+            follows_a_row: false,
+        }
     }
 
     fn take(&mut self, number: usize, line: Line, is_above_a_rule: bool) -> Result<(), String> {
@@ -111,7 +121,10 @@ impl Reader {
             }
             Line::Row { cells, has_leading_pipe, has_trailing_pipe } => match Columns::named_by(&cells)? {
                 Some(_) if self.log_level.is_some() => self.header = Header::None,
-                Some(columns) => (self.header, self.has_table) = (Header::Ours(columns), true),
+                Some(columns) => {
+                    self.header = Header::Ours(columns);
+                    self.has_table = true;
+                }
                 None if is_above_a_rule && !is_standard_row(&cells) => self.header = Header::Foreign,
                 None => self.row(number, &cells, has_leading_pipe, has_trailing_pipe),
             },
@@ -135,8 +148,8 @@ impl Reader {
         self.has_table = true;
         let origin = Origin { line: Some(number), ..self.file.clone() };
         if has_leading_pipe && !has_trailing_pipe && cells.len() < columns.count {
-            let message = "this row ends early; the file may be truncated".into();
-            self.findings.push(Finding::new(Class::WrongShape, &self.file.path, origin.clone(), message));
+            let message = "this row ends early; the file may be truncated";
+            self.findings.push(Finding::in_file(Class::WrongShape, origin.clone(), message));
         }
         self.rows.extend(columns.row(cells, origin, &mut self.findings));
     }
@@ -152,8 +165,8 @@ impl Reader {
             findings.push(Finding::new(Class::WrongShape, Uri::new(Kind::Component, component), origin, message));
         }
         if !has_table {
-            let message = "it has no table with `component` and `stage` columns, so no stage is read from it".into();
-            findings.push(Finding::new(Class::WrongShape, file.path.clone(), file, message));
+            let message = "it has no table with `component` and `stage` columns, so no stage is read from it";
+            findings.push(Finding::in_file(Class::WrongShape, file, message));
         }
         (rows, findings)
     }
@@ -230,8 +243,8 @@ impl Columns {
         let cell = |column| written(column).map(|cell| plain(cell));
         let Some(component) = written(Some(self.component)) else {
             if cells.iter().any(|cell| !cell.is_empty()) {
-                let message = "this row names no component, so it is left out".into();
-                findings.push(Finding::new(Class::WrongShape, origin.path.clone(), origin, message));
+                let message = "this row names no component, so it is left out";
+                findings.push(Finding::in_file(Class::WrongShape, origin, message));
             }
             return None;
         };

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::entity::Entity;
+use super::quoted::nested_strings;
 
 /// Each heading, with the keys that ledgers have for it.
 const PASSAGES: [(&str, &[&str]); 7] = [
@@ -30,7 +31,7 @@ pub struct Description {
 }
 
 impl Description {
-    /// That of `entity`.
+    /// The description of `entity`.
     pub fn of(entity: &Entity) -> Self {
         let node: Value = entity.detail.read().unwrap_or_default();
         let passage = |(heading, keys): (&'static str, &[&str])| {
@@ -49,7 +50,7 @@ impl Description {
         }
     }
 
-    /// What it is for, without the details.
+    /// The text under `Description`, if there is one.
     pub fn goal(&self) -> Option<&str> {
         self.passages.first().filter(|(heading, _)| *heading == PASSAGES[0].0).map(|(_, text)| text.as_str())
     }
@@ -71,10 +72,5 @@ fn prose(value: &Value) -> String {
 }
 
 fn strings(value: &Value) -> Vec<String> {
-    match value {
-        Value::String(text) if !text.trim().is_empty() => vec![text.trim().into()],
-        Value::Array(items) => items.iter().flat_map(strings).collect(),
-        Value::Object(members) => members.values().flat_map(strings).collect(),
-        _ => Vec::new(),
-    }
+    nested_strings(value).into_iter().map(|text| text.trim().into()).collect()
 }

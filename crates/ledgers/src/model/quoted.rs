@@ -22,7 +22,7 @@ fn texts(values: [&Option<Json>; 2]) -> Vec<String> {
 }
 
 impl Quoted {
-    /// Those keys of `detail`.
+    /// Reads the keys from an entity's `detail`.
     pub fn of(detail: &Json) -> Self {
         // serde would also fill a struct from a list, by position.
         detail.as_str().starts_with('{').then(|| detail.read()).flatten().unwrap_or_default()
@@ -38,7 +38,7 @@ impl Quoted {
         texts([&self.purpose, &self.description])
     }
 
-    /// A task's description can run to pages, and its title is the line.
+    /// One line on what the entity is for. A task's description can run to pages, so its title is preferred.
     pub fn purpose(&self, kind: Kind) -> Option<String> {
         let [first, second] = [self.explanations(), self.titles()];
         if kind == Kind::Task { second.into_iter().chain(first).next() } else { first.into_iter().chain(second).next() }
@@ -46,21 +46,26 @@ impl Quoted {
 
     /// Its `source_paths`, however they are nested.
     pub fn source_paths(&self) -> Vec<String> {
-        let (mut paths, mut pending) =
-            (Vec::new(), Vec::from_iter(self.source_paths.as_ref().and_then(Json::read::<Value>)));
-        while let Some(value) = pending.pop() {
-            match value {
-                Value::String(path) if !path.trim().is_empty() => paths.push(path),
-                Value::Array(items) => pending.extend(items.into_iter().rev()),
-                Value::Object(by_name) => pending.extend(by_name.into_iter().rev().map(|(_, item)| item)),
-                _ => {}
-            }
-        }
-        paths
+        let paths = self.source_paths.as_ref().and_then(Json::read::<Value>).unwrap_or_default();
+        nested_strings(&paths).into_iter().map(String::from).collect()
     }
 
     pub(crate) fn scenarios(self) -> Vec<Json> {
         let Some(scenarios) = self.test_scenarios else { return Vec::new() };
         scenarios.read().unwrap_or_else(|| vec![scenarios])
     }
+}
+
+/// The strings in `value` that are not blank, at any depth and in their order.
+pub(super) fn nested_strings(value: &Value) -> Vec<&str> {
+    let (mut strings, mut pending) = (Vec::new(), vec![value]);
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::String(text) if !text.trim().is_empty() => strings.push(text.as_str()),
+            Value::Array(items) => pending.extend(items.iter().rev()),
+            Value::Object(members) => pending.extend(members.values().rev()),
+            _ => {}
+        }
+    }
+    strings
 }

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use project_state_base::Result;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
+use crate::formats::text::with_unix_line_ends;
 use crate::model::{Class, Finding, Origin};
 use crate::source::Source;
 
 pub(super) struct Page {
     pub(super) path: Arc<str>,
-    /// With `\n` for every kind of line end.
+    /// The file's text, with `\n` for every kind of line end.
     text: String,
-    /// Where each line starts, and then where the last would be followed.
+    /// The offset of each line, and then that of a line after the last.
     starts: Vec<usize>,
     /// For each line, whether it is in a code fence or an HTML comment.
     quoted: Vec<bool>,
@@ -25,19 +26,19 @@ pub(super) struct Page {
 }
 
 pub(super) struct Heading {
-    /// From 0, as every line number of a page is.
+    /// Its line, from 0, as every line number of a page is.
     pub(super) line: usize,
     pub(super) level: usize,
-    /// Without its markup.
+    /// Its text, without markup.
     pub(super) text: String,
 }
 
 impl Page {
-    /// None if the file is in the middle of a merge, where any item may be there twice.
+    /// Decodes `file`. None if it is in the middle of a merge, where any item may be there twice.
     pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<Self>> {
         let text = file.input().lossy_text()?;
         let is_lossy = text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(file.input().bytes).is_err();
-        let page = Self::of(file.path(), text.replace("\r\n", "\n").replace('\r', "\n"));
+        let page = Self::of(file.path(), with_unix_line_ends(&text));
         if let Some((line, _)) = page.prose(0..page.len()).find(|(_, text)| text.starts_with("<<<<<<<")) {
             let message = "it holds merge-conflict markers, so nothing is read from it; finish the merge, keeping what each side closed";
             findings.push(page.finding(Class::MergeConflict, line, message));
@@ -55,8 +56,15 @@ impl Page {
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
         let starts = Vec::from_iter([0].into_iter().chain(ends.map(|end| end + 1)));
         let quoted = vec![false; starts.len() - 1];
-        let (headings, fences) = Default::default();
-        let mut page = Self { path: path.into(), text, starts, quoted, front_matter: None, headings, fences };
+        let mut page = Self {
+            path: path.into(),
+            text,
+            starts,
+            quoted,
+            front_matter: None,
+            headings: Vec::new(),
+            fences: Vec::new(),
+        };
         page.front_matter = page.find_front_matter();
         page.find_blocks();
         page
@@ -90,7 +98,8 @@ impl Page {
             }
         }
         fences.iter().chain(&comments).for_each(|lines| self.quoted[lines.clone()].fill(true));
-        (self.headings, self.fences) = (headings, fences);
+        self.headings = headings;
+        self.fences = fences;
     }
 
     pub(super) fn len(&self) -> usize {
@@ -106,7 +115,7 @@ impl Page {
         self.lines(line..line + 1)
     }
 
-    /// Those lines, without the last one's end.
+    /// The text of `lines`, without the last line end.
     pub(super) fn lines(&self, lines: Range<usize>) -> &str {
         if lines.is_empty() { "" } else { &self.text[self.starts[lines.start]..self.starts[lines.end] - 1] }
     }
@@ -115,7 +124,7 @@ impl Page {
         self.quoted[line]
     }
 
-    /// Those of `lines` that are not quoted.
+    /// The `lines` outside code fences and comments, each with its number.
     pub(super) fn prose(&self, lines: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
         lines.filter(|line| !self.quoted[*line]).map(|line| (line, self.line(line)))
     }
@@ -148,7 +157,7 @@ impl Page {
     }
 
     pub(super) fn finding(&self, class: Class, line: usize, message: impl Into<String>) -> Finding {
-        Finding::new(class, &self.path, self.origin(line), message.into())
+        Finding::in_file(class, self.origin(line), message)
     }
 
     fn line_at(&self, offset: usize) -> usize {

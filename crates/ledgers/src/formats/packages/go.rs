@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use project_state_base::{Code, Error, Place, Result};
 
-use super::folders::{Folders, folder_of, resolved};
+use super::folders::{Folders, resolved};
 use super::workspace::{Member, Workspace};
 use crate::model::{Ecosystem, Tool};
+use crate::paths::folder_of;
 use crate::pattern::Pattern;
 use crate::source::Source;
 
@@ -45,7 +46,9 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         let mut member = Member::new(path, Ecosystem::Go, Tool::Go, name.clone());
         for (required, line) in statements.first_arguments("require") {
             let folder = folders.get(required).copied().or_else(|| replacements.get(required).map(String::as_str));
-            folder.into_iter().for_each(|folder| member.add_use_at_line(folder.into(), line));
+            if let Some(folder) = folder {
+                member.add_use_at_line(folder.into(), line);
+            }
         }
         workspace.members.push(member);
     }

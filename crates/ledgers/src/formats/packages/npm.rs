@@ -6,10 +6,11 @@ use project_state_base::{JsonBounds, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::folders::{Folders, folder_of, resolved};
+use super::folders::{Folders, resolved};
 use super::npm_range::is_satisfied;
 use super::workspace::{Member, Workspace};
 use crate::model::{Ecosystem, RootScript, Tool};
+use crate::paths::folder_of;
 use crate::pattern::Pattern;
 use crate::source::{Source, Sources, pointer_to};
 use crate::yaml::from_yaml;
@@ -19,7 +20,7 @@ pub(super) const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
 const NPMRC: &str = ".npmrc";
 /// Files that tell the package manager just by being there. Yarn 1 cannot run a script in several
 /// workspaces, and npm can run them for it.
-pub(super) const SIGNS: [(&str, Tool); 4] =
+pub(super) const TOOL_MARKERS: [(&str, Tool); 4] =
     [("pnpm-lock.yaml", Tool::Pnpm), ("bun.lock", Tool::Bun), ("bun.lockb", Tool::Bun), (".yarnrc.yml", Tool::Yarn)];
 
 /// The values are any JSON, since people keep comments in these maps as lists.
@@ -85,7 +86,7 @@ pub(super) fn linked_files(root: &Source) -> Result<Vec<Pattern>> {
         _ => pnpm_workspace(root)?.packages.unwrap_or_default(),
     };
     entries.retain(|entry| !entry.starts_with('!'));
-    let others = SIGNS.iter().map(|(sign, _)| *sign).chain([NPMRC]).map(Pattern::path);
+    let others = TOOL_MARKERS.iter().map(|(marker, _)| *marker).chain([NPMRC]).map(Pattern::path);
     Ok(Folders::new(entries, MANIFEST).into_patterns().chain(others).collect())
 }
 
@@ -124,7 +125,7 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         member.package.has_test_script = manifest.test_script().is_some();
         member.package.root_script = root.test_script().map(root_script);
         if let Err(name) = resolver.add_uses(manifest, &mut member) {
-            workspace.report(path, format!("it asks the workspace for `{name}`, which is no member"));
+            workspace.report_non_member(path, &name);
         }
         workspace.members.push(member);
     }
@@ -172,13 +173,13 @@ impl Manifest {
     }
 
     fn tool(&self, sources: &Sources) -> Tool {
-        let mut signs = [(PNPM_WORKSPACE, Tool::Pnpm)].into_iter().chain(SIGNS);
+        let mut markers = [(PNPM_WORKSPACE, Tool::Pnpm)].into_iter().chain(TOOL_MARKERS);
         match self.manager() {
             Some(("pnpm", _)) => Tool::Pnpm,
             Some(("bun", _)) => Tool::Bun,
             Some(("yarn", 2..)) => Tool::Yarn,
             Some(_) => Tool::Npm,
-            None => signs.find(|(sign, _)| sources.get(sign).is_some()).map_or(Tool::Npm, |(_, tool)| tool),
+            None => markers.find(|(marker, _)| sources.get(marker).is_some()).map_or(Tool::Npm, |(_, tool)| tool),
         }
     }
 }

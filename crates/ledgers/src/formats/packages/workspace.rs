@@ -6,9 +6,10 @@ use project_state_base::canonical::Json;
 use project_state_base::{Code, Error, Place, Result};
 use serde::de::DeserializeOwned;
 
-use super::folders::{Folders, folder_of};
+use super::folders::Folders;
 use crate::declarations::{Declarations, Declared, Progress, Reference, Relation};
 use crate::model::{Class, Ecosystem, Finding, Kind, Origin, Package, Status, Tool};
+use crate::paths::folder_of;
 use crate::source::{Source, Sources};
 
 /// One ecosystem's packages in a project.
@@ -55,7 +56,7 @@ impl Member {
 
     /// Adds a dependency that is written at `pointer`.
     pub(super) fn add_use(&mut self, folder: String, is_dev: bool, pointer: &str) {
-        let origin = Origin { jsonpointer: Some(pointer.into()), ..Origin::file(&self.manifest) };
+        let origin = Origin::file(&self.manifest).node(None, pointer);
         self.uses.push(Use { folder, is_dev, origin });
     }
 
@@ -124,6 +125,11 @@ impl<'a> Workspace<'a> {
 
     pub(super) fn report(&mut self, path: &str, message: String) {
         self.report_error(path, &Error::new(Code::LedgerInvalid, message, ""));
+    }
+
+    /// Reports that the manifest at `path` asks for `name` as a member.
+    pub(super) fn report_non_member(&mut self, path: &str, name: &str) {
+        self.report(path, format!("it asks the workspace for `{name}`, which is no member"));
     }
 
     fn report_error(&mut self, path: &str, error: &Error) {

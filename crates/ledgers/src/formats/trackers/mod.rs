@@ -13,7 +13,7 @@ use super::loose::{Loose, text};
 use crate::declarations::{Declared, Progress, Reference, Relation};
 use crate::model::{Class, Finding, Kind, Modifier, Origin, Status, Uri, Withheld};
 
-/// Most urgent first. The place of each is its priority.
+/// The names of the priorities, most urgent first. Each name's index is its priority.
 const PRIORITIES: [&str; 4] = ["critical", "high", "medium", "low"];
 pub(super) const MEDIUM: u8 = 2;
 
@@ -90,11 +90,14 @@ impl<'f> Task<'f> {
 
     /// The items of its `dependencies`.
     fn dependencies<'a>(&mut self, list: Option<Loose<'a>>) -> Vec<Loose<'a>> {
-        let items = list.map(|list| list.items().ok_or(list)).transpose();
-        items.map_err(|list| self.unreadable_need(list)).unwrap_or_default().unwrap_or_default()
+        let Some(list) = list else { return Vec::new() };
+        list.items().unwrap_or_else(|| {
+            self.unreadable_need(list);
+            Vec::new()
+        })
     }
 }
 
 fn left_out(origin: Origin, cause: &str) -> Finding {
-    Finding::new(Class::WrongShape, origin.path.clone(), origin, format!("this item is left out: {cause}"))
+    Finding::in_file(Class::WrongShape, origin, format!("this item is left out: {cause}"))
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use project_state_base::text::clipped;
 
 use crate::formats::markdown::page::Page;
+use crate::formats::text::first_digits;
 use crate::source::Source;
 
 const GOAL_HEADINGS: [&str; 8] =
@@ -18,7 +19,7 @@ pub(in crate::formats::markdown) struct Goal {
     pub(super) path: String,
     pub(super) title: Option<String>,
     pub(super) text: String,
-    /// By numbers such as `2.1`: the first criterion of `Requirement 2`.
+    /// The acceptance criteria by number: `2.1` is the first criterion of `Requirement 2`.
     pub(super) criteria: HashMap<String, String>,
 }
 
@@ -40,7 +41,10 @@ fn purpose(page: &Page) -> Option<&str> {
     let section = page.section_until(&GOAL_HEADINGS, |_, _| true).map(|lines| page.lines(lines).trim());
     let lines = || page.prose(page.body()).map(|(_, text)| text.trim());
     // spec-kit keeps the words that the feature was asked for in.
-    let request = || lines().find_map(|text| text.strip_prefix("**Input**: User description:")).map(str::trim);
+    let request = || {
+        let input = lines().find_map(|text| text.strip_prefix("**Input**:"))?.trim_start();
+        Some(input.strip_prefix("User description:").unwrap_or(input).trim()).filter(|text| !text.is_empty())
+    };
     let first_paragraph = || {
         let (start, _) = page.prose(page.body()).find(|(_, text)| text.starts_with(char::is_alphanumeric))?;
         let end = (start..page.len()).find(|line| page.line(*line).trim().is_empty()).unwrap_or(page.len());
@@ -55,9 +59,8 @@ fn criteria(page: &Page) -> HashMap<String, String> {
     let mut requirement = None;
     for (line, text) in page.prose(page.body()) {
         while let Some(heading) = headings.next_if(|heading| heading.line <= line) {
-            let number = heading.text.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
             if heading.level <= 3 {
-                requirement = number;
+                requirement = first_digits(&heading.text);
             }
         }
         let item = text.split_once(". ").filter(|(number, _)| number.parse::<u16>().is_ok());

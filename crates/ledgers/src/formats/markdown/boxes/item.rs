@@ -7,11 +7,11 @@ pub(super) struct Item<'a> {
     /// Unique in its file.
     pub(super) id: String,
     pub(super) line: usize,
-    /// None under the feature itself.
+    /// The position of its parent; none directly under the feature.
     pub(super) parent: Option<usize>,
-    /// None for a heading.
+    /// The character in its box; none for a heading.
     pub(super) mark: Option<char>,
-    /// Of something that is not work, as far as the boxes under it are.
+    /// Its box's state. An item that is not work takes the state of the boxes under it.
     pub(super) state: State,
     pub(super) label: Label<'a>,
     /// The rest of a sentence that is wrapped over several lines.
@@ -40,7 +40,9 @@ impl Tally {
     }
 
     pub(super) fn add(&mut self, other: Self) {
-        *self = Self { all: self.all + other.all, done: self.done + other.done, begun: self.begun + other.begun };
+        self.all += other.all;
+        self.done += other.done;
+        self.begun += other.begun;
     }
 
     pub(super) fn state(self) -> State {
@@ -54,8 +56,17 @@ impl Tally {
 
 impl<'a> Item<'a> {
     pub(super) fn new(line: usize, parent: Option<usize>, label: Label<'a>) -> Self {
-        let (id, wrapped, details) = Default::default();
-        Self { id, line, parent, mark: None, state: State::Open, label, wrapped, details, is_work: false }
+        Self {
+            id: String::new(),
+            line,
+            parent,
+            mark: None,
+            state: State::Open,
+            label,
+            wrapped: Vec::new(),
+            details: Vec::new(),
+            is_work: false,
+        }
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -66,4 +77,9 @@ impl<'a> Item<'a> {
     pub(super) fn text(&self) -> String {
         Vec::from_iter([self.label.text.as_str()].into_iter().chain(self.wrapped.iter().copied())).join(" ")
     }
+}
+
+/// `position`, then its parent, and so on up to the outermost item.
+pub(super) fn with_ancestors(items: &[Item<'_>], position: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(position), |item| items[*item].parent)
 }

@@ -1,15 +1,15 @@
 //! The dependencies that a task names in its text: `(depends on T002–T004)`, `_Depends: 1.2_`.
 
-use super::item::Item;
+use super::item::with_ancestors;
 use super::line::is_task_id;
 use super::outline::Outline;
 
-/// Each is followed by a list.
+/// The phrases that introduce a list of dependencies.
 const PHRASES: [(&str, Numbers); 6] = [
     ("depends:", Numbers::Any),
     ("dependencies:", Numbers::Any),
-    ("depends on", Numbers::Evident),
-    ("blocked by", Numbers::Evident),
+    ("depends on", Numbers::Unambiguous),
+    ("blocked by", Numbers::Unambiguous),
     ("requires", Numbers::KnownTaskIds),
     ("after", Numbers::KnownTaskIds),
 ];
@@ -23,7 +23,7 @@ const LONGEST_RANGE: usize = 32;
 enum Numbers {
     Any,
     /// An id like `T005`, a number after the word "task", or a dotted number that the file has.
-    Evident,
+    Unambiguous,
     /// Only an id like `T005` that the file has.
     KnownTaskIds,
 }
@@ -51,7 +51,7 @@ impl Needs {
                 }
             }
         }
-        let is_own = |need: &usize| lineage(position, &outline.items).any(|own| own == *need);
+        let is_own = |need: &usize| with_ancestors(&outline.items, position).any(|own| own == *need);
         needs.items.retain(|need| !is_own(need));
         needs.items.sort_unstable();
         needs.items.dedup();
@@ -75,7 +75,8 @@ impl Needs {
                 let first = previous.filter(|first| is_range && *first < last).unwrap_or(last);
                 let between = (first..last).skip(1).rev().take(LONGEST_RANGE);
                 self.items.extend(between.filter(|item| outline.items[*item].is_work).chain([last]));
-                (previous, is_range) = (Some(last), false);
+                previous = Some(last);
+                is_range = false;
             } else if numbers != Numbers::KnownTaskIds {
                 self.unknown.push(bare.into());
             }
@@ -86,20 +87,19 @@ impl Needs {
     }
 }
 
-/// `position` and all that it is a part of.
-fn lineage<'a>(position: usize, items: &'a [Item<'_>]) -> impl Iterator<Item = usize> + 'a {
-    std::iter::successors(Some(position), |item| items[*item].parent)
+fn is_separator(c: char) -> bool {
+    c.is_whitespace() || ",+&/*_`:".contains(c)
 }
 
 /// The words up to the end of the clause, with `–` for each way to write a range.
 fn words(list: &str) -> impl Iterator<Item = &str> {
-    let pieces = list.split_inclusive(|c: char| c.is_whitespace() || ",+&/*_`:".contains(c));
+    let pieces = list.split_inclusive(is_separator);
     let mut has_ended = false;
     let in_clause = pieces.map_while(move |piece| {
         let kept = piece.split([')', ']', ';', '(', '—']).next().unwrap_or_default();
         (!std::mem::replace(&mut has_ended, kept.len() < piece.len())).then_some(kept)
     });
-    let words = in_clause.map(|word| word.trim_end_matches(|c: char| c.is_whitespace() || ",+&/*_`:".contains(c)));
+    let words = in_clause.map(|word| word.trim_end_matches(is_separator));
     let split = words.flat_map(|word| {
         let hyphenated = word.split_once('-').filter(|(first, _)| first.contains(|c: char| c.is_ascii_digit()));
         match word.split_once('–').or(word.split_once("..")).or(hyphenated) {
