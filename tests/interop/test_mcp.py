@@ -80,8 +80,7 @@ def test_an_agent_goes_through_the_whole_loop(project, mode):
             receipt = await call(agent, "journey_write", op="add-assumption", args=fields)
             assert "They forget the time" in json.dumps(await call(agent, "journey_read", op="get", id=receipt["id"]))
             template = await call(agent, "journey_write", op="add", kind="study", args={"template": True})
-            study = json.loads(json.dumps(template).replace("<", "(").replace(">", ")"))
-            assert (await call(agent, "journey_write", op="add", kind="study", fields=study))["id"] == "STUDY-001"
+            assert (await call(agent, "journey_write", op="add", kind="study", fields=template))["id"] == "STUDY-001"
             listed = await call(agent, "journey_read", op="list")
             assert [record["id"] for record in listed["records"]] == ["A-001", "STUDY-001"]
 

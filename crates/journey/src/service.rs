@@ -253,7 +253,7 @@ impl JourneyService<'_> {
             || matches!(change, Change::Assumption { .. } | Change::Add { kind: Kind::Assumption, .. });
         let earlier = can_lower_a_risk.then(|| edit.state.clone());
         let receipt = edit.apply(change)?;
-        edit.near_misses.drain(..).for_each(|message| (self.warn)(Code::Adjusted, message));
+        edit.warnings.drain(..).for_each(|message| (self.warn)(Code::Adjusted, message));
         if let Some(earlier) = earlier {
             let warnings = rules::risk_warnings(&Catalog::of(&earlier), &Catalog::of(&edit.state));
             warnings.into_iter().for_each(|message| (self.warn)(Code::ContractBreach, message));

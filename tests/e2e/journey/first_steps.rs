@@ -6,46 +6,31 @@ use serde_json::{Value, json};
 use crate::support::{Project, each};
 
 impl Project {
-    /// The template of `kind`, filled in.
     pub(super) fn template(&self, kind: &str) -> Value {
-        serde_json::from_str(&filled_in(&self.text(&format!("journey add {kind} --template")))).unwrap()
+        serde_json::from_str(&self.text(&format!("journey add {kind} --template"))).unwrap()
     }
 }
 
-/// Makes ordinary text of each placeholder.
-fn filled_in(template: &str) -> String {
-    template.replace('<', "(").replace('>', ")")
-}
-
 #[test]
-fn a_template_is_refused_until_its_placeholders_are_replaced() {
+fn a_placeholder_that_is_stored_is_named() {
     let project = Project::with_journey();
-    for (kind, fields) in [
-        ("need", "`statement`"),
-        ("outlier", "`text`"),
-        ("evidence", "`claim`, `source_refs[0]`"),
-        ("study", "`title`, `research_goal`, `topics_to_cover[0]`"),
-    ] {
-        project.write("record.json", project.text(&format!("journey add {kind} --template")));
-        project.wont(&format!("add {kind} --file record.json"), &format!("placeholder is still in {fields}"));
+    for (kind, fields) in [("need", "`statement`;"), ("outlier", "`text`;"), ("study", "`consent.ai_disclosure`, ")] {
+        let added = project.pipe(&format!("journey add {kind}"), project.template(kind).to_string());
+        added.exits(0).says(&format!("placeholder was stored in {fields}"));
     }
-
-    let mut study = project.template("study");
-    study["consent"]["purpose"] = "<purpose>".into();
-    project.pipe("journey add study", study.to_string()).refuses("INPUT_INVALID").says("still in `consent.purpose`\n");
-    study["consent"]["purpose"] = "<dialog>".into();
-    assert_eq!(project.add("study", &study), "STUDY-001");
+    assert_eq!(project.pipe("journey add need", r#"{"statement": "<dialog>"}"#).exits(0).stderr, "");
 }
 
 #[test]
-fn every_kind_takes_its_own_template_once_it_is_filled_in() {
+fn every_kind_takes_its_own_template() {
     let project = Project::with_journey();
     // These come first, because other templates link to them.
     let linked = [Kind::Study, Kind::Participant, Kind::Evidence];
     let mut kinds: Vec<Kind> = linked.into_iter().chain(Kind::addable().filter(|it| !linked.contains(it))).collect();
     for kind in &kinds {
         let record = project.template(kind.as_str());
-        let outcome = project.pipe(&format!("journey add {kind}"), record.to_string()).exits(0);
+        let filled_in = record.to_string().replace('<', "(").replace('>', ")");
+        let outcome = project.pipe(&format!("journey add {kind}"), filled_in).exits(0);
         assert_eq!(outcome.stderr, "", "{kind}");
     }
     let validation = project.did("validate");
@@ -67,7 +52,7 @@ fn the_steps_in_the_help_record_an_interview() {
         let command = step.split(['>', '(']).next().unwrap();
         let printed = project.journey(command).exits(0).stdout;
         if let Some((_, file)) = step.split_once("> ") {
-            project.write(file, filled_in(&printed));
+            project.write(file, printed);
         }
     }
     assert_eq!(project.record("E-001")["provenance"], "HUMAN_INTERVIEW");

@@ -38,12 +38,12 @@ pub(super) fn invalid_fields(kind: Kind, problems: &[Problem]) -> Vec<Error> {
     problems.iter().map(|problem| Error::new(Code::InputInvalid, problem.to_string(), &next_step)).collect()
 }
 
-/// One error for all the fields of `record` that are still as `add --template` printed them.
-pub(super) fn unfilled_template(kind: Kind, record: &Object) -> Option<Error> {
+/// One warning for all the fields of `record` that are still as `add --template` printed them.
+pub(super) fn unfilled_template(kind: Kind, record: &Object) -> Option<String> {
     let fields = Vec::from_iter(kind.unfilled_fields(record).iter().map(|path| format!("`{path}`")));
     (!fields.is_empty()).then(|| {
-        let message = format!("the template's placeholder is still in {}", some_of(&fields, MOST_FAULTS));
-        Error::new(Code::InputInvalid, message, "replace each <placeholder> with your own words")
+        let fields = some_of(&fields, MOST_FAULTS);
+        format!("the template's placeholder was stored in {fields}; retire this record, and add it in your own words")
     })
 }
 

@@ -35,8 +35,8 @@ pub(crate) struct Edit {
     pub(crate) highest_ids: HighestIds,
     pub(crate) now: Stamp,
     pub(crate) filing: Option<Filing>,
-    /// Warnings about fields that look like typos of known ones.
-    pub(crate) near_misses: Vec<String>,
+    /// About fields that look like typos of known ones, or that were not filled in.
+    pub(crate) warnings: Vec<String>,
 }
 
 /// A new version of a record that is a file of its own.
@@ -73,7 +73,7 @@ impl Edit {
     /// Starts a mutation of `state`, which must be valid.
     pub(crate) fn new(state: State, mut highest_ids: HighestIds, now: Timestamp) -> Self {
         state.note_ids(&mut highest_ids);
-        Self { state, highest_ids, now: now.into(), filing: None, near_misses: Vec::new() }
+        Self { state, highest_ids, now: now.into(), filing: None, warnings: Vec::new() }
     }
 
     pub(super) fn finish(

@@ -22,13 +22,13 @@ impl Edit {
         require_open(&record)?;
         let says_nothing = record.iter().all(|(key, value)| key == "id" || value.is_blank());
         require_none(invalid_fields(kind, Problem::when(says_nothing, "", "the record says nothing").as_slice()))?;
-        let mut faults = Vec::from_iter(unfilled_template(kind, &record));
+        self.warnings.extend(unfilled_template(kind, &record));
         if let Form::Text = row.form {
-            require_none(faults)?;
             return self.add_text(kind, &record);
         }
-        self.near_misses = kind.near_misses(&record);
+        self.warnings.extend(kind.near_misses(&record));
 
+        let mut faults = Vec::new();
         let id = self.new_id(kind, &record).unwrap_or_else(|fault| {
             faults.push(fault);
             let stand_in = self.highest_ids.next(kind);
@@ -81,7 +81,7 @@ impl Edit {
         let kind = Catalog::of(&self.state).find(id)?.kind;
         let (given, flag_problems) = draft.fields(&kind.outline());
         require_none(invalid_fields(kind, &flag_problems))?;
-        self.near_misses = kind.near_misses(&given);
+        self.warnings.extend(kind.near_misses(&given));
         self.revise(id, &given, &[], "UPDATED")
     }
 
