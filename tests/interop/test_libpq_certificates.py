@@ -79,6 +79,15 @@ def test_a_self_signed_certificate_is_trusted_as_editors_save_it(project, server
     assert both(project, server, trusting(server, own, "verify-full"))
 
 
+@pytest.mark.parametrize("extensions", [None, AUTHORITY])
+@pytest.mark.parametrize("clock", ["-10d", "+10d"])
+def test_a_self_signed_certificate_is_trusted_only_between_its_dates(project, server, tmp_path, extensions, clock):
+    own = Certificate(tmp_path, "localhost", extensions=extensions, clock=clock)
+    show(server, own)
+    assert both(project, server, trusting(server, own)) is None
+    assert "invalid peer certificate" in project.stderr
+
+
 @pytest.mark.parametrize(
     ("root", "middle", "leaf", "works"),
     [

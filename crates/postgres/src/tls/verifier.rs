@@ -8,9 +8,11 @@ use rustls::crypto::{
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use x509_cert::Certificate;
+use x509_cert::der::Decode;
 
 use super::Mode;
-use super::version_1::Version1;
+use super::version_1::{Version1, check_dates};
 
 #[derive(Debug)]
 pub(super) struct Verifier {
@@ -28,7 +30,7 @@ impl Verifier {
     ) -> Result<(), rustls::Error> {
         // A self-signed certificate is its own authority, which the check of a chain does not allow.
         if self.trusted.iter().any(|trusted| trusted[..] == certificate[..]) {
-            return Ok(());
+            return Ok(Certificate::from_der(certificate).iter().try_for_each(|own| check_dates(own, now))?);
         }
         if let Some(certificate) = Version1::parse(certificate) {
             return Ok(certificate.verify_chain(intermediates, &self.trusted, now, self.algorithms.all)?);

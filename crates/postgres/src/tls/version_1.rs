@@ -78,7 +78,7 @@ fn names_host(name: &str, host: &str) -> bool {
     }
 }
 
-fn check_dates(certificate: &Certificate, now: UnixTime) -> Result<(), CertificateError> {
+pub(super) fn check_dates(certificate: &Certificate, now: UnixTime) -> Result<(), CertificateError> {
     let validity = &certificate.tbs_certificate.validity;
     if now.as_secs() < validity.not_before.to_unix_duration().as_secs() {
         return Err(CertificateError::NotValidYet);
