@@ -38,7 +38,7 @@ pub(super) fn work_order(it: &Claimed, now: Timestamp) -> String {
 
     let mut sections = vec![Section::list("Task", it.task.iter().map(task))];
     sections.extend(it.item.iter().flat_map(|item| item_sections(item, it.claim.title.as_deref())));
-    sections.extend(it.code.iter().flat_map(|code| code_sections(code, &it.claim.progress.files)));
+    sections.extend(it.code.iter().flat_map(code_sections));
     sections.extend([
         Section::list("Decisions that stand", decisions).of(it.decisions.len(), format!("recall --about {subject}")),
         Section::new("Earlier attempts", it.attempts.iter().map(attempt)).of(it.attempts_total, "claim list --all"),
@@ -95,8 +95,8 @@ fn item_sections(item: &WorkItem, title: Option<&str>) -> Vec<Section> {
     sections
 }
 
-fn code_sections(code: &TouchedCode, files: &[String]) -> [Section; 3] {
-    let files = Vec::from_iter(files.iter().take(LISTED).map(|file| shell_word(file))).join(" ");
+fn code_sections(code: &TouchedCode) -> [Section; 3] {
+    let files = Vec::from_iter(code.files.iter().take(LISTED).map(|file| shell_word(file))).join(" ");
     let whole = format!("query affected --files {files}");
     let packages = |heading, all: &[Uri]| {
         Section::list(heading, all.iter().take(LISTED).map(Uri::to_string)).of(all.len(), &*whole)
