@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use globset::{Glob, GlobMatcher};
 use project_state_base::Result;
 
-use crate::paths::join;
+use crate::paths::{GLOB_MARKS, join};
 
 /// A glob such as `specs/*/tasks.md` or `plans/**/*.{md,txt}`.
 ///
@@ -77,7 +77,7 @@ impl Pattern {
     pub fn glob(glob: &str) -> Self {
         let segment = |part: &str| match part {
             "**" => Segment::AnyFolders,
-            _ if part.contains(['*', '?', '[', '{']) => Segment::Glob(part.into(), OnceLock::new()),
+            _ if part.contains(GLOB_MARKS) => Segment::Glob(part.into(), OnceLock::new()),
             _ => Segment::Name(part.into()),
         };
         Self { text: glob.into(), segments: glob.split('/').map(segment).collect(), is_in_source_tree: false }

@@ -8,7 +8,7 @@ use crate::choice::{Choice, is_same_name};
 use crate::formats::CONTRACT_MAP;
 use crate::layout::{Layout, Part};
 use crate::ledger::Role;
-use crate::pattern::{FolderEntry, Found};
+use crate::pattern::{FolderEntry, Found, Pattern};
 use crate::source::Sources;
 
 /// One kind of ledger: where it was looked for, and what is there.
@@ -41,7 +41,7 @@ impl Layout {
         // A list such as `[packages]` names nothing to work from, so it adds to what is read anyway.
         let added = choice.ledgers().filter(|names| !names.is_empty() && names.iter().all(is_descriptive));
         let named = choice.ledgers().filter(|_| added.is_none());
-        let has_files = |part: &Part| part.count_files(&list) != Some(0);
+        let has_files = |part: &Part| count_matches(&part.files, &list) != Some(0);
         let first_primary = with_role(Role::Primary).find(|part| named.is_none() && has_files(part));
         let has_primary = first_primary.is_some();
         let keeps_out_descriptions = match first_primary {
@@ -72,7 +72,7 @@ impl Layout {
         for (part, is_read) in parts {
             let name = part.ledger.setting_name();
             let looked_for = Vec::from_iter(part.files.iter().map(|pattern| pattern.as_str().to_owned()));
-            let files = part.links.count_files().or_else(|| part.count_files(&list)).unwrap_or(0);
+            let files = part.links.count_files().or_else(|| count_matches(&part.files, &list)).unwrap_or(0);
             if let Some(earlier) = surveys.iter_mut().find(|it| it.name == name) {
                 earlier.looked_for.extend(looked_for);
                 earlier.files += files;
@@ -80,10 +80,7 @@ impl Layout {
             }
             let is_named = choice.ledgers().is_some_and(|named| named.iter().any(|it| is_same_name(it, name)));
             let missing = if part.ledger.role() == Role::Checklist && is_read {
-                let unmatched = part.files.iter().filter(|pattern| {
-                    let mut found = Found::default();
-                    pattern.find(&list, &mut found).is_ok() && found.files.is_empty()
-                });
+                let unmatched = part.files.iter().filter(|pattern| count_matches([*pattern], &list) == Some(0));
                 unmatched.map(|pattern| pattern.as_str().to_owned()).collect()
             } else {
                 looked_for.iter().take(usize::from(is_named && files == 0)).cloned().collect()
@@ -96,18 +93,20 @@ impl Layout {
 }
 
 impl Part {
-    /// None if a folder cannot be listed.
-    fn count_files(&self, list: &impl Fn(&str) -> Result<Vec<FolderEntry>>) -> Option<usize> {
-        let mut found = Found::default();
-        self.files.iter().try_for_each(|pattern| pattern.find(list, &mut found)).ok().map(|()| found.files.len())
-    }
-
     /// Whether its tool has a config or a database here, if its ledger is an export.
     fn is_in_use(&self, side_files: &Sources, list: &impl Fn(&str) -> Result<Vec<FolderEntry>>) -> bool {
         self.database().is_some_and(|database| {
-            let mut found = Found::default();
             side_files.iter().any(|file| self.has_side_file(file.path()))
-                || database.files.iter().any(|it| it.find(list, &mut found).is_ok() && !found.files.is_empty())
+                || database.files.iter().any(|it| count_matches([it], list).is_some_and(|count| count > 0))
         })
     }
+}
+
+/// None if a folder cannot be listed.
+fn count_matches<'a>(
+    patterns: impl IntoIterator<Item = &'a Pattern>,
+    list: &impl Fn(&str) -> Result<Vec<FolderEntry>>,
+) -> Option<usize> {
+    let mut found = Found::default();
+    patterns.into_iter().try_for_each(|pattern| pattern.find(list, &mut found)).ok().map(|()| found.files.len())
 }

@@ -8,7 +8,7 @@ use project_state_base::limits;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
 use super::node::{Entry, Node};
-use super::signs;
+use super::prescan;
 
 /// Up to this many keys, comparing them all is quicker than hashing them.
 const SMALL_MAP: usize = 24;
@@ -19,14 +19,14 @@ pub(super) struct Tree<'a> {
 }
 
 pub(super) fn tree(text: &str) -> Result<Tree<'_>, serde_yaml::Error> {
-    let has_odd_spellings = signs::may_have_odd_spellings(text);
+    let has_odd_spellings = prescan::may_have_odd_spellings(text);
     let mut builder = Builder::new(text, has_odd_spellings, BTreeMap::new());
     let mut root = builder.deserialize(serde_yaml::Deserializer::from_str(text))?;
-    if !builder.doubtful.is_empty() {
+    if !builder.to_reread.is_empty() {
         // serde_yaml gives a scalar's spelling only to a reader that asks for text in advance. Now
         // that we know which nodes to ask about, we can.
         drop(root);
-        builder = Builder::new(text, has_odd_spellings, builder.doubtful);
+        builder = Builder::new(text, has_odd_spellings, builder.to_reread);
         root = builder.deserialize(serde_yaml::Deserializer::from_str(text))?;
     }
     Ok(Tree { root, has_merges: builder.has_merges })
@@ -41,7 +41,7 @@ struct Builder<'t> {
     depth: usize,
     visited: usize,
     /// The scalars whose spelling matters, by the order in which their nodes are visited.
-    doubtful: BTreeMap<usize, Typed>,
+    to_reread: BTreeMap<usize, Typed>,
 }
 
 /// What serde_yaml took a scalar for.
@@ -74,14 +74,14 @@ impl Typed {
 }
 
 impl<'t> Builder<'t> {
-    fn new(text: &'t str, has_odd_spellings: bool, doubtful: BTreeMap<usize, Typed>) -> Self {
+    fn new(text: &'t str, has_odd_spellings: bool, to_reread: BTreeMap<usize, Typed>) -> Self {
         let budget = 2 * text.len() + limits::ALIASED_BYTES;
-        Self { text, has_odd_spellings, has_merges: false, budget, depth: 0, visited: 0, doubtful }
+        Self { text, has_odd_spellings, has_merges: false, budget, depth: 0, visited: 0, to_reread }
     }
 
     /// Notes that this node must be read again, for its spelling.
-    fn doubt<'a>(&mut self, typed: Typed) -> Node<'a> {
-        self.doubtful.insert(self.visited, typed);
+    fn mark_for_rereading<'a>(&mut self, typed: Typed) -> Node<'a> {
+        self.to_reread.insert(self.visited, typed);
         Node::Null
     }
 
@@ -91,7 +91,7 @@ impl<'t> Builder<'t> {
     }
 
     /// Aliases are bounded here as well as in the guard, whose parser may not get to the end of the file.
-    fn spend<E: de::Error>(&mut self, bytes: usize) -> Result<(), E> {
+    fn count_text<E: de::Error>(&mut self, bytes: usize) -> Result<(), E> {
         if bytes > limits::TEXT_BYTES {
             return Err(E::custom(limits::too_long()));
         }
@@ -108,11 +108,11 @@ impl<'a> DeserializeSeed<'a> for &mut Builder<'_> {
             return Err(de::Error::custom(limits::too_many_aliases()));
         }
         self.visited += 1;
-        match self.doubtful.get(&self.visited) {
+        match self.to_reread.get(&self.visited) {
             None => deserializer.deserialize_any(self),
             Some(&typed) => {
                 let spelling = Spelling { fault: |_: &str| None }.deserialize(deserializer)?;
-                self.spend(spelling.len()).map(|()| typed.spelled(spelling))
+                self.count_text(spelling.len()).map(|()| typed.spelled(spelling))
             }
         }
     }
@@ -135,41 +135,41 @@ impl<'a> Visitor<'a> for &mut Builder<'_> {
 
     fn visit_bool<E>(self, flag: bool) -> Result<Node<'a>, E> {
         Ok(if self.has_odd_spellings {
-            self.doubt(Typed::Bool(flag))
+            self.mark_for_rereading(Typed::Bool(flag))
         } else {
             Node::Bool(flag, flag.to_string().into())
         })
     }
 
     fn visit_i64<E>(self, number: i64) -> Result<Node<'a>, E> {
-        Ok(if self.has_odd_spellings { self.doubt(Typed::Integer(number)) } else { Node::Integer(number) })
+        Ok(if self.has_odd_spellings { self.mark_for_rereading(Typed::Integer(number)) } else { Node::Integer(number) })
     }
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<Node<'a>, E> {
         match number.try_into() {
             Ok(number) => self.visit_i64(number),
-            Err(_) => Ok(self.doubt(Typed::HugeInteger)),
+            Err(_) => Ok(self.mark_for_rereading(Typed::HugeInteger)),
         }
     }
 
     fn visit_i128<E>(self, _: i128) -> Result<Node<'a>, E> {
-        Ok(self.doubt(Typed::HugeInteger))
+        Ok(self.mark_for_rereading(Typed::HugeInteger))
     }
 
     fn visit_u128<E>(self, _: u128) -> Result<Node<'a>, E> {
-        Ok(self.doubt(Typed::HugeInteger))
+        Ok(self.mark_for_rereading(Typed::HugeInteger))
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<Node<'a>, E> {
-        Ok(self.doubt(Typed::Float(number)))
+        Ok(self.mark_for_rereading(Typed::Float(number)))
     }
 
     fn visit_borrowed_str<E: de::Error>(self, text: &'a str) -> Result<Node<'a>, E> {
-        self.spend(text.len()).map(|()| Node::Text(text.into()))
+        self.count_text(text.len()).map(|()| Node::Text(text.into()))
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Node<'a>, E> {
-        self.spend(text.len()).map(|()| Node::Text(text.to_owned().into()))
+        self.count_text(text.len()).map(|()| Node::Text(text.to_owned().into()))
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Node<'a>, A::Error> {
@@ -189,7 +189,7 @@ impl<'a> Visitor<'a> for &mut Builder<'_> {
         while let Some(key) = map.next_key_seed(Spelling {
             fault: |key: &str| key_fault(self.text, key, entries.has(key) || key == "<<" && !merged.is_empty()),
         })? {
-            self.spend(key.len())?;
+            self.count_text(key.len())?;
             let is_merge = key == "<<" && super::is_bare(self.text, &key);
             self.has_merges |= is_merge;
             match map.next_value_seed(&mut *self)? {

@@ -8,12 +8,12 @@ use foldhash::{HashMap, HashSet};
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScanError, Span};
 use project_state_base::limits::{self, too_deep, too_many_aliases, too_many_values};
 
-use super::signs;
+use super::prescan;
 
 /// Fails with the place and cause of the first fault.
 pub(super) fn check(text: &str) -> Result<(), (Marker, String)> {
-    let may_be_costly = signs::may_nest_brackets_too_deep(text) || signs::may_have_too_many_values(text);
-    if !may_be_costly && signs::anchor_names(text).next().is_none() {
+    let may_be_costly = prescan::may_nest_brackets_too_deep(text) || prescan::may_have_too_many_values(text);
+    if !may_be_costly && prescan::anchor_names(text).next().is_none() {
         return Ok(());
     }
     // serde_yaml also ends a line at these, as YAML 1.1 does.
@@ -49,7 +49,7 @@ pub(super) fn events(text: &str) -> impl Iterator<Item = Result<(Event<'_>, Span
 fn has_harmless_anchors(text: &str) -> bool {
     const LONG_WORD: usize = 1024;
     let mut names = HashSet::default();
-    signs::anchor_names(text).all(|name| names.insert(name))
+    prescan::anchor_names(text).all(|name| names.insert(name))
         && names.len() <= limits::ANCHORS
         && text.split_ascii_whitespace().all(|word| word.len() < LONG_WORD)
 }
@@ -149,8 +149,8 @@ mod tests {
         let entry =
             "- {id: unit-01, paths: [\"lib/a/\", 'b.py'], day: 2026-03-02} # R&D [1]\n- True to C++ & 0x1F too\n";
         let text = entry.repeat(1000);
-        assert!(!signs::may_nest_brackets_too_deep(&text) && !signs::may_have_too_many_values(&text));
-        assert!(!signs::may_have_odd_spellings(&text) && signs::anchor_names(&text).next().is_none());
+        assert!(!prescan::may_nest_brackets_too_deep(&text) && !prescan::may_have_too_many_values(&text));
+        assert!(!prescan::may_have_odd_spellings(&text) && prescan::anchor_names(&text).next().is_none());
     }
 
     #[test]
@@ -158,7 +158,7 @@ mod tests {
         let anchors = |count: usize| String::from_iter((0..count).map(|number| format!("- &{number}\n")));
         assert_eq!(fault(&anchors(limits::ANCHORS)), None);
         assert!(fault(&anchors(limits::ANCHORS + 1)).unwrap().contains("anchors"));
-        assert!(signs::may_have_too_many_values(&format!("{{{}a}}", "a,".repeat(limits::VALUES / 2))));
+        assert!(prescan::may_have_too_many_values(&format!("{{{}a}}", "a,".repeat(limits::VALUES / 2))));
         let with_room_for = |values: usize| {
             let mut tally = Tally { total: Size { values: limits::VALUES - values, bytes: 0 }, ..Tally::default() };
             events("{a: &l [b], c: *l}").try_for_each(|event| tally.take(&event.unwrap().0))

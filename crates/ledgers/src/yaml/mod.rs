@@ -3,9 +3,9 @@
 mod build;
 mod guard;
 mod node;
+mod prescan;
 mod record;
 mod rewrite;
-mod signs;
 mod tabs;
 
 use std::borrow::Cow;
