@@ -218,6 +218,18 @@ def test_search_finds_what_the_query_finds_and_the_matches_stay(tracker, report)
     expect(page.locator("#detail")).to_contain_text("No tariff has fractions.")
 
 
+def test_claimed_work_cannot_start_and_an_idle_epic_is_listed_last(project, report):
+    beads = [bead("a", "Later", issue_type="epic"), bead("a1", "Wait", "a", status="blocked")]
+    beads += [bead("b", "Now", issue_type="epic"), bead("b1", "Taken", "b"), bead("b2", "Free", "b")]
+    write_beads(project, beads)
+    project.run("claim create --agent agent-1 --uri b1")
+    page = report()
+    assert names(group(page, "Features and epics")) == ["b", "a"]
+    counts = "1 claimed or in progress, 1 can start"
+    expect(page.locator("#progress .bar").first).to_have_attribute("aria-label", counts)
+    expect(page.locator("#overall .bar")).to_have_attribute("aria-label", re.compile(f"^{counts}"))
+
+
 def test_filters_narrow_the_list_and_a_parent_shows_its_progress(tracker, report):
     tracker.run("task add Sweep --id sweep")
     page = report()

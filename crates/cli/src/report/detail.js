@@ -9,9 +9,8 @@ const WITHHELD = new Map([
 ]);
 
 /** @param {Item} parent */
-function progressSummary({ at }) {
-  const counts = progressOf(at);
-  return counts.total > 0 ? [progressBar(counts), legend(progressSegments(counts))] : [];
+function progressBeneath({ at }) {
+  return progressSummary(progressOf(at), claimedBeneath(at));
 }
 
 /** @param {string} heading @param {string} text */
@@ -48,7 +47,7 @@ function obstacleGroups(item, awaited, roots) {
 /** @param {Item} item */
 function partsGroup(item) {
   const parts = group("Parts", itemsAt(partsOf[item.at]).sort(byName), row, { first: 12 });
-  parts?.querySelector("h3")?.after(...present(progressSummary(item)));
+  parts?.querySelector("h3")?.after(...progressBeneath(item));
   return parts;
 }
 

@@ -91,7 +91,7 @@ function showList() {
     "section",
     "panel",
     isFiltered && button("link clear", () => choose(NO_FILTERS), "Clear"),
-    parent?.entity && html("div", "parent", html("h2", "", mention(parent.uri)), ...progressSummary(parent)),
+    parent?.entity && html("div", "parent", html("h2", "", mention(parent.uri)), ...progressBeneath(parent)),
     ...groups,
     groups.length === 0 && html("p", "quiet", "Nothing matches."),
   );

@@ -52,7 +52,7 @@ function showHeader() {
   byId("origin").title = outline.projection_id && `Projection ${outline.projection_id}`;
   if (data.objective) byId("heading").append(html("p", "", data.objective));
   const counts = outline.progress?.overall;
-  if (counts?.total) byId("overall").append(...present([progressBar(counts), legend(progressSegments(counts))]));
+  if (counts) byId("overall").append(...progressSummary(counts, claimedWhileReady.length));
 }
 
 /** Selects the match after the selected one. */

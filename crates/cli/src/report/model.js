@@ -192,6 +192,14 @@ function progressOf(at) {
   return counts;
 }
 
+/** The ledgers have these as ready, and so does `query progress`, which knows no claims. */
+const claimedWhileReady = items.filter(({ state, entity }) => state === "claimed" && entity?.state === "ready");
+
+/** How many of those are beneath an entity. @param {number} at */
+function claimedBeneath(at) {
+  return claimedWhileReady.filter((item) => item.at !== at && reach(parentsOf, item.at).includes(at)).length;
+}
+
 /** What `query why` says: all that an entity waits for, and where that waiting ends. @param {number} at */
 function obstaclesOf(at) {
   const moments = urgency.has(at) ? [] : reach(outline.waits, 2 * at + 1).filter((it) => it < 2 * entities.length);

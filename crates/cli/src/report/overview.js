@@ -130,6 +130,13 @@ function nextPanel() {
   );
 }
 
+/** What has work to hand out comes first, and what its tracker holds back last. @param {Counts} a @param {Counts} b */
+function byActivity(a, b) {
+  const rank = (/** @type {Counts} */ { ready, in_progress, blocked }) =>
+    [ready, in_progress, blocked, 1].findIndex((count) => count > 0);
+  return rank(a) - rank(b);
+}
+
 function progressPanel() {
   if (outline.progress === null) return null;
   const { ledgers, groups } = outline.progress;
@@ -137,7 +144,8 @@ function progressPanel() {
     const item = itemsByUri.get(counts.uri);
     if (!item) return null;
     const numbers = html("span", "badges quiet", priorityBadge(item), finishedOf(counts));
-    return selector(item, "row", html("span", "title", item.title), numbers, progressBar(counts), facts(idOf(item)));
+    const progress = progressBar(counts, claimedBeneath(item.at));
+    return selector(item, "row", html("span", "title", item.title), numbers, progress, facts(idOf(item)));
   };
   const ledgerRow = (/** @type {ProgressRow} */ counts) =>
     button(
@@ -145,16 +153,16 @@ function progressPanel() {
       () => choose({ ...NO_FILTERS, view: "list", ledger: counts.uri }),
       html("span", "title", ledgerName(counts.uri)),
       html("span", "badges quiet", finishedOf(counts)),
-      progressBar(counts),
+      progressBar(counts, claimedWhileReady.filter(({ ledger }) => ledger === counts.uri).length),
     );
   const isDone = (/** @type {Counts} */ { finished, total }) => total > 0 && finished === total;
-  const open = groups.filter((counts) => !isDone(counts));
+  const open = groups.filter((counts) => !isDone(counts)).sort(byActivity);
   return panel(
     "progress",
     "How far along",
     group("Features and epics", open, featureRow, { first: 8 }),
     folded(group("Finished features and epics", groups.filter(isDone), featureRow, { first: 20 })),
-    ledgers.length > 1 && group("Ledgers", ledgers, ledgerRow),
+    ledgers.length > 1 && group("Ledgers", [...ledgers].sort(byActivity), ledgerRow),
   );
 }
 

@@ -189,18 +189,27 @@ function legend(segments) {
   return html("p", "legend quiet", ...segments.map(key));
 }
 
-/** @param {Counts} counts @returns {Segment[]} */
-function progressSegments(counts) {
+/** `claimed` of the ready work is shown apart. @param {Counts} counts @param {number} claimed @returns {Segment[]} */
+function progressSegments(counts, claimed) {
   return [
     { look: "finished", label: "finished", count: counts.finished },
-    { look: "active", label: "in progress", count: counts.in_progress },
-    { look: "ready", label: "can start", count: counts.ready },
+    {
+      look: "active",
+      label: claimed > 0 ? "claimed or in progress" : "in progress",
+      count: counts.in_progress + claimed,
+    },
+    { look: "ready", label: "can start", count: counts.ready - claimed },
     { look: "waiting", label: "waiting or blocked", count: counts.blocked },
     { look: "aside", label: "not offered", count: counts.withheld },
   ].filter(({ count }) => count > 0);
 }
 
-/** @param {Counts} counts */
-function progressBar(counts) {
-  return counts.total > 0 && bar(progressSegments(counts), counts.total, false);
+/** @param {Counts} counts @param {number} claimed */
+function progressBar(counts, claimed) {
+  return counts.total > 0 && bar(progressSegments(counts, claimed), counts.total, false);
+}
+
+/** The bar with its legend, or nothing. @param {Counts} counts @param {number} claimed */
+function progressSummary(counts, claimed) {
+  return present([progressBar(counts, claimed), counts.total > 0 && legend(progressSegments(counts, claimed))]);
 }
