@@ -135,7 +135,7 @@ fn rebuilds() -> Result<()> {
         let seconds = seconds.map_err(|_| Error::other("the baseline needs python3 with PyYAML"))?;
         Ok(Cost { milliseconds: seconds * 1e3, megabytes: 0.0 })
     };
-    let [ours, baseline] = medians(3, [&|| small.run(REBUILD), &pyyaml])?;
+    let [ours, baseline] = medians(9, [&|| small.run(REBUILD), &pyyaml])?;
     timed("components 1000: full rebuild", ours, ("PyYAML", baseline), Target::AtLeast(25.0));
 
     let large = Project::promoted(Workload(Components, 10_000))?;

@@ -1,11 +1,11 @@
 //! A large file that is checksummed whole and then read in parts, without being held in memory.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use project_state_base::Digest;
+use project_state_base::{Digest, both};
 
 use crate::disk;
 
@@ -13,6 +13,8 @@ use crate::disk;
 const PAGE: usize = 16 << 10;
 /// Small enough to stay in the processor's cache. Fresh memory costs more than checksumming it does.
 const READ_BUFFER: usize = 8 * PAGE;
+/// From this size on, a second thread pays for itself.
+const SHARED_SCAN_BYTES: usize = 2 << 20;
 
 /// Bytes of which every part, whenever it is read, is known to be what the checksum covered.
 #[derive(Debug)]
@@ -43,6 +45,30 @@ pub fn checksum_of(bytes: &[u8]) -> Digest {
     checksum(&bytes.chunks(PAGE).map(blake3::hash).collect::<Vec<_>>())
 }
 
+/// The hash of each page before `end`, which is a multiple of [`READ_BUFFER`].
+fn hash_until(file: &File, end: usize) -> io::Result<Vec<blake3::Hash>> {
+    let (mut hashes, mut buffer) = (Vec::new(), vec![0; READ_BUFFER]);
+    for start in (0..end).step_by(READ_BUFFER) {
+        disk::read_at(file, &mut buffer, start)?;
+        hashes.extend(buffer.chunks(PAGE).map(blake3::hash));
+    }
+    Ok(hashes)
+}
+
+/// The hash of each page from `start` on, and where the file ends.
+fn hash_from(mut file: &File, start: usize) -> io::Result<(Vec<blake3::Hash>, usize)> {
+    file.seek(SeekFrom::Start(start as u64))?;
+    let (mut hashes, mut end, mut buffer) = (Vec::new(), start, Vec::with_capacity(READ_BUFFER));
+    loop {
+        buffer.clear();
+        end += file.take(READ_BUFFER as u64).read_to_end(&mut buffer)?;
+        hashes.extend(buffer.chunks(PAGE).map(blake3::hash));
+        if buffer.len() < READ_BUFFER {
+            return Ok((hashes, end));
+        }
+    }
+}
+
 impl disk::Folder {
     /// Checksums `name`, if it exists, and keeps it open for reading in parts.
     pub fn scan(&self, name: &str) -> project_state_base::Result<Option<Pages>> {
@@ -58,20 +84,19 @@ impl Pages {
 
     /// Reads through `file` once. It stays open, so replacing it by a rename changes nothing here.
     pub fn scan(file: File) -> io::Result<Self> {
-        let (mut hashes, mut length, mut buffer) = (Vec::new(), 0, Vec::with_capacity(READ_BUFFER));
-        loop {
-            buffer.clear();
-            length += (&file).take(READ_BUFFER as u64).read_to_end(&mut buffer)?;
-            hashes.extend(buffer.chunks(PAGE).map(blake3::hash));
-            if buffer.len() < READ_BUFFER {
-                let checksum = checksum(&hashes);
-                return Ok(Self {
-                    checksum,
-                    length,
-                    content: Content::File { file, hashes, recent: Mutex::default() },
-                });
-            }
-        }
+        let size = file.metadata()?.len() as usize;
+        let middle = if size < SHARED_SCAN_BYTES { 0 } else { size / 2 / READ_BUFFER * READ_BUFFER };
+        let (start, rest) = match middle {
+            0 => (Ok(Vec::new()), hash_from(&file, 0)),
+            _ => both(|| hash_until(&file, middle), || hash_from(&file, middle)),
+        };
+        let (mut hashes, (later_hashes, length)) = (start?, rest?);
+        hashes.extend(later_hashes);
+        Ok(Self {
+            checksum: checksum(&hashes),
+            length,
+            content: Content::File { file, hashes, recent: Mutex::default() },
+        })
     }
 
     /// Stands for every byte.
@@ -122,7 +147,7 @@ impl Pages {
 
 #[cfg(test)]
 mod tests {
-    use std::io::{Seek, Write};
+    use std::io::Write;
 
     use super::*;
 
@@ -135,7 +160,7 @@ mod tests {
     #[test]
     fn any_range_of_a_file_is_that_range_of_its_bytes() {
         let mut rng = fastrand::Rng::with_seed(3);
-        for length in [0, 1, PAGE, PAGE + 1, READ_BUFFER, 2 * READ_BUFFER + 5] {
+        for length in [0, 1, PAGE, PAGE + 1, READ_BUFFER, 2 * READ_BUFFER + 5, SHARED_SCAN_BYTES + PAGE + 5] {
             let bytes: Vec<u8> = (0..length).map(|_| rng.u8(..)).collect();
             let pages = Pages::scan(file_of(&bytes)).unwrap();
             assert_eq!(pages.checksum(), Pages::of(bytes.clone()).checksum());
