@@ -141,6 +141,22 @@ async fn an_edit_parses_one_file_and_a_side_file_all_of_them() {
 }
 
 #[tokio::test]
+async fn edits_in_a_row_are_all_seen_and_never_parse_more_than_a_few_files() {
+    let chain = Chain::of(100);
+    chain.ready(true).await.unwrap();
+    for number in 0..10 {
+        chain.take_parsed();
+        chain.write(&path_of(number), "done");
+        assert_eq!(chain.ready(true).await.unwrap(), format!("c{}", number + 1));
+        let parsed = chain.take_parsed();
+        assert!(parsed.contains(&path_of(number)) && parsed.len() <= 4, "{parsed:?}");
+    }
+    // The cache may still have this file as it was before, or as it was in between.
+    chain.write(&path_of(9), "open\nc8");
+    assert_eq!(chain.ready(true).await.unwrap(), "c9");
+}
+
+#[tokio::test]
 async fn all_its_files_are_one_entry_in_the_projection_the_journal_and_a_staleness_error() {
     let chain = Chain::of(200);
     chain.pipeline.reconcile(Reconcile::and_promote(None, ClaimUse::default())).await.result.unwrap();
