@@ -5,12 +5,14 @@ use std::fs;
 
 use crate::support::{files_under, repository};
 
+/// A source file up to its tests.
+fn product_code(file: &[u8]) -> &str {
+    str::from_utf8(file).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap()
+}
+
 /// The files of a crate's `src/` that hold any of `words` outside their tests.
 fn files_with(member: &str, words: &[&str]) -> Vec<String> {
-    let holds = |bytes: &[u8]| {
-        let product = str::from_utf8(bytes).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap();
-        words.iter().any(|word| product.contains(word))
-    };
+    let holds = |bytes: &[u8]| words.iter().any(|word| product_code(bytes).contains(word));
     let files = files_under(&repository().join(format!("crates/{member}/src"))).into_iter();
     files.filter(|(_, bytes)| holds(bytes)).map(|(path, _)| path.to_string_lossy().into_owned()).collect()
 }
@@ -50,8 +52,7 @@ fn module_graph(member: &str) -> BTreeMap<String, BTreeSet<String>> {
     let mut graph = BTreeMap::<String, BTreeSet<String>>::new();
     for (path, bytes) in files_under(&folder).into_iter().filter(|(path, _)| !path.ends_with("tests.rs")) {
         let module = words(path.to_str().unwrap()).remove(0);
-        let product = str::from_utf8(&bytes).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap();
-        let named = product.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+        let named = product_code(&bytes).split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
             Some(list) => words(list.split('}').next().unwrap()),
             None => words(rest.lines().next().unwrap())[..1].to_vec(),
         });
@@ -74,7 +75,8 @@ fn modules_depend_one_way() {
 
 #[test]
 fn the_projector_and_the_ledgers_touch_no_disk_clock_or_environment() {
-    let impure = ["std::fs", "std::env", "std::net", "disk::", "journal::", "::now(", "::generate(", "random_bytes"];
+    let impure =
+        ["std::fs", "std::env", "std::net", "disk::", "git::", "journal::", "::now(", "::generate(", "random_bytes"];
     assert_eq!(files_with("projector", &impure), [""; 0]);
     assert_eq!(files_with("ledgers", &impure), [""; 0]);
 }

@@ -16,7 +16,7 @@ pub fn changed_files(root: &Path, base: Option<&str>) -> Result<Vec<String>> {
         || Error::new(Code::GitUnavailable, "the project is not in a git repository", "name the files with --files");
     let git = Git::at(root).ok_or_else(no_repository)?;
     let committed = || {
-        let prefix = git.demand(&["rev-parse", "--show-prefix"])?;
+        let prefix = git.require(&["rev-parse", "--show-prefix"])?;
         Result::Ok((prefix, base.map(|base| git.changed_since_leaving(base)).transpose()?.unwrap_or_default()))
     };
     // The status takes about as long as all the rest.
@@ -48,7 +48,7 @@ impl Git<'_> {
     /// What merges brought in is somebody else's work, so only first parents count.
     pub(crate) fn work_since(&self, start: Option<&str>) -> Result<Work> {
         let head = self.head()?;
-        let prefix = self.demand(&["rev-parse", "--show-prefix"])?;
+        let prefix = self.require(&["rev-parse", "--show-prefix"])?;
         let mut files = BTreeSet::from_iter(from_root(&prefix, paths_in_status(&self.status()?)));
         let is_dirty = !files.is_empty();
         let range = match start.filter(|start| is_commit(start)) {
@@ -93,7 +93,7 @@ impl Git<'_> {
 
     fn status(&self) -> Result<String> {
         // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
-        self.demand(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])
+        self.require(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])
     }
 }
 

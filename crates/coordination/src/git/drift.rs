@@ -1,4 +1,4 @@
-//! What git's answers mean for someone about to trust the last checkpoint.
+//! The state of the checkout, and its drift from the commit that the last checkpoint recorded.
 
 use project_state_base::vocabulary;
 use schemars::JsonSchema;

@@ -4,14 +4,11 @@ mod changes;
 mod drift;
 mod layout;
 
-use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
-use std::thread;
 use std::time::Duration;
 
 use project_state_base::{Code, Error, Result};
+use project_state_storage::git;
 
 pub(crate) use self::changes::Work;
 pub use self::changes::{changed_files, ignored_files};
@@ -21,7 +18,7 @@ pub(crate) use self::layout::Repository;
 pub use self::layout::project_in_worktree;
 use crate::model::GitHead;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Git<'a> {
     root: &'a Path,
@@ -43,7 +40,7 @@ impl<'a> Git<'a> {
             return Ok(GitHead::new(Some(commit.into()), name.strip_prefix("refs/heads/").map(String::from)));
         }
         // Neither of the others can tell "there is none" from "this is no usable repository".
-        self.demand(&["rev-parse", "--git-dir"])?;
+        self.require(&["rev-parse", "--git-dir"])?;
         let branch = self.ask(&["symbolic-ref", "--quiet", "HEAD"])?;
         let branch = branch.map(|name| name.strip_prefix("refs/heads/").unwrap_or(&name).to_owned());
         Ok(GitHead::new(self.ask(&["rev-parse", "--quiet", "--verify", "HEAD"])?, branch))
@@ -51,21 +48,24 @@ impl<'a> Git<'a> {
 
     /// The checkout now, against what the last checkpoint `recorded`.
     pub(crate) fn state(&self, recorded: Option<&GitHead>) -> Result<RepoState> {
-        let tree = WorkingTree::parse(&self.demand(&["status", "--porcelain=v2", "--branch", "--ahead-behind"])?);
+        let tree = WorkingTree::parse(&self.require(&["status", "--porcelain=v2", "--branch", "--ahead-behind"])?);
         let distance = recorded.map(|recorded| self.distance(recorded.head.as_deref(), tree.head.head.as_deref()));
         Ok(RepoState::judge(tree, recorded.zip(distance.transpose()?)))
     }
 
     /// The folders that HEAD has, from the top of the worktree.
     pub(crate) fn committed_folders(&self) -> Vec<String> {
-        let listed = self.ask(&["ls-tree", "-r", "-d", "-z", "--name-only", "--full-tree", "HEAD"]);
-        listed.ok().flatten().unwrap_or_default().split_terminator('\0').map(String::from).collect()
+        self.paths(&["ls-tree", "-r", "-d", "-z", "--name-only", "--full-tree", "HEAD"])
     }
 
     /// The files under the root that git tracks or does not ignore.
     pub(crate) fn files(&self) -> Vec<String> {
-        let listed = self.ask(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-        listed.ok().flatten().unwrap_or_default().split_terminator('\0').map(String::from).collect()
+        self.paths(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])
+    }
+
+    /// The paths that git lists, each ended by a NUL; none if it cannot be asked.
+    fn paths(&self, arguments: &[&str]) -> Vec<String> {
+        self.ask(arguments).ok().flatten().unwrap_or_default().split_terminator('\0').map(String::from).collect()
     }
 
     fn distance(&self, recorded: Option<&str>, now: Option<&str>) -> Result<Distance> {
@@ -77,7 +77,7 @@ impl<'a> Git<'a> {
                 let counts = (count(&format!("{recorded}..{now}"))?, count(&format!("{now}..{recorded}"))?);
                 // A shallow clone can have both commits and lack the history that joins them.
                 let is_cut_off = matches!(counts, (Some(1..), Some(1..)))
-                    && self.demand(&["rev-parse", "--is-shallow-repository"])? == "true"
+                    && self.require(&["rev-parse", "--is-shallow-repository"])? == "true"
                     && self.ask(&["merge-base", recorded, now])?.is_none();
                 if is_cut_off { (None, None) } else { counts }
             }
@@ -86,31 +86,14 @@ impl<'a> Git<'a> {
         Ok(ahead.zip(behind).map_or(Distance::Unknown, |(ahead, behind)| Distance::Commits { ahead, behind }))
     }
 
-    fn demand(&self, arguments: &[&str]) -> Result<String> {
+    fn require(&self, arguments: &[&str]) -> Result<String> {
         self.ask(arguments)?.ok_or_else(|| unavailable(format!("`git {}` failed", arguments.join(" "))))
     }
 
     /// What git prints, or None if it exits with a failure.
     fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
-        let mut command = Command::new("git");
-        command.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments).current_dir(self.root);
-        command.env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-        // A git hook that calls us has these set, perhaps for another checkout.
-        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
-            command.env_remove(variable);
-        }
-        let mut child = command.spawn().map_err(|cause| unavailable(format!("cannot run git: {cause}")))?;
-        let (stdout, (sender, output)) = (child.stdout.take(), mpsc::channel());
-        thread::spawn(move || {
-            let mut bytes = Vec::new();
-            sender.send(stdout.and_then(|mut stdout| stdout.read_to_end(&mut bytes).ok()).map(|_| bytes))
-        });
-        let Ok(Some(bytes)) = output.recv_timeout(PATIENCE) else {
-            let _ = child.kill().and_then(|()| child.wait());
-            return Err(unavailable(format!("git gave no answer within {} s", PATIENCE.as_secs())));
-        };
-        let succeeded = child.wait().is_ok_and(|status| status.success());
-        Ok(succeeded.then(|| String::from_utf8_lossy(&bytes).trim_end().to_owned()))
+        let printed = git::output(self.root, arguments, TIME_LIMIT).map_err(|cause| unavailable(cause.to_string()))?;
+        Ok(printed.map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned()))
     }
 }
 

@@ -1,9 +1,14 @@
 //! Reads the two sides of a conflict from git. It never fetches and never writes, not even the index.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use project_state_storage::git;
 
 use super::folder::FOLDER;
+
+/// Long, since a version of a file that git does not give in time counts as missing.
+const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 /// Where git has a version of the journey's files: a commit, or a stage of the index.
 #[derive(Clone)]
@@ -72,15 +77,8 @@ impl Git<'_> {
         self.ask(arguments).map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned())
     }
 
-    /// What git prints, or `None` if it fails or cannot be run.
+    /// What git prints, or `None` if it fails, cannot be run or takes too long.
     fn ask(&self, arguments: &[&str]) -> Option<Vec<u8>> {
-        let mut command = Command::new("git");
-        command.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments).current_dir(self.root);
-        command.env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null());
-        // A git hook that calls us has these set, perhaps for another checkout.
-        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
-            command.env_remove(variable);
-        }
-        command.output().ok().filter(|output| output.status.success()).map(|output| output.stdout)
+        git::output(self.root, arguments, TIME_LIMIT).ok().flatten()
     }
 }
