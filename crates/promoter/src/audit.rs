@@ -65,7 +65,10 @@ impl RunStore {
             Some(journal) => journal.replay::<RunHistory>(),
             None => Ok(Default::default()),
         });
-        let (history, head) = replayed.map_err(|problem| problems.push(problem)).unwrap_or_default();
+        let (history, head) = replayed.unwrap_or_else(|problem| {
+            problems.push(problem);
+            Default::default()
+        });
 
         let latest = match self.latest() {
             // Without the journal, nothing says that the file should have verified.
@@ -126,7 +129,6 @@ impl RunStore {
 
     /// Another process may have pruned it since the journal was read.
     fn is_still_kept(&self, run: &Run) -> bool {
-        let id = run.projected.run_id;
-        self.history().map_or(true, |history| history.runs.iter().any(|kept| kept.projected.run_id == id))
+        self.history().map_or(true, |history| history.has_run(run.projected.run_id))
     }
 }

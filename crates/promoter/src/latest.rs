@@ -1,4 +1,4 @@
-//! What `latest.json` is worth: trusted, foreign or tampered with.
+//! Reads `latest.json`, and classifies it as trusted, foreign or tampered with.
 
 use std::ops::ControlFlow;
 

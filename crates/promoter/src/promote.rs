@@ -59,7 +59,7 @@ pub struct Promotion {
     pub evidence_path: Option<String>,
 }
 
-/// What is true while the lock is held. Nothing read before the lock is trusted.
+/// The store as it was read under the lock. Nothing read before the lock is trusted.
 struct Locked {
     latest: Latest,
     key: Key,
@@ -88,7 +88,7 @@ impl RunStore {
 
         let run = self.load_run(run, &key)?;
         let header = run.sealed.header();
-        // The journal chose the run, but only the run's own signed word counts.
+        // The journal is not signed, so the run's signed header must say the same.
         if header.provenance() != provenance || header.generation != present.next_generation {
             return Err(self.damaged(run.id, "it disagrees with the journal about its sources or generation"));
         }
@@ -99,7 +99,8 @@ impl RunStore {
             }
         }
 
-        let evidence = if let Latest::Tampered(tampering) = &latest { Some(self.keep(tampering)?) } else { None };
+        let evidence =
+            if let Latest::Tampered(tampering) = &latest { Some(self.keep_as_evidence(tampering)?) } else { None };
         self.folder.replace(LATEST, run.sealed.text()?.as_bytes(), Access::Shared)?;
         let evidence_path = evidence.as_ref().map(|evidence| self.full_path(&evidence.path));
         self.record_promotion(promoted(header, Some(run.id), &key), evidence, trace)?;
@@ -141,7 +142,7 @@ impl RunStore {
         self.execute(&Command::RecordPromotion { promoted, evidence, keep_generations: self.keep_generations }, trace)
     }
 
-    fn keep(&self, tampering: &Tampering) -> Result<EvidenceKept> {
+    fn keep_as_evidence(&self, tampering: &Tampering) -> Result<EvidenceKept> {
         let folder = self.folder.child("evidence");
         let name = format!("latest.{}.json", Digest::of(&tampering.file).short());
         folder.replace(&name, &tampering.file, Access::Shared)?;

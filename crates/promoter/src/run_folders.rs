@@ -24,7 +24,7 @@ impl RunStore {
 
     pub(crate) fn discard_run(&self, id: RunId) {
         let temporary = temporary_name(id);
-        // A folder that stays is only litter, and the next build tries again.
+        // A folder that stays does no harm, and the next build tries again.
         let _ = self.runs_folder().rename_child(&id.to_string(), &temporary);
         let _ = self.runs_folder().remove_child(&temporary);
     }
@@ -45,7 +45,7 @@ impl RunStore {
         Ok(())
     }
 
-    /// In doubt, it is not.
+    /// False if the folder does not show whose it is.
     fn is_our_run(&self, id: RunId) -> bool {
         match self.run_folder(id).list().unwrap_or_default().as_slice() {
             [only] if only == RUN_FILE => self.end_of_run(id).is_some_and(|end| end.contains(OUR_MARK)),

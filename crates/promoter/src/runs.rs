@@ -84,7 +84,7 @@ pub(crate) fn present(history: &RunHistory, provenance: &Provenance, key: &Key, 
     }
 }
 
-/// The right to add runs and requests.
+/// Holds the build lock, under which runs and requests are added.
 #[derive(Debug)]
 pub struct Builder {
     store: RunStore,
@@ -98,15 +98,15 @@ impl Builder {
     }
 
     /// Signs `content` as the generation after `latest` and writes it. Until it is recorded, the
-    /// run is litter that the next build removes.
+    /// next build would remove the run.
     pub fn write(&self, content: &Content, latest: Option<&Header>) -> Result<(StoredRun, RunProjected)> {
         let history = self.store.history()?;
-        self.store.sweep_runs(|id| history.runs.iter().any(|run| run.projected.run_id == id))?;
+        self.store.sweep_runs(|id| history.has_run(id))?;
         let key = self.store.key_or_create()?;
         let sealed = content.seal(history.next_generation(latest), Timestamp::now(), &key)?;
         let (id, header) = (RunId::generate(), sealed.header());
         self.store.write_run(id, sealed.text()?.as_bytes())?;
-        self.store.cache_under(&key).inspect(|cache| sealed.vouch(cache));
+        self.store.vouch_for(&sealed, &key);
         let projected = RunProjected {
             run_id: id,
             projection_id: header.projection_id,

@@ -97,7 +97,14 @@ impl RunStore {
 
     /// Checks `file` in full, so that next time it is recognised.
     pub(crate) fn verify(&self, file: Vec<u8>, key: &Key) -> Result<Sealed, Rejected> {
-        Sealed::verify(file, key).inspect(|sealed| self.cache_under(key).iter().for_each(|cache| sealed.vouch(cache)))
+        Sealed::verify(file, key).inspect(|sealed| self.vouch_for(sealed, key))
+    }
+
+    /// Notes in the cache that these bytes verify under `key`.
+    pub(crate) fn vouch_for(&self, sealed: &Sealed, key: &Key) {
+        if let Some(cache) = self.cache_under(key) {
+            sealed.vouch(&cache);
+        }
     }
 
     /// The caller holds the build lock, so two processes never make two keys.

@@ -74,7 +74,7 @@ impl Pages {
         }
     }
 
-    /// Stands for every byte.
+    /// The BLAKE3 hash of the hashes of its pages.
     pub fn checksum(&self) -> Digest {
         self.checksum
     }
@@ -105,7 +105,8 @@ impl Pages {
         let mut recent = recent.lock().unwrap_or_else(PoisonError::into_inner);
         let mut bytes = Vec::with_capacity(range.len());
         for (number, hash) in hashes.iter().enumerate().take(range.end.div_ceil(PAGE)).skip(range.start / PAGE) {
-            let (start, (known, mut page)) = (number * PAGE, recent.take().unwrap_or((usize::MAX, Vec::new())));
+            let start = number * PAGE;
+            let (known, mut page) = recent.take().unwrap_or((usize::MAX, Vec::new()));
             if known != number {
                 page.resize(PAGE.min(self.length - start), 0);
                 disk::read_at(file, &mut page, start)?;

@@ -114,6 +114,10 @@ impl RunHistory {
         Err(first_obstacle.unwrap_or_else(|| "no such request is pending".into()))
     }
 
+    pub(crate) fn has_run(&self, id: RunId) -> bool {
+        self.run(id).is_some()
+    }
+
     fn run(&self, id: RunId) -> Option<&Run> {
         self.runs.iter().find(|run| run.projected.run_id == id)
     }

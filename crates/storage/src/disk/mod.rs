@@ -94,6 +94,11 @@ pub fn entries(path: &Path) -> io::Result<Vec<(String, bool)>> {
     unless_absent(fs::read_dir(path))?.into_iter().flatten().map(|entry| entry.map(describe)).collect()
 }
 
+/// Makes the names in a folder durable.
+fn sync_folder(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
+}
+
 fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
@@ -176,7 +181,7 @@ impl Folder {
             for segment in self.relative.split('/') {
                 let folder = parent.join(segment);
                 match fs::create_dir(&folder) {
-                    Ok(()) => File::open(&parent)?.sync_all()?,
+                    Ok(()) => sync_folder(&parent)?,
                     Err(error) if error.kind() == ErrorKind::AlreadyExists => self.stay_inside(&folder)?,
                     Err(error) => return Err(error),
                 }
@@ -268,7 +273,9 @@ impl Folder {
         let mut paths: Vec<_> =
             names.map(|name| self.path(&name)).filter(|it| it.extension().is_some_and(|it| it == ending)).collect();
         paths.sort_by_cached_key(|path| std::cmp::Reverse(path.symlink_metadata().and_then(|it| it.modified()).ok()));
-        paths.iter().skip(kept).for_each(|path| drop(fs::remove_file(path)));
+        for path in paths.iter().skip(kept) {
+            let _ = fs::remove_file(path);
+        }
     }
 
     /// Appends `bytes` to `name` in one write, so that concurrent writers do not interleave.
@@ -285,7 +292,7 @@ impl Folder {
     pub fn rename_child(&self, from: &str, to: &str) -> Result<()> {
         self.create()?;
         fs::rename(self.path(from), self.path(to)).map_err(self.failed("rename", from))?;
-        File::open(self.location()).and_then(|folder| folder.sync_all()).map_err(self.failed("rename", from))
+        sync_folder(&self.location()).map_err(self.failed("rename", from))
     }
 
     /// Removes the folder `name` with all that it holds.
@@ -328,7 +335,7 @@ impl Staged<'_> {
     pub fn commit(self) -> Result<()> {
         let (folder, name) = (self.folder, self.name);
         self.commit_lightly()?;
-        File::open(folder.location()).and_then(|folder| folder.sync_all()).map_err(folder.failed("replace", name))
+        sync_folder(&folder.location()).map_err(folder.failed("replace", name))
     }
 
     /// Renames the content into place, for a file that can be made again.

@@ -1,13 +1,13 @@
 //! Files that belong to the user, and that we edit only when asked to.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use project_state_base::{Code, Error, Place, Result};
 
-use super::{Folder, read, unless_absent};
+use super::{Folder, read, sync_folder, unless_absent};
 
 const EDIT_WAIT: Duration = Duration::from_secs(60);
 const TOOL_LOCK_POLL: Duration = Duration::from_millis(50);
@@ -68,7 +68,7 @@ impl UserFile {
             _ => Err(io::Error::other("another program changed it meanwhile")),
         };
         self.write_through(&temporary, &after, is_unchanged)?;
-        File::open(folder).and_then(|folder| folder.sync_all()).map_err(|cause| failed(&self.relative, &cause))
+        sync_folder(folder).map_err(|cause| failed(&self.relative, &cause))
     }
 
     fn write_through(&self, temporary: &Path, bytes: &[u8], last_check: impl FnOnce() -> io::Result<()>) -> Result<()> {
@@ -103,7 +103,9 @@ pub fn write_output(path: &Path, bytes: &[u8]) -> io::Result<()> {
 fn replace(real: &Path, temporary: &Path, bytes: &[u8], last_check: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
     let write = || {
         let mut file = OpenOptions::new().write(true).create_new(true).open(temporary)?;
-        unless_absent(fs::metadata(real))?.map(|old| file.set_permissions(old.permissions())).transpose()?;
+        if let Some(old) = unless_absent(fs::metadata(real))? {
+            file.set_permissions(old.permissions())?;
+        }
         file.write_all(bytes)?;
         file.sync_all()?;
         last_check()?;
@@ -132,7 +134,7 @@ impl ToolLock {
             }
             let age = path.symlink_metadata().and_then(|it| it.modified()).ok().and_then(|made| made.elapsed().ok());
             if age.is_some_and(|age| age > stale_after) {
-                // If it stays, the wait ends as busy.
+                // If the lock cannot be removed, the wait ends as busy.
                 let _ = fs::remove_dir(&path).or_else(|_| fs::remove_file(&path));
             }
             std::thread::sleep(TOOL_LOCK_POLL);
@@ -142,7 +144,7 @@ impl ToolLock {
 
 impl Drop for ToolLock {
     fn drop(&mut self) {
-        // One that stays goes stale.
+        // A lock that cannot be removed is taken for abandoned once it is old enough.
         let _ = fs::remove_dir(&self.0);
     }
 }
