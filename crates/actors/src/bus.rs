@@ -18,7 +18,7 @@ use crate::observer::{Observer, Permit, Publication};
 use crate::runtime::undelivered;
 
 /// How long a publisher waits for the observer.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(3);
+pub(crate) const OBSERVER_WAIT: Duration = Duration::from_secs(3);
 const OBSERVER_MAILBOX: usize = 8;
 
 /// Restarts the observer after a panic.
@@ -52,12 +52,12 @@ pub(crate) struct Bus {
     supervisor: ActorRef<Supervisor>,
     /// A channel rather than a mailbox, so that a step shows even while it holds the runtime's thread.
     steps: watch::Sender<&'static str>,
-    patience: Duration,
+    wait: Duration,
 }
 
 impl Bus {
-    pub(crate) fn start(observer: Observer, patience: Duration) -> Self {
-        Self { supervisor: Supervisor::spawn(observer), steps: watch::Sender::new(""), patience }
+    pub(crate) fn start(observer: Observer, wait: Duration) -> Self {
+        Self { supervisor: Supervisor::spawn(observer), steps: watch::Sender::new(""), wait }
     }
 
     /// Publishes that the step `name` has begun.
@@ -73,10 +73,10 @@ impl Bus {
     pub(crate) async fn publish(&self, report: Report) -> Result<usize> {
         let permit = Arc::new(Permit::default());
         let mut reply = Box::pin(self.supervisor.ask(Publication { report, permit: permit.clone() }).send());
-        let mut outcome = timeout(self.patience, &mut reply).await;
+        let mut outcome = timeout(self.wait, &mut reply).await;
         if outcome.is_err() && !permit.take() {
-            // Too late to call it off: only the rename and the appends are left, so see it through.
-            outcome = timeout(self.patience, &mut reply).await;
+            // The observer has the permit, and only its rename and appends are left, so wait for those.
+            outcome = timeout(self.wait, &mut reply).await;
         }
         let slow = |_| Error::new(Code::ObserverFailed, "the observer took too long", "check the disk");
         outcome.map_err(slow)?.map_err(undelivered)
@@ -129,7 +129,7 @@ mod tests {
 
     #[tokio::test]
     async fn progress_follows_its_own_bus_and_no_other() {
-        let [busy, idle] = [(); 2].map(|()| Bus::start(Observer::with(|_| Ok(0)), PATIENCE));
+        let [busy, idle] = [(); 2].map(|()| Bus::start(Observer::with(|_| Ok(0)), OBSERVER_WAIT));
         let subscribers = [busy.progress(), idle.progress()];
         publish(&busy).await;
         assert_eq!(subscribers.map(|progress| progress.activity()), [Some("recording observations"), None]);
@@ -157,7 +157,8 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let project = Project::open(Some(root.path())).unwrap().0;
         let (release, stuck) = mpsc::channel::<()>();
-        let (stuck, (report_back, mut written)) = (Mutex::new(stuck), tokio::sync::mpsc::unbounded_channel());
+        let stuck = Mutex::new(stuck);
+        let (report_back, mut written) = tokio::sync::mpsc::unbounded_channel();
         let observer = Observer::with(move |publication| {
             stuck.lock().unwrap().recv().unwrap_err();
             let recorded = files::record(&project, publication);

@@ -20,7 +20,9 @@ pub(crate) fn view(cache: Option<&Cache>, sealed: Sealed) -> Result<View> {
 }
 
 pub(crate) fn keep_index(cache: Option<&Cache>, projection_id: Digest, index: &Index) {
-    cache.inspect(|cache| cache.put(INDEXES, projection_id, index));
+    if let Some(cache) = cache {
+        cache.put(INDEXES, projection_id, index);
+    }
 }
 
 /// The newest parse of each ledger format.
@@ -36,6 +38,8 @@ impl ParsedLedgers for ParseCache {
     }
 
     fn put(&self, format: &'static str, origin: Digest, parsed: &Parsed) {
-        self.cache.iter().for_each(|cache| cache.put(CacheKind { name: format, capacity: 1 }, origin, parsed));
+        if let Some(cache) = &self.cache {
+            cache.put(CacheKind { name: format, capacity: 1 }, origin, parsed);
+        }
     }
 }

@@ -41,31 +41,13 @@ impl Message<Traced<Request>> for Coordinator {
         Traced(call, request): Traced<Request>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        if !only_reads(&request)
+        if !request.only_reads()
             && let Some(warning) = self.project.private_store_warning()
         {
             call.notify(warning.code, warning.message);
         }
         self.with_service(&call, |service| service.serve(request)).await
     }
-}
-
-fn only_reads(request: &Request) -> bool {
-    matches!(
-        request,
-        Request::ShowCheckpoint { .. }
-            | Request::ListCheckpoints { .. }
-            | Request::Compare { .. }
-            | Request::ListBranches
-            | Request::ListTasks { .. }
-            | Request::ListClaims { .. }
-            | Request::State(_)
-            | Request::Current
-            | Request::StateFor { .. }
-            | Request::Standup { .. }
-            | Request::Recall { .. }
-            | Request::Export
-    )
 }
 
 impl Message<Traced<Verify>> for Coordinator {

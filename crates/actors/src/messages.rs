@@ -7,7 +7,7 @@ use project_state_projector::query::Query;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// How far a reconcile looks after its ledger claim.
+/// What a reconcile does with its ledger claim.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum ClaimUse {
     /// Check it, and renew its lease.

@@ -50,7 +50,7 @@ impl Pipeline {
         let project = Arc::new(project);
         let observed = project.clone();
         let observer = Observer::with(move |publication| files::record(&observed, publication));
-        let bus = Bus::start(observer, bus::PATIENCE);
+        let bus = Bus::start(observer, bus::OBSERVER_WAIT);
         released::follow(bus.progress());
 
         // Each actor knows only those that were started before it, so no arrow points back.

@@ -106,9 +106,11 @@ impl Project {
 
     /// Fails if the project has been moved since it was opened, as it can be under a server.
     pub(crate) fn require_root(&self) -> Result<()> {
+        if self.root.is_dir() {
+            return Ok(());
+        }
         let message = format!("the project is no longer at {}", self.root.display());
-        let gone = Error::new(Code::ProjectNotFound, message, "start this again in the project's new folder");
-        if self.root.is_dir() { Ok(()) } else { Err(gone) }
+        Err(Error::new(Code::ProjectNotFound, message, "start this again in the project's new folder"))
     }
 
     /// This project's root in the worktree around `folder`, which is a full path or one from the root.

@@ -165,7 +165,9 @@ impl Promoter {
                 stage.record("promoted", promotion.promoted);
                 stage.record("projection_id", promotion.projection_id.to_string());
                 stage.count("projection_generation", promotion.projection_generation);
-                promotion.run_id.inspect(|run| stage.record("run_id", run.to_string()));
+                if let Some(run) = promotion.run_id {
+                    stage.record("run_id", run.to_string());
+                }
             }
             Err(error) if error.code == Code::ProjectionTampered => {
                 stage.observe(Report::of_incident(Observation::hmac_failure(error))).await;

@@ -100,7 +100,7 @@ impl Message<Examine> for SetupActor {
         Examine { view, store, journey }: Examine,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        let Project { root, store: folder, .. } = &*self.project;
+        let Project { root, store: runs, .. } = &*self.project;
         let mut ledgers = match &view {
             Ok(view) => health::findings(view.as_ref())?,
             Err(error) => Checkup::of_problems(Some(error.clone()).filter(|error| !store.contains(error))),
@@ -119,9 +119,9 @@ impl Message<Examine> for SetupActor {
         // Before the findings, which can be many.
         ledgers.notes.splice(..0, notes);
         let paths = view.ok().flatten().map(|view| health::missing_paths(&view, |path| root.join(path).exists()));
-        let locks = folder.held_locks().into_iter().chain(self.project.folder(observations::FOLDER).held(WRITE_LOCK));
+        let locks = runs.held_locks().into_iter().chain(self.project.folder(observations::FOLDER).held(WRITE_LOCK));
         let checks = [
-            ("key", Checkup::of_problems(folder.permission_problems())),
+            ("key", Checkup::of_problems(runs.permission_problems())),
             ("locks", Checkup::of_notes(locks)),
             ("ledgers", ledgers),
             ("store", Checkup::of_problems(store)),

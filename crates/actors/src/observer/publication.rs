@@ -1,4 +1,4 @@
-//! What the observer is sent.
+//! The observer's message: a report, and the permit to write it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,7 +12,7 @@ pub(crate) struct Publication {
 
 /// The right to write the two files. The observer takes it in order to commit, and a publisher
 /// that has waited long enough takes it so that the observer cannot. A write that landed after
-/// the projector had read the file would make the new run stale at birth.
+/// the projector had read the file would make the new run stale at once.
 #[derive(Default)]
 pub(crate) struct Permit {
     is_taken: AtomicBool,

@@ -71,7 +71,7 @@ impl Message<Traced<ProjectInMemory>> for Projector {
         let active = ledgers.sources.get(ACTIVE_PATH).map(Reported::read);
         let draft = self.draft(&call, ledgers, ParseCache { cache: None, may_reuse: false }).await?;
         let projection = draft.with_observations(active);
-        announce(&call, &projection.findings);
+        list_findings(&call, &projection.findings);
         View::of(projection)
     }
 }
@@ -89,7 +89,7 @@ impl Projector {
                 let emitted =
                     call.observe(Report::of_run(draft.findings(), self.own_observations(call, &latest))).await;
                 let projection = draft.with_observations(self.reported(call));
-                announce(call, &projection.findings);
+                list_findings(call, &projection.findings);
                 let (run, projected, index) = sign(call, projection, &builder, &latest)?;
                 (run, Some((event, projected)), Some(index), emitted)
             }
@@ -155,8 +155,8 @@ fn sign(
     stage.finish(signed)
 }
 
-/// Whoever causes a build hears what it found.
-fn announce(call: &Call, findings: &[Finding]) {
+/// Gives the first findings of a build to its caller, as notices.
+fn list_findings(call: &Call, findings: &[Finding]) {
     findings.iter().take(FINDINGS_SHOWN).for_each(|finding| call.notify(Code::Finding, finding));
     if let Some(more) = findings.len().checked_sub(FINDINGS_SHOWN).filter(|more| *more > 0) {
         call.notify(Code::Finding, format!("and {more} more; `project-state query findings` lists them all"));

@@ -268,6 +268,25 @@ pub struct Imported {
 }
 
 impl Request {
+    /// Whether it leaves the store as it is.
+    pub fn only_reads(&self) -> bool {
+        matches!(
+            self,
+            Self::ShowCheckpoint { .. }
+                | Self::ListCheckpoints { .. }
+                | Self::Compare { .. }
+                | Self::ListBranches
+                | Self::ListTasks { .. }
+                | Self::ListClaims { .. }
+                | Self::State(_)
+                | Self::Current
+                | Self::StateFor(..)
+                | Self::Standup(_)
+                | Self::Recall(_)
+                | Self::Export
+        )
+    }
+
     /// The command's name, for traces.
     pub fn command(&self) -> &'static str {
         match self {
