@@ -170,11 +170,10 @@ fn the_common_ancestor_is_that_of_a_walk_over_every_parent() {
             };
             for event in board.decide(&command).unwrap() {
                 board.evolve(&event);
-                if let Event::CheckpointCreated(checkpoint) = event {
-                    made.push(checkpoint.headline);
-                }
+                made.extend(event.headline().cloned());
             }
         }
+        assert!(made.len() > 5, "seed {seed}");
         let parent = |of: &&Headline| made.iter().find(|it| Some(&it.id) == of.parent_commit_id.as_ref());
         for (a, b) in made.iter().flat_map(|a| made.iter().map(move |b| (a, b))) {
             let of_b: Vec<_> = std::iter::successors(Some(b), parent).collect();
