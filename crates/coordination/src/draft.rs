@@ -7,7 +7,7 @@ use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::model::{Agent, Artifact, Intent, ListName, Message, Sentence, TaskId, TaskStatus};
+use crate::model::{Agent, Artifact, Intent, ListName, Message, Sentence, TaskId, TaskStatus, as_list};
 
 /// A new checkpoint. A field that is absent or null is carried over from the parent; an empty
 /// one is cleared.
@@ -113,19 +113,21 @@ impl CheckpointJson {
 impl CheckpointDraft {
     /// The whole of a list, if the draft gives it.
     pub(crate) fn replacement(&self, list: ListName) -> Option<Vec<String>> {
-        let single = |text: &String| Vec::from_iter((!text.is_empty()).then(|| text.clone()));
-        let several =
-            |texts: &Vec<String>| texts.iter().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect();
         match list {
-            ListName::Objective => self.objective.as_ref().map(single),
-            ListName::Summary => self.summary.as_ref().map(single),
-            ListName::Decisions => self.decisions.as_ref().map(several),
-            ListName::Assumptions => self.assumptions.as_ref().map(several),
-            ListName::OpenQuestions => self.open_questions.as_ref().map(several),
-            ListName::Entities => self.entities.as_ref().map(several),
+            ListName::Objective => self.objective.as_deref().map(as_list),
+            ListName::Summary => self.summary.as_deref().map(as_list),
+            ListName::Decisions => self.decisions.as_deref().map(trimmed),
+            ListName::Assumptions => self.assumptions.as_deref().map(trimmed),
+            ListName::OpenQuestions => self.open_questions.as_deref().map(trimmed),
+            ListName::Entities => self.entities.as_deref().map(trimmed),
             ListName::Artifacts => self.artifacts.as_ref().map(|all| all.iter().map(Artifact::id).collect()),
         }
     }
+}
+
+/// `texts` without the space around each, and without the blank ones.
+pub(crate) fn trimmed(texts: &[String]) -> Vec<String> {
+    texts.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).map(String::from).collect()
 }
 
 /// A new task, or the changes to one.

@@ -1,4 +1,4 @@
-//! When two sentences say the same.
+//! The key by which two sentences count as the same.
 
 use unicode_normalization::UnicodeNormalization;
 

@@ -8,9 +8,7 @@ use project_state_storage::journal::Aggregate;
 use super::{Board, Ending, NewCheckpoint};
 use crate::draft::{CheckpointDraft, ListEdits};
 use crate::matching;
-use crate::model::{
-    Attempt, Claim, ClaimStatus, ClaimUpdate, Content, Event, Evidence, Headline, List, ListName, TaskId,
-};
+use crate::model::{Attempt, Claim, Content, Event, Headline, List, ListName, TaskId};
 
 #[derive(Debug)]
 pub(crate) struct Adoption {
@@ -72,15 +70,7 @@ impl Board {
         let mut rivals = rivals.find(|rivals| rivals.len() > 1)?;
         rivals.sort_by_key(|claim| (!claim.is_live(now), claim.claimed_at));
         let (winner, loser) = (rivals.first()?, rivals.last()?);
-        let by = Some(winner.agent.clone());
-        Some(Ending {
-            id: loser.id.clone(),
-            status: ClaimStatus::TakenOver,
-            update: ClaimUpdate { at: now, by, is_end: true, git: None, note: None, about: loser.subjects() },
-            evidence: Evidence::default(),
-            finish: None,
-            to_archive: Vec::new(),
-        })
+        Some(Ending::takeover(loser, &winner.agent, now, Default::default()))
     }
 }
 

@@ -48,6 +48,28 @@ pub(crate) struct Ending {
     pub(crate) to_archive: Vec<Uri>,
 }
 
+impl Ending {
+    /// The end of `claim`, whose work `by` takes over. `seen` is what its worktree showed then.
+    pub(super) fn takeover(claim: &Claim, by: &Agent, now: Timestamp, seen: (Option<GitHead>, Evidence)) -> Self {
+        let (git, evidence) = seen;
+        Self {
+            id: claim.id.clone(),
+            status: ClaimStatus::TakenOver,
+            update: ClaimUpdate {
+                at: now,
+                by: Some(by.clone()),
+                is_end: true,
+                git,
+                note: None,
+                about: claim.subjects(),
+            },
+            evidence,
+            finish: None,
+            to_archive: Vec::new(),
+        }
+    }
+}
+
 impl Claims {
     /// Newest first.
     pub(crate) fn live(&self, now: Timestamp) -> impl Iterator<Item = &Claim> {
@@ -55,23 +77,27 @@ impl Claims {
     }
 
     pub(crate) fn holder_of(&self, entity: &ClaimedEntity, now: Timestamp) -> Option<&Claim> {
-        self.live(now).find(|claim| claim.entity.as_ref().is_some_and(|held| held.overlaps(entity)))
+        self.live(now).find(|claim| claim.overlaps(entity))
     }
 
     /// The claims that have not ended and that hold this task, or all or a part of this entity.
     pub(crate) fn rivals(&self, task: Option<&TaskId>, entity: Option<&ClaimedEntity>) -> Vec<&Claim> {
         let is_rival = |claim: &&Claim| {
-            task.is_some() && claim.task_id.as_ref() == task
-                || claim.entity.as_ref().zip(entity).is_some_and(|(held, wanted)| held.overlaps(wanted))
+            task.is_some() && claim.task_id.as_ref() == task || entity.is_some_and(|entity| claim.overlaps(entity))
         };
         self.open.iter().filter(is_rival).collect()
     }
 
-    /// The one agent that holds live claims made from the checkout at `root`.
+    /// The live claims that were made from the checkout at `root`, newest first.
+    pub(crate) fn live_in(&self, root: &str, machine: Option<&str>, now: Timestamp) -> Vec<&Claim> {
+        self.live(now)
+            .filter(|claim| claim.project_root == root && claim.progress.machine.as_deref() == machine)
+            .collect()
+    }
+
+    /// The agent that holds those claims, if there is only one.
     pub(crate) fn sole_agent_in(&self, root: &str, machine: Option<&str>, now: Timestamp) -> Option<&Agent> {
-        let here =
-            self.live(now).filter(|claim| claim.project_root == root && claim.progress.machine.as_deref() == machine);
-        let mut agents = here.map(|claim| &claim.agent);
+        let mut agents = self.live_in(root, machine, now).into_iter().map(|claim| &claim.agent);
         let first = agents.next()?;
         agents.all(|agent| agent == first).then_some(first)
     }
@@ -81,7 +107,9 @@ impl Claims {
         let finished = &mut self.finished.by_uri;
         match event {
             Event::ClaimMade(claim) => {
-                claim.entity.iter().flat_map(ClaimedEntity::names).for_each(|name| drop(finished.remove(name)));
+                for name in claim.entity.iter().flat_map(ClaimedEntity::names) {
+                    finished.remove(name);
+                }
                 self.open.push((**claim).clone());
             }
             Event::ClaimEnded { id, finish, .. } => {
@@ -96,7 +124,9 @@ impl Claims {
                 }
             }
             Event::FinishesArchived { uris } => {
-                uris.iter().for_each(|uri| drop(finished.remove(uri)));
+                for uri in uris {
+                    finished.remove(uri);
+                }
                 self.finished.has_archive = true;
             }
             _ => {}
@@ -110,6 +140,11 @@ impl Claims {
 }
 
 impl Board {
+    /// The task that `claim` holds.
+    pub(crate) fn task_of(&self, claim: &Claim) -> Option<&Task> {
+        self.tasks.get(claim.task_id.as_ref()?).ok()
+    }
+
     pub(super) fn claim(&self, new: &NewClaim) -> Result<Vec<Event>> {
         let task = new.task_id.as_ref().map(|id| self.tasks.get(id)).transpose()?;
         if let Some(Task { id, status, .. }) = task.filter(|task| !task.is_open()) {
@@ -133,24 +168,8 @@ impl Board {
                     "take other work with `project-state claim next`",
                 ));
             }
-            let (git, evidence) = new.left_behind.get(&rival.id).cloned().unwrap_or_default();
-            let update = ClaimUpdate {
-                at: new.now,
-                by: Some(new.agent.clone()),
-                is_end: true,
-                git,
-                note: None,
-                about: rival.subjects(),
-            };
-            let status = ClaimStatus::TakenOver;
-            events.extend(self.end_claim(&Ending {
-                id: rival.id.clone(),
-                status,
-                update,
-                evidence,
-                finish: None,
-                to_archive: Vec::new(),
-            })?);
+            let seen = new.left_behind.get(&rival.id).cloned().unwrap_or_default();
+            events.extend(self.end_claim(&Ending::takeover(rival, &new.agent, new.now, seen))?);
         }
         events.push(Event::ClaimMade(Box::new(Claim {
             id: new.id.clone(),

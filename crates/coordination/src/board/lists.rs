@@ -6,7 +6,7 @@ use project_state_base::text::clipped;
 use project_state_base::{Digest, Result};
 
 use super::invalid;
-use crate::draft::{CheckpointDraft, ListEdits};
+use crate::draft::{CheckpointDraft, ListEdits, trimmed};
 use crate::matching;
 use crate::model::{Headline, List, ListChange, ListEntry, ListName};
 
@@ -31,11 +31,11 @@ pub(super) fn wanted_texts(
         let cause = format!("`{}` is not in the list", clipped(unknown, 200));
         return Err(invalid(&format!("drop_{field}"), &cause, "copy the text from `project-state state`"));
     }
-    to_drop.iter().for_each(|text| _ = known.remove(&matching::key(text)));
+    for text in to_drop {
+        known.remove(&matching::key(text));
+    }
     texts.retain(|text| known.contains(&matching::key(text)));
-    let new =
-        to_add.iter().map(|text| text.trim()).filter(|text| !text.is_empty() && known.insert(matching::key(text)));
-    texts.extend(new.map(String::from));
+    texts.extend(trimmed(to_add).into_iter().filter(|text| known.insert(matching::key(text))));
     Ok(texts)
 }
 

@@ -8,6 +8,7 @@ use project_state_projector::model::Status;
 use serde::{Deserialize, Serialize};
 
 use super::invalid;
+use crate::draft::trimmed;
 use crate::model::{BranchName, Event, Headline, Task, TaskId, TaskStatus};
 use crate::{TaskDraft, matching};
 
@@ -30,7 +31,7 @@ struct Entry {
 }
 
 impl Entry {
-    fn is_mains(&self) -> bool {
+    fn is_on_main(&self) -> bool {
         self.listed.keys().any(BranchName::is_main)
     }
 
@@ -56,17 +57,17 @@ impl Tasks {
     }
 
     pub(super) fn for_branch(&self, branch: &BranchName, lineage: &[&Headline]) -> Vec<&Task> {
-        self.in_order(|entry| entry.is_mains() || entry.listed.contains_key(branch) || entry.is_inherited_by(lineage))
+        self.in_order(|entry| entry.is_on_main() || entry.listed.contains_key(branch) || entry.is_inherited_by(lineage))
     }
 
     pub(super) fn inherited_by(&self, lineage: &[&Headline]) -> Vec<&Task> {
         self.in_order(|entry| entry.is_inherited_by(lineage))
     }
 
-    /// Where these tasks, after `drafts` were merged into them, are not what the writer expects.
-    pub(crate) fn surprises(&self, drafts: &[TaskDraft]) -> Vec<String> {
+    /// A warning for each of `drafts`, which were merged into these tasks, that did not take effect as written.
+    pub(crate) fn merge_warnings(&self, drafts: &[TaskDraft]) -> Vec<String> {
         let by_text = if drafts.is_empty() { HashMap::new() } else { self.by_text() };
-        let surprise = |draft: &TaskDraft| {
+        let warning = |draft: &TaskDraft| {
             let namesake = draft.text.as_ref().and_then(|text| by_text.get(&matching::key(text)));
             let task = self.get(draft.id.as_ref().or(namesake)?).ok()?;
             let id = &task.id;
@@ -79,7 +80,7 @@ impl Tasks {
                 Some(format!("`{id}` has the same text as `{twin}`; if they are one task, drop one"))
             }
         };
-        drafts.iter().filter_map(surprise).collect()
+        drafts.iter().filter_map(warning).collect()
     }
 
     /// Says of a label whether it still blocks. It is met when it names a task that is no longer
@@ -169,7 +170,7 @@ impl Tasks {
             let known = self.entries.get(&id);
             let mut task = updated(known.map(|entry| &entry.task), id, draft, &field(position))?;
             // Nothing of a branch is merged into main, except the fact that work is finished.
-            if let Some(mains) = known.filter(|entry| entry.is_mains() && !branch.is_main()) {
+            if let Some(mains) = known.filter(|entry| entry.is_on_main() && !branch.is_main()) {
                 task = Task { status: task.status, ..mains.task.clone() };
             }
             if known.is_none_or(|entry| entry.task != task || !entry.listed.contains_key(branch)) {
@@ -204,17 +205,14 @@ impl Tasks {
 }
 
 /// `known` with what `draft` says. A closed task stays closed: a writer who still has it as open
-/// has simply not heard yet.
+/// has an outdated list.
 fn updated(known: Option<&Task>, id: TaskId, draft: &TaskDraft, field: &str) -> Result<Task> {
-    let labels = |labels: &Vec<String>| {
-        labels.iter().map(|label| label.trim()).filter(|label| !label.is_empty()).map(String::from).collect()
-    };
     let closed = known.map(|task| task.status).filter(|status| *status != TaskStatus::Open);
     Ok(Task {
         id,
         text: draft.text.as_ref().or(known.map(|task| &task.text)).cloned().ok_or_else(|| no_text(field))?,
         intent_hint: draft.intent_hint.or(known.and_then(|task| task.intent_hint)),
-        blocked_by: draft.blocked_by.as_ref().or(known.map(|task| &task.blocked_by)).map(labels).unwrap_or_default(),
+        blocked_by: trimmed(draft.blocked_by.as_deref().or(known.map(|task| &*task.blocked_by)).unwrap_or_default()),
         status: closed.or(draft.status).unwrap_or(TaskStatus::Open),
     })
 }

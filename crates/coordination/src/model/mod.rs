@@ -12,7 +12,7 @@ pub use self::attempt::{Attempt, ClaimUpdate, Evidence};
 pub use self::checkpoint::{Artifact, Checkpoint, Context, Disposition, GitHead, Headline, Note, NoteKind};
 pub use self::event::Event;
 pub(crate) use self::event::Statuses;
-pub(crate) use self::saved::{Content, List};
+pub(crate) use self::saved::{Content, List, as_list};
 pub use self::saved::{ListChange, ListEntry, ListName, ListVersion, SavedCheckpoint};
 pub use self::since::Since;
 pub use self::values::{Agent, BranchName, Id, IdPrefix, Message, NoteText, ProjectName, Sentence, TaskId, Ttl};

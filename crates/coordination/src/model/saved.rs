@@ -189,10 +189,9 @@ impl Content {
 
 impl Checkpoint {
     pub(crate) fn texts(&self, name: ListName) -> Vec<String> {
-        let single = |text: &String| Vec::from_iter((!text.is_empty()).then(|| text.clone()));
         match name {
-            ListName::Objective => single(&self.objective),
-            ListName::Summary => single(&self.summary),
+            ListName::Objective => as_list(&self.objective),
+            ListName::Summary => as_list(&self.summary),
             ListName::Decisions => self.decisions.clone(),
             ListName::Assumptions => self.assumptions.clone(),
             ListName::OpenQuestions => self.open_questions.clone(),
@@ -200,4 +199,9 @@ impl Checkpoint {
             ListName::Artifacts => self.artifacts.iter().map(Artifact::id).collect(),
         }
     }
+}
+
+/// An objective or a summary as the list that it is stored as.
+pub(crate) fn as_list(text: &str) -> Vec<String> {
+    Vec::from_iter((!text.is_empty()).then(|| text.to_owned()))
 }

@@ -150,6 +150,15 @@ impl Claim {
         self.progress.last_activity_at.unwrap_or(self.claimed_at).seconds_since(now) > TOLERATED_SECONDS
     }
 
+    /// Whether it holds all or a part of `entity`.
+    pub(crate) fn overlaps(&self, entity: &ClaimedEntity) -> bool {
+        self.entity.as_ref().is_some_and(|held| held.is_within(entity) || entity.is_within(held))
+    }
+
+    pub(crate) fn title_or_scope(&self) -> &str {
+        self.title.as_deref().unwrap_or(&self.scope)
+    }
+
     /// The URI of its entity and the id of its task.
     pub fn subjects(&self) -> Vec<String> {
         let uri = self.entity.iter().map(|entity| entity.uri.to_string());
@@ -195,11 +204,7 @@ impl ClaimedEntity {
         [&self.uri].into_iter().chain(&self.former_uris)
     }
 
-    /// A component is the same work as each of its capabilities; two capabilities are not.
-    pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        self.is_within(other) || other.is_within(self)
-    }
-
+    /// Whether it is `whole` or one of its capabilities, under any of their names.
     fn is_within(&self, whole: &Self) -> bool {
         let mut own = self.names().chain(&self.component).chain(&self.former_components);
         own.any(|name| whole.names().any(|its| its == name))

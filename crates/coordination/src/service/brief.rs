@@ -116,7 +116,7 @@ impl Session<'_> {
         let board = self.store.board()?;
         // A client's hook shows an agent only the brief, and not standard error.
         let mut hazards = self.hazards(&board);
-        hazards.iter().for_each(|hazard| self.warn(hazard.code, hazard.in_full()));
+        hazards.iter().for_each(|hazard| self.warn_of(hazard));
         hazards.extend(self.left_behind.iter().map(LeftBehind::warning));
         let content = board.main_head().map(|head| self.store.content(&head.id)).transpose()?;
         let summary_author = content.as_ref().and_then(|it| it.entries(ListName::Summary).first()?.author.clone());
@@ -125,7 +125,7 @@ impl Session<'_> {
         let recorded = commit.as_ref().map(|commit| &commit.context_blob);
         let others = Some(&board).filter(|_| !options.main_only);
 
-        let (outage, surprise) = (self.store.outage(), self.service.location.surprise());
+        let (outage, local_store) = (self.store.outage(), self.service.location.local_store_warning());
         let git =
             Git::at(self.service.root).map(|git| git.state(recorded.and_then(|it| it.repo_state.as_ref()))).transpose();
         // Git need not be asked again where it stands.
@@ -136,7 +136,7 @@ impl Session<'_> {
         ledger_problems.retain(|problem| projection.as_ref().err() != Some(problem));
         let failures = [git.as_ref().err(), projection.as_ref().err(), journey.as_ref().err()].into_iter().flatten();
         let unknown = outage.map(|it| format!("{}: checkpoints, tasks and claims are left out: {it}", it.code));
-        let failures = surprise
+        let failures = local_store
             .iter()
             .chain(&hazards)
             .chain(failures)

@@ -154,8 +154,8 @@ impl Session<'_> {
     }
 
     fn mention_adjustments(&self, draft: &CheckpointDraft, board: &Board, events: &[Event]) {
-        let mention = |message| self.service.surroundings.warn(Code::Adjusted, message);
-        board.tasks.surprises(&draft.tasks).into_iter().for_each(mention);
+        let mention = |message| self.warn(Code::Adjusted, message);
+        board.tasks.merge_warnings(&draft.tasks).into_iter().for_each(mention);
         if let Some(Event::BranchMarked { name, .. }) = events.first() {
             mention(format!("the branch `{name}` was closed, and is now active again"));
         }

@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 
 use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Result, Timestamp};
-use project_state_projector::model::Class;
-use project_state_projector::model::Description;
+use project_state_projector::model::{Class, Description};
 use project_state_projector::work::{WorkFilter, WorkItem};
 use project_state_projector::{Node, View};
 
 use super::worktrees::BusyFiles;
 use super::{Claimed, Session, TakeWork, Target};
-use crate::board::{Board, Chooser, Command, Finished, Finishes, NewClaim};
+use crate::board::{Board, Chooser, Command, Finished, Finishes, NewClaim, Unavailable};
 use crate::model::{Agent, Claim, ClaimProgress, ClaimedEntity, Event, Id, Intent, TaskId};
 
 /// How many entities of one priority are looked at for one whose files are free.
@@ -104,9 +103,9 @@ impl Session<'_> {
             }
             chooser.count_tasks(for_labels, &mut counts);
         }
-        let builds = request.intent.is_none_or(|intent| intent == Intent::Implement);
+
         // Ledgers that cannot be read must not pass for work that is all done.
-        let projection = if builds { self.service.surroundings.projection()? } else { None };
+        let projection = if builds(request) { self.service.surroundings.projection()? } else { None };
         if let Some(view) = projection {
             let passes = filter.over(view)?;
             // Work that was closed since the ledgers were read would look as if it had been opened again.
@@ -118,7 +117,19 @@ impl Session<'_> {
             chooser.count_entities(view, passes, &mut counts);
         }
 
-        let counts = Vec::from_iter(counts.into_iter().map(|(why, count)| format!("{count} {}", why.words())));
+        Err(self.nothing_to_claim(request, filter, projection, &counts)?)
+    }
+
+    /// The refusal for a request that found no free work, with the `counts` of the work that is unavailable.
+    fn nothing_to_claim(
+        &self,
+        request: &TakeWork,
+        filter: &WorkFilter,
+        projection: Option<&View>,
+        counts: &BTreeMap<Unavailable, usize>,
+    ) -> Result<Error> {
+        let builds = builds(request);
+        let counts = Vec::from_iter(counts.iter().map(|(why, count)| format!("{count} {}", why.words())));
         // A plan in the middle of a merge is not read, and must not pass for none or for a finished one.
         let blocking = projection.map(View::blocking_findings).transpose()?.unwrap_or_default();
         let conflict = blocking.iter().find(|finding| finding.class == Class::MergeConflict);
@@ -143,7 +154,7 @@ impl Session<'_> {
         };
         let kind = request.intent.map(|intent| format!(" `{intent}`")).unwrap_or_default();
         let message = format!("no{kind} work is free to claim: {cause}");
-        Err(match problem {
+        Ok(match problem {
             Some(problem) => Error::new(Code::NothingToClaim, format!("{message}; {problem}"), problem.next_step),
             None => Error::new(Code::NothingToClaim, message, next_step),
         })
@@ -159,7 +170,7 @@ impl Session<'_> {
     ) -> Result<Option<Node<'v>>> {
         let mut contended: Vec<(Node<'v>, Option<u8>)> = Vec::new();
         for node in free {
-            if chooser.board.claims.finished.has_archive && self.was_finished_long_ago(view, node, chooser)? {
+            if chooser.board.claims.finished.has_archive && self.has_archived_finish(view, node, chooser)? {
                 continue;
             }
             let entity = view.entity(node)?;
@@ -185,7 +196,7 @@ impl Session<'_> {
     }
 
     /// Whether a finish that has left the board still stands for `node`, as it can in a checkout that is far behind.
-    fn was_finished_long_ago(&self, view: &View, node: Node<'_>, chooser: &Chooser<'_>) -> Result<bool> {
+    fn has_archived_finish(&self, view: &View, node: Node<'_>, chooser: &Chooser<'_>) -> Result<bool> {
         let entity = ClaimedEntity::of(view, node);
         let last = self.store.attempts(entity.names().map(|uri| uri.as_str()))?.into_iter().next();
         let finished = last.and_then(|attempt| Finished::of(&attempt.claim, attempt.finish.as_ref()?));
@@ -226,7 +237,7 @@ impl Session<'_> {
     /// Named work is given whatever its state, but not in silence. `finished` is from before the claim.
     fn warn_unless_ready(&self, claim: &Claim, board: &Board, finished: &Finishes) {
         let warn = |name: &str, state: &str| self.warn(Code::WorkNotReady, format!("{name} {state}"));
-        if let Some(task) = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok()) {
+        if let Some(task) = board.task_of(claim) {
             let blocks = board.tasks.blocker(self.projection_for_labels(board));
             let unmet = Vec::from_iter(task.blocked_by.iter().filter(|label| blocks(label)));
             if !unmet.is_empty() {
@@ -251,4 +262,9 @@ impl Session<'_> {
         let view = self.projection()?;
         Some((view, view.node(uri.as_str())?))
     }
+}
+
+/// Whether the ledgers' work counts for `request`, since all of that is to be implemented.
+fn builds(request: &TakeWork) -> bool {
+    request.intent.is_none_or(|intent| intent == Intent::Implement)
 }

@@ -1,19 +1,16 @@
-//! Renewing, abandoning and finishing a claim: the check, the edit to the ledger, and the record.
+//! Renewing, abandoning and finishing a claim: the check, and the record in the journal.
 
 use std::io;
-use std::path::Path;
 use std::process::Command as Process;
 
-use project_state_base::text::{command_line, first_few};
+use project_state_base::text::command_line;
 use project_state_base::{Code, Error, Result};
-use project_state_projector::Node;
-use project_state_projector::model::{DeclaredPath, Description, Modifier, Status};
+use project_state_projector::model::Status;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{ClaimAction, ClaimChange, CoordinationService, ItemState, Response, Session};
+use super::{ClaimAction, ClaimChange, CoordinationService, Response, Session};
 use crate::board::{Board, Command, Ending};
-use crate::git::Git;
 use crate::model::{
     Attempt, Claim, ClaimStatus, ClaimUpdate, ClaimedEntity, Event, Evidence, Finish, GitHead, TaskStatus, Ttl,
 };
@@ -67,7 +64,7 @@ impl Session<'_> {
         let renew = |_: &Board, now| {
             Ok(Command::Renew { id: claim.id.clone(), expires_at: ttl.after(now), update: update.clone() })
         };
-        let (board, _) = self.execute(renew).map_err(|error| self.with_fate(error, change))?;
+        let (board, _) = self.execute(renew).map_err(|error| self.with_final_status(error, change))?;
         self.warn_of_secrets(change.note.as_deref());
         board.claims.get(&claim.id).cloned()
     }
@@ -109,37 +106,16 @@ impl Session<'_> {
         };
         // Nothing is read after a write, so that a database that is lost then cannot hide it.
         let end = |_: &Board, _| Ok(Command::EndClaim(ending.clone().into()));
-        let (board, mut events) = self.execute(end).map_err(|error| self.with_fate(error, change))?;
+        let (board, mut events) = self.execute(end).map_err(|error| self.with_final_status(error, change))?;
         let Some(Event::AttemptRecorded { attempt, .. }) = events.pop() else {
             return Err(Error::internal("no end was recorded"));
         };
         self.warn_of_secrets(change.note.as_deref().into_iter().chain(attempt.evidence.checked.as_deref()));
-        let task = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok());
-        if let Some(task) = task.filter(|task| task.status == TaskStatus::Dropped) {
+        if let Some(task) = board.task_of(&claim).filter(|task| task.status == TaskStatus::Dropped) {
             self.warn(Code::Adjusted, format!("`{}` was dropped meanwhile, and stays so", task.id));
             closed = true;
         }
         Ok(EndedClaim { attempt: *attempt, closed, next_step })
-    }
-
-    /// A box that is ticked while the file that it was to make is missing is the commonest false "done".
-    fn warn_of_missing_files(&self, claim: &Claim) {
-        let Some(entity) = self.node_of(claim).and_then(|(view, node)| view.entity(node).ok()) else { return };
-        let root = self.service.root;
-        let beside_plan = root.join(&*entity.source_ledger).with_file_name("");
-        let exists = |path: &str| root.join(path).exists() || beside_plan.join(path).exists();
-        let mut missing = Description::of(&entity).files;
-        missing.retain(|path| !exists(path) && !exists(DeclaredPath::new(path).fixed_part(exists)));
-        // A task may name a file from its package, or by its name alone.
-        let files = Git::at(root).filter(|_| !missing.is_empty()).map(|git| git.files()).unwrap_or_default();
-        let is_somewhere =
-            |path: &str| files.iter().any(|it| Path::new(it).ancestors().any(|it| it.ends_with(path)) && exists(it));
-        missing.retain(|path| !is_somewhere(path));
-        if !missing.is_empty() {
-            let message =
-                format!("{} is closed, but it names what does not exist: {}", entity.uri, first_few(&missing));
-            self.warn(Code::PathMissing, message);
-        }
     }
 
     /// The claim that `change` names, or else the speaker's one live claim from this checkout.
@@ -147,10 +123,10 @@ impl Session<'_> {
         if let Some(id) = &change.id {
             return self.store.claim(id);
         }
-        let (speaker, root, machine) = (self.speaker(change.agent.as_ref(), board)?, self.root(), self.machine());
-        let here =
-            board.claims.live(self.store.now()).filter(|it| it.project_root == root && it.progress.machine == machine);
-        match &Vec::from_iter(here.filter(|claim| speaker.as_ref().is_none_or(|agent| claim.agent == *agent)))[..] {
+        let speaker = self.speaker(change.agent.as_ref(), board)?;
+        let mut here = board.claims.live_in(&self.root(), self.machine().as_deref(), self.store.now());
+        here.retain(|claim| speaker.as_ref().is_none_or(|agent| claim.agent == *agent));
+        match &here[..] {
             [only] => Ok((*only).clone()),
             others => {
                 let message =
@@ -166,7 +142,7 @@ impl Session<'_> {
         if stored.status == ClaimStatus::Done && matches!(change.action, ClaimAction::Finish { close: true, .. }) {
             return Ok(stored);
         }
-        let claim = board.claims.get(&stored.id).map_err(|error| self.with_fate(error, change))?;
+        let claim = board.claims.get(&stored.id).map_err(|error| self.with_final_status(error, change))?;
         match self.named_agent(change.agent.as_ref())? {
             Some(agent) if agent != claim.agent && !change.force => {
                 let message = format!("claim {} is held by {}, not by {agent}", claim.id.short(), claim.agent);
@@ -188,7 +164,7 @@ impl Session<'_> {
     }
 
     /// Says how the claim ended, if `error` is that it has.
-    fn with_fate(&self, error: Error, change: &ClaimChange) -> Error {
+    fn with_final_status(&self, error: Error, change: &ClaimChange) -> Error {
         match change.id.as_ref().map(|id| self.store.claim(id)) {
             Some(Ok(claim)) if error.code == Code::ClaimEnded => {
                 Error { message: format!("{error}: it is {}", claim.status.as_str().replace('_', " ")), ..error }
@@ -207,52 +183,5 @@ impl Session<'_> {
             evidence: Evidence::default(),
             finish: None,
         }))
-    }
-
-    /// Closes the claim's entity if it `may_edit`. Gives the next step, unless it is closed.
-    fn close(&self, claim: &Claim, may_edit: bool) -> Result<Option<String>> {
-        let Some(claimed) = &claim.entity else { return Ok(None) };
-        let in_doubt = |cause: &str| {
-            let next_step = "look at the item and close it by hand, then run `claim done` without --close";
-            Error::new(Code::ItemInDoubt, format!("{} was not closed: {cause}", claimed.uri), next_step)
-        };
-        let projection = if may_edit { self.service.surroundings.projection()? } else { self.projection() };
-        let Some((view, node)) = projection.and_then(|view| Some((view, view.node(claimed.uri.as_str())?))) else {
-            let cause = "this checkout's ledgers do not have it";
-            return if may_edit {
-                Err(in_doubt(cause))
-            } else {
-                Ok(Some(format!("close {} where it is declared; {cause}", claimed.uri)))
-            };
-        };
-        let entity = view.entity(node)?;
-        let state = self.service.surroundings.close_item(&entity, false);
-        let state = if may_edit { state? } else { self.tolerate(state.map(Some)).unwrap_or(ItemState::Closable) };
-        match (state, doubt_about(claim, node)) {
-            // Even a closed item takes the lock once more, which clears what a crash left.
-            (ItemState::Closable, None) if may_edit => {
-                self.service.surroundings.close_item(&entity, true).map(|_| None)
-            }
-            _ if node.status == Status::Verified => Ok(None),
-            (ItemState::Closable, Some(cause)) if may_edit => Err(in_doubt(&cause)),
-            (ItemState::Closable, Some(cause)) => Ok(Some(format!("close {} by hand; {cause}", claimed.uri))),
-            (ItemState::Closable, None) => {
-                Ok(Some(format!("run `project-state claim done {} --close`", claim.id.short())))
-            }
-            (ItemState::NextStep(next_step), _) => Ok(Some(next_step)),
-            (ItemState::Closed, _) => Ok(None),
-        }
-    }
-}
-
-/// Why `node` may not be the finished work that `claim` was about.
-fn doubt_about(claim: &Claim, node: Node<'_>) -> Option<String> {
-    let open = Vec::from_iter(node.children().filter(|child| !child.is_finished()).map(|child| child.name));
-    if claim.title.as_deref().is_some_and(|title| Some(title) != node.title) {
-        Some(format!("its title is now `{}`", node.title.unwrap_or_default()))
-    } else if node.modifier == Some(Modifier::Retired) {
-        Some("it has been cancelled".into())
-    } else {
-        (!open.is_empty()).then(|| format!("its subtasks {} are open", first_few(&open)))
     }
 }

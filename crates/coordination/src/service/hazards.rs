@@ -46,14 +46,13 @@ impl Session<'_> {
     }
 
     pub(super) fn warn_of_hazards(&self, board: &Board) {
-        self.hazards(board).iter().for_each(|hazard| self.warn(hazard.code, hazard.in_full()));
+        self.hazards(board).iter().for_each(|hazard| self.warn_of(hazard));
     }
 
     /// Refuses an entity that a store which was left behind has given to somebody.
     pub(super) fn require_unheld_elsewhere(&self, entity: &ClaimedEntity) -> Result<()> {
         for store in &self.left_behind {
-            let holds_it = |claim: &Claim| claim.entity.as_ref().is_some_and(|held| held.overlaps(entity));
-            if let Some(holder) = store.live_claims(self.store.now()).into_iter().find(holds_it) {
+            if let Some(holder) = store.live_claims(self.store.now()).iter().find(|claim| claim.overlaps(entity)) {
                 let message = format!("`{}` is held by {} in a store that was left behind", entity.uri, holder.agent);
                 return Err(Error::new(Code::AlreadyClaimed, message, store.warning().next_step));
             }

@@ -31,8 +31,8 @@ impl Session<'_> {
     /// The claims that have lapsed with their work unfinished, newest first.
     pub(super) fn expired_claims(&self, board: &Board, now: Timestamp) -> Vec<Claim> {
         let is_unfinished = |claim: &&Claim| {
-            let task = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok());
-            task.is_none_or(|task| task.is_open()) && self.node_of(claim).is_none_or(|(_, node)| !node.is_finished())
+            board.task_of(claim).is_none_or(|task| task.is_open())
+                && self.node_of(claim).is_none_or(|(_, node)| !node.is_finished())
         };
         let lapsed = board.claims.open.iter().rev().filter(|claim| !claim.is_live(now));
         lapsed.filter(is_unfinished).map(|claim| claim.as_of(now)).collect()

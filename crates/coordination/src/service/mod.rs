@@ -3,8 +3,10 @@
 mod brief;
 mod checkpoints;
 mod claiming;
+mod closing;
 mod ending;
 mod hazards;
+mod layers;
 mod loose_ends;
 mod overview;
 mod projection_brief;
@@ -20,15 +22,15 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use project_state_base::{Checkup, Code, Error, Input, Result, Timestamp, TraceId};
-use project_state_journey::{RecordView, Summary, sensitive_kind};
+use project_state_journey::sensitive_kind;
 use project_state_projector::View;
-use project_state_projector::model::Entity;
 use project_state_projector::work::WorkFilter;
 
 pub use self::brief::{Brief, BriefOptions, Freshness};
 pub use self::checkpoints::{BranchList, CheckpointList, CheckpointView, Forked};
 pub use self::ending::EndedClaim;
 pub use self::hazards::OtherStore;
+pub use self::layers::{ItemState, OtherLayers};
 pub use self::loose_ends::DoneButOpen;
 pub use self::overview::Overview;
 pub use self::projection_brief::ProjectionBrief;
@@ -46,53 +48,6 @@ use crate::draft::ListEdits;
 use crate::git::Git;
 use crate::model::{Agent, Event, GitHead};
 use crate::store::{CoordinationStore, LeftBehind, Location};
-
-/// The other layers, which are asked only when a request needs them.
-pub trait OtherLayers {
-    /// A fresh projection; none in a project without ledgers.
-    fn projection(&self) -> Result<Option<&View>>;
-    /// The journey at a glance, if there is one.
-    fn journey(&self) -> Result<Option<Summary>>;
-    /// Every record of the journey.
-    fn journey_records(&self) -> Result<Vec<RecordView>> {
-        Ok(Vec::new())
-    }
-
-    /// Closes an open `item` where it is declared, if it `may_edit` and the format has an edit for that.
-    fn close_item(&self, item: &Entity, _may_edit: bool) -> Result<ItemState> {
-        Ok(ItemState::NextStep(format!("mark it as finished in {}", item.source_ledger)))
-    }
-
-    /// Whether users have marked `folder` as a project's root, by other means than `.git`.
-    fn is_project(&self, folder: &Path) -> bool {
-        folder.is_dir()
-    }
-
-    /// The agent that the environment names.
-    fn named_agent(&self) -> Result<Option<Agent>> {
-        Ok(None)
-    }
-
-    /// Why the projection may lack work that the project has, such as a tracker's missing export.
-    fn ledger_problems(&self) -> Vec<Error> {
-        Vec::new()
-    }
-
-    /// Tells the user something that does not stop the command.
-    fn warn(&self, code: Code, message: String);
-}
-
-/// Where an item stands in its ledger.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ItemState {
-    /// It is closed.
-    Closed,
-    /// It is open, and we could close it.
-    Closable,
-    /// It is open, and this says how to close it.
-    NextStep(String),
-}
 
 /// One project's coordination store, for the length of one command.
 pub struct CoordinationService<'a> {
@@ -134,7 +89,7 @@ impl CoordinationService<'_> {
             return Err(error);
         }
         self.surroundings.warn(error.code, error.to_string());
-        Ok(Session::new(self, CoordinationStore::away(self.location, error)))
+        Ok(Session::new(self, CoordinationStore::unreachable(self.location, error)))
     }
 
     /// Checks the journal's whole hash chain, and gives its length.
@@ -154,7 +109,7 @@ impl CoordinationService<'_> {
 
     fn with_store<T>(&self, work: impl FnOnce(Session<'_>) -> Result<T>) -> Result<T> {
         let warn = |error: Error| self.surroundings.warn(error.code, error.in_full());
-        self.location.surprise().into_iter().for_each(warn);
+        self.location.local_store_warning().into_iter().for_each(warn);
         let store = CoordinationStore::open(self.location, warn);
         store.and_then(|store| work(Session::new(self, store))).map_err(|error| self.location.explain(error))
     }
@@ -185,7 +140,7 @@ impl<'a> Session<'a> {
     }
 
     fn warn_of_left_behind(&self) {
-        self.left_behind.iter().map(LeftBehind::warning).for_each(|it| self.warn(it.code, it.in_full()));
+        self.left_behind.iter().for_each(|store| self.warn_of(&store.warning()));
     }
 
     fn serve(&self, request: Request) -> Result<Response> {
@@ -257,7 +212,7 @@ impl<'a> Session<'a> {
     /// What another layer says, if it can. Coordination works without the others.
     fn tolerate<T>(&self, answer: Result<Option<T>>) -> Option<T> {
         answer.unwrap_or_else(|error| {
-            self.service.surroundings.warn(error.code, error.to_string());
+            self.warn(error.code, error.to_string());
             None
         })
     }
@@ -272,6 +227,10 @@ impl<'a> Session<'a> {
 
     fn warn(&self, code: Code, message: String) {
         self.service.surroundings.warn(code, message);
+    }
+
+    fn warn_of(&self, problem: &Error) {
+        self.warn(problem.code, problem.in_full());
     }
 
     /// Warns of what looks like a secret, since nothing is ever removed from the journal.

@@ -100,20 +100,18 @@ impl Session<'_> {
             self.store.notes()?.into_iter().rev().filter(|it| it.kind == NoteKind::Milestone).collect();
 
         let info = |kind, message| Attention { kind, severity: "info", message };
+        let warn = |kind, message| Attention { kind, severity: "warn", message };
         let mut attention: Vec<_> =
             questions.iter().take(QUESTIONS_LISTED).map(|it| info("open_question", it.clone())).collect();
-        attention.extend(self.divergence(&board, main.as_ref(), &heads)?.iter().map(|divergence| Attention {
-            kind: "divergence",
-            severity: "warn",
-            message: format!("{} has decided differently from main", divergence.branch_name),
-        }));
-        let warn = |kind, message| Attention { kind, severity: "warn", message };
+        attention.extend(
+            self.divergence(&board, main.as_ref(), &heads)?
+                .iter()
+                .map(|it| warn("divergence", format!("{} has decided differently from main", it.branch_name))),
+        );
+
         let (expired, done_but_open) = (self.expired_claims(&board, now), self.done_but_open(&board));
         attention.extend(expired.iter().take(LOOSE_ENDS_LISTED).map(|claim| {
-            warn(
-                "expired_claim",
-                format!("the claim of {} has expired: {}", claim.agent, claim.title.as_ref().unwrap_or(&claim.scope)),
-            )
+            warn("expired_claim", format!("the claim of {} has expired: {}", claim.agent, claim.title_or_scope()))
         }));
         attention.extend(done_but_open.iter().take(LOOSE_ENDS_LISTED).map(|it| {
             warn(
@@ -130,7 +128,9 @@ impl Session<'_> {
         let mut open_tasks_by_intent: BTreeMap<_, Vec<Task>> = BTreeMap::new();
         for task in &open_tasks {
             let group = open_tasks_by_intent.entry(task.intent_hint.map_or("other", Intent::as_str)).or_default();
-            group.extend((group.len() < TASKS_A_GROUP).then(|| (*task).clone()));
+            if group.len() < TASKS_A_GROUP {
+                group.push((*task).clone());
+            }
         }
         let activity = |headline: Headline| Activity {
             has_milestone: milestones.iter().any(|note| note.checkpoint_id == headline.id),

@@ -147,7 +147,7 @@ impl Session<'_> {
         }
         Claimed {
             claim: claim.clone(),
-            task: claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok().cloned()),
+            task: board.task_of(claim).cloned(),
             focus_pack: self.tolerate(pack.transpose()),
             resumed: false,
             last_summary: self.tolerate(self.last_summary(claim)),

@@ -81,7 +81,7 @@ impl Overlap {
         (files_total > 0).then(|| Self {
             claims: claims.map(|claim| claim.id.clone()),
             agents: claims.map(|claim| claim.agent.clone()),
-            titles: claims.map(|claim| claim.title.clone().unwrap_or_else(|| claim.scope.clone())),
+            titles: claims.map(|claim| claim.title_or_scope().into()),
             files,
             files_total,
         })
@@ -156,7 +156,7 @@ impl Session<'_> {
         claims: &[&Claim],
         works: &[Option<Work>],
     ) -> (Vec<Overlap>, Vec<PackageOverlap>) {
-        let view = if claims.len() > 1 { self.tolerate(self.service.surroundings.projection()) } else { None };
+        let view = if claims.len() > 1 { self.projection() } else { None };
         let packages = self.tolerate(view.map(Packages::of).transpose()).unwrap_or_default();
         let seen = claims.iter().zip(works).filter_map(|(claim, work)| Some((*claim, &work.as_ref()?.files)));
         let seen = Vec::from_iter(seen.map(|(claim, files)| (claim, files, packages.telling_apart(files))));

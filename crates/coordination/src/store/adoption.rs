@@ -30,19 +30,18 @@ impl CoordinationStore<'_> {
             |error: Error| Error { next_step: "run this where both stores can be written".into(), ..error };
         other.try_creating().map_err(where_writable)?;
         let journal = self.writable()?;
-        let mut outcome = (0, Vec::new());
+        let mut count = 0;
+        let mut merged = Vec::new();
         Journal::hand_over(&other, Board::STREAM, |records| {
-            outcome.0 = records.len();
+            count = records.len();
             match journal.adopt::<Board>(records) {
-                Err(error) if error.code == Code::ImportConflict => {
-                    outcome.1 = self.merge(&other, records, trace_id)?
-                }
+                Err(error) if error.code == Code::ImportConflict => merged = self.merge(&other, records, trace_id)?,
                 copied => _ = copied?,
             }
             let last = records.last().map(|record| record.hash.short()).unwrap_or_default();
             own.take_the_place_of(&other, &format!("adopted-{last}.db"))
         })?;
-        Ok(outcome)
+        Ok((count, merged))
     }
 
     /// Appends `records`, whose hash chain has been checked, after this store's own history.

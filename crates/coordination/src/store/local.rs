@@ -116,7 +116,7 @@ impl Local {
         adopted.rename(Journal::FILE, name)
     }
 
-    /// The advice that suits a cache would lose users' data here.
+    /// `error` with a next step for this store. The usual one, to discard the journal, would lose users' data.
     pub(super) fn explain(&self, error: Error) -> Error {
         let is_ours = error.place.as_ref().is_some_and(|place| place.path.starts_with(&self.folder.relative_path("")));
         let next_step = match error.code {

@@ -107,8 +107,8 @@ impl Location {
         if let Kind::Shared(database) = &self.kind { Some(database) } else { None }
     }
 
-    /// A project is named for a database. Working beside that unawares would mean claims that nobody sees.
-    pub(crate) fn surprise(&self) -> Option<Error> {
+    /// The warning for a project that is named for a database and uses the local store, where nobody sees its claims.
+    pub(crate) fn local_store_warning(&self) -> Option<Error> {
         let project =
             self.project.as_ref().filter(|_| matches!(self.kind, Kind::Local { choice: Choice::None, .. }))?;
         let message = format!("`{project}` is named for a database, but the store in use is this machine's own");

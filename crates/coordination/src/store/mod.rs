@@ -48,7 +48,7 @@ impl<'a> CoordinationStore<'a> {
     }
 
     /// Stands in for a store that cannot be reached: it reads as empty, and refuses writes with `cause`.
-    pub(crate) fn away(location: &'a Location, cause: Error) -> Self {
+    pub(crate) fn unreachable(location: &'a Location, cause: Error) -> Self {
         Self { location, journal: OnceCell::new(), unwritable: Some(cause), has_written: Cell::default() }
     }
 
