@@ -6,7 +6,7 @@ use project_state_ledgers::observations::Reported;
 use project_state_ledgers::{Catalog, GENERATED_BY};
 
 use crate::derive;
-use crate::graph::{Graph, List, Topology};
+use crate::graph::{Graph, Topology};
 use crate::link::{self, Linked};
 use crate::model::{Finding, ObservationsSummary, PairLimits, Projection, Schema};
 
@@ -37,7 +37,7 @@ impl Draft {
         } = link::link(declarations, catalog, limits)?;
 
         let linkage = derive::Linkage { topology: Topology::new(&entities, &edge_bundles), entities: &entities };
-        let needs = Graph::new(&linkage.topology, &[List::Needs], &[]);
+        let needs = Graph::of_needs(&linkage.topology);
         let groups = needs.groups();
         findings.extend(derive::cycle_findings(&linkage, &groups, &lines));
         findings.extend(derive::unmapped_dependencies(&linkage)?);

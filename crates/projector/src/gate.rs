@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::View;
-use crate::graph::{Direction, Graph, List, Node};
+use crate::graph::{Direction, Graph, Node};
 use crate::model::{Class, Finding, Uri};
 
 /// The stage that a component is about to move to.
@@ -74,10 +74,9 @@ impl GateVerdict {
         let topology = view.topology();
         let own: HashSet<usize> =
             node.ancestors().into_iter().chain(node.children()).chain([node]).map(|it| it.position).collect();
-        let needed =
-            Graph::new(topology, &[List::Needs], &[]).walk(own.iter().copied(), &[Direction::Outgoing], |_| true);
+        let needed = Graph::of_needs(topology).walk(own.iter().copied(), &[Direction::Outgoing], |_| true);
         for node in needed.iter().map(|step| topology.node(step.entity)) {
-            if node.is_stranded {
+            if node.has_unresolved_need {
                 self.unfinished.extend(view.entity(node)?.unresolved);
             }
             if !node.is_finished() && !own.contains(&node.position) {
@@ -129,7 +128,7 @@ fn obstacles(view: &View, node: Option<Node<'_>>) -> Result<Vec<Finding>> {
     let Some(node) = node else { return Ok(findings) };
 
     let topology = view.topology();
-    let graph = Graph::new(topology, &[List::Needs], &[]);
+    let graph = Graph::of_needs(topology);
     let needed = graph.walk(topology.with_children(node.position), &[Direction::Outgoing], |_| true);
     // A capability has its component's edges, and so its broken ones too.
     let holders = needed.iter().flat_map(|step| topology.with_parent(step.entity));

@@ -3,8 +3,8 @@
 use project_state_base::{Checkup, Code, Error, Place, Result};
 use project_state_ledgers::paths::DeclaredPath;
 
-use crate::View;
-use crate::model::{Finding, Kind, Modifier, Quoted, Status};
+use crate::model::{Finding, Modifier, Quoted, Status};
+use crate::{Node, View};
 
 /// Blocking findings are problems; the others are notes, as is having no ledgers.
 pub fn findings(view: Option<&View>) -> Result<Checkup> {
@@ -23,7 +23,7 @@ pub fn findings(view: Option<&View>) -> Result<Checkup> {
 pub fn missing_paths(view: &View, exists: impl Fn(&str) -> bool) -> Result<Checkup> {
     let mut problems = Vec::new();
     let begun = view.nodes().filter(|node| node.status != Status::Planned && node.modifier != Some(Modifier::Retired));
-    for node in begun.filter(|node| matches!(node.kind, Kind::Component | Kind::Capability)) {
+    for node in begun.filter(Node::is_code) {
         let entity = view.entity(node)?;
         for written in Quoted::of(&entity.detail).source_paths().iter().chain(&entity.tests) {
             let declared = DeclaredPath::new(written);

@@ -72,7 +72,7 @@ pub fn require_map(ledgers: &Provenance) -> Result<()> {
     default_layout().inventory(ledgers.sources.clone()).require_enough()
 }
 
-/// Limits now show while a file is parsed, so this parses it.
+/// Parses the file, since that is when its limits are checked.
 pub fn require_within_limits(path: &str, bytes: &[u8]) -> Result<()> {
     match default_layout().parse_file(&Source::new(path, bytes)) {
         Err(error) if error.message.contains("the limit of") => Err(error),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use project_state_base::Digest;
+use project_state_base::text::first_n;
 
 use super::Linkage;
 use crate::graph::{Direction, Graph, Group};
@@ -48,12 +49,10 @@ fn cycle(entities: Vec<Uri>) -> Bucket {
 pub(crate) fn cycle_findings(linkage: &Linkage<'_>, groups: &[Group], lines: &[Option<usize>]) -> Vec<Finding> {
     let finding = |group: &Group| {
         let &first = group.entities.first()?;
-        let named: Vec<&str> =
-            group.entities.iter().take(MEMBERS_NAMED).map(|at| linkage.entities[*at].uri.as_str()).collect();
-        let message = match (named.as_slice(), group.entities.len() - named.len()) {
-            ([only], _) => format!("circular dependency: {only} needs itself"),
-            (_, 0) => format!("circular dependency among {}", named.join(", ")),
-            (_, more) => format!("circular dependency among {} and {more} more", named.join(", ")),
+        let members = Vec::from_iter(group.entities.iter().map(|at| linkage.entities[*at].uri.as_str()));
+        let message = match members[..] {
+            [only] => format!("circular dependency: {only} needs itself"),
+            _ => format!("circular dependency among {}", first_n(&members, MEMBERS_NAMED)),
         };
         let entity = &linkage.entities[first];
         Some(Finding::new(Class::CircularDependency, &entity.uri, entity.origin(lines[first]), message))

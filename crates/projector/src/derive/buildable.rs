@@ -33,7 +33,7 @@ pub(crate) fn next_buildable(
             && !is_stopped
             && node.withheld.is_none()
             && !is_waiting[position]
-            && topology.with_parent(position).all(|holder| !topology.node(holder).is_stranded)
+            && topology.with_parent(position).all(|holder| !topology.node(holder).has_unresolved_need)
             && !is_held_task
     };
     let mut offered = Vec::new();

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use project_state_base::{Digest, Result, canonical};
 
 use super::Linkage;
-use crate::Node;
 use crate::graph::{Direction, Graph, List};
-use crate::model::{Kind, Orphan};
+use crate::model::Orphan;
 
 /// `visual_roots` are the targets of the screens' bindings, and the map's `visual_entry_points`.
 pub(crate) fn orphans(linkage: &Linkage<'_>, visual_roots: &[usize]) -> Result<Vec<Orphan>> {
@@ -32,11 +31,11 @@ pub(crate) fn orphans(linkage: &Linkage<'_>, visual_roots: &[usize]) -> Result<V
     {
         is_reached[step.entity] = true;
     }
-    let is_code = |node: Node<'_>| node.is_work && matches!(node.kind, Kind::Component | Kind::Capability);
     let unreached =
-        linkage.entities.iter().enumerate().filter(|(at, _)| !is_reached[*at] && is_code(linkage.topology.node(*at)));
+        linkage.topology.nodes().filter(|node| !is_reached[node.position] && node.is_work && node.is_code());
     Ok(unreached
-        .map(|(_, entity)| Orphan {
+        .map(|node| &linkage.entities[node.position])
+        .map(|entity| Orphan {
             uri: entity.uri.clone(),
             title: entity.title.clone(),
             entity_uuid: entity.entity_uuid.clone(),

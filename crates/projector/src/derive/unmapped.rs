@@ -20,12 +20,11 @@ pub(crate) fn unmapped_dependencies(linkage: &Linkage<'_>) -> Result<Vec<Finding
     }
     let components = components_of(linkage, &packages)?;
     // A capability's edge counts for its component, at either end.
-    let whole = |entity: usize| topology.parent(entity).unwrap_or(entity);
     let used_by = |component: usize| {
         let mut passed = HashSet::new();
         let lists = topology.with_children(component).flat_map(|part| [(part, List::Needs), (part, List::Calls)]);
         let targets = lists.flat_map(|(part, list)| topology.targets(part, list, &mut passed));
-        Vec::from_iter(targets.map(whole).chain([component]))
+        Vec::from_iter(targets.map(|target| topology.parent_or_self(target)).chain([component]))
     };
     let none = BTreeSet::new();
     let mut findings = Vec::new();
@@ -59,15 +58,15 @@ pub(crate) fn unmapped_dependencies(linkage: &Linkage<'_>) -> Result<Vec<Finding
 /// manifest; and failing that, the one that has its name.
 fn components_of(linkage: &Linkage<'_>, packages: &Packages) -> Result<BTreeMap<usize, BTreeSet<usize>>> {
     let (entities, topology) = (linkage.entities, &linkage.topology);
-    let code = entities.iter().enumerate().filter(|(_, it)| matches!(it.kind, Kind::Component | Kind::Capability));
+    let code = entities.iter().enumerate().filter(|(at, _)| topology.node(*at).is_code());
     let paths = Vec::from_iter(code.flat_map(|(at, entity)| {
-        let component = topology.parent(at).unwrap_or(at);
+        let component = topology.parent_or_self(at);
         Quoted::of(&entity.detail).source_paths().into_iter().map(move |path| (component, DeclaredPath::new(&path)))
     }));
     let manifests = BTreeSet::from_iter(packages.iter().map(|(at, _)| entities[at].source_ledger.to_string()));
     let index = FileIndex::new(&manifests, paths.iter().map(|(_, path)| path))?;
-    let (mut inside, mut covering) =
-        (HashMap::<usize, BTreeSet<usize>>::new(), HashMap::<usize, BTreeSet<usize>>::new());
+    let mut inside = HashMap::<usize, BTreeSet<usize>>::new();
+    let mut covering = HashMap::<usize, BTreeSet<usize>>::new();
     for (component, path) in &paths {
         for package in packages.holding(path.fixed_part(|_| false).trim_end_matches('/')) {
             inside.entry(*package).or_default().insert(*component);

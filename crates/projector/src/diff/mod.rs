@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use self::edges::EdgeSet;
 pub use self::edges::TieBundle;
-use crate::graph::{Graph, List};
+use crate::graph::Graph;
 use crate::model::{EdgeKind, Modifier, Status, Uri};
 use crate::{Node, View};
 
@@ -115,8 +115,7 @@ impl<'a> Named<'a> {
     }
 
     fn cycles(&self) -> Result<BTreeSet<Vec<Uri>>> {
-        let cycles =
-            Graph::new(self.view.topology(), &[List::Needs], &[]).groups().into_iter().filter(|it| it.is_cycle);
+        let cycles = Graph::of_needs(self.view.topology()).groups().into_iter().filter(|it| it.is_cycle);
         let members = |entities: Vec<usize>| entities.iter().map(|at| self.uris[*at].clone()).collect::<BTreeSet<_>>();
         Ok(cycles.map(|cycle| Vec::from_iter(members(cycle.entities))).collect())
     }

@@ -40,7 +40,9 @@ impl<'a> Lineage<'a> {
         let node = |entity: usize| NodeIndex::new(entity + 1);
         let mut graph = DiGraph::new();
         let top = graph.add_node(());
-        (0..topology.len()).for_each(|_| _ = graph.add_node(()));
+        for _ in 0..topology.len() {
+            graph.add_node(());
+        }
         for entity in 0..topology.len() {
             graph.extend_with_edges(topology.holders(entity).map(|parent| (node(parent), node(entity))));
             if topology.holders(entity).next().is_none() {

@@ -12,6 +12,7 @@
 
 mod edges;
 mod lineage;
+mod node;
 mod numbers;
 mod tarjan;
 mod topology;
@@ -21,8 +22,8 @@ pub(crate) use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 pub(crate) use self::edges::List;
+pub use self::node::Node;
 pub(crate) use self::numbers::Numbers;
-pub use self::topology::Node;
 pub(crate) use self::topology::Topology;
 pub(crate) use self::waits::{Moment, Waits};
 
@@ -83,6 +84,11 @@ impl Graph {
             }
         }
         Self { nodes, entity_count: topology.len() }
+    }
+
+    /// The graph of what each entity needs.
+    pub(crate) fn of_needs(topology: &Topology) -> Self {
+        Self::new(topology, &[List::Needs], &[])
     }
 
     /// Breadth first from `starts`, going on only from the steps that `expands` accepts.

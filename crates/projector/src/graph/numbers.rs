@@ -1,4 +1,4 @@
-//! A list of small numbers that is stored as the bytes that it is.
+//! A list of `u32` that is kept as bytes, so that loading it from the cache is one copy.
 
 use std::ops::Range;
 

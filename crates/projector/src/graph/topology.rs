@@ -8,6 +8,7 @@ use project_state_base::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::edges::{Bundle, Edges, List};
+use super::node::Node;
 use super::numbers::Numbers;
 use crate::model::{EdgeBundle, EdgeKind, Entity, Kind, Modifier, Status, Uri, Withheld};
 
@@ -37,92 +38,11 @@ struct Standing {
     modifier: Option<Modifier>,
     stage: Option<String>,
     is_work: bool,
-    is_stranded: bool,
+    has_unresolved_need: bool,
     independent: bool,
     assignee: Option<String>,
     withheld: Option<Withheld>,
     deferred_until: Option<Timestamp>,
-}
-
-/// What is known of an entity without reading it.
-#[derive(Debug, Clone, Copy)]
-pub struct Node<'a> {
-    topology: &'a Topology,
-    pub(crate) position: usize,
-    /// Its URI.
-    pub name: &'a str,
-    /// What people call it.
-    pub title: Option<&'a str>,
-    /// What it is.
-    pub kind: Kind,
-    /// How far along it is.
-    pub status: Status,
-    /// A condition beside the status.
-    pub modifier: Option<Modifier>,
-    /// The ledger stage that its status comes from.
-    pub stage: Option<&'a str>,
-    /// Whom its tracker has given it to.
-    pub assignee: Option<&'a str>,
-    /// Why its tracker would not hand it out.
-    pub withheld: Option<Withheld>,
-    /// When its `SKIPPED` ends, if a date is all that causes that.
-    pub deferred_until: Option<Timestamp>,
-    /// Whether it is offered once nothing holds it.
-    pub is_work: bool,
-    /// Whether it has a need that names nothing.
-    pub(crate) is_stranded: bool,
-    /// Whether what its parent needs does not hold it.
-    pub(crate) independent: bool,
-}
-
-impl<'a> Node<'a> {
-    /// Its URI.
-    pub fn uri(&self) -> Uri {
-        self.topology.uri(self.position)
-    }
-
-    /// A capability's component.
-    pub fn parent(&self) -> Option<Node<'a>> {
-        self.topology.parent(self.position).map(|parent| self.topology.node(parent))
-    }
-
-    /// Its component or its parent tasks, then theirs, and so on.
-    pub fn ancestors(&self) -> Vec<Node<'a>> {
-        let mut seen = HashSet::from([self.position]);
-        let mut line = vec![self.position];
-        for next in 0.. {
-            let Some(&entity) = line.get(next) else { break };
-            line.extend(self.topology.holders(entity).filter(|parent| seen.insert(*parent)));
-        }
-        line.into_iter().skip(1).map(|position| self.topology.node(position)).collect()
-    }
-
-    /// Its capabilities or its subtasks.
-    pub fn children(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        let topology = self.topology;
-        topology.parts(self.position).map(|position| topology.node(position))
-    }
-
-    /// What follows `://`.
-    pub(crate) fn body(&self) -> &'a str {
-        self.name.split_once("://").map_or(self.name, |(_, body)| body)
-    }
-
-    /// Whether it holds nothing up any more. A retired task is a dropped one; retired code is still missed.
-    pub fn is_finished(&self) -> bool {
-        self.status == Status::Verified
-            || self.kind == Kind::Task && self.modifier == Some(Modifier::Retired)
-            || self.withheld == Some(Withheld::Pinned)
-    }
-
-    /// A capability's name without its component's, a task's id in its tracker, or a package's name.
-    pub(crate) fn short_name(&self) -> &'a str {
-        let body = self.body();
-        if matches!(self.kind, Kind::Task | Kind::Package) {
-            return body.split_once('/').map_or(body, |(_, id)| id);
-        }
-        self.parent().and_then(|parent| body.strip_prefix(parent.body())?.strip_prefix('.')).unwrap_or(body)
-    }
 }
 
 /// `texts` as one string, and where each starts and ends in it.
@@ -149,14 +69,15 @@ impl Topology {
         let (mut standings, mut known) = (Vec::new(), BTreeMap::new());
         let standing = |(entity, children): (&Entity, &Vec<usize>)| {
             let Entity { kind, status, modifier, withheld, deferred_until, .. } = *entity;
-            let (is_work, is_stranded) = (entity.is_work() && children.is_empty(), !entity.unresolved.is_empty());
+            let (is_work, has_unresolved_need) =
+                (entity.is_work() && children.is_empty(), !entity.unresolved.is_empty());
             let standing = Standing {
                 kind,
                 status,
                 modifier,
                 stage: entity.stage.clone(),
                 is_work,
-                is_stranded,
+                has_unresolved_need,
                 independent: entity.independent,
                 assignee: entity.assignee.clone(),
                 withheld,
@@ -227,7 +148,7 @@ impl Topology {
 
     pub(crate) fn node(&self, position: usize) -> Node<'_> {
         let standing = &self.standings[self.standing_of.get(position)];
-        let Standing { kind, status, modifier, is_work, is_stranded, withheld, deferred_until, .. } = *standing;
+        let Standing { kind, status, modifier, is_work, has_unresolved_need, withheld, deferred_until, .. } = *standing;
         let (name, stage) = (self.name(position), standing.stage.as_deref());
         let node = Node {
             topology: self,
@@ -242,11 +163,11 @@ impl Topology {
             withheld,
             deferred_until,
             is_work,
-            is_stranded,
+            has_unresolved_need,
             independent: standing.independent,
         };
         // What a finished task needed holds nobody.
-        Node { is_stranded: is_stranded && !(kind == Kind::Task && node.is_finished()), ..node }
+        Node { has_unresolved_need: has_unresolved_need && !(kind == Kind::Task && node.is_finished()), ..node }
     }
 
     pub(crate) fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
@@ -268,6 +189,11 @@ impl Topology {
 
     pub(crate) fn parent(&self, position: usize) -> Option<usize> {
         self.parents.of(position).next()
+    }
+
+    /// A capability's component, or else the entity itself.
+    pub(crate) fn parent_or_self(&self, position: usize) -> usize {
+        self.parent(position).unwrap_or(position)
     }
 
     pub(crate) fn children(&self, position: usize) -> impl ExactSizeIterator<Item = usize> {

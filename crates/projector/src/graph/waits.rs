@@ -57,7 +57,9 @@ pub(crate) struct Waits {
 impl Waits {
     pub(crate) fn new(topology: &Topology) -> Self {
         let mut graph = DiGraph::new();
-        (0..2 * topology.len() + topology.bundles().len()).for_each(|_| _ = graph.add_node(()));
+        for _ in 0..2 * topology.len() + topology.bundles().len() {
+            graph.add_node(());
+        }
         let mut wait =
             |from: Moment, to: Moment| _ = graph.add_edge(NodeIndex::new(from.place()), NodeIndex::new(to.place()), ());
         let is_open = |entity: usize| !topology.node(entity).is_finished();
@@ -178,7 +180,8 @@ impl Waits {
     pub(crate) fn held(&self, topology: &Topology) -> Vec<bool> {
         let awaits_an_end =
             |moment| self.next_to(moment, Direction::Outgoing).iter().any(|it| !matches!(it, Moment::Start(_)));
-        let is_cause = |entity: &usize| topology.node(*entity).is_stranded || awaits_an_end(Moment::Start(*entity));
+        let is_cause =
+            |entity: &usize| topology.node(*entity).has_unresolved_need || awaits_an_end(Moment::Start(*entity));
         let (mut is_held, mut pending) =
             (vec![false; topology.len()], Vec::from_iter((0..topology.len()).filter(is_cause)));
         while let Some(entity) = pending.pop() {

@@ -81,7 +81,7 @@ pub(crate) fn link(mut declarations: Declarations, catalog: &Catalog, limits: Pa
 
     let Linker { nodes, visual_roots, sources, findings, .. } = linker;
     let (entities, lines): (Vec<_>, _) =
-        nodes.into_iter().map(|node| (finished(node.entity, &renames), node.line)).unzip();
+        nodes.into_iter().map(|node| (completed(node.entity, &renames), node.line)).unzip();
     let renames = renames.current_uris(|uri| names.position(uri.as_str()).is_some());
     Ok(Linked {
         sources: declarations.sources,
@@ -270,7 +270,8 @@ impl Linker<'_> {
     }
 }
 
-fn finished(mut entity: Entity, renames: &Renames<'_>) -> Entity {
+/// `entity` with its lists sorted, and with its parent and its UUID filled in.
+fn completed(mut entity: Entity, renames: &Renames<'_>) -> Entity {
     fn sort_unique<T: Ord>(list: &mut Vec<T>) {
         list.sort_unstable();
         list.dedup();

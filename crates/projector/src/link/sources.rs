@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Declaration, EdgeKind, EdgeSource, Entity, Origin};
 use foldhash::HashSet;
+
+use crate::model::{Declaration, EdgeKind, EdgeSource, Entity, Origin};
 
 #[derive(Default)]
 pub(super) struct EdgeSources {

@@ -1,4 +1,4 @@
-//! Settles each entity's status from its own word, its component and the integration ledger.
+//! Settles each entity's status from its own declaration, its component and the integration ledger.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -29,7 +29,7 @@ pub(super) fn settle(nodes: &mut [Declared], rows: &BTreeMap<usize, &Row>, names
             capability.progress = inherited;
             apply(capability);
         }
-        capability.entity.modifier = weightier(capability.entity.modifier, modifier);
+        capability.entity.modifier = combined_modifier(capability.entity.modifier, modifier);
 
         let least = least_advanced.entry(parent).or_insert(Status::Verified);
         *least = capability.entity.status.min(*least);
@@ -46,11 +46,11 @@ fn apply(Declared { entity, progress, .. }: &mut Declared) {
     if let Some(Progress { status, modifier, stage, .. }) = progress {
         entity.status = *status;
         entity.stage.clone_from(stage);
-        entity.modifier = weightier(entity.modifier, *modifier);
+        entity.modifier = combined_modifier(entity.modifier, *modifier);
     }
 }
 
 /// An entity has one modifier, and one that stops work must never be hidden by another.
-fn weightier(own: Option<Modifier>, other: Option<Modifier>) -> Option<Modifier> {
+fn combined_modifier(own: Option<Modifier>, other: Option<Modifier>) -> Option<Modifier> {
     own.into_iter().chain(other).find(|modifier| modifier.stops_work()).or(own).or(other)
 }

@@ -42,12 +42,13 @@ pub struct TouchedCode {
 
 /// Whether the project has a contract map, which then decides what a change affects.
 pub(crate) fn is_mapped(topology: &Topology) -> bool {
-    topology.nodes().any(|node| node.is_work && matches!(node.kind, Kind::Component | Kind::Capability))
+    topology.nodes().any(|node| node.is_work && node.is_code())
 }
 
 impl FromIterator<(usize, Package)> for Packages {
     fn from_iter<I: IntoIterator<Item = (usize, Package)>>(packages: I) -> Self {
-        let (all, mut by_folder) = (BTreeMap::from_iter(packages), BTreeMap::<String, Vec<usize>>::new());
+        let all = BTreeMap::from_iter(packages);
+        let mut by_folder = BTreeMap::<String, Vec<usize>>::new();
         all.iter().for_each(|(at, package)| by_folder.entry(package.path.clone()).or_default().push(*at));
         Self { all, by_folder }
     }

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::why::{Cause, Causes};
-use crate::View;
 use crate::graph::{Direction, Moment};
 use crate::model::{Kind, Modifier, Uri};
+use crate::{Node, View};
 
 /// The unfinished work, in order.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -21,11 +21,11 @@ pub struct CriticalPath {
     pub stalled: Vec<Uri>,
 }
 
-/// What has to happen up to a group of moments.
+/// The longest chain of work that ends with a group of moments.
 #[derive(Clone, Copy, Default)]
-struct Lead {
+struct Chain {
     length: usize,
-    /// The group before it on its longest chain.
+    /// The group before that one on the chain.
     after: Option<usize>,
     is_stalled: bool,
 }
@@ -33,7 +33,7 @@ struct Lead {
 pub(super) fn critical_path(view: &View) -> CriticalPath {
     let (topology, causes) = (view.topology(), Causes::of(view));
     let awaited = |moment| causes.waits.next_to(moment, Direction::Outgoing);
-    let is_wanted = |node: &crate::Node<'_>| {
+    let is_wanted = |node: &Node<'_>| {
         node.is_work
             && !node.is_finished()
             && node.withheld.is_none()
@@ -57,39 +57,40 @@ pub(super) fn critical_path(view: &View) -> CriticalPath {
     let steps =
         |group: &[Moment]| -> Vec<usize> { group.iter().filter_map(|moment| moment.ended()).filter(is_step).collect() };
     let stalls = |moment: &Moment| match *moment {
-        Moment::Start(entity) => topology.node(entity).is_stranded,
+        Moment::Start(entity) => topology.node(entity).has_unresolved_need,
         Moment::End(entity) => causes.cause(topology.node(entity)).is_some_and(Cause::is_stuck),
         Moment::EndOfAll(_) => false,
     };
 
     let groups: Vec<&Vec<Moment>> =
         causes.groups.iter().filter(|group| group.iter().any(|it| is_due[it.place()])).collect();
-    let (mut group_of, mut leads) = (vec![usize::MAX; is_due.len()], Vec::<Lead>::new());
+    let (mut group_of, mut chains) = (vec![usize::MAX; is_due.len()], Vec::<Chain>::new());
     let (mut waves, mut stalled) = (Vec::<Vec<usize>>::new(), Vec::new());
     for (number, group) in groups.iter().enumerate() {
-        let mut lead = Lead { is_stalled: group.iter().any(stalls), ..Lead::default() };
+        let mut chain = Chain { is_stalled: group.iter().any(stalls), ..Chain::default() };
         let earlier = group.iter().flat_map(|moment| awaited(*moment)).map(|moment| group_of[moment.place()]);
-        for (before, its) in earlier.filter_map(|before| Some((before, leads.get(before)?))) {
-            lead.is_stalled |= its.is_stalled;
-            if its.length > lead.length {
-                (lead.length, lead.after) = (its.length, Some(before));
+        for (before, its) in earlier.filter_map(|before| Some((before, chains.get(before)?))) {
+            chain.is_stalled |= its.is_stalled;
+            if its.length > chain.length {
+                chain.length = its.length;
+                chain.after = Some(before);
             }
         }
         let own = steps(group);
-        if lead.is_stalled {
+        if chain.is_stalled {
             stalled.extend(&own);
         } else if !own.is_empty() {
-            waves.resize_with(waves.len().max(lead.length + 1), Vec::new);
-            waves[lead.length].extend(&own);
+            waves.resize_with(waves.len().max(chain.length + 1), Vec::new);
+            waves[chain.length].extend(&own);
         }
         group.iter().for_each(|moment| group_of[moment.place()] = number);
-        leads.push(Lead { length: lead.length + own.len(), ..lead });
+        chains.push(Chain { length: chain.length + own.len(), ..chain });
     }
 
-    let last = (0..leads.len())
-        .min_by_key(|at| (std::cmp::Reverse(leads[*at].length), groups[*at].first().map(|it| it.place())));
-    let chain: Vec<usize> = std::iter::successors(last, |at| leads[*at].after).collect();
-    let critical_path = topology.uris(chain.into_iter().rev().flat_map(|at| steps(groups[at])));
+    let last = (0..chains.len())
+        .min_by_key(|at| (std::cmp::Reverse(chains[*at].length), groups[*at].first().map(|it| it.place())));
+    let longest: Vec<usize> = std::iter::successors(last, |at| chains[*at].after).collect();
+    let critical_path = topology.uris(longest.into_iter().rev().flat_map(|at| steps(groups[at])));
     let sorted = |mut entities: Vec<usize>| {
         entities.sort_unstable();
         topology.uris(entities)

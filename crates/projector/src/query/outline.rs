@@ -139,7 +139,7 @@ impl Item {
             is_orphan,
             cause,
             withheld: node.withheld,
-            unresolved: if node.is_stranded { entity.unresolved } else { Vec::new() },
+            unresolved: if node.has_unresolved_need { entity.unresolved } else { Vec::new() },
             priority: entity.priority,
             assignee: entity.assignee,
             ledger: ledger_of(node).into(),

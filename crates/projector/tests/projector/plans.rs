@@ -13,7 +13,7 @@ const OPENSPEC: &str = "openspec/changes/fares/tasks.md";
 impl Projected {
     /// The last part of each buildable URI.
     fn ready(&self) -> String {
-        Vec::from_iter(self.buildable().into_iter().filter_map(|uri| uri.rsplit('/').next())).join(" ")
+        crate::trackers::ready(self).join(" ")
     }
 
     /// Each finding as `line: message`.

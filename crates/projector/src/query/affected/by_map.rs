@@ -18,7 +18,9 @@ pub(super) fn touched<'a>(view: &View, files: &'a BTreeSet<String>) -> Result<To
     let mut touched = Touched::default();
     for (written, uses) in &declared {
         for file in index.covered(&uses.path)? {
-            uses.owners.iter().for_each(|owner| _ = touched.owners.entry(*owner).or_default().insert(file));
+            for owner in &uses.owners {
+                touched.owners.entry(*owner).or_default().insert(file);
+            }
             if uses.is_test {
                 touched.tests.entry(written.clone()).or_default().insert(file);
             }
@@ -32,9 +34,8 @@ pub(super) fn untested(view: &View, retested: &BTreeSet<usize>) -> Result<Vec<us
     let topology = view.topology();
     let mut has_tests = BTreeMap::<usize, bool>::new();
     for node in retested.iter().map(|at| topology.node(*at)) {
-        let is_code = node.is_work || topology.has_children(node.position);
-        if is_code && matches!(node.kind, Kind::Component | Kind::Capability) {
-            let known = has_tests.entry(topology.parent(node.position).unwrap_or(node.position)).or_default();
+        if node.is_code() && (node.is_work || topology.has_children(node.position)) {
+            let known = has_tests.entry(topology.parent_or_self(node.position)).or_default();
             for at in topology.with_parent(node.position) {
                 *known = *known || !own_tests(view, at)?.is_empty();
             }

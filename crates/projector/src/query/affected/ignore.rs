@@ -77,8 +77,10 @@ impl Ignore {
     /// plans that nothing owns. Fails with the cause if an entry is no glob.
     pub fn new(listed: Vec<String>, has_defaults: bool) -> Result<Self, String> {
         for entry in &listed {
-            let empty = entry.trim().is_empty().then(|| "it is empty".into());
-            empty.or_else(|| DeclaredPath::fault(entry)).map_or(Ok(()), |fault| Err(format!("`{entry}`: {fault}")))?;
+            let fault = if entry.trim().is_empty() { Some("it is empty".into()) } else { DeclaredPath::fault(entry) };
+            if let Some(fault) = fault {
+                return Err(format!("`{entry}`: {fault}"));
+            }
         }
         Ok(Self { listed: listed.iter().map(|entry| DeclaredPath::new(entry)).collect(), has_defaults })
     }

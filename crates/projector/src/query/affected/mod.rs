@@ -95,17 +95,17 @@ pub(super) fn affected(view: &View, files: &[String], ignore: &Ignore) -> Result
         if packages.is_empty() { by_map::touched(view, files) } else { Ok(by_packages::touched(&packages, files)) }
     };
 
-    let mut ignored = ignore.listed_among(&files)?;
-    let counted = BTreeSet::from_iter(files.difference(&ignored).cloned());
-    let (mut touched, of_ignored) = (touched_by(&counted)?, ignored.clone());
-    let of_ignored = touched_by(&of_ignored)?;
+    let listed = ignore.listed_among(&files)?;
+    let counted = BTreeSet::from_iter(files.difference(&listed).cloned());
+    let mut touched = touched_by(&counted)?;
+    let of_ignored = touched_by(&listed)?;
     let owned: BTreeSet<&String> =
         touched.owners.values().chain(of_ignored.owners.values()).flatten().copied().collect();
     let tests: BTreeSet<&String> = touched.tests.values().flatten().copied().collect();
     let is_unknown = |file: &&String| !owned.contains(file) && !tests.contains(file) || touched.doubtful.contains(file);
     let (shared, others): (BTreeSet<_>, BTreeSet<_>) = counted.iter().partition(|file| ignore::is_shared_by_all(file));
     let unknown = BTreeSet::from_iter(others.into_iter().filter(is_unknown).cloned());
-    ignored.extend(ignore.defaults_among(&unknown)?);
+    let ignored = &listed | &ignore.defaults_among(&unknown)?;
     touched.leave_out(&ignored);
 
     let steps = retested(view, &touched);

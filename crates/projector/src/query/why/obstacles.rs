@@ -116,7 +116,7 @@ impl Causes {
         Some(match node.modifier {
             _ if node.status == Status::Verified => Cause::Verified,
             Some(Modifier::Retired) => Cause::Retired,
-            _ if node.is_stranded => Cause::UnresolvedNeed,
+            _ if node.has_unresolved_need => Cause::UnresolvedNeed,
             _ if self.circular.contains(&node.position) => Cause::Cycle,
             Some(Modifier::Blocked) => Cause::Blocked,
             Some(Modifier::Skipped) => Cause::Skipped,
@@ -141,7 +141,7 @@ pub(in crate::query) fn obstacles(view: &View, subject: Node<'_>, limit: usize) 
         let node = topology.node(from);
         let cause = match moment {
             Moment::End(_) => causes.cause(node).filter(|cause| *cause != Cause::Verified || moment == first),
-            _ => node.is_stranded.then_some(Cause::UnresolvedNeed),
+            _ => node.has_unresolved_need.then_some(Cause::UnresolvedNeed),
         };
         roots.extend(cause.map(|cause| (cause, from, moment)));
         for next in causes.waits.newly_awaited(moment, &mut seen) {
@@ -170,7 +170,7 @@ pub(in crate::query) fn obstacles(view: &View, subject: Node<'_>, limit: usize) 
 
     let root = |&(cause, entity): &(Cause, usize)| {
         let node = topology.node(entity);
-        let unresolved = if node.is_stranded { view.entity(node)?.unresolved } else { Vec::new() };
+        let unresolved = if node.has_unresolved_need { view.entity(node)?.unresolved } else { Vec::new() };
         Ok(RootCause {
             uri: node.uri(),
             title: node.title.map(String::from),
