@@ -102,9 +102,8 @@ fn the_users_choice_of_context_files_and_of_opencodes_layout_is_followed() {
     project.write(GEMINI, r#"{"context": {"fileName": "RULES.md"}}"#);
     project.write("opencode.json", r#"{"mcp": {"servers": {"mine": {}}}}"#);
     assert!(project.text("init --client gemini --client opencode").contains("add AGENTS.md to it"));
-    let parsed = |path| serde_json::from_str::<Value>(&project.read(path)).unwrap();
-    assert_eq!(parsed(GEMINI)["context"], json!({"fileName": "RULES.md"}));
-    assert_eq!(parsed("opencode.json")["mcp"]["servers"]["project-state"]["type"], "local");
+    assert_eq!(project.parsed(GEMINI)["context"], json!({"fileName": "RULES.md"}));
+    assert_eq!(project.parsed("opencode.json")["mcp"]["servers"]["project-state"]["type"], "local");
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Arguments, the project root, settings and bad input.
 
 use std::os::unix::fs::symlink;
-use std::process::Command;
 
 use crate::support::{HEALTHY, LATEST, MAP, Outcome, Project};
 
@@ -61,7 +60,7 @@ fn a_broken_or_missing_map_is_refused_and_the_last_good_projection_stays() {
 #[test]
 fn a_fifo_in_a_ledgers_place_does_not_hang() {
     let project = Project::with_map(HEALTHY);
-    assert!(Command::new("mkfifo").arg(project.path("progress/flows.yaml")).status().unwrap().success());
+    project.make_fifo("progress/flows.yaml");
     project
         .run("reconcile")
         .refuses("LEDGER_UNREADABLE")

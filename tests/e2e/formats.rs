@@ -5,8 +5,6 @@
 use std::fs;
 
 use project_state_base::{Timestamp, canonical};
-use project_state_storage::key::Key;
-use project_state_storage::seal::Content;
 use serde_json::{Value, json};
 
 use crate::support::{ACTIVE, BROKEN, CLAIM, LATEST, MAP, Project, Server, each, repository, sql};
@@ -35,7 +33,7 @@ fn assert_holds(reply: &Value, recorded: &Value) {
 }
 
 fn assert_replies_as_recorded(project: &Project, kind: &str) {
-    let replies: Value = serde_json::from_str(&project.read("replies.json")).unwrap();
+    let replies = project.parsed("replies.json");
     for (command, recorded) in replies[kind].as_object().unwrap() {
         assert_holds(&project.json(command), recorded);
     }
@@ -103,21 +101,12 @@ fn format_2_is_imported_whole_into_postgres() {
     assert_replies_as_recorded(&project, "coordination");
 }
 
-/// Signs `latest.json` again after `edit`, as another release would have.
-fn reseal(project: &Project, edit: impl FnOnce(&mut Value)) {
-    let mut projection: Value = serde_json::from_str(&project.read(LATEST)).unwrap();
-    let envelope = ["projection_id", "projection_generation", "generated_at", "signature"];
-    projection.as_object_mut().unwrap().retain(|key, _| !envelope.contains(&key.as_str()));
-    edit(&mut projection);
-    let key = Key::new(KEY, &fs::read(project.path(KEY)).unwrap()).unwrap();
-    let sealed = Content::of(&projection).unwrap().seal(9, Timestamp::now(), &key).unwrap();
-    project.write(LATEST, sealed.text().unwrap().as_bytes());
-}
-
 #[test]
 fn a_generation_whose_entities_have_other_fields_can_be_asked() {
     let project = Project::promoted();
-    reseal(&project, |it| it["entities"].as_array_mut().unwrap().iter_mut().for_each(|it| it["added"] = json!(1)));
+    project.reseal(KEY, 9, Timestamp::now(), |it| {
+        it["entities"].as_array_mut().unwrap().iter_mut().for_each(|it| it["added"] = json!(1))
+    });
     let pack = canonical::to_string(&project.json("query focus_pack --uri b --at 9")).unwrap();
     assert!(pack.contains("component://a"), "{pack}");
 }
@@ -139,8 +128,9 @@ fn a_newer_format_is_refused_and_left_untouched() {
     let (rebuild, add) = ("reconcile --force --promote", "journey add need --statement s");
     let under_claim = format!("reconcile --force --skip-claim-check --claim-uuid {CLAIM}");
     type MakeNewer<'a> = &'a dyn Fn(&Project, &str);
+    let set_schema = |latest: &mut Value| latest["schema"] = "project-state.v2".into();
     let cases: [(&str, MakeNewer<'_>, &str, i32); 7] = [
-        (LATEST, &|it, _| reseal(it, |latest| latest["schema"] = "project-state.v2".into()), rebuild, 1),
+        (LATEST, &|it, _| it.reseal(KEY, 9, Timestamp::now(), set_schema), rebuild, 1),
         (".project-state/journal.db", &set_version, rebuild, 1),
         (".project-state-store/journal.db", &set_version, "task add x", 1),
         (".design-council/project.json", &|it, path| it.edit(path, "\"1.0.0\"", "\"2.0.0-rc1\""), add, 1),

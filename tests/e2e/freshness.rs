@@ -3,9 +3,7 @@
 use std::fs;
 use std::io::Write;
 
-use project_state_base::{Digest, Timestamp};
-use project_state_storage::key::Key;
-use project_state_storage::seal::Content;
+use project_state_base::Digest;
 use serde_json::{Value, json};
 
 use crate::support::{HEALTHY, LATEST, LEDGER, MAP, Project};
@@ -93,18 +91,11 @@ fn age_never_makes_a_projection_stale_but_another_projector_does() {
     let project = Project::with_map(HEALTHY);
     project.write(".forge/session.key", "secret\n");
     project.json("reconcile --promote");
-    let resign = |generated_by: Option<&str>| {
-        let mut content = project.latest();
-        let envelope = ["projection_id", "projection_generation", "generated_at", "signature"];
-        content.as_object_mut().unwrap().retain(|key, _| !envelope.contains(&key.as_str()));
-        generated_by.inspect(|name| content["generated_by"] = (*name).into());
-        let (long_ago, key): (Timestamp, _) = ("2001-01-01".parse().unwrap(), Key::new("key", b"secret\n").unwrap());
-        project
-            .write(LATEST, Content::of(&content).unwrap().seal(7, long_ago, &key).unwrap().text().unwrap().as_bytes());
-    };
-    resign(None);
+    let long_ago = "2001-01-01".parse().unwrap();
+
+    project.reseal(".forge/session.key", 7, long_ago, |_| {});
     project.json("query orphans --no-self-heal");
-    resign(Some("another-tool@1"));
+    project.reseal(".forge/session.key", 7, long_ago, |it| it["generated_by"] = "another-tool@1".into());
     project.run("query orphans --no-self-heal").refuses("STALE_PROJECTION_HASH_MISMATCH").says("another-tool@1");
     assert_eq!(project.json("reconcile --promote")["projection_generation"], 8);
 }

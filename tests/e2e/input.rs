@@ -1,14 +1,11 @@
 //! Files as people write them, and input past the limits.
 
 use std::os::unix::fs::symlink;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{ACTIVE, CLAIM, HEALTHY, JOURNAL, LEDGER, MAP, Project, each};
+use crate::support::{ACTIVE, BEADS, CLAIM, HEALTHY, JOURNAL, LEDGER, MAP, Project, TASK_MASTER, each};
 
-const BEADS: &str = ".beads/issues.jsonl";
-const TASKS: &str = ".taskmaster/tasks/tasks.json";
 const WIRING: &str = ".wiring/latest.json";
 const INDEX: &str = ".design-ledger/skeletons/index.yaml";
 const JOURNEY: &str = ".design-council/project.json";
@@ -22,7 +19,7 @@ fn every_encoding_of_every_ledger_gives_the_same_entities() {
     let entities = |encode: fn(&str) -> Vec<u8>| {
         let project = Project::example();
         project.write(BEADS, "{\"id\": \"é-1\"}\n{\"id\": 7, \"priority\": 3.0}\n");
-        project.write(TASKS, "{\"tasks\": [\n{\"id\": 1.10, \"status\": \"Done\"}]}\n");
+        project.write(TASK_MASTER, "{\"tasks\": [\n{\"id\": 1.10, \"status\": \"Done\"}]}\n");
         for (path, bytes) in project.files() {
             project.write(path, encode(str::from_utf8(&bytes).unwrap()));
         }
@@ -45,7 +42,7 @@ fn loose_spellings_mean_what_their_writers_meant() {
         r#"{"id": 5, "issue_type": "Gate"}"#,
     ];
     project.write(BEADS, format!("{}\n{blocked}", others.join("\n")));
-    project.write(TASKS, r#"{"master": {"tasks": null}}"#);
+    project.write(TASK_MASTER, r#"{"master": {"tasks": null}}"#);
     let edge = r#"{"src_component": "b", "dst_component": 1.10, "status": "Live"}"#;
     project.write(WIRING, format!(r#"{{"snapshot_id": 7, "snapshot_generation": "4", "edges": [{edge}]}}"#));
     let tasks = Vec::from_iter(project.buildable().into_iter().filter(|uri| uri != "component://b"));
@@ -192,9 +189,9 @@ fn what_is_ambiguous_or_past_a_limit_is_refused_with_its_cause_and_place() {
     let names = Vec::from_iter((0..600).map(|number| format!("n{number}"))).join(",");
     let sharing: String = (0..600).map(|number| format!("- {{id: c{number}, capabilities: *c}}\n")).collect();
     for (path, content, place, cause) in [
-        (TASKS, "{\"tasks\": [],\n\"tasks\": []}".to_owned(), ":2:1", "the key `tasks` is repeated"),
-        (TASKS, "{\n=======\n}".into(), ":2:1", "merge-conflict markers"),
-        (TASKS, format!("{{\"tasks\": {}", "[".repeat(500)), ":1:110", "limit of 100 levels"),
+        (TASK_MASTER, "{\"tasks\": [],\n\"tasks\": []}".to_owned(), ":2:1", "the key `tasks` is repeated"),
+        (TASK_MASTER, "{\n=======\n}".into(), ":2:1", "merge-conflict markers"),
+        (TASK_MASTER, format!("{{\"tasks\": {}", "[".repeat(500)), ":1:110", "limit of 100 levels"),
         (WIRING, "{\"edges\": [{\"status\": 1,\n \"status\": 2}]}".into(), ":2:2", "the key `status` is repeated"),
         (BEADS, "x\n".repeat(10_001), ":1", "limit of 10000 parts"),
         (BEADS, format!("{{\"id\": 1}}\n\n{}", "[".repeat(101)), ":3", "limit of 100 levels"),
@@ -279,7 +276,7 @@ fn no_fifo_hangs_a_command_and_no_link_misleads_one() {
         let project = Project::promoted();
         project.write(path, "");
         project.remove(path);
-        assert!(Command::new("mkfifo").arg(project.path(path)).status().unwrap().success());
+        project.make_fifo(path);
         let exit = if path == ACTIVE { 0 } else { 1 };
         project.run("reconcile --force").exits(exit).says("not a regular file");
     }

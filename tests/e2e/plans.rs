@@ -4,9 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{HEALTHY, MAP, Project, at_once, each, short_id};
+use crate::support::{HEALTHY, MAP, Project, SETTINGS, at_once, each, short_id};
 
-const SETTINGS: &str = ".project-state.yaml";
 const TASKS: &str = "specs/001-fares/tasks.md";
 const PLAN: &str = "# Tasks\r\n## Phase 1: User Story 1 - Pay\r\n**Goal**: A driver pays.\r\n\
                     - [ ] T001 [P] Model a fare in src/fare.rs\r\n\

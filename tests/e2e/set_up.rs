@@ -18,13 +18,9 @@ fn with_files_of_its_own() -> Project {
     project
 }
 
-fn parsed(project: &Project, path: &str) -> Value {
-    serde_json::from_str(&project.read(path)).unwrap()
-}
-
 /// Runs our hook for `event` as the client does: in a shell, from anywhere, with JSON on its input.
 fn hook(project: &Project, event: &str, input: &Value) -> String {
-    let settings = parsed(project, SETTINGS);
+    let settings = project.parsed(SETTINGS);
     let command = settings["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap();
     let folder = Path::new(env!("CARGO_BIN_EXE_project-state")).parent().unwrap();
     let mut shell = Command::new("/bin/sh");
@@ -51,7 +47,7 @@ fn init_merges_once_and_uninstall_gives_back_the_same_bytes() {
         assert_eq!(project.files(), before);
 
         assert_eq!(each(&project.json("init --json")["changes"], "path").len(), 4);
-        assert_eq!(parsed(&project, ".mcp.json")["mcpServers"]["project-state"]["args"], json!(["mcp"]));
+        assert_eq!(project.parsed(".mcp.json")["mcpServers"]["project-state"]["args"], json!(["mcp"]));
         assert!(project.read("AGENTS.md").contains("claim next"));
         let after = project.files();
         assert_eq!(project.json("init --json")["changes"], json!([]));
@@ -206,7 +202,7 @@ fn what_the_first_release_wrote_is_noted_by_doctor_and_upgraded_in_place() {
     assert!(notes.contains("note: our part is outdated in .claude/settings.json, .mcp.json"), "{notes}");
     project.text("init");
     for path in [".mcp.json", SETTINGS] {
-        assert_eq!(parsed(&project, path), parsed(&fresh, path));
+        assert_eq!(project.parsed(path), fresh.parsed(path));
     }
     earlier.text("init --uninstall");
     assert!(!earlier.path(".mcp.json").exists() && !earlier.path(SETTINGS).exists());

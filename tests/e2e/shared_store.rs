@@ -1,11 +1,7 @@
 //! Where the coordination store lies, and carrying it elsewhere.
 
 use crate::schemas;
-use crate::support::{Fault, HEALTHY, MAP, Outcome, Project, at_once, each};
-
-fn tasks(project: &Project) -> Vec<serde_json::Value> {
-    each(&project.json("task list --json")["tasks"], "text")
-}
+use crate::support::{Fault, HEALTHY, MAP, Outcome, Project, at_once};
 
 #[test]
 fn worktrees_share_claims_but_not_projections_and_git_clean_spares_them() {
@@ -24,7 +20,7 @@ fn worktrees_share_claims_but_not_projections_and_git_clean_spares_them() {
 
     project.git("clean -xfd");
     assert_eq!(project.json("claim list --json")["claims"][0]["agent"], "first");
-    assert_eq!((tasks(&project).len(), tasks(&project.at("nested"))), (0, vec!["nested".into()]));
+    assert_eq!((project.task_texts().len(), project.at("nested").task_texts()), (0, vec!["nested".into()]));
 }
 
 #[test]
@@ -38,7 +34,7 @@ fn nothing_is_lost_when_a_folder_becomes_a_repo() {
     let checkouts = [project.at("../other"), project.at(".")];
     assert!(at_once(|writer| checkouts[writer % 2].text("task add after")).iter().all(Result::is_ok));
     project.git("clean -xfd");
-    assert_eq!((tasks(&project).len(), &tasks(&project)[0]), (17, &"before".into()));
+    assert_eq!((project.task_texts().len(), &project.task_texts()[0]), (17, &"before".into()));
 }
 
 #[test]
@@ -46,7 +42,7 @@ fn nothing_is_lost_when_a_repos_subfolder_becomes_a_repo() {
     let outer = Project::empty().in_git();
     outer.write(format!("inner/{MAP}"), HEALTHY);
     outer.at("inner").text("task add before");
-    assert_eq!(tasks(&outer.at("inner").in_git()), ["before"]);
+    assert_eq!(outer.at("inner").in_git().task_texts(), ["before"]);
 }
 
 #[test]
@@ -58,7 +54,7 @@ fn a_kill_at_any_step_of_the_move_loses_nothing() {
         let project = Project::copy_of(&template.root);
         project.git("init");
         let (_, call) = project.run_with(Fault { mode: "kill", path: "project-state", at }, "task list");
-        assert_eq!(tasks(&project), ["before"], "{call:?}");
+        assert_eq!(project.task_texts(), ["before"], "{call:?}");
         if call.is_none() {
             return assert!(at > 10);
         }
@@ -101,7 +97,7 @@ fn an_export_imports_whole_or_not_at_all() {
     target.open("huge.jsonl").set_len((96 << 20) + 1).unwrap();
     target.run("import huge.jsonl").exits(1).says("limit of 96 MiB");
     target.pipe("import", export.replacen("\"version\":2", "\"version\":3", 1)).refuses("NEWER_FORMAT");
-    assert!(tasks(&target).is_empty());
+    assert!(target.task_texts().is_empty());
 
     let imported = |text: &str| target.pipe("import --json", text).exits(0).json()["imported"].clone();
     assert_eq!([imported(&earlier), imported(&export.replace('\n', "\r\n")), imported(&earlier)], [3, 1, 0]);
@@ -118,7 +114,7 @@ fn an_export_is_imported_whatever_its_size() {
     // Blank lines make it large without making the test slow.
     let padding = format!("{}\n", " ".repeat(1 << 19)).repeat(200);
     target.pipe("import", source.text("export") + &padding).exits(0);
-    assert_eq!(tasks(&target), ["work"]);
+    assert_eq!(target.task_texts(), ["work"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Fault, HEALTHY, MAP, Project};
+use crate::support::{Fault, HEALTHY, MAP, Project, each, mcp_call, mcp_opening};
 
 const RUNS: &str = ".project-state/runs";
 const PRIVATE: &str = "warning[STORE_IS_PRIVATE]";
@@ -77,20 +77,12 @@ fn a_write_warns_for_as_long_as_only_its_store_marks_the_project() {
 
 #[test]
 fn an_mcp_server_outside_a_project_warns_in_reads_and_writes() {
-    let call = |id: u32, name: &str, arguments| json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": name, "arguments": arguments}});
-    let hello =
-        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
-    let session = [
-        json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}),
-        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
-        call(1, "state", json!({})),
-        call(2, "task", json!({"op": "add", "text": "x"})),
-    ];
-    let input: String = session.iter().map(|message| format!("{message}\n")).collect();
+    let calls = [mcp_call(1, "state", json!({})), mcp_call(2, "task", json!({"op": "add", "text": "x"}))];
+    let input: String = mcp_opening().iter().chain(&calls).map(|message| format!("{message}\n")).collect();
     let output = Project::empty().with_store("").pipe("mcp", input).exits(0).stdout;
     let codes = output.lines().skip(1).map(|line| {
         let reply: serde_json::Value = serde_json::from_str(line).unwrap();
-        crate::support::each(&reply["result"]["structuredContent"]["notices"], "code")
+        each(&reply["result"]["structuredContent"]["notices"], "code")
     });
     assert_eq!(codes.collect::<Vec<_>>(), [["STORE_IS_PRIVATE"]; 2]);
 }

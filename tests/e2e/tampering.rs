@@ -1,13 +1,12 @@
 //! Tampering, key rotation and `verify`.
 
-use crate::support::{HEALTHY, JOURNAL, LATEST, MAP, Project};
+use crate::support::{HEALTHY, JOURNAL, LATEST, MAP, Project, each};
 
 const SESSION_KEY: &str = ".forge/session.key";
 
 /// The codes of the problems that `verify` reports.
 fn problems(project: &Project) -> Vec<serde_json::Value> {
-    let audit = project.run("verify").exits(1).json();
-    audit["problems"].as_array().unwrap().iter().map(|problem| problem["code"].clone()).collect()
+    each(&project.run("verify").exits(1).json()["problems"], "code")
 }
 
 #[test]

@@ -4,13 +4,11 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
-use crate::support::{Project, each};
-
-const EXPORT: &str = ".beads/issues.jsonl";
+use crate::support::{BEADS, Project, each};
 
 fn with_items(items: &[serde_json::Value]) -> Project {
     let project = Project::empty();
-    project.write(EXPORT, String::from_iter(items.iter().map(|item| format!("{item}\n"))));
+    project.write(BEADS, String::from_iter(items.iter().map(|item| format!("{item}\n"))));
     project
 }
 
@@ -61,7 +59,7 @@ fn a_database_that_is_newer_than_its_export_is_in_the_brief_and_the_diagnosis() 
     };
     set_time(".beads/beads.db", 1000);
     assert_eq!(mentions(), [false, false]);
-    set_time(EXPORT, 900);
+    set_time(BEADS, 900);
     assert_eq!(mentions(), [true, true]);
 }
 

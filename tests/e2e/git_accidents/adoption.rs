@@ -57,6 +57,7 @@ fn after_a_kill_the_same_command_finishes_and_adds_nothing_twice() {
         project.text(&format!("task add theirs {OTHER}"));
         project.text("task add ours");
         let (_, call) = project.run_with(Fault { mode: "kill", path: "/other/", at }, "store adopt ../other");
+        // It is refused if the killed command had finished its work.
         project.run("store adopt ../other");
         assert_eq!(project.task_texts(), ["ours", "theirs"], "{call:?}");
         if call.is_none() {

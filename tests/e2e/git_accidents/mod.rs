@@ -8,17 +8,13 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{HEALTHY, MAP, Outcome, Project, each};
+use crate::support::{HEALTHY, MAP, Outcome, Project, mcp_call, mcp_opening};
 
 const LEFT_BEHIND: &str = "warning[STORE_LEFT_BEHIND]";
 
 impl Project {
-    fn task_texts(&self) -> Vec<Value> {
-        each(&self.json("task list --json")["tasks"], "text")
-    }
-
     /// Runs the `store ACTION` command that `warned` names.
     #[track_caller]
     fn follow(&self, warned: &Outcome, action: &str) -> Outcome {
@@ -147,15 +143,13 @@ fn an_mcp_server_whose_folder_has_moved_says_so() {
     let mut server = top.at("app").command("mcp").stdin(Stdio::piped()).spawn().unwrap();
     let (mut input, mut replies) =
         (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
-    let hello =
-        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
-    writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello})).unwrap();
+    let [initialize, initialized] = mcp_opening();
+    writeln!(input, "{initialize}").unwrap();
     replies.next().unwrap().unwrap();
-    writeln!(input, "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).unwrap();
+    writeln!(input, "{initialized}").unwrap();
     top.git("mv app web");
 
-    let call = json!({"name": "task", "arguments": {"op": "add", "text": "lost"}});
-    writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})).unwrap();
+    writeln!(input, "{}", mcp_call(1, "task", json!({"op": "add", "text": "lost"}))).unwrap();
     assert!(replies.next().unwrap().unwrap().contains("PROJECT_NOT_FOUND"));
     drop(input);
     assert!(server.wait().unwrap().success() && !top.path(".git/project-state").exists());

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use fastrand::Rng;
 
@@ -33,12 +32,14 @@ impl World {
 
     /// Whether it succeeded: as for any user, an operation may be refused.
     fn git(&self, checkout: usize, arguments: &[&str]) -> bool {
-        let mut git = Command::new("git");
-        git.env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
-            .current_dir(&self.checkouts[checkout]);
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]).args(arguments);
-        git.output().unwrap().status.success()
+        self.anchor
+            .git_command()
+            .current_dir(&self.checkouts[checkout])
+            .args(arguments)
+            .output()
+            .unwrap()
+            .status
+            .success()
     }
 
     fn project_in(&self, checkout: usize) -> Project {

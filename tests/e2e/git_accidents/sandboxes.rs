@@ -1,9 +1,7 @@
 //! Agents that cannot write in `.git`.
 
 use super::LEFT_BEHIND;
-use crate::support::{HEALTHY, Project};
-
-const SETTINGS: &str = ".project-state.yaml";
+use crate::support::{HEALTHY, Project, SETTINGS};
 
 #[test]
 fn doctor_tries_a_write_and_the_setting_gives_all_worktrees_one_store() {

@@ -14,11 +14,6 @@ impl Project {
         self.did(&format!("add-assumption --statement {statement} --risk HIGH --importance HIGH"))["id"].clone()
     }
 
-    fn commit_work(&self) {
-        self.git("add --all");
-        self.git("commit --allow-empty -m work");
-    }
-
     pub(super) fn journey_files(&self) -> Vec<(PathBuf, Vec<u8>)> {
         files_under(&self.path(".design-council"))
     }
@@ -27,10 +22,10 @@ impl Project {
     fn diverge(&self, theirs: impl FnOnce(&Self), ours: impl FnOnce(&Self)) {
         self.git("checkout -b f");
         theirs(self);
-        self.commit_work();
+        self.commit_all("work");
         self.git("checkout trunk");
         ours(self);
-        self.commit_work();
+        self.commit_all("work");
     }
 
     #[track_caller]
@@ -211,11 +206,11 @@ fn branches_that_are_merged_again_and_back_take_nothing_twice() {
         project.diverge(assumes("f1"), assumes("m1"));
         project.conflicts("merge f");
         project.resolve();
-        project.commit_work();
+        project.commit_all("work");
         project.git("checkout f");
         project.suppose("f2");
         project.did("update A-001 --owner them");
-        project.commit_work();
+        project.commit_all("work");
         project.git(&format!("checkout {into}"));
         project.conflicts(&format!("merge {from}"));
         project.resolve();
@@ -234,7 +229,7 @@ fn a_rebase_follows_a_record_through_its_commits_in_a_subfolder() {
     let _repository = repository.in_git();
     let theirs = |it: &Project| {
         it.suppose("f1");
-        it.commit_work();
+        it.commit_all("work");
         it.did("add unknown --question q --assumption-id A-001");
     };
     project.diverge(theirs, assumes("m1"));
@@ -254,7 +249,7 @@ fn a_pick_takes_only_its_own_revisions_and_no_link_to_another_commit() {
     let theirs = |it: &Project| {
         for statement in ["f1", "f2"] {
             it.suppose(statement);
-            it.commit_work();
+            it.commit_all("work");
         }
         it.did("add unknown --question q --assumption-id A-001");
     };
@@ -283,7 +278,7 @@ fn a_stash_is_merged_with_or_without_its_snapshots() {
         }
         project.did("repair");
         project.suppose("m1");
-        project.commit_work();
+        project.commit_all("work");
         project.conflicts("stash pop");
         project.resolve();
         assert_eq!(project.assumed(), ["m1", "s1", "s2"], "{stash}");
@@ -296,7 +291,7 @@ fn a_squash_is_merged_and_a_revert_or_a_second_journey_is_refused() {
     project.diverge(assumes("f1 f2"), assumes("m1"));
     project.conflicts("merge --squash f");
     project.resolve();
-    project.commit_work();
+    project.commit_all("work");
     assert_eq!(project.assumed(), ["m1", "f1", "f2"]);
     project.conflicts("revert HEAD~1");
     project.wont("merge", "a revert");

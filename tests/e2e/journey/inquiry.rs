@@ -64,7 +64,9 @@ fn a_study_its_review_and_its_packet_are_separate_and_versioned() {
         assert_eq!(validate(&format!("journey-{kind}"), &project.record(id)), Ok(()));
     }
 
-    for file in project.did("export")["files"].as_array().unwrap() {
+    let exported = project.did("export");
+    assert_ne!(exported["files"], json!([]));
+    for file in exported["files"].as_array().unwrap() {
         let text = project.read(file.as_str().unwrap());
         assert!(text.contains("ESP-001") && !text.contains("ittiwake") && !text.contains("Petrel"), "{text}");
     }

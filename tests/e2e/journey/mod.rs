@@ -70,7 +70,7 @@ impl Project {
     }
 
     fn state(&self) -> Value {
-        serde_json::from_str(&self.read(STATE)).unwrap()
+        self.parsed(STATE)
     }
 
     fn edit_state(&self, edit: impl FnOnce(&mut Value)) {

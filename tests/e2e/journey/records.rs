@@ -155,6 +155,7 @@ fn an_empty_experiment_and_a_withdrawn_participant_settle_nothing() {
     project.journey("update P-001 --consent-status withdrawn").exits(0).says("E-002: the participant has declined");
     project.wont("assumption A-002 --status RESOLVED --evidence-id E-002", "needs active evidence");
     let files = project.journey("export").exits(0).stdout;
+    assert_ne!(files, "");
     assert!(
         files
             .lines()

@@ -1,6 +1,6 @@
 //! TLS, passwords and privileges.
 
-use super::{machine, tasks};
+use super::machine;
 use crate::support::{Outcome, Server, repository, sql};
 
 /// `url` for another role, which may have a password after a colon.
@@ -85,7 +85,7 @@ fn the_manuals_grants_are_enough_and_allow_no_rewriting() {
         let flags: String = (0..32).map(|number| format!(" --task r{round}n{number}")).collect();
         agent.text(&format!("checkpoint create -m work{flags}"));
     }
-    assert_eq!(tasks(&agent).len(), 64);
+    assert_eq!(agent.task_texts().len(), 64);
     assert_eq!(sql(&url, "SELECT seq > 64 FROM project_state.snapshots"), "t");
     assert_eq!(
         sql(&url, &format!("SELECT has_table_privilege('{role}', 'project_state.events', 'UPDATE, DELETE')")),

@@ -6,8 +6,6 @@ mod relay;
 
 use std::process::Command;
 
-use serde_json::Value;
-
 use crate::support::{HEALTHY, LEDGER, Outcome, Project, Server, at_once, each, short_id, sql};
 
 /// A checkout of the project `name`, on a machine of its own.
@@ -15,10 +13,6 @@ fn machine(url: &str, name: &str) -> Project {
     let project = Project::with_map(HEALTHY).with_store(url);
     project.write(".project-state.yaml", format!("project: {name}"));
     project
-}
-
-fn tasks(project: &Project) -> Vec<Value> {
-    each(&project.json("task list --json")["tasks"], "text")
 }
 
 #[test]

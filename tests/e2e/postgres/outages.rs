@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::machine;
 use super::relay::{Intercepted, Relay};
-use super::{machine, tasks};
 use crate::support::{Outcome, Project, Server, eventually, rounds, sql};
 
 #[test]
@@ -44,7 +44,7 @@ fn tasks_after_a_break(
     relay.carry();
     Outcome::wait(&command, child).exits(0);
     delayed.into_iter().for_each(Intercepted::deliver);
-    tasks(&project)
+    project.task_texts()
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_database_that_stays_away_after_an_append_is_not_said_to_have_stored_nothing
     relay.intercept().deliver();
     drop(relay);
     Outcome::wait(&command, child).refuses("OUTCOME_UNKNOWN");
-    assert_eq!(tasks(&project), ["mine"]);
+    assert_eq!(project.task_texts(), ["mine"]);
 }
 
 #[test]

@@ -12,9 +12,12 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use project_state_base::Timestamp;
 use project_state_projector::{Source, from_yaml};
 use project_state_storage::disk::{Folder, Lock};
-use serde_json::Value;
+use project_state_storage::key::Key;
+use project_state_storage::seal::Content;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub(crate) use self::faults::Fault;
@@ -26,6 +29,9 @@ pub(crate) const LEDGER: &str = "progress/integration-ledger.md";
 pub(crate) const LATEST: &str = ".project-state/latest.json";
 pub(crate) const JOURNAL: &str = ".project-state/journal.db";
 pub(crate) const ACTIVE: &str = ".process-observations/active.yaml";
+pub(crate) const BEADS: &str = ".beads/issues.jsonl";
+pub(crate) const TASK_MASTER: &str = ".taskmaster/tasks/tasks.json";
+pub(crate) const SETTINGS: &str = ".project-state.yaml";
 pub(crate) const CLAIM: &str = "6f1c2d3e-4a5b-4c6d-8e7f-90a1b2c3d4e5";
 
 pub(crate) const HEALTHY: &str = "components:\n- {id: a}\n- {id: b, dependencies: [a], entry_point: cli}\n";
@@ -70,6 +76,20 @@ pub(crate) fn short_id(reply: &Value) -> String {
 /// The value at `key` in each item of `list`.
 pub(crate) fn each(list: &Value, key: &str) -> Vec<Value> {
     list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
+}
+
+/// The two messages with which an MCP client starts.
+pub(crate) fn mcp_opening() -> [Value; 2] {
+    let hello =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    [
+        json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+    ]
+}
+
+pub(crate) fn mcp_call(id: u32, tool: &str, arguments: Value) -> Value {
+    json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": tool, "arguments": arguments}})
 }
 
 pub(crate) struct Project {
@@ -155,6 +175,14 @@ impl Project {
         if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
     }
 
+    pub(crate) fn parsed(&self, path: &str) -> Value {
+        serde_json::from_str(&self.read(path)).unwrap()
+    }
+
+    pub(crate) fn make_fifo(&self, path: &str) {
+        assert!(Command::new("mkfifo").arg(self.path(path)).status().unwrap().success());
+    }
+
     pub(crate) fn yaml(&self, path: &str) -> Value {
         from_yaml(&Source::new(path, self.read(path))).unwrap()
     }
@@ -162,6 +190,17 @@ impl Project {
     /// `latest.json`, checked against its schema.
     pub(crate) fn latest(&self) -> Value {
         crate::schemas::parse("project-state", &self.read(LATEST))
+    }
+
+    /// Signs `latest.json` again after `edit`, with the key in the file `key`, as another program would have.
+    pub(crate) fn reseal(&self, key: &str, generation: u64, time: Timestamp, edit: impl FnOnce(&mut Value)) {
+        let mut projection = self.parsed(LATEST);
+        let envelope = ["projection_id", "projection_generation", "generated_at", "signature"];
+        projection.as_object_mut().unwrap().retain(|name, _| !envelope.contains(&name.as_str()));
+        edit(&mut projection);
+        let key = Key::new(key, self.read(key).as_bytes()).unwrap();
+        let sealed = Content::of(&projection).unwrap().seal(generation, time, &key).unwrap();
+        self.write(LATEST, sealed.text().unwrap().as_bytes());
     }
 
     pub(crate) fn generation(&self) -> u64 {
@@ -253,15 +292,26 @@ impl Project {
 
     /// Like [`Self::git`], for a command that may fail.
     pub(crate) fn try_git(&self, arguments: &str) -> std::process::Output {
+        self.git_command().args(arguments.split_whitespace()).output().unwrap()
+    }
+
+    pub(crate) fn git_command(&self) -> Command {
         let mut git = Command::new("git");
         git.args("-c user.name=test -c user.email=test@example.invalid -c init.defaultBranch=trunk".split(' '));
         git.env_clear().env("GIT_CONFIG_NOSYSTEM", "1").envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-        git.env("GIT_EDITOR", "true").args(arguments.split_whitespace()).current_dir(&self.root).output().unwrap()
+        git.env("GIT_EDITOR", "true").current_dir(&self.root);
+        git
+    }
+
+    pub(crate) fn commit_all(&self, message: &str) {
+        self.git("add --all");
+        self.git(&format!("commit --allow-empty -m {message}"));
     }
 
     /// A repository with one commit.
     pub(crate) fn in_git(self) -> Self {
-        ["init", "add --all", "commit --allow-empty -m first"].into_iter().for_each(|step| drop(self.git(step)));
+        self.git("init");
+        self.commit_all("first");
         self
     }
 
@@ -272,8 +322,11 @@ impl Project {
     }
 
     pub(crate) fn buildable(&self) -> Vec<Value> {
-        let answer = self.json("query next_buildable");
-        answer["next_buildable"].as_array().unwrap().iter().map(|row| row["uri"].clone()).collect()
+        each(&self.json("query next_buildable")["next_buildable"], "uri")
+    }
+
+    pub(crate) fn task_texts(&self) -> Vec<Value> {
+        each(&self.json("task list --json")["tasks"], "text")
     }
 
     /// `latest.json` is fresh and everything verifies.

@@ -5,8 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use super::{TASKS, task, uri, with_tasks};
-use crate::support::{Fault, HEALTHY, Project, at_once, each, short_id};
+use super::{task, uri, with_tasks};
+use crate::support::{Fault, HEALTHY, Project, TASK_MASTER, at_once, each, short_id};
 
 #[test]
 fn closing_changes_one_status_and_no_other_byte() {
@@ -22,13 +22,13 @@ fn closing_changes_one_status_and_no_other_byte() {
         lines.join("\r\n")
     };
     let project = Project::empty();
-    project.write(TASKS, file("in-progress"));
-    fs::set_permissions(project.path(TASKS), Permissions::from_mode(0o640)).unwrap();
+    project.write(TASK_MASTER, file("in-progress"));
+    fs::set_permissions(project.path(TASK_MASTER), Permissions::from_mode(0o640)).unwrap();
     let claim = short_id(&project.json("claim create --json --agent a --uri task://master/1.2"));
     let ended = project.json(&format!("claim done {claim} --close --json"));
     assert_eq!(json!([ended["closed"], ended["next_step"], ended["git_commit"]]), json!([true, null, null]));
-    assert_eq!(project.read(TASKS), file("done"));
-    assert_eq!(fs::metadata(project.path(TASKS)).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(project.read(TASK_MASTER), file("done"));
+    assert_eq!(fs::metadata(project.path(TASK_MASTER)).unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(fs::read_dir(project.path(".taskmaster/tasks")).unwrap().count(), 1);
 }
 
@@ -44,10 +44,10 @@ fn an_item_in_doubt_is_left_alone_and_its_claim_stays_live() {
     ] {
         let project = with_tasks([task(1, &[]), task(2, &[])]);
         let claim = project.claim("a", 1);
-        project.edit(TASKS, from, to);
-        let before = project.read(TASKS);
+        project.edit(TASK_MASTER, from, to);
+        let before = project.read(TASK_MASTER);
         project.run(&format!("claim done {claim} --close")).refuses("ITEM_IN_DOUBT");
-        assert_eq!(project.read(TASKS), before);
+        assert_eq!(project.read(TASK_MASTER), before);
         assert_eq!(each(&project.json("standup --json")["active"], "agent"), ["a"]);
     }
 }
@@ -62,17 +62,18 @@ fn sixteen_processes_that_close_different_tasks_lose_none() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs LD_PRELOAD")]
 fn a_failed_write_closes_nothing_and_the_same_command_finishes_the_job() {
     for at in 1.. {
         let project = with_tasks([task(1, &[])]);
-        let (before, finish) = (project.read(TASKS), format!("claim done {} --close", project.claim("a", 1)));
-        let (outcome, call) = project.run_with(Fault { mode: "fail", path: TASKS, at }, &finish);
+        let (before, finish) = (project.read(TASK_MASTER), format!("claim done {} --close", project.claim("a", 1)));
+        let (outcome, call) = project.run_with(Fault { mode: "fail", path: TASK_MASTER, at }, &finish);
         if call.is_none() {
             assert!(at > 3, "a write, a sync and a rename");
             break;
         }
         outcome.refuses("STORE_UNAVAILABLE");
-        assert_eq!((project.read(TASKS), project.git("status --porcelain")), (before, String::new()));
+        assert_eq!((project.read(TASK_MASTER), project.git("status --porcelain")), (before, String::new()));
         project.text(&finish);
         assert_eq!(project.statuses(), ["done"]);
     }

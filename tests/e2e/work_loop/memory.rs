@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{task, uri, with_tasks};
-use crate::support::{Project, at_once, each};
+use crate::support::{Project, TASK_MASTER, at_once, each};
 
 fn decisions(project: &Project) -> Vec<Value> {
     project.json("state --json")["commit"]["decisions"].as_array().unwrap().clone()
@@ -87,7 +87,7 @@ fn a_checkpoint_stores_only_what_changed_and_the_export_comes_back_whole() {
     let decided = Vec::from_iter((0..100).map(|number| format!("decision number {number}")));
     project.checkpoint("", json!({ "message": "m", "artifacts": [artifact], "decisions": decided }));
     let before = project.text("export").len();
-    project.edit(super::TASKS, "pending", "done");
+    project.edit(TASK_MASTER, "pending", "done");
     let last = project.checkpoint("", json!({ "message": "next" }));
     let export = project.text("export");
     assert!(export.len() - before < 2000, "{}", &export[before..]);

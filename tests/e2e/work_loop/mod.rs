@@ -8,9 +8,7 @@ mod team;
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, short_id};
-
-const TASKS: &str = ".taskmaster/tasks/tasks.json";
+use crate::support::{Project, TASK_MASTER, each, short_id};
 
 fn task(id: usize, dependencies: &[usize]) -> Value {
     json!({ "id": id, "title": format!("Step {id}"), "status": "pending", "dependencies": dependencies })
@@ -24,7 +22,7 @@ fn uri(id: usize) -> String {
 fn with_tasks(tasks: impl IntoIterator<Item = Value>) -> Project {
     let project = Project::empty();
     let file = json!({ "master": { "tasks": Vec::from_iter(tasks) } });
-    project.write(TASKS, serde_json::to_string_pretty(&file).unwrap());
+    project.write(TASK_MASTER, serde_json::to_string_pretty(&file).unwrap());
     project.in_git()
 }
 
@@ -35,11 +33,6 @@ impl Project {
         self.at(&format!("../{name}"))
     }
 
-    fn commit_all(&self, message: &str) {
-        self.git("add --all");
-        self.git(&format!("commit -m {message}"));
-    }
-
     /// Gives the claim's short id.
     #[track_caller]
     fn claim(&self, agent: &str, id: usize) -> String {
@@ -47,7 +40,6 @@ impl Project {
     }
 
     fn statuses(&self) -> Vec<Value> {
-        let file: Value = serde_json::from_str(&self.read(TASKS)).unwrap();
-        crate::support::each(&file["master"]["tasks"], "status")
+        each(&self.parsed(TASK_MASTER)["master"]["tasks"], "status")
     }
 }

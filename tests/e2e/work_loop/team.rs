@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{TASKS, task, uri, with_tasks};
-use crate::support::{Fault, Project, each, eventually, short_id};
+use super::{task, uri, with_tasks};
+use crate::support::{Fault, Project, TASK_MASTER, each, eventually, short_id};
 
 const STEPS: usize = 40;
 const ABANDONED: usize = 3;
@@ -51,7 +51,7 @@ fn work(checkout: &Project, order: &Value) -> bool {
     checkout.text(&format!("checkpoint create -m step-{step} --add-decision decided-{step}"));
     checkout.commit_all(&format!("step-{step}"));
     if step == KILLED {
-        assert_eq!(checkout.run_with(Fault { mode: "kill", path: TASKS, at: 2 }, &finish).0.code, None);
+        assert_eq!(checkout.run_with(Fault { mode: "kill", path: TASK_MASTER, at: 2 }, &finish).0.code, None);
     }
     assert_eq!(checkout.json(&finish)["closed"], true);
     checkout.commit_all(&format!("close-{step}"));
@@ -73,6 +73,7 @@ fn assert_standup_agrees_with_git(lead: &Project, finished: &BTreeSet<usize>) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs LD_PRELOAD")]
 fn five_agents_drain_a_plan_and_nobody_repeats_or_forgets_anything() {
     let lead = with_tasks((1..=STEPS).map(|id| task(id, &needs(id))));
     let agents = ["a1", "a2", "a3", "a4", "a5"].map(|name| (name, lead.worktree(name)));
@@ -111,8 +112,8 @@ fn five_agents_drain_a_plan_and_nobody_repeats_or_forgets_anything() {
 
     assert_standup_agrees_with_git(&lead, &finished);
     assert_eq!(lead.statuses(), ["done"; STEPS]);
-    assert_eq!(lead.git(&format!("log --oneline --no-merges -- {TASKS}")).lines().count(), 1 + STEPS);
-    assert_eq!(lead.git("ls-files .taskmaster"), format!("{TASKS}\n"));
+    assert_eq!(lead.git(&format!("log --oneline --no-merges -- {TASK_MASTER}")).lines().count(), 1 + STEPS);
+    assert_eq!(lead.git("ls-files .taskmaster"), format!("{TASK_MASTER}\n"));
     lead.run("claim next --agent a1").refuses("NOTHING_TO_CLAIM").says("all 40 finished");
     let recalled = lead.json("recall decided --limit 100 --json");
     let standing = recalled["hits"].as_array().unwrap().iter().filter(|hit| hit["stands"] == true);
