@@ -1,16 +1,16 @@
 //! `import`, and reading what it let in.
 
 use project_state_base::{Code, Digest, Result, TraceId, canonical};
-use project_state_coordination::{BriefOptions, Desk, Location, Request, Response, Surroundings};
+use project_state_coordination::{BriefOptions, CoordinationService, Location, OtherLayers, Request, Response};
 use project_state_journey::Summary;
 use project_state_projector::View;
 use serde_json::{Value, json};
 
-use crate::refusal;
+use crate::assert_is_refusal;
 
-struct Alone;
+struct NoLayers;
 
-impl Surroundings for Alone {
+impl OtherLayers for NoLayers {
     fn projection(&self) -> Result<Option<&View>> {
         Ok(None)
     }
@@ -26,15 +26,20 @@ impl Surroundings for Alone {
 pub(crate) fn import(input: &[u8]) {
     let root = tempfile::tempdir().unwrap();
     let location = Location::of(root.path(), Some("store"), None).unwrap();
-    let desk = Desk { root: root.path(), location: &location, surroundings: &Alone, trace_id: TraceId::generate() };
-    let serve = |request| desk.serve(request).inspect_err(refusal).ok();
+    let service = CoordinationService {
+        root: root.path(),
+        location: &location,
+        surroundings: &NoLayers,
+        trace_id: TraceId::generate(),
+    };
+    let serve = |request| service.serve(request).inspect_err(assert_is_refusal).ok();
     let import = |bytes: &[u8]| serve(Request::Import { name: "input".into(), bytes: bytes.into() }).is_some();
     let export = || if let Some(Response::Export(lines)) = serve(Request::Export) { Some(lines) } else { None };
 
     if !import(input) && !import(rechained(input).as_bytes()) {
         return assert_eq!(export().unwrap().lines().count(), 1, "a refused import stored something");
     }
-    desk.verify().unwrap();
+    service.verify().unwrap();
     assert!(import(export().unwrap().as_bytes()));
     [
         Request::State(BriefOptions::default()),
@@ -52,7 +57,8 @@ fn rechained(input: &[u8]) -> String {
     let (mut records, mut before) = (Vec::new(), None);
     for mut record in lines.filter(|line| line.get("payload").is_some()) {
         record.as_object_mut().unwrap().remove("hash");
-        (record["seq"], record["prev_hash"]) = (json!(records.len() + 1), json!(before));
+        record["seq"] = json!(records.len() + 1);
+        record["prev_hash"] = json!(before);
         before = Some(Digest::of(canonical::to_string(&record).unwrap()));
         record["hash"] = json!(before);
         records.push(record.to_string());

@@ -6,7 +6,7 @@ use project_state_projector::query::{FocusRequest, Query};
 use project_state_projector::{Draft, Source, View};
 use serde_json::json;
 
-use crate::refusal;
+use crate::assert_is_refusal;
 
 const MAP: &str = "progress/contract-map.yaml";
 
@@ -18,7 +18,7 @@ fn project<const N: usize>(files: [Source; N]) -> Result<Projection> {
 pub(crate) fn table(input: &[u8]) {
     let entities = |ledger: &[u8]| {
         let files = [Source::new(MAP, "components: [a, b]"), Source::new("progress/integration-ledger.md", ledger)];
-        project(files).inspect_err(refusal).ok().map(|projection| projection.entities)
+        project(files).inspect_err(assert_is_refusal).ok().map(|projection| projection.entities)
     };
     let plain = entities(input);
     let Ok(text) = str::from_utf8(input) else { return };
@@ -36,7 +36,7 @@ pub(crate) fn uris(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     let [id, capability, names @ ..] = &Vec::from_iter(text.lines())[..] else { return };
     let map = json!({"components": [{"id": id, "capabilities": [capability]}, {"id": "b", "dependencies": names}]});
-    let Ok(projection) = project([Source::new(MAP, map.to_string())]).inspect_err(refusal) else { return };
+    let Ok(projection) = project([Source::new(MAP, map.to_string())]).inspect_err(assert_is_refusal) else { return };
     let view = View::read(&canonical::to_string(&projection).unwrap()).unwrap();
     for entity in &projection.entities {
         assert_eq!(view.find(entity.uri.as_str()).unwrap().uri(), entity.uri);
@@ -46,7 +46,7 @@ pub(crate) fn uris(input: &[u8]) {
         for query in
             [Query::Resolve { uri: uri() }, Query::Impact { uri: uri() }, Query::FocusPack(FocusRequest::of(*name))]
         {
-            drop(query.answer(&view).inspect_err(refusal));
+            drop(query.answer(&view).inspect_err(assert_is_refusal));
         }
     }
 }

@@ -14,7 +14,7 @@ pub const TARGETS: [(&str, Check); 4] =
     [("table", ledgers::table), ("uris", ledgers::uris), ("json", json::canonical), ("import", import::import)];
 
 /// Bad input is the user's to mend, and never a fault of ours.
-fn refusal(error: &project_state_base::Error) {
+fn assert_is_refusal(error: &project_state_base::Error) {
     assert!(error.code != project_state_base::Code::Internal && !error.next_step.is_empty(), "{error}");
 }
 

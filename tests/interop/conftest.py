@@ -35,6 +35,16 @@ class Project:
     def map(self, *components):
         self.write("progress/contract-map.yaml", yaml.safe_dump({"components": list(components)}))
 
+    def large_work_packages(self, more_keys=lambda number: {}):
+        """1,200 components in three work packages, of which the second needs the first."""
+        self.map(*({"id": f"p{n}", **more_keys(n)} for n in range(1200)))
+        rows = (f"| WP-{n // 400} | p{n} | PLANNED | 0 | {'WP-0' if n // 400 == 1 else '-'} |\n" for n in range(1200))
+        self.write("progress/integration-ledger.md", "".join(rows))
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True, capture_output=True)
+
     def start(self, arguments, **environment):
         words = arguments.split() if isinstance(arguments, str) else arguments
         command = [BINARY, *words, "--project-root", self.root]

@@ -34,11 +34,6 @@ async def text(agent, tool, /, refused=False, **arguments):
     return block.text
 
 
-def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
-
-
 def lines(*messages):
     return "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
 
@@ -253,8 +248,8 @@ def test_a_call_is_about_the_worktree_that_it_names_and_no_other_repository(proj
     stranger.map({"id": "theirs"})
     for repository in [project, stranger]:
         for step in [["init"], ["add", "--all"], ["commit", "--message", "first"]]:
-            git(repository.root, *step)
-    git(project.root, "worktree", "add", worktree.root)
+            repository.git(*step)
+    project.git("worktree", "add", worktree.root)
     worktree.map({"id": "a", "dependencies": ["ghost"]})
 
     async def ask():
@@ -268,7 +263,7 @@ def test_a_call_is_about_the_worktree_that_it_names_and_no_other_repository(proj
             [claim] = (await call(agent, "state"))["active_claims"]
             assert claim["project_root"] == str(worktree.root.resolve())
 
-            git(project.root, "worktree", "remove", "--force", worktree.root)
+            project.git("worktree", "remove", "--force", worktree.root)
             for folder in [stranger.root, tmp_path, worktree.root]:
                 refusal = await call(agent, "query", refused=True, op="orphans", worktree=str(folder))
                 assert refusal["failure"]["code"] == "PROJECT_NOT_FOUND"

@@ -22,7 +22,5 @@ def test_markup_in_a_ledger_stays_text_in_graphviz(project):
 
 
 def test_a_large_group_is_one_junction(project):
-    project.map(*({"id": f"p{n}"} for n in range(1200)))
-    rows = (f"| WP-{n // 400} | p{n} | PLANNED | 0 | {'WP-0' if n // 400 == 1 else '-'} |\n" for n in range(1200))
-    project.write("progress/integration-ledger.md", "".join(rows))
+    project.large_work_packages()
     assert "all of WP-0" in drawn(project)

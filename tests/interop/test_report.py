@@ -168,14 +168,10 @@ def test_the_stand_up_has_who_what_since_when_and_the_decisions(tracker, report)
 
 
 def test_expired_claims_and_shared_files_need_attention(tracker, report):
-    def git(*words):
-        identity = ["-c", "user.name=agent-1", "-c", "user.email=agent-1@example.com"]
-        subprocess.run(["git", *identity, *words], cwd=tracker.root, check=True, capture_output=True)
-
     write_crates(tracker)
     other = Project(tracker.root.parent / "other")
     for words in [["init"], ["add", "."], ["commit", "-m", "Plan"], ["worktree", "add", other.root]]:
-        git(*words)
+        tracker.git(*words)
     for checkout, agent, name in [(tracker, "agent-1", "t6"), (other, "agent-2", "t7")]:
         checkout.run(f"claim create --agent {agent} --uri {name}")
         checkout.write("crates/fares/fares.rs", agent)
@@ -300,9 +296,7 @@ def test_packages_are_no_work_and_agree_with_the_queries(tracker, report):
 
 
 def test_edges_in_a_bundle_count_like_any_other(project, report):
-    project.map(*({"id": f"p{n}", "capabilities": ["go"] if n % 400 == 0 else []} for n in range(1200)))
-    rows = (f"| WP-{n // 400} | p{n} | PLANNED | 0 | {'WP-0' if n // 400 == 1 else '-'} |\n" for n in range(1200))
-    project.write("progress/integration-ledger.md", "".join(rows))
+    project.large_work_packages(lambda n: {"capabilities": ["go"] if n % 400 == 0 else []})
     page = report()
     assert page.evaluate("outline.bundles.length") == 1
     assert len(assert_agrees_with_why_and_impact(project, page, "capability://p0.go")["To retest if it changes"]) == 401

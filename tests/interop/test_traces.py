@@ -132,7 +132,7 @@ def test_the_catalogue_lists_every_span_and_attribute(project, collector):
     seen = {span.name for span in spans} | {
         key.removeprefix("project_state.") for span in spans for key in attributes(span)
     }
-    assert seen <= set(re.findall(r"`([^`\n]+)`", (REPOSITORY / "otel/spans.md").read_text()))
+    assert {"sign", "error_code"} <= seen <= set(re.findall(r"`([^`\n]+)`", (REPOSITORY / "otel/spans.md").read_text()))
 
 
 def test_a_failure_marks_its_spans(project, collector):
