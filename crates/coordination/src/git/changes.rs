@@ -16,7 +16,7 @@ pub fn changed_files(root: &Path, base: Option<&str>) -> Result<Vec<String>> {
         || Error::new(Code::GitUnavailable, "the project is not in a git repository", "name the files with --files");
     let git = Git::at(root).ok_or_else(no_repository)?;
     let committed = || {
-        let prefix = git.require(&["rev-parse", "--show-prefix"])?;
+        let prefix = git.prefix()?;
         Result::Ok((prefix, base.map(|base| git.changed_since_leaving(base)).transpose()?.unwrap_or_default()))
     };
     // The status takes about as long as all the rest.
@@ -48,7 +48,7 @@ impl Git<'_> {
     /// What merges brought in is somebody else's work, so only first parents count.
     pub(crate) fn work_since(&self, start: Option<&str>) -> Result<Work> {
         let head = self.head()?;
-        let prefix = self.require(&["rev-parse", "--show-prefix"])?;
+        let prefix = self.prefix()?;
         let mut files = BTreeSet::from_iter(from_root(&prefix, paths_in_status(&self.status()?)));
         let is_dirty = !files.is_empty();
         let range = match start.filter(|start| is_commit(start)) {
@@ -80,15 +80,19 @@ impl Git<'_> {
     /// The paths that commits have changed since HEAD left `base`, each ended by a NUL.
     fn changed_since_leaving(&self, base: &str) -> Result<String> {
         let tip = format!("{base}^{{commit}}");
-        let range = format!("{tip}...HEAD");
-        // Between two commits, `git diff` leaves the index alone.
-        let diff = ["diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z"];
-        if let Some(paths) = self.ask(&[&diff[..], &["--end-of-options", &range, "--"]].concat())? {
-            return Ok(paths);
-        }
-        let exists = self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &tip])?.is_some();
-        let cause = if exists { "shares no history with HEAD" } else { "is not a commit here" };
-        Err(Error::new(Code::NotFound, format!("`{base}` {cause}"), "check the name; in CI, fetch it with its history"))
+        let Some(start) = self.ask(&["merge-base", "--end-of-options", &tip, "HEAD"])? else {
+            let exists = self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &tip])?.is_some();
+            let cause = if exists { "shares no history with HEAD" } else { "is not a commit here" };
+            let next_step = "check the name; in CI, fetch it with its history";
+            return Err(Error::new(Code::NotFound, format!("`{base}` {cause}"), next_step));
+        };
+        // Not `git diff`, which the user's settings can change or break.
+        self.require(&["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "-z", &start, "HEAD"])
+    }
+
+    /// The way from the top of the worktree to the root.
+    fn prefix(&self) -> Result<String> {
+        if self.is_at_top { Ok(String::new()) } else { self.require(&["rev-parse", "--show-prefix"]) }
     }
 
     fn status(&self) -> Result<String> {

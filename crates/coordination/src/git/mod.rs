@@ -22,12 +22,13 @@ const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Git<'a> {
     root: &'a Path,
+    is_at_top: bool,
 }
 
 impl<'a> Git<'a> {
     /// None outside a repository.
     pub(crate) fn at(root: &'a Path) -> Option<Self> {
-        Repository::around(root).map(|_| Self { root })
+        Repository::around(root).map(|repository| Self { root, is_at_top: repository.project.as_os_str().is_empty() })
     }
 
     pub(crate) fn head(&self) -> Result<GitHead> {
