@@ -1,13 +1,14 @@
 //! Many real processes on one project.
 
 use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fs, thread};
 
 use project_state_storage::key::Key;
 use project_state_storage::seal::Sealed;
 
-use crate::support::{BROKEN, HEALTHY, LATEST, MAP, Project, at_once, rounds};
+use crate::support::{BROKEN, CLAIM, HEALTHY, LATEST, MAP, Outcome, Project, at_once, rounds};
 
 #[test]
 fn sixteen_editors_never_tear_the_file_or_repeat_a_generation() {
@@ -73,6 +74,23 @@ fn of_sixteen_first_runs_one_builds_and_all_agree() {
     assert_eq!(replies.iter().filter(|reply| reply["rebuilt"] == true).count(), 1);
     assert!(replies.iter().all(|reply| reply["projection_id"] == project.latest()["projection_id"]));
     assert_eq!(project.generation(), 1);
+}
+
+#[test]
+fn a_reconcile_that_was_overtaken_does_not_build_the_older_ledgers() {
+    let project = Project::with_map(BROKEN);
+    project.issue_claim();
+    let claims_lock = project.hold_lock(".ledger/claims/.lock");
+    let mut command = project.command(&format!("reconcile --claim-uuid {CLAIM} --log-level info"));
+    let mut slow = command.spawn().unwrap();
+    let mut log = BufReader::new(slow.stderr.as_mut().unwrap()).lines();
+    assert!(log.any(|line| line.unwrap().contains("INFO read")));
+
+    project.write(MAP, HEALTHY);
+    project.json("reconcile --promote");
+    drop(claims_lock);
+    assert_eq!(Outcome::wait(&command, slow).exits(0).json()["idempotent_noop"], true);
+    project.json("query orphans --no-self-heal");
 }
 
 #[test]

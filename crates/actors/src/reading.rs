@@ -33,6 +33,8 @@ pub(crate) struct HashedLedgers {
     files: Vec<HashedFile>,
     layout: Layout,
     pub(crate) inventory: Inventory,
+    /// The runs that there were before any file was read.
+    runs_before: Vec<String>,
 }
 
 enum HashedFile {
@@ -49,13 +51,15 @@ struct FileReader<'a> {
 }
 
 pub(crate) fn hash_ledgers(project: &Project, stage: Stage) -> Result<HashedLedgers> {
+    let runs_before = project.store.run_names();
     let files = project.ledger_files();
     let hashed = files.find().and_then(|found| {
         let paths = Vec::from_iter(found.files.iter().map(String::as_str).chain([ACTIVE_PATH]));
         let mut hashed = FileReader::new(project, &files.layout).read(&paths, &stage)?;
         hashed.extend(files.side_files.into_iter().chain(files.linked).map(HashedFile::Whole));
         stage.count("sources", hashed.len());
-        Ok(HashedLedgers::new(hashed, files.layout))
+        let inventory = files.layout.inventory(hashed.iter().map(HashedFile::hash));
+        Ok(HashedLedgers { files: hashed, layout: files.layout, inventory, runs_before })
     });
     stage.finish(hashed)
 }
@@ -65,19 +69,19 @@ pub(crate) fn read_ledgers(project: &Project, call: &Call) -> Result<Ledgers> {
 }
 
 impl HashedLedgers {
-    fn new(files: Vec<HashedFile>, layout: Layout) -> Self {
-        Self { inventory: layout.inventory(files.iter().map(HashedFile::hash)), files, layout }
-    }
-
-    /// With `active.yaml` as it is now, which every build may write.
-    pub(crate) fn with_current_observations(mut self, project: &Project, stage: Stage) -> Result<Self> {
+    /// Makes sure, under the build lock, that no run was built from later ledgers than these. If there is no new run,
+    /// only `active.yaml` is read again, since a failed build writes that too.
+    pub(crate) fn not_older_than_any_run(mut self, project: &Project, stage: Stage) -> Result<Self> {
+        if project.store.run_names() != self.runs_before {
+            return hash_ledgers(project, stage);
+        }
         let active = FileReader::new(project, &self.layout).read(&[ACTIVE_PATH], &stage);
         stage.count("sources", active.as_ref().map_or(0, Vec::len));
         let active = stage.finish(active)?.pop();
         let earlier = self.files.extract_if(.., |file| file.path() == ACTIVE_PATH).last();
         let is_unchanged = earlier.as_ref().map(HashedFile::hash) == active.as_ref().map(HashedFile::hash);
         self.files.extend(active);
-        Ok(if is_unchanged { self } else { Self::new(self.files, self.layout) })
+        Ok(if is_unchanged { self } else { self.with_new_inventory() })
     }
 
     /// Reads the large files, as they are now.
@@ -89,10 +93,14 @@ impl HashedLedgers {
             let reader = FileReader { keeps_large_files: true, ..FileReader::new(project, &self.layout) };
             let whole = reader.read(&Vec::from_iter(large.iter().map(HashedFile::path)), &stage);
             self.files.extend(stage.finish(whole)?);
-            self = Self::new(self.files, self.layout);
+            self = self.with_new_inventory();
         }
         let sources = self.files.into_iter().filter_map(HashedFile::into_source).collect();
         Ok(Ledgers { sources, layout: self.layout, inventory: self.inventory })
+    }
+
+    fn with_new_inventory(self) -> Self {
+        Self { inventory: self.layout.inventory(self.files.iter().map(HashedFile::hash)), ..self }
     }
 }
 

@@ -16,6 +16,11 @@ const OUR_MARK: &str = "\"key_fingerprint\":";
 const SIGNATURE_BYTES: u64 = 1024;
 
 impl RunStore {
+    /// The names under `runs/`, which change with every build. None if they cannot be listed.
+    pub fn run_names(&self) -> Vec<String> {
+        self.runs_folder().list().unwrap_or_default()
+    }
+
     pub(crate) fn write_run(&self, id: RunId, projection: &[u8]) -> Result<()> {
         let temporary = temporary_name(id);
         self.runs_folder().child(&temporary).replace(RUN_FILE, projection, Access::Shared)?;

@@ -13,7 +13,7 @@ use project_state_base::text::clipped;
 use project_state_base::{Code, Digest, Error, Result};
 use project_state_events::{LedgersRead, ReconcileFailed};
 use project_state_ledgers::observations::{Observation, Report};
-use project_state_promoter::{Builder, Latest, StoredRun};
+use project_state_promoter::{Latest, StoredRun};
 use project_state_storage::seal::Sealed;
 use tokio::task::JoinHandle;
 
@@ -117,7 +117,9 @@ impl Reader {
 
     /// Takes the build lock, and hands it to the projector with the ledgers, or with a run that is already made of them.
     async fn rebuild(&self, call: &Call, job: Reconcile, stale: Validated, wait: Duration) -> Result<Rebuilt> {
-        let (builder, ledgers) = self.lock_for_building(call, stale.ledgers, wait).await?;
+        let store = self.project.store.clone();
+        let builder = call.stage("lock").finish(blocking(move || store.builder(wait)).await)?;
+        let ledgers = stale.ledgers.not_older_than_any_run(&self.project, call.stage("read"))?;
         let mut stale = Validated { ledgers, latest: stale.latest };
         // Another process may have done our work meanwhile. Building again would report its
         // findings again, and so make its run stale.
@@ -136,25 +138,6 @@ impl Reader {
         let event = LedgersRead { sources: ledgers.inventory.summary.clone() };
         let source = RunSource::Ledgers { event, ledgers, latest: stale.latest };
         self.build(call, Build { source, job, builder }).await
-    }
-
-    /// The build lock, and `ledgers` brought up to date under it. After a wait, any of them may have changed.
-    async fn lock_for_building(
-        &self,
-        call: &Call,
-        ledgers: HashedLedgers,
-        wait: Duration,
-    ) -> Result<(Builder, HashedLedgers)> {
-        let (stage, store) = (call.stage("lock"), self.project.store.clone());
-        match store.builder(Duration::ZERO) {
-            Err(error) if error.code == Code::Busy => {
-                let builder = stage.finish(blocking(move || store.builder(wait)).await)?;
-                Ok((builder, hash_ledgers(&self.project, call.stage("read"))?))
-            }
-            at_once => {
-                Ok((stage.finish(at_once)?, ledgers.with_current_observations(&self.project, call.stage("read"))?))
-            }
-        }
     }
 
     fn promotable_run(&self, stale: &Validated) -> Result<Option<StoredRun>> {
