@@ -30,7 +30,7 @@ pub(crate) fn rows() -> Result<()> {
     let missing = |cause| Error::other(format!("the baseline needs `turbo` from npm: {cause}"));
     let theirs: Value = serde_json::from_slice(&turbo().output().map_err(missing)?.stdout)?;
     let ours: Value = serde_json::from_slice(&affected(&npm).output()?.stdout)?;
-    if theirs["packages"]["count"] != ours["retest_count"] {
+    if ours["retest_count"].is_null() || theirs["packages"]["count"] != ours["retest_count"] {
         return Err(Error::other("the two commands do not find the same number of affected packages"));
     }
     let [baseline, ours] = medians(11, [&|| cost(&mut turbo()), &|| cost(&mut affected(&npm))])?;

@@ -30,7 +30,7 @@ pub(crate) fn rows() -> Result<()> {
         |cause| Error::other(format!("the baseline needs `backlog` from the npm package backlog.md: {cause}"));
     let theirs: Value = serde_json::from_slice(&backlog().output().map_err(missing)?.stdout)?;
     let ours: Value = serde_json::from_slice(&project.command(ASK).output()?.stdout)?;
-    if theirs["tasks"].as_array().map(|tasks| tasks.len() as u64) != ours["total"].as_u64() {
+    if ours["total"].is_null() || theirs["tasks"].as_array().map(|tasks| tasks.len() as u64) != ours["total"].as_u64() {
         return Err(Error::other("the two commands do not give the same number of ready tasks"));
     }
 

@@ -83,7 +83,10 @@ def main():
     binary, names = Path(sys.argv[1]).resolve(), sys.argv[2:]
     projector = projector_of(binary)
     steps = failures = 0
-    for scenario in sorted(path.parent for path in FIXTURES.glob("format-*/recordings/*/*/steps.jsonl")):
+    scenarios = sorted(path.parent for path in FIXTURES.glob("format-*/recordings/*/*/steps.jsonl"))
+    if unknown := set(names) - {scenario.name for scenario in scenarios}:
+        sys.exit(f"there is no scenario {', '.join(sorted(unknown))}")
+    for scenario in scenarios:
         if names and scenario.name not in names:
             continue
         for failure in replay(binary, scenario, projector == recorded_projector(scenario.parent)):

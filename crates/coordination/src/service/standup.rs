@@ -160,7 +160,7 @@ impl Session<'_> {
             let Event::AttemptRecorded { mut attempt, .. } = event else { continue };
             attempt.evidence.changed_files.iter_mut().for_each(|files| files.truncate(10));
             let claim = &attempt.claim;
-            let task = claim.task_id.as_ref().and_then(|id| board.tasks.get(id).ok());
+            let task = board.task_of(claim);
             let is_entity_closed =
                 claim.entity.is_none() || self.node_of(claim).is_some_and(|(_, node)| node.is_finished());
             finished.push(FinishedWork {
