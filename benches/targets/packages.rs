@@ -16,7 +16,7 @@ const ASK: &str = "query affected --base HEAD~1";
 pub(crate) fn rows() -> Result<()> {
     let cargo = workspace("Cargo.toml", "[workspace]\nmembers = [\"packages/*\"]\nresolver = \"3\"\n", crate_manifest)?;
     let metadata = || cost(&mut tool(&cargo, "cargo metadata --no-deps --offline --format-version 1"));
-    let [baseline, ours] = medians(11, [&metadata, &|| cost(&mut affected(&cargo))])?;
+    let [baseline, ours] = medians(31, [&metadata, &|| cost(&mut affected(&cargo))])?;
     timed(
         &format!("{PACKAGES} crates: a fresh `affected`"),
         ours,
@@ -33,7 +33,7 @@ pub(crate) fn rows() -> Result<()> {
     if ours["retest_count"].is_null() || theirs["packages"]["count"] != ours["retest_count"] {
         return Err(Error::other("the two commands do not find the same number of affected packages"));
     }
-    let [baseline, ours] = medians(11, [&|| cost(&mut turbo()), &|| cost(&mut affected(&npm))])?;
+    let [baseline, ours] = medians(31, [&|| cost(&mut turbo()), &|| cost(&mut affected(&npm))])?;
     timed(
         &format!("{PACKAGES} npm packages: a fresh `affected`"),
         ours,

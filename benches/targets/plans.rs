@@ -40,7 +40,7 @@ pub(crate) fn rows() -> Result<()> {
         project.run(ASK)
     };
     let [baseline, first, edited, fresh] =
-        medians(5, [&|| cost(&mut backlog()), &first, &after_an_edit, &|| project.run(ASK)])?;
+        medians(15, [&|| cost(&mut backlog()), &first, &after_an_edit, &|| project.run(ASK)])?;
     let work = |what: &str| format!("{TASKS} Backlog.md files: {what}");
     timed(&work("a fresh answer"), fresh, ("`backlog`", baseline), Target::AtLeast(20.0));
     timed(&work("a first answer"), first, ("`backlog`", baseline), Target::AtLeast(3.0));

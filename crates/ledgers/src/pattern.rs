@@ -24,6 +24,8 @@ const BUILT: [&str; 2] = ["node_modules", "target"];
 #[derive(Debug)]
 enum Segment {
     Name(String),
+    /// A `*` and then this plain text, which is most globs and needs no matcher.
+    Ending(String),
     /// Compiled on first use, since most projects lack most formats' folders.
     Glob(String, OnceLock<Option<GlobMatcher>>),
     /// `**`
@@ -64,6 +66,7 @@ impl Segment {
             // Editors keep their locks and swap files under hidden names.
             _ if name.starts_with('.') => false,
             Self::AnyFolders => true,
+            Self::Ending(ending) => name.ends_with(ending),
             Self::Glob(glob, matcher) => {
                 let compile = || Glob::new(glob).ok().map(|glob| glob.compile_matcher());
                 matcher.get_or_init(compile).as_ref().is_some_and(|matcher| matcher.is_match(name))
@@ -75,8 +78,10 @@ impl Segment {
 impl Pattern {
     /// The files that `glob` matches. Only a literal name matches a hidden one.
     pub fn glob(glob: &str) -> Self {
-        let segment = |part: &str| match part {
-            "**" => Segment::AnyFolders,
+        let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
+        let segment = |part: &str| match part.strip_prefix('*') {
+            Some("*") => Segment::AnyFolders,
+            Some(ending) if is_plain(ending) => Segment::Ending(ending.into()),
             _ if part.contains(GLOB_MARKS) => Segment::Glob(part.into(), OnceLock::new()),
             _ => Segment::Name(part.into()),
         };
