@@ -25,7 +25,7 @@ pub(crate) fn keep_index(cache: Option<&Cache>, projection_id: Digest, index: &I
     }
 }
 
-/// The newest parse of each ledger format.
+/// The newest parse of each ledger format, which comes in two halves.
 pub(crate) struct ParseCache {
     pub(crate) cache: Option<Cache>,
     /// A forced build parses everything again.
@@ -34,12 +34,12 @@ pub(crate) struct ParseCache {
 
 impl ParsedLedgers for ParseCache {
     fn get(&self, format: &'static str, origin: Digest) -> Option<Parsed> {
-        self.cache.as_ref().filter(|_| self.may_reuse)?.get(CacheKind { name: format, capacity: 1 }, origin)
+        self.cache.as_ref().filter(|_| self.may_reuse)?.get(CacheKind { name: format, capacity: 2 }, origin)
     }
 
     fn put(&self, format: &'static str, origin: Digest, parsed: &Parsed) {
         if let Some(cache) = &self.cache {
-            cache.put(CacheKind { name: format, capacity: 1 }, origin, parsed);
+            cache.put(CacheKind { name: format, capacity: 2 }, origin, parsed);
         }
     }
 }

@@ -107,24 +107,33 @@ fn parse_part(part: &Part, files: Vec<&Source>, sources: &Sources, cache: &dyn P
     if files.is_empty() {
         return Ok(Parsed::default());
     }
-    let rules = Digest::of(GENERATED_BY);
-    let cached = cache.get(part.ledger.name(), rules).unwrap_or_default().0;
+    // The files are cached in two halves, which are read side by side.
+    let origins = ["first", "second"].map(|half| Digest::of_pieces([GENERATED_BY, half]));
+    let current_in = |origin| {
+        let Parsed(cached) = cache.get(part.ledger.name(), origin).unwrap_or_default();
+        Vec::from_iter(cached.into_iter().filter(|file| file.is_current(sources)))
+    };
+    let (second, first) = both(|| current_in(origins[1]), || current_in(origins[0]));
     let mut unchanged: HashMap<String, ParsedFile> =
-        cached.into_iter().filter(|file| file.is_current(sources)).map(|file| (file.path.clone(), file)).collect();
+        first.into_iter().chain(second).map(|file| (file.path.clone(), file)).collect();
     let changed = Vec::from_iter(files.iter().filter(|file| !unchanged.contains_key(file.path())));
     let size_of = |file: &&Source| file.input().bytes.len();
     let is_worth_keeping = changed.len() * OUTDATED_ONE_IN >= files.len()
         || changed.into_iter().map(size_of).sum::<usize>() * OUTDATED_ONE_IN >= files.iter().map(size_of).sum();
 
-    let parse = |file: &Source| match unchanged.remove(file.path()) {
+    let mut parse = |file: &&Source| match unchanged.remove(file.path()) {
         Some(parsed) => Ok(parsed),
         None => ParsedFile::of(part.ledger, file, sources),
     };
-    let parsed = Parsed(files.into_iter().map(parse).collect::<Result<_>>()?);
-    if is_worth_keeping {
-        cache.put(part.ledger.name(), rules, &parsed);
+    let mut all = Vec::with_capacity(files.len());
+    for (files, origin) in files.chunks(files.len().div_ceil(2)).zip(origins) {
+        let half = Parsed(files.iter().map(&mut parse).collect::<Result<_>>()?);
+        if is_worth_keeping {
+            cache.put(part.ledger.name(), origin, &half);
+        }
+        all.extend(half.0);
     }
-    Ok(parsed)
+    Ok(Parsed(all))
 }
 
 impl ParsedFile {

@@ -1,7 +1,6 @@
 //! From an id as a task writes it to the one task that has it.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use project_state_base::Place;
 
 use crate::declarations::{Declarations, Reference};
@@ -11,6 +10,9 @@ use crate::model::{Class, Finding, Origin, Severity, Status, Uri};
 fn canonical(id: &str) -> String {
     let id = id.to_lowercase();
     let (prefix, number) = id.rsplit_once('-').unwrap_or(("task", &id));
+    if id.contains('-') && !number.split('.').any(|part| part.is_empty() || part.starts_with('0')) {
+        return id;
+    }
     let parts = number.split('.').map(|part| Some(part.trim_start_matches('0')).filter(|it| !it.is_empty()));
     format!("{prefix}-{}", Vec::from_iter(parts.map(|part| part.unwrap_or("0"))).join("."))
 }
@@ -18,7 +20,7 @@ fn canonical(id: &str) -> String {
 /// Makes each reference a URI. An id that no task has, or that several have, holds an unfinished task that needs it.
 /// Such a reference from a finished task is dropped.
 pub(super) fn resolve(Declarations { entities, findings, .. }: &mut Declarations) {
-    let mut owners = HashMap::<String, Vec<(Uri, Origin)>>::new();
+    let mut owners = HashMap::<String, Vec<(Uri, Origin)>>::default();
     for task in entities.iter() {
         let uri = &task.entity.uri;
         let with_same_id = owners.entry(canonical(uri.body().trim_start_matches("backlog/"))).or_default();
