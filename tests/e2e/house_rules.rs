@@ -40,12 +40,13 @@ fn crates_depend_only_downwards_and_only_the_edges_are_async() {
     }
 }
 
-/// For each top-level module of a crate, the others that it names, directly or through `lib.rs`.
+/// For each top-level module of a crate, the others that it names, directly or through the crate's root.
 fn module_graph(member: &str) -> BTreeMap<String, BTreeSet<String>> {
     let words = |text: &str| Vec::from_iter(text.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from));
     let folder = repository().join(format!("crates/{member}/src"));
     let mut homes = BTreeMap::new();
-    for export in fs::read_to_string(folder.join("lib.rs")).unwrap().split("use ").skip(1) {
+    let root = if member == "cli" { "main.rs" } else { "lib.rs" };
+    for export in fs::read_to_string(folder.join(root)).unwrap().split("use ").skip(1) {
         let names = words(export.split(';').next().unwrap());
         homes.extend(names.iter().filter(|name| !name.is_empty()).map(|name| (name.clone(), names[0].clone())));
     }
@@ -64,8 +65,9 @@ fn module_graph(member: &str) -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn modules_depend_one_way() {
-    for member in ["actors", "journey", "ledgers", "storage"] {
-        let mut graph = module_graph(member);
+    for entry in fs::read_dir(repository().join("crates")).unwrap() {
+        let member = entry.unwrap().file_name().into_string().unwrap();
+        let mut graph = module_graph(&member);
         while let Some(leaf) = graph.keys().find(|it| graph[*it].iter().all(|other| !graph.contains_key(other))) {
             graph.remove(&leaf.clone());
         }

@@ -10,6 +10,7 @@ pub mod gate;
 mod graph;
 pub mod health;
 mod link;
+mod lookup;
 pub mod model;
 pub mod packages;
 pub mod picture;

@@ -7,9 +7,8 @@ use project_state_base::{Digest, Result};
 use serde::Serialize;
 
 use crate::View;
-use crate::graph::{List, Numbers};
+use crate::graph::{List, Numbers, neighbourhood};
 use crate::model::{EdgeKind, Finding, Kind, Modifier, PairLimits, Status, Uri};
-use crate::query::neighbourhood;
 
 const LONGEST_PURPOSE: usize = 400;
 

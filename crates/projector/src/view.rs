@@ -14,7 +14,6 @@ use crate::model::{
     Bucket, Buildable, DecisionRecord, EdgeBundle, EdgeSource, Entity, Finding, Kind, ObservationsSummary,
     OpenObservation, Orphan, Projection, Severity, Uri,
 };
-use crate::query::lookup;
 
 /// All that is derived from a projection's text so that a query need not decode it.
 #[derive(Debug, Serialize, Deserialize)]
@@ -206,11 +205,6 @@ impl View {
     /// The URIs that `node` had before it was renamed.
     pub fn former_uris(&self, node: Node<'_>) -> Vec<Uri> {
         self.renames().iter().filter(|(_, now)| now.as_str() == node.name).map(|(former, _)| former.clone()).collect()
-    }
-
-    /// The entity that a user means by a URI or a bare name.
-    pub fn find(&self, name: &str) -> Result<Node<'_>> {
-        lookup::find(self, name).map_err(|not_found| not_found.to_error())
     }
 
     /// All that the projection says of `node`.

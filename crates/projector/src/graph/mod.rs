@@ -10,8 +10,10 @@
 //!
 //! A bundle of edges is one more hub, between those two.
 
+mod dependants;
 mod edges;
 mod lineage;
+mod neighbourhood;
 mod node;
 mod numbers;
 mod tarjan;
@@ -21,7 +23,9 @@ mod waits;
 pub(crate) use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+pub(crate) use self::dependants::{dependants, impact_graph};
 pub(crate) use self::edges::List;
+pub(crate) use self::neighbourhood::{neighbourhood, pack_members};
 pub use self::node::Node;
 pub(crate) use self::numbers::Numbers;
 pub(crate) use self::topology::Topology;

@@ -12,9 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::commands::Commands;
 use crate::View;
-use crate::graph::Topology;
+use crate::graph::{Topology, dependants};
 use crate::model::{Kind, Uri};
-use crate::query::dependants;
 
 /// The packages of one projection.
 #[derive(Debug, Default)]

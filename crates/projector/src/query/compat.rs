@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Answer, Body, FocusPack, FocusRequest, Query, Resolved, TooBig, neighbourhood, tokens};
-use crate::graph::List;
+use super::{Answer, Body, FocusPack, FocusRequest, Query, Resolved, TooBig, tokens};
+use crate::graph::{List, neighbourhood};
 use crate::model::{Kind, Modifier, Uri};
 use crate::{Node, View};
 

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::View;
-use crate::graph::{Direction, Graph, List, Step, Topology};
+use crate::graph::{Step, dependants};
 use crate::model::Uri;
 
 /// Everything that needs or calls an entity, however indirectly.
@@ -42,25 +42,6 @@ pub(super) fn impact(view: &View, changed: usize) -> Result<Impact> {
         tests: tests_of(view, &steps)?,
         via,
     })
-}
-
-/// The `changed` entities, all that needs or calls them, and the packages that test with any of those.
-pub(crate) fn dependants(topology: &Topology, changed: impl IntoIterator<Item = usize>) -> Vec<Step> {
-    let starts = changed.into_iter().flat_map(|entity| topology.with_children(entity));
-    let mut steps = graph(topology).walk(starts, &[Direction::Incoming], |_| true);
-    let mut distances = vec![None; topology.len()];
-    steps.iter().for_each(|step| distances[step.entity] = Some(step.distance));
-    steps.extend((0..topology.len()).filter(|entity| distances[*entity].is_none()).filter_map(|entity| {
-        let (distance, via) =
-            topology.listed(entity, List::TestsWith).filter_map(|it| Some((distances[it]?, it))).min()?;
-        Some(Step { entity, via: Some(via), distance: distance + 1 })
-    }));
-    steps
-}
-
-/// The edges that a change spreads against, however far.
-pub(super) fn graph(topology: &Topology) -> Graph {
-    Graph::new(topology, &[List::Needs, List::Calls], &[List::Flows])
 }
 
 /// The test paths of the entities that `steps` reached, sorted.

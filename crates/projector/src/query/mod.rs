@@ -6,7 +6,6 @@ mod compat;
 mod critical_path;
 mod focus;
 mod impact;
-pub(crate) mod lookup;
 mod outline;
 mod packages;
 mod progress;
@@ -25,11 +24,8 @@ pub use self::affected::{Affected, Ignore, Job, Reason, ReasonKind, Verdict};
 pub use self::by_status::{ByStatus, StatusFilter};
 pub use self::compat::CompatBody;
 pub use self::critical_path::CriticalPath;
-pub(crate) use self::focus::neighbourhood;
 pub use self::focus::{FocusPack, FocusRequest, Member, TooBig};
 pub use self::impact::Impact;
-pub(crate) use self::impact::dependants;
-pub use self::lookup::NotFound;
 pub use self::outline::Outline;
 pub use self::packages::{PackageList, PackageRow};
 pub use self::progress::{Counts, Progress, ProgressRow};
@@ -37,9 +33,10 @@ pub use self::resolve::Resolved;
 pub use self::search::Search;
 pub use self::tokens::count as count_tokens;
 pub use self::why::{Cause, Dependence, Edge, Obstacles};
+pub use crate::lookup::NotFound;
 use crate::model::{Buildable, Finding, Modifier, Orphan, Uri};
 use crate::work::WorkFilter;
-use crate::{Node, View};
+use crate::{Node, View, lookup};
 
 /// A question. Where it has a `uri`, a former URI or a unique bare name will do too.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -10,8 +10,9 @@ use project_state_base::{Digest, Result, Timestamp};
 use serde::Serialize;
 
 use super::progress::{Progress, WorkState, ledger_of, progress};
+use super::search;
 use super::why::{Cause, Causes};
-use super::{impact, search};
+use crate::graph::impact_graph;
 use crate::model::{
     DecisionRecord, Description, EdgeKind, Finding, Kind, Modifier, Quoted, Standing, Status, Uri, Withheld,
 };
@@ -96,7 +97,7 @@ impl Outline {
             let state = node.is_work.then(|| WorkState::of(node, offered.contains(&node.position)));
             Item::of(view, node, state, causes.cause(node), figure.is_orphan)
         });
-        let mut spreads = impact::graph(topology).incoming();
+        let mut spreads = impact_graph(topology).incoming();
         // A change to a component is a change to its capabilities.
         for (entity, next) in spreads.iter_mut().enumerate().take(topology.len()) {
             next.extend(topology.children(entity));

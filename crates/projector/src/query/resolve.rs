@@ -66,7 +66,7 @@ pub(super) fn resolve(view: &View, node: Node<'_>) -> Result<Resolved> {
 
 /// The decision record with this URI or stem, unless an entity is called so.
 pub(super) fn decision(view: &View, name: &str) -> Result<Option<Resolved>> {
-    let records = if super::lookup::matches(view, name).is_empty() { view.decisions()? } else { Vec::new() };
+    let records = if crate::lookup::matches(view, name).is_empty() { view.decisions()? } else { Vec::new() };
     let Some(record) = records.into_iter().find(|it| it.uri.as_str() == name || it.uri.body() == name) else {
         return Ok(None);
     };

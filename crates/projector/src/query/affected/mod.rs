@@ -15,9 +15,9 @@ use serde::Serialize;
 
 pub use self::ignore::Ignore;
 pub use self::verdict::{Reason, ReasonKind, Verdict};
-use super::impact::{dependants, tests_of};
+use super::impact::tests_of;
 use crate::View;
-use crate::graph::Step;
+use crate::graph::{Step, dependants};
 use crate::model::{Class, Ecosystem, Uri};
 use crate::packages::{Commands, Packages, is_mapped};
 

@@ -1,7 +1,6 @@
 //! Focus packs: all that an agent needs to start on one entity, and nothing else.
 
 mod answer;
-mod members;
 mod share;
 mod split;
 
@@ -12,9 +11,9 @@ use project_state_base::{Code, Error, Result, canonical};
 
 pub use self::answer::{FocusPack, Member, TooBig};
 use self::answer::{MemberTests, Oversized, Part, SuggestedSplit, Summary};
-pub(crate) use self::members::neighbourhood;
 use self::share::Share;
 use super::{Answer, Body, tokens};
+use crate::graph::pack_members;
 use crate::model::{Entity, OpenObservation, Uri};
 use crate::{Node, View};
 
@@ -59,7 +58,7 @@ impl FocusRequest {
 }
 
 pub(super) fn focus(view: &View, focus: Node<'_>, request: &FocusRequest, heading: &Answer<()>) -> Result<Body> {
-    let members = members::select(view.topology(), focus.position, request.depth);
+    let members = pack_members(view.topology(), focus.position, request.depth);
     let members = members.iter().map(|it| Ok((view.fields(it.entity)?, it.is_whole))).collect::<Result<Vec<_>>>()?;
     let observations = if request.include_observations { view.observations()? } else { Vec::new() };
     let (shares, uri) = (shares(&members, request, &observations)?, focus.uri());

@@ -1,18 +1,18 @@
-//! Which entities belong in a focus pack.
+//! The entities around one: the members of its focus pack, and of its picture.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::graph::{Direction, Graph, List, Step, Topology};
+use super::{Direction, Graph, List, Step, Topology};
 use crate::model::Kind;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Selected {
-    pub(super) entity: usize,
-    pub(super) is_whole: bool,
+pub(crate) struct Selected {
+    pub(crate) entity: usize,
+    pub(crate) is_whole: bool,
 }
 
 /// The members, `focus` first, then branch by branch so that neighbours stay next to each other.
-pub(super) fn select(topology: &Topology, focus: usize, depth: u32) -> Vec<Selected> {
+pub(crate) fn pack_members(topology: &Topology, focus: usize, depth: u32) -> Vec<Selected> {
     let graph = Graph::new(
         topology,
         &[List::Needs, List::Calls, List::Tokens, List::Parents, List::TestsWith],
@@ -43,7 +43,7 @@ pub(super) fn select(topology: &Topology, focus: usize, depth: u32) -> Vec<Selec
 
 /// The entities that a pack of `focus` would hold.
 pub(crate) fn neighbourhood(topology: &Topology, focus: usize, depth: u32) -> impl Iterator<Item = usize> {
-    select(topology, focus, depth).into_iter().map(|member| member.entity)
+    pack_members(topology, focus, depth).into_iter().map(|member| member.entity)
 }
 
 /// The walk's tree in depth-first order.

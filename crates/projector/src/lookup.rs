@@ -42,8 +42,15 @@ impl NotFound {
     }
 }
 
+impl View {
+    /// The entity that a user means by a URI or a bare name.
+    pub fn find(&self, name: &str) -> Result<Node<'_>, Error> {
+        find(self, name).map_err(|not_found| not_found.to_error())
+    }
+}
+
 /// Every entity that `name` can mean.
-pub(super) fn matches<'a>(view: &'a View, name: &str) -> Vec<Node<'a>> {
+pub(crate) fn matches<'a>(view: &'a View, name: &str) -> Vec<Node<'a>> {
     if let Some(node) = view.node(name) {
         return vec![node];
     }
