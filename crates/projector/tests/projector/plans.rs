@@ -398,6 +398,24 @@ fn a_decision_record_has_its_status_in_any_style() {
 }
 
 #[test]
+fn a_decision_records_status_that_is_not_understood_is_a_finding_with_its_line() {
+    for (text, lines, standing) in [
+        ("# Flat\n\n## Status\n\nAbgelehnt", &[5][..], "accepted"),
+        ("# Flat\n- **Statut :** Remplacé", &[2], "accepted"),
+        ("# Flat\n\nСтатус: отклонено", &[3], "accepted"),
+        ("---\nstatus: rechazado\n---\n# Flat", &[2], "accepted"),
+        ("# Flat\n## Estado\nRechazado (rejected)", &[], "ended"),
+        ("# Flat\n- Status: Implemented", &[], "accepted"),
+        ("# Flat\n- Status: Implemented, then reverted", &[], "ended"),
+        ("# Flat\nNo status at all.", &[], "accepted"),
+    ] {
+        let projected = project(&[("docs/adr/0001-flat.md", text)]).0;
+        let found = Vec::from_iter(projected.findings.iter().map(|finding| finding.place.line.unwrap()));
+        assert_eq!(json!([found, projected.decisions[0].standing]), json!([lines, standing]), "{text}");
+    }
+}
+
+#[test]
 fn a_decision_record_in_chinese_has_its_date_and_its_decision() {
     let text = "# 票價\n- 日期：2026-03-02\n## 背景\n零錢太多\n## 決策\n一律十元\n";
     let record = to_json(&project(&[("docs/adr/0001-flat.md", text)]).0.decisions[0]);

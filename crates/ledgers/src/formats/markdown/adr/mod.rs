@@ -1,6 +1,7 @@
 //! Architecture decision records, in the styles of adr-tools, MADR and log4brains, or written by hand.
 
 mod record;
+mod status;
 
 use std::collections::HashMap;
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use project_state_base::Result;
 use project_state_base::text::clipped;
 
+use super::status::standing;
 use crate::formats::markdown::front_matter;
 use crate::formats::markdown::page::Page;
 use crate::formats::text::first_digits;
@@ -12,52 +13,16 @@ use crate::model::{Class, DecisionRecord, Finding, Kind, Standing, Uri, title_fr
 use crate::paths::{named_paths, normal};
 use crate::source::Source;
 
-// Each list has the English words, then the Chinese and Japanese ones.
-const STATUS_LABELS: [&str; 5] = ["status", "状态", "狀態", "状態", "ステータス"];
+const STATUS_LABELS: [&str; 10] =
+    ["status", "estado", "statut", "stato", "статус", "상태", "状态", "狀態", "状態", "ステータス"];
 const DATE_LABELS: [&str; 3] = ["date", "日期", "日付"];
 const DECISION_HEADINGS: [&str; 9] =
     ["decision", "decision outcome", "decisions", "the decision", "proposal", "决策", "決策", "决定", "決定"];
 /// A status or a date further down than this is that of something else.
 const HEADER_LINES: usize = 30;
+const LONGEST_QUOTED_STATUS: usize = 60;
 const LONGEST_DECISION: usize = 4000;
 const LONGEST_BODY: usize = 32 << 10;
-
-const ENDED: [&str; 17] = [
-    "superseded",
-    "superceded",
-    "replaced",
-    "rejected",
-    "deprecated",
-    "withdrawn",
-    "obsolete",
-    "abandoned",
-    "reverted",
-    "已废弃",
-    "已廢棄",
-    "已取代",
-    "已拒绝",
-    "已拒絕",
-    "廃止",
-    "却下",
-    "非推奨",
-];
-const UNDECIDED: [&str; 14] = [
-    "proposed",
-    "proposal",
-    "draft",
-    "pending",
-    "hold",
-    "open",
-    "review",
-    "deferred",
-    "提议",
-    "提議",
-    "提案",
-    "提案中",
-    "草案",
-    "草稿",
-];
-const ACCEPTED: [&str; 8] = ["accepted", "approved", "partly", "partially", "已接受", "已采纳", "已採納", "承認済み"];
 
 /// The record, and the words in it that may be ids. None for a template.
 pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<(DecisionRecord, Vec<String>)>> {
@@ -81,6 +46,11 @@ pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<
     let relations =
         header.filter(|line| plain(line).to_lowercase().starts_with("super")).chain(section.iter().copied());
     let successor = status.as_deref().into_iter().chain(relations).find_map(successor_in);
+    let standing = standing(status.as_deref().unwrap_or_default(), successor.is_some());
+    let status = status.and_then(|status| title_from(&status));
+    if let (None, Some(status)) = (standing, &status) {
+        findings.push(unknown_status(&page, status));
+    }
 
     let heading = page.headings.iter().find(|heading| heading.level == 1).map(|it| without_number(&it.text).to_owned());
     let body = page.lines(page.body()).trim();
@@ -89,8 +59,8 @@ pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<
     let record = DecisionRecord {
         uri: Uri::new(Kind::Decision, stem),
         title: key("title").or(heading).and_then(|title| title_from(&title)).unwrap_or_else(|| stem.into()),
-        standing: standing(status.as_deref().unwrap_or_default(), successor.is_some()),
-        status: status.and_then(|status| title_from(&status)),
+        standing: standing.unwrap_or(Standing::Accepted),
+        status,
         successor,
         date: date.and_then(|date| format!("{}T00:00:00Z", date.get(..10)?).parse().ok()),
         decision: clipped(decision, LONGEST_DECISION),
@@ -102,16 +72,13 @@ pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<
     Ok(Some((record, ids.into_iter().map(String::from).collect())))
 }
 
-/// The first known word of `status` decides: `Accepted, supersedes 3` stands, and so does `Partly superseded`.
-fn standing(status: &str, has_successor: bool) -> Standing {
-    let status = status.to_lowercase();
-    let mut words = status.split(|c: char| !c.is_alphabetic());
-    match words.find(|word| [&ENDED[..], &UNDECIDED, &ACCEPTED].iter().any(|list| list.contains(word))) {
-        Some(word) if ENDED.contains(&word) => Standing::Ended,
-        _ if has_successor && !status.contains("part") => Standing::Ended,
-        Some(word) if UNDECIDED.contains(&word) => Standing::Proposed,
-        _ => Standing::Accepted,
-    }
+fn unknown_status(page: &Page, status: &str) -> Finding {
+    let line = (0..page.len()).find(|line| plain(page.line(*line)).contains(status)).unwrap_or(0);
+    let message = format!(
+        "`{}` is not a known status, so the record stands; add `accepted`, `proposed` or `rejected` to it",
+        clipped(status, LONGEST_QUOTED_STATUS)
+    );
+    page.finding(Class::UnknownWord, line, message)
 }
 
 /// `line` without a list marker or emphasis.
@@ -126,7 +93,7 @@ fn field(page: &Page, labels: &[&str]) -> Option<String> {
         let cells = text.trim_start_matches('|').split('|');
         Vec::from_iter(cells.map(|cell| cell.trim().to_owned()))
     };
-    let is_label = |cell: &str| labels.contains(&&*cell.trim_end_matches([':', '：', ' ', '_']).to_ascii_lowercase());
+    let is_label = |cell: &str| labels.contains(&&*cell.trim_end_matches([':', '：', ' ', '_']).to_lowercase());
     let value_at = |(line, _): (usize, &str)| {
         let row = cells(line);
         let is_header = row.len() > 1 && cells(line + 1).iter().any(|cell| cell.contains("--"));
