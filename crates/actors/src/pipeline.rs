@@ -96,14 +96,14 @@ impl Pipeline {
             if let Query::AffectedIgnoring { files, .. } = question {
                 files.iter_mut().for_each(|file| *file = self.project.relative(file));
             }
-            let (at, asks_git) = (ask.at, ask.changes.is_some());
-            let asking = with_changed_files(ask, self.coordinator.clone());
-            match at {
-                Some(at) => self.projector.ask(root.with(AskAt(asking.await?, at))).await.map_err(undelivered),
-                None if asks_git => {
-                    self.reader.ask(root.with(AskAboutChanges(tokio::spawn(asking)))).await.map_err(undelivered)
+            let with_files = |ask| with_changed_files(ask, self.coordinator.clone());
+            match ask.at {
+                Some(at) => self.projector.ask(root.with(AskAt(with_files(ask).await?, at))).await.map_err(undelivered),
+                None if ask.changes.is_some() => {
+                    let with_files = tokio::spawn(with_files(ask.clone()));
+                    self.reader.ask(root.with(AskAboutChanges { ask, with_files })).await.map_err(undelivered)
                 }
-                None => self.reader.ask(root.with(asking.await?)).await.map_err(undelivered),
+                None => self.reader.ask(root.with(ask)).await.map_err(undelivered),
             }
         };
         self.run("query", answer).await

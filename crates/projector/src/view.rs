@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use project_state_base::{Code, Digest, Error, Result, SourceEntry, Timestamp, both, canonical};
+use project_state_ledgers::model::Package;
 use project_state_storage::seal::{Content, Excerpts};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -156,12 +158,13 @@ pub struct View {
     id: Digest,
     index: Index,
     text: Box<dyn Excerpts>,
+    packages: OnceLock<Result<Arc<BTreeMap<usize, Package>>>>,
 }
 
 impl View {
     /// The projection `id`, from its `text` and the index of that text.
     pub fn new(id: Digest, index: Index, text: impl Excerpts + 'static) -> Self {
-        Self { id, index, text: Box::new(text) }
+        Self { id, index, text: Box::new(text), packages: OnceLock::new() }
     }
 
     /// A projection that is stored nowhere.
@@ -260,6 +263,20 @@ impl View {
     pub(crate) fn fields<T: DeserializeOwned>(&self, position: usize) -> Result<T> {
         let Range { start, end } = self.index.entity_bounds.span(position);
         self.decode("entities", Some(start..end.saturating_sub(1)))
+    }
+
+    /// The packages by their positions, decoded only once.
+    pub(crate) fn packages(&self) -> Result<Arc<BTreeMap<usize, Package>>> {
+        #[derive(Deserialize)]
+        struct Described {
+            detail: Package,
+        }
+        let decode = || {
+            let nodes = self.nodes().filter(|node| node.kind == Kind::Package);
+            let packages = nodes.map(|node| Ok((node.position, self.fields::<Described>(node.position)?.detail)));
+            packages.collect::<Result<_>>().map(Arc::new)
+        };
+        self.packages.get_or_init(decode).clone()
     }
 
     /// The ledgers that it was made from.

@@ -6,16 +6,17 @@ use std::time::Duration;
 use kameo::message::{Context, Message};
 use project_state_base::{Code, Error, Result, Timestamp};
 use project_state_projector::View;
+use project_state_projector::packages::Packages;
 use project_state_projector::query::Answer;
 use project_state_storage::seal::Sealed;
 use tokio::task::JoinHandle;
 
 use super::{Reader, Rebuilt, Unvalidated};
 use crate::caches;
-use crate::call::{Call, Traced};
+use crate::call::{Call, Stage, Traced};
 use crate::messages::{Ask, Reconcile};
 use crate::projector::{AskCurrent, Current, ProjectInMemory, ViewSource};
-use crate::reading::{HashedLedgers, read_ledgers};
+use crate::reading::read_ledgers;
 use crate::runtime::undelivered;
 use crate::survey::explain_missing;
 
@@ -25,8 +26,12 @@ const BUILD_LOCK_WAIT: Duration = Duration::from_secs(3);
 /// Asks for the projection of the ledgers as they are now, if the project has any.
 pub(crate) struct CurrentIfAny;
 
-/// A question whose files git is still listing, so that the ledgers are hashed meanwhile.
-pub(crate) struct AskAboutChanges(pub(crate) JoinHandle<Result<Ask>>);
+/// A question whose files git is still listing, so that all that does not depend on them is done meanwhile.
+pub(crate) struct AskAboutChanges {
+    pub(crate) ask: Ask,
+    /// The same question, with those files.
+    pub(crate) with_files: JoinHandle<Result<Ask>>,
+}
 
 /// Asks for `latest.json` and its generation, which must be fresh.
 pub(crate) struct GetPromoted;
@@ -35,8 +40,9 @@ impl Message<Traced<Ask>> for Reader {
     type Reply = Result<Answer>;
 
     async fn handle(&mut self, Traced(call, ask): Traced<Ask>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let hashing = self.start_hashing(&call);
-        self.answer(&call, ask, hashing).await
+        let stage = call.stage("query");
+        let current = self.current_for(&stage, &ask).await;
+        self.answer(stage, current.map(|current| (ask, current))).await
     }
 }
 
@@ -45,11 +51,15 @@ impl Message<Traced<AskAboutChanges>> for Reader {
 
     async fn handle(
         &mut self,
-        Traced(call, AskAboutChanges(asking)): Traced<AskAboutChanges>,
+        Traced(call, AskAboutChanges { ask, with_files }): Traced<AskAboutChanges>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        let hashing = self.start_hashing(&call);
-        self.answer(&call, asking.await.map_err(Error::internal)??, hashing).await
+        let stage = call.stage("query");
+        let current = self.current_for(&stage, &ask).await;
+        // The view keeps its packages once they are decoded.
+        let current = current.and_then(|current| Packages::of(&current.view).map(|_| current));
+        let ask = with_files.await.map_err(Error::internal).flatten();
+        self.answer(stage, ask.and_then(|ask| Ok((ask, current?)))).await
     }
 }
 
@@ -95,19 +105,19 @@ impl Message<Traced<GetPromoted>> for Reader {
 }
 
 impl Reader {
-    async fn answer(&self, call: &Call, ask: Ask, hashing: JoinHandle<Result<HashedLedgers>>) -> Result<Answer> {
-        let stage = call.stage("query");
+    async fn current_for(&self, stage: &Stage, ask: &Ask) -> Result<Current> {
         stage.record("op", ask.query.op());
-        let current = async {
-            let found = self.inspect_beside(&stage, hashing).await?;
-            if found.ledgers.inventory.has_ledgers && !found.ledgers.inventory.has_plan && ask.query.is_about_work() {
-                let message = "no plan was found; `project-state doctor` lists where it was looked for";
-                stage.notify(Code::LedgerMissing, message);
-            }
-            self.current(&stage, found, ask.self_heal).await
-        };
-        match current.await {
-            Ok(current) => self.projector.ask(AskCurrent { ask, current, stage }).await.map_err(undelivered),
+        let found = self.inspect(stage).await?;
+        if found.ledgers.inventory.has_ledgers && !found.ledgers.inventory.has_plan && ask.query.is_about_work() {
+            let message = "no plan was found; `project-state doctor` lists where it was looked for";
+            stage.notify(Code::LedgerMissing, message);
+        }
+        self.current(stage, found, ask.self_heal).await
+    }
+
+    async fn answer(&self, stage: Stage, prepared: Result<(Ask, Current)>) -> Result<Answer> {
+        match prepared {
+            Ok((ask, current)) => self.projector.ask(AskCurrent { ask, current, stage }).await.map_err(undelivered),
             Err(error) => stage.finish(Err(error)),
         }
     }

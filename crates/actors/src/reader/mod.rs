@@ -15,7 +15,6 @@ use project_state_events::{LedgersRead, ReconcileFailed};
 use project_state_ledgers::observations::{Observation, Report};
 use project_state_promoter::{Latest, StoredRun};
 use project_state_storage::seal::Sealed;
-use tokio::task::JoinHandle;
 
 pub(crate) use self::current::{AskAboutChanges, CurrentIfAny, GetPromoted};
 use crate::call::Call;
@@ -73,16 +72,9 @@ impl Validated {
 impl Reader {
     /// Hashes the ledgers on another thread, and meanwhile verifies `latest.json`.
     async fn inspect(&self, call: &Call) -> Result<Unvalidated> {
-        self.inspect_beside(call, self.start_hashing(call)).await
-    }
-
-    fn start_hashing(&self, call: &Call) -> JoinHandle<Result<HashedLedgers>> {
         let stage = call.stage("read");
         let project = self.project.clone();
-        tokio::task::spawn_blocking(move || hash_ledgers(&project, stage))
-    }
-
-    async fn inspect_beside(&self, call: &Call, hashing: JoinHandle<Result<HashedLedgers>>) -> Result<Unvalidated> {
+        let hashing = tokio::task::spawn_blocking(move || hash_ledgers(&project, stage));
         let latest = self.verify_latest(call);
         Ok(Unvalidated { ledgers: hashing.await.map_err(Error::internal)??, latest })
     }

@@ -3,23 +3,24 @@
 mod commands;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use project_state_base::Result;
 use project_state_ledgers::model::Package;
 use project_state_ledgers::paths::{normal, with_folders};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use self::commands::Commands;
 use crate::View;
 use crate::graph::{Topology, dependants};
-use crate::model::{Kind, Uri};
+use crate::model::Uri;
 
 /// The packages of one projection.
 #[derive(Debug, Default)]
 pub struct Packages {
     /// By the position of its entity.
-    all: BTreeMap<usize, Package>,
+    all: Arc<BTreeMap<usize, Package>>,
     /// Several ecosystems can each have a package in one folder.
     by_folder: BTreeMap<String, Vec<usize>>,
 }
@@ -46,22 +47,20 @@ pub(crate) fn is_mapped(topology: &Topology) -> bool {
 
 impl FromIterator<(usize, Package)> for Packages {
     fn from_iter<I: IntoIterator<Item = (usize, Package)>>(packages: I) -> Self {
-        let all = BTreeMap::from_iter(packages);
-        let mut by_folder = BTreeMap::<String, Vec<usize>>::new();
-        all.iter().for_each(|(at, package)| by_folder.entry(package.path.clone()).or_default().push(*at));
-        Self { all, by_folder }
+        Self::new(Arc::new(BTreeMap::from_iter(packages)))
     }
 }
 
 impl Packages {
     /// Those of `view`.
     pub fn of(view: &View) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Described {
-            detail: Package,
-        }
-        let nodes = view.nodes().filter(|node| node.kind == Kind::Package);
-        nodes.map(|node| Ok((node.position, view.fields::<Described>(node.position)?.detail))).collect()
+        view.packages().map(Self::new)
+    }
+
+    fn new(all: Arc<BTreeMap<usize, Package>>) -> Self {
+        let mut by_folder = BTreeMap::<String, Vec<usize>>::new();
+        all.iter().for_each(|(at, package)| by_folder.entry(package.path.clone()).or_default().push(*at));
+        Self { all, by_folder }
     }
 
     /// The packages that hold any of `files`. None where one folder holds all, since any two changes then meet there.
