@@ -104,6 +104,26 @@ fn git_gives_moved_untracked_and_outside_files_since_the_branch_left_its_base() 
 }
 
 #[test]
+fn a_branch_and_its_base_that_have_merged_each_other_can_be_compared() {
+    let project = Project::with_map(OWNED).in_git();
+    project.git("checkout -b feature");
+    project.write("src/app/early.rs", "");
+    project.commit_all("early");
+    project.git("checkout trunk");
+    project.write("src/app_tool.rs", "");
+    project.commit_all("tool");
+    project.git("merge --no-edit feature");
+    project.git("checkout feature");
+    project.git("merge --no-edit trunk^");
+    project.write("src/core/late.rs", "");
+    project.commit_all("late");
+    assert_eq!(project.git("merge-base --all trunk HEAD").lines().count(), 2);
+
+    let affected = project.json("query affected --base trunk");
+    assert_eq!(affected["changed"]["component://core"], json!(["src/core/late.rs"]));
+}
+
+#[test]
 fn diff_and_at_read_the_promoted_generations_that_are_kept() {
     let project = Project::with_map(
         "components:\n- {id: a}\n- {id: old}\n- {id: gone}\n- {id: b, dependencies: [old], entry_point: cli}\n",

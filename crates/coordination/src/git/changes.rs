@@ -79,15 +79,22 @@ impl Git<'_> {
 
     /// The paths that commits have changed since HEAD left `base`, each ended by a NUL.
     fn changed_since_leaving(&self, base: &str) -> Result<String> {
+        // Not `git diff`, which the user's settings can change or break.
+        let compare = ["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "-z"];
         let tip = format!("{base}^{{commit}}");
+        if let Some(paths) =
+            self.ask(&[&compare[..], &["--merge-base", "--end-of-options", &tip, "HEAD", "--"]].concat())?
+        {
+            return Ok(paths);
+        }
+        // `--merge-base` refuses a history with several merge bases, and does not tell why it failed.
         let Some(start) = self.ask(&["merge-base", "--end-of-options", &tip, "HEAD"])? else {
             let exists = self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &tip])?.is_some();
             let cause = if exists { "shares no history with HEAD" } else { "is not a commit here" };
             let next_step = "check the name; in CI, fetch it with its history";
             return Err(Error::new(Code::NotFound, format!("`{base}` {cause}"), next_step));
         };
-        // Not `git diff`, which the user's settings can change or break.
-        self.require(&["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "-z", &start, "HEAD"])
+        self.require(&[&compare[..], &[&start, "HEAD"]].concat())
     }
 
     /// The way from the top of the worktree to the root.

@@ -123,7 +123,7 @@ pub(super) fn affected(view: &View, files: &[String], ignore: &Ignore) -> Result
         (ReasonKind::ChangedTests, touched.tests.keys().cloned().collect()),
         (ReasonKind::OnlyIgnored, ignored.iter().cloned().collect()),
     ]);
-    let tests = BTreeSet::from_iter(tests_of(view, &steps)?.into_iter().chain(touched.tests.into_keys()));
+    let tests = &tests_among(view, &packages, &steps)? | &BTreeSet::from_iter(touched.tests.into_keys());
     Ok(Affected {
         verdict,
         reasons,
@@ -149,6 +149,13 @@ fn retested(view: &View, touched: &Touched<'_>) -> Vec<Step> {
     steps.retain(|step| !touched.only_in_tests.contains(&step.entity));
     steps.extend(touched.only_in_tests.iter().map(|&entity| Step { entity, via: None, distance: 0 }));
     steps
+}
+
+/// A package's test path is its folder, so its entity need not be decoded again.
+fn tests_among(view: &View, packages: &Packages, steps: &[Step]) -> Result<BTreeSet<String>> {
+    let folders = steps.iter().filter_map(|step| packages.get(step.entity)).map(Package::folder);
+    let others = Vec::from_iter(steps.iter().copied().filter(|step| packages.get(step.entity).is_none()));
+    Ok(tests_of(view, &others)?.into_iter().chain(folders).collect())
 }
 
 fn broken_manifests(view: &View) -> Result<Vec<String>> {
