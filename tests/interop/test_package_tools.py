@@ -28,9 +28,9 @@ def code(tmp_path: Path) -> Project:
     return Project(tmp_path / "ferry")
 
 
-def tool(code, command):
+def tool(code, command, **variables):
     arguments = command.split() if isinstance(command, str) else command
-    environment = {**os.environ, **OFFLINE, "CARGO_TARGET_DIR": str(code.root.parent / "built")}
+    environment = {**os.environ, **OFFLINE, "CARGO_TARGET_DIR": str(code.root.parent / "built"), **variables}
     done = subprocess.run(
         arguments, cwd=code.root, env=environment, capture_output=True, text=True, timeout=300, check=False
     )
@@ -96,6 +96,21 @@ tides = { path = "crates/tides" }
     assert {word for word in ran.split() if word.startswith("in_")} == {"in_fares", "in_money", "in_target"}
 
 
+def test_cargo_tests_a_member_that_has_the_name_and_version_of_a_dependency(code):
+    code.write("Cargo.toml", '[workspace]\nresolver = "2"\nmembers = ["crates/*"]\n')
+    released = Project(code.root.parent / "released")
+    crate(released, ".", "money")
+    for command in ("git init", "git add .", "git -c user.name=ci -c user.email=ci@ferry.test commit -m money"):
+        tool(released, command)
+    crate(code, "crates/money", "money")
+    crate(code, "crates/fares", "fares", f'[dependencies]\nmoney.git = "{released.root.as_uri()}"')
+
+    # Cargo counts even a repository on this disk as the network.
+    variables = {"CARGO_NET_OFFLINE": "false", "CARGO_HOME": str(code.root.parent / "cargo")}
+    ran = tool(code, [*command_for(code, "crates/money/src/lib.rs"), "--lib"], **variables)
+    assert {word for word in ran.split() if word.startswith("in_")} == {"in_money"}
+
+
 def js_package(code, folder, name, version="1.0.0", **rest):
     manifest = {"name": name, "version": version, "scripts": {"test": "touch tested"}, **rest}
     code.write(f"{folder}/package.json", json.dumps(manifest))
@@ -154,6 +169,20 @@ def test_npm(code):
 
     tool(code, command_for(code, "packages/money/index.js"))
     assert folders_tested(code) == {"money", "fares", "web"}
+
+
+@pytest.mark.parametrize("manager", ["npm", "pnpm"])
+def test_a_root_with_tests_runs_them_beside_those_of_its_members(code, manager):
+    js_package(code, ".", "ferry", workspaces=["packages/*"], dependencies={"money": "file:packages/money"})
+    js_package(code, "packages/money", "money")
+    js_package(code, "packages/tides", "tides")
+    if manager == "pnpm":
+        code.write("pnpm-workspace.yaml", "packages: [packages/*]")
+
+    tool(code, command_for(code, "packages/money/index.js"))
+    assert folders_tested(code) == {"ferry", "money"}
+    tool(code, command_for(code, "package.json"))
+    assert folders_tested(code) == {"ferry", "money", "tides"}
 
 
 def python_package(code, folder, name, rest=""):

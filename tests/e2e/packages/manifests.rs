@@ -59,6 +59,21 @@ fn a_dependency_from_a_registry_is_no_member_whatever_it_is_called() {
 }
 
 #[test]
+fn a_member_is_found_in_a_nested_workspace_a_catalog_of_bun_or_around_a_link() {
+    let project = Project::empty();
+    let root = json!({"workspaces": {"packages": ["*"], "catalog": {"a": "^1"}}, "catalogs": {"next": {"b": "^1"}}});
+    project.write("package.json", root.to_string());
+    project.write("a/package.json", r#"{"name": "a", "version": "1.0.0", "workspaces": ["in/*", "!in/old"]}"#);
+    project.write("b/package.json", r#"{"name": "b", "version": "1.0.0", "dependencies": {"x": "link:../a/dist"}}"#);
+    project.write("c/package.json", r#"{"name": "c", "dependencies": {"a": "catalog:", "b": "catalog:next"}}"#);
+    project.write("a/in/new/package.json", r#"{"name": "nested", "dependencies": {"b": "workspace:*"}}"#);
+    project.write("a/in/old/package.json", r#"{"name": "old"}"#);
+    assert_eq!(graph(&project), "a(;) b(a;) c(a b;)");
+    project.write(".yarnrc.yml", "");
+    assert_eq!(graph(&project), "a(;) b(a;) c(a b;) nested(b;)");
+}
+
+#[test]
 fn dynamic_python_dependencies_are_read_from_a_hook_or_else_assumed() {
     let project = Project::empty();
     project.write(

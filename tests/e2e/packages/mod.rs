@@ -1,6 +1,7 @@
 //! Packages from their manifests, and the verdict of `affected`. The graphs are compared with the real
 //! tools' in `tests/interop/test_package_tools.py`.
 
+mod commands;
 mod manifests;
 mod verdicts;
 mod with_plans;

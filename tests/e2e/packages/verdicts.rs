@@ -57,17 +57,53 @@ fn a_root_package_answers_neither_for_another_ecosystem_nor_for_a_folder_that_a_
 }
 
 #[test]
-fn members_without_a_test_script_are_tested_from_the_root() {
-    for (script, command) in [
-        ("vitest run", json!(["pnpm", "run", "test", "--passWithNoTests", "packages/a/"])),
-        ("make check", json!(["pnpm", "run", "test"])),
-    ] {
-        let project = Project::empty();
-        project.write("package.json", json!({"scripts": {"test": script}}).to_string());
-        project.write("pnpm-workspace.yaml", "packages: [packages/*]");
-        project.write("packages/a/package.json", r#"{"name": "a"}"#);
-        assert_eq!(project.json("query affected --files packages/a/index.ts")["commands"]["npm"], command);
+fn a_root_package_does_not_answer_for_the_settings_of_all_members() {
+    let project = Project::empty();
+    project.write("package.json", r#"{"name": "root", "workspaces": [".", "a"]}"#);
+    project.write("a/package.json", r#"{"name": "a"}"#);
+    for own in ["index.js", "lib/a.ts", "src/rates.json", "test/fixtures/a.txt", "README.md"] {
+        assert_eq!(verdict(&project, own), "some changed: root", "{own}");
     }
+    for shared in ["tsconfig.json", "jest.config.js", ".babelrc.js", "scripts/test.sh", ".github/workflows/ci.yml"] {
+        assert_eq!(verdict(&project, shared), "all unowned_file: root", "{shared}");
+    }
+    assert_eq!(verdict(&project, "a/go.sum"), "all root_file: a");
+}
+
+#[test]
+fn a_member_among_the_tests_of_another_retests_that_one_too() {
+    let project = Project::empty();
+    project.write("package.json", r#"{"workspaces": ["a", "b", "a/test/*", "a/plugins/*"]}"#);
+    project.write("a/package.json", r#"{"name": "a"}"#);
+    project.write("b/package.json", r#"{"name": "b", "dependencies": {"a": "file:../a"}}"#);
+    project.write("a/plugins/x/package.json", r#"{"name": "plugin"}"#);
+    project.write("a/test/x/package.json", r#"{"name": "fixture"}"#);
+    project.write("a/test/y/package.json", r#"{"name": "suite", "scripts": {"test": "vitest"}}"#);
+    assert_eq!(verdict(&project, "a/test/x/index.js"), "some changed: a fixture");
+    assert_eq!(verdict(&project, "a/test/y/index.js"), "some changed: suite");
+    assert_eq!(verdict(&project, "a/plugins/x/index.js"), "some changed: plugin");
+}
+
+#[test]
+fn a_change_spreads_through_an_excluded_crate() {
+    let project = workspace();
+    project.write("Cargo.toml", "[workspace]\nmembers = [\"crates/*\"]\nexclude = [\"vendor\"]");
+    add_crate(&project, "docs", "[dependencies]\nclock.path = \"../../vendor/clock\"");
+    let clock = "[package]\nname = \"clock\"\n[dependencies]\nfares.path = \"../../crates/fares\"";
+    project.write("vendor/clock/Cargo.toml", clock);
+    assert_eq!(verdict(&project, "crates/money/src/lib.rs"), "some changed: app bench docs fares money");
+    assert_eq!(verdict(&project, "crates/app/src/lib.rs"), "some changed: app");
+}
+
+#[test]
+fn a_package_that_is_built_from_a_crate_is_retested_with_it() {
+    let project = workspace();
+    project.write("package.json", r#"{"workspaces": ["crates/app", "web"]}"#);
+    project.write("crates/app/package.json", r#"{"name": "bindings"}"#);
+    project.write("web/package.json", r#"{"name": "web", "dependencies": {"bindings": "workspace:*"}}"#);
+    assert_eq!(verdict(&project, "crates/fares/src/lib.rs"), "some changed: app bench fares bindings web");
+    let via = &project.json("query affected --files crates/fares/src/lib.rs")["via"];
+    assert_eq!(via["package://npm/bindings"], "package://cargo/app");
 }
 
 #[test]

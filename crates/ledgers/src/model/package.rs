@@ -45,6 +45,8 @@ pub enum Tool {
 pub enum RootScript {
     /// It is Vitest or Jest alone, which take the folders to test.
     TakesFolders,
+    /// It only runs the members' own scripts, as `turbo run test` and `pnpm -r test` do.
+    RunsMembers,
     /// It is anything else.
     RunsEverything,
 }
@@ -63,7 +65,7 @@ pub struct Package {
     pub has_test_script: bool,
     /// Its name, or its folder if it has no name of its own.
     pub name: String,
-    /// The folders that it depends on by path, and that hold no member of its workspace.
+    /// The folders that it depends on by path and that hold no member of its workspace, and all that those depend on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_folders: Vec<String>,
     /// Its folder, from the project root, which is `.`.
@@ -71,7 +73,10 @@ pub struct Package {
     /// The `test` script of its workspace.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub root_script: Option<RootScript>,
-    /// Whether a member depends on another package of the same name, so that Cargo needs its version to find it.
+    /// The folders of tests in its workspace's root that belong to no package, and may use any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shared_tests: Vec<String>,
+    /// Whether a member depends on another package of the same name, so that Cargo cannot find it by name.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shares_name: bool,
     /// What runs its tests.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use project_state_base::text::command_line;
 use project_state_ledgers::model::{Ecosystem, Package, RootScript, Tool};
 
 use super::Packages;
@@ -22,8 +23,11 @@ impl Packages {
             Tool::Cargo => words("cargo test --workspace"),
             Tool::Uv => words("uv run --all-packages pytest"),
             Tool::Python => words("python -m pytest"),
-            tool if packages[0].root_script.is_some() => root_script(tool),
-            _ => self.command(packages),
+            Tool::Go => self.command(packages),
+            tool => match packages[0].root_script {
+                Some(RootScript::RunsMembers) => root_script(tool),
+                script => javascript(tool, packages, if script.is_some() { Root::Whole } else { Root::Skipped }),
+            },
         };
         by_ecosystem(self.all.values()).into_iter().map(|(ecosystem, packages)| (ecosystem, whole(&packages))).collect()
     }
@@ -31,43 +35,73 @@ impl Packages {
     /// `packages` are of one ecosystem, and so have the same tool.
     pub(crate) fn command(&self, packages: &[&Package]) -> Vec<String> {
         let Some(first) = packages.first() else { return Vec::new() };
-        let each = |flag: &str| Vec::from_iter(packages.iter().flat_map(|it| [flag.into(), selector(it)]));
         let folders = |ending: &str| Vec::from_iter(packages.iter().map(|it| relative(it) + ending));
-        let lacks_script = packages.iter().any(|package| !package.has_test_script);
-        let has_root = packages.iter().any(|package| package.is_root());
-        let parts = match (first.tool, first.root_script) {
-            (Tool::Cargo, _) => [words("cargo test"), each("-p"), Vec::new()],
-            (Tool::Go, _) => [words("go test"), folders("/..."), Vec::new()],
-            (Tool::Uv, _) => [words("uv run --all-packages pytest"), folders(""), Vec::new()],
-            (Tool::Python, _) => [words("python -m pytest"), folders(""), Vec::new()],
-            (tool, _) if has_root && !packages.iter().any(|it| it.has_test_script && !it.is_root()) => {
-                return root_script(tool);
+        let pytest = |start: &str| [words(start), folders(""), first.shared_tests.clone()].concat();
+        match first.tool {
+            // `-p` can also mean a dependency of the same name, but `--exclude` means only a member.
+            Tool::Cargo if packages.iter().any(|it| it.shares_name) => {
+                let is_other = |it: &&Package| it.ecosystem == first.ecosystem && !packages.contains(it);
+                [words("cargo test --workspace"), each("--exclude", self.all.values().filter(is_other))].concat()
             }
-            // Many workspaces test all members from the root, and running the members' own scripts would run nothing.
-            (tool, Some(RootScript::TakesFolders)) if lacks_script => {
-                let separator = if tool == Tool::Npm { "--" } else { "" };
-                let filters =
-                    packages.iter().map(|it| if it.path.starts_with('-') { relative(it) } else { it.folder() });
-                [root_script(tool), words(&format!("{separator} --passWithNoTests")), filters.collect()]
-            }
-            (tool, Some(_)) if lacks_script && !self.all.values().any(|it| it.has_test_script) => {
-                return root_script(tool);
-            }
-            (Tool::Pnpm, _) => [words("pnpm"), each("--filter"), words("run --if-present test")],
-            (Tool::Yarn, _) => [words("yarn workspaces foreach --all"), each("--include"), words("run test")],
-            (Tool::Bun, _) => [words("bun run --if-present"), each("--filter"), words("test")],
-            _ => {
-                let members =
-                    packages.iter().filter(|it| !it.is_root()).flat_map(|it| ["--workspace".into(), selector(it)]);
-                [
-                    words("npm run test --if-present"),
-                    members.collect(),
-                    words(if has_root { "--include-workspace-root" } else { "" }),
-                ]
-            }
-        };
-        parts.concat()
+            Tool::Cargo => [words("cargo test"), each("-p", packages.iter().copied())].concat(),
+            Tool::Go => [words("go test"), folders("/...")].concat(),
+            Tool::Uv => pytest("uv run --all-packages pytest"),
+            Tool::Python => pytest("python -m pytest"),
+            tool => javascript(tool, packages, Root::needed_by(packages)),
+        }
     }
+}
+
+/// How the `test` script in the root of a JavaScript workspace is run.
+enum Root {
+    Skipped,
+    Whole,
+    /// With these folders as its arguments.
+    In(Vec<String>),
+}
+
+impl Root {
+    /// Many workspaces test their members from the root, so a member without a script of its own is tested there.
+    fn needed_by(packages: &[&Package]) -> Self {
+        let without_script = Vec::from_iter(packages.iter().filter(|it| it.is_root() || !it.has_test_script));
+        let folder = |it: &&&Package| if it.path.starts_with('-') { relative(it) } else { it.folder() };
+        match without_script.first().and_then(|package| package.root_script) {
+            None | Some(RootScript::RunsMembers) => Self::Skipped,
+            Some(RootScript::TakesFolders) if !without_script.iter().any(|it| it.is_root()) => {
+                Self::In(without_script.iter().map(folder).collect())
+            }
+            Some(_) => Self::Whole,
+        }
+    }
+}
+
+/// The command that runs the members' own scripts among `packages`, and the root's as `root` says.
+fn javascript(tool: Tool, packages: &[&Package], root: Root) -> Vec<String> {
+    let members = || packages.iter().copied().filter(|it| !it.is_root());
+    let in_members = match tool {
+        Tool::Pnpm => [words("pnpm"), each("--filter", members()), words("run --if-present test")].concat(),
+        Tool::Yarn => {
+            [words("yarn workspaces foreach --all"), each("--include", members()), words("run test")].concat()
+        }
+        Tool::Bun => [words("bun run --if-present"), each("--filter", members()), words("test")].concat(),
+        _ => [words("npm run test --if-present"), each("--workspace", members())].concat(),
+    };
+    let has_scripts = members().any(|it| it.has_test_script);
+    let in_root = match root {
+        Root::Skipped if members().next().is_some() => return in_members,
+        Root::Whole if has_scripts && tool == Tool::Npm => {
+            return [in_members, words("--include-workspace-root")].concat();
+        }
+        Root::Skipped | Root::Whole => root_script(tool),
+        Root::In(folders) => {
+            let separator = if tool == Tool::Npm { "--" } else { "" };
+            [root_script(tool), words(&format!("{separator} --passWithNoTests")), folders].concat()
+        }
+    };
+    if !has_scripts {
+        return in_root;
+    }
+    vec!["sh".into(), "-c".into(), format!("{} && {}", command_line(&in_members), command_line(&in_root))]
 }
 
 fn by_ecosystem<'a>(packages: impl Iterator<Item = &'a Package>) -> BTreeMap<Ecosystem, Vec<&'a Package>> {
@@ -93,11 +127,11 @@ fn relative(package: &Package) -> String {
     if package.is_root() { Package::ROOT.into() } else { format!("./{}", package.path) }
 }
 
-/// How a package is named to its tool. A JavaScript package without a name of its own is chosen by its folder.
-fn selector(package: &Package) -> String {
-    if package.shares_name {
-        return format!("{}@{}", package.name, package.version.as_deref().unwrap_or("0.0.0"));
-    }
-    let is_unnamed = package.ecosystem == Ecosystem::Npm && package.name == package.path && package.path.contains('/');
-    if is_unnamed && package.tool != Tool::Yarn { relative(package) } else { package.name.clone() }
+/// `flag` before the name of each of `packages`. A JavaScript package without a name of its own is chosen by its folder.
+fn each<'a>(flag: &str, packages: impl Iterator<Item = &'a Package>) -> Vec<String> {
+    let selector = |it: &Package| {
+        let is_unnamed = it.ecosystem == Ecosystem::Npm && it.name == it.path && it.path.contains('/');
+        if is_unnamed && it.tool != Tool::Yarn { relative(it) } else { it.name.clone() }
+    };
+    packages.flat_map(|package| [flag.into(), selector(package)]).collect()
 }

@@ -6,14 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use project_state_base::Result;
-use project_state_ledgers::model::Package;
+use project_state_ledgers::model::{Ecosystem, Package};
 use project_state_ledgers::paths::{normal, with_folders};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::commands::Commands;
 use crate::View;
-use crate::graph::{Topology, dependants};
+use crate::graph::{Step, Topology, dependants};
 use crate::model::Uri;
 
 /// The packages of one projection.
@@ -72,7 +72,7 @@ impl Packages {
     /// The code that `files` are in, which may be folders or globs too. None if they are in no package.
     pub fn touched_by(&self, view: &View, files: &[String]) -> Option<TouchedCode> {
         let own = BTreeSet::from_iter(files.iter().flat_map(|file| self.touching(&normal(file))));
-        let reached = BTreeSet::from_iter(dependants(view.topology(), own.iter().copied()).iter().map(|it| it.entity));
+        let reached = BTreeSet::from_iter(self.dependants(view, own.clone()).iter().map(|it| it.entity));
         let reached: BTreeSet<usize> = reached.into_iter().filter(|at| self.all.contains_key(at)).collect();
         (!own.is_empty()).then(|| TouchedCode {
             dependents: view.topology().uris(reached.difference(&own).copied()),
@@ -80,6 +80,25 @@ impl Packages {
             packages: view.topology().uris(own),
             files: files.to_vec(),
         })
+    }
+
+    /// The `changed` entities and all that they can break. That includes an npm or Python package in the folder of a
+    /// crate that is reached, since it is built from that crate, as with napi-rs and maturin.
+    pub(crate) fn dependants(&self, view: &View, mut changed: BTreeSet<usize>) -> Vec<Step> {
+        let mut built_from = BTreeMap::new();
+        loop {
+            let mut steps = dependants(view.topology(), changed.iter().copied());
+            let crates = steps.iter().filter_map(|step| Some((step.entity, self.get(step.entity)?)));
+            let count = changed.len();
+            for (at, package) in crates.filter(|(_, package)| package.ecosystem == Ecosystem::Cargo) {
+                let others = self.by_folder[&package.path].iter().filter(|other| **other != at);
+                built_from.extend(others.filter(|other| changed.insert(**other)).map(|other| (*other, at)));
+            }
+            if changed.len() == count {
+                steps.iter_mut().for_each(|step| step.via = step.via.or(built_from.get(&step.entity).copied()));
+                return steps;
+            }
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -99,7 +118,13 @@ impl Packages {
         folders_around(path).find_map(|folder| self.by_folder.get(folder)).map_or(&[], Vec::as_slice)
     }
 
-    /// Those, and if `path` is a folder, the packages inside it.
+    /// The packages in the nearest folder above that of `package`.
+    pub(crate) fn around(&self, package: &Package) -> &[usize] {
+        let mut above = folders_around(&package.path).filter(|folder| *folder != package.path);
+        above.find_map(|folder| self.by_folder.get(folder)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those that hold `path`, and if it is a folder, the packages inside it.
     pub(crate) fn touching(&self, path: &str) -> Vec<usize> {
         let start = if path.is_empty() { String::new() } else { format!("{path}/") };
         let inside = self.by_folder.range(start.clone()..).take_while(|(folder, _)| folder.starts_with(&start));

@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 
 use super::folders::{Folders, resolved};
 use super::workspace::{Member, Workspace, from_toml};
-use crate::model::{Ecosystem, Tool};
+use crate::model::{Ecosystem, Package, Tool};
 use crate::paths::{self, folder_of};
 use crate::pattern::Pattern;
 use crate::source::{Source, pointer_to};
@@ -130,6 +130,14 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         let package = manifests.get(&paths::join(folder, MANIFEST))?.package.as_ref()?;
         Version::parse(&inherited(&package.version, &table.package.version)?).ok()
     };
+    let sources = workspace.sources;
+    let direct_needs = |folder: &str| {
+        let Some(Ok(manifest)) = sources.get(&paths::join(folder, MANIFEST)).map(from_toml::<Manifest>) else {
+            return Vec::new();
+        };
+        let entries = manifest.dependencies(folder, &table).filter(|entry| !entry.is_dev);
+        entries.filter_map(|entry| entry.folder().or_else(|| entry.patched(&patches, version_in))).collect()
+    };
     let mut from_elsewhere = BTreeSet::new();
     for (path, manifest) in &manifests {
         let Some(package) = &manifest.package else { continue };
@@ -144,6 +152,7 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
             let folder = entry.folder().or_else(|| entry.patched(&patches, version_in));
             if !folder.as_ref().is_some_and(|folder| manifests.contains_key(&paths::join(folder, MANIFEST))) {
                 from_elsewhere.insert(entry.name());
+                member.package.other_folders.extend(folder.iter().flat_map(|it| needed_by(it, direct_needs)));
             }
             if let Some(folder) = folder {
                 member.add_use(folder, entry.is_dev, &entry.pointer);
@@ -154,6 +163,19 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
     for Member { package, .. } in &mut workspace.members {
         package.shares_name = from_elsewhere.contains(package.name.as_str());
     }
+}
+
+/// The folders that the crate in `folder` is built from. An excluded crate is no node of the graph, but it can lead
+/// back to a member.
+fn needed_by(folder: &str, direct_needs: impl Fn(&str) -> Vec<String>) -> BTreeSet<String> {
+    let mut needed = BTreeSet::new();
+    let mut pending = direct_needs(folder);
+    while let Some(folder) = pending.pop() {
+        if needed.insert(folder.clone()) {
+            pending.extend(direct_needs(&folder));
+        }
+    }
+    needed.into_iter().map(|folder| if folder.is_empty() { Package::ROOT.into() } else { folder }).collect()
 }
 
 /// Cargo's members are those that are listed, and whatever a member depends on by path.

@@ -8,6 +8,7 @@ mod folders;
 mod go;
 mod npm;
 mod npm_range;
+mod npm_scripts;
 mod python;
 mod starter;
 mod workspace;
@@ -60,6 +61,7 @@ impl Ledger for Packages {
         // A manifest that does not parse leads nowhere, and `settle` reports it.
         let links = match file.path() {
             npm::MANIFEST | npm::PNPM_WORKSPACE => npm::linked_files(file),
+            _ if file.file_name() == npm::MANIFEST => npm::nested_members(file),
             python::MANIFEST => python::linked_files(file),
             go::WORKSPACE => go::linked_files(file),
             _ if file.file_name() == cargo::MANIFEST => cargo::linked_files(file),
@@ -69,7 +71,9 @@ impl Ledger for Packages {
     }
 
     fn needs_content(&self, path: &str) -> bool {
-        path != python::UV_LOCK && npm::TOOL_MARKERS.iter().all(|(marker, _)| path != *marker)
+        path != python::UV_LOCK
+            && !python::ROOT_TESTS.contains(&path)
+            && npm::TOOL_MARKERS.iter().all(|(marker, _)| path != *marker)
     }
 
     fn read(&self, _: &Source, _: &Context<'_>, _: &mut Declarations) -> Result<()> {

@@ -1,6 +1,6 @@
 //! `package.json` and `pnpm-workspace.yaml`: the workspaces of npm, Yarn, pnpm and Bun, or a lone package.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use project_state_base::{JsonBounds, Result};
 use serde::Deserialize;
@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use super::folders::{Folders, resolved};
 use super::npm_range::is_satisfied;
+use super::npm_scripts::{root_script, test_script};
 use super::workspace::{Member, Workspace};
 use crate::model::{Ecosystem, RootScript, Tool};
-use crate::paths::folder_of;
+use crate::paths::{folder_of, join, with_folders};
 use crate::pattern::Pattern;
 use crate::source::{Source, Sources, pointer_to};
 use crate::yaml::from_yaml;
@@ -41,6 +42,8 @@ struct Manifest {
     dev_dependencies: Entries,
     resolutions: Value,
     pnpm: Value,
+    catalog: Value,
+    catalogs: Value,
 }
 
 #[derive(Deserialize)]
@@ -50,6 +53,10 @@ enum Workspaces {
     Table {
         #[serde(default)]
         packages: Vec<String>,
+        #[serde(default)]
+        catalog: Value,
+        #[serde(default)]
+        catalogs: Value,
     },
 }
 
@@ -69,6 +76,7 @@ struct Resolver<'a> {
     pnpm: &'a PnpmWorkspace,
     /// Each member's folder and version, by its name.
     members: HashMap<&'a str, (&'a str, Option<&'a str>)>,
+    folders: HashSet<&'a str>,
     links_plain_versions: bool,
 }
 
@@ -90,28 +98,39 @@ pub(super) fn linked_files(root: &Source) -> Result<Vec<Pattern>> {
     Ok(Folders::new(entries, MANIFEST).into_patterns().chain(others).collect())
 }
 
+/// The manifests of a workspace inside a member, which Yarn allows. This runs for every answer, so most members are
+/// not parsed.
+pub(super) fn nested_members(member: &Source) -> Result<Vec<Pattern>> {
+    if !member.input().text()?.contains("\"workspaces\"") {
+        return Ok(Vec::new());
+    }
+    let entries = manifest(member)?.nested_entries(member.path());
+    Ok(Folders::new(entries.iter().filter(|entry| !entry.starts_with('!')), MANIFEST).into_patterns().collect())
+}
+
 pub(super) fn read(workspace: &mut Workspace<'_>) {
     let pnpm = workspace.parse(PNPM_WORKSPACE, pnpm_workspace).unwrap_or_default();
     let root = workspace.parse(MANIFEST, manifest);
     let (has_root, root) = (root.is_some(), root.unwrap_or_default());
     let tool = root.tool(workspace.sources);
-    let mut paths = match &pnpm.packages {
+    let paths = match &pnpm.packages {
         Some(entries) => member_paths(workspace, entries, PNPM_WORKSPACE),
         None => member_paths(workspace, root.member_entries(), MANIFEST),
     };
     let is_root_wanted = paths.is_empty() || paths.iter().any(|path| path == MANIFEST);
-    paths.retain(|path| path != MANIFEST);
-    let parsed = Vec::from_iter(paths.iter().filter_map(|path| Some((path, workspace.parse(path, manifest)?))));
+    let parsed = member_manifests(workspace, paths, tool);
     let manifests = parsed.iter().map(|(path, manifest)| (path.as_str(), manifest));
     let manifests = Vec::from_iter(manifests.chain(has_root.then_some((MANIFEST, &root))));
 
     let links_plain_versions = tool != Tool::Pnpm || pnpm.links_plain_versions(&root, workspace.sources);
-    let mut resolver = Resolver { root: &root, pnpm: &pnpm, members: HashMap::new(), links_plain_versions };
+    let folders = parsed.keys().map(|path| folder_of(path)).collect();
+    let mut resolver = Resolver { root: &root, pnpm: &pnpm, members: HashMap::new(), folders, links_plain_versions };
     for (path, manifest) in &manifests {
         if let Some(name) = &manifest.name {
             resolver.members.entry(name).or_insert((folder_of(path), manifest.version.as_str()));
         }
     }
+    let root_script = root_script(&root.scripts);
     for (path, manifest) in &manifests {
         let folder = folder_of(path);
         // pnpm lets fixtures and examples share a name, or have none.
@@ -122,16 +141,37 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         }
         member.package.version = manifest.version.as_str().map(String::from);
         member.package.description = manifest.description.as_str().map(String::from);
-        member.package.has_test_script = manifest.test_script().is_some();
-        member.package.root_script = root.test_script().map(root_script);
+        member.package.has_test_script = test_script(&manifest.scripts).is_some();
+        member.package.root_script = root_script;
         if let Err(name) = resolver.add_uses(manifest, &mut member) {
             workspace.report_non_member(path, &name);
         }
         workspace.members.push(member);
     }
-    // The root of a workspace mostly holds the tools for all members, so it would own files that concern them all.
+    // The root of a workspace mostly holds only the tools for all members, and is then no package.
     let is_root_used = workspace.members.iter().flat_map(|it| &it.uses).any(|it| it.folder.is_empty());
-    workspace.members.retain(|member| is_root_wanted || is_root_used || !member.package.is_root());
+    let has_root_tests = root_script.is_some_and(|script| script != RootScript::RunsMembers);
+    let tests_members =
+        |root: &Member| has_root_tests && root.uses.iter().any(|it| resolver.folders.contains(&*it.folder));
+    workspace.members.retain(|it| !it.package.is_root() || is_root_wanted || is_root_used || tests_members(it));
+}
+
+/// The manifests at `paths` other than the root's, and with Yarn those of the workspaces inside them.
+fn member_manifests(workspace: &mut Workspace<'_>, mut paths: Vec<String>, tool: Tool) -> BTreeMap<String, Manifest> {
+    let mut seen = HashSet::from([MANIFEST.to_owned()]);
+    let mut parsed = BTreeMap::new();
+    paths.reverse();
+    while let Some(path) = paths.pop() {
+        if !seen.insert(path.clone()) {
+            continue;
+        }
+        let Some(manifest) = workspace.parse(&path, manifest) else { continue };
+        if tool == Tool::Yarn && manifest.workspaces.is_some() {
+            paths.extend(member_paths(workspace, &manifest.nested_entries(&path), &path));
+        }
+        parsed.insert(path, manifest);
+    }
+    parsed
 }
 
 fn member_paths(workspace: &mut Workspace<'_>, entries: &[String], root: &str) -> Vec<String> {
@@ -148,22 +188,21 @@ fn member_paths(workspace: &mut Workspace<'_>, entries: &[String], root: &str) -
     paths.into_iter().collect()
 }
 
-fn root_script(script: &str) -> RootScript {
-    let is_runner = matches!(script.split_whitespace().next(), Some("vitest" | "jest"));
-    if is_runner && !script.contains(['&', '|', ';']) { RootScript::TakesFolders } else { RootScript::RunsEverything }
-}
-
 impl Manifest {
     fn member_entries(&self) -> &[String] {
         match &self.workspaces {
-            Some(Workspaces::List(packages) | Workspaces::Table { packages }) => packages,
+            Some(Workspaces::List(packages) | Workspaces::Table { packages, .. }) => packages,
             None => &[],
         }
     }
 
-    fn test_script(&self) -> Option<&str> {
-        // `npm init` writes a script that only fails.
-        self.scripts["test"].as_str().filter(|script| !script.contains("no test specified"))
+    /// Its member entries as they are written from the project's root, if it is at `path`.
+    fn nested_entries(&self, path: &str) -> Vec<String> {
+        let from_root = |entry: &String| match entry.strip_prefix('!') {
+            Some(negated) => format!("!{}", join(folder_of(path), negated)),
+            None => join(folder_of(path), entry),
+        };
+        self.member_entries().iter().map(from_root).collect()
     }
 
     /// The name and the major version of its `packageManager`.
@@ -216,7 +255,14 @@ impl Resolver<'_> {
                 let is_dev = pointer == "/devDependencies" && !is_peer;
                 let (base, wanted) = self.overridden(name).map_or((member.folder(), wanted), |wanted| ("", wanted));
                 match self.folder(base, name, self.out_of_catalog(name, wanted)) {
-                    Some(folder) => member.add_use(folder, is_dev, &pointer_to(pointer, name)),
+                    Some(folder) => {
+                        // A link such as `../a/dist` leads to what is built from the member around it.
+                        let around =
+                            with_folders(&folder).find(|it| self.folders.contains(it)).filter(|it| *it != folder);
+                        for folder in around.map(String::from).into_iter().chain([folder]) {
+                            member.add_use(folder, is_dev, &pointer_to(pointer, name));
+                        }
+                    }
                     None if wanted.starts_with("workspace:") => outcome = Err(name.clone()),
                     None => {}
                 }
@@ -233,8 +279,15 @@ impl Resolver<'_> {
     fn out_of_catalog<'a>(&'a self, name: &str, wanted: &'a str) -> &'a str {
         let Some(catalog) = wanted.strip_prefix("catalog:") else { return wanted };
         let catalog = if catalog.is_empty() { "default" } else { catalog };
-        let in_default = self.pnpm.catalog[name].as_str().filter(|_| catalog == "default");
-        in_default.or(self.pnpm.catalogs[catalog][name].as_str()).unwrap_or(wanted)
+        // Bun has its catalogs in the root's `package.json`, in either of two places.
+        let mut places = vec![(&self.pnpm.catalog, &self.pnpm.catalogs), (&self.root.catalog, &self.root.catalogs)];
+        if let Some(Workspaces::Table { catalog, catalogs, .. }) = &self.root.workspaces {
+            places.push((catalog, catalogs));
+        }
+        let listed = |(default, named): (&'a Value, &'a Value)| {
+            default[name].as_str().filter(|_| catalog == "default").or(named[catalog][name].as_str())
+        };
+        places.into_iter().find_map(listed).unwrap_or(wanted)
     }
 
     /// The folder that the dependency `name`, asked for as `wanted` in the folder `base`, comes from.

@@ -15,6 +15,8 @@ use crate::source::{Source, pointer_to};
 
 pub(super) const MANIFEST: &str = "pyproject.toml";
 pub(super) const UV_LOCK: &str = "uv.lock";
+/// The folders in which a workspace's root keeps tests.
+pub(super) const ROOT_TESTS: [&str; 2] = ["test", "tests"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -75,7 +77,8 @@ struct Members {
 
 pub(super) fn linked_files(root: &Source) -> Result<Vec<Pattern>> {
     let members = from_toml::<Manifest>(root)?.tool.uv.unwrap_or_default().workspace.members;
-    Ok(Folders::new(members, MANIFEST).into_patterns().chain([Pattern::path(UV_LOCK)]).collect())
+    let tests = ROOT_TESTS.into_iter().filter(|_| !members.is_empty());
+    Ok(Folders::new(&members, MANIFEST).into_patterns().chain(tests.chain([UV_LOCK]).map(Pattern::path)).collect())
 }
 
 pub(super) fn read(workspace: &mut Workspace<'_>) {
@@ -98,12 +101,20 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
     let named = Vec::from_iter(manifests.filter_map(|(path, manifest)| Some((path, manifest, manifest.name()?))));
     let folders: HashMap<&str, &str> = named.iter().map(|(path, _, name)| (name.as_str(), folder_of(path))).collect();
     let shared_sources = root.sources();
+    // A root that is no package declares no dependencies, so its tests may use any member.
+    let is_shared = |tests: &&str| {
+        root.name().is_none()
+            && workspace.sources.get(tests).is_some()
+            && !folders.values().any(|folder| folder == tests)
+    };
+    let shared_tests = Vec::from_iter(ROOT_TESTS.into_iter().filter(is_shared).map(String::from));
 
     for (path, manifest, name) in &named {
         let mut member =
             Member::new(path, Ecosystem::Python, if has_uv { Tool::Uv } else { Tool::Python }, name.clone());
         member.package.version.clone_from(&manifest.project.version);
         member.package.description.clone_from(&manifest.project.description);
+        member.package.shared_tests.clone_from(&shared_tests);
         let own_sources = manifest.sources();
         let mut requirements = manifest.requirements();
         if manifest.has_unread_requirements() {

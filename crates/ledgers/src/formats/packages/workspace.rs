@@ -43,6 +43,7 @@ impl Member {
             other_folders: Vec::new(),
             path,
             root_script: None,
+            shared_tests: Vec::new(),
             shares_name: false,
             tool,
             version: None,
@@ -87,6 +88,8 @@ impl Member {
                 None => self.package.other_folders.push(if folder.is_empty() { Package::ROOT } else { folder }.into()),
             }
         }
+        self.package.other_folders.sort();
+        self.package.other_folders.dedup();
         let package = &self.package;
         let mut declared =
             Declared::bare(Kind::Package, package.uri(), Origin::file(&self.manifest), Json::of(package)?)?;

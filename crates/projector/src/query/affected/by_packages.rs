@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use project_state_ledgers::model::{Ecosystem, Package};
+
 use super::Touched;
 use crate::packages::{Packages, folders_around};
 
@@ -11,6 +13,7 @@ pub(super) fn touched<'a>(packages: &Packages, files: &'a BTreeSet<String>) -> T
         package.other_folders.iter().for_each(|folder| users.entry(folder).or_default().push(at));
     }
     let ecosystems = BTreeSet::from_iter(packages.iter().map(|(_, package)| package.ecosystem));
+    let has_members = packages.iter().any(|(_, package)| !package.is_root());
     let mut touched = Touched::default();
     let mut beyond_tests = BTreeSet::new();
     for file in files {
@@ -21,14 +24,35 @@ pub(super) fn touched<'a>(packages: &Packages, files: &'a BTreeSet<String>) -> T
                 beyond_tests.insert(at);
             }
         }
-        // A `package.json` in the root of a Cargo workspace must not own the files that all crates share.
-        let in_root =
-            Vec::from_iter(packages.holding(file).iter().filter_map(|at| packages.get(*at)).filter(|it| it.is_root()));
+        let holders = Vec::from_iter(packages.holding(file).iter().filter_map(|at| packages.get(*at)));
+        for at in holders.iter().flat_map(|holder| using_as_fixture(packages, holder, file)) {
+            touched.owners.entry(at).or_default().insert(file);
+        }
+        let in_root = Vec::from_iter(holders.into_iter().filter(|it| it.is_root()));
         let ending = file.rsplit_once('.').map_or("", |(_, ending)| ending);
-        if (1..ecosystems.len()).contains(&in_root.len()) && !in_root.iter().any(|it| it.ecosystem.has_ending(ending)) {
+        // A `package.json` in the root of a Cargo workspace must not own the files that all crates share.
+        let is_foreign = in_root.len() < ecosystems.len() && !in_root.iter().any(|it| it.ecosystem.has_ending(ending));
+        let may_be_shared = has_members && !in_root.iter().any(|root| is_own(root, file, ending));
+        if !in_root.is_empty() && (is_foreign || may_be_shared) {
             touched.doubtful.insert(file);
         }
     }
     touched.only_in_tests = touched.owners.keys().filter(|at| !beyond_tests.contains(at)).copied().collect();
     touched
+}
+
+/// The packages that have `holder` among their tests, if it has no tests of its own and so is only their fixture.
+fn using_as_fixture(packages: &Packages, holder: &Package, file: &str) -> impl Iterator<Item = usize> {
+    let is_fixture = holder.ecosystem == Ecosystem::Npm && !holder.has_test_script;
+    let around = packages.around(holder).iter().copied();
+    around.filter(move |at| is_fixture && packages.get(*at).is_some_and(|package| package.is_test(file)))
+}
+
+/// Whether `file` concerns only the package in a workspace's root. The root also holds settings for all members,
+/// such as `tsconfig.json`, `jest.config.js` and `Makefile`.
+fn is_own(root: &Package, file: &str, ending: &str) -> bool {
+    let is_setting =
+        !file.contains('/') && (file.starts_with('.') || file.contains(".config.") || file == "conftest.py");
+    let is_code = root.ecosystem.has_ending(ending) && !is_setting;
+    is_code || ending == "md" || file.starts_with("src/") || root.is_test(file)
 }

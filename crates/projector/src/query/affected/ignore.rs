@@ -25,7 +25,7 @@ const IGNORED_BY_DEFAULT: [&str; 15] = [
 ];
 
 /// Root manifests, lockfiles and toolchain files. A name that ends in `/` is a folder.
-const SHARED_BY_ALL: [&str; 31] = [
+const SHARED_BY_ALL: [&str; 32] = [
     "Cargo.toml",
     "Cargo.lock",
     "rust-toolchain",
@@ -54,9 +54,10 @@ const SHARED_BY_ALL: [&str; 31] = [
     "go.work",
     "go.work.sum",
     "go.mod",
-    "go.sum",
+    ".go-version",
     ".tool-versions",
     "mise.toml",
+    ".mise.toml",
 ];
 
 /// The changed files that `affected` leaves out of its verdict.
@@ -110,5 +111,7 @@ fn covered(files: &BTreeSet<String>, paths: &[DeclaredPath]) -> Result<BTreeSet<
 }
 
 pub(super) fn is_shared_by_all(file: &str) -> bool {
-    SHARED_BY_ALL.iter().any(|name| file == *name || name.ends_with('/') && file.starts_with(name))
+    // The modules of a Go workspace are built with one set of versions, so each one's lockfile concerns them all.
+    file.rsplit('/').next() == Some("go.sum")
+        || SHARED_BY_ALL.iter().any(|name| file == *name || name.ends_with('/') && file.starts_with(name))
 }

@@ -5,7 +5,7 @@ mod by_packages;
 mod ignore;
 mod verdict;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use project_state_base::Result;
 use project_state_ledgers::model::Package;
@@ -17,7 +17,7 @@ pub use self::ignore::Ignore;
 pub use self::verdict::{Reason, ReasonKind, Verdict};
 use super::impact::tests_of;
 use crate::View;
-use crate::graph::{Step, dependants};
+use crate::graph::Step;
 use crate::model::{Class, Ecosystem, Uri};
 use crate::packages::{Commands, Packages, is_mapped};
 
@@ -108,7 +108,7 @@ pub(super) fn affected(view: &View, files: &[String], ignore: &Ignore) -> Result
     let ignored = &listed | &ignore.defaults_among(&unknown)?;
     touched.leave_out(&ignored);
 
-    let steps = retested(view, &touched);
+    let steps = retested(view, &packages, &touched);
     let retested = BTreeSet::from_iter(steps.iter().map(|step| step.entity));
     let names = |positions: Vec<usize>| Vec::from_iter(positions.into_iter().map(|at| topology.uri(at).to_string()));
     let (verdict, reasons) = Verdict::on([
@@ -143,9 +143,9 @@ pub(super) fn affected(view: &View, files: &[String], ignore: &Ignore) -> Result
     })
 }
 
-fn retested(view: &View, touched: &Touched<'_>) -> Vec<Step> {
+fn retested(view: &View, packages: &Packages, touched: &Touched<'_>) -> Vec<Step> {
     let beyond_tests = touched.owners.keys().filter(|at| !touched.only_in_tests.contains(at));
-    let mut steps = dependants(view.topology(), beyond_tests.copied());
+    let mut steps = packages.dependants(view, beyond_tests.copied().collect());
     steps.retain(|step| !touched.only_in_tests.contains(&step.entity));
     steps.extend(touched.only_in_tests.iter().map(|&entity| Step { entity, via: None, distance: 0 }));
     steps
@@ -181,5 +181,8 @@ fn jobs(
         path: package.path.clone(),
         command: Some((package.ecosystem, packages.command(&[package]))),
     };
-    Ok(packages.iter().filter(|(at, _)| is_all || retested.contains(at)).map(|(_, package)| job(package)).collect())
+    let jobs = packages.iter().filter(|(at, _)| is_all || retested.contains(at)).map(|(_, package)| job(package));
+    // Members without a script of their own can all stand for the root's script, which needs to run only once.
+    let mut commands = HashSet::new();
+    Ok(jobs.filter(|job| commands.insert(job.command.as_ref().map(|(_, words)| words.clone()))).collect())
 }

@@ -1,0 +1,54 @@
+//! What the `test` script of a `package.json` runs, as far as its words tell.
+
+use serde_json::Value;
+
+use crate::model::RootScript;
+
+const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
+/// How far scripts that call each other are followed, since they can form a cycle.
+const MOST_CALLS: usize = 3;
+
+pub(super) fn test_script(scripts: &Value) -> Option<&str> {
+    // `npm init` writes a script that only fails.
+    scripts["test"].as_str().filter(|script| !script.contains("no test specified"))
+}
+
+/// The kind of the `test` script among the `scripts` of a workspace's root.
+pub(super) fn root_script(scripts: &Value) -> Option<RootScript> {
+    let script = test_script(scripts)?;
+    let commands = commands_in(script, scripts, MOST_CALLS);
+    let is_runner = matches!(script.split_whitespace().next(), Some("vitest" | "jest"));
+    Some(if is_runner && !script.contains(['&', '|', ';']) {
+        RootScript::TakesFolders
+    } else if !commands.is_empty() && commands.iter().all(|words| runs_in_members(words)) {
+        RootScript::RunsMembers
+    } else {
+        RootScript::RunsEverything
+    })
+}
+
+/// The words of each command in `script`, with a call of another of `scripts` replaced by that one's commands.
+fn commands_in<'a>(script: &'a str, scripts: &'a Value, calls_left: usize) -> Vec<Vec<&'a str>> {
+    let expanded = |command: &'a str| {
+        let words = Vec::from_iter(command.split_whitespace());
+        let called = match words[..] {
+            [] => return Vec::new(),
+            [manager, "run", name] | [manager, name] if PACKAGE_MANAGERS.contains(&manager) => scripts[name].as_str(),
+            _ => None,
+        };
+        called.filter(|_| calls_left > 0).map_or(vec![words], |called| commands_in(called, scripts, calls_left - 1))
+    };
+    script.split(['&', '|', ';']).flat_map(expanded).collect()
+}
+
+fn runs_in_members(words: &[&str]) -> bool {
+    let is_task_runner = |word: &&str| matches!(*word, "turbo" | "nx" | "lerna");
+    let selects_members = |word: &&str| {
+        let flag = word.split('=').next().unwrap_or_default();
+        matches!(flag, "-r" | "--recursive" | "-F" | "--filter" | "-ws" | "--workspaces" | "--workspace" | "workspaces")
+    };
+    let is_manager = words.first().is_some_and(|first| PACKAGE_MANAGERS.contains(first));
+    // Later flags belong to the program that the package manager starts, as in `yarn mocha -r esm`.
+    let own_flags = || words.iter().skip(1).filter(|word| **word != "run").take(if words[0] == "npm" { 3 } else { 1 });
+    words.iter().take(2).any(is_task_runner) || is_manager && own_flags().any(selects_members)
+}

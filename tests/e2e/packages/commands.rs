@@ -1,0 +1,81 @@
+use project_state_base::text::command_line;
+use serde_json::{Value, json};
+
+use crate::support::Project;
+
+fn command(project: &Project, files: &str) -> String {
+    let answer = project.json(&format!("query affected --files {files}"));
+    let commands = answer["commands"].as_object().unwrap();
+    command_line(&serde_json::from_value::<Vec<String>>(commands.values().next().unwrap().clone()).unwrap())
+}
+
+/// The member `own` has a test script, and `bare` and `plain` have none.
+fn javascript(root: &Value) -> Project {
+    let project = Project::empty();
+    project.write("package.json", root.to_string());
+    project.write("pnpm-workspace.yaml", "packages: ['*']");
+    project.write("own/package.json", r#"{"name": "own", "scripts": {"test": "mocha"}}"#);
+    project.write("bare/package.json", r#"{"name": "bare"}"#);
+    project.write("plain/package.json", r#"{"name": "plain"}"#);
+    project
+}
+
+#[test]
+fn the_roots_script_tests_the_members_that_have_none_unless_it_only_runs_theirs() {
+    let only_theirs = "pnpm --filter bare run --if-present test";
+    for (script, expected) in [
+        ("vitest run", "pnpm run test --passWithNoTests bare/"),
+        ("make check", "pnpm run test"),
+        ("yarn mocha -r esm", "pnpm run test"),
+        ("tap && npm test --workspaces", "pnpm run test"),
+        ("pnpm test", "pnpm run test"),
+        ("turbo run test", only_theirs),
+        ("npm run test --workspaces", only_theirs),
+        ("pnpm run unit && yarn workspaces foreach run e2e", only_theirs),
+    ] {
+        let project = javascript(&json!({"scripts": {"test": script, "unit": "pnpm -r test"}}));
+        assert_eq!(command(&project, "bare/a.ts"), expected, "{script}");
+        assert_eq!(command(&project, "own/a.ts"), "pnpm --filter own run --if-present test", "{script}");
+    }
+}
+
+#[test]
+fn the_roots_script_never_takes_the_place_of_a_members_own() {
+    let project = javascript(&json!({"scripts": {"test": "vitest"}}));
+    assert_eq!(
+        command(&project, "own/a.ts bare/a.ts"),
+        "sh -c 'pnpm --filter bare --filter own run --if-present test && pnpm run test --passWithNoTests bare/'"
+    );
+    assert_eq!(
+        command(&project, "package.json"),
+        "sh -c 'pnpm --filter bare --filter own --filter plain run --if-present test && pnpm run test'"
+    );
+    assert_eq!(command(&javascript(&json!({"scripts": {"test": "turbo test"}})), "package.json"), "pnpm run test");
+}
+
+#[test]
+fn a_root_with_tests_of_its_own_is_retested_with_the_members_that_it_uses() {
+    let root = |script| json!({"name": "root", "scripts": {"test": script}, "devDependencies": {"own": "workspace:*"}});
+    let own = "pnpm --filter own run --if-present test";
+    assert_eq!(command(&javascript(&root("tap")), "own/a.ts"), format!("sh -c '{own} && pnpm run test'"));
+    assert_eq!(command(&javascript(&root("tap")), "own/a.test.ts"), own);
+    assert_eq!(command(&javascript(&root("nx run-many -t test")), "own/a.ts"), own);
+}
+
+#[test]
+fn a_matrix_runs_the_roots_script_once() {
+    let project = javascript(&json!({"scripts": {"test": "make check"}}));
+    let outputs = project.text("query affected --format github --files bare/a.ts plain/a.ts own/a.ts");
+    assert_eq!((outputs.matches("\"command\"").count(), outputs.matches("pnpm run test").count()), (2, 1), "{outputs}");
+}
+
+#[test]
+fn the_tests_in_a_python_root_that_is_no_package_run_with_any_member() {
+    let project = Project::empty();
+    project.write("pyproject.toml", "[tool.uv.workspace]\nmembers = ['libs/*']");
+    project.write("libs/a/pyproject.toml", "[project]\nname = 'a'");
+    assert_eq!(command(&project, "libs/a/a.py"), "uv run --all-packages pytest ./libs/a");
+    project.write("tests/test_a.py", "");
+    assert_eq!(command(&project, "libs/a/a.py"), "uv run --all-packages pytest ./libs/a tests");
+    project.run("verify").exits(0);
+}
