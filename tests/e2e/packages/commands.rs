@@ -29,9 +29,13 @@ fn the_roots_script_tests_the_members_that_have_none_unless_it_only_runs_theirs(
         ("yarn mocha -r esm", "pnpm run test"),
         ("tap && npm test --workspaces", "pnpm run test"),
         ("pnpm test", "pnpm run test"),
+        ("pnpm -r run test:unit", "pnpm run test"),
+        ("pnpm -r exec bun test", "pnpm run test"),
+        ("pnpm -r --filter=own test", "pnpm run test"),
+        ("nx run-many -t test", "pnpm run test"),
         ("turbo run test", only_theirs),
         ("npm run test --workspaces", only_theirs),
-        ("pnpm run unit && yarn workspaces foreach run e2e", only_theirs),
+        ("pnpm run unit && yarn workspaces foreach run test", only_theirs),
     ] {
         let project = javascript(&json!({"scripts": {"test": script, "unit": "pnpm -r test"}}));
         assert_eq!(command(&project, "bare/a.ts"), expected, "{script}");
@@ -51,6 +55,8 @@ fn the_roots_script_never_takes_the_place_of_a_members_own() {
         "sh -c 'pnpm --filter bare --filter own --filter plain run --if-present test && pnpm run test'"
     );
     assert_eq!(command(&javascript(&json!({"scripts": {"test": "turbo test"}})), "package.json"), "pnpm run test");
+    let narrowed = command(&javascript(&json!({"scripts": {"test": "turbo test --filter bare"}})), "package.json");
+    assert!(narrowed.contains("--filter own"), "{narrowed}");
 }
 
 #[test]
@@ -59,7 +65,7 @@ fn a_root_with_tests_of_its_own_is_retested_with_the_members_that_it_uses() {
     let own = "pnpm --filter own run --if-present test";
     assert_eq!(command(&javascript(&root("tap")), "own/a.ts"), format!("sh -c '{own} && pnpm run test'"));
     assert_eq!(command(&javascript(&root("tap")), "own/a.test.ts"), own);
-    assert_eq!(command(&javascript(&root("nx run-many -t test")), "own/a.ts"), own);
+    assert_eq!(command(&javascript(&root("lerna run test")), "own/a.ts"), own);
 }
 
 #[test]
@@ -78,4 +84,17 @@ fn the_tests_in_a_python_root_that_is_no_package_run_with_any_member() {
     project.write("tests/test_a.py", "");
     assert_eq!(command(&project, "libs/a/a.py"), "uv run --all-packages pytest ./libs/a tests");
     project.run("verify").exits(0);
+    project
+        .write("pyproject.toml", "project.name = 'root'\n[tool.uv]\npackage = false\nworkspace.members = ['libs/*']");
+    assert_eq!(command(&project, "libs/a/a.py"), "uv run --all-packages pytest ./libs/a tests");
+}
+
+#[test]
+fn pytests_own_choice_of_folders_counts_only_for_a_lone_package() {
+    let project = Project::empty();
+    project.write("pyproject.toml", "project.name = 'root'");
+    assert_eq!([command(&project, "a.py"), command(&project, "pyproject.toml")], ["python -m pytest"; 2]);
+    project.write("pyproject.toml", "project.name = 'root'\ntool.uv.workspace.members = ['a']");
+    project.write("a/pyproject.toml", "project.name = 'a'");
+    assert_eq!(command(&project, "pyproject.toml"), "uv run --all-packages pytest .");
 }

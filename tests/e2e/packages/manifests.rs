@@ -93,7 +93,7 @@ fn a_lone_package_counts_however_its_manifest_was_saved() {
     for (path, text, uri, command) in [
         ("Cargo.toml", "[package]\nname = \"ferry\"\n", "cargo/ferry", "cargo test -p ferry"),
         ("package.json", "{\n\"name\": \"@sea/ferry\"\n}\n", "npm/@sea/ferry", "npm run test"),
-        ("pyproject.toml", "[project]\nname = \"Ferry_App\"\n", "python/ferry-app", "python -m pytest ."),
+        ("pyproject.toml", "[project]\nname = \"Ferry_App\"\n", "python/ferry-app", "python -m pytest"),
         ("go.mod", "// Ours.\nmodule \"sea.test/ferry\"\n", "go/sea.test/ferry", "go test ./..."),
     ] {
         let project = Project::empty();

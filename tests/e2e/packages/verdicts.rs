@@ -61,10 +61,11 @@ fn a_root_package_does_not_answer_for_the_settings_of_all_members() {
     let project = Project::empty();
     project.write("package.json", r#"{"name": "root", "workspaces": [".", "a"]}"#);
     project.write("a/package.json", r#"{"name": "a"}"#);
-    for own in ["index.js", "lib/a.ts", "src/rates.json", "test/fixtures/a.txt", "README.md"] {
+    for own in ["index.js", "lib/config.ts", "src/rates.json", "test/fixtures/a.txt", "README.md"] {
         assert_eq!(verdict(&project, own), "some changed: root", "{own}");
     }
-    for shared in ["tsconfig.json", "jest.config.js", ".babelrc.js", "scripts/test.sh", ".github/workflows/ci.yml"] {
+    let in_javascript = ["jest.config.js", ".babelrc.js", "karma.conf.js", "scripts/test.js", "config/paths.js"];
+    for shared in in_javascript.into_iter().chain(["tsconfig.json", "scripts/test.sh", ".github/workflows/ci.yml"]) {
         assert_eq!(verdict(&project, shared), "all unowned_file: root", "{shared}");
     }
     assert_eq!(verdict(&project, "a/go.sum"), "all root_file: a");
@@ -73,13 +74,17 @@ fn a_root_package_does_not_answer_for_the_settings_of_all_members() {
 #[test]
 fn a_member_among_the_tests_of_another_retests_that_one_too() {
     let project = Project::empty();
-    project.write("package.json", r#"{"workspaces": ["a", "b", "a/test/*", "a/plugins/*"]}"#);
+    project.write("package.json", r#"{"workspaces": ["a", "b", "a/**/test/**", "a/plugins/*"]}"#);
     project.write("a/package.json", r#"{"name": "a"}"#);
     project.write("b/package.json", r#"{"name": "b", "dependencies": {"a": "file:../a"}}"#);
     project.write("a/plugins/x/package.json", r#"{"name": "plugin"}"#);
     project.write("a/test/x/package.json", r#"{"name": "fixture"}"#);
     project.write("a/test/y/package.json", r#"{"name": "suite", "scripts": {"test": "vitest"}}"#);
     assert_eq!(verdict(&project, "a/test/x/index.js"), "some changed: a fixture");
+    project.write("a/test/x/apps/z/package.json", r#"{"name": "inner"}"#);
+    assert_eq!(verdict(&project, "a/test/x/apps/z/index.js"), "some changed: a inner");
+    project.write("a/src/sync/test/z/package.json", r#"{"name": "beside-source"}"#);
+    assert_eq!(verdict(&project, "a/src/sync/test/z/index.js"), "some changed: a beside-source");
     assert_eq!(verdict(&project, "a/test/y/index.js"), "some changed: suite");
     assert_eq!(verdict(&project, "a/plugins/x/index.js"), "some changed: plugin");
 }

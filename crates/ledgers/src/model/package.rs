@@ -45,7 +45,7 @@ pub enum Tool {
 pub enum RootScript {
     /// It is Vitest or Jest alone, which take the folders to test.
     TakesFolders,
-    /// It only runs the members' own scripts, as `turbo run test` and `pnpm -r test` do.
+    /// It only runs every member's own `test` script, as `turbo run test` and `pnpm -r test` do.
     RunsMembers,
     /// It is anything else.
     RunsEverything,

@@ -21,9 +21,9 @@ impl Packages {
     pub(crate) fn commands_for_all(&self) -> Commands {
         let whole = |packages: &[&Package]| match packages[0].tool {
             Tool::Cargo => words("cargo test --workspace"),
-            Tool::Uv => words("uv run --all-packages pytest"),
-            Tool::Python => words("python -m pytest"),
-            Tool::Go => self.command(packages),
+            // Without the folder, a `testpaths` setting in the root would leave the members out.
+            Tool::Uv if packages.iter().any(|it| !it.is_root()) => words("uv run --all-packages pytest ."),
+            Tool::Uv | Tool::Python | Tool::Go => self.command(packages),
             tool => match packages[0].root_script {
                 Some(RootScript::RunsMembers) => root_script(tool),
                 script => javascript(tool, packages, if script.is_some() { Root::Whole } else { Root::Skipped }),
@@ -36,7 +36,11 @@ impl Packages {
     pub(crate) fn command(&self, packages: &[&Package]) -> Vec<String> {
         let Some(first) = packages.first() else { return Vec::new() };
         let folders = |ending: &str| Vec::from_iter(packages.iter().map(|it| relative(it) + ending));
-        let pytest = |start: &str| [words(start), folders(""), first.shared_tests.clone()].concat();
+        let pytest = |start: &str| {
+            // A folder would override the `testpaths` setting of a lone package.
+            let is_lone = self.all.values().all(|it| it.ecosystem != first.ecosystem || it.is_root());
+            if is_lone { words(start) } else { [words(start), folders(""), first.shared_tests.clone()].concat() }
+        };
         match first.tool {
             // `-p` can also mean a dependency of the same name, but `--exclude` means only a member.
             Tool::Cargo if packages.iter().any(|it| it.shares_name) => {

@@ -118,10 +118,10 @@ impl Packages {
         folders_around(path).find_map(|folder| self.by_folder.get(folder)).map_or(&[], Vec::as_slice)
     }
 
-    /// The packages in the nearest folder above that of `package`.
-    pub(crate) fn around(&self, package: &Package) -> &[usize] {
-        let mut above = folders_around(&package.path).filter(|folder| *folder != package.path);
-        above.find_map(|folder| self.by_folder.get(folder)).map_or(&[], Vec::as_slice)
+    /// The packages in the folders above that of `package`.
+    pub(crate) fn around(&self, package: &Package) -> impl Iterator<Item = (usize, &Package)> {
+        let above = folders_around(&package.path).filter(|folder| *folder != package.path);
+        above.filter_map(|folder| self.by_folder.get(folder)).flatten().map(|at| (*at, &self.all[at]))
     }
 
     /// Those that hold `path`, and if it is a folder, the packages inside it.

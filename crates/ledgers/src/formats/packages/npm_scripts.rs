@@ -5,6 +5,9 @@ use serde_json::Value;
 use crate::model::RootScript;
 
 const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
+/// The flags with which package managers and task runners leave members out.
+const NARROWING_FLAGS: [&str; 8] =
+    ["-F", "--filter", "--scope", "--include", "--exclude", "--ignore", "--affected", "--since"];
 /// How far scripts that call each other are followed, since they can form a cycle.
 const MOST_CALLS: usize = 3;
 
@@ -41,14 +44,15 @@ fn commands_in<'a>(script: &'a str, scripts: &'a Value, calls_left: usize) -> Ve
     script.split(['&', '|', ';']).flat_map(expanded).collect()
 }
 
+/// Whether the command runs the `test` script of every member, and no other test.
 fn runs_in_members(words: &[&str]) -> bool {
-    let is_task_runner = |word: &&str| matches!(*word, "turbo" | "nx" | "lerna");
-    let selects_members = |word: &&str| {
-        let flag = word.split('=').next().unwrap_or_default();
-        matches!(flag, "-r" | "--recursive" | "-F" | "--filter" | "-ws" | "--workspaces" | "--workspace" | "workspaces")
-    };
+    // Nx is left out, since it also runs targets that no `package.json` has.
+    let is_task_runner = |word: &&str| matches!(*word, "turbo" | "lerna");
+    let selects_all = |word: &&str| matches!(*word, "-r" | "--recursive" | "-ws" | "--workspaces" | "workspaces");
     let is_manager = words.first().is_some_and(|first| PACKAGE_MANAGERS.contains(first));
     // Later flags belong to the program that the package manager starts, as in `yarn mocha -r esm`.
     let own_flags = || words.iter().skip(1).filter(|word| **word != "run").take(if words[0] == "npm" { 3 } else { 1 });
-    words.iter().take(2).any(is_task_runner) || is_manager && own_flags().any(selects_members)
+    let is_in_members = words.iter().take(2).any(is_task_runner) || is_manager && own_flags().any(selects_all);
+    let is_narrowed = words.iter().any(|word| NARROWING_FLAGS.contains(&word.split('=').next().unwrap_or_default()));
+    is_in_members && !is_narrowed && words.contains(&"test") && !words.contains(&"exec")
 }

@@ -66,6 +66,7 @@ struct Uv {
     /// Each is a table, or a list of tables for different platforms.
     sources: BTreeMap<String, Value>,
     dev_dependencies: Vec<String>,
+    package: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -101,11 +102,10 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
     let named = Vec::from_iter(manifests.filter_map(|(path, manifest)| Some((path, manifest, manifest.name()?))));
     let folders: HashMap<&str, &str> = named.iter().map(|(path, _, name)| (name.as_str(), folder_of(path))).collect();
     let shared_sources = root.sources();
-    // A root that is no package declares no dependencies, so its tests may use any member.
+    // A root that is no package need not declare its dependencies, so its tests may use any member.
+    let is_virtual = root.name().is_none() || root.tool.uv.as_ref().is_some_and(|uv| uv.package == Some(false));
     let is_shared = |tests: &&str| {
-        root.name().is_none()
-            && workspace.sources.get(tests).is_some()
-            && !folders.values().any(|folder| folder == tests)
+        is_virtual && workspace.sources.get(tests).is_some() && !folders.values().any(|folder| folder == tests)
     };
     let shared_tests = Vec::from_iter(ROOT_TESTS.into_iter().filter(is_shared).map(String::from));
 

@@ -7,6 +7,9 @@ use project_state_ledgers::model::{Ecosystem, Package};
 use super::Touched;
 use crate::packages::{Packages, folders_around};
 
+const FIXTURE_FOLDERS: [&str; 5] = ["test", "tests", "__tests__", "fixtures", "__fixtures__"];
+const SETTING_WORDS: [&str; 8] = ["conf", "config", "configs", "jest", "preset", "setup", "test", "vitest"];
+
 pub(super) fn touched<'a>(packages: &Packages, files: &'a BTreeSet<String>) -> Touched<'a> {
     let mut users = HashMap::<&str, Vec<usize>>::new();
     for (at, package) in packages.iter() {
@@ -25,7 +28,7 @@ pub(super) fn touched<'a>(packages: &Packages, files: &'a BTreeSet<String>) -> T
             }
         }
         let holders = Vec::from_iter(packages.holding(file).iter().filter_map(|at| packages.get(*at)));
-        for at in holders.iter().flat_map(|holder| using_as_fixture(packages, holder, file)) {
+        for at in holders.iter().flat_map(|holder| using_as_fixture(packages, holder)) {
             touched.owners.entry(at).or_default().insert(file);
         }
         let in_root = Vec::from_iter(holders.into_iter().filter(|it| it.is_root()));
@@ -42,17 +45,28 @@ pub(super) fn touched<'a>(packages: &Packages, files: &'a BTreeSet<String>) -> T
 }
 
 /// The packages that have `holder` among their tests, if it has no tests of its own and so is only their fixture.
-fn using_as_fixture(packages: &Packages, holder: &Package, file: &str) -> impl Iterator<Item = usize> {
+fn using_as_fixture(packages: &Packages, holder: &Package) -> impl Iterator<Item = usize> {
     let is_fixture = holder.ecosystem == Ecosystem::Npm && !holder.has_test_script;
-    let around = packages.around(holder).iter().copied();
-    around.filter(move |at| is_fixture && packages.get(*at).is_some_and(|package| package.is_test(file)))
+    let is_among_tests = |outer: &Package| {
+        let inside = holder.path.strip_prefix(&outer.folder()).unwrap_or(&holder.path);
+        inside.split('/').any(|folder| FIXTURE_FOLDERS.contains(&folder))
+    };
+    packages.around(holder).filter(move |(_, outer)| is_fixture && is_among_tests(outer)).map(|(at, _)| at)
 }
 
 /// Whether `file` concerns only the package in a workspace's root. The root also holds settings for all members,
 /// such as `tsconfig.json`, `jest.config.js` and `Makefile`.
 fn is_own(root: &Package, file: &str, ending: &str) -> bool {
-    let is_setting =
-        !file.contains('/') && (file.starts_with('.') || file.contains(".config.") || file == "conftest.py");
-    let is_code = root.ecosystem.has_ending(ending) && !is_setting;
+    let is_setting = match root.ecosystem {
+        Ecosystem::Npm => is_javascript_setting(file),
+        _ => file == "conftest.py",
+    };
+    let is_code = root.ecosystem.has_ending(ending) && !is_setting && !file.starts_with('.');
     is_code || ending == "md" || file.starts_with("src/") || root.is_test(file)
+}
+
+/// JavaScript tools are configured in JavaScript, in the root or one folder down: `karma.conf.js`, `scripts/test.js`.
+fn is_javascript_setting(file: &str) -> bool {
+    let is_near_root = file.matches('/').count() <= 1 && !file.starts_with("lib/");
+    is_near_root && file.split(['/', '.', '-', '_']).any(|word| SETTING_WORDS.contains(&word))
 }
