@@ -35,6 +35,7 @@ fn the_work_order_has_the_task_its_goals_its_files_and_the_decisions_about_them(
         "docs/adr/0001-floats.md",
         "# Floats\n- Status: superseded by ADR-0002\n\nsrc/fare.rs has cents as floats.",
     );
+    project.write("specs/001-fares/plan.md", "# Plan\n- [ ] A check of the plan, and no task");
     let order = project.text("claim next --agent a1");
     let expected = "# Model a fare in src/fare.rs
 
@@ -51,6 +52,7 @@ Nobody needs coins.
 
 ## To read
 - specs/001-fares/spec.md
+- specs/001-fares/plan.md
 - specs/001-fares/tasks.md
 
 ## Waiting for it

@@ -11,6 +11,7 @@ use crate::source::{Source, Sources};
 
 /// The first of these that a spec has declares it.
 const FILES: [&str; 3] = ["tasks.md", "requirements.md", "bugfix.md"];
+const DESIGN: &str = "design.md";
 
 pub(crate) struct Kiro;
 
@@ -32,16 +33,17 @@ impl Ledger for Kiro {
     }
 
     fn files(&self, _: &Sources) -> Vec<Pattern> {
-        FILES.iter().map(|name| Pattern::glob(&format!(".kiro/specs/*/{name}"))).collect()
+        FILES.iter().chain([&DESIGN]).map(|name| Pattern::glob(&format!(".kiro/specs/*/{name}"))).collect()
     }
 
     fn read(&self, file: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()> {
         let first_of = |names: &[&str]| names.iter().find_map(|name| context.file(&sibling(file, name)));
-        if first_of(&FILES).is_some_and(|first| first.path() != file.path()) {
+        if first_of(&FILES).is_none_or(|first| first.path() != file.path()) {
             return Ok(());
         }
         let mut feature = Feature::beside(file, Dialect::Kiro, self.name());
         feature.goal = first_of(&FILES[1..]).and_then(Goal::of);
+        feature.design = first_of(&[DESIGN]).map(|design| design.path().into());
         if file.file_name() == FILES[0] {
             feature.read(file, declarations)
         } else {

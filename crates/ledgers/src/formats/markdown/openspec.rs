@@ -16,8 +16,9 @@ const ARCHIVE: &str = "openspec/changes/archive/";
 const TASKS: &str = "tasks.md";
 const PROPOSAL: &str = "proposal.md";
 const METADATA: &str = ".openspec.yaml";
+const DESIGN: &str = "design.md";
 /// Without a file of tasks, the first of these that a change has declares it.
-const DOCUMENTS: [&str; 4] = [PROPOSAL, METADATA, "design.md", "README.md"];
+const DOCUMENTS: [&str; 4] = [PROPOSAL, METADATA, DESIGN, "README.md"];
 
 pub(crate) struct OpenSpec;
 
@@ -65,6 +66,7 @@ impl Ledger for OpenSpec {
         }
         let mut feature = Feature::beside(file, Dialect::OpenSpec, self.name());
         feature.goal = beside(PROPOSAL).and_then(Goal::of);
+        feature.design = beside(DESIGN).map(|design| design.path().into());
         let created = metadata["created"].as_str().and_then(|date| date.get(..10)?.replace('-', "").parse().ok());
         feature.recency = created.unwrap_or(feature.recency);
         if tasks.is_some() { feature.read(file, declarations) } else { feature.read_unplanned(file, declarations) }

@@ -13,6 +13,7 @@ use crate::source::{Source, Sources};
 const STATE: &str = ".specify/feature.json";
 const TASKS: &str = "tasks.md";
 const SPEC: &str = "spec.md";
+const PLAN: &str = "plan.md";
 
 pub(crate) struct SpecKit;
 
@@ -38,15 +39,16 @@ impl Ledger for SpecKit {
     }
 
     fn files(&self, _: &Sources) -> Vec<Pattern> {
-        vec![Pattern::glob("specs/*/tasks.md"), Pattern::glob("specs/[0-9]*/spec.md")]
+        ["specs/*/tasks.md", "specs/[0-9]*/spec.md", "specs/[0-9]*/plan.md"].map(Pattern::glob).into()
     }
 
     fn read(&self, file: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()> {
-        if file.file_name() != TASKS && context.file(&sibling(file, TASKS)).is_some() {
+        if file.file_name() == PLAN || file.file_name() != TASKS && context.file(&sibling(file, TASKS)).is_some() {
             return Ok(());
         }
         let mut feature = Feature::beside(file, Dialect::SpecKit, self.name());
         feature.goal = context.file(&sibling(file, SPEC)).and_then(Goal::of);
+        feature.design = context.file(&sibling(file, PLAN)).map(|plan| plan.path().into());
         feature.is_current = context.file(STATE).and_then(current_feature).is_some_and(|name| name == feature.name);
         match file.file_name() {
             TASKS => feature.read(file, declarations),

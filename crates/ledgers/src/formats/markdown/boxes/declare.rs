@@ -64,8 +64,8 @@ impl Detail<'_> {
 
 pub(super) fn feature(feature: &Feature, path: &str, heading: Option<&str>, tally: Tally) -> Result<Declared> {
     let goal = feature.goal.as_ref();
-    let mut documentation = Vec::from_iter(goal.map(|goal| &*goal.path).into_iter().chain([path]));
-    documentation.dedup();
+    let beside = [goal.map(|goal| &*goal.path), feature.design.as_deref()].into_iter().flatten();
+    let documentation = Vec::from_iter(beside.filter(|other| *other != path).chain([path]));
     let detail = Detail {
         title: goal.and_then(|goal| goal.title.as_deref()).or(heading).unwrap_or(&feature.name).into(),
         description: goal.map(|goal| goal.text.clone()).unwrap_or_default(),

@@ -42,6 +42,8 @@ pub(super) struct Feature {
     pub(super) name: String,
     /// What the document beside the boxes says it is for.
     pub(super) goal: Option<Goal>,
+    /// The path of the document that says how it is to be built.
+    pub(super) design: Option<String>,
     /// Whether its tool names it as the current feature.
     pub(super) is_current: bool,
     /// The feature's number or date, which is higher for a newer feature.
@@ -59,7 +61,7 @@ impl Feature {
         // `007-fares` and `20260301-093000-fares` both start with their age.
         let digits = name.chars().take_while(|c| c.is_ascii_digit() || *c == '-').filter(char::is_ascii_digit);
         let recency = String::from_iter(digits.take(14)).parse().unwrap_or(0);
-        Self { dialect, uri, name: name.into(), goal: None, is_current: false, recency }
+        Self { dialect, uri, name: name.into(), goal: None, design: None, is_current: false, recency }
     }
 
     /// Declares the feature and the boxes in `file`.
