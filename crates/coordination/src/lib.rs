@@ -18,10 +18,10 @@ pub use draft::{CheckpointDraft, CheckpointJson, ListEdits, TaskDraft};
 pub use git::{RepoFinding, RepoState, changed_files, ignored_files, project_in_worktree};
 pub use service::{
     ActiveWork, AttemptView, BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimAction, ClaimChange,
-    ClaimList, ClaimRequest, ClaimView, Claimed, CoordinationService, DecisionChange, DoneButOpen, EndedClaim,
-    FinishedWork, Forked, Freshness, Hit, HitSource, Imported, ItemState, OtherLayers, OtherStore, Overlap, Overview,
-    PackageOverlap, ProjectionBrief, RecallRequest, Recalled, Report, Request, Response, StandingDecision, Standup,
-    TakeWork, Target, TaskList, TaskView, Terms, WorktreeState,
+    ClaimList, ClaimRequest, ClaimView, Claimed, CoordinationService, DecisionChange, DoneButOpen, EarlierWork,
+    EndedClaim, FinishedWork, Forked, Freshness, Hit, HitSource, Imported, ItemState, OtherLayers, OtherStore, Overlap,
+    Overview, PackageOverlap, ProjectionBrief, RecallRequest, Recalled, Report, Request, Response, StandingDecision,
+    Standup, TakeWork, Target, TaskList, TaskView, Terms, WorktreeState,
 };
 
 #[doc(hidden)]

@@ -46,3 +46,33 @@ fn an_agent_that_holds_work_resumes_it_or_is_warned() {
     project.run(&format!("claim create --agent b --uri {}", uri(3))).exits(0).says("WORK_NOT_READY");
     Project::empty().run("claim next --agent a").refuses("NOTHING_TO_CLAIM").says("no plan was found");
 }
+
+#[test]
+fn work_that_an_agent_has_handed_over_comes_last_for_that_agent_alone() {
+    let project = with_tasks([task(1, &[]), task(2, &[])]);
+    project.text("task add Tidy");
+    let next = |agent: &str| project.json(&format!("claim next --json --agent {agent}"))["title"].clone();
+    for expected in ["Tidy", "Step 1", "Step 2", "Tidy"] {
+        assert_eq!(next("a"), expected);
+        project.text("claim abandon --note blocked");
+    }
+    assert_eq!(next("b"), "Tidy");
+    assert_eq!(next("a"), "Step 1");
+    project.text("claim abandon --agent a");
+    assert_eq!(next("a"), "Step 1");
+}
+
+#[test]
+fn an_agent_whose_claim_has_expired_is_told_so_and_keeps_its_work() {
+    let project = with_tasks([task(1, &[]), task(2, &[])]);
+    let expire = |claim: &str| project.text(&format!("claim renew {claim} --ttl 0.00000001"));
+    let claim = project.claim("a", 2);
+    expire(&claim);
+    project.run("checkpoint create -m late").exits(0).says(&format!("claim {claim} has expired"));
+    assert!(project.text("state --agent a").contains(&format!("claim renew {claim}")));
+    assert_eq!(project.json("claim next --json --resume --agent a")["uri"], uri(2));
+    expire("");
+    project.run("claim done --agent b").exits(2).says("CLAIM_UNNAMED");
+    project.text("claim done --close");
+    assert_eq!(project.statuses(), ["pending", "done"]);
+}

@@ -1,10 +1,10 @@
 //! The work order and the stand-up.
 
 use project_state_projector::query::count_tokens;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{task, uri, with_tasks};
-use crate::support::each;
+use crate::support::{Project, each};
 
 #[test]
 fn whoever_takes_over_is_told_the_task_the_decisions_and_the_first_attempt() {
@@ -30,6 +30,83 @@ fn whoever_takes_over_is_told_the_task_the_decisions_and_the_first_attempt() {
     insta::with_settings!({snapshot_path => "../snapshots", omit_expression => true, prepend_module_to_snapshot => false}, {
         insta::assert_snapshot!("work_order", order.replace(&id.as_str().unwrap()[..7], "CLAIM"));
     });
+}
+
+#[test]
+fn what_was_said_on_the_work_before_reaches_whoever_builds_on_it() {
+    let part = |id: usize| json!({ "id": id, "title": format!("Part {id}"), "status": "pending" });
+    let whole = json!({ "id": 1, "title": "Schema", "status": "pending", "subtasks": [part(1), part(2)] });
+    let project = with_tasks([whole, task(2, &[]), task(3, &[1])]);
+    let before = |order: Value| each(&order["earlier_work"], "subject");
+    project.text("claim create --agent a1 --uri task://master/1.1");
+    project.text("checkpoint create -m schema --add-decision pence");
+    project.text("claim done --close --note see-fares.sql");
+    assert_eq!(before(project.json("claim next --json --agent a1 --under task://master/1")), ["task://master/1.1"]);
+    project.text("claim done --close");
+    project.claim("a1", 1);
+    project.text("claim done --close");
+
+    assert!(before(project.json("claim next --json --agent a2")).is_empty());
+    let order = project.text("claim next --agent a3");
+    let expected = "## From the work before it
+- task://master/1.1: Part 1, by a1
+  - Note: see-fares.sql
+  - Decided: pence
+
+";
+    assert!(order.contains(expected), "{order}");
+    for (subject, total) in [("task://master/1", 2), ("task://master", 2), ("task://master/2", 0)] {
+        assert_eq!(project.json(&format!("recall --json --about {subject}"))["total"], total, "{subject}");
+    }
+}
+
+#[test]
+fn a_note_on_one_of_our_own_tasks_reaches_the_task_that_it_blocked() {
+    let project = Project::empty();
+    project.text("task add Schema --id schema");
+    project.text("task add Parser --blocked-by schema");
+    project.text("claim next --agent a1");
+    project.text("claim done --note see-fares.sql");
+    assert_eq!(each(&project.json("claim next --json --agent a2")["earlier_work"], "last_note"), ["see-fares.sql"]);
+}
+
+#[test]
+fn abandoned_work_is_in_the_standup_until_somebody_takes_it() {
+    let project = with_tasks([task(1, &[])]);
+    let notes = || each(&project.json("standup --json")["abandoned"], "last_note");
+    for note in ["no-schema", "still-no-schema"] {
+        project.claim("a1", 1);
+        assert!(notes().is_empty());
+        project.text(&format!("claim abandon --note {note}"));
+        assert_eq!(notes(), [note]);
+    }
+    let page = project.text("standup");
+    assert!(page.contains("## Abandoned, and not taken since") && page.contains("Note: still-no-schema"), "{page}");
+    project.claim("a2", 1);
+    project.text("claim done");
+    assert!(notes().is_empty());
+}
+
+#[test]
+fn work_that_was_thrown_away_uncommitted_is_not_called_merged() {
+    let lead = with_tasks([1, 2].map(|id| task(id, &[])));
+    let checkout = lead.worktree("first");
+    checkout.claim("a1", 1);
+    checkout.write("lost.rs", "");
+    checkout.text("claim done --close");
+    checkout.git("stash --include-untracked");
+    checkout.write("other.rs", "");
+    checkout.commit_all("other");
+    lead.git("merge first");
+    assert_eq!(lead.json("standup --json")["finished"][0]["merged"], Value::Null);
+}
+
+#[test]
+fn the_standup_says_that_claimed_work_is_already_closed() {
+    let project = with_tasks([json!({ "id": 1, "title": "Schema", "status": "done" }), task(2, &[])]);
+    project.claim("a1", 1);
+    project.claim("a2", 2);
+    assert_eq!(each(&project.json("standup --json")["active"], "closed"), [false, true]);
 }
 
 #[test]

@@ -81,6 +81,7 @@
  * @property {ActiveWork[]} active
  * @property {ActiveWork[]} expired
  * @property {number} expired_total
+ * @property {(Claim & {ended_at: string})[]} abandoned
  * @property {FinishedWork[]} finished
  * @property {number} finished_total
  * @property {Overlap[]} overlaps

@@ -76,6 +76,8 @@ function attentionPanel() {
     const [item, step] = [itemsByUri.get(uri), closed_there ? `merge ${git_branch ?? "its branch"}` : "close it"];
     return item && titledRow(item, `done by ${agent}`, step);
   };
+  const abandonedRow = (/** @type {Standup["abandoned"][0]} */ work) =>
+    html("div", "", claimedRow(work, work.agent, moment(work.ended_at)), ...noteAndSummary(work));
   const unmerged = finished.filter((work) => work.merged === false && !doneButOpen.has(subjectOf(work)));
   // Left out: what a finding names already, and capabilities that are only stuck with their component.
   const stuck = inState("blocked").filter(
@@ -87,6 +89,7 @@ function attentionPanel() {
     group("Warnings", data.warnings, plainRow),
     group("Problems that close the gate", [...blocking], findingsRow, { first: 3 }),
     group("Expired claims", expired, claimRow, { first: 3, total: expired_total }),
+    group("Abandoned, and not taken since", data.standup.abandoned, abandonedRow, { first: 3 }),
     group("Agents on the same files", overlaps, overlapRow, { first: 3, total: overlaps_total }),
     group("Agents in the same packages", package_overlaps, packagesRow, { first: 3, total: package_overlaps_total }),
     group("Done, but still open", data.done_but_open, stillOpenRow, { first: 3 }),

@@ -81,8 +81,11 @@ pub(super) fn brief(brief: &Brief, style: Style) -> String {
 
 fn own_claim(it: &ClaimView, now: Timestamp) -> String {
     let notes = summary_and_note(it.last_summary.as_deref(), &it.claim.progress, "  ");
-    let order = (it.claim.status == ClaimStatus::Active && !it.claim.subjects().is_empty())
-        .then(|| "  - Its work order: `project-state claim next --resume`".into());
+    let order = match it.claim.status {
+        ClaimStatus::Active if it.claim.subjects().is_empty() => None,
+        ClaimStatus::Active => Some("  - Its work order: `project-state claim next --resume`".into()),
+        _ => Some(format!("  - To go on with it: `project-state claim renew {}`", it.claim.id.short())),
+    };
     Vec::from_iter([bullet(&claim(&it.claim, now))].into_iter().chain(notes).chain(order)).join("\n")
 }
 

@@ -2,7 +2,7 @@
 
 use project_state_base::Timestamp;
 use project_state_base::text::first_few;
-use project_state_coordination::model::Claim;
+use project_state_coordination::model::{Attempt, Claim};
 use project_state_coordination::{ActiveWork, FinishedWork, Hit, Recalled, Standup, WorktreeState};
 use project_state_projector::model::Uri;
 
@@ -47,6 +47,11 @@ pub(super) fn standup(it: &Standup) -> String {
     let sections = [
         section("Active", it.active.iter().map(|work| active(work, now)).collect(), it.active_total),
         section("Expired, and unfinished", it.expired.iter().map(|work| active(work, now)).collect(), it.expired_total),
+        section(
+            "Abandoned, and not taken since",
+            it.abandoned.iter().map(|it| abandoned(it, now)).collect(),
+            it.abandoned.len(),
+        ),
         section("Overlaps", overlaps.collect(), it.overlaps_total),
         section("In the same packages", package_overlaps.collect(), it.package_overlaps_total),
         section("Finished", it.finished.iter().map(|work| finished(work, now)).collect(), it.finished_total),
@@ -85,13 +90,19 @@ fn active(it: &ActiveWork, now: Timestamp) -> String {
         _ => String::new(),
     };
     let facts = format!(
-        "{}{worktree}{}{}{}; last active {}",
+        "{}{worktree}{}{}{}; last active {}{}",
         it.worktree,
         affixed(it.claim.progress.git_branch.as_ref(), " on git branch ", ""),
         affixed(it.commits, ", ", " commit(s) since the claim"),
         if it.dirty == Some(true) { ", uncommitted changes" } else { "" },
         age(it.last_activity, now),
+        if it.closed { "; already closed here" } else { "" },
     );
+    with_details(&who_and_what(&it.claim), [facts].into_iter().chain(note_of(&it.claim)))
+}
+
+fn abandoned(it: &Attempt, now: Timestamp) -> String {
+    let facts = format!("{}{}", age(it.ended_at, now), git_location(&it.claim.progress, &it.evidence));
     with_details(&who_and_what(&it.claim), [facts].into_iter().chain(note_of(&it.claim)))
 }
 

@@ -3,7 +3,7 @@
 use project_state_base::Timestamp;
 use project_state_base::text::{command_line, first_few, shell_word};
 use project_state_coordination::model::{ClaimProgress, ClaimStatus, Evidence};
-use project_state_coordination::{AttemptView, Claimed, EndedClaim};
+use project_state_coordination::{AttemptView, Claimed, EarlierWork, EndedClaim};
 use project_state_projector::model::{Description, Uri};
 use project_state_projector::packages::TouchedCode;
 use project_state_projector::query::count_tokens;
@@ -41,6 +41,8 @@ pub(super) fn work_order(it: &Claimed, now: Timestamp) -> String {
     sections.extend(it.code.iter().flat_map(code_sections));
     sections.extend([
         Section::list("Decisions that stand", decisions).of(it.decisions.len(), format!("recall --about {subject}")),
+        Section::new("From the work before it", it.earlier_work.iter().map(earlier_work))
+            .shown_by("recall --about URI"),
         Section::new("Earlier attempts", it.attempts.iter().map(attempt)).of(it.attempts_total, "claim list --all"),
         Section::new("Where you left off", summary_and_note(it.last_summary.as_deref(), &it.claim.progress, "")),
         Section::list("Others on the same files", overlaps.take(LISTED)).of(it.overlaps.len(), "standup"),
@@ -110,6 +112,13 @@ fn code_sections(code: &TouchedCode) -> [Section; 3] {
 
 fn related(it: &Related) -> String {
     format!("{}{}{}", it.uri, affixed(it.title.as_ref(), ": ", ""), if it.is_finished { " (finished)" } else { "" })
+}
+
+fn earlier_work(it: &EarlierWork) -> String {
+    let line = bullet(&format!("{}{}, by {}", it.subject, affixed(it.title.as_ref(), ": ", ""), it.agent));
+    let decisions = it.decisions.iter().map(|text| ("Decided", text.as_str()));
+    let said = it.last_note.as_deref().map(|text| ("Note", text)).into_iter().chain(decisions);
+    said.fold(line, |all, (name, text)| format!("{all}\n  {}", bullet(&format!("{name}: {}", on_one_line(text)))))
 }
 
 fn attempt(it: &AttemptView) -> String {

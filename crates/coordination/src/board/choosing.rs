@@ -50,11 +50,13 @@ pub(crate) struct Chooser<'a> {
 }
 
 impl<'a> Chooser<'a> {
-    /// The first open, unblocked, unclaimed task, preferring a kind of work that nobody is doing.
-    pub(crate) fn next_task(&self, projection: Option<&View>) -> Option<&'a Task> {
+    /// The open, unblocked, unclaimed tasks, with the kinds of work that nobody is doing first.
+    pub(crate) fn free_tasks(&self, projection: Option<&View>) -> Vec<&'a Task> {
         let held_intents: Vec<Intent> = self.board.claims.live(self.now).map(|claim| claim.intent_type).collect();
         let free = self.tasks(projection).into_iter().filter(|(_, obstacle)| obstacle.is_none()).map(|(task, _)| task);
-        free.min_by_key(|task| held_intents.contains(&task.intent()))
+        let mut free = Vec::from_iter(free);
+        free.sort_by_key(|task| held_intents.contains(&task.intent()));
+        free
     }
 
     /// The buildable entities that are free, most urgent first; but those assigned to the agent before all others.

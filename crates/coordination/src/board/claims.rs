@@ -90,9 +90,7 @@ impl Claims {
 
     /// The live claims that were made from the checkout at `root`, newest first.
     pub(crate) fn live_in(&self, root: &str, machine: Option<&str>, now: Timestamp) -> Vec<&Claim> {
-        self.live(now)
-            .filter(|claim| claim.project_root == root && claim.progress.machine.as_deref() == machine)
-            .collect()
+        self.live(now).filter(|claim| claim.is_from(root, machine)).collect()
     }
 
     /// The agent that holds those claims, if there is only one.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use project_state_base::Timestamp;
-use project_state_projector::model::{Status, Uri};
+use project_state_projector::model::Uri;
 use project_state_projector::{Node, View};
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +50,7 @@ impl Finished {
 
     /// Whether the finisher's own ledger had it as closed.
     pub(crate) fn was_closed(&self) -> bool {
-        self.finish.stage == Status::Verified.as_str()
+        self.finish.is_closed()
     }
 
     /// Whether it still stands for an entity at `stage`. Another checkout or git branch may not have
@@ -100,6 +100,13 @@ impl Finishes {
             known.filter(|(node, _)| !node.is_finished() && self.covers(view, *node, here)).collect();
         open.sort_by_key(|(_, finished)| std::cmp::Reverse(finished.ended_at));
         open
+    }
+
+    /// The entities of `view` that have one.
+    pub(crate) fn newest_first<'v>(&self, view: &'v View) -> impl Iterator<Item = Node<'v>> {
+        let mut all = Vec::from_iter(&self.by_uri);
+        all.sort_by_key(|(_, finished)| finished.ended_at);
+        all.into_iter().rev().filter_map(|(uri, _)| view.node(uri.as_str()))
     }
 
     /// Those that are due to leave the board.

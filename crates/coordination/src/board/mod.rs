@@ -56,7 +56,8 @@ pub(crate) enum Command {
 impl Aggregate for Board {
     const STREAM: &'static str = "coordination";
     const FOLD_VERSION: u32 = 2;
-    const INDEXED_TEXTS: &'static [&'static str] = &[Event::DONE_MEMBER, Event::DECISIONS_MEMBER];
+    const INDEXED_TEXTS: &'static [&'static str] =
+        &[Event::DONE_MEMBER, Event::ABANDONED_MEMBER, Event::DECISIONS_MEMBER];
     type Command = Command;
     type Event = Event;
 

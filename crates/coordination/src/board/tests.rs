@@ -90,7 +90,7 @@ fn next(board: &Board, minute: i64) -> Option<&str> {
 fn next_of(board: &Board, intent: Option<Intent>, minute: i64) -> Option<&str> {
     let (branch, checkout) = (BranchName::main(), Checkout::default());
     let chooser = Chooser { board, agent: "next", intent, branch: &branch, checkout: &checkout, now: at(minute) };
-    board.tasks.get(&chooser.next_task(None)?.id).ok().map(|task| &*task.id)
+    board.tasks.get(&chooser.free_tasks(None).first()?.id).ok().map(|task| &*task.id)
 }
 
 #[test]

@@ -69,6 +69,7 @@ impl Event {
     pub(crate) const OF_CLAIMS: [&str; 4] = ["ClaimMade", "ClaimRenewed", Self::CLAIM_UPDATED, "ClaimEnded"];
     /// Members of a payload to search for. Users' text cannot pass for one, since its quotes are escaped.
     pub(crate) const DONE_MEMBER: &str = r#""status":"done""#;
+    pub(crate) const ABANDONED_MEMBER: &str = r#""status":"abandoned""#;
     pub(crate) const DECISIONS_MEMBER: &str = r#""list":"decisions""#;
 
     /// The headline, if it adds a checkpoint.

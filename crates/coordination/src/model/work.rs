@@ -1,7 +1,7 @@
 //! Tasks, and claims on work.
 
 use project_state_base::{Timestamp, vocabulary};
-use project_state_projector::model::Uri;
+use project_state_projector::model::{Status, Uri};
 use project_state_projector::{Node, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -150,6 +150,11 @@ impl Claim {
         self.progress.last_activity_at.unwrap_or(self.claimed_at).seconds_since(now) > TOLERATED_SECONDS
     }
 
+    /// Whether it was made from the checkout at `root`.
+    pub(crate) fn is_from(&self, root: &str, machine: Option<&str>) -> bool {
+        self.project_root == root && self.progress.machine.as_deref() == machine
+    }
+
     /// Whether it holds all or a part of `entity`.
     pub(crate) fn overlaps(&self, entity: &ClaimedEntity) -> bool {
         self.entity.as_ref().is_some_and(|held| held.is_within(entity) || entity.is_within(held))
@@ -218,4 +223,10 @@ pub struct Finish {
     pub stage: String,
     /// The checkout whose ledgers said so.
     pub project_root: String,
+}
+
+impl Finish {
+    pub(crate) fn is_closed(&self) -> bool {
+        self.stage == Status::Verified.as_str()
+    }
 }

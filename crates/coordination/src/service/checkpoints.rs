@@ -159,6 +159,15 @@ impl Session<'_> {
         if let Some(Event::BranchMarked { name, .. }) = events.first() {
             mention(format!("the branch `{name}` was closed, and is now active again"));
         }
+        let author = draft.author_agent.as_ref();
+        if board.claims.live(self.store.now()).all(|claim| Some(&claim.agent) != author)
+            && let Some(claim) = self.expired_here(author, board).iter().find(|it| !self.is_closed(it, board))
+        {
+            let id = claim.id.short();
+            mention(format!(
+                "claim {id} has expired, so this checkpoint is not part of it; `project-state claim renew {id}` keeps the work"
+            ));
+        }
     }
 
     pub(super) fn show_checkpoint(&self, id: Option<&str>) -> Result<CheckpointView> {

@@ -12,7 +12,7 @@ use project_state_projector::{Node, View};
 use super::worktrees::BusyFiles;
 use super::{Claimed, Session, TakeWork, Target};
 use crate::board::{Board, Chooser, Command, Finished, Finishes, NewClaim, Unavailable};
-use crate::model::{Agent, Claim, ClaimProgress, ClaimedEntity, Event, Id, Intent, TaskId};
+use crate::model::{Agent, Attempt, Claim, ClaimProgress, ClaimStatus, ClaimedEntity, Event, Id, Intent, TaskId};
 
 /// How many entities of one priority are looked at for one whose files are free.
 const CANDIDATES: usize = 50;
@@ -47,9 +47,10 @@ impl Session<'_> {
         let busy = OnceCell::new();
         let (board, mut events) = self.store.execute_after((before, head), self.service.trace_id, |board, now| {
             let choice = match &request.target {
-                Target::Next { filter, .. } => {
-                    self.choose(request, &agent, filter, (&finished_before, board), now, &busy)?
-                }
+                Target::Next { filter, resume } => match resume.then(|| self.lapsed_work(&agent, board)).flatten() {
+                    Some(choice) => choice,
+                    None => self.choose(request, &agent, filter, (&finished_before, board), now, &busy)?,
+                },
                 Target::Named { scope, task_id, uri } => Choice {
                     task_id: task_id.clone(),
                     entity: uri.as_deref().map(|name| self.entity_called(name)).transpose()?,
@@ -81,6 +82,22 @@ impl Session<'_> {
         Ok((view, view.find(name)?))
     }
 
+    /// The unfinished work that `agent` began in this checkout under a claim that has lapsed.
+    fn lapsed_work(&self, agent: &Agent, board: &Board) -> Option<Choice<'_>> {
+        let unfinished = self.expired_here(Some(agent), board).into_iter().filter(|it| !self.is_closed(it, board));
+        unfinished
+            .map(|claim| Choice { entity: self.node_of(&claim), task_id: claim.task_id, scope: Some(claim.scope) })
+            .find(|choice| choice.task_id.is_some() || choice.entity.is_some())
+    }
+
+    /// Whether the last claim on the work called `name` was the agent's own, and it said why it could not go on.
+    fn has_handed_over(&self, agent: &Agent, name: &str) -> bool {
+        let last = self.tolerate(self.store.attempts([name]).map(|attempts| attempts.into_iter().next()));
+        last.is_some_and(|Attempt { claim, .. }| {
+            claim.agent == *agent && claim.status == ClaimStatus::Abandoned && claim.progress.last_note.is_some()
+        })
+    }
+
     /// `finished_before` is from before the ledgers were read.
     fn choose(
         &self,
@@ -95,11 +112,17 @@ impl Session<'_> {
         let chooser =
             Chooser { board, agent, intent: request.intent, branch: &request.branch, checkout: &checkout, now };
         let mut counts = BTreeMap::new();
+        // What the agent has handed over comes last, or it would take and abandon the same work for ever.
+        let mut handed_over = None;
         // Our own tasks are in no epic and have no labels.
         if *filter == WorkFilter::default() {
             let for_labels = self.projection_for_labels(board);
-            if let Some(task) = chooser.next_task(for_labels) {
-                return Ok(Choice { task_id: Some(task.id.clone()), ..Choice::default() });
+            for task in chooser.free_tasks(for_labels) {
+                let choice = Choice { task_id: Some(task.id.clone()), ..Choice::default() };
+                if !self.has_handed_over(agent, &task.id) {
+                    return Ok(choice);
+                }
+                handed_over.get_or_insert(choice);
             }
             chooser.count_tasks(for_labels, &mut counts);
         }
@@ -110,14 +133,19 @@ impl Session<'_> {
             let passes = filter.over(view)?;
             // Work that was closed since the ledgers were read would look as if it had been opened again.
             let is_just_done = |node: Node<'_>| board.claims.finished.has_since(finished_before, node);
-            let free = chooser.free_entities(view).filter(|node| passes(*node) && !is_just_done(*node));
-            if let Some(node) = self.least_contended(view, free, &chooser, busy)? {
+            let free = || chooser.free_entities(view).filter(|node| passes(*node) && !is_just_done(*node));
+            let untried = free().filter(|node| !self.has_handed_over(agent, node.name));
+            let node = match self.least_contended(view, untried, &chooser, busy)? {
+                None => self.least_contended(view, free(), &chooser, busy)?.filter(|_| handed_over.is_none()),
+                found => found,
+            };
+            if let Some(node) = node {
                 return Ok(Choice { task_id: None, entity: Some((view, node)), scope: view.entity(node)?.purpose() });
             }
             chooser.count_entities(view, passes, &mut counts);
         }
 
-        Err(self.nothing_to_claim(request, filter, projection, &counts)?)
+        handed_over.map_or_else(|| Err(self.nothing_to_claim(request, filter, projection, &counts)?), Ok)
     }
 
     /// The refusal for a request that found no free work, with the `counts` of the work that is unavailable.

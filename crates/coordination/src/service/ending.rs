@@ -118,7 +118,7 @@ impl Session<'_> {
         Ok(EndedClaim { attempt: *attempt, closed, next_step })
     }
 
-    /// The claim that `change` names, or else the speaker's one live claim from this checkout.
+    /// The claim that `change` names, or else the speaker's one claim from this checkout: a live one before any that has lapsed.
     fn claim_meant(&self, change: &ClaimChange, board: &Board) -> Result<Claim> {
         if let Some(id) = &change.id {
             return self.store.claim(id);
@@ -126,9 +126,9 @@ impl Session<'_> {
         let speaker = self.speaker(change.agent.as_ref(), board)?;
         let mut here = board.claims.live_in(&self.root(), self.machine().as_deref(), self.store.now());
         here.retain(|claim| speaker.as_ref().is_none_or(|agent| claim.agent == *agent));
-        match &here[..] {
-            [only] => Ok((*only).clone()),
-            others => {
+        match (&here[..], &self.expired_here(speaker.as_ref(), board)[..]) {
+            (&[only], _) | ([], [only]) => Ok(only.clone()),
+            (others, _) => {
                 let message =
                     format!("no claim is named, and {} live claims from this worktree could be meant", others.len());
                 Err(Error::new(Code::ClaimUnnamed, message, "give its id, which `project-state claim list` shows"))

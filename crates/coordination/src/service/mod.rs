@@ -4,6 +4,7 @@ mod brief;
 mod checkpoints;
 mod claiming;
 mod closing;
+mod earlier_work;
 mod ending;
 mod hazards;
 mod layers;
@@ -28,6 +29,7 @@ use project_state_projector::work::WorkFilter;
 
 pub use self::brief::{Brief, BriefOptions, Freshness};
 pub use self::checkpoints::{BranchList, CheckpointList, CheckpointView, Forked};
+pub use self::earlier_work::EarlierWork;
 pub use self::ending::EndedClaim;
 pub use self::hazards::OtherStore;
 pub use self::layers::{ItemState, OtherLayers};

@@ -6,7 +6,7 @@ use project_state_base::text::clipped;
 use project_state_base::{Result, Timestamp};
 use project_state_journey::{Kind, RecordView};
 use project_state_projector::model::{DecisionRecord, Standing};
-use project_state_projector::work::paths_overlap;
+use project_state_projector::work::{WorkFilter, paths_overlap};
 use project_state_storage::journal::Search;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -156,7 +156,7 @@ impl Hit {
 /// The conditions of a request.
 struct Conditions {
     words: Vec<String>,
-    /// The subject as it was given, and by its URIs.
+    /// The subject as it was given, or by its URIs and those of its parts.
     names: Vec<String>,
 }
 
@@ -189,7 +189,7 @@ impl Session<'_> {
     pub(super) fn recall(&self, request: &RecallRequest) -> Result<Recalled> {
         let conditions = Conditions {
             words: request.words.to_lowercase().split_whitespace().map(String::from).collect(),
-            names: request.about.as_deref().map(|name| self.names_of(name)).unwrap_or_default(),
+            names: request.about.as_deref().map(|name| self.names_within(name)).unwrap_or_default(),
         };
         let mut hits = self.standing(&self.store.board()?)?;
         let (pieces, most) = (conditions.pieces(), request.limit.max(EVENTS_READ));
@@ -250,6 +250,17 @@ impl Session<'_> {
         };
         let former = view.former_uris(node).into_iter().map(|uri| uri.to_string());
         [node.name.to_owned()].into_iter().chain(former).collect()
+    }
+
+    /// Those, and the URIs of all that is beneath the entity or the prefix `name`.
+    fn names_within(&self, name: &str) -> Vec<String> {
+        let mut names = self.names_of(name);
+        let filter = WorkFilter::new(Some(name.into()), None);
+        if let Some((view, is_within)) = self.projection().and_then(|view| Some((view, filter.over(view).ok()?))) {
+            let parts = view.nodes().filter(|node| is_within(*node) && names.iter().all(|own| own != node.name));
+            names.extend(Vec::from_iter(parts.map(|node| node.name.to_owned())));
+        }
+        names
     }
 
     /// The decisions and summaries at the heads of main and of the active branches.

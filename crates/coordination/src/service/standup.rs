@@ -1,6 +1,6 @@
 //! `standup`: how everybody's work is going, on one bounded page.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use project_state_base::{Result, Timestamp};
 use project_state_storage::journal::Search;
@@ -10,18 +10,18 @@ use serde::Serialize;
 use super::{Overlap, PackageOverlap, Session, WorktreeState};
 use crate::board::Board;
 use crate::git::{Git, Work};
-use crate::model::{Agent, Attempt, BranchName, Claim, ClaimProgress, Event, Since};
+use crate::model::{Agent, Attempt, BranchName, Claim, ClaimProgress, Event, Finish, Since};
 
 /// The most rows of each list.
 const LISTED: usize = 50;
 
-/// Everybody's work. Each list has the newest 50, beside its total.
+/// Everybody's work. Each list has the newest 50.
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Standup {
     /// The time by the store's clock.
     pub now: Timestamp,
-    /// The start of the period that `finished` and `decisions` cover.
+    /// The start of the period that `abandoned`, `finished` and `decisions` cover.
     pub since: Timestamp,
     /// The live claims.
     pub active: Vec<ActiveWork>,
@@ -31,6 +31,8 @@ pub struct Standup {
     pub expired: Vec<ActiveWork>,
     /// How many there are.
     pub expired_total: usize,
+    /// Of the newest 50 claims that were abandoned, those whose work nobody has claimed or finished since.
+    pub abandoned: Vec<Attempt>,
     /// The claims that ended `done`.
     pub finished: Vec<FinishedWork>,
     /// How many there are.
@@ -66,6 +68,8 @@ pub struct ActiveWork {
     pub dirty: Option<bool>,
     /// When it was last made, renewed or given a checkpoint.
     pub last_activity: Timestamp,
+    /// Whether its work is already closed in this checkout.
+    pub closed: bool,
 }
 
 /// A claim that ended `done`.
@@ -120,10 +124,11 @@ impl Session<'_> {
         Ok(Standup {
             now,
             since,
-            active: self.active_work(listed, &works),
+            active: self.active_work(board, listed, &works),
             active_total: live.len(),
-            expired: self.active_work(&expired, &self.work_under_each(&expired)),
+            expired: self.active_work(board, &expired, &self.work_under_each(&expired)),
             expired_total: lapsed.len(),
+            abandoned: self.abandoned_work(board, since)?,
             finished,
             finished_total,
             overlaps,
@@ -135,7 +140,7 @@ impl Session<'_> {
         })
     }
 
-    fn active_work(&self, claims: &[&Claim], works: &[Option<Work>]) -> Vec<ActiveWork> {
+    fn active_work(&self, board: &Board, claims: &[&Claim], works: &[Option<Work>]) -> Vec<ActiveWork> {
         let row = |(claim, work): (&&Claim, &Option<Work>)| {
             let mut claim = (*claim).clone();
             claim.progress.move_to(work.as_ref().map(|work| &work.head));
@@ -145,31 +150,34 @@ impl Session<'_> {
                 commits: work.as_ref().and_then(|work| work.commits),
                 dirty: work.as_ref().map(|work| work.is_dirty),
                 last_activity: claim.progress.last_activity_at.unwrap_or(claim.claimed_at),
+                closed: self.is_closed(&claim, board),
                 claim,
             }
         };
         claims.iter().zip(works).map(row).collect()
     }
 
+    fn abandoned_work(&self, board: &Board, since: Timestamp) -> Result<Vec<Attempt>> {
+        let (events, _) = self.newest(Event::ATTEMPT_RECORDED, since, Event::ABANDONED_MEMBER)?;
+        let mut seen = HashSet::new();
+        let mut attempts = Vec::from_iter(events.into_iter().filter_map(listed_attempt));
+        attempts.retain(|it| seen.insert(Attempt::key_of(&it.claim)) && self.is_left_undone(&it.claim, board));
+        Ok(attempts)
+    }
+
     fn finished_work(&self, board: &Board, since: Timestamp) -> Result<(Vec<FinishedWork>, usize)> {
         let (events, total) = self.newest(Event::ATTEMPT_RECORDED, since, Event::DONE_MEMBER)?;
         let git = Git::at(self.service.root);
         let mut merged = HashMap::new();
-        let mut finished = Vec::new();
-        for event in events {
-            let Event::AttemptRecorded { mut attempt, .. } = event else { continue };
-            attempt.evidence.changed_files.iter_mut().for_each(|files| files.truncate(10));
-            let claim = &attempt.claim;
-            let task = board.task_of(claim);
-            let is_entity_closed =
-                claim.entity.is_none() || self.node_of(claim).is_some_and(|(_, node)| node.is_finished());
-            finished.push(FinishedWork {
-                merged: git.as_ref().and_then(|git| is_merged(git, &attempt, &mut merged)),
-                closed: is_entity_closed && task.is_none_or(|task| !task.is_open()),
-                attempt: *attempt,
-            });
-        }
-        Ok((finished, total))
+        let row = |attempt: Attempt| {
+            let closed = attempt.claim.subjects().is_empty() || self.is_closed(&attempt.claim, board);
+            // If the edit that closed it was not committed and is not here, neither may the rest of the work be.
+            let was_closed = attempt.finish.as_ref().is_some_and(Finish::is_closed);
+            let may_be_lost = was_closed && !closed && attempt.evidence.dirty == Some(true);
+            let merged = git.as_ref().and_then(|git| is_merged(git, &attempt, &mut merged));
+            FinishedWork { merged: merged.filter(|is_merged| !(*is_merged && may_be_lost)), closed, attempt }
+        };
+        Ok((events.into_iter().filter_map(listed_attempt).map(row).collect(), total))
     }
 
     fn decision_changes(&self, since: Timestamp) -> Result<(Vec<DecisionChange>, usize)> {
@@ -202,6 +210,13 @@ impl Session<'_> {
         let total = if events.len() < LISTED { events.len() } else { self.store.count(search)? };
         Ok((events, total))
     }
+}
+
+/// The attempt that `event` records, with its first ten changed files.
+fn listed_attempt(event: Event) -> Option<Attempt> {
+    let Event::AttemptRecorded { mut attempt, .. } = event else { return None };
+    attempt.evidence.changed_files.iter_mut().for_each(|files| files.truncate(10));
+    Some(*attempt)
 }
 
 /// `known` has the commits that git has been asked about.

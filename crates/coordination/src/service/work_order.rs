@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::worktrees::BusyFiles;
-use super::{Overlap, Session};
+use super::{EarlierWork, Overlap, Session};
 use crate::board::Board;
 use crate::model::{Agent, Claim, ClaimedEntity, Evidence, ListEntry, ListName, Task};
 
@@ -41,6 +41,8 @@ pub struct Claimed {
     pub attempts: Vec<AttemptView>,
     /// How many there are.
     pub attempts_total: usize,
+    /// Up to five pieces of finished work with a note or a decision: what it needs and its parts, then its siblings.
+    pub earlier_work: Vec<EarlierWork>,
     /// The live claims that name or have changed the same files.
     pub overlaps: Vec<Overlap>,
     /// The packages that hold its files, if it names any that are in one.
@@ -130,10 +132,11 @@ impl Session<'_> {
         let listed = self.tolerate(self.standing_decisions(board, claim).map(Some)).unwrap_or_default();
         let records = if entity.is_some() { self.decision_records() } else { Vec::new() };
         let records = records.into_iter().filter(|record| record.standing == Standing::Accepted);
-        let mut decisions =
-            Vec::from_iter(records.map(StandingDecision::from).chain(listed.into_iter().map(Into::into)));
+        let all = records.map(StandingDecision::from).chain(listed.into_iter().map(Into::into));
         let is_about_it = |about: &String| names.contains(about) || files.iter().any(|file| paths_overlap(file, about));
-        decisions.retain(|decision| decision.about.iter().any(is_about_it));
+        let (decisions, other_decisions): (Vec<_>, Vec<_>) = all.partition(|it| it.about.iter().any(is_about_it));
+        let item = self.tolerate(entity.map(|(view, node)| WorkItem::of(view, node)).transpose());
+        let earlier_work = self.earlier_work(claim, item.as_ref(), board, &other_decisions);
 
         let others =
             || self.busy_files(&Vec::from_iter(board.claims.live(self.store.now()).filter(|it| it.id != claim.id)));
@@ -154,9 +157,10 @@ impl Session<'_> {
             decisions,
             attempts,
             attempts_total,
+            earlier_work: self.tolerate(earlier_work.map(Some)).unwrap_or_default(),
             overlaps,
             code: self.tolerate(self.code_touched_by(claim)),
-            item: self.tolerate(entity.map(|(view, node)| WorkItem::of(view, node)).transpose()),
+            item,
         }
     }
 
