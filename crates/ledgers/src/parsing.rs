@@ -5,7 +5,7 @@ use project_state_base::{Code, Digest, Error, Result, SourceEntry, SourceHash, b
 use serde::{Deserialize, Serialize};
 
 use crate::declarations::{Declarations, Declared};
-use crate::layout::{Layout, Part};
+use crate::layout::{Inventory, Layout, Part};
 use crate::ledger::{Closing, Consulted, Context, Ledger, Role};
 use crate::model::{Class, Entity, Finding};
 use crate::observations::ACTIVE_PATH;
@@ -48,7 +48,16 @@ impl ParsedLedgers for () {
 impl Layout {
     /// What `sources` declare, apart from the observations.
     pub fn parse(&self, sources: &Sources, cache: &dyn ParsedLedgers) -> Result<Declarations> {
-        let inventory = self.inventory(sources.iter().map(Source::hash));
+        self.parse_inventoried(sources, &self.inventory(sources.iter().map(Source::hash)), cache)
+    }
+
+    /// The same, for a caller that has their `inventory` already.
+    pub fn parse_inventoried(
+        &self,
+        sources: &Sources,
+        inventory: &Inventory,
+        cache: &dyn ParsedLedgers,
+    ) -> Result<Declarations> {
         inventory.require_enough()?;
 
         let parse = |parts: &[Part]| {
@@ -77,7 +86,7 @@ impl Layout {
 
         let mut described: HashMap<String, SourceEntry> =
             declarations.sources.into_iter().map(|entry| (entry.path.clone(), entry)).collect();
-        let ledgers = inventory.provenance.sources.into_iter().filter(|source| source.path != ACTIVE_PATH);
+        let ledgers = inventory.provenance.sources.iter().filter(|source| source.path != ACTIVE_PATH).cloned();
         // The entry for all of a format's files can have the path of one of them.
         let entry = |it: SourceHash| described.remove(&it.path).filter(|own| own.hash == it.hash).unwrap_or(it.into());
         declarations.sources = ledgers.map(entry).collect();

@@ -103,8 +103,11 @@ impl Projector {
     async fn draft(&self, call: &Call, ledgers: Ledgers, parses: ParseCache) -> Result<Draft> {
         let stage = call.stage("project");
         let project = Arc::clone(&self.project);
-        let draft =
-            blocking(move || Draft::link(ledgers.layout.parse(&ledgers.sources, &parses)?, &project.catalog)).await;
+        let draft = blocking(move || {
+            let declarations = ledgers.layout.parse_inventoried(&ledgers.sources, &ledgers.inventory, &parses)?;
+            Draft::link(declarations, &project.catalog)
+        })
+        .await;
         if let Ok(draft) = &draft {
             stage.count("entities", draft.entity_count());
             stage.count("findings", draft.findings().len());

@@ -56,6 +56,12 @@ impl Tasks {
         self.in_order(|_| true)
     }
 
+    /// Whether any open task is blocked by an entity.
+    pub(crate) fn wait_for_an_entity(&self) -> bool {
+        let open = self.entries.values().map(|entry| &entry.task).filter(|task| task.is_open());
+        open.flat_map(|task| &task.blocked_by).any(|label| label.contains("://"))
+    }
+
     pub(super) fn for_branch(&self, branch: &BranchName, lineage: &[&Headline]) -> Vec<&Task> {
         self.in_order(|entry| entry.is_on_main() || entry.listed.contains_key(branch) || entry.is_inherited_by(lineage))
     }

@@ -82,7 +82,6 @@ impl Session<'_> {
 
     /// The projection, if any open task waits for an entity.
     pub(super) fn projection_for_labels(&self, board: &Board) -> Option<&View> {
-        let mut labels = board.tasks.all().into_iter().filter(|task| task.is_open()).flat_map(|task| &task.blocked_by);
-        labels.any(|label| label.contains("://")).then(|| self.projection()).flatten()
+        board.tasks.wait_for_an_entity().then(|| self.projection()).flatten()
     }
 }

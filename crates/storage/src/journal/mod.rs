@@ -5,7 +5,7 @@ mod record;
 mod sqlite;
 mod tables;
 
-use project_state_base::{Code, Digest, Error, Result, Timestamp, TraceId, canonical};
+use project_state_base::{Code, Error, Result, Timestamp, TraceId, canonical};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -14,6 +14,7 @@ pub use self::record::{Entry, Head, Record};
 use self::sqlite::Sqlite;
 pub use self::tables::{Search, Select, Snapshot, Tables};
 use crate::disk::Folder;
+use crate::pages::checksum_of;
 
 /// Loading folds at most about this many events on top of a snapshot.
 const SNAPSHOT_INTERVAL: u64 = 32;
@@ -267,5 +268,5 @@ impl Journal {
 /// Binds a snapshot to the fold that made it and to the events that it stands for.
 fn checksum<A: Aggregate>(head: Head, state: &str) -> String {
     let hash = head.hash.map(|hash| hash.to_string()).unwrap_or_default();
-    Digest::of(format!("{} {} {hash} {state}", A::FOLD_VERSION, head.seq)).to_string()
+    checksum_of(format!("{} {} {hash} {state}", A::FOLD_VERSION, head.seq).as_bytes()).to_string()
 }
