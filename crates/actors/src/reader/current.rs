@@ -11,7 +11,7 @@ use project_state_projector::query::Answer;
 use project_state_storage::seal::Sealed;
 use tokio::task::JoinHandle;
 
-use super::{Reader, Rebuilt, Unvalidated};
+use super::{Hashing, Reader, Rebuilt, Unvalidated};
 use crate::caches;
 use crate::call::{Call, Stage, Traced};
 use crate::messages::{Ask, Reconcile};
@@ -40,8 +40,8 @@ impl Message<Traced<Ask>> for Reader {
     type Reply = Result<Answer>;
 
     async fn handle(&mut self, Traced(call, ask): Traced<Ask>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let stage = call.stage("query");
-        let current = self.current_for(&stage, &ask).await;
+        let (hashing, stage) = (self.start_hashing(&call), call.stage("query"));
+        let current = self.current_for(&stage, &ask, hashing).await;
         self.answer(stage, current.map(|current| (ask, current))).await
     }
 }
@@ -54,8 +54,8 @@ impl Message<Traced<AskAboutChanges>> for Reader {
         Traced(call, AskAboutChanges { ask, with_files }): Traced<AskAboutChanges>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        let stage = call.stage("query");
-        let current = self.current_for(&stage, &ask).await;
+        let (hashing, stage) = (self.start_hashing(&call), call.stage("query"));
+        let current = self.current_for(&stage, &ask, hashing).await;
         // The view keeps its packages once they are decoded.
         let current = current.and_then(|current| Packages::of(&current.view).map(|_| current));
         let ask = with_files.await.map_err(Error::internal).flatten();
@@ -105,9 +105,9 @@ impl Message<Traced<GetPromoted>> for Reader {
 }
 
 impl Reader {
-    async fn current_for(&self, stage: &Stage, ask: &Ask) -> Result<Current> {
+    async fn current_for(&self, stage: &Stage, ask: &Ask, hashing: Hashing) -> Result<Current> {
         stage.record("op", ask.query.op());
-        let found = self.inspect(stage).await?;
+        let found = self.inspect_beside(stage, hashing).await?;
         if found.ledgers.inventory.has_ledgers && !found.ledgers.inventory.has_plan && ask.query.is_about_work() {
             let message = "no plan was found; `project-state doctor` lists where it was looked for";
             stage.notify(Code::LedgerMissing, message);

@@ -15,6 +15,7 @@ use project_state_events::{LedgersRead, ReconcileFailed};
 use project_state_ledgers::observations::{Observation, Report};
 use project_state_promoter::{Latest, StoredRun};
 use project_state_storage::seal::Sealed;
+use tokio::task::JoinHandle;
 
 pub(crate) use self::current::{AskAboutChanges, CurrentIfAny, GetPromoted};
 use crate::call::Call;
@@ -37,6 +38,9 @@ pub(crate) struct Reader {
 }
 
 stateless_actor!(Reader);
+
+/// The ledgers' hashes, while another thread works them out.
+type Hashing = JoinHandle<Result<HashedLedgers>>;
 
 /// The ledgers' hashes and `latest.json`, not yet validated.
 struct Unvalidated {
@@ -72,9 +76,16 @@ impl Validated {
 impl Reader {
     /// Hashes the ledgers on another thread, and meanwhile verifies `latest.json`.
     async fn inspect(&self, call: &Call) -> Result<Unvalidated> {
+        self.inspect_beside(call, self.start_hashing(call)).await
+    }
+
+    fn start_hashing(&self, call: &Call) -> Hashing {
         let stage = call.stage("read");
         let project = self.project.clone();
-        let hashing = tokio::task::spawn_blocking(move || hash_ledgers(&project, stage));
+        tokio::task::spawn_blocking(move || hash_ledgers(&project, stage))
+    }
+
+    async fn inspect_beside(&self, call: &Call, hashing: Hashing) -> Result<Unvalidated> {
         let latest = self.verify_latest(call);
         Ok(Unvalidated { ledgers: hashing.await.map_err(Error::internal)??, latest })
     }
