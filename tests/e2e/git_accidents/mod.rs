@@ -88,6 +88,23 @@ fn a_project_that_git_has_moved_is_told_of_its_store_and_then_shares_it_with_the
 }
 
 #[test]
+fn a_checkout_that_has_a_moved_project_at_both_paths_holds_no_item_twice() {
+    let top = with_projects(&["app"]);
+    top.at("app").text("claim create --agent first --uri a");
+    fs::rename(top.path("app"), top.path("web")).unwrap();
+    top.at("web").run("claim create --agent second --uri b").exits(0).says(LEFT_BEHIND);
+    top.git("add web");
+    top.git("commit -m half-moved");
+    top.git("worktree add ../both");
+
+    let (app, web) = (top.at("../both/app"), top.at("../both/web"));
+    app.run("claim create --agent third --uri b").refuses("ALREADY_CLAIMED").says("at another path");
+    let refused = web.run("claim create --agent third --uri a").refuses("ALREADY_CLAIMED").says("at another path");
+    web.follow(&refused, "ignore");
+    [app, web].iter().for_each(Project::assert_no_warning);
+}
+
+#[test]
 fn a_subfolder_that_gets_its_first_ledger_is_told_of_the_store_above() {
     for top in [Project::empty().in_git(), Project::with_map(HEALTHY).in_git(), Project::with_map(HEALTHY)] {
         ["app", "unused"].into_iter().for_each(|folder| top.write(format!("{folder}/file"), ""));

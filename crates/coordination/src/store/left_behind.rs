@@ -63,6 +63,19 @@ impl Neighbour {
             (!is_top && !is_project(its_root)).then(|| format!("{} is no longer a project", its_root.display()))
         }
     }
+
+    /// The cause if one of the two stores was begun in place of the other. It holds even where a checkout
+    /// has the project at both paths, as after a move of which only the new files were committed.
+    fn recorded_cause(&self, root: &Path, own: &Label) -> Option<String> {
+        let its_root = self.root.as_ref()?;
+        let own_name = key(&own.project);
+        // A subfolder that was split off takes nothing from the project above it.
+        let follows_own = self.label.predecessors.contains(&own_name)
+            && !self.label.ignored.contains(&own_name)
+            && !its_root.starts_with(root);
+        (follows_own || own.predecessors.contains(&self.name))
+            .then(|| format!("{} seems to be this project at another path", its_root.display()))
+    }
 }
 
 impl Location {
@@ -86,7 +99,8 @@ impl Location {
                 let relatives = LazyCell::new(|| self.relatives(label.as_ref()));
                 let is_related = |other: &Neighbour| label.is_none() || relatives.contains(&other.name);
                 found.extend(self.neighbours(store).into_iter().filter(is_related).filter_map(|other| {
-                    let cause = other.cause(&self.root, is_project)?;
+                    let recorded = || other.recorded_cause(&self.root, label.as_ref()?);
+                    let cause = other.cause(&self.root, is_project).or_else(recorded)?;
                     Some(LeftBehind { folder: other.folder, name: other.name, cause })
                 }));
             }
