@@ -26,7 +26,9 @@ impl World {
         let anchor = Project::empty();
         let items = Vec::from_iter((0..ITEMS).map(|item| format!("c{item}")));
         anchor.write(format!("main/app/{MAP}"), format!("components: [{}]", items.join(", ")));
-        let checkouts = vec![anchor.at("main").in_git().root];
+        let main = anchor.at("main").in_git();
+        main.git("tag first");
+        let checkouts = vec![main.root];
         Self { anchor, checkouts, tasks: BTreeSet::new(), held: BTreeSet::new(), rng: Rng::with_seed(seed) }
     }
 
@@ -42,10 +44,14 @@ impl World {
             .success()
     }
 
+    /// Stashes and moves can leave a checkout without the project. It is then restored, as a user would.
     fn project_in(&self, checkout: usize) -> Project {
-        let folders = fs::read_dir(&self.checkouts[checkout]).unwrap().map(|entry| entry.unwrap().path());
-        let root = folders.filter(|folder| folder.join(MAP).exists()).min().unwrap();
-        self.anchor.at(root.to_str().unwrap())
+        let find = || {
+            let folders = fs::read_dir(&self.checkouts[checkout]).unwrap().map(|entry| entry.unwrap().path());
+            folders.filter(|folder| folder.join(MAP).exists()).min()
+        };
+        let root = find().or_else(|| self.git(checkout, &["checkout", "first", "--", "app"]).then(find)?);
+        self.anchor.at(root.unwrap().to_str().unwrap())
     }
 
     fn use_git(&mut self, step: usize) {
