@@ -104,6 +104,16 @@ fn git_gives_moved_untracked_and_outside_files_since_the_branch_left_its_base() 
 }
 
 #[test]
+fn the_untracked_files_of_a_build_are_no_change_even_where_git_lists_them() {
+    let project = Project::with_map(OWNED).in_git();
+    for folder in [".project-state", ".process-observations"] {
+        project.write(format!("{folder}/.gitignore"), "# hides nothing\n");
+    }
+    project.write("new.rs", "");
+    assert_eq!(project.json("query affected")["unowned"], json!(["new.rs"]));
+}
+
+#[test]
 fn a_branch_and_its_base_that_have_merged_each_other_can_be_compared() {
     let project = Project::with_map(OWNED).in_git();
     project.git("checkout -b feature");

@@ -8,6 +8,10 @@ use project_state_base::{Code, Error, Result, both};
 use super::{Git, is_commit};
 use crate::model::GitHead;
 
+/// The folders that a build makes. They hide themselves from git, but a build runs beside `git status`,
+/// which may look at one before it has its rules.
+const OWN_FOLDERS: [&str; 2] = [".project-state", ".process-observations"];
+
 /// Every file, from `root`, that is uncommitted or was changed by a commit since the checkout left
 /// `base`. That includes untracked files, both names of a moved one, and those
 /// outside `root`.
@@ -109,7 +113,9 @@ impl Git<'_> {
 }
 
 fn paths_in_status(status: &str) -> impl Iterator<Item = &str> {
-    status.split('\0').filter_map(|entry| entry.get("XY ".len()..))
+    let is_own_output =
+        |entry: &str| entry.strip_prefix("?? ").is_some_and(|path| path.split('/').any(|it| OWN_FOLDERS.contains(&it)));
+    status.split('\0').filter(move |entry| !is_own_output(entry)).filter_map(|entry| entry.get("XY ".len()..))
 }
 
 /// Turns `paths` from the top of the worktree into paths from the project's root, which is at `prefix`.
