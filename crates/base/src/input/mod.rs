@@ -3,9 +3,11 @@
 mod json_bounds;
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use encoding_rs::UTF_8;
-use memchr::{memchr_iter, memmem};
+use memchr::memchr_iter;
+use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -13,6 +15,9 @@ pub use self::json_bounds::JsonBounds;
 use crate::{Code, Error, Place, Result, limits};
 
 const CORRECT_IT: &str = "correct the JSON at that place, then run the command again";
+/// How merge-conflict markers start. Preparing a search takes longer than searching a small file.
+static MARKER_STARTS: LazyLock<[Finder<'_>; 4]> =
+    LazyLock::new(|| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].map(Finder::new));
 
 /// Bytes from outside, and what to call them in an error.
 #[derive(Debug, Clone, Copy)]
@@ -46,8 +51,8 @@ impl<'a> Input<'a> {
                 && rest.lines().next().is_some_and(is_conflict_marker)
                 && !is_underline()
         };
-        let first_of = |start| memmem::find_iter(text.as_bytes(), start).find(is_marker);
-        if let Some(at) = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].into_iter().filter_map(first_of).min() {
+        let first_of = |marker: &Finder<'_>| marker.find_iter(text.as_bytes()).find(is_marker);
+        if let Some(at) = MARKER_STARTS.iter().filter_map(first_of).min() {
             let error = Error::new(self.code, "it holds merge-conflict markers", "finish the merge and remove them");
             return Err(error.at(Place::after(self.name, &text[..at])));
         }
