@@ -34,6 +34,7 @@ mod stray_folders;
 mod support;
 mod tampering;
 mod trackers;
+mod uncommitted;
 mod watch;
 mod work;
 mod work_loop;

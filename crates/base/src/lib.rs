@@ -5,6 +5,7 @@
 
 pub mod canonical;
 mod error;
+mod folders;
 mod hook;
 mod ids;
 mod input;
@@ -16,6 +17,7 @@ mod time;
 mod words;
 
 pub use error::{Checkup, Code, Error, Notice, Place, Result};
+pub use folders::{OBSERVATIONS_FOLDER, RUNS_FOLDER};
 pub use hook::HookReply;
 pub use ids::{ClaimId, Digest, RunId, TraceId, random_bytes};
 pub use input::{Input, JsonBounds, is_conflict_marker, is_later_format, without_position};

@@ -29,7 +29,7 @@ pub struct RunStore {
 
 impl RunStore {
     /// The folder, from the project root.
-    pub const FOLDER: &str = ".project-state";
+    pub const FOLDER: &str = project_state_base::RUNS_FOLDER;
 
     /// The store of the project at `root`, which keeps `keep_generations` promoted runs.
     pub fn new(root: &Path, keep_generations: usize) -> Self {

@@ -3,14 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use project_state_base::{Code, Error, Result, both};
+use project_state_base::{Code, Error, Result};
 
+use super::uncommitted::Uncommitted;
 use super::{Git, is_commit};
 use crate::model::GitHead;
-
-/// The folders that a build makes. They hide themselves from git, but a build runs beside `git status`,
-/// which may look at one before it has its rules.
-const OWN_FOLDERS: [&str; 2] = [".project-state", ".process-observations"];
 
 /// Every file, from `root`, that is uncommitted or was changed by a commit since the checkout left
 /// `base`. That includes untracked files, both names of a moved one, and those
@@ -19,14 +16,10 @@ pub fn changed_files(root: &Path, base: Option<&str>) -> Result<Vec<String>> {
     let no_repository =
         || Error::new(Code::GitUnavailable, "the project is not in a git repository", "name the files with --files");
     let git = Git::at(root).ok_or_else(no_repository)?;
-    let committed = || {
-        let prefix = git.prefix()?;
-        Result::Ok((prefix, base.map(|base| git.changed_since_leaving(base)).transpose()?.unwrap_or_default()))
-    };
-    // The status takes about as long as all the rest.
-    let (status, committed) = both(|| git.status(), committed);
-    let (prefix, committed) = committed?;
-    Ok(from_root(&prefix, committed.split('\0').chain(paths_in_status(&status?))))
+    let uncommitted = Uncommitted::start(git.top)?;
+    let prefix = git.prefix()?;
+    let committed = base.map(|base| git.changed_since_leaving(base)).transpose()?.unwrap_or_default();
+    Ok(from_root(&prefix, committed.split('\0').chain(uncommitted.paths()?.iter().map(String::as_str))))
 }
 
 /// Those of `paths`, from `root`, that git ignores; none if git cannot be asked.
@@ -53,7 +46,8 @@ impl Git<'_> {
     pub(crate) fn work_since(&self, start: Option<&str>) -> Result<Work> {
         let head = self.head()?;
         let prefix = self.prefix()?;
-        let mut files = BTreeSet::from_iter(from_root(&prefix, paths_in_status(&self.status()?)));
+        let uncommitted = Uncommitted::start(self.top)?.paths()?;
+        let mut files = BTreeSet::from_iter(from_root(&prefix, uncommitted.iter().map(String::as_str)));
         let is_dirty = !files.is_empty();
         let range = match start.filter(|start| is_commit(start)) {
             _ if start == head.head.as_deref() => return Ok(Work { head, is_dirty, commits: Some(0), files }),
@@ -103,19 +97,8 @@ impl Git<'_> {
 
     /// The way from the top of the worktree to the root.
     fn prefix(&self) -> Result<String> {
-        if self.is_at_top { Ok(String::new()) } else { self.require(&["rev-parse", "--show-prefix"]) }
+        if self.root == self.top { Ok(String::new()) } else { self.require(&["rev-parse", "--show-prefix"]) }
     }
-
-    fn status(&self) -> Result<String> {
-        // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
-        self.require(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])
-    }
-}
-
-fn paths_in_status(status: &str) -> impl Iterator<Item = &str> {
-    let is_own_output =
-        |entry: &str| entry.strip_prefix("?? ").is_some_and(|path| path.split('/').any(|it| OWN_FOLDERS.contains(&it)));
-    status.split('\0').filter(move |entry| !is_own_output(entry)).filter_map(|entry| entry.get("XY ".len()..))
 }
 
 /// Turns `paths` from the top of the worktree into paths from the project's root, which is at `prefix`.

@@ -3,7 +3,9 @@
 mod changes;
 mod drift;
 mod layout;
+mod uncommitted;
 
+use std::fmt::Display;
 use std::path::Path;
 use std::time::Duration;
 
@@ -22,13 +24,15 @@ const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Git<'a> {
     root: &'a Path,
-    is_at_top: bool,
+    /// The top of the worktree, which is `root` or above it.
+    top: &'a Path,
 }
 
 impl<'a> Git<'a> {
     /// None outside a repository.
     pub(crate) fn at(root: &'a Path) -> Option<Self> {
-        Repository::around(root).map(|repository| Self { root, is_at_top: repository.project.as_os_str().is_empty() })
+        let depth = Repository::around(root)?.project.iter().count();
+        Some(Self { root, top: root.ancestors().nth(depth)? })
     }
 
     pub(crate) fn head(&self) -> Result<GitHead> {
@@ -88,13 +92,34 @@ impl<'a> Git<'a> {
     }
 
     fn require(&self, arguments: &[&str]) -> Result<String> {
-        self.ask(arguments)?.ok_or_else(|| unavailable(format!("`git {}` failed", arguments.join(" "))))
+        Question::start(self.root, arguments)?.required()
+    }
+
+    fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
+        Question::start(self.root, arguments)?.answer()
+    }
+}
+
+/// One that git is working on.
+struct Question {
+    git: git::Running,
+    arguments: String,
+}
+
+impl Question {
+    fn start(folder: &Path, arguments: &[&str]) -> Result<Self> {
+        Ok(Self { git: git::Running::start(folder, arguments).map_err(unavailable)?, arguments: arguments.join(" ") })
     }
 
     /// What git prints, or None if it exits with a failure.
-    fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
-        let printed = git::output(self.root, arguments, TIME_LIMIT).map_err(|cause| unavailable(cause.to_string()))?;
+    fn answer(self) -> Result<Option<String>> {
+        let printed = self.git.output(TIME_LIMIT).map_err(unavailable)?;
         Ok(printed.map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned()))
+    }
+
+    fn required(self) -> Result<String> {
+        let failed = unavailable(format!("`git {}` failed", self.arguments));
+        self.answer()?.ok_or(failed)
     }
 }
 
@@ -103,6 +128,6 @@ fn is_commit(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-fn unavailable(cause: String) -> Error {
+fn unavailable(cause: impl Display) -> Error {
     Error::new(Code::GitUnavailable, format!("the repo's state is unknown: {cause}"), "run `git status` to see why")
 }

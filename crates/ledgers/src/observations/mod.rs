@@ -10,7 +10,7 @@ pub use self::observation::{Event, Observation, Reporter};
 pub use self::report::{Batch, Report};
 
 /// The folder, from the project root.
-pub const FOLDER: &str = ".process-observations";
+pub const FOLDER: &str = project_state_base::OBSERVATIONS_FOLDER;
 /// The aggregate of each observation, from the project root.
 pub const ACTIVE_PATH: &str = ".process-observations/active.yaml";
 /// The period that recent observations are counted over.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use project_state_base::Result;
+use project_state_base::{OBSERVATIONS_FOLDER, RUNS_FOLDER, Result};
 use project_state_ledgers::paths::{DeclaredPath, FileIndex};
 
 /// Prose, changesets and plans.
@@ -20,8 +20,8 @@ const IGNORED_BY_DEFAULT: [&str; 15] = [
     ".design-council",
     ".design-ledger",
     ".ledger",
-    ".process-observations",
-    ".project-state",
+    OBSERVATIONS_FOLDER,
+    RUNS_FOLDER,
 ];
 
 /// Root manifests, lockfiles and toolchain files. A name that ends in `/` is a folder.
