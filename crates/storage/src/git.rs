@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -10,46 +10,26 @@ use std::time::Duration;
 /// What git prints for `arguments` in `folder`, or `None` if it exits with a failure.
 /// Fails if git cannot be run, or has not answered within `time_limit`.
 pub fn output(folder: &Path, arguments: &[&str], time_limit: Duration) -> io::Result<Option<Vec<u8>>> {
-    Running::start(folder, arguments)?.output(time_limit)
-}
-
-/// A git that works while its caller does something else. Dropping it stops git.
-#[derive(Debug)]
-pub struct Running(Child);
-
-impl Running {
-    /// Starts git with `arguments` in `folder`.
-    pub fn start(folder: &Path, arguments: &[&str]) -> io::Result<Self> {
-        let mut command = Command::new("git");
-        command.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments).current_dir(folder);
-        command.env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-        // A git hook that calls us has these set, perhaps for another checkout.
-        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
-            command.env_remove(variable);
-        }
-        command.spawn().map(Self).map_err(|cause| io::Error::other(format!("cannot run git: {cause}")))
+    let mut command = Command::new("git");
+    command.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments).current_dir(folder);
+    command.env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    // A git hook that calls us has these set, perhaps for another checkout.
+    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+        command.env_remove(variable);
     }
+    let mut child = command.spawn().map_err(|cause| io::Error::other(format!("cannot run git: {cause}")))?;
 
-    /// Like [`output`].
-    pub fn output(mut self, time_limit: Duration) -> io::Result<Option<Vec<u8>>> {
-        let stdout = self.0.stdout.take();
-        let (sender, printed) = mpsc::channel();
-        thread::spawn(move || {
-            let mut bytes = Vec::new();
-            sender.send(stdout.and_then(|mut stdout| stdout.read_to_end(&mut bytes).ok()).map(|_| bytes))
-        });
-        let Ok(Some(bytes)) = printed.recv_timeout(time_limit) else {
-            return Err(io::Error::other(format!("git gave no answer within {} s", time_limit.as_secs())));
-        };
-        Ok(self.0.wait().is_ok_and(|status| status.success()).then_some(bytes))
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        // Neither call does anything to a git that has been waited for.
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
+    let stdout = child.stdout.take();
+    let (sender, printed) = mpsc::channel();
+    thread::spawn(move || {
+        let mut bytes = Vec::new();
+        sender.send(stdout.and_then(|mut stdout| stdout.read_to_end(&mut bytes).ok()).map(|_| bytes))
+    });
+    let Ok(Some(bytes)) = printed.recv_timeout(time_limit) else {
+        let _ = child.kill().and_then(|()| child.wait());
+        return Err(io::Error::other(format!("git gave no answer within {} s", time_limit.as_secs())));
+    };
+    Ok(child.wait().is_ok_and(|status| status.success()).then_some(bytes))
 }
 
 #[cfg(test)]

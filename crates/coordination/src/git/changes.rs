@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use project_state_base::{Code, Error, Result};
+use project_state_base::{Code, Error, Result, both};
 
-use super::uncommitted::Uncommitted;
 use super::{Git, is_commit};
 use crate::model::GitHead;
 
@@ -16,10 +15,13 @@ pub fn changed_files(root: &Path, base: Option<&str>) -> Result<Vec<String>> {
     let no_repository =
         || Error::new(Code::GitUnavailable, "the project is not in a git repository", "name the files with --files");
     let git = Git::at(root).ok_or_else(no_repository)?;
-    let uncommitted = Uncommitted::start(git.top)?;
-    let prefix = git.prefix()?;
-    let committed = base.map(|base| git.changed_since_leaving(base)).transpose()?.unwrap_or_default();
-    Ok(from_root(&prefix, committed.split('\0').chain(uncommitted.paths()?.iter().map(String::as_str))))
+    let committed = || {
+        let prefix = git.prefix()?;
+        Result::Ok((prefix, base.map(|base| git.changed_since_leaving(base)).transpose()?.unwrap_or_default()))
+    };
+    let (committed, uncommitted) = both(committed, || git.uncommitted());
+    let (prefix, committed) = committed?;
+    Ok(from_root(&prefix, committed.split('\0').chain(uncommitted?.iter().map(String::as_str))))
 }
 
 /// Those of `paths`, from `root`, that git ignores; none if git cannot be asked.
@@ -46,8 +48,7 @@ impl Git<'_> {
     pub(crate) fn work_since(&self, start: Option<&str>) -> Result<Work> {
         let head = self.head()?;
         let prefix = self.prefix()?;
-        let uncommitted = Uncommitted::start(self.top)?.paths()?;
-        let mut files = BTreeSet::from_iter(from_root(&prefix, uncommitted.iter().map(String::as_str)));
+        let mut files = BTreeSet::from_iter(from_root(&prefix, self.uncommitted()?.iter().map(String::as_str)));
         let is_dirty = !files.is_empty();
         let range = match start.filter(|start| is_commit(start)) {
             _ if start == head.head.as_deref() => return Ok(Work { head, is_dirty, commits: Some(0), files }),

@@ -5,7 +5,6 @@ mod drift;
 mod layout;
 mod uncommitted;
 
-use std::fmt::Display;
 use std::path::Path;
 use std::time::Duration;
 
@@ -92,34 +91,13 @@ impl<'a> Git<'a> {
     }
 
     fn require(&self, arguments: &[&str]) -> Result<String> {
-        Question::start(self.root, arguments)?.required()
-    }
-
-    fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
-        Question::start(self.root, arguments)?.answer()
-    }
-}
-
-/// One that git is working on.
-struct Question {
-    git: git::Running,
-    arguments: String,
-}
-
-impl Question {
-    fn start(folder: &Path, arguments: &[&str]) -> Result<Self> {
-        Ok(Self { git: git::Running::start(folder, arguments).map_err(unavailable)?, arguments: arguments.join(" ") })
+        self.ask(arguments)?.ok_or_else(|| unavailable(format!("`git {}` failed", arguments.join(" "))))
     }
 
     /// What git prints, or None if it exits with a failure.
-    fn answer(self) -> Result<Option<String>> {
-        let printed = self.git.output(TIME_LIMIT).map_err(unavailable)?;
+    fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
+        let printed = git::output(self.root, arguments, TIME_LIMIT).map_err(|cause| unavailable(cause.to_string()))?;
         Ok(printed.map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned()))
-    }
-
-    fn required(self) -> Result<String> {
-        let failed = unavailable(format!("`git {}` failed", self.arguments));
-        self.answer()?.ok_or(failed)
     }
 }
 
@@ -128,6 +106,6 @@ fn is_commit(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-fn unavailable(cause: impl Display) -> Error {
+fn unavailable(cause: String) -> Error {
     Error::new(Code::GitUnavailable, format!("the repo's state is unknown: {cause}"), "run `git status` to see why")
 }

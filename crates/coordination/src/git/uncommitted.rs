@@ -1,38 +1,27 @@
 //! The files that `git status` would list. That command searches for untracked files last, though this takes the
 //! longest, so here a second git searches meanwhile.
 
-use std::path::Path;
+use project_state_base::{OBSERVATIONS_FOLDER, RUNS_FOLDER, Result, both};
 
-use project_state_base::{OBSERVATIONS_FOLDER, RUNS_FOLDER, Result};
+use super::Git;
 
-use super::Question;
-
-/// The uncommitted files of a worktree, while git looks for them.
-pub(super) struct Uncommitted {
-    untracked: Question,
-    tracked: Question,
-}
-
-impl Uncommitted {
-    pub(super) fn start(top: &Path) -> Result<Self> {
-        let untracked = Question::start(top, &["ls-files", "-z", "--others", "--exclude-standard"])?;
-        // An untracked file in a submodule is a change to it. Git sees that only if it searches too, or is told to
-        // ignore nothing, which would overrule what the user has set for each submodule.
-        let scope: &[&str] = if top.join(".gitmodules").exists() {
-            &["--untracked-files=normal"]
-        } else {
-            &["--untracked-files=no", "--ignore-submodules=none"]
-        };
-        // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
-        let tracked = Question::start(top, &[&["status", "--porcelain", "-z", "--no-renames"], scope].concat())?;
-        Ok(Self { untracked, tracked })
-    }
-
+impl Git<'_> {
     /// From the top of the worktree.
-    pub(super) fn paths(self) -> Result<Vec<String>> {
-        let (status, untracked) = (self.tracked.required()?, self.untracked.required()?);
-        let entries = status.split('\0').filter(|entry| !entry.starts_with("?? "));
-        let untracked = untracked.split_terminator('\0').filter(|path| !is_own_output(path));
+    pub(super) fn uncommitted(&self) -> Result<Vec<String>> {
+        let git = Git { root: self.top, ..*self };
+        // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
+        let status = |scope: &[&str]| git.require(&[&["status", "--porcelain", "-z", "--no-renames"], scope].concat());
+        // An untracked file in a submodule is a change to it. `git status` sees that only if it makes the search itself,
+        // or is told to ignore nothing, which would overrule what the user has set for each submodule.
+        let (status, searched) = if self.top.join(".gitmodules").exists() {
+            (status(&["--untracked-files=all"]), Ok(String::new()))
+        } else {
+            let search = || git.require(&["ls-files", "-z", "--others", "--exclude-standard"]);
+            both(|| status(&["--untracked-files=no", "--ignore-submodules=none"]), search)
+        };
+        let (status, searched) = (status?, searched?);
+        let entries = status.split('\0').filter(|entry| !entry.strip_prefix("?? ").is_some_and(is_own_output));
+        let untracked = searched.split_terminator('\0').filter(|path| !is_own_output(path));
         Ok(entries.filter_map(|entry| entry.get("XY ".len()..)).chain(untracked).map(String::from).collect())
     }
 }
