@@ -109,6 +109,21 @@ fn folders_that_appear_later_or_are_replaced_are_followed() {
 }
 
 #[test]
+fn a_member_is_followed_and_so_is_an_empty_folder_that_a_glob_could_find_one_in() {
+    let project = Project::empty();
+    project.write("package.json", r#"{"workspaces": ["tools/named", "apps/*/members/*"]}"#);
+    project.write("tools/named/package.json", r#"{"name": "first"}"#);
+    fs::create_dir_all(project.path("apps/web/members")).unwrap();
+    let watcher = Watcher::start(&project);
+    watcher.promotes(1);
+    for (generation, folder, name) in [(2, "tools/named", "renamed"), (3, "apps/web/members/new", "added")] {
+        project.write(format!("{folder}/package.json"), format!(r#"{{"name": "{name}"}}"#));
+        watcher.promotes(generation);
+        assert!(project.read(LATEST).contains(&format!("package://npm/{name}")));
+    }
+}
+
+#[test]
 fn a_half_written_ledger_and_tampering_are_reported_once_and_survived() {
     let project = Project::promoted();
     let watcher = Watcher::start(&project);

@@ -117,9 +117,7 @@ impl Layout {
     pub fn find(&self, list: impl Fn(&str) -> Result<Vec<FolderEntry>>) -> Result<Found> {
         let mut found = Found::default();
         for part in &self.parts {
-            if part.ledger.has_links() {
-                found.folders.extend(part.links.folders());
-            } else {
+            if !part.ledger.has_links() {
                 part.files.iter().try_for_each(|pattern| pattern.find(&list, &mut found))?;
             }
             let side_folders = part.side_files.iter().filter_map(|path| path.as_str().rsplit_once('/'));
@@ -137,6 +135,11 @@ impl Layout {
     ) -> Vec<Source> {
         let linking = self.parts.iter_mut().filter(|part| part.ledger.has_links());
         linking.flat_map(|part| part.links.follow(part.ledger, &part.files, &list, &read)).collect()
+    }
+
+    /// The folders in which [`Self::follow_links`] looked, some more than once.
+    pub fn linked_folders(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().flat_map(|part| part.links.folders())
     }
 
     /// Each format's paths, in order of precedence.

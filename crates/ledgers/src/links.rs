@@ -1,11 +1,11 @@
 //! The files of a format that are found by reading its other files, as a workspace's members are.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use project_state_base::Result;
 
 use crate::ledger::Ledger;
-use crate::paths::with_folders;
+use crate::paths::folder_of;
 use crate::pattern::{FolderEntry, Found, Pattern};
 use crate::source::Source;
 
@@ -15,7 +15,7 @@ pub(crate) struct Links {
     /// Each path that was tried, and whether a file is there.
     paths: BTreeMap<String, bool>,
     pub(crate) globs: Vec<Pattern>,
-    listed: BTreeSet<String>,
+    listed: Vec<String>,
 }
 
 impl Links {
@@ -67,8 +67,7 @@ impl Links {
     }
 
     /// The folders in which a change can matter.
-    pub(crate) fn folders(&self) -> impl Iterator<Item = String> {
-        let above = self.paths.keys().flat_map(|path| with_folders(path).skip(1));
-        above.map(String::from).chain(self.listed.iter().cloned())
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &str> {
+        self.paths.keys().map(|path| folder_of(path)).chain(self.listed.iter().map(String::as_str))
     }
 }

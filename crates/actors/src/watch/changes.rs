@@ -72,6 +72,7 @@ impl Changes {
         // The cycle reports ledgers that cannot be found or listed.
         let files = self.project.ledger_files();
         holders.extend(files.find().unwrap_or_default().folders.into_iter().map(PathBuf::from));
+        holders.extend(files.layout.linked_folders().map(PathBuf::from));
         self.layout.send_replace(files.layout);
         // Folders rather than files, which are replaced by renaming; and their parents first, since
         // a folder can appear later.
