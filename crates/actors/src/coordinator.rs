@@ -9,7 +9,7 @@ use kameo::message::{Context, Message};
 use project_state_base::{Checkup, Code, Error, Result};
 use project_state_coordination::model::Agent;
 use project_state_coordination::{
-    CoordinationService, ItemState, OtherLayers, Report, Request, Response, changed_files,
+    ChangeSearch, CoordinationService, ItemState, OtherLayers, Report, Request, Response,
 };
 use project_state_journey::{RecordView, Summary};
 use project_state_ledgers::model::Entity;
@@ -85,11 +85,10 @@ impl Message<Traced<GetReport>> for Coordinator {
 }
 
 impl Message<Changes> for Coordinator {
-    type Reply = Result<Vec<String>>;
+    type Reply = Result<ChangeSearch>;
 
     async fn handle(&mut self, Changes { base }: Changes, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let project = self.project.clone();
-        blocking(move || changed_files(&project.root, base.as_deref())).await
+        ChangeSearch::start(&self.project.root, base.as_deref())
     }
 }
 

@@ -83,6 +83,22 @@ pub struct Ask {
     pub changes: Option<Changes>,
 }
 
+impl Ask {
+    /// The question, whichever form its answer is to have.
+    pub(crate) fn question_mut(&mut self) -> &mut Query {
+        match &mut self.query {
+            Query::Compat(question) => question,
+            question => question,
+        }
+    }
+
+    pub(crate) fn add_files(&mut self, changed: Vec<String>) {
+        if let Query::AffectedIgnoring { files, .. } = self.question_mut() {
+            files.extend(changed);
+        }
+    }
+}
+
 /// The files that git says have changed.
 #[derive(Debug, Clone)]
 pub struct Changes {

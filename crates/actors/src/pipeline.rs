@@ -26,7 +26,7 @@ use crate::projector::{AskAt, Compare, Draw, Judge, Projector};
 use crate::promoter::Promoter;
 use crate::reader::{AskAboutChanges, CurrentIfAny, GetPromoted, Reader};
 use crate::released;
-use crate::runtime::undelivered;
+use crate::runtime::{blocking, undelivered};
 use crate::setup::{Diagnosis, Examine, InitFor, SetupActor};
 
 /// How long to keep starting over while other processes move the ledgers under us.
@@ -88,7 +88,7 @@ impl Pipeline {
     /// Answers a query.
     pub async fn query(&self, mut ask: Ask) -> Reply<Answer> {
         let answer = async |root: &Stage| {
-            let question = question_of(&mut ask);
+            let question = ask.question_mut();
             if let Query::Affected { files } = question {
                 let (files, ignore) = (std::mem::take(files), self.project.settings.affected_ignore.clone());
                 *question = Query::AffectedIgnoring { files, ignore };
@@ -96,14 +96,22 @@ impl Pipeline {
             if let Query::AffectedIgnoring { files, .. } = question {
                 files.iter_mut().for_each(|file| *file = self.project.relative(file));
             }
-            let with_files = |ask| with_changed_files(ask, self.coordinator.clone());
-            match ask.at {
-                Some(at) => self.projector.ask(root.with(AskAt(with_files(ask).await?, at))).await.map_err(undelivered),
-                None if ask.changes.is_some() => {
-                    let with_files = tokio::spawn(with_files(ask.clone()));
-                    self.reader.ask(root.with(AskAboutChanges { ask, with_files })).await.map_err(undelivered)
+            let is_about_files = matches!(question, Query::AffectedIgnoring { .. });
+            let search = match ask.changes.take().filter(|_| is_about_files) {
+                Some(changes) => Some(self.coordinator.ask(changes).await.map_err(undelivered)?),
+                None => None,
+            };
+            match (ask.at, search) {
+                (None, None) => self.reader.ask(root.with(ask)).await.map_err(undelivered),
+                (None, Some(search)) => {
+                    self.reader.ask(root.with(AskAboutChanges { ask, search })).await.map_err(undelivered)
                 }
-                None => self.reader.ask(root.with(ask)).await.map_err(undelivered),
+                (Some(at), search) => {
+                    if let Some(search) = search {
+                        ask.add_files(blocking(|| search.finish()).await?);
+                    }
+                    self.projector.ask(root.with(AskAt(ask, at))).await.map_err(undelivered)
+                }
             }
         };
         self.run("query", answer).await
@@ -277,19 +285,4 @@ async fn retry_on<T>(overtaken: Code, call: &Call, attempt: impl AsyncFn() -> Re
             outcome => return outcome,
         }
     }
-}
-
-fn question_of(ask: &mut Ask) -> &mut Query {
-    match &mut ask.query {
-        Query::Compat(question) => question,
-        question => question,
-    }
-}
-
-/// `ask`, with the files that git lists if it is about those.
-async fn with_changed_files(mut ask: Ask, coordinator: ActorRef<Coordinator>) -> Result<Ask> {
-    if let (Some(changes), Query::AffectedIgnoring { files, .. }) = (ask.changes.take(), question_of(&mut ask)) {
-        files.extend(coordinator.ask(changes).await.map_err(undelivered)?);
-    }
-    Ok(ask)
 }

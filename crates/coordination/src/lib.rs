@@ -15,7 +15,7 @@ mod store;
 
 pub use comparison::{Comparison, Divergence};
 pub use draft::{CheckpointDraft, CheckpointJson, ListEdits, TaskDraft};
-pub use git::{RepoFinding, RepoState, changed_files, ignored_files, project_in_worktree};
+pub use git::{ChangeSearch, RepoFinding, RepoState, changed_files, ignored_files, project_in_worktree};
 pub use service::{
     ActiveWork, AttemptView, BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimAction, ClaimChange,
     ClaimList, ClaimRequest, ClaimView, Claimed, CoordinationService, DecisionChange, DoneButOpen, EarlierWork,

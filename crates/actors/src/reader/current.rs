@@ -4,12 +4,12 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use kameo::message::{Context, Message};
-use project_state_base::{Code, Error, Result, Timestamp};
+use project_state_base::{Code, Result, Timestamp};
+use project_state_coordination::ChangeSearch;
 use project_state_projector::View;
 use project_state_projector::packages::Packages;
 use project_state_projector::query::Answer;
 use project_state_storage::seal::Sealed;
-use tokio::task::JoinHandle;
 
 use super::{Hashing, Reader, Rebuilt, Unvalidated};
 use crate::caches;
@@ -17,7 +17,7 @@ use crate::call::{Call, Stage, Traced};
 use crate::messages::{Ask, Reconcile};
 use crate::projector::{AskCurrent, Current, ProjectInMemory, ViewSource};
 use crate::reading::read_ledgers;
-use crate::runtime::undelivered;
+use crate::runtime::{blocking, undelivered};
 use crate::survey::explain_missing;
 
 /// Short, because a query can also project in memory.
@@ -29,8 +29,7 @@ pub(crate) struct CurrentIfAny;
 /// A question whose files git is still listing, so that all that does not depend on them is done meanwhile.
 pub(crate) struct AskAboutChanges {
     pub(crate) ask: Ask,
-    /// The same question, with those files.
-    pub(crate) with_files: JoinHandle<Result<Ask>>,
+    pub(crate) search: ChangeSearch,
 }
 
 /// Asks for `latest.json` and its generation, which must be fresh.
@@ -51,15 +50,15 @@ impl Message<Traced<AskAboutChanges>> for Reader {
 
     async fn handle(
         &mut self,
-        Traced(call, AskAboutChanges { ask, with_files }): Traced<AskAboutChanges>,
+        Traced(call, AskAboutChanges { mut ask, search }): Traced<AskAboutChanges>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
         let (hashing, stage) = (self.start_hashing(&call), call.stage("query"));
         let current = self.current_for(&stage, &ask, hashing).await;
         // The view keeps its packages once they are decoded.
         let current = current.and_then(|current| Packages::of(&current.view).map(|_| current));
-        let ask = with_files.await.map_err(Error::internal).flatten();
-        self.answer(stage, ask.and_then(|ask| Ok((ask, current?)))).await
+        let added = blocking(|| search.finish()).await.map(|files| ask.add_files(files));
+        self.answer(stage, added.and(current).map(|current| (ask, current))).await
     }
 }
 

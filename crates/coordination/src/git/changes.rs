@@ -1,10 +1,12 @@
 //! Which files have changed.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use project_state_base::{Code, Error, Result, both};
+use project_state_base::{Code, Error, Result};
 
+use super::committed::Committed;
+use super::uncommitted::Uncommitted;
 use super::{Git, is_commit};
 use crate::model::GitHead;
 
@@ -12,16 +14,38 @@ use crate::model::GitHead;
 /// `base`. That includes untracked files, both names of a moved one, and those
 /// outside `root`.
 pub fn changed_files(root: &Path, base: Option<&str>) -> Result<Vec<String>> {
-    let no_repository =
-        || Error::new(Code::GitUnavailable, "the project is not in a git repository", "name the files with --files");
-    let git = Git::at(root).ok_or_else(no_repository)?;
-    let committed = || {
+    ChangeSearch::start(root, base)?.finish()
+}
+
+/// [`changed_files`] in two steps, so that git works while its caller does something else.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ChangeSearch {
+    root: PathBuf,
+    top: PathBuf,
+    uncommitted: Uncommitted,
+    committed: Option<Committed>,
+}
+
+impl ChangeSearch {
+    /// Starts git, and does not wait for it.
+    pub fn start(root: &Path, base: Option<&str>) -> Result<Self> {
+        let no_repository = || {
+            Error::new(Code::GitUnavailable, "the project is not in a git repository", "name the files with --files")
+        };
+        let git = Git::at(root).ok_or_else(no_repository)?;
+        let uncommitted = Uncommitted::start(&git)?;
+        let committed = base.map(|base| Committed::start(&git, base)).transpose()?;
+        Ok(Self { root: root.into(), top: git.top.into(), uncommitted, committed })
+    }
+
+    /// Waits for the files.
+    pub fn finish(self) -> Result<Vec<String>> {
+        let git = Git { root: &self.root, top: &self.top };
         let prefix = git.prefix()?;
-        Result::Ok((prefix, base.map(|base| git.changed_since_leaving(base)).transpose()?.unwrap_or_default()))
-    };
-    let (committed, uncommitted) = both(committed, || git.uncommitted());
-    let (prefix, committed) = committed?;
-    Ok(from_root(&prefix, committed.split('\0').chain(uncommitted?.iter().map(String::as_str))))
+        let committed = self.committed.map(|committed| committed.paths(&git)).transpose()?.unwrap_or_default();
+        Ok(from_root(&prefix, committed.split('\0').chain(self.uncommitted.files()?.iter().map(String::as_str))))
+    }
 }
 
 /// Those of `paths`, from `root`, that git ignores; none if git cannot be asked.
@@ -48,7 +72,8 @@ impl Git<'_> {
     pub(crate) fn work_since(&self, start: Option<&str>) -> Result<Work> {
         let head = self.head()?;
         let prefix = self.prefix()?;
-        let mut files = BTreeSet::from_iter(from_root(&prefix, self.uncommitted()?.iter().map(String::as_str)));
+        let uncommitted = Uncommitted::start(self)?.files()?;
+        let mut files = BTreeSet::from_iter(from_root(&prefix, uncommitted.iter().map(String::as_str)));
         let is_dirty = !files.is_empty();
         let range = match start.filter(|start| is_commit(start)) {
             _ if start == head.head.as_deref() => return Ok(Work { head, is_dirty, commits: Some(0), files }),
@@ -74,26 +99,6 @@ impl Git<'_> {
         let range = is_commit(commit).then(|| format!("{commit}..refs/heads/{branch}"))?;
         let later = self.ask(&["rev-list", "--first-parent", &range, "--"]).ok()??;
         Some(later.lines().next_back().map(String::from))
-    }
-
-    /// The paths that commits have changed since HEAD left `base`, each ended by a NUL.
-    fn changed_since_leaving(&self, base: &str) -> Result<String> {
-        // Not `git diff`, which the user's settings can change or break.
-        let compare = ["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "-z"];
-        let tip = format!("{base}^{{commit}}");
-        if let Some(paths) =
-            self.ask(&[&compare[..], &["--merge-base", "--end-of-options", &tip, "HEAD", "--"]].concat())?
-        {
-            return Ok(paths);
-        }
-        // `--merge-base` refuses a history with several merge bases, and does not tell why it failed.
-        let Some(start) = self.ask(&["merge-base", "--end-of-options", &tip, "HEAD"])? else {
-            let exists = self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &tip])?.is_some();
-            let cause = if exists { "shares no history with HEAD" } else { "is not a commit here" };
-            let next_step = "check the name; in CI, fetch it with its history";
-            return Err(Error::new(Code::NotFound, format!("`{base}` {cause}"), next_step));
-        };
-        self.require(&[&compare[..], &[&start, "HEAD"]].concat())
     }
 
     /// The way from the top of the worktree to the root.

@@ -1,25 +1,24 @@
 //! Asks git about the checkout. It never fetches and never writes, not even the index.
 
 mod changes;
+mod committed;
 mod drift;
 mod layout;
+mod question;
 mod uncommitted;
 
 use std::path::Path;
-use std::time::Duration;
 
-use project_state_base::{Code, Error, Result};
-use project_state_storage::git;
+use project_state_base::Result;
 
 pub(crate) use self::changes::Work;
-pub use self::changes::{changed_files, ignored_files};
+pub use self::changes::{ChangeSearch, changed_files, ignored_files};
 use self::drift::{Distance, WorkingTree};
 pub use self::drift::{RepoFinding, RepoState};
 pub(crate) use self::layout::Repository;
 pub use self::layout::project_in_worktree;
+use self::question::Question;
 use crate::model::GitHead;
-
-const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Git<'a> {
     root: &'a Path,
@@ -91,21 +90,20 @@ impl<'a> Git<'a> {
     }
 
     fn require(&self, arguments: &[&str]) -> Result<String> {
-        self.ask(arguments)?.ok_or_else(|| unavailable(format!("`git {}` failed", arguments.join(" "))))
+        self.start(arguments)?.require()
     }
 
     /// What git prints, or None if it exits with a failure.
     fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
-        let printed = git::output(self.root, arguments, TIME_LIMIT).map_err(|cause| unavailable(cause.to_string()))?;
-        Ok(printed.map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned()))
+        self.start(arguments)?.answer()
+    }
+
+    fn start(&self, arguments: &[&str]) -> Result<Question> {
+        Question::start(self.root, arguments)
     }
 }
 
 /// What was imported could otherwise pass for an option.
 fn is_commit(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-fn unavailable(cause: String) -> Error {
-    Error::new(Code::GitUnavailable, format!("the repo's state is unknown: {cause}"), "run `git status` to see why")
 }
