@@ -76,6 +76,25 @@ fn a_matrix_runs_the_roots_script_once() {
 }
 
 #[test]
+fn a_matrix_for_everything_runs_the_roots_whole_script_unless_it_only_runs_the_members() {
+    let commands = |project: &Project| {
+        let outputs = project.text("query affected --format github --files package.json");
+        let matrix = outputs.lines().find_map(|line| line.strip_prefix("matrix=")).unwrap();
+        let matrix: Value = serde_json::from_str(matrix).unwrap();
+        Vec::from_iter(matrix["include"].as_array().unwrap().iter().map(|job| job["command"].clone()))
+    };
+    let own_and_root = ["pnpm --filter own run --if-present test", "pnpm run test"];
+    for script in ["vitest", "make check"] {
+        let project = javascript(&json!({"scripts": {"test": script}}));
+        assert_eq!(commands(&project), own_and_root, "{script}");
+        project.write("pnpm-workspace.yaml", "packages: [own]");
+        assert_eq!(commands(&project), own_and_root, "{script}");
+    }
+    let each = ["bare", "own", "plain"].map(|name| format!("pnpm --filter {name} run --if-present test"));
+    assert_eq!(commands(&javascript(&json!({"scripts": {"test": "turbo test"}}))), each);
+}
+
+#[test]
 fn the_tests_in_a_python_root_that_is_no_package_run_with_any_member() {
     let project = Project::empty();
     project.write("pyproject.toml", "[tool.uv.workspace]\nmembers = ['libs/*']");

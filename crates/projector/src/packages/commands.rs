@@ -32,6 +32,12 @@ impl Packages {
         by_ecosystem(self.all.values()).into_iter().map(|(ecosystem, packages)| (ecosystem, whole(&packages))).collect()
     }
 
+    /// The command for the `test` script of a JavaScript root, if that does more than run the members' scripts.
+    pub(crate) fn javascript_root_command(&self) -> Option<Vec<String>> {
+        let has_root_tests = |it: &&Package| it.root_script.is_some_and(|script| script != RootScript::RunsMembers);
+        self.all.values().find(has_root_tests).map(|it| root_script(it.tool))
+    }
+
     /// `packages` are of one ecosystem, and so have the same tool.
     pub(crate) fn command(&self, packages: &[&Package]) -> Vec<String> {
         let Some(first) = packages.first() else { return Vec::new() };

@@ -3,9 +3,10 @@
 mod by_map;
 mod by_packages;
 mod ignore;
+mod jobs;
 mod verdict;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use project_state_base::Result;
 use project_state_ledgers::model::Package;
@@ -14,11 +15,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::ignore::Ignore;
+pub use self::jobs::Job;
 pub use self::verdict::{Reason, ReasonKind, Verdict};
 use super::impact::tests_of;
 use crate::View;
 use crate::graph::Step;
-use crate::model::{Class, Ecosystem, Uri};
+use crate::model::{Class, Uri};
 use crate::packages::{Commands, Packages, is_mapped};
 
 /// What a change to some files touches.
@@ -48,18 +50,6 @@ pub struct Affected {
     /// The same tests in parts that can run side by side, for a CI matrix.
     #[serde(skip)]
     pub jobs: Vec<Job>,
-}
-
-/// One package to test, or one test path of a contract map.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Job {
-    /// The package's name, or the test path.
-    pub name: String,
-    /// The package's folder, or the test path.
-    pub path: String,
-    /// The package's ecosystem, and the program and arguments that test it.
-    pub command: Option<(Ecosystem, Vec<String>)>,
 }
 
 /// What some changed files belong to. Entities are given by their positions.
@@ -137,7 +127,7 @@ pub(super) fn affected(view: &View, files: &[String], ignore: &Ignore) -> Result
         retest_count: steps.len(),
         via: steps.iter().filter_map(|step| Some((topology.uri(step.entity), topology.uri(step.via?)))).collect(),
         commands: if verdict == Verdict::All { packages.commands_for_all() } else { packages.commands_for(&retested) },
-        jobs: jobs(view, &packages, verdict, &retested, &tests)?,
+        jobs: jobs::jobs(view, &packages, verdict, &retested, &tests)?,
         tests: tests.into_iter().collect(),
         retest_set: topology.uris(retested),
     })
@@ -162,27 +152,4 @@ fn broken_manifests(view: &View) -> Result<Vec<String>> {
     let findings = if view.finding_counts().all > 0 { view.findings()? } else { Vec::new() };
     let broken = findings.into_iter().filter(|finding| finding.class == Class::BrokenManifest);
     Ok(BTreeSet::from_iter(broken.map(|finding| finding.subject)).into_iter().collect())
-}
-
-fn jobs(
-    view: &View,
-    packages: &Packages,
-    verdict: Verdict,
-    retested: &BTreeSet<usize>,
-    tests: &BTreeSet<String>,
-) -> Result<Vec<Job>> {
-    let is_all = verdict == Verdict::All;
-    if packages.is_empty() {
-        let paths = if is_all { by_map::test_paths(view)? } else { tests.iter().cloned().collect() };
-        return Ok(paths.into_iter().map(|path| Job { name: path.clone(), path, command: None }).collect());
-    }
-    let job = |package: &Package| Job {
-        name: package.name.clone(),
-        path: package.path.clone(),
-        command: Some((package.ecosystem, packages.command(&[package]))),
-    };
-    let jobs = packages.iter().filter(|(at, _)| is_all || retested.contains(at)).map(|(_, package)| job(package));
-    // Members without a script of their own can all stand for the root's script, which needs to run only once.
-    let mut commands = HashSet::new();
-    Ok(jobs.filter(|job| commands.insert(job.command.as_ref().map(|(_, words)| words.clone()))).collect())
 }
