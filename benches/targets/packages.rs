@@ -1,4 +1,5 @@
-//! `affected` in a workspace of 500 packages, against Cargo and Turborepo.
+//! `affected` in a workspace of 500 packages, against Cargo and Turborepo; and what looking for manifests costs a
+//! project that has none.
 
 use std::io::{Error, Result};
 use std::process::Command;
@@ -8,6 +9,7 @@ use std::{fs, thread};
 use serde_json::{Value, json};
 
 use crate::measure::{Project, cost, medians};
+use crate::workload::{Shape, Workload};
 use crate::{Target, timed};
 
 const PACKAGES: usize = 500;
@@ -40,6 +42,20 @@ pub(crate) fn rows() -> Result<()> {
         ("`turbo ls`", baseline),
         Target::AtLeast(5.0),
     );
+    without_manifests()
+}
+
+/// The project is small and has no contract map, so that the search for manifests is made and has the most weight.
+fn without_manifests() -> Result<()> {
+    let with_settings = |settings: &str| {
+        let project = Project::promoted(Workload(Shape::Tasks, 100))?;
+        fs::write(project.path(".project-state.yaml"), settings)?;
+        project.run("reconcile --promote").map(|_| project)
+    };
+    let (searching, not_searching) = (with_settings("ledgers: [beads, packages]")?, with_settings("ledgers: [beads]")?);
+    let ask = "query next_buildable";
+    let [on, off] = medians(301, [&|| searching.run(ask), &|| not_searching.run(ask)])?;
+    timed("no manifests: `next_buildable`", on, ("without `packages`", off), Target::AtMost(1.05));
     Ok(())
 }
 
