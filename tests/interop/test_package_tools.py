@@ -185,6 +185,20 @@ def test_a_root_with_tests_runs_them_beside_those_of_its_members(code, manager):
     assert folders_tested(code) == {"ferry", "money", "tides"}
 
 
+@pytest.mark.parametrize(("manager", "members"), [("npm", ["web", "."]), ("pnpm", ["web"])])
+def test_a_plain_version_can_be_linked_to_the_root(code, manager, members):
+    js_package(code, ".", "ferry", workspaces=members)
+    js_package(code, "web", "web", dependencies={"ferry": "^1"})
+
+    # Either would fail if it wanted the root from the registry.
+    if manager == "pnpm":
+        code.write("pnpm-workspace.yaml", f"packages: {members}\nlinkWorkspacePackages: true")
+        tool(code, "pnpm install --lockfile-only")
+    else:
+        tool(code, "npm install --package-lock-only --no-audit --no-fund")
+    assert our_graph(code, "name") == {"ferry": (set(), set()), "web": ({"ferry"}, set())}
+
+
 def python_package(code, folder, name, rest=""):
     code.write(
         f"{folder}/pyproject.toml", f'[project]\nname = "{name}"\nversion = "1"\nrequires-python = ">=3.9"\n{rest}\n'

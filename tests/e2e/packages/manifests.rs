@@ -59,6 +59,16 @@ fn a_dependency_from_a_registry_is_no_member_whatever_it_is_called() {
 }
 
 #[test]
+fn npm_links_a_plain_version_to_the_root_only_if_it_is_listed() {
+    for (members, expected) in [(json!(["a", "."]), "a(root;) root(;)"), (json!(["a"]), "a(;)")] {
+        let project = Project::empty();
+        project.write("package.json", json!({"name": "root", "version": "1.0.0", "workspaces": members}).to_string());
+        project.write("a/package.json", r#"{"name": "a", "dependencies": {"root": "^1"}}"#);
+        assert_eq!(graph(&project), expected);
+    }
+}
+
+#[test]
 fn a_member_is_found_in_a_nested_workspace_a_catalog_of_bun_or_around_a_link() {
     let project = Project::empty();
     let root = json!({"workspaces": {"packages": ["*"], "catalog": {"a": "^1"}}, "catalogs": {"next": {"b": "^1"}}});
@@ -126,6 +136,26 @@ fn a_broken_manifest_is_a_warning_with_its_place_and_hides_no_other() {
         assert!(verdict(&project, "crates/fares/a.rs").starts_with("all broken_manifest"), "{text}");
         assert!(graph(&project).contains("fares("), "{text}");
         assert_eq!(verdict(&project, ""), "none no_change:");
+    }
+}
+
+#[test]
+fn the_users_of_a_member_that_cannot_be_read_are_not_called_broken() {
+    for (manifest, root, user) in [
+        ("package.json", r#"{"workspaces": ["*"]}"#, r#"{"name": "a", "dependencies": {"b": "workspace:*"}}"#),
+        (
+            "pyproject.toml",
+            "[tool.uv]\nworkspace.members = ['*']\nsources.b.workspace = true",
+            "[project]\nname = 'a'\ndependencies = ['b']",
+        ),
+    ] {
+        let project = Project::empty();
+        project.write(manifest, root);
+        project.write(format!("a/{manifest}"), user);
+        let broken = || project.json("query affected --files a/code")["reasons"][0]["subjects"].clone();
+        assert_eq!(broken(), json!([format!("a/{manifest}")]));
+        project.write(format!("b/{manifest}"), "{");
+        assert_eq!(broken(), json!([format!("b/{manifest}")]));
     }
 }
 

@@ -78,6 +78,8 @@ struct Resolver<'a> {
     members: HashMap<&'a str, (&'a str, Option<&'a str>)>,
     folders: HashSet<&'a str>,
     links_plain_versions: bool,
+    /// Whether a plain version can be linked to the root too. npm does that only if the root is listed as a member.
+    links_root: bool,
 }
 
 fn manifest(file: &Source) -> Result<Manifest> {
@@ -124,7 +126,9 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
 
     let links_plain_versions = tool != Tool::Pnpm || pnpm.links_plain_versions(&root, workspace.sources);
     let folders = parsed.keys().map(|path| folder_of(path)).collect();
-    let mut resolver = Resolver { root: &root, pnpm: &pnpm, members: HashMap::new(), folders, links_plain_versions };
+    let links_root = is_root_wanted || tool != Tool::Npm;
+    let mut resolver =
+        Resolver { root: &root, pnpm: &pnpm, members: HashMap::new(), folders, links_plain_versions, links_root };
     for (path, manifest) in &manifests {
         if let Some(name) = &manifest.name {
             resolver.members.entry(name).or_insert((folder_of(path), manifest.version.as_str()));
@@ -303,9 +307,8 @@ impl Resolver<'_> {
             "" | "workspace" if rest.starts_with('.') => resolved(base, rest),
             "workspace" => member.map(|(folder, _)| (*folder).into()),
             "" | "npm" if self.links_plain_versions => {
-                // The root is not among the packages that a plain version can be linked to.
-                let fitting = member.filter(|(folder, version)| !folder.is_empty() && is_satisfied(range, *version));
-                fitting.map(|(folder, _)| (*folder).into())
+                let linkable = member.filter(|(folder, _)| self.links_root || !folder.is_empty());
+                linkable.filter(|(_, version)| is_satisfied(range, *version)).map(|(folder, _)| (*folder).into())
             }
             _ => None,
         }

@@ -17,6 +17,7 @@ pub(super) struct Workspace<'a> {
     pub(super) sources: &'a Sources,
     pub(super) members: Vec<Member>,
     findings: Vec<Finding>,
+    has_unread_file: bool,
 }
 
 pub(super) struct Member {
@@ -103,14 +104,16 @@ impl Member {
 
 impl<'a> Workspace<'a> {
     pub(super) fn new(sources: &'a Sources) -> Self {
-        Self { sources, members: Vec::new(), findings: Vec::new() }
+        Self { sources, members: Vec::new(), findings: Vec::new(), has_unread_file: false }
     }
 
     /// What `parse` makes of the file at `path`, if there is one. A fault is reported.
     pub(super) fn parse<T>(&mut self, path: &str, parse: impl FnOnce(&Source) -> Result<T>) -> Option<T> {
         let file = self.sources.get(path)?;
         let unreadable = |cause| Err(Error::new(Code::LedgerUnreadable, format!("cannot read it: {cause}"), ""));
-        file.fault().map_or_else(|| parse(file), unreadable).map_err(|error| self.report_error(path, &error)).ok()
+        let parsed = file.fault().map_or_else(|| parse(file), unreadable);
+        self.has_unread_file |= parsed.is_err();
+        parsed.map_err(|error| self.report_error(path, &error)).ok()
     }
 
     /// The paths of the manifests in `folders`, which the file `root` lists.
@@ -130,9 +133,12 @@ impl<'a> Workspace<'a> {
         self.report_error(path, &Error::new(Code::LedgerInvalid, message, ""));
     }
 
-    /// Reports that the manifest at `path` asks for `name` as a member.
+    /// Reports that the manifest at `path` asks for `name` as a member. Where a file could not be read, that may be
+    /// the member's, and its own finding is the one to act on.
     pub(super) fn report_non_member(&mut self, path: &str, name: &str) {
-        self.report(path, format!("it asks the workspace for `{name}`, which is no member"));
+        if !self.has_unread_file {
+            self.report(path, format!("it asks the workspace for `{name}`, which is no member"));
+        }
     }
 
     fn report_error(&mut self, path: &str, error: &Error) {
