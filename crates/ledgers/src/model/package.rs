@@ -51,6 +51,13 @@ pub enum RootScript {
     RunsEverything,
 }
 
+impl RootScript {
+    /// Whether it does more than run the members' scripts.
+    pub fn has_own_tests(self) -> bool {
+        self != Self::RunsMembers
+    }
+}
+
 /// What a manifest says of its own package.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -32,9 +32,9 @@ impl Packages {
         by_ecosystem(self.all.values()).into_iter().map(|(ecosystem, packages)| (ecosystem, whole(&packages))).collect()
     }
 
-    /// The command for the `test` script of a JavaScript root, if that does more than run the members' scripts.
+    /// The command for the `test` script of a JavaScript root, if that has tests of its own.
     pub(crate) fn javascript_root_command(&self) -> Option<Vec<String>> {
-        let has_root_tests = |it: &&Package| it.root_script.is_some_and(|script| script != RootScript::RunsMembers);
+        let has_root_tests = |it: &&Package| it.root_script.is_some_and(RootScript::has_own_tests);
         self.all.values().find(has_root_tests).map(|it| root_script(it.tool))
     }
 

@@ -154,7 +154,7 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
     }
     // The root of a workspace mostly holds only the tools for all members, and is then no package.
     let is_root_used = workspace.members.iter().flat_map(|it| &it.uses).any(|it| it.folder.is_empty());
-    let has_root_tests = root_script.is_some_and(|script| script != RootScript::RunsMembers);
+    let has_root_tests = root_script.is_some_and(RootScript::has_own_tests);
     let tests_members =
         |root: &Member| has_root_tests && root.uses.iter().any(|it| resolver.folders.contains(&*it.folder));
     workspace.members.retain(|it| !it.package.is_root() || is_root_wanted || is_root_used || tests_members(it));

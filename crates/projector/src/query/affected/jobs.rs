@@ -10,11 +10,11 @@ use crate::View;
 use crate::model::Ecosystem;
 use crate::packages::Packages;
 
-/// One package to test, or one test path of a contract map.
+/// One package to test, the `test` script of a JavaScript root, or one test path of a contract map.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Job {
-    /// The package's name, or the test path.
+    /// The package's name, `npm` for the root's script, or the test path.
     pub name: String,
     /// The package's folder, or the test path.
     pub path: String,
