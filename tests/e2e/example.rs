@@ -1,6 +1,6 @@
 //! Snapshots of whole commands on the example project.
 
-use crate::support::Project;
+use crate::support::{Project, assert_transcript};
 
 const QUERIES: [&str; 17] = [
     "query next_buildable",
@@ -22,18 +22,9 @@ const QUERIES: [&str; 17] = [
     "query search --text card refund --limit 3",
 ];
 
-fn assert_transcript(name: &str, project: &Project, commands: impl IntoIterator<Item = String>) {
+fn assert_replies(name: &str, project: &Project, commands: impl IntoIterator<Item = String>) {
     let transcript: Vec<String> = commands.into_iter().map(|command| project.run(&command).to_string()).collect();
-    let filters = vec![
-        (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "<uuid>"),
-        (r"\d{4}-\d\d-\d\dT[\d:]{8}Z  [0-9a-f]{8}", "<time, trace>"),
-        (r#""elapsed_s":[\d.]+"#, r#""elapsed_s":<seconds>"#),
-        (r"[\d.]+ s\n", "<seconds> s\n"),
-    ];
-    let transcript = transcript.join("\n").replace(project.root.to_str().unwrap(), "<root>");
-    insta::with_settings!({filters => filters, omit_expression => true, prepend_module_to_snapshot => false}, {
-        insta::assert_snapshot!(name, transcript);
-    });
+    assert_transcript(name, project, &transcript.join("\n"));
 }
 
 /// If the `projection_id` in this snapshot changes, raise the rules number in `GENERATED_BY`.
@@ -41,7 +32,7 @@ fn assert_transcript(name: &str, project: &Project, commands: impl IntoIterator<
 fn json_replies() {
     let project = Project::example();
     let commands = ["reconcile", "promote", "reconcile", "gate --to VERIFIED", "verify"].into_iter().chain(QUERIES);
-    assert_transcript("json_replies", &project, commands.clone().map(String::from));
+    assert_replies("json_replies", &project, commands.clone().map(String::from));
     commands.for_each(|command| drop(project.run(command).json()));
 }
 
@@ -49,7 +40,7 @@ fn json_replies() {
 fn text_replies() {
     let commands = ["reconcile --promote", "promote", "gate --to INTEGRATED --uri hold", "verify"].into_iter();
     let commands = commands.chain(QUERIES).map(|command| format!("{command} --format text"));
-    assert_transcript("text_replies", &Project::example(), commands.chain(["log".into()]));
+    assert_replies("text_replies", &Project::example(), commands.chain(["log".into()]));
 }
 
 #[test]

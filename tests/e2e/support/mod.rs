@@ -3,6 +3,7 @@
 mod faults;
 mod outcome;
 mod server;
+mod transcript;
 
 use std::fs::{self, File};
 use std::io::{Seek, Write};
@@ -23,6 +24,7 @@ use tempfile::TempDir;
 pub(crate) use self::faults::Fault;
 pub(crate) use self::outcome::Outcome;
 pub(crate) use self::server::{Server, sql};
+pub(crate) use self::transcript::assert_transcript;
 
 pub(crate) const MAP: &str = "progress/contract-map.yaml";
 pub(crate) const LEDGER: &str = "progress/integration-ledger.md";
