@@ -8,6 +8,7 @@ mod claims;
 mod clients;
 mod command_line;
 mod crashes;
+mod documented;
 mod drift;
 mod events;
 mod example;
