@@ -1,13 +1,14 @@
 //! What an earlier release stored opens whole, and what a later one stored is left alone.
 //!
-//! `tests/fixtures/format-1` is never written again. A new format adds a folder beside it.
+//! No folder of `tests/fixtures` is ever written again. A new format adds one beside them.
 
-use std::fs;
+use std::fs::{self, File};
+use std::path::PathBuf;
 
 use project_state_base::{Timestamp, canonical};
 use serde_json::{Value, json};
 
-use crate::support::{ACTIVE, BROKEN, CLAIM, LATEST, MAP, Project, Server, each, repository, sql};
+use crate::support::{ACTIVE, BROKEN, CLAIM, LATEST, MAP, Project, Server, each, files_under, repository, sql};
 
 const KEY: &str = ".project-state/signing.key";
 
@@ -99,6 +100,94 @@ fn format_2_is_imported_whole_into_postgres() {
     project.text("import export.jsonl");
     assert_eq!(project.text("export"), project.read("export.jsonl"));
     assert_replies_as_recorded(&project, "coordination");
+}
+
+/// A repository on `main`, with a fixture's `files`, its replies and its export.
+///
+/// A leading dot is stored as `dot-`, so that git neither ignores nor interprets the file.
+fn stored_in_git(fixture: &str) -> Project {
+    let (project, folder) = (Project::empty(), repository().join("tests/fixtures").join(fixture));
+    project.git("init --initial-branch main");
+    for (path, bytes) in files_under(&folder.join("files")) {
+        let path: PathBuf = path.iter().map(|name| name.to_str().unwrap().replace("dot-", ".")).collect();
+        project.write(path, bytes);
+    }
+    for name in ["export.jsonl", "replies.json"] {
+        project.write(name, fs::read(folder.join(name)).unwrap());
+    }
+    project
+}
+
+/// Unlike `format-1`, this has its store in git's directory, caches, and a journey with a filed record and a session.
+#[test]
+fn all_that_format_1_stored_in_git_opens_whole_and_can_be_added_to() {
+    let project = stored_in_git("format-1-git");
+    ["coordination", "others"].into_iter().for_each(|kind| assert_replies_as_recorded(&project, kind));
+    assert_eq!(project.text("export"), project.read("export.jsonl"));
+    assert_eq!(project.json("verify")["coordination_events_checked"], 24);
+
+    project.text("claim create --agent later --uri tides");
+    project.text("checkpoint create -m later --add-decision later");
+    assert_eq!(project.json("journey add need --statement later --json")["id"], "N-002");
+    assert_eq!(project.json("reconcile --force --promote")["projection_generation"], 4);
+    project.assert_sound();
+    project.text("journey verify");
+}
+
+/// Three agents' work on a spec-kit plan, without their worktrees.
+///
+/// T001 is closed and merged, T002 is closed on the git branch `agent-2`, T003 is done on `agent-3` but not closed,
+/// T004 was abandoned, T005 is claimed for a year, T006 is free, and T007 waits for them all.
+fn format_2_in_git() -> Project {
+    let project = stored_in_git("format-2-git");
+    let history = File::open(repository().join("tests/fixtures/format-2-git/history.fast-export")).unwrap();
+    assert!(project.git_command().args(["fast-import", "--quiet"]).stdin(history).status().unwrap().success());
+    project.git("reset --hard");
+    project
+}
+
+#[test]
+fn all_that_format_2_stored_in_git_opens_whole_and_can_be_added_to() {
+    let project = format_2_in_git();
+    // The replies leave out the status of the claim on T005, which will expire.
+    ["coordination", "others"].into_iter().for_each(|kind| assert_replies_as_recorded(&project, kind));
+    assert_eq!(project.text("export"), project.read("export.jsonl"));
+    assert_eq!(project.json("verify")["ok"], true);
+
+    let order = project.json("claim create --agent later --uri T004 --json");
+    assert_eq!(each(&order["attempts"], "last_note"), ["The fare table is missing"]);
+    project.text("claim done --close");
+    project.text("task add later");
+    let checkpoint = project.json("checkpoint create -m later --add-decision later --json");
+    assert_eq!(checkpoint["decisions"], json!(["Store pence", "A fare is for one leg", "Round the total", "later"]));
+    assert_eq!(project.json("reconcile --promote")["projection_generation"], 3);
+    project.assert_sound();
+
+    // What `init` wrote then is still known as its own.
+    project.text("init --uninstall");
+    for path in [".mcp.json", "AGENTS.md", ".claude/settings.json", ".claude/skills/project-state/SKILL.md"] {
+        assert!(!project.path(path).exists(), "{path}");
+    }
+}
+
+#[test]
+fn work_that_was_done_in_format_2_is_not_handed_out_again() {
+    // In the last of these, even T001 is still open.
+    for commit in ["main", "agent-2", "agent-3", "main~2"] {
+        let project = format_2_in_git();
+        project.git(&format!("switch --detach {commit}"));
+        let stored = project.json("claim list --all --json")["claims"][0].take();
+        let time = |key: &str| stored[key].as_str().unwrap().parse::<Timestamp>().unwrap();
+        // A claim that was made over an hour in the future counts as expired too.
+        let is_live = (time("claimed_at").plus_seconds(-3600)..time("expires_at")).contains(&Timestamp::now());
+
+        let free = ["Test refunds", "Read the fare table", "Give islanders a discount", "Print a ticket"];
+        for title in free.into_iter().filter(|title| !(is_live && title.starts_with("Give islanders"))) {
+            let claim = project.json("claim next --agent later --json");
+            assert!(claim["title"].as_str().unwrap().starts_with(title), "on {commit}: {claim}");
+        }
+        project.run("claim next --agent later").refuses("NOTHING_TO_CLAIM");
+    }
 }
 
 #[test]
