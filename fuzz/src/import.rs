@@ -1,55 +1,42 @@
 //! `import`, and reading what it let in.
 
-use project_state_base::{Code, Digest, Result, TraceId, canonical};
-use project_state_coordination::{BriefOptions, CoordinationService, Location, OtherLayers, Request, Response};
-use project_state_journey::Summary;
-use project_state_projector::View;
+use project_state_base::{Code, Digest, Input, Notices, Result, TraceId, canonical};
+use project_state_coordination::service::brief::{BriefOptions, brief};
+use project_state_coordination::service::{checkpoints, overview, tasks, upkeep};
+use project_state_coordination::{Caller, Purpose, Workplace};
+use project_state_workspace::Project;
 use serde_json::{Value, json};
 
 use crate::assert_is_refusal;
 
-struct NoLayers;
-
-impl OtherLayers for NoLayers {
-    fn projection(&self) -> Result<Option<&View>> {
-        Ok(None)
-    }
-
-    fn journey(&self) -> Result<Option<Summary>> {
-        Ok(None)
-    }
-
-    fn warn(&self, _: Code, _: String) {}
-}
-
 /// The input is tried as it is, and with its hash chain mended, which no mutation would manage.
 pub(crate) fn import(input: &[u8]) {
     let root = tempfile::tempdir().unwrap();
-    let location = Location::of(root.path(), Some("store"), None).unwrap();
-    let service = CoordinationService {
-        root: root.path(),
-        location: &location,
-        surroundings: &NoLayers,
+    let project = Project::open(Some(root.path()), root.path()).unwrap().0.with_store(Some("store".into()));
+    let caller = Caller {
+        project: &project,
+        notices: &Notices::default(),
         trace_id: TraceId::generate(),
+        read_plan: &|| Ok(None),
     };
-    let serve = |request| service.serve(request).inspect_err(assert_is_refusal).ok();
-    let import = |bytes: &[u8]| serve(Request::Import { name: "input".into(), bytes: bytes.into() }).is_some();
-    let export = || if let Some(Response::Export(lines)) = serve(Request::Export) { Some(lines) } else { None };
+    let succeeds = |work: &dyn Fn(&Workplace<'_>) -> Result<()>| {
+        caller.enter(Purpose::Write, work).inspect_err(assert_is_refusal).is_ok()
+    };
+    let import = |bytes: &[u8]| {
+        succeeds(&|here| upkeep::import(here, Input { name: "input", bytes, code: Code::InputInvalid }).map(drop))
+    };
+    let export = || caller.enter(Purpose::Read, upkeep::export).unwrap();
 
     if !import(input) && !import(rechained(input).as_bytes()) {
-        return assert_eq!(export().unwrap().lines().count(), 1, "a refused import stored something");
+        return assert_eq!(export().lines().count(), 1, "a refused import stored something");
     }
-    service.verify().unwrap();
-    assert!(import(export().unwrap().as_bytes()));
-    [
-        Request::State(BriefOptions::default()),
-        Request::Current,
-        Request::ShowCheckpoint { id: None },
-        Request::ListClaims { all: true },
-        Request::Compare { a: "main".into(), b: "side".into() },
-    ]
-    .into_iter()
-    .for_each(|request| drop(serve(request)));
+    caller.enter(Purpose::Upkeep, upkeep::verify).unwrap();
+    assert!(import(export().as_bytes()));
+    succeeds(&|here| brief(here, &BriefOptions::default()).map(drop));
+    succeeds(&|here| overview::overview(here).map(drop));
+    succeeds(&|here| checkpoints::show(here, None).map(drop));
+    succeeds(&|here| tasks::list_claims(here, true).map(drop));
+    succeeds(&|here| checkpoints::compare(here, "main", "side").map(drop));
 }
 
 fn rechained(input: &[u8]) -> String {

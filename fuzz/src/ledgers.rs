@@ -1,9 +1,10 @@
 //! The integration ledger's table, and URIs.
 
 use project_state_base::{Result, canonical};
+use project_state_ledgers::{Catalog, Source, Sources};
 use project_state_projector::model::Projection;
 use project_state_projector::query::{FocusRequest, Query};
-use project_state_projector::{Draft, Source, View};
+use project_state_projector::{Draft, View};
 use serde_json::json;
 
 use crate::assert_is_refusal;
@@ -11,7 +12,8 @@ use crate::assert_is_refusal;
 const MAP: &str = "progress/contract-map.yaml";
 
 fn project<const N: usize>(files: [Source; N]) -> Result<Projection> {
-    Draft::project(&files.into_iter().collect(), &()).map(|draft| draft.finish(None))
+    let (catalog, sources): (_, Sources) = (Catalog::standard(), files.into_iter().collect());
+    Ok(Draft::link(catalog.layout(&sources).parse(&sources, &())?, &catalog)?.with_observations(None))
 }
 
 /// Line ends change nothing, and neither does a fenced row at the start.

@@ -28,6 +28,68 @@ fn wrong_arguments_exit_2_and_write_nothing() {
 }
 
 #[test]
+fn the_short_help_fits_a_screen_and_says_where_the_rest_is() {
+    let project = Project::empty();
+    let (short, long) = (project.text("-h"), project.text("--help"));
+    assert!(short.lines().count() <= 35 && short.contains("\n  claim ") && short.contains("--help` lists"), "{short}");
+    assert!(!short.contains("\n  promote ") && long.contains("\n  promote "), "{long}");
+    assert_eq!(project.run("").exits(2).stderr, short);
+}
+
+#[test]
+fn json_and_format_work_on_every_command_that_has_a_reply() {
+    let project = Project::example().in_git();
+    let id = project.checkpoint("", serde_json::json!({"message": "first"}));
+    project.json("reconcile --promote");
+    project.json("reconcile --force --promote");
+    let (restore, fork) = (format!("restore {id}"), format!("fork {id} --branch side"));
+    let by_default_text = [
+        "state",
+        "current",
+        "standup",
+        "recall first",
+        "task list",
+        "claim list",
+        "checkpoint show",
+        "branch list",
+        "compare main main",
+        &restore,
+        &fork,
+        "init --dry-run",
+        "doctor",
+        "journey burndown",
+        "log --limit 1",
+    ];
+    let by_default_json =
+        ["query orphans", "reconcile", "promote", "gate --to VERIFIED", "verify", "diff", "journey validate"];
+    let is_json = |command: String| {
+        let outcome = project.run(&command);
+        assert!(matches!(outcome.code, Some(0 | 1)) && !outcome.stdout.is_empty(), "{outcome}");
+        serde_json::from_str::<serde_json::Value>(&outcome.stdout).is_ok()
+    };
+    for command in by_default_text.iter().chain(&by_default_json) {
+        let found = ["", "--json", "--format json", "--format text"].map(|flag| is_json(format!("{command} {flag}")));
+        assert_eq!(found, [by_default_json.contains(command), true, true, false], "{command}");
+    }
+    assert!(is_json("claim --json list".into()) && !is_json("query --format text orphans".into()));
+    assert_eq!(project.text("export --json"), project.text("export"));
+    project.run("state --format github").exits(2);
+}
+
+#[test]
+fn a_git_that_is_too_old_is_refused_by_name_and_gits_own_message_is_passed_on() {
+    let project = Project::with_map(HEALTHY).in_git();
+    let script = "#!/bin/sh\n[ \"$1\" = --version ] && echo 'git version 2.25.1'\nexit 0\n";
+    project.write("../old/git", script);
+    std::fs::set_permissions(project.path("../old/git"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let with_old_git = Outcome::of(project.command("query affected").env("PATH", project.path("../old")));
+    with_old_git.refuses("GIT_UNAVAILABLE").says("git 2.25 is too old; 2.30 or later is needed");
+
+    project.write(".git/config", "[broken");
+    project.run("query affected").refuses("GIT_UNAVAILABLE").says("bad config line");
+}
+
+#[test]
 fn the_root_is_named_anywhere_on_the_line_or_found_upwards() {
     let (project, elsewhere) = (Project::with_map(HEALTHY), Project::empty());
     symlink(&project.root, elsewhere.path("it")).unwrap();

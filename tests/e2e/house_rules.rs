@@ -14,65 +14,154 @@ fn product_code(file: &[u8]) -> &str {
 fn files_with(member: &str, words: &[&str]) -> Vec<String> {
     let holds = |bytes: &[u8]| words.iter().any(|word| product_code(bytes).contains(word));
     let files = files_under(&repository().join(format!("crates/{member}/src"))).into_iter();
-    files.filter(|(_, bytes)| holds(bytes)).map(|(path, _)| path.to_string_lossy().into_owned()).collect()
+    files
+        .filter(|(path, bytes)| !path.to_string_lossy().contains("tests") && holds(bytes))
+        .map(|(path, _)| path.to_string_lossy().into_owned())
+        .collect()
+}
+
+fn crates() -> Vec<String> {
+    let folders = fs::read_dir(repository().join("crates")).unwrap();
+    folders.map(|folder| folder.unwrap().file_name().into_string().unwrap()).collect()
+}
+
+/// The files of any crate that hold any of `words` outside their tests, from `crates/`.
+fn all_files_with(words: &[&str]) -> Vec<String> {
+    let of_crate = |member: String| files_with(&member, words).into_iter().map(move |path| format!("{member}/{path}"));
+    let mut files: Vec<String> = crates().into_iter().flat_map(of_crate).collect();
+    files.sort();
+    files
 }
 
 #[test]
 fn crates_depend_only_downwards_and_only_the_edges_are_async() {
-    for (member, allowed) in [
+    let layers = BTreeMap::from([
         ("base", ""),
         ("storage", "base"),
+        ("git", "base storage"),
         ("events", "base storage"),
         ("ledgers", "base"),
         ("projector", "base ledgers storage"),
         ("setup", "base storage"),
         ("promoter", "base events storage"),
         ("postgres", "base storage tokio"),
-        ("journey", "base storage"),
-        ("coordination", "base journey postgres projector storage"),
-    ] {
+        ("journey", "base git storage"),
+        ("workspace", "base git journey ledgers postgres projector promoter storage"),
+        ("coordination", "base git journey postgres projector storage workspace"),
+        ("actors", "kameo base events git ledgers projector promoter storage workspace tokio"),
+        (
+            "cli",
+            "clap actors base coordination events git journey ledgers projector promoter setup storage workspace tokio",
+        ),
+    ]);
+    for member in crates() {
         let manifest = fs::read_to_string(repository().join(format!("crates/{member}/Cargo.toml"))).unwrap();
-        let dependencies = manifest.lines().filter_map(|line| line.strip_suffix(".workspace = true"));
-        let layered = dependencies.filter_map(|name| {
+        let table = manifest.split_once("[dependencies]").unwrap().1.split("\n[").next().unwrap();
+        let layered = table.lines().filter_map(|line| line.split(['.', ' ']).next()).filter_map(|name| {
             name.strip_prefix("project-state-").or(["tokio", "kameo", "clap"].contains(&name).then_some(name))
         });
-        assert_eq!(layered.collect::<Vec<_>>().join(" "), allowed, "{member}");
+        assert_eq!(layers.get(&*member).copied(), Some(&*layered.collect::<Vec<_>>().join(" ")), "{member}");
     }
 }
 
-/// For each top-level module of a crate, the others that it names, directly or through the crate's root.
-fn module_graph(member: &str) -> BTreeMap<String, BTreeSet<String>> {
-    let words = |text: &str| Vec::from_iter(text.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from));
-    let folder = repository().join(format!("crates/{member}/src"));
-    let mut homes = BTreeMap::new();
-    let root = if member == "cli" { "main.rs" } else { "lib.rs" };
-    for export in fs::read_to_string(folder.join(root)).unwrap().split("use ").skip(1) {
-        let names = words(export.split(';').next().unwrap());
-        homes.extend(names.iter().filter(|name| !name.is_empty()).map(|name| (name.clone(), names[0].clone())));
+/// A module, by its path from its crate's root.
+type Module = Vec<String>;
+
+/// Each path that `code`, which is in `module`, starts with `crate`, `super` or `self`. Lists in braces are spread out.
+fn paths_named(module: &Module, code: &str) -> Vec<Module> {
+    let code: Vec<&str> = code.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    let code = code.join(" ").replace(", ", ",");
+    let mut paths = Vec::new();
+    for start in ["crate::", "super::", "self::"] {
+        for (at, _) in code.match_indices(start).filter(|(at, _)| !code[..*at].ends_with(':')) {
+            let rest = &code[at..];
+            let (stem, list) = rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && !"_:".contains(c)).unwrap());
+            let list = list.strip_prefix('{').map_or("", |list| list.split('}').next().unwrap());
+            for last in list.split(',') {
+                let mut path = module.clone();
+                for word in stem.split("::").chain(last.trim().split("::")) {
+                    match word {
+                        "crate" => path.clear(),
+                        "super" => drop(path.pop()),
+                        "self" | "" => {}
+                        name => path.push(name.into()),
+                    }
+                }
+                paths.push(path);
+            }
+        }
     }
-    let mut graph = BTreeMap::<String, BTreeSet<String>>::new();
-    for (path, bytes) in files_under(&folder).into_iter().filter(|(path, _)| !path.ends_with("tests.rs")) {
-        let module = words(path.to_str().unwrap()).remove(0);
-        let named = product_code(&bytes).split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
-            Some(list) => words(list.split('}').next().unwrap()),
-            None => words(rest.lines().next().unwrap())[..1].to_vec(),
-        });
-        let others = named.map(|name| homes.get(&name).cloned().unwrap_or(name)).filter(|other| *other != module);
-        graph.entry(module.clone()).or_default().extend(others);
+    paths
+}
+
+/// For each module of a crate, the siblings that it or anything under it names, also through a re-export.
+fn sibling_graph(member: &str) -> BTreeMap<Module, BTreeSet<Module>> {
+    let mut named = BTreeMap::new();
+    for (path, bytes) in files_under(&repository().join(format!("crates/{member}/src"))) {
+        let Some(path) = path.to_str().unwrap().strip_suffix(".rs") else { continue };
+        let module: Module =
+            path.split('/').filter(|name| !["mod", "lib", "main"].contains(name)).map(String::from).collect();
+        if !module.contains(&"tests".into()) {
+            // A crate's root re-exports without `self`.
+            let code =
+                product_code(&bytes).replace("\npub use ", if module.is_empty() { "\nuse self::" } else { "\nuse " });
+            named.insert(module.clone(), paths_named(&module, &code));
+        }
+    }
+    let home = |path: &Module| {
+        let (name, parent) = path.split_last().unwrap();
+        let reexport = named.get(parent).and_then(|paths| paths.iter().find(|other| other.last() == Some(name)));
+        reexport.filter(|_| !named.contains_key(path)).unwrap_or(path).clone()
+    };
+    let mut graph = BTreeMap::<Module, BTreeSet<Module>>::new();
+    for (module, paths) in &named {
+        for target in paths.iter().filter(|path| !path.is_empty()).map(home) {
+            let shared = module.iter().zip(&target).take_while(|(a, b)| a == b).count();
+            if let (Some(from), Some(to)) = (module.get(..=shared), target.get(..=shared)) {
+                graph.entry(from.into()).or_default().insert(to.into());
+            }
+        }
     }
     graph
 }
 
 #[test]
-fn modules_depend_one_way() {
-    for entry in fs::read_dir(repository().join("crates")).unwrap() {
-        let member = entry.unwrap().file_name().into_string().unwrap();
-        let mut graph = module_graph(&member);
-        while let Some(leaf) = graph.keys().find(|it| graph[*it].iter().all(|other| !graph.contains_key(other))) {
-            graph.remove(&leaf.clone());
+fn files_depend_one_way() {
+    let mut cycles = Vec::new();
+    for member in crates() {
+        let mut graph = sibling_graph(&member);
+        assert!(!graph.is_empty() || member == "events", "nothing was understood of {member}");
+        let is_off_every_cycle = |graph: &BTreeMap<Module, BTreeSet<Module>>, module: &Module| {
+            graph[module].iter().all(|other| !graph.contains_key(other))
+                || graph.values().all(|others| !others.contains(module))
+        };
+        while let Some(module) = graph.keys().find(|module| is_off_every_cycle(&graph, module)).cloned() {
+            graph.remove(&module);
         }
-        assert!(graph.is_empty(), "a cycle in {member}: {graph:?}");
+        cycles.extend(graph.keys().map(|module| format!("{member}/{}", module.join("/"))));
     }
+    assert_eq!(cycles, [""; 0]);
+}
+
+#[test]
+fn one_module_starts_processes_and_one_crate_runs_git() {
+    assert_eq!(all_files_with(&["process::Command", "Child, Command"]), ["git/process/group.rs", "git/process/mod.rs"]);
+    assert_eq!(all_files_with(&["Job::new(\"git\""]), ["git/question.rs", "git/version.rs"]);
+}
+
+#[test]
+fn no_code_reads_a_message() {
+    let readings = ["contains(", "starts_with(", "ends_with("].map(|reading| format!("message.{reading}"));
+    assert_eq!(all_files_with(&readings.each_ref().map(String::as_str)), [""; 0]);
+}
+
+#[test]
+fn the_board_touches_no_disk_clock_git_or_environment() {
+    let impure = files_with(
+        "coordination",
+        &["std::fs", "std::env", "disk::", "_git::", "::now(", "crate::store", "crate::workplace"],
+    );
+    assert!(impure.iter().all(|path| !path.starts_with("board/") && !path.starts_with("model/")), "{impure:?}");
 }
 
 #[test]
@@ -86,19 +175,20 @@ fn the_projector_and_the_ledgers_touch_no_disk_clock_or_environment() {
 #[test]
 fn only_the_journeys_store_and_service_touch_disk_or_clock() {
     let impure = files_with("journey", &["std::fs", "std::env", "disk::", "::now(", "random_bytes"]);
-    assert!(
-        impure.iter().all(|path| path.starts_with("store/") || path == "service.rs" || path.starts_with("tests")),
-        "{impure:?}"
-    );
+    assert!(impure.iter().all(|path| path.starts_with("store/") || path == "service.rs"), "{impure:?}");
 }
 
 #[test]
-fn latest_is_written_in_one_place_and_the_command_line_only_sends_messages() {
-    assert_eq!(files_with("promoter", &["replace(LATEST", "stage(LATEST"]), ["promote.rs"]);
-    assert_eq!(
-        files_with("cli", &["std::fs", "disk::", "Store::", "Draft::link", "Service {"]),
-        ["github.rs", "input.rs", "manual.rs", "pictures.rs"]
-    );
+fn latest_is_written_in_one_place() {
+    assert_eq!(all_files_with(&["replace(LATEST", "stage(LATEST"]), ["promoter/promote.rs"]);
+}
+
+#[test]
+fn the_command_line_touches_only_the_files_that_its_user_names() {
+    let files = ["commands/man.rs", "commands/query/packages.rs", "commands/report.rs", "input.rs"];
+    let mut found = files_with("cli", &["std::fs", "{fs", "disk::"]);
+    found.retain(|path| path != "schemas.rs");
+    assert_eq!(found, files);
 }
 
 #[test]
@@ -117,7 +207,8 @@ fn every_dependency_is_used() {
         for name in declared.filter_map(|line| line.split(['.', ' ']).next()).filter(|name| *name != "workspace") {
             let path = name.replace('-', "_");
             let uses = [format!("{path}::"), format!("with = \"{path}\"")];
-            assert!(uses.iter().any(|it| code.contains(it)), "{name} in {}", member.display());
+            let is_in_a_macro = name == "schemars" && code.contains("checked_text!");
+            assert!(is_in_a_macro || uses.iter().any(|it| code.contains(it)), "{name} in {}", member.display());
         }
         manifests += &manifest;
     }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Mutex;
 
-use project_state_actors::{Ask, ClaimUse, Pipeline, Project, Reconcile};
+use project_state_actors::{Ask, Pipeline, Reconcile};
 use project_state_base::canonical::{self, Json};
 use project_state_base::{Code, Result};
 use project_state_ledgers::declarations::{Declarations, Declared, Progress, Reference, Relation};
@@ -13,6 +13,7 @@ use project_state_ledgers::model::{Entity, Kind, Origin, Status, Uri};
 use project_state_ledgers::{Catalog, Closing, Context, Ledger, Pattern, Source, Sources};
 use project_state_projector::query::Query;
 use project_state_promoter::LogFilter;
+use project_state_workspace::{ClaimUse, Project};
 
 /// Each `.card` file is a task. Its first line is its status, and each other line a card that it needs.
 #[derive(Default)]
@@ -105,13 +106,13 @@ impl Chain {
 
     async fn ready(&self, self_heal: bool) -> Result<String> {
         let ask = Ask {
-            query: Query::NextBuildable { limit: None },
+            query: Query::NextBuildable { filter: Default::default(), limit: None },
             self_heal,
             projection_id: None,
             at: None,
             changes: None,
         };
-        let answer = canonical::to_string(&self.pipeline.query(ask).await.result?)?;
+        let answer = canonical::to_string(&self.pipeline.query(&self.pipeline.begin("query"), ask).await?)?;
         Ok(answer.split("task://cards/").skip(1).map(|rest| rest.split('"').next().unwrap()).collect())
     }
 
@@ -128,7 +129,7 @@ async fn an_edit_parses_one_file_and_a_side_file_all_of_them() {
 
     let first = Source::new(path_of(0), "open");
     let layout = Catalog::standard().with(chain.cards).layout(&Sources::default());
-    let item = layout.parse_file(&first).unwrap().entities.remove(0).entity;
+    let item = layout.parse_among(&first, &Sources::default()).unwrap().entities.remove(0).entity;
     let Ok(Some(Closing::Edit(closed))) = layout.close(&first, &item, &Sources::default()) else { panic!() };
     chain.take_parsed();
     chain.write(first.path(), closed);
@@ -159,12 +160,13 @@ async fn edits_in_a_row_are_all_seen_and_never_parse_more_than_a_few_files() {
 #[tokio::test]
 async fn all_its_files_are_one_entry_in_the_projection_the_journal_and_a_staleness_error() {
     let chain = Chain::of(200);
-    chain.pipeline.reconcile(Reconcile::and_promote(None, ClaimUse::default())).await.result.unwrap();
+    let call = chain.pipeline.begin("reconcile");
+    chain.pipeline.reconcile(&call, Reconcile::and_promote(None, ClaimUse::default())).await.unwrap();
     let latest = fs::read_to_string(chain.root.path().join(".project-state/latest.json")).unwrap();
     let listed = latest.split(r#""generated_from":["#).nth(1).unwrap().split(']').next().unwrap();
     assert!(listed.ends_with(r#""path":"cards/**/*.card"}"#) && listed.matches("path").count() == 1, "{listed}");
     let filter = LogFilter { types: vec!["LedgersRead".into()], ..LogFilter::default() };
-    let log = chain.pipeline.log(filter).await.result.unwrap();
+    let log = chain.pipeline.log(filter).await.unwrap();
     assert_eq!(log.records[0].entry.payload.as_str(), format!(r#"{{"sources":[{listed}]}}"#));
 
     fs::remove_file(chain.root.path().join(path_of(199))).unwrap();
@@ -175,7 +177,7 @@ async fn all_its_files_are_one_entry_in_the_projection_the_journal_and_a_stalene
 #[tokio::test]
 async fn the_hook_and_the_limit_on_size_know_its_files() {
     let chain = Chain::of(1);
-    let known = ["cards/new/deep/x.card", CONFIG, "cards/x.txt"].map(|path| chain.pipeline.is_ledger(path));
+    let known = ["cards/new/deep/x.card", CONFIG, "cards/x.txt"].map(|path| chain.pipeline.project.is_ledger(path));
     assert_eq!(known, [true, true, false]);
     chain.write("cards/large.card", vec![b'x'; (1 << 20) + 1]);
     let refusal = chain.ready(true).await.unwrap_err();

@@ -112,19 +112,17 @@ mod tests {
     use std::sync::{Mutex, mpsc};
 
     use project_state_ledgers::observations::{ACTIVE_PATH, FOLDER, Observation};
+    use project_state_workspace::Project;
 
     use super::*;
-    use crate::call::{Call, Reply};
+    use crate::call::Stage;
     use crate::observer::files;
-    use crate::project::Project;
 
-    async fn publish(bus: &Bus) -> Reply<usize> {
-        let report = Report::of_run(&[], [Observation::hmac_failure("it broke")]);
-        Call::run(bus, "test", async |call| Ok(call.observe(report).await)).await
-    }
-
-    fn outcome(reply: Reply<usize>) -> (usize, Vec<Code>) {
-        (reply.result.unwrap(), reply.notices.iter().map(|notice| notice.code).collect())
+    /// How many observations were recorded, and the codes of the notices.
+    async fn publish(bus: &Bus) -> (usize, Vec<Code>) {
+        let call = Stage::root(bus, "test");
+        let recorded = call.observe(Report::of_run(&[], [Observation::hmac_failure("it broke")])).await;
+        (recorded, call.notices.take().iter().map(|notice| notice.code).collect())
     }
 
     #[tokio::test]
@@ -139,23 +137,23 @@ mod tests {
     async fn an_observer_that_panics_is_restarted_however_often() {
         const PANICS: usize = 8;
         let root = tempfile::tempdir().unwrap();
-        let (project, attempts) = (Project::open(Some(root.path())).unwrap().0, AtomicUsize::new(0));
+        let (project, attempts) = (Project::open(None, root.path()).unwrap().0, AtomicUsize::new(0));
         let observer = Observer::with(move |publication| {
             assert!(attempts.fetch_add(1, Ordering::SeqCst) >= PANICS, "this panic is the test's own");
             files::record(&project, publication)
         });
         let bus = Bus::start(observer, Duration::from_secs(60));
         for _ in 0..PANICS {
-            assert_eq!(outcome(publish(&bus).await), (0, vec![Code::ObserverFailed]));
+            assert_eq!(publish(&bus).await, (0, vec![Code::ObserverFailed]));
         }
-        assert_eq!(outcome(publish(&bus).await), (1, vec![]));
+        assert_eq!(publish(&bus).await, (1, vec![]));
         assert!(root.path().join(ACTIVE_PATH).exists());
     }
 
     #[tokio::test]
     async fn a_stuck_observer_holds_up_nobody_and_its_late_write_never_lands() {
         let root = tempfile::tempdir().unwrap();
-        let project = Project::open(Some(root.path())).unwrap().0;
+        let project = Project::open(None, root.path()).unwrap().0;
         let (release, stuck) = mpsc::channel::<()>();
         let stuck = Mutex::new(stuck);
         let (report_back, mut written) = tokio::sync::mpsc::unbounded_channel();
@@ -167,7 +165,7 @@ mod tests {
         });
         let bus = Bus::start(observer, Duration::from_millis(5));
         for _ in 0..OBSERVER_MAILBOX + 4 {
-            assert_eq!(outcome(publish(&bus).await), (0, vec![Code::ObserverFailed]));
+            assert_eq!(publish(&bus).await, (0, vec![Code::ObserverFailed]));
         }
         drop(release);
         assert_eq!(written.recv().await.unwrap().unwrap_err().code, Code::ObserverFailed);

@@ -2,14 +2,14 @@
 //!
 //! kameo starts a new trace in each handler, so spans nest only if messages carry their parent.
 
-use std::fmt::{Display, Write};
+use std::fmt::Write;
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use opentelemetry::trace::Status;
 use opentelemetry::{KeyValue, Value};
-use project_state_base::{Code, Notice, Result, TraceId};
+use project_state_base::{Code, Error, Notices, Result, TraceId};
 use project_state_ledgers::observations::Report;
 use tracing::Span;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
@@ -17,47 +17,24 @@ use tracing_opentelemetry::OpenTelemetrySpanExt;
 use crate::bus::Bus;
 use crate::telemetry;
 
-/// The outcome of a command, and what the user should know whichever way it went.
-#[derive(Debug)]
-pub struct Reply<T> {
-    /// The answer, or why there is none.
-    pub result: Result<T>,
-    /// Warnings, oldest first.
-    pub notices: Vec<Notice>,
-}
-
 /// A message, as part of a call.
 pub(crate) struct Traced<T>(pub(crate) Call, pub(crate) T);
 
 /// One command on its way through the actors.
 #[derive(Clone)]
-pub(crate) struct Call {
+pub struct Call {
     pub(crate) span: Span,
-    pub(crate) trace_id: TraceId,
+    /// The id of its trace, which its events carry.
+    pub trace_id: TraceId,
+    /// What the user should know, whichever way the command goes.
+    pub notices: Notices,
     bus: Bus,
     started: Instant,
-    notices: Arc<Mutex<Vec<Notice>>>,
 }
 
 impl Call {
-    /// Runs `work` as the root of a trace.
-    pub(crate) async fn run<T>(
-        bus: &Bus,
-        command: &'static str,
-        work: impl AsyncFnOnce(&Stage) -> Result<T>,
-    ) -> Reply<T> {
-        let span = tracing::info_span!(parent: None, "command", otel.name = format!("project-state {command}"));
-        let trace_id = telemetry::join_trace(&span);
-        let call = Self { span, trace_id, bus: bus.clone(), started: Instant::now(), notices: Arc::default() };
-        let root = Stage::new(command, call.clone());
-        let result = work(&root).await;
-        let result = root.finish(result);
-        let notices = std::mem::take(&mut *call.notices.lock().unwrap_or_else(PoisonError::into_inner));
-        Reply { result, notices }
-    }
-
     /// Opens a span inside this one.
-    pub(crate) fn stage(&self, name: &'static str) -> Stage {
+    pub fn stage(&self, name: &'static str) -> Stage {
         self.bus.announce(name);
         let span = tracing::info_span!(parent: &self.span, "stage", otel.name = name);
         Stage::new(name, Self { span, ..self.clone() })
@@ -85,7 +62,7 @@ impl Call {
         let recorded = self.bus.publish(report).await;
         stage.count("observations", *recorded.as_ref().unwrap_or(&0));
         stage.finish(recorded).unwrap_or_else(|error| {
-            self.notify(Code::ObserverFailed, format!("observations were not recorded: {error}"));
+            self.notices.add(Code::ObserverFailed, format!("observations were not recorded: {error}"));
             0
         })
     }
@@ -94,19 +71,10 @@ impl Call {
     pub(crate) fn elapsed(&self) -> Duration {
         self.started.elapsed()
     }
-
-    /// Adds a notice, once however often its step is retried.
-    pub(crate) fn notify(&self, code: Code, message: impl Display) {
-        let notice = Notice::new(code, message.to_string());
-        let mut notices = self.notices.lock().unwrap_or_else(PoisonError::into_inner);
-        if !notices.contains(&notice) {
-            notices.push(notice);
-        }
-    }
 }
 
 /// One timed step of a call. It is a [`Call`] to the steps inside it.
-pub(crate) struct Stage {
+pub struct Stage {
     name: &'static str,
     call: Call,
     opened: Instant,
@@ -114,6 +82,16 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
+    /// The root of a command's trace.
+    pub(crate) fn root(bus: &Bus, command: &'static str) -> Self {
+        let span = tracing::info_span!(parent: None, "command", otel.name = format!("project-state {command}"));
+        let trace_id = telemetry::join_trace(&span);
+        Self::new(
+            command,
+            Call { span, trace_id, notices: Notices::default(), bus: bus.clone(), started: Instant::now() },
+        )
+    }
+
     fn new(name: &'static str, call: Call) -> Self {
         Self { name, call, opened: Instant::now(), facts: Mutex::default() }
     }
@@ -130,12 +108,13 @@ impl Stage {
     }
 
     /// Closes the span, marking it as failed if `result` is.
-    pub(crate) fn finish<T>(self, result: Result<T>) -> Result<T> {
-        if let Err(error) = &result {
-            self.record("error_code", error.code.to_string());
-            self.span.set_status(Status::error(error.to_string()));
-        }
-        result
+    pub fn finish<T>(self, result: Result<T>) -> Result<T> {
+        result.inspect_err(|error| self.record_failure(error))
+    }
+
+    pub(crate) fn record_failure(&self, error: &Error) {
+        self.record("error_code", error.code.to_string());
+        self.span.set_status(Status::error(error.to_string()));
     }
 }
 

@@ -1,23 +1,14 @@
 //! What front ends ask of the pipeline, and what it replies.
 
+use std::sync::Arc;
+
 use project_state_base::{ClaimId, Digest, RunId};
 use project_state_events::ReconcileRequested;
 use project_state_projector::gate::Transition;
 use project_state_projector::query::Query;
+use project_state_workspace::{ClaimUse, HeldClaim, Project};
 use schemars::JsonSchema;
 use serde::Serialize;
-
-/// What a reconcile does with its ledger claim.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum ClaimUse {
-    /// Check it, and renew its lease.
-    #[default]
-    Heartbeat,
-    /// Check it, but neither lock nor write it.
-    CheckOnly,
-    /// Only name it in the request.
-    Unchecked,
-}
 
 /// Bring the projection up to date with the ledgers.
 #[derive(Debug, Clone, Copy, Default)]
@@ -32,6 +23,10 @@ impl Reconcile {
     /// Reconcile, and promote what comes of it.
     pub fn and_promote(claim_uuid: Option<ClaimId>, claim_use: ClaimUse) -> Self {
         Self { request: ReconcileRequested { force: false, promote: true, claim_uuid }, claim_use }
+    }
+
+    pub(crate) fn claim(&self, project: &Arc<Project>) -> Option<HeldClaim> {
+        self.request.claim_uuid.map(|id| HeldClaim { project: project.clone(), id, usage: self.claim_use })
     }
 
     /// Only asking for both replaces a tampered `latest.json`.
@@ -84,16 +79,12 @@ pub struct Ask {
 }
 
 impl Ask {
-    /// The question, whichever form its answer is to have.
-    pub(crate) fn question_mut(&mut self) -> &mut Query {
-        match &mut self.query {
+    pub(crate) fn add_files(&mut self, changed: Vec<String>) {
+        let question = match &mut self.query {
             Query::Compat(question) => question,
             question => question,
-        }
-    }
-
-    pub(crate) fn add_files(&mut self, changed: Vec<String>) {
-        if let Query::AffectedIgnoring { files, .. } = self.question_mut() {
+        };
+        if let Query::Affected { files, .. } = question {
             files.extend(changed);
         }
     }
@@ -113,11 +104,10 @@ pub struct GateRequest {
     pub to: Transition,
     /// Count only the findings on this entity and on what it needs.
     pub uri: Option<String>,
+    /// Refuse too while anything that the entity needs is unfinished.
+    pub is_strict: bool,
     /// The claim to reconcile under.
     pub claim_uuid: Option<ClaimId>,
     /// What to do about that claim.
     pub claim_use: ClaimUse,
 }
-
-/// Asks an actor to check everything that it stores.
-pub(crate) struct Verify;

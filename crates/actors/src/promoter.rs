@@ -11,11 +11,10 @@ use project_state_ledgers::observations::{Observation, Report};
 use project_state_promoter::{
     Audit, Builder, Log, LogFilter, Order, Promotion, PromotionInputs, Selector, StoredRun, TransitionRequest,
 };
+use project_state_workspace::{ClaimUse, HeldClaim, Project};
 
 use crate::call::{Call, Traced};
-use crate::ledger_claim::HeldClaim;
-use crate::messages::{ClaimUse, Reconcile, Verify};
-use crate::project::Project;
+use crate::messages::Reconcile;
 use crate::reading::hash_ledgers;
 use crate::runtime::blocking;
 use crate::stateless::stateless_actor;
@@ -48,6 +47,9 @@ pub(crate) struct Accepted {
 
 /// Journal a `latest.json` that got into place unrecorded.
 pub(crate) struct CatchUp;
+
+/// Check everything that is stored.
+pub(crate) struct Verify;
 
 /// Say whether any request may be waiting.
 pub(crate) struct HasRequests;
@@ -88,7 +90,7 @@ impl Message<Traced<ReconcileFailed>> for Promoter {
         Traced(call, failed): Traced<ReconcileFailed>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        self.project.store.record_failure(failed, call.trace_id)
+        self.project.runs.record_failure(failed, call.trace_id)
     }
 }
 
@@ -104,7 +106,7 @@ impl Message<Traced<CatchUp>> for Promoter {
     type Reply = Result<()>;
 
     async fn handle(&mut self, Traced(call, _): Traced<CatchUp>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        match self.project.store.catch_up(Duration::ZERO, call.trace_id) {
+        match self.project.runs.catch_up(Duration::ZERO, call.trace_id) {
             // Whoever holds the lock does it.
             Err(error) if error.code == Code::Busy => Ok(()),
             caught_up => caught_up,
@@ -116,7 +118,7 @@ impl Message<HasRequests> for Promoter {
     type Reply = Result<bool>;
 
     async fn handle(&mut self, _: HasRequests, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        self.project.store.has_requests()
+        self.project.runs.has_requests()
     }
 }
 
@@ -126,7 +128,7 @@ impl Message<Traced<Verify>> for Promoter {
     async fn handle(&mut self, Traced(call, _): Traced<Verify>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
         let ledgers = hash_ledgers(&self.project, call.stage("read"))?.inventory.provenance;
         let stage = call.stage("verify");
-        let audit = self.project.store.audit(&ledgers);
+        let audit = self.project.runs.audit(&ledgers);
         stage.finish(audit)
     }
 }
@@ -135,7 +137,7 @@ impl Message<LogFilter> for Promoter {
     type Reply = Result<Log>;
 
     async fn handle(&mut self, filter: LogFilter, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        self.project.store.log(&filter)
+        self.project.runs.log(&filter)
     }
 }
 
@@ -146,7 +148,7 @@ impl Promoter {
         call: &Call,
         Proposal { new_run, requested, run, job, builder }: &Proposal,
     ) -> Result<Option<String>> {
-        let claim = HeldClaim::of(&self.project, job);
+        let claim = job.claim(&self.project);
         // The last moment to stop: once journalled, the run can be promoted.
         claim.iter().try_for_each(HeldClaim::check)?;
         match new_run.clone() {
@@ -159,7 +161,7 @@ impl Promoter {
     async fn promote(&self, call: &Call, order: Order) -> Result<Promotion> {
         let stage = call.stage("promote");
         let inputs = DiskInputs { project: self.project.clone(), call: stage.clone() };
-        let promotion = blocking(move || inputs.project.store.promote(order, &inputs, inputs.call.trace_id)).await;
+        let promotion = blocking(move || inputs.project.runs.promote(order, &inputs, inputs.call.trace_id)).await;
         match &promotion {
             Ok(promotion) => {
                 stage.record("promoted", promotion.promoted);

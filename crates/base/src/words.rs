@@ -41,7 +41,6 @@ impl fmt::Display for UnknownWord {
 impl std::error::Error for UnknownWord {}
 
 /// Letter case does not matter, and a space, a hyphen and an underscore are the same.
-#[doc(hidden)]
 pub fn same_word(a: &str, b: &str) -> bool {
     let fold = |byte: u8| if matches!(byte, b' ' | b'-') { b'_' } else { byte.to_ascii_lowercase() };
     a.trim().bytes().map(fold).eq(b.bytes().map(fold))
@@ -59,6 +58,9 @@ macro_rules! vocabulary {
         }
 
         impl $name {
+            /// Every word.
+            pub const WORDS: &[&str] = &[$($word),+];
+
             /// The word as ledgers spell it.
             pub fn as_str(self) -> &'static str {
                 match self {
@@ -72,7 +74,7 @@ macro_rules! vocabulary {
 
             fn from_str(text: &str) -> ::std::result::Result<Self, Self::Err> {
                 let known = [$(Self::$variant),+].into_iter().find(|word| $crate::same_word(text, word.as_str()));
-                known.ok_or_else(|| $crate::UnknownWord { expected: vec![$($word),+] })
+                known.ok_or_else(|| $crate::UnknownWord { expected: Self::WORDS.into() })
             }
         }
 

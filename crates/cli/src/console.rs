@@ -4,13 +4,13 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use project_state_actors::Reply;
 use project_state_base::text::without_passwords;
 use project_state_base::{Code, Error, Notice, Place, Result};
 
 use crate::colour::painted;
+use crate::format::Format;
 use crate::progress::ProgressLine;
-use crate::text::Text;
+use crate::text;
 
 /// How the process ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,25 +53,19 @@ impl Console {
         }
     }
 
-    /// Like [`Self::print`], for what people read: on a terminal it has colour.
-    pub(crate) fn print_for_people(self, text: String) -> Result<bool> {
-        self.print(painted(text, &io::stdout()))
-    }
-
-    /// Shows a reply's notices, and gives its result.
-    pub(crate) fn receive<T>(self, Reply { result, notices }: Reply<T>) -> Result<T> {
-        self.warn(notices);
-        result
+    /// Like [`Self::print`]. On a terminal, what people read has colour.
+    pub(crate) fn print_as(self, format: Format, text: String) -> Result<bool> {
+        self.print(if format == Format::Text { painted(text, &io::stdout()) } else { text })
     }
 
     pub(crate) fn warn(self, notices: impl IntoIterator<Item = Notice>) {
         for notice in notices.into_iter().filter(|_| self.shows_warnings) {
-            self.remark(&notice.text());
+            self.remark(&text::notice(&notice));
         }
     }
 
     pub(crate) fn fail(self, error: &Error) -> Exit {
-        self.remark(&error.text());
+        self.remark(&text::error(error));
         match error.code {
             Code::Busy | Code::StoreUnreachable => Exit::Busy,
             Code::AgentUnknown | Code::ClaimUnnamed => Exit::WrongArguments,
@@ -79,9 +73,9 @@ impl Console {
         }
     }
 
-    /// Shows each of `errors`. The exit is that of the last, or success if there is none.
+    /// Shows each of `errors`. The exit is that of the last, or a refusal if there is none.
     pub(crate) fn fail_each(self, errors: &[Error]) -> Exit {
-        let mut exit = Exit::Success;
+        let mut exit = Exit::Refused;
         for error in errors {
             exit = self.fail(error);
         }

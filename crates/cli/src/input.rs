@@ -4,12 +4,11 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use project_state_base::{Code, Error, Input, JsonBounds, Place, Result, limits};
+use project_state_base::{Code, Error, Input, Place, Result, limits};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 /// The name and the content of `path`, or of standard input for `-`.
-fn read(path: &Path, most_bytes: u64) -> Result<(String, Vec<u8>)> {
+pub(crate) fn read(path: &Path, most_bytes: u64) -> Result<(String, Vec<u8>)> {
     read_within(path, most_bytes, |_| false)
 }
 
@@ -43,29 +42,6 @@ fn read_within(path: &Path, most_bytes: u64, may_be_larger: fn(&[u8]) -> bool) -
             let error = Error::new(Code::InputInvalid, format!("cannot read it: {cause}"), "see the command's --help");
             Err(error.at(Place::file(name)))
         }
-    }
-}
-
-/// Where a command's JSON comes from.
-pub(crate) enum Source {
-    /// The file that it names, or standard input.
-    Files,
-    /// A tool call, whose standard input is the protocol's.
-    Inline(Option<String>),
-}
-
-impl Source {
-    pub(crate) fn json_object<T: DeserializeOwned>(&self, path: &Path) -> Result<T> {
-        let (name, bytes) = match self {
-            Self::Files => read(path, limits::ARGUMENT_BYTES)?,
-            Self::Inline(json) => ("the arguments".into(), json.as_deref().unwrap_or("{}").into()),
-        };
-        Input { name: &name, bytes: &bytes, code: Code::InputInvalid }.json_object(JsonBounds::ARGUMENT)
-    }
-
-    /// Whether there is JSON that no flag had to ask for.
-    pub(crate) fn is_offered(&self) -> bool {
-        matches!(self, Self::Inline(Some(_)))
     }
 }
 

@@ -1,62 +1,58 @@
-//! The `project-state` command. It turns arguments into a message for the actors, and their reply
-//! into output and an exit code; it decides nothing.
+//! The `project-state` command. Each command is a type in `commands`, and a row in `table`.
 
-mod args;
 mod colour;
+mod command;
+mod command_line;
 mod commands;
 mod console;
-mod github;
-mod hooks;
+mod context;
+mod format;
 mod input;
-mod manual;
+mod launch;
 mod mcp;
-mod pictures;
 mod progress;
 mod report;
+#[cfg(test)]
+mod schemas;
+mod table;
 mod text;
 mod worktrees;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-use clap::error::ErrorKind;
 use project_state_actors::telemetry::Telemetry;
-use project_state_base::Error;
 
-use crate::args::{Cli, Command, LogLevel, grouped_help};
+use crate::command_line::{Invocation, LogLevel};
 use crate::console::{Console, Exit};
+use crate::launch::Launch;
+use crate::table::COMMANDS;
 
 /// A rebuild makes millions of small allocations.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse().and_then(Cli::checked) {
-        Ok(cli) => cli,
+    let Invocation { row, globals, format, action } = match Invocation::from_arguments(COMMANDS) {
+        Ok(invocation) => invocation,
         // clap quotes an argument that it cannot place, and that may be a database's address.
-        Err(error) if error.use_stderr() && error.to_string().contains("://") => {
+        Err(error) if error.use_stderr() && std::env::args_os().any(|word| word.to_string_lossy().contains("://")) => {
             Console::new(true).remark(error.to_string().trim_end());
             return Exit::WrongArguments.into();
         }
-        Err(error)
-            if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand) =>
-        {
-            grouped_help().unwrap_or(error).exit()
-        }
         Err(error) => error.exit(),
     };
-    let console = Console::new(cli.log_level <= LogLevel::Warning);
-    let (telemetry, notice) = Telemetry::install(cli.log_level <= LogLevel::Info);
+    let console = Console::new(globals.log_level <= LogLevel::Warning);
+    let (telemetry, notice) = Telemetry::install(globals.log_level <= LogLevel::Info);
     console.warn(notice);
-    if !matches!(cli.command, Command::Mcp(_) | Command::Watch) {
+    if !row.is_server {
         telemetry.expect_exit();
     }
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal);
-    let outcome = runtime.and_then(|runtime| {
-        let outcome = runtime.block_on(commands::run(cli, console));
-        // An observer that is stuck on a disk must not keep the process alive.
-        runtime.shutdown_background();
+    let shows_progress = !row.is_server && globals.log_level == LogLevel::Warning;
+    let launch = Launch::new(row.name(), globals.project_root, globals.store, console, shows_progress);
+    let outcome = launch.and_then(|launch| {
+        let outcome = action.run(&launch, format, COMMANDS);
+        launch.end();
         outcome
     });
     console.progress.end();

@@ -31,86 +31,27 @@ pub struct CheckpointDraft {
     /// Merged into the project's tasks.
     #[serde(default, deserialize_with = "tasks")]
     pub tasks: Vec<TaskDraft>,
-}
-
-/// Changes to the parent's lists. They are made inside the append, so racing writers all keep theirs.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each name says what it does to which list")]
-pub struct ListEdits {
-    pub add_decisions: Vec<String>,
-    pub drop_decisions: Vec<String>,
-    pub add_assumptions: Vec<String>,
-    pub drop_assumptions: Vec<String>,
-    pub add_open_questions: Vec<String>,
-    pub drop_open_questions: Vec<String>,
-}
-
-impl ListEdits {
-    /// The name of the list's field, the texts to add, and those to drop.
-    pub(crate) fn of(&self, list: ListName) -> (&'static str, &[String], &[String]) {
-        match list {
-            ListName::Decisions => ("decisions", &self.add_decisions, &self.drop_decisions),
-            ListName::Assumptions => ("assumptions", &self.add_assumptions, &self.drop_assumptions),
-            ListName::OpenQuestions => ("open_questions", &self.add_open_questions, &self.drop_open_questions),
-            _ => ("", &[], &[]),
-        }
-    }
-}
-
-/// A checkpoint as one JSON object gives it: the fields of a draft and of its edits.
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct CheckpointJson {
-    message: Option<Message>,
-    author_agent: Option<Agent>,
-    project_root: Option<String>,
-    objective: Option<String>,
-    summary: Option<String>,
-    decisions: Option<Vec<String>>,
-    assumptions: Option<Vec<String>>,
-    open_questions: Option<Vec<String>>,
-    entities: Option<Vec<String>>,
-    artifacts: Option<Vec<Artifact>>,
-    #[serde(default, deserialize_with = "tasks")]
-    tasks: Vec<TaskDraft>,
-    add_decisions: Option<Vec<String>>,
-    drop_decisions: Option<Vec<String>>,
-    add_assumptions: Option<Vec<String>>,
-    drop_assumptions: Option<Vec<String>>,
-    add_open_questions: Option<Vec<String>>,
-    drop_open_questions: Option<Vec<String>>,
-}
-
-impl CheckpointJson {
-    /// Its two halves. They are not flattened into it, since serde would then lose the place of an error.
-    pub fn split(self) -> (CheckpointDraft, ListEdits) {
-        let draft = CheckpointDraft {
-            message: self.message,
-            author_agent: self.author_agent,
-            project_root: self.project_root,
-            objective: self.objective,
-            summary: self.summary,
-            decisions: self.decisions,
-            assumptions: self.assumptions,
-            open_questions: self.open_questions,
-            entities: self.entities,
-            artifacts: self.artifacts,
-            tasks: self.tasks,
-        };
-        let edits = ListEdits {
-            add_decisions: self.add_decisions.unwrap_or_default(),
-            drop_decisions: self.drop_decisions.unwrap_or_default(),
-            add_assumptions: self.add_assumptions.unwrap_or_default(),
-            drop_assumptions: self.drop_assumptions.unwrap_or_default(),
-            add_open_questions: self.add_open_questions.unwrap_or_default(),
-            drop_open_questions: self.drop_open_questions.unwrap_or_default(),
-        };
-        (draft, edits)
-    }
+    // These are made inside the append, so racing writers all keep theirs.
+    pub add_decisions: Option<Vec<String>>,
+    pub drop_decisions: Option<Vec<String>>,
+    pub add_assumptions: Option<Vec<String>>,
+    pub drop_assumptions: Option<Vec<String>>,
+    pub add_open_questions: Option<Vec<String>>,
+    pub drop_open_questions: Option<Vec<String>>,
 }
 
 impl CheckpointDraft {
+    /// The name of the list's field, the texts to add, and those to drop.
+    pub(crate) fn edits(&self, list: ListName) -> (&'static str, &[String], &[String]) {
+        let (field, to_add, to_drop) = match list {
+            ListName::Decisions => ("decisions", &self.add_decisions, &self.drop_decisions),
+            ListName::Assumptions => ("assumptions", &self.add_assumptions, &self.drop_assumptions),
+            ListName::OpenQuestions => ("open_questions", &self.add_open_questions, &self.drop_open_questions),
+            _ => return ("", &[], &[]),
+        };
+        (field, to_add.as_deref().unwrap_or_default(), to_drop.as_deref().unwrap_or_default())
+    }
+
     /// The whole of a list, if the draft gives it.
     pub(crate) fn replacement(&self, list: ListName) -> Option<Vec<String>> {
         match list {

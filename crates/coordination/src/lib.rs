@@ -6,24 +6,14 @@
 mod board;
 mod comparison;
 mod draft;
-mod git;
+mod drift;
 mod matching;
 pub mod model;
-mod released;
-mod service;
+pub mod service;
 mod store;
+mod workplace;
 
 pub use comparison::{Comparison, Divergence};
-pub use draft::{CheckpointDraft, CheckpointJson, ListEdits, TaskDraft};
-pub use git::{ChangeSearch, RepoFinding, RepoState, changed_files, ignored_files, project_in_worktree};
-pub use service::{
-    ActiveWork, AttemptView, BranchList, Brief, BriefOptions, CheckpointList, CheckpointView, ClaimAction, ClaimChange,
-    ClaimList, ClaimRequest, ClaimView, Claimed, CoordinationService, DecisionChange, DoneButOpen, EarlierWork,
-    EndedClaim, FinishedWork, Forked, Freshness, Hit, HitSource, Imported, ItemState, OtherLayers, OtherStore, Overlap,
-    Overview, PackageOverlap, ProjectionBrief, RecallRequest, Recalled, Report, Request, Response, StandingDecision,
-    Standup, TakeWork, Target, TaskList, TaskView, Terms, WorktreeState,
-};
-
-#[doc(hidden)]
-pub use released::*;
-pub use store::Location;
+pub use draft::{CheckpointDraft, TaskDraft};
+pub use drift::{RepoFinding, RepoState};
+pub use workplace::{Caller, Purpose, Workplace};

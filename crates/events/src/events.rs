@@ -1,6 +1,6 @@
 //! The events of the projection pipeline, as they are journalled.
 
-use project_state_base::{ClaimId, Code, Digest, Place, RunId, SourceHash};
+use project_state_base::{ClaimId, Digest, Place, RunId, SourceHash};
 use project_state_storage::journal::Event;
 use project_state_storage::key::Fingerprint;
 use schemars::JsonSchema;
@@ -26,7 +26,6 @@ pub struct LedgersRead {
 
 /// The ledgers could not be turned into a run. It is recorded once for each state of them.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ReconcileFailed {
     /// A hash that stands for the ledgers as they were.
     pub ledgers: Digest,
@@ -36,13 +35,6 @@ pub struct ReconcileFailed {
     pub message: String,
     /// The file at fault, where there is one.
     pub place: Option<Place>,
-}
-
-impl ReconcileFailed {
-    /// The failure of the ledgers that have this hash.
-    pub fn new(ledgers: Digest, code: Code, message: String, place: Option<Place>) -> Self {
-        Self { ledgers, code: code.to_string(), message, place }
-    }
 }
 
 /// A signed projection was written under `runs/`.

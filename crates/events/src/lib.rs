@@ -3,12 +3,8 @@
 //! This crate serves the `project-state` binary, which is the supported interface.
 
 mod events;
-mod released;
 
 pub use events::{
     EvidenceKept, LedgersRead, PipelineEvent, Promoted, PromotionRequested, ReconcileFailed, ReconcileRequested,
     RunProjected, RunsPruned,
 };
-
-#[doc(hidden)]
-pub use released::*;

@@ -12,7 +12,6 @@ mod ids;
 mod json;
 mod kinds;
 mod lists;
-mod released;
 mod report;
 mod rules;
 mod service;
@@ -28,15 +27,12 @@ pub use change::{Change, Control, Draft, Framing, MemoryNote, Orientation, Recei
 pub use json::{Json, Object};
 pub use kinds::{Field, FieldType, Kind};
 pub use lists::some_of;
-
-#[doc(hidden)]
-pub use released::{Desk, Diff, History, Opening, Remark};
 pub use report::{
     AllRecords, Assessment, Burndown, HistoryEvent, JourneyHistory, RecordList, RecordView, RevisionDiff, Summary,
     Tally, Why,
 };
 pub use rules::secrets::sensitive_kind;
-pub use service::{Exported, JourneyService, Request, Response, Sensitive, Validation};
+pub use service::{Exported, JourneyService, Sensitive, Validation};
 pub use shape::Vocabulary;
 pub use store::{FOLDER, Merged, Repaired, Verification};
 

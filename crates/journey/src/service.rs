@@ -1,8 +1,8 @@
-//! Serves requests: reads or mutates the store, and shapes the reply.
+//! Reads or mutates the store, and shapes the reply.
 
 use std::path::{Path, PathBuf};
 
-use project_state_base::{Code, Error, Place, Result, Timestamp, random_bytes};
+use project_state_base::{Code, Error, Notices, Place, Result, Timestamp, random_bytes};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -16,7 +16,7 @@ use crate::report::{
 };
 use crate::rules::{self, secrets};
 use crate::state::{self, State};
-use crate::store::{CONFLICT, JourneyStore, MERGE_IT, Merged, Repaired, Verification};
+use crate::store::{JourneyStore, LeftInConflict, Merged, Repaired, Verification};
 
 /// Whether to refuse text that looks like a secret or a direct identifier.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,90 +24,6 @@ use crate::store::{CONFLICT, JourneyStore, MERGE_IT, Merged, Repaired, Verificat
 pub enum Sensitive {
     Refuse,
     Allow,
-}
-
-/// One command about the journey.
-#[derive(Debug, Clone)]
-#[allow(missing_docs, reason = "each variant is a command, and each field its flag")]
-pub enum Request {
-    Init {
-        name: String,
-        prompt: String,
-        proposed_solution: Option<String>,
-        project_id: Option<String>,
-        sensitive: Sensitive,
-    },
-    Change(Box<Change>, Sensitive),
-    RecordArtifact {
-        manifest: PathBuf,
-    },
-    Summary {
-        revision: Option<u64>,
-    },
-    State {
-        revision: Option<u64>,
-    },
-    Validate,
-    Gate,
-    List {
-        kind: Kind,
-        status: Option<String>,
-    },
-    Get {
-        id: String,
-    },
-    Why {
-        id: String,
-    },
-    History {
-        limit: Option<usize>,
-    },
-    Diff {
-        from: u64,
-        to: Option<u64>,
-    },
-    Burndown,
-    Export,
-    Verify,
-    ListAll {
-        status: Option<String>,
-    },
-    Template {
-        kind: Kind,
-    },
-    Merge {
-        from: Option<String>,
-        leave_out: Vec<u64>,
-    },
-    Repair,
-}
-
-/// The reply to a [`Request`].
-#[derive(Debug, Serialize, JsonSchema)]
-#[serde(untagged)]
-#[allow(missing_docs, reason = "each variant's type is documented")]
-pub enum Response {
-    Receipt(Receipt),
-    Summary(Box<Summary>),
-    /// `project.json`, which has a schema of its own.
-    #[schemars(skip)]
-    State(Json),
-    Validation(Validation),
-    Assessment(Assessment),
-    Records(RecordList),
-    Record(RecordView),
-    Why(Box<Why>),
-    History(JourneyHistory),
-    Diff(RevisionDiff),
-    Burndown(Burndown),
-    Exported(Exported),
-    Verification(Verification),
-    AllRecords(AllRecords),
-    /// An example of what `add` takes for a kind.
-    #[schemars(skip)]
-    Template(Object),
-    Merged(Merged),
-    Repaired(Repaired),
 }
 
 /// Whether `project.json` has the format's shape, and keeps the contract's rules.
@@ -121,6 +37,9 @@ pub struct Validation {
     pub warnings: Vec<String>,
     /// What checked it.
     pub validator: &'static str,
+    /// The errors as the failure of a command.
+    #[serde(skip)]
+    pub failure: Option<Error>,
 }
 
 /// What `export` wrote.
@@ -132,43 +51,26 @@ pub struct Exported {
     pub files: Vec<String>,
 }
 
-impl Response {
-    /// Why the command fails although it has an answer.
-    pub fn failures(&self) -> Vec<Error> {
-        match self {
-            Self::Validation(it) if !it.valid => {
-                let message = first_of(&it.errors);
-                let next_step = if message.ends_with(CONFLICT) { MERGE_IT } else { "correct the file by hand" };
-                let error = Error::new(Code::JourneyInvalid, message, next_step);
-                // An error from the parser brings its own place.
-                vec![if error.message.starts_with(state::PATH) { error } else { error.at(Place::file(state::PATH)) }]
-            }
-            Self::Verification(it) => it.problems.clone(),
-            _ => Vec::new(),
-        }
-    }
-}
-
 /// One project's journey, for the length of one command.
 pub struct JourneyService<'a> {
     /// The project's root.
     pub root: &'a Path,
-    /// Tells the user something that does not stop the command.
-    pub warn: &'a dyn Fn(Code, String),
+    /// Takes what the user should know, and does not stop the command.
+    pub notices: &'a Notices,
 }
 
 impl JourneyService<'_> {
     /// The errors that `validate` and `verify` find. A missing journey is not an error.
     pub fn problems(&self) -> Vec<Error> {
-        let mut problems = Vec::new();
-        for request in [Request::Validate, Request::Verify] {
-            match self.serve(request) {
-                Ok(response) => problems.extend(response.failures()),
-                Err(error) if error.code == Code::JourneyNotFound || !problems.is_empty() => break,
-                Err(error) => problems.push(error),
-            }
+        let invalid = match self.validate() {
+            Ok(validation) => validation.failure,
+            Err(error) if error.code == Code::JourneyNotFound => return Vec::new(),
+            Err(error) => return vec![error],
+        };
+        match self.verify() {
+            Ok(verification) => invalid.into_iter().chain(verification.problems).collect(),
+            Err(error) => vec![invalid.unwrap_or(error)],
         }
-        problems
     }
 
     /// The journey's summary, or `None` without a journey. It takes no lock and writes nothing.
@@ -182,68 +84,121 @@ impl JourneyService<'_> {
         Ok(AllRecords::of(&Catalog::of(&state), None).records)
     }
 
-    /// Carries out `request`.
-    pub fn serve(&self, request: Request) -> Result<Response> {
-        let store = self.store();
-        let at = |revision: Option<u64>| {
-            let current = self.read()?;
-            match revision {
-                Some(revision) => store.revision(&current, revision),
-                None => Ok(current),
-            }
-        };
-        Ok(match request {
-            Request::Init { name, prompt, proposed_solution, project_id, sensitive } => {
-                refuse_sensitive(
-                    sensitive,
-                    &object! { name: name, prompt: prompt, proposed_solution: proposed_solution },
-                )?;
-                let random = |bytes: [u8; 5]| format!("DC-{}", bytes.map(|byte| format!("{byte:02X}")).concat());
-                let id = project_id.map_or_else(|| random_bytes().map(random), Ok)?;
-                store.create(&change::initial(&id, &name, &prompt, proposed_solution.as_deref(), Timestamp::now())?)?;
-                let action = "PROJECT_INITIALIZED".into();
-                Response::Receipt(Receipt { revision: 1, action, id: Some(id), other_ids: Vec::new() })
-            }
-            Request::Change(change, sensitive) => {
-                refuse_sensitive(sensitive, &change)?;
-                store.mutate(|edit| self.change(edit, &change))?
-            }
-            Request::RecordArtifact { manifest } => {
-                let name = self.artifact_folder(&manifest)?;
-                let folder = store.folder.child("artifacts").child(&name);
-                Response::Receipt(store.mutate(|edit| edit.record_artifact(&name, &|file| folder.read(file)))?)
-            }
-            Request::Summary { revision } => Response::Summary(Summary::of(&Catalog::of(&at(revision)?))?.into()),
-            Request::State { revision } => Response::State(at(revision)?.document().clone()),
-            Request::Validate => Response::Validation(self.validate()?),
-            Request::Gate => Response::Assessment(self.report(|it| Assessment::of(it, Timestamp::now().to_string()))?),
-            Request::List { kind, status } => {
-                Response::Records(self.report(|it| Ok(RecordList::of(it, kind, status.as_deref())))?)
-            }
-            Request::ListAll { status } => {
-                Response::AllRecords(self.report(|it| Ok(AllRecords::of(it, status.as_deref())))?)
-            }
-            Request::Template { kind } => Response::Template(self.template(kind)?),
-            Request::Get { id } => Response::Record(self.report(|it| Ok(RecordView::of(it, it.find(&id)?)))?),
-            Request::Why { id } => Response::Why(self.report(|it| Why::of(it, it.find(&id)?))?.into()),
-            Request::History { limit } => Response::History(JourneyHistory::of(&self.read()?, limit)?),
-            Request::Diff { from, to } => Response::Diff(RevisionDiff::between(&at(Some(from))?, &at(to)?)?),
-            Request::Burndown => Response::Burndown(
-                self.report(|it| Burndown::of(it, |revision| store.revision(it.state, revision).ok()))?,
-            ),
-            Request::Export => Response::Exported(self.export()?),
-            Request::Verify => Response::Verification(store.verify()?),
-            Request::Merge { from, leave_out } => {
-                let merged = store.merge(from.as_deref(), &leave_out)?;
-                // Two sides that each keep the rules can break one together, which a read warns of.
-                self.read()?;
-                Response::Merged(merged)
-            }
-            Request::Repair => Response::Repaired(store.repair()?),
+    /// Begins a journey.
+    pub fn init(
+        &self,
+        name: &str,
+        prompt: &str,
+        proposed_solution: Option<&str>,
+        project_id: Option<String>,
+        sensitive: Sensitive,
+    ) -> Result<Receipt> {
+        refuse_sensitive(sensitive, &object! { name: name, prompt: prompt, proposed_solution: proposed_solution })?;
+        let random = |bytes: [u8; 5]| format!("DC-{}", bytes.map(|byte| format!("{byte:02X}")).concat());
+        let id = project_id.map_or_else(|| random_bytes().map(random), Ok)?;
+        self.store().create(&change::initial(&id, name, prompt, proposed_solution, Timestamp::now())?)?;
+        Ok(Receipt { revision: 1, action: "PROJECT_INITIALIZED".into(), id: Some(id), other_ids: Vec::new() })
+    }
+
+    /// Stores `change` as a new revision.
+    pub fn change(&self, change: &Change, sensitive: Sensitive) -> Result<Receipt> {
+        refuse_sensitive(sensitive, change)?;
+        self.store().mutate(|edit| self.apply(edit, change))
+    }
+
+    /// Records the artifact that has this manifest.
+    pub fn record_artifact(&self, manifest: &Path) -> Result<Receipt> {
+        let (store, name) = (self.store(), self.artifact_folder(manifest)?);
+        let folder = store.folder.child("artifacts").child(&name);
+        store.mutate(|edit| edit.record_artifact(&name, &|file| folder.read(file)))
+    }
+
+    /// The summary of a revision; by default of the current one.
+    pub fn summary_at(&self, revision: Option<u64>) -> Result<Summary> {
+        Summary::of(&Catalog::of(&self.at(revision)?))
+    }
+
+    /// The whole of `project.json` at a revision.
+    pub fn document_at(&self, revision: Option<u64>) -> Result<Json> {
+        Ok(self.at(revision)?.document().clone())
+    }
+
+    /// The gate's advice.
+    pub fn assess(&self) -> Result<Assessment> {
+        self.report(|catalog| Assessment::of(catalog, Timestamp::now().to_string()))
+    }
+
+    /// The same, stored as a new revision.
+    pub fn store_assessment(&self) -> Result<Assessment> {
+        self.store().mutate(|edit| {
+            let revision = Some(self.apply(edit, &Change::ApplyGate)?.revision);
+            Ok(Assessment { revision, ..Assessment::of(&Catalog::of(&edit.state), edit.now.0.clone())? })
         })
     }
 
-    fn change(&self, edit: &mut Edit, change: &Change) -> Result<Response> {
+    /// The records of one kind.
+    pub fn list(&self, kind: Kind, status: Option<&str>) -> Result<RecordList> {
+        self.report(|catalog| Ok(RecordList::of(catalog, kind, status)))
+    }
+
+    /// The records of every kind.
+    pub fn list_all(&self, status: Option<&str>) -> Result<AllRecords> {
+        self.report(|catalog| Ok(AllRecords::of(catalog, status)))
+    }
+
+    /// One record.
+    pub fn get(&self, id: &str) -> Result<RecordView> {
+        self.report(|catalog| Ok(RecordView::of(catalog, catalog.find(id)?)))
+    }
+
+    /// What a record rests on, and what replaced it.
+    pub fn why(&self, id: &str) -> Result<Why> {
+        self.report(|catalog| Why::of(catalog, catalog.find(id)?))
+    }
+
+    /// The newest mutations.
+    pub fn history(&self, limit: Option<usize>) -> Result<JourneyHistory> {
+        JourneyHistory::of(&self.read()?, limit)
+    }
+
+    /// What differs between two revisions.
+    pub fn diff(&self, from: u64, to: Option<u64>) -> Result<RevisionDiff> {
+        RevisionDiff::between(&self.at(Some(from))?, &self.at(to)?)
+    }
+
+    /// The assumptions by status, now and over time.
+    pub fn burndown(&self) -> Result<Burndown> {
+        let store = self.store();
+        self.report(|catalog| Burndown::of(catalog, |revision| store.revision(catalog.state, revision).ok()))
+    }
+
+    /// Finds the snapshots and filed records that were edited or lost.
+    pub fn verify(&self) -> Result<Verification> {
+        self.store().verify()
+    }
+
+    /// Replays the other side's revisions, but for those in `leave_out`.
+    pub fn merge(&self, from: Option<&str>, leave_out: &[u64]) -> Result<Merged> {
+        let merged = self.store().merge(from, leave_out)?;
+        // Two sides that each keep the rules can break one together, which a read warns of.
+        self.read()?;
+        Ok(merged)
+    }
+
+    /// Makes the snapshots agree with `project.json`.
+    pub fn repair(&self) -> Result<Repaired> {
+        self.store().repair()
+    }
+
+    fn at(&self, revision: Option<u64>) -> Result<State> {
+        let current = self.read()?;
+        match revision {
+            Some(revision) => self.store().revision(&current, revision),
+            None => Ok(current),
+        }
+    }
+
+    fn apply(&self, edit: &mut Edit, change: &Change) -> Result<Receipt> {
         // Changing or closing a record can make a record that cites it break a rule.
         let can_break_others =
             matches!(change, Change::Update { .. } | Change::Supersede { .. } | Change::Retire { .. });
@@ -253,22 +208,18 @@ impl JourneyService<'_> {
             || matches!(change, Change::Assumption { .. } | Change::Add { kind: Kind::Assumption, .. });
         let earlier = can_lower_a_risk.then(|| edit.state.clone());
         let receipt = edit.apply(change)?;
-        edit.warnings.drain(..).for_each(|message| (self.warn)(Code::Adjusted, message));
+        edit.warnings.drain(..).for_each(|message| self.notices.add(Code::Adjusted, message));
         if let Some(earlier) = earlier {
             let warnings = rules::risk_warnings(&Catalog::of(&earlier), &Catalog::of(&edit.state));
-            warnings.into_iter().for_each(|message| (self.warn)(Code::ContractBreach, message));
+            warnings.into_iter().for_each(|message| self.notices.add(Code::ContractBreach, message));
         }
         let caused = audit(&edit.state).into_iter().filter(|breach| !before.contains(breach));
-        caused.for_each(|breach| (self.warn)(Code::ContractBreach, breach));
-        if !matches!(change, Change::ApplyGate) {
-            return Ok(Response::Receipt(receipt));
-        }
-        let stored = Assessment::of(&Catalog::of(&edit.state), edit.now.0.clone())?;
-        Ok(Response::Assessment(Assessment { revision: Some(receipt.revision), ..stored }))
+        caused.for_each(|breach| self.notices.add(Code::ContractBreach, breach));
+        Ok(receipt)
     }
 
     fn store(&self) -> JourneyStore<'_> {
-        JourneyStore::new(self.root, self.warn)
+        JourneyStore::new(self.root, self.notices)
     }
 
     /// Reads the journey, and warns of format errors and broken rules.
@@ -277,7 +228,7 @@ impl JourneyService<'_> {
         let (errors, breaches) = errors_and_breaches(&state);
         for (code, found) in [(Code::JourneyInvalid, errors), (Code::ContractBreach, breaches)] {
             if !found.is_empty() {
-                (self.warn)(code, format!("{}; see `project-state journey validate`", first_of(&found)));
+                self.notices.add(code, format!("{}; see `project-state journey validate`", first_of(&found)));
             }
         }
         Ok(state)
@@ -287,8 +238,8 @@ impl JourneyService<'_> {
         view(&Catalog::of(&self.read()?))
     }
 
-    /// A template needs no journey.
-    fn template(&self, kind: Kind) -> Result<Object> {
+    /// An example of what `add` takes for a kind. It needs no journey.
+    pub fn template(&self, kind: Kind) -> Result<Object> {
         let state = match self.store().read() {
             Err(error) if error.code == Code::JourneyNotFound => State::new(Object::default()),
             read => read?,
@@ -296,16 +247,29 @@ impl JourneyService<'_> {
         change::template(kind, &Catalog::of(&state))
     }
 
-    fn validate(&self) -> Result<Validation> {
-        let (errors, warnings) = match self.store().read() {
-            Ok(state) => errors_and_breaches(&state),
-            Err(error) if error.code == Code::JourneyInvalid => (vec![error.to_string()], Vec::new()),
+    /// Checks `project.json` against the format and the rules.
+    pub fn validate(&self) -> Result<Validation> {
+        const BY_HAND: &str = "correct the file by hand";
+        let (errors, warnings, failure) = match self.store().read() {
+            Ok(state) => {
+                let (errors, warnings) = errors_and_breaches(&state);
+                let failure =
+                    (!errors.is_empty()).then(|| Error::new(Code::JourneyInvalid, first_of(&errors), BY_HAND));
+                (errors, warnings, failure.map(|error| error.at(Place::file(state::PATH))))
+            }
+            Err(error) if error.cause_as::<LeftInConflict>().is_some() => {
+                (vec![error.to_string()], Vec::new(), Some(error))
+            }
+            Err(error) if error.code == Code::JourneyInvalid => {
+                (vec![error.to_string()], Vec::new(), Some(Error { next_step: BY_HAND.into(), ..error }))
+            }
             Err(error) => return Err(error),
         };
-        Ok(Validation { valid: errors.is_empty(), errors, warnings, validator: "project-state" })
+        Ok(Validation { valid: errors.is_empty(), errors, warnings, validator: "project-state", failure })
     }
 
-    fn export(&self) -> Result<Exported> {
+    /// Writes the journey as Markdown and JSON.
+    pub fn export(&self) -> Result<Exported> {
         let state = export::shareable(&self.read()?);
         let revision = state.revision()?;
         let files = [("md", export::markdown(&Catalog::of(&state))?), ("json", export::json(&state)?)];

@@ -17,7 +17,6 @@ use crate::yaml::{Document, Record};
 
 /// What one file declares, or all of a project's.
 #[derive(Default, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Declarations {
     /// The entries for `generated_from`.
     #[serde(with = "source_entries")]
@@ -104,7 +103,6 @@ impl Declarations {
 
 /// An entity as its own node describes it. Its status and edges are filled in by linking.
 #[derive(Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Declared {
     /// What the projection keeps of it.
     #[serde(with = "EveryField")]
@@ -167,7 +165,6 @@ impl Declared {
 
 /// A URI or bare name, as written.
 #[derive(Clone, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Reference {
     /// What is said about the target.
     pub relation: Relation,
@@ -189,7 +186,6 @@ impl Reference {
 /// What the owner of a reference says about its target.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "`verb` says what each means")]
-#[non_exhaustive]
 pub enum Relation {
     Needs,
     Blocks,
@@ -242,7 +238,6 @@ impl Relation {
 
 /// What a status or stage word says.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Progress {
     /// How far along it is.
     pub status: Status,
@@ -286,7 +281,6 @@ impl FromStr for Progress {
 
 /// A row of the integration ledger's table.
 #[derive(Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Row {
     /// Its work package.
     pub wp: Option<String>,
@@ -311,7 +305,6 @@ impl Row {
 
 /// A call that was extracted from the code.
 #[derive(Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct WiringEdge {
     /// The caller.
     pub from: Endpoint,
@@ -327,7 +320,6 @@ pub struct WiringEdge {
 
 /// One end of a [`WiringEdge`].
 #[derive(Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Endpoint {
     /// The component's id.
     pub component: String,
@@ -337,7 +329,6 @@ pub struct Endpoint {
 
 /// One entity's lifecycle file.
 #[derive(Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Lifecycle {
     /// Its identity across renames.
     pub entity_uuid: Option<String>,

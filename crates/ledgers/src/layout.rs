@@ -30,7 +30,6 @@ pub struct Part {
 
 /// The hashes of a project's sources, as they are recorded.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Inventory {
     /// What a projection of them depends on.
     pub provenance: Provenance,

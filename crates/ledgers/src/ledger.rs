@@ -104,7 +104,6 @@ pub trait Ledger: Sync {
 
 /// When a format is read in a project whose settings have no `ledgers`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Role {
     /// Always. Its files also mark a project's root.
     Primary,
@@ -118,7 +117,6 @@ pub enum Role {
 
 /// A tool's own store, which its ledger can be missing from or behind.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Database {
     /// Its files. The newest of them tells when it was last written.
     pub files: Vec<Pattern>,
@@ -132,7 +130,6 @@ pub struct Database {
 
 /// What it takes to close an item.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Closing {
     /// Replace the file's content with this.
     Edit(Vec<u8>),

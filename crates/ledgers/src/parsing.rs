@@ -93,11 +93,6 @@ impl Layout {
         Ok(declarations)
     }
 
-    /// What `file` declares when it is read on its own; nothing, if it is no ledger.
-    pub fn parse_file(&self, file: &Source) -> Result<Declarations> {
-        self.parse_among(file, &Sources::default())
-    }
-
     /// What `file` declares beside the project's other `sources`. Its references to those may not resolve.
     pub fn parse_among(&self, file: &Source, sources: &Sources) -> Result<Declarations> {
         let Some(ledger) = self.ledger_of(file.path()) else { return Ok(Declarations::default()) };

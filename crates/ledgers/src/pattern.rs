@@ -34,7 +34,6 @@ enum Segment {
 
 /// One name in a folder.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct FolderEntry {
     /// The name.
     pub name: String,
@@ -42,16 +41,8 @@ pub struct FolderEntry {
     pub is_folder: bool,
 }
 
-impl FolderEntry {
-    /// The entry `name`.
-    pub fn new(name: String, is_folder: bool) -> Self {
-        Self { name, is_folder }
-    }
-}
-
 /// What a search found, by paths from the project root.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Found {
     /// The files that match.
     pub files: BTreeSet<String>,
@@ -219,7 +210,9 @@ mod tests {
 
     fn list(files: &[String], folder: &str) -> Vec<FolderEntry> {
         let inside = files.iter().filter_map(|file| file.strip_prefix(&join(folder, "")));
-        inside.map(|rest| FolderEntry::new(rest.split('/').next().unwrap().into(), rest.contains('/'))).collect()
+        inside
+            .map(|rest| FolderEntry { name: rest.split('/').next().unwrap().into(), is_folder: rest.contains('/') })
+            .collect()
     }
 
     #[test]

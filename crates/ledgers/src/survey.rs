@@ -13,7 +13,6 @@ use crate::source::Sources;
 
 /// One kind of ledger: where it was looked for, and what is there.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct LedgerSurvey {
     /// Its name in the setting `ledgers`.
     pub name: &'static str,

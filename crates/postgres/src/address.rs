@@ -52,6 +52,10 @@ impl Address {
         self.passes.iter().flat_map(|target| servers.iter().map(|server| (*server, *target))).collect()
     }
 
+    pub(crate) fn has_password(&self) -> bool {
+        self.servers.iter().any(|server| server.get_password().is_some())
+    }
+
     /// How long the server may stay silent.
     pub(crate) fn timeout(&self) -> Duration {
         self.servers.first().and_then(Config::get_connect_timeout).copied().unwrap_or(DEFAULT_TIMEOUT)

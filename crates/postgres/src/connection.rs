@@ -48,11 +48,13 @@ impl Failure {
                 let next_step = "nothing was stored; try again when the database is back";
                 Error::new(Code::StoreUnreachable, format!("cannot reach {address}: {cause}"), next_step)
             }
-            Self::Refused(_, cause) => {
+            Self::Refused(state, cause) => {
                 let next_step = if self.is(&SqlState::INSUFFICIENT_PRIVILEGE) {
                     "grant the role that privilege, or run one command as the owner of the schema project_state"
-                } else if cause.ends_with("password missing") {
-                    "set PGPASSWORD, or put the password in the address; ~/.pgpass and PGPASSFILE are not read"
+                } else if state.is_none() && !address.has_password() {
+                    // The client gave up by itself, and the driver does not say why in a form that code can read.
+                    "check the TLS options of the address. If the server wants a password, set PGPASSWORD, or put it in the \
+                     address; ~/.pgpass and PGPASSFILE are not read"
                 } else {
                     "check the user, the password, the database's name and the TLS options of the address"
                 };

@@ -15,7 +15,6 @@ pub mod model;
 pub mod packages;
 pub mod picture;
 pub mod query;
-mod released;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -23,7 +22,4 @@ pub mod work;
 
 pub use draft::Draft;
 pub use graph::Node;
-
-#[doc(hidden)]
-pub use released::*;
 pub use view::{FindingCounts, Index, View};

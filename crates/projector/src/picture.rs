@@ -31,7 +31,6 @@ pub struct Picture {
 
 /// An edge from each of some figures to each of some others.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct FigureBundle {
     /// The name of the group that they lead to.
     pub group: String,

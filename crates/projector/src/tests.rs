@@ -108,8 +108,8 @@ fn answers_about_all(view: &View) -> Value {
     let picture = Picture::of(view, None).unwrap();
     json!({
         "critical_path": critical_path, "levels": levels, "edges": BTreeSet::from_iter(picture.edges),
-        "buildable": ask(view, Query::NextBuildable { limit: None }), "orphans": ask(view, Query::Orphans),
-        "findings": ask(view, Query::Findings), "affected": ask(view, Query::Affected { files: vec!["c0/a".into()] }),
+        "buildable": ask(view, Query::NextBuildable { filter: Default::default(), limit: None }), "orphans": ask(view, Query::Orphans),
+        "findings": ask(view, Query::Findings), "affected": ask(view, Query::Affected { files: vec!["c0/a".into()], ignore: Default::default() }),
     })
 }
 

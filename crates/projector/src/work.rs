@@ -11,7 +11,6 @@ use crate::view::View;
 
 /// A part of the plan. The default is all of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct WorkFilter {
     /// An epic, a task or a component with all beneath it; or the start of URIs, such as `task://TAG`.
     pub under: Option<String>,
@@ -20,9 +19,9 @@ pub struct WorkFilter {
 }
 
 impl WorkFilter {
-    /// The work that passes both.
-    pub fn new(under: Option<String>, label: Option<String>) -> Self {
-        Self { under, label }
+    /// Whether all work passes.
+    pub fn is_empty(&self) -> bool {
+        self.under.is_none() && self.label.is_none()
     }
 
     /// Tells which entities of `view` pass. Fails if `under` names nothing there.
@@ -53,7 +52,6 @@ fn with_descendants(view: &View, top: Node<'_>) -> HashSet<usize> {
 
 /// All that the ledgers say to someone who starts on an entity.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct WorkItem {
     /// The entity.
     pub uri: Uri,
@@ -75,7 +73,6 @@ pub struct WorkItem {
 
 /// Another entity, in a line.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Related {
     /// The entity.
     pub uri: Uri,

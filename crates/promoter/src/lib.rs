@@ -10,7 +10,6 @@ mod history;
 mod latest;
 mod log;
 mod promote;
-mod released;
 mod request;
 mod run_folders;
 mod runs;
@@ -23,9 +22,6 @@ pub use history::Selector;
 pub use latest::{Latest, Tampering};
 pub use log::{Log, LogFilter};
 pub use promote::{Order, Promotion, PromotionInputs};
-
-#[doc(hidden)]
-pub use released::*;
 pub use request::{RequestVersion, TransitionRequest};
 pub use runs::{Builder, StoredRun};
 pub use store::RunStore;

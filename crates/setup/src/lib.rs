@@ -66,14 +66,9 @@ const STARTER: [(&str, &str); 2] = [
 ];
 
 impl Init {
-    /// Carries it out in the project at `root`, which `has_ledgers` or not.
-    pub fn run(self, root: &Path, has_ledgers: bool) -> Result<Installation> {
-        self.run_for(&[], root, has_ledgers, None)
-    }
-
-    /// Like [`Self::run`], for the `named` clients. With none, it sets up Claude Code, or uninstalls from all.
-    /// `own_map` is the starter in place of the placeholders.
-    pub fn run_for(
+    /// Carries it out for the `named` clients in the project at `root`. With none, it sets up Claude Code, or
+    /// uninstalls from all. `own_map` is the starter in place of the placeholders.
+    pub fn run(
         self,
         named: &[Client],
         root: &Path,

@@ -69,12 +69,12 @@ pub mod with_names {
     use serde::ser::Error as _;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    #[doc(hidden)]
+    /// Writes `value` with its fields' names.
     pub fn serialize<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(&rmp_serde::to_vec_named(value).map_err(S::Error::custom)?)
     }
 
-    #[doc(hidden)]
+    /// Reads what [`serialize`] wrote.
     pub fn deserialize<'de, T: DeserializeOwned, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
         rmp_serde::from_slice(&serde_bytes::ByteBuf::deserialize(deserializer)?).map_err(D::Error::custom)
     }

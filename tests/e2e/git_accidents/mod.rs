@@ -57,7 +57,7 @@ fn a_worktree_that_has_lost_its_repository_is_refused_until_it_is_repaired() {
 
 #[test]
 fn a_project_that_git_has_moved_is_told_of_its_store_and_then_shares_it_with_the_old_path() {
-    // Release 0.1.0 wrote no labels.
+    // The earliest stores have no labels.
     for is_labelled in [true, false] {
         let top = with_projects(&["app", "other"]);
         top.git("worktree add ../behind");
@@ -145,7 +145,7 @@ fn a_submodule_has_one_store_in_all_worktrees() {
     top.git("commit -m library");
     top.git("worktree add ../linked");
     top.at("../linked").git("-c protocol.file.allow=always submodule update --init");
-    // Where release 0.1.0 kept it.
+    // Where it was once kept.
     top.text("task add earlier --store .git/modules/library/project-state/root");
 
     top.at("../linked/library").text("claim create --agent first --uri a");

@@ -14,7 +14,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use project_state_base::Timestamp;
-use project_state_projector::{Source, from_yaml};
+use project_state_ledgers::{Source, from_yaml};
 use project_state_storage::disk::{Folder, Lock};
 use project_state_storage::key::Key;
 use project_state_storage::seal::Content;

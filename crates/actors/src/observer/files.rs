@@ -5,16 +5,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use project_state_base::{Code, Error, Result, Timestamp, random_bytes};
-use project_state_ledgers::observations::{Batch, FOLDER, Reporter};
+use project_state_ledgers::observations::{Batch, FOLDER, Reporter, WRITE_LOCK};
 use project_state_storage::disk::{self, Access, Folder, Lock, Staged};
+use project_state_workspace::{Project, read_observations};
 
 use super::publication::Publication;
-use crate::ledger_files::read_observations;
-use crate::project::Project;
 
 const ACTIVE: &str = "active.yaml";
 const EVENTS: &str = "events.jsonl";
-pub(crate) const WRITE_LOCK: &str = ".write.lock";
 const LOCK_WAIT: Duration = Duration::from_secs(1);
 
 pub(crate) fn record(project: &Project, Publication { report, permit }: &Publication) -> Result<usize> {

@@ -1,17 +1,16 @@
-//! Queries, the gate and pictures: answers from a fresh, verified projection.
+//! Queries and the gate: answers from a fresh, verified projection.
 
 use kameo::message::{Context, Message};
 use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Result};
 use project_state_ledgers::caller;
 use project_state_projector::gate::GateVerdict;
-use project_state_projector::picture::Picture;
 use project_state_projector::query::{Answer, Query};
 use project_state_projector::{FindingCounts, View};
+use project_state_workspace::read_file;
 
 use super::Projector;
 use crate::call::{Call, Stage, Traced};
-use crate::ledger_files::read_file;
 use crate::messages::{Ask, GateRequest};
 
 /// A projection of the ledgers as they are now.
@@ -42,13 +41,6 @@ pub(crate) struct Judge {
     pub(crate) request: GateRequest,
     pub(crate) view: View,
     pub(crate) generation: u64,
-    pub(crate) is_strict: bool,
-}
-
-/// Asks for a picture of the graph, or of the part within a depth of an entity.
-pub(crate) struct Draw {
-    pub(crate) view: View,
-    pub(crate) around: Option<(String, u32)>,
 }
 
 impl Message<AskCurrent> for Projector {
@@ -82,20 +74,12 @@ impl Message<Traced<Judge>> for Projector {
     type Reply = Result<GateVerdict>;
 
     async fn handle(&mut self, Traced(call, judge): Traced<Judge>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let Judge { request, view, generation, is_strict } = judge;
+        let Judge { request, view, generation } = judge;
         let verdict = GateVerdict::of(&view, generation, request.to, request.uri.as_deref())?;
         if verdict.findings.len() < view.finding_counts().all {
             mention_findings(&call, &view);
         }
-        if is_strict { verdict.strict(&view) } else { Ok(verdict) }
-    }
-}
-
-impl Message<Draw> for Projector {
-    type Reply = Result<Picture>;
-
-    async fn handle(&mut self, Draw { view, around }: Draw, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        Picture::of(&view, around.as_ref().map(|(uri, depth)| (uri.as_str(), *depth)))
+        if request.is_strict { verdict.strict(&view) } else { Ok(verdict) }
     }
 }
 
@@ -112,7 +96,7 @@ impl Projector {
             let next_step = "bring its `source_hashes` up to date, or leave out --no-self-heal";
             return Err(Error::new(Code::StaleProjectionHashMismatch, message, next_step));
         }
-        call.notify(Code::CallerHashesBehind, message);
+        call.notices.add(Code::CallerHashesBehind, message);
         Ok(())
     }
 }
@@ -134,9 +118,7 @@ impl Ask {
 fn mention_findings(call: &Call, view: &View) {
     let FindingCounts { all, blocking } = view.finding_counts();
     if all > 0 {
-        call.notify(
-            Code::Finding,
-            format!("{all} finding(s), {blocking} blocking; see `project-state query findings`"),
-        );
+        call.notices
+            .add(Code::Finding, format!("{all} finding(s), {blocking} blocking; see `project-state query findings`"));
     }
 }

@@ -10,15 +10,13 @@ use project_state_ledgers::observations::{ACTIVE_PATH, Observation, Report, Repo
 use project_state_projector::model::Projection;
 use project_state_projector::{Draft, Index, View};
 use project_state_promoter::{Builder, Latest, StoredRun};
+use project_state_workspace::{Ledgers, caches, read_observations};
 
 use super::Projector;
-use crate::caches::{self, ParseCache};
 use crate::call::{Call, Traced};
-use crate::ledger_claim::{HEARTBEAT_INTERVAL, HeldClaim};
-use crate::ledger_files::read_observations;
+use crate::heartbeat;
 use crate::messages::Reconcile;
 use crate::promoter::{Accepted, Proposal};
-use crate::reading::Ledgers;
 use crate::runtime::{blocking, undelivered};
 
 const FINDINGS_SHOWN: usize = 10;
@@ -52,10 +50,10 @@ impl Message<Traced<Build>> for Projector {
     type Reply = Result<Built>;
 
     async fn handle(&mut self, Traced(call, build): Traced<Build>, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let Some(claim) = HeldClaim::of(&self.project, &build.job) else { return self.build(&call, build).await };
+        let Some(claim) = build.job.claim(&self.project) else { return self.build(&call, build).await };
         tokio::select! {
             built = self.build(&call, build) => built,
-            lapse = claim.until_lapsed(&call, HEARTBEAT_INTERVAL) => Err(lapse),
+            lapse = heartbeat::until_lapsed(&claim, &call, heartbeat::INTERVAL) => Err(lapse),
         }
     }
 }
@@ -69,7 +67,7 @@ impl Message<Traced<ProjectInMemory>> for Projector {
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
         let active = ledgers.sources.get(ACTIVE_PATH).map(Reported::read);
-        let draft = self.draft(&call, ledgers, ParseCache { cache: None, may_reuse: false }).await?;
+        let draft = self.draft(&call, ledgers, caches::ParseCache { cache: None, may_reuse: false }).await?;
         let projection = draft.with_observations(active);
         list_findings(&call, &projection.findings);
         View::of(projection)
@@ -82,7 +80,7 @@ impl Projector {
         let (run, new_run, index, observations_emitted) = match source {
             RunSource::Stored(run) => (run, None, None, 0),
             RunSource::Ledgers { event, ledgers, latest } => {
-                let parses = ParseCache { cache: builder.cache(), may_reuse: !job.request.force };
+                let parses = caches::ParseCache { cache: builder.cache(), may_reuse: !job.request.force };
                 let draft = self.draft(call, ledgers, parses).await?;
                 // `active.yaml` is a source and the observer writes it, so it is read after the
                 // report. That is what makes a run fresh whatever it found.
@@ -100,7 +98,7 @@ impl Projector {
         Ok(Built { accepted, index, observations_emitted })
     }
 
-    async fn draft(&self, call: &Call, ledgers: Ledgers, parses: ParseCache) -> Result<Draft> {
+    async fn draft(&self, call: &Call, ledgers: Ledgers, parses: caches::ParseCache) -> Result<Draft> {
         let stage = call.stage("project");
         let project = Arc::clone(&self.project);
         let draft = blocking(move || {
@@ -119,7 +117,7 @@ impl Projector {
     fn reported(&self, call: &Call) -> Option<Reported> {
         let stage = call.stage("read");
         let active = read_observations(&self.project.root).unwrap_or_else(|error| {
-            call.notify(Code::ObserverFailed, error);
+            call.notices.add(Code::ObserverFailed, error);
             None
         });
         stage.count("sources", u8::from(active.is_some()));
@@ -160,8 +158,8 @@ fn sign(
 
 /// Gives the first findings of a build to its caller, as notices.
 fn list_findings(call: &Call, findings: &[Finding]) {
-    findings.iter().take(FINDINGS_SHOWN).for_each(|finding| call.notify(Code::Finding, finding));
+    findings.iter().take(FINDINGS_SHOWN).for_each(|finding| call.notices.add(Code::Finding, finding));
     if let Some(more) = findings.len().checked_sub(FINDINGS_SHOWN).filter(|more| *more > 0) {
-        call.notify(Code::Finding, format!("and {more} more; `project-state query findings` lists them all"));
+        call.notices.add(Code::Finding, format!("and {more} more; `project-state query findings` lists them all"));
     }
 }

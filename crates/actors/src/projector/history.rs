@@ -6,9 +6,9 @@ use project_state_projector::View;
 use project_state_projector::diff::Diff;
 use project_state_projector::query::Answer;
 use project_state_promoter::Generation;
+use project_state_workspace::caches;
 
 use super::Projector;
-use crate::caches;
 use crate::call::{Call, Traced};
 use crate::messages::Ask;
 
@@ -45,20 +45,20 @@ impl Message<Traced<Compare>> for Projector {
         Traced(call, Compare { from, to }): Traced<Compare>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        let (from, to) = self.project.store.generation_pair(from, to)?;
+        let (from, to) = self.project.runs.generation_pair(from, to)?;
         Diff::between((from, &self.generation(&call, from)?), (to, &self.generation(&call, to)?))
     }
 }
 
 impl Projector {
     fn generation(&self, call: &Call, generation: u64) -> Result<View> {
-        match self.project.store.generation(generation)? {
-            Generation::Sealed(sealed) => caches::view(self.project.store.cache().as_ref(), *sealed),
+        match self.project.runs.generation(generation)? {
+            Generation::Sealed(sealed) => caches::view(self.project.runs.cache().as_ref(), *sealed),
             Generation::Intact(text) => {
                 let message = format!(
                     "generation {generation} was signed with an earlier key; only its content hash was checked"
                 );
-                call.notify(Code::ProjectionForeign, message);
+                call.notices.add(Code::ProjectionForeign, message);
                 View::read(&text)
             }
         }

@@ -7,11 +7,11 @@ mod history;
 use std::sync::Arc;
 
 use kameo::actor::ActorRef;
+use project_state_workspace::Project;
 
-pub(crate) use self::answer::{AskCurrent, Current, Draw, Judge, ViewSource};
+pub(crate) use self::answer::{AskCurrent, Current, Judge, ViewSource};
 pub(crate) use self::build::{Build, Built, ProjectInMemory, RunSource};
 pub(crate) use self::history::{AskAt, Compare};
-use crate::project::Project;
 use crate::promoter::Promoter;
 use crate::stateless::stateless_actor;
 

@@ -5,20 +5,19 @@ use std::time::Duration;
 
 use kameo::message::{Context, Message};
 use project_state_base::{Code, Result, Timestamp};
-use project_state_coordination::ChangeSearch;
+use project_state_git::ChangeSearch;
 use project_state_projector::View;
 use project_state_projector::packages::Packages;
 use project_state_projector::query::Answer;
 use project_state_storage::seal::Sealed;
+use project_state_workspace::{caches, explain_missing};
 
 use super::{Hashing, Reader, Rebuilt, Unvalidated};
-use crate::caches;
 use crate::call::{Call, Stage, Traced};
 use crate::messages::{Ask, Reconcile};
 use crate::projector::{AskCurrent, Current, ProjectInMemory, ViewSource};
-use crate::reading::read_ledgers;
+use crate::reading::{hash_ledgers, with_all_bytes};
 use crate::runtime::{blocking, undelivered};
-use crate::survey::explain_missing;
 
 /// Short, because a query can also project in memory.
 const BUILD_LOCK_WAIT: Duration = Duration::from_secs(3);
@@ -57,7 +56,7 @@ impl Message<Traced<AskAboutChanges>> for Reader {
         let current = self.current_for(&stage, &ask, hashing).await;
         // The view keeps its packages once they are decoded.
         let current = current.and_then(|current| Packages::of(&current.view).map(|_| current));
-        let added = blocking(|| search.finish()).await.map(|files| ask.add_files(files));
+        let added = blocking(|| Ok(search.finish()?)).await.map(|files| ask.add_files(files));
         self.answer(stage, added.and(current).map(|current| (ask, current))).await
     }
 }
@@ -109,7 +108,7 @@ impl Reader {
         let found = self.inspect_beside(stage, hashing).await?;
         if found.ledgers.inventory.has_ledgers && !found.ledgers.inventory.has_plan && ask.query.is_about_work() {
             let message = "no plan was found; `project-state doctor` lists where it was looked for";
-            stage.notify(Code::LedgerMissing, message);
+            stage.notices.add(Code::LedgerMissing, message);
         }
         self.current(stage, found, ask.self_heal).await
     }
@@ -124,8 +123,8 @@ impl Reader {
     async fn current(&self, call: &Call, found: Unvalidated, self_heal: bool) -> Result<Current> {
         let current = match self.stored(call, found, self_heal).await {
             Err(error) if self_heal && is_about_the_store(error.code) => {
-                call.notify(error.code, format!("answered from memory, with nothing stored: {error}"));
-                let ledgers = read_ledgers(&self.project, call)?;
+                call.notices.add(error.code, format!("answered from memory, with nothing stored: {error}"));
+                let ledgers = with_all_bytes(hash_ledgers(&self.project, call.stage("read"))?, &self.project, call)?;
                 let view = self.projector.ask(call.with(ProjectInMemory(ledgers))).await.map_err(undelivered)?;
                 Current { view, source: ViewSource::Memory }
             }
@@ -159,7 +158,7 @@ impl Reader {
     }
 
     fn open(&self, sealed: Sealed, source: ViewSource) -> Result<Current> {
-        Ok(Current { view: caches::view(self.project.store.cache().as_ref(), sealed)?, source })
+        Ok(Current { view: caches::view(self.project.runs.cache().as_ref(), sealed)?, source })
     }
 }
 

@@ -15,19 +15,17 @@ use project_state_events::{LedgersRead, ReconcileFailed};
 use project_state_ledgers::observations::{Observation, Report};
 use project_state_promoter::{Latest, StoredRun};
 use project_state_storage::seal::Sealed;
+use project_state_workspace::{HashedLedgers, Project, explain_missing, export_problems};
 use tokio::task::JoinHandle;
 
 pub(crate) use self::current::{AskAboutChanges, CurrentIfAny, GetPromoted};
 use crate::call::Call;
-use crate::exports::export_problems;
 use crate::messages::Reconcile;
-use crate::project::Project;
 use crate::projector::{Build, Built, Projector, RunSource};
 use crate::promoter::Promoter;
-use crate::reading::{HashedLedgers, hash_ledgers};
+use crate::reading::{self, hash_ledgers};
 use crate::runtime::{blocking, undelivered};
 use crate::stateless::stateless_actor;
-use crate::survey::explain_missing;
 
 const LONGEST_FAILURE: usize = 1000;
 
@@ -91,7 +89,7 @@ impl Reader {
     }
 
     fn verify_latest(&self, call: &Call) -> Result<Latest> {
-        call.stage("verify").finish(self.project.store.latest())
+        call.stage("verify").finish(self.project.runs.latest())
     }
 
     /// Fails without enough ledgers, and on tampering unless this is the command that `recovers` from it.
@@ -112,7 +110,7 @@ impl Reader {
                 call.observe(Report::of_incident(Observation::hmac_failure(&tampering.error))).await;
                 return Err(tampering.error.clone());
             }
-            Latest::Foreign(foreign) => call.notify(foreign.code, foreign.in_full()),
+            Latest::Foreign(foreign) => call.notices.add(foreign.code, foreign.in_full()),
             _ => {}
         }
         Ok(Validated { ledgers: found.ledgers, latest })
@@ -120,9 +118,11 @@ impl Reader {
 
     /// Takes the build lock, and hands it to the projector with the ledgers, or with a run that is already made of them.
     async fn rebuild(&self, call: &Call, job: Reconcile, stale: Validated, wait: Duration) -> Result<Rebuilt> {
-        let store = self.project.store.clone();
+        let store = self.project.runs.clone();
         let builder = call.stage("lock").finish(blocking(move || store.builder(wait)).await)?;
-        let ledgers = stale.ledgers.not_older_than_any_run(&self.project, call.stage("read"))?;
+        let ledgers = reading::traced(&self.project, call.stage("read"), |reading| {
+            reading.not_older_than_any_run(stale.ledgers)
+        })?;
         let mut stale = Validated { ledgers, latest: stale.latest };
         // Another process may have done our work meanwhile. Building again would report its
         // findings again, and so make its run stale.
@@ -137,14 +137,14 @@ impl Reader {
                 Continue(stale) => stale,
             };
         }
-        let ledgers = stale.ledgers.with_all_bytes(&self.project, call)?;
+        let ledgers = reading::with_all_bytes(stale.ledgers, &self.project, call)?;
         let event = LedgersRead { sources: ledgers.inventory.summary.clone() };
         let source = RunSource::Ledgers { event, ledgers, latest: stale.latest };
         self.build(call, Build { source, job, builder }).await
     }
 
     fn promotable_run(&self, stale: &Validated) -> Result<Option<StoredRun>> {
-        self.project.store.promotable_run(&stale.ledgers.inventory.provenance, stale.latest.header())
+        self.project.runs.promotable_run(&stale.ledgers.inventory.provenance, stale.latest.header())
     }
 
     async fn build(&self, call: &Call, build: Build) -> Result<Rebuilt> {
@@ -158,7 +158,7 @@ impl Reader {
         let is_in_ledgers = matches!(error.code, Code::LedgerMissing | Code::LedgerUnreadable | Code::LedgerInvalid);
         if self.project.is_marked && is_in_ledgers {
             let message = clipped(&error.message, LONGEST_FAILURE);
-            let failed = ReconcileFailed::new(ledgers, error.code, message, error.place.clone());
+            let failed = ReconcileFailed { ledgers, code: error.code.to_string(), message, place: error.place.clone() };
             // The caller is told the failure itself, which matters more than that it went unrecorded.
             let _ = self.promoter.ask(call.with(failed)).await;
         }

@@ -9,7 +9,7 @@ use project_state_storage::seal::Header;
 
 use super::{Reader, Rebuilt, Unvalidated};
 use crate::call::{Call, Traced};
-use crate::ledger_claim::HeldClaim;
+use crate::heartbeat;
 use crate::messages::{Reconcile, Reconciled};
 use crate::projector::Built;
 use crate::promoter::CatchUp;
@@ -42,8 +42,8 @@ impl Message<Traced<Reconcile>> for Reader {
 
 impl Reader {
     async fn reconcile(&self, call: &Call, job: Reconcile, found: Result<Unvalidated>) -> Result<Reconciled> {
-        if let Some(claim) = HeldClaim::of(&self.project, &job) {
-            claim.heartbeat(call).await?;
+        if let Some(claim) = job.claim(&self.project) {
+            heartbeat::once(&claim, call).await?;
         }
         let validated = self.validate(call, found?, job.recovers()).await?;
         let stale = match if job.request.force { Continue(validated) } else { validated.fresh() } {
@@ -56,7 +56,7 @@ impl Reader {
                 Rebuilt::Run(built) => *built,
             };
         Ok(Reconciled {
-            run_projection_path: Some(self.project.store.run_path(accepted.run.id)),
+            run_projection_path: Some(self.project.runs.run_path(accepted.run.id)),
             request_path: accepted.request_path,
             idempotent_noop: false,
             rebuilt: index.is_some(),
@@ -69,8 +69,8 @@ impl Reader {
 
     async fn nothing_to_do(&self, call: &Call, latest: &Header) -> Result<Reconciled> {
         // A fresh, verified projection stands without the journal.
-        let (run_id, is_unrecorded) = self.project.store.origin_of(latest).unwrap_or_else(|error| {
-            call.notify(error.code, error.in_full());
+        let (run_id, is_unrecorded) = self.project.runs.origin_of(latest).unwrap_or_else(|error| {
+            call.notices.add(error.code, error.in_full());
             (None, false)
         });
         if is_unrecorded {

@@ -10,9 +10,8 @@ use project_state_base::{Code, Error, Result};
 use project_state_ledgers::observations::ACTIVE_PATH;
 use project_state_ledgers::{Layout, Sources};
 use project_state_promoter::TransitionRequest;
+use project_state_workspace::Project;
 use tokio::sync::watch;
-
-use crate::project::Project;
 
 /// How many relevant events there have been. A counter cannot overflow as a queue would.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -34,7 +33,7 @@ pub(super) struct Changes {
 
 impl Changes {
     pub(super) fn start(project: &Arc<Project>) -> Result<Self> {
-        let files = project.store.deciding_files().into_iter().chain([ACTIVE_PATH.into()]);
+        let files = project.runs.deciding_files().into_iter().chain([ACTIVE_PATH.into()]);
         let own_paths: Vec<PathBuf> = files.chain([TransitionRequest::FOLDER.into()]).map(PathBuf::from).collect();
         let (layout, current_layout) = watch::channel(project.catalog.layout(&Sources::default()));
         let (sender, seen) = watch::channel(Seen::default());

@@ -7,14 +7,15 @@ use std::time::Duration;
 
 use project_state_base::{Code, Error, Notice, Result};
 use project_state_promoter::{Order, Selector};
+use project_state_workspace::ClaimUse;
 use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::timeout;
 
 use self::changes::Changes;
-use crate::call::{Reply, Stage};
-use crate::messages::{ClaimUse, Reconcile, Reconciled};
+use crate::call::Stage;
+use crate::messages::{Reconcile, Reconciled};
 use crate::pipeline::Pipeline;
 use crate::promoter::HasRequests;
 use crate::runtime::undelivered;
@@ -56,7 +57,9 @@ impl Pipeline {
         let mut reported = 0;
         let mut last_state = None;
         loop {
-            let Reply { result, notices } = self.run("watch", async |root| self.cycle(root).await).await;
+            let root = self.begin("watch");
+            let (result, notices) = (self.cycle(&root).await, root.notices.take());
+            let result = root.finish(result);
             let state = result.clone().map(|done| (done.projection_id, done.projection_generation));
             let failure = state.as_ref().err().map(|error| error.code);
             if last_state.as_ref() != Some(&state) {
@@ -81,6 +84,7 @@ impl Pipeline {
 
     /// Another process's request goes first, so that it is promoted under its own claim.
     async fn cycle(&self, root: &Stage) -> Result<Reconciled> {
+        self.project.require_root()?;
         let mut requested = Ok(false);
         if self.promoter.ask(HasRequests).await.map_err(undelivered)? {
             let order = Order { selector: Selector::Newest, wait: QUIET, check_claim: true, recover: false };
@@ -89,10 +93,10 @@ impl Pipeline {
                 promotion => promotion.map(|promotion| promotion.promoted),
             };
         }
-        let reconciled = self.reconcile_in(root, Reconcile::and_promote(None, ClaimUse::default())).await?;
+        let reconciled = self.reconcile(root, Reconcile::and_promote(None, ClaimUse::default())).await?;
         if !reconciled.idempotent_noop {
             if let Err(refusal) = requested {
-                root.notify(refusal.code, format!("a request was refused, so watch made its own: {refusal}"));
+                root.notices.add(refusal.code, format!("a request was refused, so watch made its own: {refusal}"));
             }
             return Ok(reconciled);
         }

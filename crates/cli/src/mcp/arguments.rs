@@ -1,93 +1,68 @@
-//! From a tool's arguments to a command.
+//! A command's arguments as JSON: their schema, and their way into its parser. Nothing here knows any one command.
+//!
+//! Each argument is declared once, for clap, so a tool has the command line's defaults, checks and conflicts.
 
-use clap::{Arg, FromArgMatches};
+use std::any::TypeId;
+use std::num::NonZeroUsize;
+
+use clap::{Arg, ArgAction, ArgMatches};
+use project_state_base::text::on_one_line;
 use project_state_base::{Code, Error, JsonBounds, Result};
-use rmcp::model::{JsonObject, Tool};
-use serde_json::Value;
+use project_state_coordination::model::{Intent, Ttl};
+use rmcp::model::JsonObject;
+use serde_json::{Value, json};
 
-use crate::args::{Cli, Command};
-use crate::text::on_one_line;
-
-/// A pack of this many tokens fills about three pages.
-pub(super) const FOCUS_CEILING: usize = 18_000;
 /// These would choose another project or store, read a file or change the form of the reply.
 const NOT_FOR_TOOLS: [&str; 9] =
     ["compat", "project_root", "store", "log_level", "format", "json", "file", "from_json", "help"];
-
-pub(super) struct Translator(clap::Command);
 
 pub(super) fn refusal(message: impl Into<String>) -> Error {
     Error::new(Code::InputInvalid, message, "correct the arguments, then call again")
 }
 
-impl Translator {
-    pub(super) fn new() -> Self {
-        Self(Cli::built())
-    }
-
-    /// The command, and the JSON that it is to take as its standard input.
-    pub(super) fn command(&self, tool: &Tool, mut arguments: JsonObject) -> Result<(Command, Option<String>)> {
-        require_within_limits(&arguments)?;
-        arguments.retain(|_, value| !value.is_null());
-        let offered =
-            tool.input_schema.get("properties").and_then(|it| it.pointer("/op/enum")).and_then(Value::as_array);
-        let op = match (offered, arguments.remove("op")) {
-            (None, _) => String::new(),
-            (Some(offered), Some(Value::String(op))) if offered.iter().any(|it| *it == op) => op,
-            (Some(offered), _) => return Err(refusal(format!("`op` must be one of {}", Value::from(offered.clone())))),
-        };
-        let takes_a_record = tool.name == "journey_write" && ["add", "update"].contains(&op.as_str());
-        let mut piped = takes_a_record.then(|| arguments.remove("fields")).flatten();
-        for group in ["args", "fields"] {
-            match arguments.remove(group) {
-                Some(Value::Object(flags)) => arguments.extend(flags.into_iter().filter(|(_, it)| !it.is_null())),
-                Some(_) => return Err(refusal(format!("`{group}` must be an object"))),
-                None => {}
-            }
-        }
-        let mut words = Vec::from_iter(command_words(&tool.name, &op).into_iter().map(String::from));
-        match (&*tool.name, op.as_str()) {
-            ("query", "focus_pack") => drop(arguments.entry("ceiling").or_insert(FOCUS_CEILING.into())),
-            ("checkpoint", "create") => {
-                let flags = ["branch", "parent"].into_iter().filter_map(|flag| arguments.remove_entry(flag)).collect();
-                piped = Some(std::mem::replace(&mut arguments, flags).into());
-            }
-            ("journey_write", "add") => words.extend(arguments.remove("kind").as_ref().map(text)),
-            ("journey_read", "gate") if arguments.contains_key("apply") => {
-                return Err(refusal("only `journey_write` applies the gate"));
-            }
-            _ => {}
-        }
-
-        let command = words.iter().try_fold(&self.0, |command, word| {
-            let known = || command.get_subcommands().map(clap::Command::get_name).collect::<Vec<_>>().join(", ");
-            command.find_subcommand(word).ok_or_else(|| refusal(format!("`{word}` is not one of {}", known())))
-        })?;
-        let line = ["project-state".into()].into_iter().chain(words).chain(flags(command, &arguments)?);
-        let matches = self.0.clone().try_get_matches_from(line).map_err(|error| explain(command, &error))?;
-        let cli = Cli::from_arg_matches(&matches).and_then(Cli::checked).map_err(|error| explain(command, &error))?;
-        Ok((cli.command, piped.map(|json| json.to_string())))
+/// The JSON Schema of what `arg` takes.
+pub(super) fn schema(arg: &Arg) -> Value {
+    let parsed = arg.get_value_parser().type_id();
+    let integers = [TypeId::of::<u32>(), TypeId::of::<u64>(), TypeId::of::<usize>(), TypeId::of::<NonZeroUsize>()];
+    let words = arg.get_possible_values();
+    let is_sentence = arg.get_value_names().is_some_and(|names| names == ["WORDS"]);
+    match arg.get_action() {
+        action if !action.takes_values() => json!({"type": "boolean"}),
+        ArgAction::Append if !is_sentence => json!({"type": "array", "items": {"type": "string"}}),
+        _ if integers.iter().any(|integer| parsed == *integer) => json!({"type": "integer"}),
+        _ if parsed == TypeId::of::<Ttl>() => json!({"type": "number"}),
+        _ if parsed == TypeId::of::<Intent>() => json!({"type": "string", "enum": Intent::WORDS}),
+        _ if words.is_empty() => json!({"type": "string"}),
+        _ => json!({"type": "string", "enum": words.iter().map(|word| word.get_name()).collect::<Vec<_>>()}),
     }
 }
 
-/// The command that an op of a tool stands for. A tool without ops has the empty one.
-pub(super) fn command_words<'a>(tool: &'a str, op: &'a str) -> Vec<&'a str> {
-    match (tool, op) {
-        ("query", "diff") => vec!["diff"],
-        ("list", "checkpoint") => vec!["checkpoint", "show"],
-        ("list", op @ ("compare" | "standup" | "recall")) => vec![op],
-        ("list", "branches") => vec!["branch", "list"],
-        ("list", plural) => vec![plural.trim_end_matches('s'), "list"],
-        ("checkpoint", "fork") => vec!["fork"],
-        ("checkpoint", "close_branch") => vec!["branch", "close"],
-        ("journey_read" | "journey_write", op) => vec!["journey", op],
-        (name, "") => vec![name],
-        (name, op) => vec![name, op],
-    }
+/// The subcommand of `program` with these `words`.
+pub(super) fn find<'a>(program: &'a clap::Command, words: &[String]) -> Result<&'a clap::Command> {
+    words.iter().try_fold(program, |command, word| {
+        let known = || command.get_subcommands().map(clap::Command::get_name).collect::<Vec<_>>().join(", ");
+        command.find_subcommand(word).ok_or_else(|| refusal(format!("`{word}` is not one of {}", known())))
+    })
+}
+
+/// Has `program` parse `arguments` for the command with these `words`, and `understand` what it matched.
+pub(super) fn parse<T>(
+    program: &clap::Command,
+    mut words: Vec<String>,
+    mut arguments: JsonObject,
+    understand: impl FnOnce(&ArgMatches) -> Result<T, clap::Error>,
+) -> Result<T> {
+    // A command that has subcommands of its own, as `add KIND` does, takes the choice as one more argument.
+    let choice = find(program, &words)?.get_subcommand_value_name().map(str::to_lowercase);
+    words.extend(choice.and_then(|name| arguments.remove(&name)).as_ref().map(text));
+    let command = find(program, &words)?;
+    let line = [program.get_name().into()].into_iter().chain(words).chain(flags(command, &arguments)?);
+    let matches = program.clone().try_get_matches_from(line);
+    matches.and_then(|matches| understand(&matches)).map_err(|error| explain(command, &error))
 }
 
 /// Arguments become flags, whose length nothing else bounds.
-fn require_within_limits(arguments: &JsonObject) -> Result<()> {
+pub(super) fn require_within_limits(arguments: &JsonObject) -> Result<()> {
     let json = serde_json::to_string(arguments).map_err(Error::internal)?;
     let fault = JsonBounds::ARGUMENT.first_fault(&json);
     fault.map_or(Ok(()), |(_, fault)| Err(refusal(format!("the arguments: {fault}"))))
@@ -97,7 +72,7 @@ fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
-pub(super) fn name_of(arg: &Arg) -> String {
+fn name_of(arg: &Arg) -> String {
     arg.get_long().map_or_else(|| arg.get_id().to_string(), |long| long.replace('-', "_"))
 }
 
@@ -120,7 +95,11 @@ fn flags(command: &clap::Command, arguments: &JsonObject) -> Result<Vec<String>>
             (None, ..) => positional.extend(values.into_iter().map(|value| (arg.get_index(), value))),
             (Some(long), false, Value::Bool(is_set)) => flags.extend(is_set.then(|| format!("--{long}"))),
             (Some(_), false, _) => return Err(refusal(format!("`{key}` must be true or false"))),
-            (Some("files"), ..) if values.is_empty() => flags.push("--files=".into()),
+            (Some(long), ..)
+                if values.is_empty() && arg.get_num_args().is_some_and(|range| range.min_values() == 0) =>
+            {
+                flags.push(format!("--{long}="));
+            }
             (Some(long), ..) => flags.extend(values.iter().map(|value| format!("--{long}={value}"))),
         }
     }

@@ -1,16 +1,15 @@
-//! The MCP server. A tool call becomes the command that it names, so the two cannot drift apart.
+//! The MCP server. A tool call runs the command that it names, so the two cannot drift apart.
 
-#[cfg(test)]
-mod agreement;
 mod arguments;
 mod pages;
 mod replies;
+mod tools;
 
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
 
 use project_state_base::{Error, Result};
-use project_state_coordination::Request;
-use project_state_projector::query::Answer;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, JsonObject, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
@@ -18,24 +17,24 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 
-use self::arguments::{FOCUS_CEILING, Translator};
 use self::pages::Pager;
 use self::replies::ToolReply;
-use crate::args::{Command, Format, ReplyFormat};
-use crate::input::Source;
-use crate::text::{self, Style, Text};
+use self::tools::{MORE, Toolbox};
+use crate::command::{Action, Table};
+use crate::context::FrontEnd;
+use crate::format::Format;
+use crate::launch::Launch;
 use crate::worktrees::Worktrees;
 
-const TOOLS: &str = include_str!("tools.json");
 const INSTRUCTIONS: &str = "Read `state`, take work with `claim` next, work, record a `checkpoint` with add_decisions, \
 then end the `claim`: done with close, or abandon with a note. In a git worktree, give every call `worktree`, its full \
 path.";
 
 /// A tool call that waits for its turn.
 struct PendingCall {
-    tool: Tool,
+    tool: String,
     arguments: JsonObject,
     context: RequestContext<RoleServer>,
     result: oneshot::Sender<CallToolResult>,
@@ -66,43 +65,39 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = self.tools.iter().find(|tool| tool.name == request.name).cloned();
-        let tool =
-            tool.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None))?;
+        let tool = request.name.into_owned();
+        if self.tools.iter().all(|known| known.name != tool) {
+            return Err(ErrorData::invalid_params(format!("there is no tool `{tool}`"), None));
+        }
         let (result, awaited) = oneshot::channel();
         let call = PendingCall { tool, arguments: request.arguments.unwrap_or_default(), context, result };
         // If nobody takes the call, the sender of its result is dropped with it.
-        let _ = self.calls.send(call).await;
+        let _ = self.calls.send(call);
         let not_served = |_| ErrorData::internal_error("the call was cancelled, or the server is stopping", None);
         awaited.await.map(Into::into).map_err(not_served)
     }
 }
 
 /// Serves one client on standard input and output, one call at a time, until the input ends.
-pub(crate) async fn serve(mut worktrees: Worktrees, format: Format) -> Result<()> {
-    let (calls, mut pending) = mpsc::channel(16);
-    let server = Server { tools: serde_json::from_str(TOOLS).map_err(Error::internal)?, calls };
-    let protocol = tokio::task::spawn_blocking(|| speak_protocol(server));
-    let work = async {
-        let (translator, mut pager) = (Translator::new(), Pager::default());
-        while let Some(PendingCall { tool, arguments, context, result }) = pending.recv().await {
-            // Nobody would learn of a claim that was made now. A call that has begun is seen through.
-            if context.ct.is_cancelled() {
-                continue;
-            }
-            let outcome = if tool.name == "more" {
-                pager.next(arguments.get("cursor").and_then(Value::as_str).unwrap_or_default())
-            } else {
-                call(&mut worktrees, &translator, &tool, arguments, format).await.map(|reply| pager.first(reply))
-            };
-            let _ = result.send(outcome.unwrap_or_else(|error| pager.first(ToolReply::refusal(format, &error))));
+pub(crate) fn serve(launch: &Launch, table: Table, format: Format) -> Result<()> {
+    let (mut worktrees, toolbox) = (Worktrees::new(launch, launch.open()?), Toolbox::new(table));
+    let (calls, pending) = mpsc::channel();
+    let server = Server { tools: toolbox.list(), calls };
+    let protocol = thread::Builder::new().spawn(|| speak_protocol(server)).map_err(Error::internal)?;
+    let mut pager = Pager::default();
+    for PendingCall { tool, arguments, context, result } in pending {
+        // Nobody would learn of a claim that was made now. A call that has begun is seen through.
+        if context.ct.is_cancelled() || result.is_closed() {
+            continue;
         }
-        std::future::pending().await
-    };
-    tokio::select! {
-        ended = protocol => ended.map_err(Error::internal)?,
-        never = work => never,
+        let outcome = if tool == MORE {
+            pager.next(arguments.get("cursor").and_then(Value::as_str).unwrap_or_default())
+        } else {
+            call(launch, &mut worktrees, &toolbox, &tool, arguments, format).map(|reply| pager.first(reply))
+        };
+        let _ = result.send(outcome.unwrap_or_else(|error| pager.first(ToolReply::refusal(format, &error))));
     }
+    protocol.join().map_err(|_| Error::internal("the protocol's thread panicked"))?
 }
 
 /// Runs on a thread of its own. A command that waits for a lock blocks its thread, and a cancellation
@@ -121,10 +116,11 @@ fn speak_protocol(server: Server) -> Result<()> {
     ended
 }
 
-async fn call(
-    worktrees: &mut Worktrees,
-    translator: &Translator,
-    tool: &Tool,
+fn call(
+    launch: &Launch,
+    worktrees: &mut Worktrees<'_>,
+    toolbox: &Toolbox,
+    tool: &str,
     mut arguments: JsonObject,
     format: Format,
 ) -> Result<ToolReply> {
@@ -133,34 +129,10 @@ async fn call(
         Value::String(folder) => worktrees.pipeline(Some(Path::new(&folder)))?,
         _ => return Err(arguments::refusal("`worktree` must be a path")),
     };
-    let (command, piped) = translator.command(tool, arguments)?;
-    let source = Source::Inline(piped);
-    match command {
-        Command::Query(args) => {
-            ToolReply::of(format, pipeline.query(args.message()).await, Text::text, Answer::failure)
-        }
-        Command::Diff { from, to, .. } => ToolReply::of(format, pipeline.diff(from, to).await, Text::text, |_| None),
-        Command::Gate(args) => ToolReply::of(format, args.ask(pipeline).await, Text::text, |verdict| verdict.refusal()),
-        Command::Coordination(command) => {
-            let (mut request, format_asked) = command.message(&source)?;
-            if let Request::TakeWork(take) = &mut request {
-                take.pack_ceiling = FOCUS_CEILING;
-            }
-            let style = match format_asked {
-                _ if matches!(request, Request::ChangeClaim(_)) => Style::Receipt,
-                ReplyFormat::Text(style) => style,
-                ReplyFormat::Json => Style::Whole,
-            };
-            let mut reply = pipeline.coordinate(request).await;
-            // The client chose the server's folder, so even a read may be of the wrong store.
-            let warning = pipeline.private_store_warning().filter(|it| !reply.notices.contains(it));
-            reply.notices.extend(warning);
-            ToolReply::of(format, reply, |response| text::coordination(response, style), |_| None)
-        }
-        Command::Journey(args) => {
-            let reply = pipeline.journey(args.message(&source)?.0).await;
-            ToolReply::of(format, reply, Text::text, |response| response.failures().into_iter().next())
-        }
-        _ => Err(Error::internal("a tool names a command that the server does not have")),
-    }
+    let (invocation, json) = toolbox.invocation(tool, arguments)?;
+    let Action::Reply(command) = invocation.action else { return Err(Error::internal("an op has no reply")) };
+    let front_end = FrontEnd::Tool { json: json.map(|json| json.to_string()) };
+    let (outcome, notices) =
+        launch.trace(invocation.row.name(), pipeline, front_end, |context| command.reply(context, format));
+    ToolReply::of(format, outcome, &notices)
 }

@@ -1,14 +1,13 @@
 //! A command's reply in the form that `--replies` asks for.
 
-use project_state_actors::Reply;
 use project_state_base::text::without_passwords;
-use project_state_base::{Error, Notice, Result, canonical};
+use project_state_base::{Error, Notice, Result};
 use rmcp::model::JsonObject;
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::args::Format;
-use crate::text::Text;
+use crate::command::Rendered;
+use crate::format::Format;
+use crate::text;
 
 pub(super) struct ToolReply {
     pub(super) body: Body,
@@ -24,37 +23,31 @@ pub(super) enum Body {
 }
 
 impl ToolReply {
-    /// A command can fail although it has an answer, which `failure` tells.
-    pub(super) fn of<T: Serialize>(
-        format: Format,
-        Reply { result, notices }: Reply<T>,
-        text: impl Fn(&T) -> String,
-        failure: impl Fn(&T) -> Option<Error>,
-    ) -> Result<Self> {
-        let failure = result.as_ref().map_or_else(|error| Some(error.clone()), failure);
-        let body = match format {
-            Format::Json => {
-                let parsed = |answer| serde_json::from_str(&canonical::to_string(answer)?).map_err(Error::internal);
-                let mut body: JsonObject = result.as_ref().ok().map(parsed).transpose()?.unwrap_or_default();
-                let notice = |Notice { code, message }: &Notice| json!({"code": code, "message": message});
-                body.extend((!notices.is_empty()).then(|| ("notices".into(), notices.iter().map(notice).collect())));
-                body.extend(failure.iter().map(|error| ("failure".into(), json!(error))));
-                Body::Json(body.into())
-            }
-            Format::Text => {
-                let remarks = failure.iter().map(Text::text).chain(notices.iter().map(Text::text));
-                let remarks = remarks.map(|remark| without_passwords(&remark));
-                Body::Text(Vec::from_iter(remarks.chain(result.iter().map(text))).join("\n"))
-            }
+    pub(super) fn of(format: Format, outcome: Result<Rendered>, notices: &[Notice]) -> Result<Self> {
+        let (output, errors) = match outcome {
+            Ok(Rendered { output, failure }) => (Some(output), failure),
+            Err(error) => (None, Some(vec![error])),
         };
-        Ok(Self { body, is_failure: failure.is_some() })
+        let failure = errors.as_ref().and_then(|errors| errors.first());
+        let body = if format == Format::Json {
+            let parsed = output.as_deref().map(serde_json::from_str).transpose().map_err(Error::internal)?;
+            let mut body: JsonObject = parsed.unwrap_or_default();
+            let notice = |Notice { code, message }: &Notice| json!({"code": code, "message": message});
+            body.extend((!notices.is_empty()).then(|| ("notices".into(), notices.iter().map(notice).collect())));
+            body.extend(failure.map(|error| ("failure".into(), json!(error))));
+            Body::Json(body.into())
+        } else {
+            let remarks = failure.map(text::error).into_iter().chain(notices.iter().map(text::notice));
+            Body::Text(remarks.map(|remark| without_passwords(&remark)).chain(output).collect::<Vec<_>>().join("\n"))
+        };
+        Ok(Self { body, is_failure: errors.is_some() })
     }
 
     /// For a call that never became a command.
     pub(super) fn refusal(format: Format, error: &Error) -> Self {
         let body = match format {
             Format::Json => Body::Json(json!({"failure": error})),
-            Format::Text => Body::Text(without_passwords(&error.text())),
+            _ => Body::Text(without_passwords(&text::error(error))),
         };
         Self { body, is_failure: true }
     }

@@ -1,7 +1,7 @@
 //! The report: one HTML page that needs no network. Its script draws everything from the data in it.
 
 use project_state_base::{Error, Result};
-use project_state_coordination::Report;
+use project_state_coordination::service::report::Report;
 use project_state_journey::Burndown;
 use serde::Serialize;
 

@@ -2,18 +2,29 @@
 
 use project_state_base::Timestamp;
 use project_state_coordination::model::{Artifact, BranchName, Checkpoint, Claim, ClaimStatus, Headline, Task};
-use project_state_coordination::{CheckpointView, Comparison, TaskView};
+use project_state_coordination::service::checkpoints::{BranchList, CheckpointView};
+use project_state_coordination::service::tasks::TaskView;
 
 use super::markdown::{Section, age, bullet, clipped, document, inline, verbatim};
-use super::{Style, affixed};
+use super::{affixed, table};
 
-pub(super) const OBJECTIVE: &str = "Current objective";
-pub(super) const SUMMARY: &str = "Where we are";
-pub(super) const TASKS: &str = "In progress";
+pub(crate) const OBJECTIVE: &str = "Current objective";
+pub(crate) const SUMMARY: &str = "Where we are";
+pub(crate) const TASKS: &str = "In progress";
 const LONGEST_SCOPE: usize = 400;
 const PREVIEW_CHARACTERS: usize = 800;
 
-pub(super) fn task(task: &Task) -> String {
+/// How much of a checkpoint's artifacts to show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    Whole,
+    /// They are cut.
+    Preview,
+    /// They are only named.
+    Compact,
+}
+
+pub(crate) fn task(task: &Task) -> String {
     let labels = Some(task.blocked_by.join(", ")).filter(|labels| !labels.is_empty());
     let (intent, status) =
         (affixed(task.intent_hint, " [", "]"), affixed((!task.is_open()).then_some(task.status), " (", ")"));
@@ -21,18 +32,18 @@ pub(super) fn task(task: &Task) -> String {
 }
 
 /// A task's line, and under it whether its labels are all met and who holds it.
-pub(super) fn live_task(it: &TaskView) -> String {
+pub(crate) fn live_task(it: &TaskView) -> String {
     let is_released = it.task.is_open() && !it.blocked && !it.task.blocked_by.is_empty();
     let released = affixed(is_released.then_some("no longer blocked"), "\n  - ", "");
     bullet(&task(&it.task)) + &released + &affixed(it.claimed_by.as_deref().map(inline), "\n  - claimed by ", "")
 }
 
-pub(super) fn headline(it: &Headline, now: Timestamp) -> String {
+pub(crate) fn headline(it: &Headline, now: Timestamp) -> String {
     let (author, age) = (affixed(it.author_agent.as_ref(), " by ", ""), age(it.created_at, now));
     format!("{} on {}{author}, {age}: {}", it.id.short(), it.branch_name, it.message)
 }
 
-pub(super) fn claim(it: &Claim, now: Timestamp) -> String {
+pub(crate) fn claim(it: &Claim, now: Timestamp) -> String {
     let held = affixed(it.task_id.as_ref(), " (task: ", ")")
         + &affixed(it.entity.as_ref().map(|held| &held.uri), " (uri: ", ")");
     let git = affixed(it.progress.git_branch.as_ref(), " on git branch ", "");
@@ -53,7 +64,7 @@ pub(super) fn claim(it: &Claim, now: Timestamp) -> String {
 }
 
 /// A checkpoint's content, with `tasks` in its place.
-pub(super) fn sections(checkpoint: Option<&Checkpoint>, tasks: Vec<Section>, style: Style) -> Vec<Section> {
+pub(crate) fn sections(checkpoint: Option<&Checkpoint>, tasks: Vec<Section>, style: Style) -> Vec<Section> {
     let Some(it) = checkpoint else { return tasks };
     let artifacts = it.artifacts.iter().map(|each| artifact(each, it.headline.id.short(), style));
     let before = [
@@ -81,11 +92,8 @@ fn artifact(Artifact { label, content }: &Artifact, checkpoint: &str, style: Sty
     }
 }
 
-pub(super) fn view(
-    CheckpointView { checkpoint, tasks, notes }: &CheckpointView,
-    style: Style,
-    now: Timestamp,
-) -> String {
+pub(crate) fn view(CheckpointView { checkpoint, tasks, notes }: &CheckpointView, style: Style) -> String {
+    let now = Timestamp::now();
     let (id, context) = (&checkpoint.headline.id, &checkpoint.context_blob);
     let git = context.repo_state.as_ref().map(|git| {
         format!(
@@ -108,27 +116,11 @@ pub(super) fn view(
     document(format!("# Checkpoint {id}\n{}", facts.join("\n")), &sections)
 }
 
-pub(super) fn comparison(Comparison { checkpoint_a, checkpoint_b, diff }: &Comparison, now: Timestamp) -> String {
-    let ancestor = diff.common_ancestor_commit_id.as_ref().map_or("none", |id| id.short());
-    let [a, b] = [checkpoint_a, checkpoint_b].map(|side| inline(&headline(side, now)));
-    let texts = |title, a: &String, b: &String| match a == b {
-        true => Section::paragraph(title, a),
-        false => Section::list(title, [format!("A: {a}"), format!("B: {b}")]),
-    };
-    let lists = |title, groups: [&Vec<String>; 3]| {
-        let groups =
-            ["Shared", "Only in A", "Only in B"].into_iter().zip(groups).filter(|(_, items)| !items.is_empty());
-        let lines = groups
-            .flat_map(|(name, items)| [format!("### {name}")].into_iter().chain(items.iter().map(|it| bullet(it))));
-        Section::new(title, lines)
-    };
-    let sections = [
-        texts("Summary", &diff.summary_a, &diff.summary_b),
-        texts("Objective", &diff.objective_a, &diff.objective_b),
-        lists("Decisions", [&diff.decisions_shared, &diff.decisions_only_a, &diff.decisions_only_b]),
-        lists("Assumptions", [&diff.assumptions_shared, &diff.assumptions_only_a, &diff.assumptions_only_b]),
-        lists("Tasks", [&diff.tasks_shared, &diff.tasks_only_a, &diff.tasks_only_b]),
-    ];
-    let header = format!("# Comparison\n- Common ancestor: {ancestor}\n- A: {a}\n- B: {b}");
-    document(header, &sections)
+pub(crate) fn branches(BranchList { branches }: &BranchList) -> String {
+    let rows = branches.iter().map(|branch| {
+        let (head, message) = branch.head.as_ref().map_or(("-", ""), |head| (head.id.short(), &head.message));
+        let base = branch.base_commit_id.as_ref().map_or("-", |base| base.short());
+        [&inline(&branch.name), branch.disposition.as_str(), base, head, &inline(message)].map(String::from)
+    });
+    table(["BRANCH", "DISPOSITION", "BASE", "HEAD", "MESSAGE"], rows, "No branches.")
 }

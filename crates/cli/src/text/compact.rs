@@ -2,26 +2,24 @@
 //! Sizes are in bytes, so the limits hold however characters are counted.
 
 use super::blocks;
-use super::brief::{BLOCKING, BUILDABLE, CLAIMS, DIVERGENCE, REPO, WARNINGS, YOUR_WORK};
-use super::checkpoint::{OBJECTIVE, TASKS};
 use super::markdown::{Section, bullet, clipped_line, document};
 
 const OPENING: usize = 2000;
 const WHOLE: usize = 9900;
-const ESSENTIALS: [&str; 9] = [YOUR_WORK, OBJECTIVE, REPO, CLAIMS, TASKS, BUILDABLE, BLOCKING, DIVERGENCE, WARNINGS];
 /// Four lines of the header and one for each essential must fit in the opening.
 const OPENING_LINE: usize = 148;
 const LONGEST_LINE: usize = 600;
 const HOW_TO_GET_THE_REST: &str = "Where characters are cut, `project-state state` has them.";
 
-pub(super) fn fit(header: &[String], mut sections: Vec<Section>) -> String {
+/// The sections with the titles `essentials` each get a line in the opening.
+pub(crate) fn fit(header: &[String], mut sections: Vec<Section>, essentials: &[&str]) -> String {
     sections.retain(|section| section.total > 0);
     let uncut = document(header.join("\n"), &sections);
     if uncut.len() <= OPENING {
         return uncut;
     }
     let header: Vec<String> = header.iter().map(|line| clipped_line(line, OPENING_LINE)).collect();
-    let opening = blocks([header.join("\n"), at_a_glance(&sections)]);
+    let opening = blocks([header.join("\n"), at_a_glance(&sections, essentials)]);
 
     // Each gets an equal share of the room; what a small section leaves goes to the larger ones.
     let mut room = WHOLE - opening.len() - HOW_TO_GET_THE_REST.len();
@@ -37,14 +35,14 @@ pub(super) fn fit(header: &[String], mut sections: Vec<Section>) -> String {
 }
 
 /// The first line of each essential section, and how much more it has.
-fn at_a_glance(sections: &[Section]) -> String {
+fn at_a_glance(sections: &[Section], essentials: &[&str]) -> String {
     let line = |section: &Section| {
         let first = section.items.first().and_then(|item| item.lines().next()).unwrap_or_default();
         let count = if section.total > 1 { format!(" (first of {})", section.total) } else { String::new() };
         let line = bullet(&format!("{}{count}: {}", section.title, first.trim_start_matches(['-', '#', ' '])));
         clipped_line(&line, OPENING_LINE)
     };
-    let essentials = ESSENTIALS.iter().filter_map(|title| sections.iter().find(|section| section.title == *title));
+    let essentials = essentials.iter().filter_map(|title| sections.iter().find(|section| section.title == *title));
     Section::new("At a glance", essentials.map(line)).render()
 }
 

@@ -1,37 +1,37 @@
 //! Sections of Markdown in which users' text stays text.
 
 use project_state_base::Timestamp;
-pub(super) use project_state_base::text::{clipped, inline};
+pub(crate) use project_state_base::text::{clipped, inline};
 use project_state_base::text::{printable, without_markup};
 
 use super::blocks;
 
 /// Opens and closes a code block. The lines between are indented, so that none of them can close it.
-pub(super) const FENCE: &str = "```";
+pub(crate) const FENCE: &str = "```";
 
 /// A heading and what is under it. One with nothing to say is left out.
-pub(super) struct Section {
-    pub(super) title: &'static str,
+pub(crate) struct Section {
+    pub(crate) title: &'static str,
     /// Each is one or more finished lines.
-    pub(super) items: Vec<String>,
+    pub(crate) items: Vec<String>,
     /// How many items there are, shown or not.
-    pub(super) total: usize,
+    pub(crate) total: usize,
     /// The arguments of the command that shows them all.
-    pub(super) whole: String,
+    pub(crate) whole: String,
 }
 
 impl Section {
-    pub(super) fn new(title: &'static str, items: impl IntoIterator<Item = String>) -> Self {
+    pub(crate) fn new(title: &'static str, items: impl IntoIterator<Item = String>) -> Self {
         let items = Vec::from_iter(items);
         Self { title, total: items.len(), items, whole: "state".into() }
     }
 
-    pub(super) fn list<T: AsRef<str>>(title: &'static str, items: impl IntoIterator<Item = T>) -> Self {
+    pub(crate) fn list<T: AsRef<str>>(title: &'static str, items: impl IntoIterator<Item = T>) -> Self {
         Self::new(title, items.into_iter().map(|item| bullet(item.as_ref())))
     }
 
     /// The code blocks of `text` stay code, so that nothing in them needs escaping.
-    pub(super) fn paragraph(title: &'static str, text: &str) -> Self {
+    pub(crate) fn paragraph(title: &'static str, text: &str) -> Self {
         let mut is_in_code = false;
         let line = |line: &str| {
             let language = line.trim().strip_prefix(FENCE).filter(|rest| rest.chars().all(char::is_alphanumeric));
@@ -49,16 +49,16 @@ impl Section {
     }
 
     /// Says that there are `total` items, and that `whole` shows them.
-    pub(super) fn of(self, total: usize, whole: impl Into<String>) -> Self {
+    pub(crate) fn of(self, total: usize, whole: impl Into<String>) -> Self {
         Self { total, whole: whole.into(), ..self }
     }
 
     /// Says that `whole` shows what may be cut from it later.
-    pub(super) fn shown_by(self, whole: &str) -> Self {
+    pub(crate) fn shown_by(self, whole: &str) -> Self {
         Self { whole: whole.into(), ..self }
     }
 
-    pub(super) fn render(&self) -> String {
+    pub(crate) fn render(&self) -> String {
         if self.total == 0 {
             return String::new();
         }
@@ -71,27 +71,38 @@ impl Section {
 }
 
 /// `opening`, and then the sections that are not empty.
-pub(super) fn document(opening: String, sections: &[Section]) -> String {
+pub(crate) fn document(opening: String, sections: &[Section]) -> String {
     blocks([opening].into_iter().chain(sections.iter().map(Section::render)))
 }
 
-pub(super) fn bullet(text: &str) -> String {
+pub(crate) fn bullet(text: &str) -> String {
     format!("- {}", inline(text))
 }
 
+/// A bullet for each line, or just `if_empty`.
+pub(crate) fn bullets(lines: impl IntoIterator<Item = String>, if_empty: &str) -> String {
+    let lines: Vec<String> = lines.into_iter().map(|line| bullet(&line)).collect();
+    if lines.is_empty() { if_empty.into() } else { lines.join("\n") }
+}
+
+/// A bullet, and bullets under it.
+pub(crate) fn with_details(first: &str, details: impl IntoIterator<Item = String>) -> String {
+    details.into_iter().fold(bullet(first), |text, detail| format!("{text}\n  {}", bullet(&detail)))
+}
+
 /// Like `clipped`, for a line that is escaped already. A code span is kept whole or not at all.
-pub(super) fn clipped_line(line: &str, longest: usize) -> String {
+pub(crate) fn clipped_line(line: &str, longest: usize) -> String {
     let cut = clipped(line, longest);
     let open_span = cut.bytes().zip(without_markup(&cut).bytes()).position(|(plain, escaped)| plain != escaped);
     open_span.filter(|_| cut != line).map_or(cut, |start| format!("{}…", &line[..start]))
 }
 
 /// An indented code block, in which nothing has any meaning.
-pub(super) fn verbatim(text: &str) -> String {
+pub(crate) fn verbatim(text: &str) -> String {
     text.lines().map(|line| format!("    {}", printable(&line.replace('\t', "    ")))).collect::<Vec<_>>().join("\n")
 }
 
-pub(super) fn age(then: Timestamp, now: Timestamp) -> String {
+pub(crate) fn age(then: Timestamp, now: Timestamp) -> String {
     match now.seconds_since(then) / 60 {
         ..1 => "just now".into(),
         minutes @ 1..60 => format!("{minutes}m ago"),

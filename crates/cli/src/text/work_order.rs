@@ -3,7 +3,9 @@
 use project_state_base::Timestamp;
 use project_state_base::text::{command_line, first_few, shell_word};
 use project_state_coordination::model::{ClaimProgress, ClaimStatus, Evidence};
-use project_state_coordination::{AttemptView, Claimed, EarlierWork, EndedClaim};
+use project_state_coordination::service::earlier_work::EarlierWork;
+use project_state_coordination::service::ending::EndedClaim;
+use project_state_coordination::service::work_order::{AttemptView, Claimed};
 use project_state_projector::model::{Description, Uri};
 use project_state_projector::packages::TouchedCode;
 use project_state_projector::query::count_tokens;
@@ -18,7 +20,8 @@ const MOST_TOKENS: usize = 7500;
 /// Lists of other work and of files show this many.
 const LISTED: usize = 12;
 
-pub(super) fn work_order(it: &Claimed, now: Timestamp) -> String {
+pub(crate) fn work_order(it: &Claimed) -> String {
+    let now = Timestamp::now();
     let id = it.claim.id.short();
     let opening = format!(
         "{} {}\n{}\nWhen it is finished: `project-state claim done {id}{}`",
@@ -59,7 +62,7 @@ pub(super) fn work_order(it: &Claimed, now: Timestamp) -> String {
 }
 
 /// An entity's texts, without one that only repeats its `title`. The command `whole` shows what is cut.
-pub(super) fn passages(description: &Description, title: Option<&str>, whole: &str) -> Vec<Section> {
+pub(crate) fn passages(description: &Description, title: Option<&str>, whole: &str) -> Vec<Section> {
     let passages = description.passages.iter().filter(|(_, text)| Some(text.as_str()) != title);
     let section = |(heading, text): &(&'static str, String)| {
         Section::paragraph(heading, &text.replace('\t', "    ")).shown_by(whole)
@@ -139,7 +142,7 @@ fn attempt(it: &AttemptView) -> String {
 }
 
 /// The last summary and note under a claim, as bullets after `indent`.
-pub(super) fn summary_and_note(summary: Option<&str>, progress: &ClaimProgress, indent: &str) -> Vec<String> {
+pub(crate) fn summary_and_note(summary: Option<&str>, progress: &ClaimProgress, indent: &str) -> Vec<String> {
     let texts = [("Last summary", summary), ("Last note", progress.last_note.as_deref())];
     let line = |(name, text): (&str, Option<&str>)| {
         Some(format!("{indent}{}", bullet(&format!("{name}: {}", on_one_line(text?)))))
@@ -148,7 +151,7 @@ pub(super) fn summary_and_note(summary: Option<&str>, progress: &ClaimProgress, 
 }
 
 /// Where in git a claim's work is, as a clause.
-pub(super) fn git_location(progress: &ClaimProgress, evidence: &Evidence) -> String {
+pub(crate) fn git_location(progress: &ClaimProgress, evidence: &Evidence) -> String {
     let commit = progress.git_commit.as_ref().map(|commit| String::from_iter(commit.chars().take(7)));
     let dirty = if evidence.dirty == Some(true) { ", with uncommitted changes" } else { "" };
     format!("{}{}{dirty}", affixed(progress.git_branch.as_ref(), " on git branch ", ""), affixed(commit, " at ", ""))
@@ -179,10 +182,10 @@ fn shorten_the_longest(sections: &mut [Section]) -> bool {
 }
 
 /// The lines of the receipt for a claim that has ended.
-pub(super) fn receipt(it: &EndedClaim, now: Timestamp) -> Vec<String> {
+pub(crate) fn receipt(it: &EndedClaim) -> Vec<String> {
     let ended = &it.attempt.claim;
     let facts = [
-        Some(claim(ended, now)),
+        Some(claim(ended, Timestamp::now())),
         it.attempt.evidence.checked.as_ref().map(|command| format!("Checked: {command}")),
         (it.closed && ended.entity.is_some())
             .then(|| "Closed in this checkout's ledger; commit that, and merge it.".into()),

@@ -6,7 +6,7 @@ use project_state_base::{Digest, Error, Result, Timestamp};
 use project_state_storage::journal::Aggregate;
 
 use super::{Board, Ending, NewCheckpoint};
-use crate::draft::{CheckpointDraft, ListEdits};
+use crate::draft::CheckpointDraft;
 use crate::matching;
 use crate::model::{Attempt, Claim, Content, Event, Headline, List, ListName, TaskId};
 
@@ -49,7 +49,6 @@ impl Board {
                 now: adoption.now,
                 branch: own.checkpoint.headline.branch_name.clone(),
                 draft: CheckpointDraft { message: Some(message), ..CheckpointDraft::default() },
-                edits: ListEdits::default(),
                 about: Vec::new(),
                 root: adoption.root.clone(),
                 context: own.checkpoint.context_blob.clone(),

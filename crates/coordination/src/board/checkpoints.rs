@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use project_state_base::{Code, Digest, Error, Result, Timestamp};
 
 use super::{Board, invalid, lists};
-use crate::draft::{CheckpointDraft, ListEdits};
+use crate::draft::CheckpointDraft;
 use crate::model::{
     BranchName, Claim, Content, Context, Disposition, Event, Headline, Id, List, ListName, ListVersion, SavedCheckpoint,
 };
@@ -16,7 +16,6 @@ pub(crate) struct NewCheckpoint {
     pub(crate) now: Timestamp,
     pub(crate) branch: BranchName,
     pub(crate) draft: CheckpointDraft,
-    pub(crate) edits: ListEdits,
     /// The draft's `entities`, by their URIs where they have any.
     pub(crate) about: Vec<String>,
     pub(crate) root: String,
@@ -52,7 +51,7 @@ impl Board {
         for list_name in ListName::ALL {
             let empty = List::default();
             let list = new.parent.as_ref().and_then(|parent| parent.lists.get(&list_name)).unwrap_or(&empty);
-            let wanted = lists::wanted_texts(list_name, list, draft, &new.edits)?;
+            let wanted = lists::wanted_texts(list_name, list, draft)?;
             let change = lists::change(list_name, list, &wanted, &headline, &about);
             let version = change.as_ref().map(|change| ListVersion(change.id.clone(), change.number));
             versions.extend(version.or(list.stored.clone().map(|it| it.version)).map(|version| (list_name, version)));

@@ -6,7 +6,7 @@ use project_state_base::text::clipped;
 use project_state_base::{Digest, Result};
 
 use super::invalid;
-use crate::draft::{CheckpointDraft, ListEdits, trimmed};
+use crate::draft::{CheckpointDraft, trimmed};
 use crate::matching;
 use crate::model::{Headline, List, ListChange, ListEntry, ListName};
 
@@ -15,14 +15,9 @@ use crate::model::{Headline, List, ListChange, ListEntry, ListName};
 const SPARE_CHANGES: usize = 16;
 
 /// The texts that `list` is to have: those given or else carried over, with the edits made.
-pub(super) fn wanted_texts(
-    name: ListName,
-    list: &List,
-    draft: &CheckpointDraft,
-    edits: &ListEdits,
-) -> Result<Vec<String>> {
+pub(super) fn wanted_texts(name: ListName, list: &List, draft: &CheckpointDraft) -> Result<Vec<String>> {
     let mut texts = draft.replacement(name).unwrap_or_else(|| list.texts());
-    let (field, to_add, to_drop) = edits.of(name);
+    let (field, to_add, to_drop) = draft.edits(name);
     if to_add.is_empty() && to_drop.is_empty() {
         return Ok(texts);
     }

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::adoption::Adoption;
 pub(crate) use self::branches::Branch;
 pub(crate) use self::checkpoints::NewCheckpoint;
-pub(crate) use self::choosing::{Chooser, Unavailable};
+pub(crate) use self::choosing::{Chooser, Chosen, Lookups, Unavailable};
 pub(crate) use self::claims::{Claims, Ending, NewClaim};
 pub(crate) use self::finished::{Checkout, Finished, Finishes};
 pub(crate) use self::tasks::Tasks;

@@ -19,7 +19,6 @@ fn checkpoint(name: &str, branch: &str, tasks: Value) -> Command {
         now: at(0),
         branch: branch.parse().unwrap(),
         draft: serde_json::from_value(json!({"message": name, "tasks": tasks})).unwrap(),
-        edits: Default::default(),
         about: Vec::new(),
         root: String::new(),
         context: Context::default(),

@@ -10,7 +10,6 @@ use super::work::{Claim, Finish};
 
 /// A sign of life on a claim: a renewal, or its end.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ClaimUpdate {
     /// When.
     pub at: Timestamp,
@@ -28,7 +27,6 @@ pub struct ClaimUpdate {
 
 /// A claim that has ended, and the state that it left the work in.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Attempt {
     /// The claim.
     #[serde(flatten)]
@@ -44,7 +42,6 @@ pub struct Attempt {
 
 /// What could be seen of the work when its claim ended.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Evidence {
     /// Whether the worktree had uncommitted changes; null if that is unknown.
     pub dirty: Option<bool>,

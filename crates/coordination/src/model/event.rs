@@ -117,20 +117,6 @@ impl Claim {
 impl journal::Event for Event {
     const VERSION: u32 = 2;
 
-    fn version(&self) -> u32 {
-        match self {
-            Self::CheckpointSaved(_)
-            | Self::ListChanged(_)
-            | Self::ArtifactSaved { .. }
-            | Self::StatusesChanged { .. }
-            | Self::ClaimUpdated { .. }
-            | Self::AttemptRecorded { .. }
-            | Self::FinishesArchived { .. }
-            | Self::StoreAdopted { .. } => 2,
-            _ => 1,
-        }
-    }
-
     fn actor(&self) -> &str {
         let agent = match self {
             Self::CheckpointCreated(_) | Self::CheckpointSaved(_) => {

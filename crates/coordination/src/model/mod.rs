@@ -15,5 +15,5 @@ pub(crate) use self::event::Statuses;
 pub(crate) use self::saved::{Content, List, as_list};
 pub use self::saved::{ListChange, ListEntry, ListName, ListVersion, SavedCheckpoint};
 pub use self::since::Since;
-pub use self::values::{Agent, BranchName, Id, IdPrefix, Message, NoteText, ProjectName, Sentence, TaskId, Ttl};
+pub use self::values::{Agent, BranchName, Id, IdPrefix, Message, NoteText, Sentence, TaskId, Ttl};
 pub use self::work::{Claim, ClaimProgress, ClaimStatus, ClaimedEntity, Finish, Intent, Task, TaskStatus};

@@ -13,7 +13,6 @@ use super::values::{Agent, BranchName, Id};
 /// have at most one, and the artifacts are listed by their hashes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each variant is a field of a checkpoint")]
 pub enum ListName {
     Objective,
@@ -39,7 +38,6 @@ impl ListName {
 
 /// One text of a list, such as a decision, and where it came from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ListEntry {
     /// The text.
     pub text: String,
@@ -53,7 +51,6 @@ pub struct ListEntry {
 
 /// What one checkpoint did to one list.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ListChange {
     /// Shared by the changes that build on each other. The first with an id starts from `kept` alone.
     pub id: String,
@@ -94,7 +91,6 @@ pub struct ListVersion(pub(crate) String, pub(crate) u64);
 
 /// A checkpoint whose content is in its lists.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct SavedCheckpoint {
     /// What identifies it.
     #[serde(flatten)]

@@ -9,7 +9,6 @@ const UNITS: [(char, i64); 5] = [('s', 1), ('m', 60), ('h', 3600), ('d', DAY_SEC
 
 /// `24h`, `yesterday`, or a date or time. Days start in UTC.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Since {
     /// So many seconds ago.
     Ago(i64),

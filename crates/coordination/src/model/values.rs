@@ -1,49 +1,9 @@
 //! Values that cannot be made wrong. Flags and JSON go through the same parsers.
 
-use std::fmt;
-use std::ops::Deref;
 use std::str::FromStr;
 
-use project_state_base::{Digest, Timestamp, deserialize_parsed};
-use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
-
-macro_rules! checked_text {
-    ($($(#[$doc:meta])* $name:ident = $check:expr;)*) => {$(
-        $(#[$doc])*
-        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
-        pub struct $name(String);
-
-        impl FromStr for $name {
-            type Err = String;
-
-            fn from_str(text: &str) -> Result<Self, String> {
-                let check: fn(&str) -> Result<String, String> = $check;
-                check(text.trim()).map(Self)
-            }
-        }
-
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserialize_parsed(deserializer)
-            }
-        }
-
-        impl Deref for $name {
-            type Target = str;
-
-            fn deref(&self) -> &str {
-                &self.0
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(&self.0)
-            }
-        }
-    )*};
-}
+use project_state_base::checked::{at_most, slug};
+use project_state_base::{Digest, Timestamp, checked_text};
 
 checked_text! {
     /// A checkpoint's headline.
@@ -58,8 +18,6 @@ checked_text! {
     TaskId = slug;
     /// A line of reasoning. It has nothing to do with git's branches.
     BranchName = slug;
-    /// What a project is called in a database that holds many.
-    ProjectName = slug;
     /// The id of a checkpoint, a note or a claim, in the form of a UUID.
     Id = |text| IdPrefix::from_str(text).ok().filter(|id| id.len() == 36).map(|id| id.0).ok_or("expected a UUID".into());
     /// An id, a checkpoint's hash, or the first digits of either.
@@ -68,24 +26,6 @@ checked_text! {
         let is_hex = (4..=64).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
         if is_hex { Ok(hyphenated(&digits)) } else { Err("expected an id, or at least its first 4 hex digits".into()) }
     };
-}
-
-fn at_most(longest: usize, text: &str) -> Result<String, String> {
-    match text.chars().count() {
-        0 => Err("it must not be blank".into()),
-        length if length > longest => Err(format!("it has {length} characters; the most is {longest}")),
-        _ => Ok(text.into()),
-    }
-}
-
-fn slug(text: &str) -> Result<String, String> {
-    // Each load of the board checks every task's id, and most are settled by this first look.
-    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    let is_separator = |c: char| c.is_whitespace() || c.is_control() || c == ',';
-    if text.starts_with('-') || !is_plain && (text.contains("://") || text.contains(is_separator)) {
-        return Err("it must be one word: no space, comma or `://`, and no `-` at its start".into());
-    }
-    at_most(100, text)
 }
 
 /// Up to 32 hex digits, grouped as in a UUID.

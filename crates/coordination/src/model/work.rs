@@ -95,7 +95,6 @@ pub struct Claim {
 /// What is known of the work under a claim. What is unknown is left out.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct ClaimProgress {
     /// The name of the machine that it was made on, if the store is a database.
     #[serde(skip_serializing_if = "Option::is_none")]

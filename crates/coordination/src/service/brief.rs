@@ -2,14 +2,17 @@
 
 use project_state_base::{Code, Result, Timestamp};
 use project_state_journey::Summary;
+use project_state_workspace::export_problems;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{ClaimView, DoneButOpen, ProjectionBrief, Session, TaskView};
+use super::loose_ends::{DoneButOpen, done_but_open, expired_claims};
+use super::projection_brief::{ProjectionBrief, projection_brief};
+use super::tasks::{TaskView, task_views};
+use super::work_order::{ClaimView, claim_view};
 use crate::board::Board;
-use crate::git::Git;
 use crate::model::{Agent, BranchName, Checkpoint, Claim, Headline, IdPrefix, ListName, TaskId, TaskStatus};
-use crate::store::LeftBehind;
+use crate::workplace::Workplace;
 use crate::{Divergence, RepoState};
 
 const BRANCHES_LISTED: usize = 5;
@@ -25,6 +28,8 @@ pub struct BriefOptions {
     pub main_only: bool,
     /// Say what main has gained since this checkpoint.
     pub since: Option<IdPrefix>,
+    /// Whose work to open with; by default whoever is speaking.
+    pub agent: Option<Agent>,
 }
 
 /// Where the project stands.
@@ -111,111 +116,114 @@ pub struct Freshness {
     pub new_checkpoints_total: u64,
 }
 
-impl Session<'_> {
-    pub(super) fn brief(&self, options: &BriefOptions, agent: Option<&Agent>) -> Result<Brief> {
-        let board = self.store.board()?;
-        // A client's hook shows an agent only the brief, and not standard error.
-        let mut hazards = self.hazards(&board);
-        hazards.iter().for_each(|hazard| self.warn_of(hazard));
-        hazards.extend(self.left_behind.iter().map(LeftBehind::warning));
-        let content = board.main_head().map(|head| self.store.content(&head.id)).transpose()?;
-        let summary_author = content.as_ref().and_then(|it| it.entries(ListName::Summary).first()?.author.clone());
-        let commit = content.map(|content| content.checkpoint);
-        let speaker = self.speaker(agent, &board)?;
-        let recorded = commit.as_ref().map(|commit| &commit.context_blob);
-        let others = Some(&board).filter(|_| !options.main_only);
+/// Gathers the brief.
+pub fn brief(here: &Workplace<'_>, options: &BriefOptions) -> Result<Brief> {
+    let board = here.store.board()?;
+    // A client's hook shows an agent only the brief, and not standard error.
+    let mut hazards = here.hazards.of(&board);
+    hazards.iter().for_each(|hazard| here.notices.add_problem(hazard));
+    hazards.extend(here.hazards.of_stores_left_behind());
+    let content = board.main_head().map(|head| here.store.content(&head.id)).transpose()?;
+    let summary_author = content.as_ref().and_then(|it| it.entries(ListName::Summary).first()?.author.clone());
+    let commit = content.map(|content| content.checkpoint);
+    let speaker = here.speaker(options.agent.as_ref(), &board)?;
+    let recorded = commit.as_ref().map(|commit| &commit.context_blob);
+    let others = Some(&board).filter(|_| !options.main_only);
 
-        let (outage, local_store) = (self.store.outage(), self.service.location.local_store_warning());
-        let git =
-            Git::at(self.service.root).map(|git| git.state(recorded.and_then(|it| it.repo_state.as_ref()))).transpose();
-        // Git need not be asked again where it stands.
-        self.git_head.get_or_init(|| git.as_ref().ok().and_then(|state| Some(state.as_ref()?.head.clone())));
-        let projection = self.service.surroundings.projection();
-        let journey = self.service.surroundings.journey();
-        let mut ledger_problems = self.service.surroundings.ledger_problems();
-        ledger_problems.retain(|problem| projection.as_ref().err() != Some(problem));
-        let failures = [git.as_ref().err(), projection.as_ref().err(), journey.as_ref().err()].into_iter().flatten();
-        let unknown = outage.map(|it| format!("{}: checkpoints, tasks and claims are left out: {it}", it.code));
-        let failures = local_store
-            .iter()
-            .chain(&hazards)
-            .chain(failures)
-            .chain(&ledger_problems)
-            .map(|error| format!("{}: {}", error.code, error.in_full()));
-        let warnings = unknown.into_iter().chain(failures).collect();
-        let since = options.since.as_ref().filter(|_| outage.is_none());
+    let (outage, local_store) = (here.store.outage(), here.store.location.local_store_warning());
+    let git = here
+        .worktree
+        .git
+        .as_ref()
+        .map(|git| RepoState::ask(git, recorded.and_then(|then| then.repo_state.as_ref())))
+        .transpose();
+    here.worktree.remember_head(git.as_ref().ok().and_then(|state| Some(state.as_ref()?.head.clone())));
+    let projection = here.plan.view();
+    let journey = here.journey.summary();
+    let mut ledger_problems = export_problems(here.project);
+    ledger_problems.retain(|problem| projection.as_ref().err() != Some(problem));
+    let failures = [git.as_ref().err(), projection.as_ref().err(), journey.as_ref().err()].into_iter().flatten();
+    let unknown = outage.map(|it| format!("{}: checkpoints, tasks and claims are left out: {it}", it.code));
+    let failures = local_store
+        .iter()
+        .chain(&hazards)
+        .chain(failures)
+        .chain(&ledger_problems)
+        .map(|error| format!("{}: {}", error.code, error.in_full()));
+    let warnings = unknown.into_iter().chain(failures).collect();
+    let since = options.since.as_ref().filter(|_| outage.is_none());
 
-        let now = self.store.now();
-        let live = || others.into_iter().flat_map(|board| board.claims.live(now));
-        let heads = others.map(Board::active_heads).unwrap_or_default();
-        let divergence = self.divergence(&board, commit.as_ref(), &heads)?;
-        let tasks = board.tasks_for(&BranchName::main()).into_iter();
-        let own = board.claims.open.iter().rev().filter(|claim| Some(&claim.agent) == speaker.as_ref());
-        let expired = others.map(|board| self.expired_claims(board, now)).unwrap_or_default();
-        let done_but_open = others.map(|board| self.done_but_open(board)).unwrap_or_default();
-        Ok(Brief {
-            your_work: own
-                .take(OWN_CLAIMS_LISTED)
-                .map(|claim| self.claim_view(claim.as_of(now)))
-                .collect::<Result<_>>()?,
-            speaker,
-            summary_author,
-            expired_claims_total: expired.len(),
-            expired_claims: expired.into_iter().take(LOOSE_ENDS_LISTED).collect(),
-            done_but_open_total: done_but_open.len(),
-            done_but_open: done_but_open.into_iter().take(LOOSE_ENDS_LISTED).collect(),
-            last_finished_tasks: board.tasks.last_done().cloned().collect(),
-            space: Space { name: self.project_name(), project_root: self.root() },
-            database: (self.service.location.shared())
-                .map(|it| DatabaseState { address: it.address.to_string(), reachable: outage.is_none() }),
-            now,
-            freshness: since.map(|since| self.freshness(&board, since)).transpose()?,
-            head: board.main_head().cloned(),
-            tasks: self.task_views(&board, tasks.filter(|task| task.status != TaskStatus::Dropped), live()),
-            active_branches_total: heads.len(),
-            active_branches: heads.into_iter().take(BRANCHES_LISTED).cloned().collect(),
-            active_claims: live().cloned().collect(),
-            divergence_total: divergence.len(),
-            divergence: divergence.into_iter().take(DIVERGENCES_LISTED).collect(),
-            repo_state: self.tolerate(git),
-            projection: self
-                .tolerate(projection)
-                .map(|it| self.projection_brief(it, recorded, others, now))
-                .transpose()?,
-            journey: self.tolerate(journey),
-            commit,
-            warnings,
-        })
-    }
+    let now = here.store.now();
+    let live = || others.into_iter().flat_map(|board| board.claims.live(now));
+    let heads = others.map(Board::active_heads).unwrap_or_default();
+    let divergence = divergence(here, &board, commit.as_ref(), &heads)?;
+    let tasks = board.tasks_for(&BranchName::main()).into_iter();
+    let own = board.claims.open.iter().rev().filter(|claim| Some(&claim.agent) == speaker.as_ref());
+    let expired = others.map(|board| expired_claims(here, board, now)).unwrap_or_default();
+    let done_but_open = others.map(|board| done_but_open(here, board)).unwrap_or_default();
+    Ok(Brief {
+        your_work: own
+            .take(OWN_CLAIMS_LISTED)
+            .map(|claim| claim_view(here, claim.as_of(now)))
+            .collect::<Result<_>>()?,
+        speaker,
+        summary_author,
+        expired_claims_total: expired.len(),
+        expired_claims: expired.into_iter().take(LOOSE_ENDS_LISTED).collect(),
+        done_but_open_total: done_but_open.len(),
+        done_but_open: done_but_open.into_iter().take(LOOSE_ENDS_LISTED).collect(),
+        last_finished_tasks: board.tasks.last_done().cloned().collect(),
+        space: Space { name: here.project.name(), project_root: here.worktree.root.clone() },
+        database: (here.store.location.shared())
+            .map(|it| DatabaseState { address: it.address.to_string(), reachable: outage.is_none() }),
+        now,
+        freshness: since.map(|since| freshness(here, &board, since)).transpose()?,
+        head: board.main_head().cloned(),
+        tasks: task_views(here, &board, tasks.filter(|task| task.status != TaskStatus::Dropped), live()),
+        active_branches_total: heads.len(),
+        active_branches: heads.into_iter().take(BRANCHES_LISTED).cloned().collect(),
+        active_claims: live().cloned().collect(),
+        divergence_total: divergence.len(),
+        divergence: divergence.into_iter().take(DIVERGENCES_LISTED).collect(),
+        repo_state: here.notices.tolerate(git),
+        projection: here
+            .notices
+            .tolerate(projection)
+            .map(|it| projection_brief(here, it, recorded, others, now))
+            .transpose()?,
+        journey: here.notices.tolerate(journey),
+        commit,
+        warnings,
+    })
+}
 
-    pub(super) fn divergence(
-        &self,
-        board: &Board,
-        main: Option<&Checkpoint>,
-        heads: &[&Headline],
-    ) -> Result<Vec<Divergence>> {
-        let Some(main) = main else { return Ok(Vec::new()) };
-        let judge = |head: &&Headline| {
-            let ancestor =
-                board.common_ancestor(&main.headline, head).map(|it| self.store.list_of(&it.id, ListName::Decisions));
-            let inherited = ancestor.transpose()?.unwrap_or_default().texts();
-            Ok(Divergence::between(main, &self.store.checkpoint(&head.id)?, &inherited))
-        };
-        heads.iter().map(judge).filter_map(Result::transpose).collect()
-    }
+pub(super) fn divergence(
+    here: &Workplace<'_>,
+    board: &Board,
+    main: Option<&Checkpoint>,
+    heads: &[&Headline],
+) -> Result<Vec<Divergence>> {
+    let Some(main) = main else { return Ok(Vec::new()) };
+    let judge = |head: &&Headline| {
+        let ancestor =
+            board.common_ancestor(&main.headline, head).map(|it| here.store.list_of(&it.id, ListName::Decisions));
+        let inherited = ancestor.transpose()?.unwrap_or_default().texts();
+        Ok(Divergence::between(main, &here.store.checkpoint(&head.id)?, &inherited))
+    };
+    heads.iter().map(judge).filter_map(Result::transpose).collect()
+}
 
-    fn freshness(&self, board: &Board, since: &IdPrefix) -> Result<Freshness> {
-        let known = match self.store.headline(since) {
-            Err(error) if error.code == Code::NotFound => self.tolerate(Err(error)),
-            found => Some(found?),
-        };
-        let seen = known.filter(|known| known.branch_name.is_main()).map_or(0, |known| known.number_on_branch);
-        let total = board.main_head().map_or(0, |head| head.number_on_branch).saturating_sub(seen);
-        Ok(Freshness {
-            since: since.clone(),
-            changed: total > 0,
-            new_checkpoints: self.store.history_from(board.main_head(), total.min(NEW_CHECKPOINTS_LISTED))?,
-            new_checkpoints_total: total,
-        })
-    }
+fn freshness(here: &Workplace<'_>, board: &Board, since: &IdPrefix) -> Result<Freshness> {
+    let known = match here.store.headline(since) {
+        Err(error) if error.code == Code::NotFound => here.notices.tolerate(Err(error)),
+        found => Some(found?),
+    };
+    let seen = known.filter(|known| known.branch_name.is_main()).map_or(0, |known| known.number_on_branch);
+    let total = board.main_head().map_or(0, |head| head.number_on_branch).saturating_sub(seen);
+    Ok(Freshness {
+        since: since.clone(),
+        changed: total > 0,
+        new_checkpoints: here.store.history_from(board.main_head(), total.min(NEW_CHECKPOINTS_LISTED))?,
+        new_checkpoints_total: total,
+    })
 }

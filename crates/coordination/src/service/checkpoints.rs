@@ -7,13 +7,14 @@ use project_state_base::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Session, projection_brief};
+use super::projection_brief::{self};
 use crate::board::{Board, Command, NewCheckpoint};
 use crate::model::{
     Agent, BranchName, Checkpoint, Content, Context, Disposition, Event, Headline, Id, IdPrefix, List, ListName, Note,
     NoteKind, NoteText, Task,
 };
-use crate::{CheckpointDraft, Comparison, ListEdits, matching};
+use crate::workplace::Workplace;
+use crate::{CheckpointDraft, Comparison, matching};
 
 /// A checkpoint with its tasks and notes.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -68,7 +69,7 @@ pub struct BranchView {
 }
 
 impl BranchList {
-    pub(super) fn of(board: &Board, only: Option<&BranchName>) -> Self {
+    fn of(board: &Board, only: Option<&BranchName>) -> Self {
         let wanted = board.branches.iter().filter(|(name, _)| only.is_none_or(|only| only == *name));
         let branches = wanted.map(|(name, branch)| BranchView {
             name: name.clone(),
@@ -80,156 +81,177 @@ impl BranchList {
     }
 }
 
-impl Session<'_> {
-    pub(super) fn create_checkpoint(
-        &self,
-        mut draft: CheckpointDraft,
-        edits: &ListEdits,
-        branch: &BranchName,
-        parent: Option<&IdPrefix>,
-    ) -> Result<CheckpointView> {
-        let expected_parent = parent.map(|id| self.store.headline(id)).transpose()?.map(|it| it.id);
-        let projection = self.projection();
-        let statuses = projection.map(projection_brief::statuses).transpose()?;
-        let context = Context {
-            repo_state: self.git_head().cloned(),
-            projection_id: projection.map(|view| view.id()),
-            statuses_id: statuses.as_ref().map(|(id, _)| *id),
-            journey_revision: self.tolerate(self.service.surroundings.journey()).map(|journey| journey.revision),
-        };
-        let entities = draft.replacement(ListName::Entities).unwrap_or_default();
-        let about = Vec::from_iter(entities.iter().filter_map(|name| self.names_of(name).into_iter().next()));
-        let named_author = draft.author_agent.clone();
+/// Adds a checkpoint to `branch`, unless `parent` is given and is not its head.
+pub fn create(
+    here: &Workplace<'_>,
+    mut draft: CheckpointDraft,
+    branch: &BranchName,
+    parent: Option<&IdPrefix>,
+) -> Result<CheckpointView> {
+    let expected_parent = parent.map(|id| here.store.headline(id)).transpose()?.map(|it| it.id);
+    let projection = here.plan.view_if_readable();
+    let statuses = projection.map(projection_brief::statuses).transpose()?;
+    let context = Context {
+        repo_state: here.worktree.head().cloned(),
+        projection_id: projection.map(|view| view.id()),
+        statuses_id: statuses.as_ref().map(|(id, _)| *id),
+        journey_revision: here.notices.tolerate(here.journey.summary()).map(|journey| journey.revision),
+    };
+    let entities = draft.replacement(ListName::Entities).unwrap_or_default();
+    let about = Vec::from_iter(entities.iter().filter_map(|name| here.plan.names_of(name).into_iter().next()));
+    let named_author = draft.author_agent.clone();
 
-        let mut parent = None;
-        let (board, events) = self.execute(|board, now| {
-            draft.author_agent = self.speaker(named_author.as_ref(), board)?;
-            parent = board.tip(branch).map(|tip| self.store.content(&tip.id)).transpose()?;
-            let previous = parent.as_ref().and_then(|parent| parent.checkpoint.context_blob.statuses_id);
-            let new_statuses =
-                statuses.as_ref().map(|(id, statuses)| self.store.event_for_statuses(*id, statuses, previous));
-            Ok(Command::Checkpoint(Box::new(NewCheckpoint {
-                hash: self.store.unused_hash()?,
-                now,
-                branch: branch.clone(),
-                draft: draft.clone(),
-                edits: edits.clone(),
-                about: about.clone(),
-                root: self.root(),
-                context: context.clone(),
-                parent: parent.clone(),
-                expected_parent: expected_parent.clone(),
-                new_statuses: new_statuses.transpose()?.flatten(),
-            })))
-        })?;
-        self.mention_adjustments(&draft, &board, &events);
-        let checkpoint = written(parent.as_ref(), &draft, &events)?;
-        if expected_parent.is_none() {
-            self.mention_dropped_decisions(parent.as_ref(), &checkpoint, edits);
-        }
-        self.warn_of_secrets(events.iter().flat_map(new_texts));
-        let tasks = board.tasks_of(&checkpoint.headline).into_iter().cloned().collect();
-        Ok(CheckpointView { checkpoint, tasks, notes: Vec::new() })
+    let mut parent = None;
+    let (board, events) = here.store.execute(|board, now| {
+        draft.author_agent = here.speaker(named_author.as_ref(), board)?;
+        parent = board.tip(branch).map(|tip| here.store.content(&tip.id)).transpose()?;
+        let previous = parent.as_ref().and_then(|parent| parent.checkpoint.context_blob.statuses_id);
+        let new_statuses =
+            statuses.as_ref().map(|(id, statuses)| here.store.event_for_statuses(*id, statuses, previous));
+        Ok(Command::Checkpoint(Box::new(NewCheckpoint {
+            hash: here.store.unused_hash()?,
+            now,
+            branch: branch.clone(),
+            draft: draft.clone(),
+            about: about.clone(),
+            root: here.worktree.root.clone(),
+            context: context.clone(),
+            parent: parent.clone(),
+            expected_parent: expected_parent.clone(),
+            new_statuses: new_statuses.transpose()?.flatten(),
+        })))
+    })?;
+    mention_adjustments(here, &draft, &board, &events);
+    let checkpoint = written(parent.as_ref(), &draft, &events)?;
+    if expected_parent.is_none() {
+        mention_dropped_decisions(here, parent.as_ref(), &checkpoint, &draft);
     }
+    here.warn_of_secrets(events.iter().flat_map(new_texts));
+    let tasks = board.tasks_of(&checkpoint.headline).into_iter().cloned().collect();
+    Ok(CheckpointView { checkpoint, tasks, notes: Vec::new() })
+}
 
-    /// Names the other authors' decisions that went because the list was replaced.
-    fn mention_dropped_decisions(&self, parent: Option<&Content>, checkpoint: &Checkpoint, edits: &ListEdits) {
-        let meant: HashSet<String> =
-            checkpoint.decisions.iter().chain(&edits.drop_decisions).map(|it| matching::key(it)).collect();
-        let before = parent.map(|parent| parent.entries(ListName::Decisions)).unwrap_or_default();
-        let lost = before
+/// Names the other authors' decisions that went because the list was replaced.
+fn mention_dropped_decisions(
+    here: &Workplace<'_>,
+    parent: Option<&Content>,
+    checkpoint: &Checkpoint,
+    draft: &CheckpointDraft,
+) {
+    let meant: HashSet<String> =
+        checkpoint.decisions.iter().chain(draft.drop_decisions.iter().flatten()).map(|it| matching::key(it)).collect();
+    let before = parent.map(|parent| parent.entries(ListName::Decisions)).unwrap_or_default();
+    let lost = before
+        .iter()
+        .filter(|it| it.author != checkpoint.headline.author_agent && !meant.contains(&matching::key(&it.text)));
+    let named = Vec::from_iter(
+        lost.map(|it| format!("`{}` ({})", clipped(&it.text, 200), it.author.as_deref().unwrap_or("author unknown"))),
+    );
+    if !named.is_empty() {
+        let message = format!(
+            "replacing the list dropped others' decisions: {}; --add-decision puts one back",
+            first_few(&named)
+        );
+        here.notices.add(Code::DecisionsDropped, message);
+    }
+}
+
+fn mention_adjustments(here: &Workplace<'_>, draft: &CheckpointDraft, board: &Board, events: &[Event]) {
+    let mention = |message| here.notices.add(Code::Adjusted, message);
+    board.tasks.merge_warnings(&draft.tasks).into_iter().for_each(mention);
+    if let Some(Event::BranchMarked { name, .. }) = events.first() {
+        mention(format!("the branch `{name}` was closed, and is now active again"));
+    }
+    let author = draft.author_agent.as_ref();
+    if board.claims.live(here.store.now()).all(|claim| Some(&claim.agent) != author)
+        && let Some(claim) = here
+            .worktree
+            .expired_claims(author, board, here.store.now())
             .iter()
-            .filter(|it| it.author != checkpoint.headline.author_agent && !meant.contains(&matching::key(&it.text)));
-        let named =
-            Vec::from_iter(lost.map(|it| {
-                format!("`{}` ({})", clipped(&it.text, 200), it.author.as_deref().unwrap_or("author unknown"))
-            }));
-        if !named.is_empty() {
-            let message = format!(
-                "replacing the list dropped others' decisions: {}; --add-decision puts one back",
-                first_few(&named)
-            );
-            self.warn(Code::DecisionsDropped, message);
-        }
+            .find(|it| !here.plan.is_closed(it, board))
+    {
+        let id = claim.id.short();
+        mention(format!(
+            "claim {id} has expired, so this checkpoint is not part of it; `project-state claim renew {id}` keeps the work"
+        ));
     }
+}
 
-    fn mention_adjustments(&self, draft: &CheckpointDraft, board: &Board, events: &[Event]) {
-        let mention = |message| self.warn(Code::Adjusted, message);
-        board.tasks.merge_warnings(&draft.tasks).into_iter().for_each(mention);
-        if let Some(Event::BranchMarked { name, .. }) = events.first() {
-            mention(format!("the branch `{name}` was closed, and is now active again"));
-        }
-        let author = draft.author_agent.as_ref();
-        if board.claims.live(self.store.now()).all(|claim| Some(&claim.agent) != author)
-            && let Some(claim) = self.expired_here(author, board).iter().find(|it| !self.is_closed(it, board))
-        {
-            let id = claim.id.short();
-            mention(format!(
-                "claim {id} has expired, so this checkpoint is not part of it; `project-state claim renew {id}` keeps the work"
-            ));
-        }
-    }
+/// A checkpoint; by default main's head.
+pub fn show(here: &Workplace<'_>, id: Option<&str>) -> Result<CheckpointView> {
+    let found = match id {
+        Some(id) => here.store.checkpoint_with_notes(id)?,
+        None => here.store.checkpoint_with_notes(head_of(&here.store.board()?, &BranchName::main())?)?,
+    };
+    let tasks = here.store.tasks_of(&found, &here.store.board()?)?;
+    Ok(CheckpointView { checkpoint: found.content.checkpoint, tasks, notes: found.notes })
+}
 
-    pub(super) fn show_checkpoint(&self, id: Option<&str>) -> Result<CheckpointView> {
-        let found = match id {
-            Some(id) => self.store.checkpoint_with_notes(id)?,
-            None => self.store.checkpoint_with_notes(head_of(&self.store.board()?, &BranchName::main())?)?,
-        };
-        let tasks = self.store.tasks_of(&found, &self.store.board()?)?;
-        Ok(CheckpointView { checkpoint: found.content.checkpoint, tasks, notes: found.notes })
-    }
+/// The newest checkpoints of one branch, or of all.
+pub fn list(here: &Workplace<'_>, branch: Option<&BranchName>, limit: usize) -> Result<CheckpointList> {
+    let board = here.store.board()?;
+    let Some(name) = branch else {
+        return Ok(CheckpointList {
+            checkpoints: here.store.newest_checkpoints(limit)?,
+            total: board.checkpoint_count,
+        });
+    };
+    board.require_branch(name)?;
+    let head = board.branches.get(name).and_then(|branch| branch.head.as_ref());
+    let total = head.map_or(0, |head| head.number_on_branch);
+    Ok(CheckpointList { checkpoints: here.store.history_from(head, total.min(limit as u64))?, total })
+}
 
-    pub(super) fn list_checkpoints(&self, branch: Option<&BranchName>, limit: usize) -> Result<CheckpointList> {
-        let board = self.store.board()?;
-        let Some(name) = branch else {
-            return Ok(CheckpointList {
-                checkpoints: self.store.newest_checkpoints(limit)?,
-                total: board.checkpoint_count,
-            });
-        };
-        board.require_branch(name)?;
-        let head = board.branches.get(name).and_then(|branch| branch.head.as_ref());
-        let total = head.map_or(0, |head| head.number_on_branch);
-        Ok(CheckpointList { checkpoints: self.store.history_from(head, total.min(limit as u64))?, total })
-    }
+/// Adds a remark to a checkpoint.
+pub fn add_note(here: &Workplace<'_>, checkpoint: &str, text: NoteText, author: Agent, kind: NoteKind) -> Result<Note> {
+    let checkpoint_id = here.store.headline(checkpoint)?.id;
+    let (id, created_at) = (Id::from_hash(here.store.unused_hash()?), here.store.now().to_the_second());
+    let note = Note { id, checkpoint_id, text, author, kind, created_at };
+    here.store.execute(|_, _| Ok(Command::Note(note.clone())))?;
+    here.warn_of_secrets([&*note.text]);
+    Ok(note)
+}
 
-    pub(super) fn add_note(&self, checkpoint: &str, text: NoteText, author: Agent, kind: NoteKind) -> Result<Note> {
-        let checkpoint_id = self.store.headline(checkpoint)?.id;
-        let (id, created_at) = (Id::from_hash(self.store.unused_hash()?), self.store.now().to_the_second());
-        let note = Note { id, checkpoint_id, text, author, kind, created_at };
-        self.execute(|_, _| Ok(Command::Note(note.clone())))?;
-        self.warn_of_secrets([&*note.text]);
-        Ok(note)
-    }
+/// Starts a branch at a checkpoint, or joins the one with that name.
+pub fn fork(here: &Workplace<'_>, checkpoint: &str, name: Option<&BranchName>) -> Result<Forked> {
+    let base = here.store.headline(checkpoint)?;
+    let mut branch_name = BranchName::main();
+    let (board, events) = here.store.execute(|board, now| {
+        branch_name = name.cloned().unwrap_or_else(|| board.default_fork_name(&base, now));
+        Ok(Command::Fork { name: branch_name.clone(), base: base.clone() })
+    })?;
+    let parent_commit_id = board.tip(&branch_name).map(|tip| tip.id.clone());
+    Ok(Forked { branch_name, parent_commit_id, joined: events.is_empty() })
+}
 
-    pub(super) fn fork(&self, checkpoint: &str, name: Option<&BranchName>) -> Result<Forked> {
-        let base = self.store.headline(checkpoint)?;
-        let mut branch_name = BranchName::main();
-        let (board, events) = self.execute(|board, now| {
-            branch_name = name.cloned().unwrap_or_else(|| board.default_fork_name(&base, now));
-            Ok(Command::Fork { name: branch_name.clone(), base: base.clone() })
-        })?;
-        let parent_commit_id = board.tip(&branch_name).map(|tip| tip.id.clone());
-        Ok(Forked { branch_name, parent_commit_id, joined: events.is_empty() })
-    }
+/// Every branch.
+pub fn branches(here: &Workplace<'_>) -> Result<BranchList> {
+    Ok(BranchList::of(&here.store.board()?, None))
+}
 
-    pub(super) fn compare(&self, a: &str, b: &str) -> Result<Comparison> {
-        let board = self.store.board()?;
-        let side = |name: &str| {
-            let branch = name.parse().ok().filter(|branch| board.require_branch(branch).is_ok());
-            match (branch, name.parse::<IdPrefix>()) {
-                (Some(branch), _) => self.show_checkpoint(Some(head_of(&board, &branch)?)),
-                (None, Ok(id)) => self.show_checkpoint(Some(&id)),
-                (None, Err(_)) => {
-                    let message = format!("`{name}` is neither a branch nor a checkpoint's id");
-                    Err(Error::new(Code::NotFound, message, "see `project-state branch list`"))
-                }
+/// Says what became of a branch.
+pub fn mark_branch(here: &Workplace<'_>, name: &BranchName, disposition: Disposition) -> Result<BranchList> {
+    let (board, _) = here.store.execute(|_, _| Ok(Command::MarkBranch { name: name.clone(), disposition }))?;
+    Ok(BranchList::of(&board, Some(name)))
+}
+
+/// Each side is a branch's name or a checkpoint's id.
+pub fn compare(here: &Workplace<'_>, a: &str, b: &str) -> Result<Comparison> {
+    let board = here.store.board()?;
+    let side = |name: &str| {
+        let branch = name.parse().ok().filter(|branch| board.require_branch(branch).is_ok());
+        match (branch, name.parse::<IdPrefix>()) {
+            (Some(branch), _) => show(here, Some(head_of(&board, &branch)?)),
+            (None, Ok(id)) => show(here, Some(&id)),
+            (None, Err(_)) => {
+                let message = format!("`{name}` is neither a branch nor a checkpoint's id");
+                Err(Error::new(Code::NotFound, message, "see `project-state branch list`"))
             }
-        };
-        let (a, b) = (side(a)?, side(b)?);
-        let ancestor = board.common_ancestor(&a.checkpoint.headline, &b.checkpoint.headline).map(|it| it.id.clone());
-        Ok(Comparison::of([a.checkpoint, b.checkpoint], [&a.tasks, &b.tasks], ancestor))
-    }
+        }
+    };
+    let (a, b) = (side(a)?, side(b)?);
+    let ancestor = board.common_ancestor(&a.checkpoint.headline, &b.checkpoint.headline).map(|it| it.id.clone());
+    Ok(Comparison::of([a.checkpoint, b.checkpoint], [&a.tasks, &b.tasks], ancestor))
 }
 
 /// The checkpoint that `events` made of `parent`. Nothing is read after a write, so that a database

@@ -6,9 +6,10 @@ use project_state_projector::{Node, View};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Session, StandingDecision};
+use super::memory::StandingDecision;
 use crate::board::Board;
 use crate::model::{Agent, Claim, ClaimStatus, NoteText};
+use crate::workplace::Workplace;
 
 const LISTED: usize = 5;
 /// Each is a read of the journal, and most may have nothing to say.
@@ -16,7 +17,6 @@ const LOOKED_AT: usize = 12;
 
 /// Finished work that a claim's work builds on.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct EarlierWork {
     /// Its entity's URI, or its task's id.
     pub subject: String,
@@ -30,33 +30,31 @@ pub struct EarlierWork {
     pub decisions: Vec<String>,
 }
 
-impl Session<'_> {
-    /// The work before that of `claim` that has a note, or that any of `decisions` is about.
-    pub(super) fn earlier_work(
-        &self,
-        claim: &Claim,
-        item: Option<&WorkItem>,
-        board: &Board,
-        decisions: &[StandingDecision],
-    ) -> Result<Vec<EarlierWork>> {
-        let blockers = board.task_of(claim).into_iter().flat_map(|task| &task.blocked_by).map(|label| &**label);
-        let entities =
-            self.node_of(claim).zip(item).map(|((view, node), item)| finished_before(view, node, item, board));
-        let mut found = Vec::new();
-        for subject in blockers.chain(entities.into_iter().flatten()).take(LOOKED_AT) {
-            let last = self.store.attempts([subject])?.into_iter().next();
-            let Some(done) = last.map(|it| it.claim).filter(|it| it.status == ClaimStatus::Done) else { continue };
-            let about_it = decisions.iter().filter(|decision| decision.about.iter().any(|about| about == subject));
-            let decisions = Vec::from_iter(about_it.map(|decision| decision.text.clone()));
-            let last_note = done.progress.last_note;
-            if last_note.is_some() || !decisions.is_empty() {
-                let subject = subject.to_owned();
-                found.push(EarlierWork { subject, title: done.title, agent: done.agent, last_note, decisions });
-            }
+/// The work before that of `claim` that has a note, or that any of `decisions` is about.
+pub(super) fn earlier_work(
+    here: &Workplace<'_>,
+    claim: &Claim,
+    item: Option<&WorkItem>,
+    board: &Board,
+    decisions: &[StandingDecision],
+) -> Result<Vec<EarlierWork>> {
+    let blockers = board.task_of(claim).into_iter().flat_map(|task| &task.blocked_by).map(|label| &**label);
+    let entities =
+        here.plan.node_of(claim).zip(item).map(|((view, node), item)| finished_before(view, node, item, board));
+    let mut found = Vec::new();
+    for subject in blockers.chain(entities.into_iter().flatten()).take(LOOKED_AT) {
+        let last = here.store.attempts([subject])?.into_iter().next();
+        let Some(done) = last.map(|it| it.claim).filter(|it| it.status == ClaimStatus::Done) else { continue };
+        let about_it = decisions.iter().filter(|decision| decision.about.iter().any(|about| about == subject));
+        let decisions = Vec::from_iter(about_it.map(|decision| decision.text.clone()));
+        let last_note = done.progress.last_note;
+        if last_note.is_some() || !decisions.is_empty() {
+            let subject = subject.to_owned();
+            found.push(EarlierWork { subject, title: done.title, agent: done.agent, last_note, decisions });
         }
-        found.truncate(LISTED);
-        Ok(found)
     }
+    found.truncate(LISTED);
+    Ok(found)
 }
 
 /// What was finished under a claim among the needs and the parts of `node`, and then among its siblings; each newest first.

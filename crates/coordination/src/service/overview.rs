@@ -6,8 +6,10 @@ use project_state_base::{Digest, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Session;
+use super::brief::divergence;
+use super::loose_ends::{done_but_open, expired_claims};
 use crate::model::{Agent, BranchName, Checkpoint, Claim, Headline, Id, Intent, Note, NoteKind, Task};
+use crate::workplace::Workplace;
 
 const SUMMARY_CHARACTERS: usize = 280;
 const QUESTIONS_LISTED: usize = 6;
@@ -90,74 +92,71 @@ pub struct Activity {
     pub has_milestone: bool,
 }
 
-impl Session<'_> {
-    pub(super) fn overview(&self) -> Result<Overview> {
-        let (board, now) = (self.board_with_warnings()?, self.store.now());
-        let main = board.main_head().map(|head| self.store.checkpoint(&head.id)).transpose()?;
-        let questions = main.as_ref().map_or(&[][..], |main| &main.open_questions);
-        let (heads, active_work) = (board.active_heads(), Vec::from_iter(board.claims.live(now).cloned()));
-        let milestones: Vec<Note> =
-            self.store.notes()?.into_iter().rev().filter(|it| it.kind == NoteKind::Milestone).collect();
+/// Gathers the overview.
+pub fn overview(here: &Workplace<'_>) -> Result<Overview> {
+    let (board, now) = (here.board_with_warnings()?, here.store.now());
+    let main = board.main_head().map(|head| here.store.checkpoint(&head.id)).transpose()?;
+    let questions = main.as_ref().map_or(&[][..], |main| &main.open_questions);
+    let (heads, active_work) = (board.active_heads(), Vec::from_iter(board.claims.live(now).cloned()));
+    let milestones: Vec<Note> =
+        here.store.notes()?.into_iter().rev().filter(|it| it.kind == NoteKind::Milestone).collect();
 
-        let info = |kind, message| Attention { kind, severity: "info", message };
-        let warn = |kind, message| Attention { kind, severity: "warn", message };
-        let mut attention: Vec<_> =
-            questions.iter().take(QUESTIONS_LISTED).map(|it| info("open_question", it.clone())).collect();
-        attention.extend(
-            self.divergence(&board, main.as_ref(), &heads)?
-                .iter()
-                .map(|it| warn("divergence", format!("{} has decided differently from main", it.branch_name))),
-        );
+    let info = |kind, message| Attention { kind, severity: "info", message };
+    let warn = |kind, message| Attention { kind, severity: "warn", message };
+    let mut attention: Vec<_> =
+        questions.iter().take(QUESTIONS_LISTED).map(|it| info("open_question", it.clone())).collect();
+    attention.extend(
+        divergence(here, &board, main.as_ref(), &heads)?
+            .iter()
+            .map(|it| warn("divergence", format!("{} has decided differently from main", it.branch_name))),
+    );
 
-        let (expired, done_but_open) = (self.expired_claims(&board, now), self.done_but_open(&board));
-        attention.extend(expired.iter().take(LOOSE_ENDS_LISTED).map(|claim| {
-            warn("expired_claim", format!("the claim of {} has expired: {}", claim.agent, claim.title_or_scope()))
-        }));
-        attention.extend(done_but_open.iter().take(LOOSE_ENDS_LISTED).map(|it| {
-            warn(
-                "done_but_open",
-                format!("{} is done, but still open: {}", it.uri, it.title.as_deref().unwrap_or("no title")),
-            )
-        }));
-        attention.extend(
-            active_work.iter().map(|claim| info("active_work", format!("{} is on: {}", claim.agent, claim.scope))),
-        );
+    let (expired, done_but_open) = (expired_claims(here, &board, now), done_but_open(here, &board));
+    attention.extend(expired.iter().take(LOOSE_ENDS_LISTED).map(|claim| {
+        warn("expired_claim", format!("the claim of {} has expired: {}", claim.agent, claim.title_or_scope()))
+    }));
+    attention.extend(done_but_open.iter().take(LOOSE_ENDS_LISTED).map(|it| {
+        warn(
+            "done_but_open",
+            format!("{} is done, but still open: {}", it.uri, it.title.as_deref().unwrap_or("no title")),
+        )
+    }));
+    attention
+        .extend(active_work.iter().map(|claim| info("active_work", format!("{} is on: {}", claim.agent, claim.scope))));
 
-        let open_tasks: Vec<&Task> =
-            board.tasks_for(&BranchName::main()).into_iter().filter(|it| it.is_open()).collect();
-        let mut open_tasks_by_intent: BTreeMap<_, Vec<Task>> = BTreeMap::new();
-        for task in &open_tasks {
-            let group = open_tasks_by_intent.entry(task.intent_hint.map_or("other", Intent::as_str)).or_default();
-            if group.len() < TASKS_A_GROUP {
-                group.push((*task).clone());
-            }
+    let open_tasks: Vec<&Task> = board.tasks_for(&BranchName::main()).into_iter().filter(|it| it.is_open()).collect();
+    let mut open_tasks_by_intent: BTreeMap<_, Vec<Task>> = BTreeMap::new();
+    for task in &open_tasks {
+        let group = open_tasks_by_intent.entry(task.intent_hint.map_or("other", Intent::as_str)).or_default();
+        if group.len() < TASKS_A_GROUP {
+            group.push((*task).clone());
         }
-        let activity = |headline: Headline| Activity {
-            has_milestone: milestones.iter().any(|note| note.checkpoint_id == headline.id),
-            headline,
-        };
-        Ok(Overview {
-            name: self.project_name(),
-            now,
-            counts: Counts {
-                checkpoints: board.checkpoint_count,
-                agents: board.agents.len(),
-                active_claims: active_work.len(),
-                active_branches: heads.len(),
-                expired_claims: expired.len(),
-                done_but_open: done_but_open.len(),
-                open_tasks: open_tasks.len(),
-                open_questions: questions.len(),
-                milestones: milestones.len() as u64,
-            },
-            current_direction: main.map(Direction::of),
-            attention,
-            active_work,
-            open_tasks_by_intent,
-            recent_activity: self.store.newest_checkpoints(ACTIVITY_LISTED)?.into_iter().map(activity).collect(),
-            recent_milestones: milestones.into_iter().take(MILESTONES_LISTED).collect(),
-        })
     }
+    let activity = |headline: Headline| Activity {
+        has_milestone: milestones.iter().any(|note| note.checkpoint_id == headline.id),
+        headline,
+    };
+    Ok(Overview {
+        name: here.project.name(),
+        now,
+        counts: Counts {
+            checkpoints: board.checkpoint_count,
+            agents: board.agents.len(),
+            active_claims: active_work.len(),
+            active_branches: heads.len(),
+            expired_claims: expired.len(),
+            done_but_open: done_but_open.len(),
+            open_tasks: open_tasks.len(),
+            open_questions: questions.len(),
+            milestones: milestones.len() as u64,
+        },
+        current_direction: main.map(Direction::of),
+        attention,
+        active_work,
+        open_tasks_by_intent,
+        recent_activity: here.store.newest_checkpoints(ACTIVITY_LISTED)?.into_iter().map(activity).collect(),
+        recent_milestones: milestones.into_iter().take(MILESTONES_LISTED).collect(),
+    })
 }
 
 impl Direction {

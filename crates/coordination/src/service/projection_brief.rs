@@ -6,10 +6,10 @@ use project_state_projector::{Node, View};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Session;
 use crate::board::Board;
 use crate::model::{Agent, ClaimedEntity, Context, Statuses};
 use crate::store::differences;
+use crate::workplace::Workplace;
 
 const LISTED: usize = 10;
 
@@ -69,56 +69,51 @@ pub(super) fn statuses(view: &View) -> Result<(Digest, Statuses)> {
     Ok((Digest::of(canonical::to_string(&statuses)?), statuses))
 }
 
-impl Session<'_> {
-    pub(super) fn projection_brief(
-        &self,
-        view: &View,
-        recorded: Option<&Context>,
-        board: Option<&Board>,
-        now: Timestamp,
-    ) -> Result<ProjectionBrief> {
-        let (claims, projection_id) = (board.map(|board| &board.claims), view.id());
-        let checkout = self.checkout();
-        let offer = |(node, row): (Node<'_>, Buildable)| Offer {
-            row,
-            claimed_by: claims
-                .and_then(|it| it.holder_of(&ClaimedEntity::of(view, node), now))
-                .map(|it| it.agent.clone()),
-            finished: claims.is_some_and(|claims| claims.finished.covers(view, node, &checkout)),
-        };
-        let is_blocked = |node: Node<'_>| node.modifier == Some(Modifier::Blocked);
-        let marked = view.nodes().filter(|it| is_blocked(*it) && !it.parent().is_some_and(is_blocked));
-        let findings = view.blocking_findings()?;
-        let blocking =
-            findings.iter().map(ToString::to_string).chain(marked.map(|it| format!("{} is marked BLOCKED", it.name)));
+pub(super) fn projection_brief(
+    here: &Workplace<'_>,
+    view: &View,
+    recorded: Option<&Context>,
+    board: Option<&Board>,
+    now: Timestamp,
+) -> Result<ProjectionBrief> {
+    let (claims, projection_id) = (board.map(|board| &board.claims), view.id());
+    let checkout = here.worktree.checkout();
+    let offer = |(node, row): (Node<'_>, Buildable)| Offer {
+        row,
+        claimed_by: claims.and_then(|it| it.holder_of(&ClaimedEntity::of(view, node), now)).map(|it| it.agent.clone()),
+        finished: claims.is_some_and(|claims| claims.finished.covers(view, node, &checkout)),
+    };
+    let is_blocked = |node: Node<'_>| node.modifier == Some(Modifier::Blocked);
+    let marked = view.nodes().filter(|it| is_blocked(*it) && !it.parent().is_some_and(is_blocked));
+    let findings = view.blocking_findings()?;
+    let blocking =
+        findings.iter().map(ToString::to_string).chain(marked.map(|it| format!("{} is marked BLOCKED", it.name)));
 
-        let then =
-            recorded.filter(|context| context.projection_id != Some(projection_id)).and_then(|it| it.statuses_id);
-        let status_changes = match then.map(|id| self.store.statuses(id)).transpose()?.flatten() {
-            Some(then) => {
-                let is_other_branch = recorded
-                    .and_then(|it| it.repo_state.as_ref())
-                    .is_some_and(|it| it.branch.is_none() || it.branch != checkout.git_branch);
-                let mut changes = changes(view, &then, &statuses(view)?.1);
-                changes.retain(|change| !(is_other_branch && change.is_backwards()));
-                changes
-            }
-            None => Vec::new(),
-        };
-        let is_open = |(node, _): &(Node<'_>, Buildable)| {
-            claims.is_none_or(|it| it.finished.is_empty() || !it.finished.covers(view, *node, &checkout))
-        };
-        let unfinished: Vec<_> = view.buildable().filter(is_open).collect();
-        Ok(ProjectionBrief {
-            unfinished_total: unfinished.len(),
-            unfinished: unfinished.into_iter().take(LISTED).map(offer).collect(),
-            projection_id,
-            next_buildable: view.buildable().take(LISTED).map(offer).collect(),
-            next_buildable_total: view.buildable().len(),
-            blocking: blocking.collect(),
-            status_changes,
-        })
-    }
+    let then = recorded.filter(|context| context.projection_id != Some(projection_id)).and_then(|it| it.statuses_id);
+    let status_changes = match then.map(|id| here.store.statuses(id)).transpose()?.flatten() {
+        Some(then) => {
+            let is_other_branch = recorded
+                .and_then(|it| it.repo_state.as_ref())
+                .is_some_and(|it| it.branch.is_none() || it.branch != checkout.git_branch);
+            let mut changes = changes(view, &then, &statuses(view)?.1);
+            changes.retain(|change| !(is_other_branch && change.is_backwards()));
+            changes
+        }
+        None => Vec::new(),
+    };
+    let is_open = |(node, _): &(Node<'_>, Buildable)| {
+        claims.is_none_or(|it| it.finished.is_empty() || !it.finished.covers(view, *node, &checkout))
+    };
+    let unfinished: Vec<_> = view.buildable().filter(is_open).collect();
+    Ok(ProjectionBrief {
+        unfinished_total: unfinished.len(),
+        unfinished: unfinished.into_iter().take(LISTED).map(offer).collect(),
+        projection_id,
+        next_buildable: view.buildable().take(LISTED).map(offer).collect(),
+        next_buildable_total: view.buildable().len(),
+        blocking: blocking.collect(),
+        status_changes,
+    })
 }
 
 impl StatusChange {

@@ -3,21 +3,22 @@
 use std::collections::{HashMap, HashSet};
 
 use project_state_base::{Result, Timestamp};
+use project_state_git::{Commit, Git};
 use project_state_storage::journal::Search;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Overlap, PackageOverlap, Session, WorktreeState};
+use super::loose_ends::{expired_claims, is_left_undone};
+use super::worktrees::{Overlap, PackageOverlap, Work, WorktreeState, overlaps_among, work_under_each, worktree_of};
 use crate::board::Board;
-use crate::git::{Git, Work};
 use crate::model::{Agent, Attempt, BranchName, Claim, ClaimProgress, Event, Finish, Since};
+use crate::workplace::Workplace;
 
 /// The most rows of each list.
 const LISTED: usize = 50;
 
 /// Everybody's work. Each list has the newest 50.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Standup {
     /// The time by the store's clock.
     pub now: Timestamp,
@@ -53,7 +54,6 @@ pub struct Standup {
 
 /// A claim that has not ended, and its worktree.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ActiveWork {
     /// The claim, with git's branch and commit as they are now if its worktree is here.
     #[serde(flatten)]
@@ -74,7 +74,6 @@ pub struct ActiveWork {
 
 /// A claim that ended `done`.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct FinishedWork {
     /// Its record, with the first ten changed files.
     #[serde(flatten)]
@@ -88,7 +87,6 @@ pub struct FinishedWork {
 
 /// A decision that was added or dropped.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct DecisionChange {
     /// `added` or `dropped`.
     pub change: &'static str,
@@ -102,114 +100,110 @@ pub struct DecisionChange {
     pub branch_name: BranchName,
 }
 
-impl Session<'_> {
-    pub(super) fn standup(&self, since: Since) -> Result<Standup> {
-        self.standup_of(&self.board_with_warnings()?, since)
-    }
+/// Gathers the stand-up.
+pub fn standup(here: &Workplace<'_>, since: Since) -> Result<Standup> {
+    standup_of(here, &here.board_with_warnings()?, since)
+}
 
-    pub(super) fn standup_of(&self, board: &Board, since: Since) -> Result<Standup> {
-        let now = self.store.now();
-        let since = since.before(now);
-        let live: Vec<&Claim> = board.claims.live(now).collect();
-        let lapsed = self.expired_claims(board, now);
-        let listed = &live[..live.len().min(LISTED)];
-        let works = self.work_under_each(listed);
-        let (mut overlaps, mut package_overlaps) = self.overlaps_among(listed, &works);
-        let (overlaps_total, package_overlaps_total) = (overlaps.len(), package_overlaps.len());
-        overlaps.truncate(LISTED);
-        package_overlaps.truncate(LISTED);
-        let expired = Vec::from_iter(lapsed.iter().take(LISTED));
-        let (finished, finished_total) = self.finished_work(board, since)?;
-        let (decisions, decision_checkpoints_total) = self.decision_changes(since)?;
-        Ok(Standup {
-            now,
-            since,
-            active: self.active_work(board, listed, &works),
-            active_total: live.len(),
-            expired: self.active_work(board, &expired, &self.work_under_each(&expired)),
-            expired_total: lapsed.len(),
-            abandoned: self.abandoned_work(board, since)?,
-            finished,
-            finished_total,
-            overlaps,
-            overlaps_total,
-            package_overlaps,
-            package_overlaps_total,
-            decisions,
-            decision_checkpoints_total,
-        })
-    }
+pub(super) fn standup_of(here: &Workplace<'_>, board: &Board, since: Since) -> Result<Standup> {
+    let now = here.store.now();
+    let since = since.before(now);
+    let live: Vec<&Claim> = board.claims.live(now).collect();
+    let lapsed = expired_claims(here, board, now);
+    let listed = &live[..live.len().min(LISTED)];
+    let works = work_under_each(here, listed);
+    let (mut overlaps, mut package_overlaps) = overlaps_among(here, listed, &works);
+    let (overlaps_total, package_overlaps_total) = (overlaps.len(), package_overlaps.len());
+    overlaps.truncate(LISTED);
+    package_overlaps.truncate(LISTED);
+    let expired = Vec::from_iter(lapsed.iter().take(LISTED));
+    let (finished, finished_total) = finished_work(here, board, since)?;
+    let (decisions, decision_checkpoints_total) = decision_changes(here, since)?;
+    Ok(Standup {
+        now,
+        since,
+        active: active_work(here, board, listed, &works),
+        active_total: live.len(),
+        expired: active_work(here, board, &expired, &work_under_each(here, &expired)),
+        expired_total: lapsed.len(),
+        abandoned: abandoned_work(here, board, since)?,
+        finished,
+        finished_total,
+        overlaps,
+        overlaps_total,
+        package_overlaps,
+        package_overlaps_total,
+        decisions,
+        decision_checkpoints_total,
+    })
+}
 
-    fn active_work(&self, board: &Board, claims: &[&Claim], works: &[Option<Work>]) -> Vec<ActiveWork> {
-        let row = |(claim, work): (&&Claim, &Option<Work>)| {
-            let mut claim = (*claim).clone();
-            claim.progress.move_to(work.as_ref().map(|work| &work.head));
-            ActiveWork {
-                worktree: claim.project_root.clone(),
-                worktree_state: self.worktree_of(&claim),
-                commits: work.as_ref().and_then(|work| work.commits),
-                dirty: work.as_ref().map(|work| work.is_dirty),
-                last_activity: claim.progress.last_activity_at.unwrap_or(claim.claimed_at),
-                closed: self.is_closed(&claim, board),
-                claim,
-            }
-        };
-        claims.iter().zip(works).map(row).collect()
-    }
-
-    fn abandoned_work(&self, board: &Board, since: Timestamp) -> Result<Vec<Attempt>> {
-        let (events, _) = self.newest(Event::ATTEMPT_RECORDED, since, Event::ABANDONED_MEMBER)?;
-        let mut seen = HashSet::new();
-        let mut attempts = Vec::from_iter(events.into_iter().filter_map(listed_attempt));
-        attempts.retain(|it| seen.insert(Attempt::key_of(&it.claim)) && self.is_left_undone(&it.claim, board));
-        Ok(attempts)
-    }
-
-    fn finished_work(&self, board: &Board, since: Timestamp) -> Result<(Vec<FinishedWork>, usize)> {
-        let (events, total) = self.newest(Event::ATTEMPT_RECORDED, since, Event::DONE_MEMBER)?;
-        let git = Git::at(self.service.root);
-        let mut merged = HashMap::new();
-        let row = |attempt: Attempt| {
-            let closed = attempt.claim.subjects().is_empty() || self.is_closed(&attempt.claim, board);
-            // If the edit that closed it was not committed and is not here, neither may the rest of the work be.
-            let was_closed = attempt.finish.as_ref().is_some_and(Finish::is_closed);
-            let may_be_lost = was_closed && !closed && attempt.evidence.dirty == Some(true);
-            let merged = git.as_ref().and_then(|git| is_merged(git, &attempt, &mut merged));
-            FinishedWork { merged: merged.filter(|is_merged| !(*is_merged && may_be_lost)), closed, attempt }
-        };
-        Ok((events.into_iter().filter_map(listed_attempt).map(row).collect(), total))
-    }
-
-    fn decision_changes(&self, since: Timestamp) -> Result<(Vec<DecisionChange>, usize)> {
-        let (events, total) = self.newest(Event::LIST_CHANGED, since, Event::DECISIONS_MEMBER)?;
-        let mut changes = Vec::new();
-        for event in events {
-            let Event::ListChanged(change) = event else { continue };
-            let texts = change
-                .added
-                .iter()
-                .map(|text| ("added", text))
-                .chain(change.dropped.iter().map(|text| ("dropped", text)));
-            changes.extend(texts.map(|(word, text)| DecisionChange {
-                change: word,
-                text: text.clone(),
-                author: change.author.clone(),
-                at: change.created_at,
-                branch_name: change.branch_name.clone(),
-            }));
+fn active_work(here: &Workplace<'_>, board: &Board, claims: &[&Claim], works: &[Option<Work>]) -> Vec<ActiveWork> {
+    let row = |(claim, work): (&&Claim, &Option<Work>)| {
+        let mut claim = (*claim).clone();
+        claim.progress.move_to(work.as_ref().map(|work| &work.head));
+        ActiveWork {
+            worktree: claim.project_root.clone(),
+            worktree_state: worktree_of(here, &claim),
+            commits: work.as_ref().and_then(|work| work.commits),
+            dirty: work.as_ref().map(|work| work.is_dirty),
+            last_activity: claim.progress.last_activity_at.unwrap_or(claim.claimed_at),
+            closed: here.plan.is_closed(&claim, board),
+            claim,
         }
-        changes.truncate(2 * LISTED);
-        Ok((changes, total))
-    }
+    };
+    claims.iter().zip(works).map(row).collect()
+}
 
-    /// The newest events of a kind that have a `member`, and how many there are.
-    fn newest(&self, kind: &str, since: Timestamp, member: &str) -> Result<(Vec<Event>, usize)> {
-        let texts = [member.to_owned()];
-        let search = Search::new(kind, since, &texts);
-        let events = self.store.search(search, LISTED)?;
-        let total = if events.len() < LISTED { events.len() } else { self.store.count(search)? };
-        Ok((events, total))
+fn abandoned_work(here: &Workplace<'_>, board: &Board, since: Timestamp) -> Result<Vec<Attempt>> {
+    let (events, _) = newest(here, Event::ATTEMPT_RECORDED, since, Event::ABANDONED_MEMBER)?;
+    let mut seen = HashSet::new();
+    let mut attempts = Vec::from_iter(events.into_iter().filter_map(listed_attempt));
+    attempts.retain(|it| seen.insert(Attempt::key_of(&it.claim)) && is_left_undone(here, &it.claim, board));
+    Ok(attempts)
+}
+
+fn finished_work(here: &Workplace<'_>, board: &Board, since: Timestamp) -> Result<(Vec<FinishedWork>, usize)> {
+    let (events, total) = newest(here, Event::ATTEMPT_RECORDED, since, Event::DONE_MEMBER)?;
+    let git = &here.worktree.git;
+    let mut merged = HashMap::new();
+    let row = |attempt: Attempt| {
+        let closed = attempt.claim.subjects().is_empty() || here.plan.is_closed(&attempt.claim, board);
+        // If the edit that closed it was not committed and is not here, neither may the rest of the work be.
+        let was_closed = attempt.finish.as_ref().is_some_and(Finish::is_closed);
+        let may_be_lost = was_closed && !closed && attempt.evidence.dirty == Some(true);
+        let merged = git.as_ref().and_then(|git| is_merged(git, &attempt, &mut merged));
+        FinishedWork { merged: merged.filter(|is_merged| !(*is_merged && may_be_lost)), closed, attempt }
+    };
+    Ok((events.into_iter().filter_map(listed_attempt).map(row).collect(), total))
+}
+
+fn decision_changes(here: &Workplace<'_>, since: Timestamp) -> Result<(Vec<DecisionChange>, usize)> {
+    let (events, total) = newest(here, Event::LIST_CHANGED, since, Event::DECISIONS_MEMBER)?;
+    let mut changes = Vec::new();
+    for event in events {
+        let Event::ListChanged(change) = event else { continue };
+        let texts =
+            change.added.iter().map(|text| ("added", text)).chain(change.dropped.iter().map(|text| ("dropped", text)));
+        changes.extend(texts.map(|(word, text)| DecisionChange {
+            change: word,
+            text: text.clone(),
+            author: change.author.clone(),
+            at: change.created_at,
+            branch_name: change.branch_name.clone(),
+        }));
     }
+    changes.truncate(2 * LISTED);
+    Ok((changes, total))
+}
+
+/// The newest events of a kind that have a `member`, and how many there are.
+fn newest(here: &Workplace<'_>, kind: &str, since: Timestamp, member: &str) -> Result<(Vec<Event>, usize)> {
+    let texts = [member.to_owned()];
+    let search = Search { kind, since, texts: &texts };
+    let events = here.store.search(search, LISTED)?;
+    let total = if events.len() < LISTED { events.len() } else { here.store.count(search)? };
+    Ok((events, total))
 }
 
 /// The attempt that `event` records, with its first ten changed files.
@@ -220,16 +214,16 @@ fn listed_attempt(event: Event) -> Option<Attempt> {
 }
 
 /// `known` has the commits that git has been asked about.
-fn is_merged(git: &Git<'_>, attempt: &Attempt, known: &mut HashMap<String, Option<bool>>) -> Option<bool> {
+fn is_merged(git: &Git, attempt: &Attempt, known: &mut HashMap<Commit, Option<bool>>) -> Option<bool> {
     let ClaimProgress { git_commit, git_branch, start_commit, .. } = &attempt.claim.progress;
-    let mut commit = git_commit.clone()?;
+    let mut commit = Commit::parse(git_commit.as_ref()?)?;
     // Work that was not committed when its claim ended is in a later commit than the recorded one.
     if attempt.evidence.dirty == Some(true) {
-        match git_branch.as_ref().and_then(|branch| git.commit_after(&commit, branch)) {
+        match git_branch.as_ref().and_then(|branch| git.commit_after(&commit, branch).ok()) {
             Some(Some(later)) => commit = later,
             unknown if git_commit == start_commit => return unknown.map(|_| false),
             _ => {}
         }
     }
-    *known.entry(commit).or_insert_with_key(|commit| git.has_merged(commit))
+    *known.entry(commit).or_insert_with_key(|commit| git.has_merged(commit).ok())
 }

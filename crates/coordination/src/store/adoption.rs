@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use project_state_base::{Code, Digest, Error, Result, TraceId};
+use project_state_base::{Code, Digest, Error, Result};
 use project_state_storage::disk::Folder;
 use project_state_storage::journal::{Aggregate, Journal, Record, Select};
 
@@ -14,7 +14,7 @@ use crate::model::Event;
 impl CoordinationStore<'_> {
     /// Gives the number of the other store's events, and the record of the merge if there had to be one.
     /// The other journal is set aside last, so after a crash this can be repeated.
-    pub(crate) fn adopt(&self, path: &Path, trace_id: TraceId) -> Result<(usize, Vec<Event>)> {
+    pub(crate) fn adopt(&self, path: &Path) -> Result<(usize, Vec<Event>)> {
         let other = named_folder(path)?;
         let refuse =
             |cause: &str, next_step| Error::new(Code::InputInvalid, format!("{} {cause}", path.display()), next_step);
@@ -35,7 +35,7 @@ impl CoordinationStore<'_> {
         Journal::hand_over(&other, Board::STREAM, |records| {
             count = records.len();
             match journal.adopt::<Board>(records) {
-                Err(error) if error.code == Code::ImportConflict => merged = self.merge(&other, records, trace_id)?,
+                Err(error) if error.code == Code::ImportConflict => merged = self.merge(&other, records)?,
                 copied => _ = copied?,
             }
             let last = records.last().map(|record| record.hash.short()).unwrap_or_default();
@@ -45,7 +45,7 @@ impl CoordinationStore<'_> {
     }
 
     /// Appends `records`, whose hash chain has been checked, after this store's own history.
-    fn merge(&self, other: &Folder, records: &[Record], trace_id: TraceId) -> Result<Vec<Event>> {
+    fn merge(&self, other: &Folder, records: &[Record]) -> Result<Vec<Event>> {
         let id = records.first().map(|first| first.hash.to_string()).unwrap_or_default();
         let earlier = self.events(Select::Id(&id))?.into_iter().find_map(|(_, event)| match event {
             Event::StoreAdopted { events, .. } => Some(events),
@@ -63,8 +63,8 @@ impl CoordinationStore<'_> {
         let events: Vec<Event> = records.iter().filter_map(Record::event).collect();
         let mut other_board = Board::default();
         events.iter().for_each(|event| other_board.evolve(event));
-        let other = CoordinationStore::over(self.location, Journal::open(other)?);
-        let (_, appended) = self.execute(trace_id, |board, now| {
+        let other = self.over(Journal::open(other)?);
+        let (_, appended) = self.execute(|board, now| {
             let heads = board
                 .branches
                 .iter()

@@ -16,7 +16,7 @@ struct Heading {
 }
 
 pub(super) fn write(records: &[Record]) -> Result<String> {
-    // The lowest that fits, so that an earlier release can import what it is able to read.
+    // That of its newest event, so that the same records always give the same bytes.
     let version = records.iter().map(|record| record.entry.version).max().unwrap_or(1);
     let heading = canonical::to_string(&Heading { format: FORMAT.into(), version, events: records.len() })?;
     records.iter().try_fold(heading, |text, record| Ok(text + "\n" + &canonical::to_string(record)?))

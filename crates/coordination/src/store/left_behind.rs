@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use project_state_base::{Code, Error, Result};
+use project_state_git::{Git, Repository};
 use project_state_storage::disk::Folder;
+use project_state_workspace::STORE_FOLDER;
 
 use super::label::Label;
 use super::local::{Local, has_journal, is_same, key, named_folder, path_of, store_command, stores_in, successor_of};
 use super::location::{Choice, Location};
-use crate::git::{Git, Repository};
 
 /// The most subfolders that a label remembers.
 const MOST_WRITTEN_FROM: usize = 200;
@@ -170,15 +171,16 @@ impl Location {
         let is_other = |folder: &Folder| has_journal(folder) && !is_same(folder, &own.folder);
         let Some(repository) = Repository::around(&self.root) else {
             let above = self.root.ancestors().enumerate().skip(1).filter_map(|(steps, root)| {
-                let folder = Some(Folder::new(root, Self::FOLDER)).filter(is_other)?;
+                let folder = Some(Folder::new(root, STORE_FOLDER)).filter(is_other)?;
                 let label = Label::of(&folder).unwrap_or_default();
                 Some(Neighbour { folder, name: "../".repeat(steps), root: Some(root.into()), label })
             });
             return above.take(1).collect();
         };
         let top = self.root.ancestors().nth(repository.project.iter().count()).unwrap_or(&self.root);
-        // A store that release 0.1.0 wrote has no label, and its name is a hash of its project's path.
-        let committed = LazyCell::new(|| Git::at(&self.root).map(|git| git.committed_folders()).unwrap_or_default());
+        // The earliest stores have no label, and their name is a hash of their project's path.
+        let committed =
+            LazyCell::new(|| Git::at(&self.root).and_then(|git| git.committed_folders().ok()).unwrap_or_default());
         let project_called = |name: &str| {
             let is_it = |path: &PathBuf| key(path) == name;
             Some(PathBuf::new()).filter(is_it).or_else(|| committed.iter().map(PathBuf::from).find(is_it))

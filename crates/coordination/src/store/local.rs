@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use project_state_base::text::shell_word;
 use project_state_base::{Code, Digest, Error, Place, Result};
+use project_state_git::Repository;
 use project_state_storage::disk::{Access, Folder};
 use project_state_storage::journal::{Aggregate, Journal};
+use project_state_workspace::STORE_FOLDER;
+use project_state_workspace::settings::STORE_VARIABLE;
 
-use super::location::{Found, Location};
 use crate::board::Board;
-use crate::git::Repository;
 
 const MOVE_LOCK: &str = ".move.lock";
 const MOVE_WAIT: Duration = Duration::from_secs(30);
@@ -32,6 +33,13 @@ pub(super) struct Local {
     pub(super) forwarded_from: Vec<Folder>,
 }
 
+/// What opening a store gave.
+pub(super) struct Found {
+    pub(super) journal: Option<Journal>,
+    /// Why it can only be read.
+    pub(super) unwritable: Option<Error>,
+}
+
 impl Local {
     /// The store of the project at `root`; or the folder `chosen`.
     pub(super) fn of(root: &Path, chosen: Option<&str>) -> Result<Self> {
@@ -43,7 +51,7 @@ impl Local {
         let mut repositories = Repository::all_around(root);
         let repository = repositories.next();
         let main_checkout = repository.as_ref().and_then(Repository::main_checkout);
-        let local = |checkout: &Path| Folder::new(checkout, Location::FOLDER);
+        let local = |checkout: &Path| Folder::new(checkout, STORE_FOLDER);
         let found = match (chosen, repository) {
             // From the main worktree, so that a relative path is the same folder for all of them.
             (Some(chosen), _) => {
@@ -122,8 +130,7 @@ impl Local {
         let next_step = match error.code {
             Code::StoreUnavailable if is_ours => format!(
                 "make it writable, or commit `store: FOLDER` in .project-state.yaml, naming a folder that every agent \
-                 can write; {} for one agent alone would hide its claims from the others",
-                Location::VARIABLE
+                 can write; {STORE_VARIABLE} for one agent alone would hide its claims from the others"
             ),
             Code::JournalDamaged if is_ours => {
                 "keep this file; restore a backup, or import an export into a new store".into()
@@ -171,7 +178,7 @@ fn folder_in(repository: &Repository) -> Folder {
     stores_in(repository).child(&key(&repository.project))
 }
 
-/// Release 0.1.0 kept a submodule's store in the submodule's own git directory, of which each worktree has one.
+/// A submodule's store was once kept in the submodule's own git directory, of which each worktree has one.
 fn former_submodule_folders(repository: &Repository) -> Vec<Folder> {
     let Some((outer, path)) = repository.as_submodule() else { return Vec::new() };
     let mut git_dirs = vec![outer.join(path), repository.common_dir.clone()];

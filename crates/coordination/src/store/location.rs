@@ -5,21 +5,22 @@ use std::path::{Path, PathBuf};
 use project_state_base::{Code, Error, Result};
 use project_state_postgres::{Address, Database};
 use project_state_storage::journal::Journal;
+use project_state_workspace::Project;
+use project_state_workspace::settings::{ProjectName, STORE_VARIABLE};
 
-use super::local::Local;
-use crate::model::ProjectName;
+use super::local::{Found, Local};
 
 /// Stands for the project's usual folder.
 const LOCAL: &str = "local";
 
 /// Where one project's coordination journal is.
 #[derive(Debug, Clone)]
-pub struct Location {
+pub(crate) struct Location {
     kind: Kind,
     pub(super) root: PathBuf,
-    /// The folder under the root that the command was started in.
+    /// The folder under the root that the command was started in, which may later become a project of its own.
     pub(super) started_in: PathBuf,
-    pub(crate) project: Option<ProjectName>,
+    project: Option<ProjectName>,
 }
 
 /// What says which folder the store is.
@@ -41,56 +42,22 @@ enum Kind {
     Shared(Box<Database>),
 }
 
-pub(super) struct Found {
-    pub(super) journal: Option<Journal>,
-    /// Why it can only be read.
-    pub(super) unwritable: Option<Error>,
-}
-
 impl Location {
-    /// The folder at the project's root that is used outside git.
-    pub const FOLDER: &str = ".project-state-store";
-    /// The variable that names another folder, or a database.
-    pub const VARIABLE: &str = "PROJECT_STATE_STORE";
-
-    /// The store `chosen`, or else the usual one of the project at `root`. Nothing is opened.
-    pub fn of(root: &Path, chosen: Option<&str>, project: Option<ProjectName>) -> Result<Self> {
-        let kind = match chosen.filter(|chosen| Address::is_meant(chosen)) {
-            Some(url) => {
-                let address = Address::parse(url, |name| std::env::var(name).ok().filter(|it| !it.is_empty()))?;
-                let project = project.as_ref().map(ToString::to_string).ok_or_else(|| {
-                    let message = format!("{address} holds projects by name, and this one has none");
-                    Error::new(Code::SettingInvalid, message, "add `project: NAME` to .project-state.yaml")
-                })?;
-                Kind::Shared(Database { address, project }.into())
-            }
-            None => {
-                let store = Local::of(root, chosen.filter(|folder| *folder != LOCAL))?;
-                let choice = chosen.map_or(Choice::None, |it| if it == LOCAL { Choice::Usual } else { Choice::Caller });
-                Kind::Local { store, choice }
-            }
+    /// The store that the caller, the settings or else the repository gives `project`. Nothing is opened.
+    pub(crate) fn of(project: &Project) -> Result<Self> {
+        let chosen = project.chosen_store();
+        let not_text = || Error::new(Code::SettingInvalid, "the store's name is not UTF-8", "name another store");
+        let chosen = chosen.as_ref().map(|chosen| chosen.to_str().ok_or_else(not_text)).transpose()?;
+        let local = |folder, choice| Local::of(&project.root, folder).map(|store| Kind::Local { store, choice });
+        let kind = match (chosen.filter(|chosen| !chosen.trim().is_empty()), project.settings.store.as_deref()) {
+            (Some(url), _) if Address::is_meant(url) => Kind::Shared(database(url, project)?.into()),
+            (Some(LOCAL), _) | (None, Some(LOCAL)) => local(None, Choice::Usual)?,
+            (Some(folder), _) => local(Some(folder), Choice::Caller)?,
+            (None, Some(folder)) => local(Some(folder), Choice::Setting)?,
+            (None, None) => local(None, Choice::None)?,
         };
-        Ok(Self { kind, root: root.into(), started_in: PathBuf::new(), project })
-    }
-
-    /// The store in `folder`, which the project's settings name.
-    pub fn from_setting(root: &Path, folder: &str, project: Option<ProjectName>) -> Result<Self> {
-        let mut location = Self::of(root, Some(folder), project)?;
-        if let Kind::Local { choice: choice @ Choice::Caller, .. } = &mut location.kind {
-            *choice = Choice::Setting;
-        }
-        Ok(location)
-    }
-
-    /// Notes the caller's working directory, which may later become a project of its own.
-    #[must_use]
-    pub fn started_in(self, folder: &Path) -> Self {
-        Self { started_in: folder.strip_prefix(&self.root).map(Path::to_owned).unwrap_or_default(), ..self }
-    }
-
-    /// Whether `store` names a database and not a folder.
-    pub fn is_database(store: &str) -> bool {
-        Address::is_meant(store)
+        let started_in = project.start.strip_prefix(&project.root).map(Path::to_owned).unwrap_or_default();
+        Ok(Self { kind, root: project.root.clone(), started_in, project: project.settings.project.clone() })
     }
 
     pub(super) fn local(&self) -> Option<(&Local, Choice)> {
@@ -112,7 +79,7 @@ impl Location {
         let project =
             self.project.as_ref().filter(|_| matches!(self.kind, Kind::Local { choice: Choice::None, .. }))?;
         let message = format!("`{project}` is named for a database, but the store in use is this machine's own");
-        let next_step = format!("set {} to the database's address, or to `{LOCAL}` if you mean that", Self::VARIABLE);
+        let next_step = format!("set {STORE_VARIABLE} to the database's address, or to `{LOCAL}` if you mean that");
         Some(Error::new(Code::StoreIsLocal, message, next_step))
     }
 
@@ -133,4 +100,13 @@ impl Location {
     pub(crate) fn explain(&self, error: Error) -> Error {
         if let Kind::Local { store, .. } = &self.kind { store.explain(error) } else { error }
     }
+}
+
+fn database(url: &str, project: &Project) -> Result<Database> {
+    let address = Address::parse(url, |name| std::env::var(name).ok().filter(|value| !value.is_empty()))?;
+    let project = project.settings.project.as_ref().map(ToString::to_string).ok_or_else(|| {
+        let message = format!("{address} holds projects by name, and this one has none");
+        Error::new(Code::SettingInvalid, message, "add `project: NAME` to .project-state.yaml")
+    })?;
+    Ok(Database { address, project })
 }

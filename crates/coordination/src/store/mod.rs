@@ -17,29 +17,36 @@ use project_state_base::{Code, Digest, Error, Input, Result, Timestamp, TraceId,
 use project_state_storage::journal::{Aggregate, Head, Journal, Search, Select};
 
 pub(crate) use self::left_behind::LeftBehind;
-use self::location::Found;
-pub use self::location::Location;
+use self::local::Found;
+pub(crate) use self::location::Location;
 pub(crate) use self::statuses::differences;
 use crate::board::{Board, Command};
 use crate::model::{Attempt, Claim, Event, Id, IdPrefix, Note};
 
 /// A store that has never been written to reads as empty. Only a write that is accepted creates it.
 pub(crate) struct CoordinationStore<'a> {
-    location: &'a Location,
+    pub(crate) location: &'a Location,
+    trace_id: TraceId,
     journal: OnceCell<Journal>,
     unwritable: Option<Error>,
     has_written: Cell<bool>,
 }
 
 impl<'a> CoordinationStore<'a> {
-    pub(crate) fn open(location: &'a Location, warn: impl Fn(Error)) -> Result<Self> {
+    pub(crate) fn open(location: &'a Location, trace_id: TraceId, warn: impl Fn(Error)) -> Result<Self> {
         let Found { journal, unwritable } = location.open_existing(warn)?;
         let journal = journal.map(OnceCell::from).unwrap_or_default();
-        Ok(Self { location, journal, unwritable, has_written: Cell::default() })
+        Ok(Self { location, trace_id, journal, unwritable, has_written: Cell::default() })
     }
 
-    fn over(location: &'a Location, journal: Journal) -> Self {
-        Self { location, journal: journal.into(), unwritable: None, has_written: Cell::default() }
+    fn over(&self, journal: Journal) -> Self {
+        Self {
+            location: self.location,
+            trace_id: self.trace_id,
+            journal: journal.into(),
+            unwritable: None,
+            has_written: Cell::default(),
+        }
     }
 
     /// Whether this command has opened the journal in order to write.
@@ -48,8 +55,8 @@ impl<'a> CoordinationStore<'a> {
     }
 
     /// Stands in for a store that cannot be reached: it reads as empty, and refuses writes with `cause`.
-    pub(crate) fn unreachable(location: &'a Location, cause: Error) -> Self {
-        Self { location, journal: OnceCell::new(), unwritable: Some(cause), has_written: Cell::default() }
+    pub(crate) fn unreachable(location: &'a Location, trace_id: TraceId, cause: Error) -> Self {
+        Self { location, trace_id, journal: OnceCell::new(), unwritable: Some(cause), has_written: Cell::default() }
     }
 
     /// Why this only stands in for the store, if it does.
@@ -77,24 +84,22 @@ impl<'a> CoordinationStore<'a> {
     /// Decides and appends atomically.
     pub(crate) fn execute(
         &self,
-        trace_id: TraceId,
         command: impl FnMut(&Board, Timestamp) -> Result<Command>,
     ) -> Result<(Board, Vec<Event>)> {
-        self.execute_after(Default::default(), trace_id, command)
+        self.execute_after(Default::default(), command)
     }
 
     /// The same, without loading the board again that was `loaded` a moment ago.
     pub(crate) fn execute_after(
         &self,
         loaded: (Board, Head),
-        trace_id: TraceId,
         mut command: impl FnMut(&Board, Timestamp) -> Result<Command>,
     ) -> Result<(Board, Vec<Event>)> {
         if self.journal.get().is_none() {
             let empty = Board::default();
             empty.decide(&command(&empty, self.now())?)?;
         }
-        self.writable()?.execute_after(loaded, trace_id, command)
+        self.writable()?.execute_after(loaded, self.trace_id, command)
     }
 
     /// A hash whose short form no id in the store has.

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use project_state_base::{Code, Error, Timestamp};
+use project_state_git::Repository;
 use project_state_storage::disk::{Access, Folder};
 use project_state_storage::journal::Journal;
+use project_state_workspace::STORE_FOLDER;
 
 use super::left_behind::LeftBehind;
 use super::local::{Local, is_same, named_folder, path_of, store_command};
 use super::location::{Choice, Location};
 use crate::board::Board;
-use crate::git::Repository;
 use crate::model::Claim;
 
 /// In a checkout: the path of the store that its last claim went to, if that was not the usual one.
@@ -33,7 +34,7 @@ impl Location {
     /// Tells the project's other agents where this one's claims are, if the checkout can be written.
     pub(crate) fn note_claim(&self) {
         let Some((store, Choice::Caller | Choice::Setting)) = self.local() else { return };
-        let (notes, path) = (Folder::new(&self.root, Self::FOLDER), path_of(&store.folder));
+        let (notes, path) = (Folder::new(&self.root, STORE_FOLDER), path_of(&store.folder));
         if notes.read(NOTE).is_ok_and(|noted| noted.as_deref() != Some(path.as_bytes())) {
             let _ = notes.hide_from_git().and_then(|()| notes.replace(NOTE, path.as_bytes(), Access::Shared));
         }
@@ -44,7 +45,7 @@ impl Location {
         let repository = Repository::around(&self.root);
         let checkouts = repository.iter().flat_map(Repository::checkouts).chain([self.root.clone()]);
         let noted =
-            checkouts.filter_map(|root| String::from_utf8(Folder::new(&root, Self::FOLDER).read(NOTE).ok()??).ok());
+            checkouts.filter_map(|root| String::from_utf8(Folder::new(&root, STORE_FOLDER).read(NOTE).ok()??).ok());
         let usual = Local::of(&self.root, None).ok().map(|usual| path_of(&usual.folder));
         let paths = BTreeSet::from_iter(noted.chain(usual));
         let is_in_use = |folder: &Folder| self.local().is_some_and(|(store, _)| is_same(&store.folder, folder));

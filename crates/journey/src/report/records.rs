@@ -39,7 +39,6 @@ pub struct RecordList {
 
 /// The records of every kind, closed ones too.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct AllRecords {
     /// By kind, and then oldest first.
     pub records: Vec<RecordView>,

@@ -49,7 +49,8 @@ impl JourneyStore<'_> {
         let outcome = change(&mut edit)?;
         self.commit(Some(&bytes), &edit.state, edit.filing.as_ref(), &edit.highest_ids, seals)?;
         if let Some(first) = format_errors.first() {
-            (self.warn)(Code::Adjusted, format!("{PATH} is now spelled as its format asks, at `{}` first", first.path));
+            self.notices
+                .add(Code::Adjusted, format!("{PATH} is now spelled as its format asks, at `{}` first", first.path));
         }
         Ok(outcome)
     }
@@ -95,7 +96,7 @@ impl JourneyStore<'_> {
         match finish() {
             // Once it is committed, a failure would make the caller repeat it.
             Err(error) if self.folder.read_input(FILE)?.as_deref() == Some(text.as_bytes()) => {
-                (self.warn)(
+                self.notices.add(
                     error.code,
                     format!("revision {revision} is stored, and the next mutation will finish it: {error}"),
                 );

@@ -110,12 +110,12 @@ impl JourneyStore<'_> {
                 Ok(Some(record)) if record.text("id").or(record.text("round_id")) == Some(&id) => {
                     state.put(kind, None, record)
                 }
-                Ok(Some(_)) => (self.warn)(
+                Ok(Some(_)) => self.notices.add(
                     Code::JourneyInvalid,
                     format!("{} is ignored: its id is not {id}", folder.relative_path(&name)),
                 ),
                 Ok(None) => {}
-                Err(error) => (self.warn)(error.code, error.in_full()),
+                Err(error) => self.notices.add_problem(&error),
             }
         }
         Ok(highest_ids)
@@ -135,7 +135,7 @@ impl JourneyStore<'_> {
         {
             let name = format!("{id}.before-rev-{:06}.json", new.revision);
             keep(&name, previous)?;
-            (self.warn)(
+            self.notices.add(
                 Code::Adjusted,
                 format!(
                     "{id} was last written by something else; this version includes that, which is also kept as versions/{name}"

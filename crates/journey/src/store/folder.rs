@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
-use project_state_base::{Code, Error, Input, JsonBounds, Place, Result};
+use project_state_base::{Code, Error, Input, JsonBounds, Notices, Place, Result};
 use project_state_storage::disk::{Access, Folder, Lock};
 
-use super::git::Git;
+use super::conflicts::or_conflict;
+use super::git::Versions;
 use super::kept::Slot;
 use crate::state::{PATH, State};
 
@@ -17,15 +18,13 @@ pub(super) const FILE: &str = "project.json";
 pub(super) const SMALL_FILE_BYTES: usize = 2 << 20;
 /// The folder for other branches' snapshots.
 const SIDE_HISTORY: &str = "side-history";
-pub(crate) const CONFLICT: &str = "git left a conflict here";
-pub(crate) const MERGE_IT: &str = "run `project-state journey merge`, which keeps the records of both sides";
 const LOCK_WAIT: Duration = Duration::from_secs(30);
 
 pub(crate) struct JourneyStore<'a> {
     pub(crate) folder: Folder,
     pub(super) history: Folder,
-    pub(super) git: Git<'a>,
-    pub(super) warn: &'a dyn Fn(Code, String),
+    pub(super) git: Versions,
+    pub(super) notices: &'a Notices,
 }
 
 /// The bytes of `project.json` or a snapshot, and the state parsed from them.
@@ -46,17 +45,6 @@ pub(super) fn check_json_limits(bytes: &[u8]) -> Result<()> {
     Input { name: PATH, bytes, code: Code::JourneyInvalid }.json_text(JsonBounds::FILE).map(drop)
 }
 
-/// The line of git's first conflict marker, which no JSON text can have at the start of a line.
-pub(super) fn conflict_line(bytes: &[u8]) -> Option<usize> {
-    bytes.split(|byte| *byte == b'\n').position(|line| line.starts_with(b"<<<<<<<")).map(|index| index + 1)
-}
-
-/// `error`, or a better one if `bytes` did not parse because git left a conflict in them.
-pub(super) fn or_conflict(error: Error, bytes: &[u8]) -> Error {
-    let conflict = |line| Error::new(Code::JourneyInvalid, CONFLICT, MERGE_IT).at(Place::at(PATH, line, 1));
-    conflict_line(bytes).map_or(error, conflict)
-}
-
 pub(super) fn snapshot_name(revision: u64) -> String {
     format!("rev-{revision:06}.json")
 }
@@ -67,9 +55,9 @@ fn no_journey() -> Error {
 }
 
 impl<'a> JourneyStore<'a> {
-    pub(crate) fn new(root: &'a Path, warn: &'a dyn Fn(Code, String)) -> Self {
+    pub(crate) fn new(root: &'a Path, notices: &'a Notices) -> Self {
         let folder = Folder::new(root, FOLDER);
-        Self { history: folder.child("history"), folder, git: Git { root }, warn }
+        Self { history: folder.child("history"), folder, git: Versions::at(root), notices }
     }
 
     pub(crate) fn require_folder(&self) -> Result<()> {

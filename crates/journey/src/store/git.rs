@@ -1,84 +1,92 @@
-//! Reads the two sides of a conflict from git. It never fetches and never writes, not even the index.
+//! The versions of the journey's files that git has, such as the two sides of a conflict.
 
 use std::path::Path;
 use std::time::Duration;
 
-use project_state_storage::git;
+use project_state_base::Result;
+use project_state_git::{Commit, Git, Snapshot};
+use project_state_storage::disk::Folder;
 
-use super::folder::FOLDER;
-
-/// Long, since a version of a file that git does not give in time counts as missing.
+/// Long, since a merge cannot go on without an answer.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
-
-/// Where git has a version of the journey's files: a commit, or a stage of the index.
-#[derive(Clone)]
-pub(super) struct Tree(String);
-
-impl Tree {
-    /// The index's version of a conflicted file: 1 is the base, 2 ours and 3 theirs.
-    pub(super) fn stage(number: u8) -> Self {
-        Self(format!(":{number}"))
-    }
-
-    pub(super) fn head() -> Self {
-        Self("HEAD".into())
-    }
-}
 
 /// The commit that git is bringing in.
 #[derive(Default)]
 pub(super) struct Incoming {
     /// The commit and, for a stash, its untracked files.
-    pub(super) trees: Vec<Tree>,
+    pub(super) trees: Vec<Snapshot>,
     /// What git takes its changes to start from.
-    pub(super) base: Option<Tree>,
+    pub(super) base: Option<Snapshot>,
 }
 
-pub(super) struct Git<'a> {
-    pub(super) root: &'a Path,
-}
+/// Outside a repository there are none.
+pub(super) struct Versions(Option<Git>);
 
-impl Git<'_> {
-    /// The journey's files that are in conflict, by their paths from the project's root.
-    pub(super) fn unmerged(&self) -> Vec<String> {
-        let listing = self.text(&["ls-files", "--unmerged", "-z", "--", FOLDER]).unwrap_or_default();
-        let mut paths = Vec::from_iter(listing.split('\0').filter_map(|row| Some(row.split_once('\t')?.1.to_owned())));
-        paths.dedup();
-        paths
+impl Versions {
+    pub(super) fn at(root: &Path) -> Self {
+        Self(Git::at(root).map(|git| git.time_limit(TIME_LIMIT)))
     }
 
-    pub(super) fn read(&self, Tree(tree): &Tree, path: &str) -> Option<Vec<u8>> {
-        self.ask(&["cat-file", "blob", &format!("{tree}:./{path}")])
+    /// The files in `folder` that are in conflict, by their paths from the project's root.
+    pub(super) fn unmerged(&self, folder: &Folder) -> Result<Vec<String>> {
+        Ok(self.0.as_ref().map(|git| git.unmerged(&folder.relative_path(""))).transpose()?.unwrap_or_default())
     }
 
-    pub(super) fn commit(&self, name: &str) -> Option<Tree> {
-        self.text(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]).map(Tree)
+    /// The first version of `path` in `trees` that `is_wanted`.
+    pub(super) fn find(
+        &self,
+        trees: &[Snapshot],
+        path: &str,
+        is_wanted: impl Fn(&[u8]) -> bool,
+    ) -> Result<Option<Vec<u8>>> {
+        let Some(git) = &self.0 else { return Ok(None) };
+        for tree in trees {
+            if let Some(bytes) = git.file(tree, path)?.filter(|bytes| is_wanted(bytes)) {
+                return Ok(Some(bytes));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn read(&self, trees: &[Snapshot], path: &str) -> Result<Option<Vec<u8>>> {
+        self.find(trees, path, |_| true)
+    }
+
+    pub(super) fn commit(&self, name: &str) -> Result<Option<Commit>> {
+        Ok(self.0.as_ref().map(|git| git.commit(name)).transpose()?.flatten())
     }
 
     /// Finds the commit by its content at the `unmerged` paths: git does not say which stash it is applying, and can
     /// leave `REBASE_HEAD` behind.
-    pub(super) fn incoming(&self, unmerged: &[String]) -> Option<Incoming> {
-        let theirs = |path| Some((path, self.read(&Tree::stage(3), path)?));
-        let conflicted: Vec<(&str, Vec<u8>)> = unmerged.iter().map(String::as_str).filter_map(theirs).collect();
-        let is_theirs = |it: &Tree| conflicted.iter().all(|(path, bytes)| self.read(it, path).as_ref() == Some(bytes));
-        if let Some(commit) = self.commit("MERGE_HEAD").filter(is_theirs) {
-            let base = self.text(&["merge-base", "HEAD", &commit.0]).map(Tree);
-            return Some(Incoming { trees: vec![commit], base });
+    pub(super) fn incoming(&self, unmerged: &[String]) -> Result<Incoming> {
+        let Some(git) = &self.0 else { return Ok(Incoming::default()) };
+        if let Some(commit) = git.commit("MERGE_HEAD")?
+            && is_their_side(git, &commit, unmerged)?
+        {
+            let base = git.commit("HEAD")?.map(|head| git.merge_base(&head, &commit)).transpose()?.flatten();
+            return Ok(Incoming { trees: vec![Snapshot::Commit(commit)], base: base.map(Snapshot::Commit) });
         }
-        let parent = |commit: &Tree, number: u8| self.commit(&format!("{}^{number}", commit.0));
-        let stashes = self.text(&["stash", "list", "--format=%H"]).unwrap_or_default();
-        let names = ["CHERRY_PICK_HEAD", "REBASE_HEAD", "MERGE_AUTOSTASH"].into_iter().chain(stashes.lines());
-        let commit = names.filter_map(|name| self.commit(name)).find(is_theirs)?;
-        let (base, untracked) = (parent(&commit, 1), parent(&commit, 3));
-        Some(Incoming { trees: [commit].into_iter().chain(untracked).collect(), base })
+        let mut candidates = Vec::new();
+        for name in ["CHERRY_PICK_HEAD", "REBASE_HEAD", "MERGE_AUTOSTASH"] {
+            candidates.extend(git.commit(name)?);
+        }
+        for commit in candidates.into_iter().chain(git.stashes()?) {
+            if is_their_side(git, &commit, unmerged)? {
+                let (base, untracked) = (git.commit(&format!("{commit}^1"))?, git.commit(&format!("{commit}^3"))?);
+                let trees = [commit].into_iter().chain(untracked).map(Snapshot::Commit).collect();
+                return Ok(Incoming { trees, base: base.map(Snapshot::Commit) });
+            }
+        }
+        Ok(Incoming::default())
     }
+}
 
-    fn text(&self, arguments: &[&str]) -> Option<String> {
-        self.ask(arguments).map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned())
+fn is_their_side(git: &Git, commit: &Commit, unmerged: &[String]) -> Result<bool> {
+    for path in unmerged {
+        let theirs = git.file(&Snapshot::Stage(3), path)?;
+        if theirs.is_some() && git.file(&Snapshot::Commit(commit.clone()), path)? != theirs {
+            return Ok(false);
+        }
     }
-
-    /// What git prints, or `None` if it fails, cannot be run or takes too long.
-    fn ask(&self, arguments: &[&str]) -> Option<Vec<u8>> {
-        git::output(self.root, arguments, TIME_LIMIT).ok().flatten()
-    }
+    Ok(true)
 }

@@ -5,7 +5,7 @@ use std::fs;
 use project_state_base::{Code, Error, Place, Result};
 use project_state_storage::disk::{Access, Folder};
 
-use super::folder::conflict_line;
+use super::conflicts::conflict_line;
 use super::seals;
 
 /// A file, and the folder in which its other contents are kept.

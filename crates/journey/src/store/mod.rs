@@ -1,6 +1,7 @@
 //! `.design-council/` on disk. `folder` declares the store, and the other modules add to its methods.
 
 mod commit;
+mod conflicts;
 mod filed;
 mod folder;
 mod git;
@@ -10,8 +11,9 @@ mod recovery;
 mod seals;
 mod verify;
 
+pub(crate) use self::conflicts::LeftInConflict;
 pub use self::folder::FOLDER;
-pub(crate) use self::folder::{CONFLICT, JourneyStore, MERGE_IT};
+pub(crate) use self::folder::JourneyStore;
 pub use self::merge::Merged;
 pub use self::recovery::Repaired;
 pub use self::verify::Verification;

@@ -12,7 +12,8 @@ use project_state_storage::disk::{Access, Lock};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::folder::{FILE, JourneyStore, MERGE_IT, ProjectFile, SMALL_FILE_BYTES, check_json_limits, or_conflict};
+use super::conflicts::{MERGE_IT, or_conflict};
+use super::folder::{FILE, JourneyStore, ProjectFile, SMALL_FILE_BYTES, check_json_limits};
 use super::seals::Seals;
 use crate::state::{PATH, State};
 
@@ -22,7 +23,6 @@ pub(super) const WHEN_AHEAD: &str = "if you stashed those revisions, `git stash 
 
 /// What `repair` did.
 #[derive(Debug, Default, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Repaired {
     /// The current revision.
     pub revision: u64,
@@ -43,14 +43,14 @@ impl JourneyStore<'_> {
             self.warn_of_missing_snapshot(revision);
         }
         if let Err(error) = self.require_none_ahead(revision) {
-            (self.warn)(error.code, error.in_full());
+            self.notices.add_problem(&error);
         }
         Ok(state)
     }
 
     pub(super) fn warn_of_missing_snapshot(&self, revision: u64) {
         let next_step = "the next mutation, or `project-state journey repair`, supplies it";
-        (self.warn)(Code::SnapshotDamaged, format!("the snapshot of revision {revision} is missing; {next_step}"));
+        self.notices.add(Code::SnapshotDamaged, format!("the snapshot of revision {revision} is missing; {next_step}"));
     }
 
     /// `project.json`. A mutation that is under way looks like a disagreement, so one is read again under the lock.
@@ -107,17 +107,17 @@ impl JourneyStore<'_> {
             self.restore_snapshot(at, &file, &seals, &mut repaired)?;
         }
         for path in &repaired.restored {
-            (self.warn)(Code::Adjusted, format!("{path} was missing, and is restored"));
+            self.notices.add(Code::Adjusted, format!("{path} was missing, and is restored"));
         }
         for path in &repaired.set_aside {
-            (self.warn)(Code::Adjusted, format!("an edit is kept as {path}"));
+            self.notices.add(Code::Adjusted, format!("an edit is kept as {path}"));
         }
         Ok((file, seals))
     }
 
     /// Git can merge `project.json` line by line into something valid, while the seals show the conflict.
     fn require_no_conflict(&self, seals: &Seals) -> Result<()> {
-        if !seals.has_conflict_markers || self.git.unmerged().is_empty() {
+        if !seals.has_conflict_markers || self.git.unmerged(&self.folder).unwrap_or_default().is_empty() {
             return Ok(());
         }
         Err(Error::new(Code::JourneyConflict, "git has the journey in conflict", MERGE_IT))

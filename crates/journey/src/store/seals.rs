@@ -8,7 +8,7 @@ use project_state_base::{Digest, Error, Place, Result, canonical};
 use project_state_storage::disk::{Access, Folder};
 use serde::{Deserialize, Serialize};
 
-use super::folder::conflict_line;
+use super::conflicts::conflict_line;
 use crate::ids::HighestIds;
 
 pub(super) const FILE: &str = "seals.jsonl";

@@ -8,7 +8,6 @@ use super::{Modifier, Status, Uri};
 
 /// An architecture decision record.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct DecisionRecord {
     /// The entities and paths that it names.
     pub about: Vec<String>,
@@ -36,7 +35,6 @@ pub struct DecisionRecord {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(rename = "DecisionStanding")]
-#[non_exhaustive]
 pub enum Standing {
     /// It is proposed, pending or a draft.
     Proposed,

@@ -18,7 +18,6 @@ const PASSAGES: [(&str, &[&str]); 7] = [
 
 /// An entity's texts, files and labels.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Description {
     /// Each heading with its text, the description first.
     pub passages: Vec<(&'static str, String)>,

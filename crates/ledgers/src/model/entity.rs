@@ -21,7 +21,6 @@ pub(crate) fn title_from(text: &str) -> Option<String> {
 /// A tracker's own reason not to hand a task out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Withheld {
     /// Its status, or its parent's, is not one that the tracker takes as ready.
     CustomStatus,

@@ -21,7 +21,6 @@ pub enum Severity {
 /// The kind of a finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Class {
     /// A ledger refers to a file that does not exist.
     MissingFile,

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 /// What an entity is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Kind {
     /// A component of the contract map, or a UI component.
     Component,

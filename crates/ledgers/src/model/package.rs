@@ -10,7 +10,6 @@ use super::{Kind, Uri};
 /// The family of tools that a package belongs to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Ecosystem {
     /// `Cargo.toml`
     Cargo,
@@ -26,7 +25,6 @@ pub enum Ecosystem {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs, reason = "each is the name of a program")]
-#[non_exhaustive]
 pub enum Tool {
     Bun,
     Cargo,
@@ -41,7 +39,6 @@ pub enum Tool {
 /// The `test` script in the root of a JavaScript workspace.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum RootScript {
     /// It is Vitest or Jest alone, which take the folders to test.
     TakesFolders,
@@ -60,7 +57,6 @@ impl RootScript {
 
 /// What a manifest says of its own package.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Package {
     /// What it is for.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -9,7 +9,6 @@ use crate::yaml::{Document, Node, Record};
 
 /// What `active.yaml` says.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Reported {
     /// The file.
     pub source: SourceHash,
@@ -23,7 +22,6 @@ pub struct Reported {
 
 /// One observation, by any tool.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct ReportedEntry {
     /// Its key in the file.
     pub dedup_key: String,

@@ -52,11 +52,7 @@ impl Report {
 
     /// Whether recording this would tell anyone anything. An incident that is still open does
     /// not, and recording it again would wake whoever watches the file, for ever.
-    pub fn is_news(&self, active: Option<&Source>) -> bool {
-        self.is_news_to(Active::parse(active).ok().as_ref())
-    }
-
-    /// Whether [`Self::is_news`] holds, or the report is of a run and would remove entries that are outdated at `now`.
+    /// A run is also worth recording if that would remove entries that are outdated at `now`.
     pub fn is_worth_recording(&self, active: Option<&Source>, now: Timestamp) -> bool {
         if self.current_keys.is_some() && !self.observations.is_empty() {
             return true;

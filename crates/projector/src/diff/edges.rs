@@ -12,7 +12,6 @@ use crate::model::{EdgeKind, PairLimits, Uri};
 
 /// An edge from each of some entities to each of some others.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct TieBundle {
     /// The name of the group that they lead to.
     pub group: String,

@@ -107,7 +107,7 @@ impl<'a> Lineage<'a> {
 
 #[cfg(test)]
 mod tests {
-    use project_state_ledgers::Source;
+    use project_state_ledgers::{Catalog, Source};
     use serde_json::json;
 
     use super::*;
@@ -126,7 +126,9 @@ mod tests {
             };
             let export: String = (0..size).map(line).collect();
             let sources = [Source::new(".beads/issues.jsonl", export)].into_iter().collect();
-            let view = View::of(Draft::project(&sources, &()).unwrap().finish(None)).unwrap();
+            let catalog = Catalog::standard();
+            let draft = Draft::link(catalog.layout(&sources).parse(&sources, &()).unwrap(), &catalog).unwrap();
+            let view = View::of(draft.with_observations(None)).unwrap();
             let (topology, lineage) = (view.topology(), Lineage::new(view.topology()));
             let descends = |task: usize, ancestor: usize| {
                 let mut line = topology.holders(task).map(|parent| topology.node(parent));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use project_state_base::Timestamp;
 
-use super::Topology;
+use super::topology::{Standing, Topology};
 use crate::model::{Kind, Modifier, Status, Uri, Withheld};
 
 /// What is known of an entity without reading it.
@@ -90,5 +90,35 @@ impl<'a> Node<'a> {
             return body.split_once('/').map_or(body, |(_, id)| id);
         }
         self.parent().and_then(|parent| body.strip_prefix(parent.body())?.strip_prefix('.')).unwrap_or(body)
+    }
+}
+
+impl Topology {
+    pub(crate) fn node(&self, position: usize) -> Node<'_> {
+        let standing = self.standing(position);
+        let Standing { kind, status, modifier, is_work, has_unresolved_need, withheld, deferred_until, .. } = *standing;
+        let (name, stage) = (self.name(position), standing.stage.as_deref());
+        let node = Node {
+            topology: self,
+            position,
+            name,
+            title: self.title(position),
+            kind,
+            status,
+            modifier,
+            stage,
+            assignee: standing.assignee.as_deref(),
+            withheld,
+            deferred_until,
+            is_work,
+            has_unresolved_need,
+            independent: standing.independent,
+        };
+        // What a finished task needed holds nobody.
+        Node { has_unresolved_need: has_unresolved_need && !(kind == Kind::Task && node.is_finished()), ..node }
+    }
+
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        (0..self.len()).map(|position| self.node(position))
     }
 }

@@ -8,7 +8,6 @@ use project_state_base::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::edges::{Bundle, Edges, List};
-use super::node::Node;
 use super::numbers::Numbers;
 use crate::model::{EdgeBundle, EdgeKind, Entity, Kind, Modifier, Status, Uri, Withheld};
 
@@ -32,17 +31,17 @@ pub(crate) struct Topology {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Standing {
-    kind: Kind,
-    status: Status,
-    modifier: Option<Modifier>,
-    stage: Option<String>,
-    is_work: bool,
-    has_unresolved_need: bool,
-    independent: bool,
-    assignee: Option<String>,
-    withheld: Option<Withheld>,
-    deferred_until: Option<Timestamp>,
+pub(super) struct Standing {
+    pub(super) kind: Kind,
+    pub(super) status: Status,
+    pub(super) modifier: Option<Modifier>,
+    pub(super) stage: Option<String>,
+    pub(super) is_work: bool,
+    pub(super) has_unresolved_need: bool,
+    pub(super) independent: bool,
+    pub(super) assignee: Option<String>,
+    pub(super) withheld: Option<Withheld>,
+    pub(super) deferred_until: Option<Timestamp>,
 }
 
 /// `texts` as one string, and where each starts and ends in it.
@@ -134,7 +133,7 @@ impl Topology {
         self.standing_of.len()
     }
 
-    fn name(&self, position: usize) -> &str {
+    pub(super) fn name(&self, position: usize) -> &str {
         &self.uris[self.uri_bounds.span(position)]
     }
 
@@ -146,32 +145,12 @@ impl Topology {
         positions.into_iter().map(|position| self.uri(position)).collect()
     }
 
-    pub(crate) fn node(&self, position: usize) -> Node<'_> {
-        let standing = &self.standings[self.standing_of.get(position)];
-        let Standing { kind, status, modifier, is_work, has_unresolved_need, withheld, deferred_until, .. } = *standing;
-        let (name, stage) = (self.name(position), standing.stage.as_deref());
-        let node = Node {
-            topology: self,
-            position,
-            name,
-            title: Some(&self.titles[self.title_bounds.span(position)]).filter(|it| !it.is_empty()),
-            kind,
-            status,
-            modifier,
-            stage,
-            assignee: standing.assignee.as_deref(),
-            withheld,
-            deferred_until,
-            is_work,
-            has_unresolved_need,
-            independent: standing.independent,
-        };
-        // What a finished task needed holds nobody.
-        Node { has_unresolved_need: has_unresolved_need && !(kind == Kind::Task && node.is_finished()), ..node }
+    pub(super) fn standing(&self, position: usize) -> &Standing {
+        &self.standings[self.standing_of.get(position)]
     }
 
-    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
-        (0..self.len()).map(|position| self.node(position))
+    pub(super) fn title(&self, position: usize) -> Option<&str> {
+        Some(&self.titles[self.title_bounds.span(position)]).filter(|title| !title.is_empty())
     }
 
     pub(crate) fn position(&self, uri: &str) -> Option<usize> {

@@ -7,7 +7,6 @@ use super::{Declaration, EdgeKind};
 
 /// An edge from each of some entities to each of some others. The entities' own lists leave these out.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct EdgeBundle {
     /// For each of `from`, where it names the group.
     pub declared: Vec<Declaration>,

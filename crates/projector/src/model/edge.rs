@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 /// How one entity is tied to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum EdgeKind {
     /// It needs the other first.
     BlockedBy,

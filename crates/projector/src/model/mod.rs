@@ -104,7 +104,6 @@ pub struct Buildable {
 
 /// Work that becomes buildable on a date.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct DeferredWork {
     /// The work.
     #[serde(flatten)]

@@ -27,7 +27,6 @@ pub struct Packages {
 
 /// The code that some files are in.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct TouchedCode {
     /// The packages that hold the files.
     pub packages: Vec<Uri>,

@@ -45,7 +45,7 @@ pub enum Query {
     /// What does no entry point reach?
     Orphans,
     /// What can be worked on now?
-    NextBuildable { limit: Option<usize> },
+    NextBuildable { filter: WorkFilter, limit: Option<usize> },
     /// What has this status?
     ByStatus { status: StatusFilter, modifier: Option<Modifier> },
     /// What must be retested if this changes?
@@ -61,7 +61,7 @@ pub enum Query {
     /// What keeps this from being buildable?
     Obstacles { uri: String, limit: usize },
     /// What must be retested after these files, named from the project root, have changed?
-    Affected { files: Vec<String> },
+    Affected { files: Vec<String>, ignore: Ignore },
     /// What is the longest chain of work, and what can run in parallel?
     CriticalPath,
     /// What is it called?
@@ -70,12 +70,8 @@ pub enum Query {
     VisualOnly { modifier: Option<Modifier> },
     /// The same question, from a caller of the Python script `query.py`.
     Compat(Box<Query>),
-    /// What can be worked on now, in one part of the plan?
-    NextBuildableIn { filter: WorkFilter, limit: Option<usize> },
     /// How far along is each ledger, feature and epic?
     Progress { filter: WorkFilter, limit: Option<usize> },
-    /// [`Self::Affected`], with other files than the default ones left out.
-    AffectedIgnoring { files: Vec<String>, ignore: Ignore },
     /// Which packages does the code have?
     Packages,
 }
@@ -90,14 +86,14 @@ impl Query {
     pub fn op(&self) -> &'static str {
         match self {
             Self::Orphans => "orphans",
-            Self::NextBuildable { .. } | Self::NextBuildableIn { .. } => "next_buildable",
+            Self::NextBuildable { .. } => "next_buildable",
             Self::ByStatus { .. } | Self::VisualOnly { .. } => "by_status",
             Self::Impact { .. } => "impact",
             Self::Resolve { .. } => "resolve",
             Self::FocusPack(_) => "focus_pack",
             Self::Findings => "findings",
             Self::Dependence { .. } | Self::Obstacles { .. } => "why",
-            Self::Affected { .. } | Self::AffectedIgnoring { .. } => "affected",
+            Self::Affected { .. } => "affected",
             Self::Packages => "packages",
             Self::CriticalPath => "critical_path",
             Self::Search { .. } => "search",
@@ -126,19 +122,12 @@ impl Query {
         let body = match self {
             Self::Orphans => Body::Orphans(Orphans { orphans: view.orphans()? }),
             Self::Findings => Body::Findings(Findings { findings: view.findings()? }),
-            Self::NextBuildable { limit } => Body::NextBuildable(NextBuildable {
-                next_buildable: view.buildable().take(limit.unwrap_or(usize::MAX)).map(|(_, row)| row).collect(),
-                total: view.buildable().len(),
-            }),
-            Self::NextBuildableIn { filter, limit } => {
+            Self::NextBuildable { filter, limit } => {
                 let passes = filter.over(view)?;
-                let rows: Vec<Buildable> =
-                    view.buildable().filter(|(node, _)| passes(*node)).map(|(_, row)| row).collect();
-                let total = rows.len();
-                Body::NextBuildable(NextBuildable {
-                    next_buildable: rows.into_iter().take(limit.unwrap_or(total)).collect(),
-                    total,
-                })
+                let mut rows = view.buildable().filter(|(node, _)| passes(*node)).map(|(_, row)| row);
+                let listed: Vec<Buildable> = rows.by_ref().take(limit.unwrap_or(usize::MAX)).collect();
+                let total = if filter.is_empty() { view.buildable().len() } else { listed.len() + rows.count() };
+                Body::NextBuildable(NextBuildable { next_buildable: listed, total })
             }
             Self::ByStatus { status, modifier } => Body::ByStatus(status.select(view, *modifier)),
             Self::Impact { uri } => about(uri, &|node| impact::impact(view, node.position).map(Body::Impact))?,
@@ -153,8 +142,7 @@ impl Query {
             Self::Obstacles { uri, limit } => {
                 about(uri, &|node| why::obstacles(view, node, *limit).map(Body::Obstacles))?
             }
-            Self::Affected { files } => Body::Affected(affected::affected(view, files, &Ignore::default())?),
-            Self::AffectedIgnoring { files, ignore } => Body::Affected(affected::affected(view, files, ignore)?),
+            Self::Affected { files, ignore } => Body::Affected(affected::affected(view, files, ignore)?),
             Self::Packages => Body::Packages(packages::list(view)?),
             Self::CriticalPath => Body::CriticalPath(critical_path::critical_path(view)),
             Self::Search { text, limit } => Body::Search(search::search(view, text, *limit)?),

@@ -25,7 +25,6 @@ const LONGEST_PASSAGE: usize = 4000;
 
 /// All that the report shows of a projection. It is only for serializing, and its shape is no interface.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Outline {
     projection_id: Digest,
     /// By URI. The other fields name an entity by its place here.

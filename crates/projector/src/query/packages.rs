@@ -11,7 +11,6 @@ use crate::packages::Packages;
 
 /// The packages that the manifests declare.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct PackageList {
     /// Sorted by URI.
     pub packages: Vec<PackageRow>,
@@ -19,7 +18,6 @@ pub struct PackageList {
 
 /// One package.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct PackageRow {
     /// The entity.
     pub uri: Uri,

@@ -13,7 +13,6 @@ use crate::{Node, View};
 
 /// The work, counted by where it stands.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Progress {
     /// All of it.
     pub overall: Counts,
@@ -27,7 +26,6 @@ pub struct Progress {
 
 /// One ledger or group.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ProgressRow {
     /// Its name, which `--under` takes.
     pub uri: Uri,
@@ -41,7 +39,6 @@ pub struct ProgressRow {
 
 /// Each piece of work is in one of the counts after `total`. The ledgers alone decide which, so a claim changes none.
 #[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Counts {
     /// The sum of the others.
     pub total: usize,

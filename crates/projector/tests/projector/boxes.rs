@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use project_state_ledgers::{Catalog, Closing};
+use project_state_ledgers::{Source, Sources};
 use project_state_projector::model::Entity;
-use project_state_projector::{Source, Sources};
 
 use crate::project;
 

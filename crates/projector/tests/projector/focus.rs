@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 
 use project_state_base::Code;
-use project_state_projector::observations::ACTIVE_PATH;
+use project_state_ledgers::observations::ACTIVE_PATH;
 use project_state_projector::query::{FocusRequest, Query};
 use serde_json::{Value, json};
 

@@ -15,10 +15,11 @@ mod table;
 mod trackers;
 
 use project_state_base::{Error, canonical};
+use project_state_ledgers::observations::{ACTIVE_PATH, Reported};
+use project_state_ledgers::{Catalog, Source, Sources};
 use project_state_projector::model::Projection;
-use project_state_projector::observations::ACTIVE_PATH;
 use project_state_projector::query::Query;
-use project_state_projector::{Draft, Source, Sources, View};
+use project_state_projector::{Draft, View};
 use serde_json::Value;
 
 const MAP: &str = "progress/contract-map.yaml";
@@ -29,9 +30,15 @@ const SCREEN: &str = ".design-ledger/skeletons/home.yaml";
 
 struct Projected(Projection, View);
 
+fn projection_of(sources: &Sources) -> Result<Projection, Error> {
+    let catalog = Catalog::standard();
+    let draft = Draft::link(catalog.layout(sources).parse(sources, &())?, &catalog)?;
+    Ok(draft.with_observations(sources.get(ACTIVE_PATH).map(Reported::read)))
+}
+
 fn try_project(files: &[(&str, &str)]) -> Result<Projected, Error> {
     let sources: Sources = files.iter().map(|(path, text)| Source::new(*path, *text)).collect();
-    let projection = Draft::project(&sources, &())?.finish(sources.get(ACTIVE_PATH));
+    let projection = projection_of(&sources)?;
     View::read(&canonical::to_string(&projection)?).map(|view| Projected(projection, view))
 }
 

@@ -1,7 +1,8 @@
 //! Reading `active.yaml`, and updating it.
 
-use project_state_projector::Source;
-use project_state_projector::observations::{ACTIVE_PATH, Observation, Report, Reporter};
+use project_state_base::Timestamp;
+use project_state_ledgers::Source;
+use project_state_ledgers::observations::{ACTIVE_PATH, Observation, Report, Reporter};
 use serde_json::{Value, json};
 
 use crate::{MAP, project, to_json};
@@ -77,10 +78,10 @@ fn an_entry_of_ours_counts_up_is_resolved_and_reopens() {
     assert_eq!(["sessions", "evidence_tail"].map(|list| ours[list].as_array().unwrap().len()), [20, 10]);
 
     let statuses = |active: &str| entries(active).iter().map(|entry| entry["status"].clone()).collect::<Vec<_>>();
-    assert!(mended.is_news(Some(&Source::new(ACTIVE_PATH, active.as_str()))));
+    assert!(mended.is_worth_recording(Some(&Source::new(ACTIVE_PATH, active.as_str())), Timestamp::EPOCH));
     active = after(&mended, &active);
     assert_eq!(statuses(&active), ["resolved", "open"]);
-    assert!(!mended.is_news(Some(&Source::new(ACTIVE_PATH, active.as_str()))));
+    assert!(!mended.is_worth_recording(Some(&Source::new(ACTIVE_PATH, active.as_str())), Timestamp::EPOCH));
 
     // The same fault on another line is the same observation.
     active = after(&report_on("\n\ncomponents: [{id: a, dependencies: b}]"), &active);
@@ -130,7 +131,7 @@ fn an_incident_resolves_nothing_and_is_news_only_once() {
     let incident = Report::of_incident(Observation::hmac_failure("edited"));
     let active = after(&incident, &active);
     assert!(entries(&active).iter().all(|entry| entry["status"] == "open"));
-    assert!(!incident.is_news(Some(&Source::new(ACTIVE_PATH, active))));
+    assert!(!incident.is_worth_recording(Some(&Source::new(ACTIVE_PATH, active)), Timestamp::EPOCH));
 }
 
 #[test]

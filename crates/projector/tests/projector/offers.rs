@@ -1,8 +1,9 @@
 //! Nothing is offered that the tracker itself would not hand out.
 
 use project_state_base::canonical;
+use project_state_ledgers::Source;
+use project_state_projector::View;
 use project_state_projector::query::Query;
-use project_state_projector::{Draft, Source, View};
 use serde_json::{Value, json};
 
 use crate::trackers::{BEADS, TASKS, bead, beads, ready};
@@ -126,7 +127,7 @@ fn what_a_sound_export_lacks_holds_its_item_but_not_the_gate() {
 fn bytes_that_are_not_utf8_are_a_finding_on_their_line() {
     let findings = |export: &[u8]| {
         let sources = [Source::new(BEADS, export)].into_iter().collect();
-        let projection = Draft::project(&sources, &()).unwrap().finish(None);
+        let projection = crate::projection_of(&sources).unwrap();
         assert_eq!(projection.entities.len(), 2);
         Vec::from_iter(projection.findings.iter().map(|finding| finding.place.line))
     };

@@ -37,7 +37,11 @@ fn a_path_covers_what_its_writer_means_and_nothing_else() {
         let files = covered.split(' ').chain(not_covered.split(' ')).map(String::from).collect();
         let mut unowned: Vec<&str> = not_covered.split(' ').collect();
         unowned.sort_unstable();
-        assert_eq!(strings(&projected.ask(&Query::Affected { files })["unowned"]), unowned, "{path}");
+        assert_eq!(
+            strings(&projected.ask(&Query::Affected { files, ignore: Default::default() })["unowned"]),
+            unowned,
+            "{path}"
+        );
     }
 }
 
@@ -47,7 +51,11 @@ fn a_glob_that_does_not_parse_is_a_finding_and_still_matches_itself() {
     for path in ["src/*.{ts,tsx", "src/[ab", "src/a}", "src/[z-a].ts", "src/*.@(ts|tsx)", "!src/made/**", &too_long] {
         let projected = declaring(path);
         assert_eq!(projected.findings(), ["invalid_pattern component://a"], "{path}");
-        assert_eq!(projected.ask(&Query::Affected { files: vec![path.into()] })["unowned"], json!([]), "{path}");
+        assert_eq!(
+            projected.ask(&Query::Affected { files: vec![path.into()], ignore: Default::default() })["unowned"],
+            json!([]),
+            "{path}"
+        );
     }
     let in_tests = project(&[(MAP, "components: [{id: a, test_paths: {unit: 't/{a', flow: 't.py::case[1'}}]")]);
     assert_eq!(in_tests.findings(), ["invalid_pattern component://a"]);

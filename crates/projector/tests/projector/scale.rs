@@ -84,6 +84,6 @@ fn parents_20_000_deep_that_each_need_a_descendant() {
     };
     let projected = beads(&Vec::from_iter((0..20_000).map(task)));
     assert_eq!(ready(&projected), ["t19999"]);
-    let filter = WorkFilter::new(Some("t0".into()), None);
-    assert_eq!(projected.ask(&Query::NextBuildableIn { filter, limit: None })["total"], 1);
+    let filter = WorkFilter { under: Some("t0".into()), label: None };
+    assert_eq!(projected.ask(&Query::NextBuildable { filter, limit: None })["total"], 1);
 }

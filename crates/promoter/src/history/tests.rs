@@ -108,7 +108,12 @@ fn given_a_promotion_its_generation_is_never_used_again() {
 #[test]
 fn a_failure_is_recorded_once_for_each_state_of_the_ledgers() {
     let fail = |ledgers: &str| {
-        Command::RecordFailure(ReconcileFailed::new(Digest::of(ledgers), Code::LedgerInvalid, "cause".into(), None))
+        Command::RecordFailure(ReconcileFailed {
+            ledgers: Digest::of(ledgers),
+            code: Code::LedgerInvalid.to_string(),
+            message: "cause".into(),
+            place: None,
+        })
     };
     let recorded = |history: RunHistory, ledgers| history.decide(&fail(ledgers)).unwrap().len();
     assert_eq!(recorded(given([fail("a")]), "a"), 0);

@@ -24,7 +24,6 @@ pub fn open(path: &Path, most_bytes: u64) -> io::Result<Option<File>> {
 
 /// An open file, and the size that it had then. Knowing that saves system calls on each of thousands of files.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct SizedFile {
     /// The file.
     pub file: File,

@@ -27,11 +27,6 @@ pub trait Event: Serialize + DeserializeOwned {
     /// The newest payload shape that this program reads and writes.
     const VERSION: u32;
 
-    /// The first version that has this event, so that an older program still reads what it knows.
-    fn version(&self) -> u32 {
-        Self::VERSION
-    }
-
     /// Who caused it.
     fn actor(&self) -> &str;
 }

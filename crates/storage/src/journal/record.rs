@@ -71,7 +71,7 @@ impl Record {
             stream: stream.into(),
             seq: head.seq + 1,
             kind: tagged.kind,
-            version: event.version(),
+            version: E::VERSION,
             time,
             actor: event.actor().into(),
             trace_id: trace_id.to_string(),

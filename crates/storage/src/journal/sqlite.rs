@@ -248,7 +248,7 @@ mod tests {
         let tables = Sqlite::open(&Folder::new(root.path(), "store")).unwrap();
         let texts = [String::from(r#""note":"it's'); --""#)];
         tables.keep_index(&texts[0]).unwrap();
-        let (rows, values) = rows_of("stream", Search::new("Kind", Timestamp::EPOCH, &texts));
+        let (rows, values) = rows_of("stream", Search { kind: "Kind", since: Timestamp::EPOCH, texts: &texts });
         for select in [format!("SELECT count(*) {rows}"), newest_of(&rows, 9)] {
             let mut explain = tables.connection.prepare(&format!("EXPLAIN QUERY PLAN {select}")).unwrap();
             let steps = explain.query_map(values.clone(), |row| row.get::<_, String>(3)).unwrap();

@@ -19,7 +19,6 @@ pub enum Select<'a> {
 
 /// The records of one type that are recent enough and may hold some texts.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct Search<'a> {
     /// The type.
     pub kind: &'a str,
@@ -29,12 +28,7 @@ pub struct Search<'a> {
     pub texts: &'a [String],
 }
 
-impl<'a> Search<'a> {
-    /// A search with these conditions.
-    pub fn new(kind: &'a str, since: Timestamp, texts: &'a [String]) -> Self {
-        Self { kind, since, texts }
-    }
-
+impl Search<'_> {
     /// Its texts as patterns for SQL's `LIKE`.
     pub fn patterns(&self) -> Vec<String> {
         self.texts.iter().map(|text| format!("%{text}%")).collect()
@@ -61,21 +55,10 @@ pub trait Tables: Debug + Send {
     fn records(&self, stream: &str, select: Select<'_>) -> Result<Vec<Record>>;
 
     /// The newest `limit` records that `search` finds, unchecked and in any order.
-    fn search(&self, stream: &str, search: Search<'_>, limit: usize) -> Result<Vec<Record>> {
-        let mut records = self.records(stream, Select::Newest(search.kind, usize::MAX))?;
-        records.retain(|Record { entry, .. }| {
-            let payload = entry.payload.as_str().to_ascii_lowercase();
-            entry.time >= search.since && search.texts.iter().all(|it| payload.contains(&it.to_ascii_lowercase()))
-        });
-        records.sort_by_key(|record| std::cmp::Reverse(record.entry.seq));
-        records.truncate(limit);
-        Ok(records)
-    }
+    fn search(&self, stream: &str, search: Search<'_>, limit: usize) -> Result<Vec<Record>>;
 
     /// How many records `search` finds.
-    fn count(&self, stream: &str, search: Search<'_>) -> Result<usize> {
-        Ok(self.search(stream, search, usize::MAX)?.len())
-    }
+    fn count(&self, stream: &str, search: Search<'_>) -> Result<usize>;
 
     /// May make searches for `text` quicker from now on.
     fn keep_index(&self, _text: &str) -> Result<()> {

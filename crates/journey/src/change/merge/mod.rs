@@ -45,7 +45,6 @@ pub(crate) struct Sides<'a> {
 
 /// One of their revisions, and what it became.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Replayed {
     /// Its number on their side.
     pub from: u64,

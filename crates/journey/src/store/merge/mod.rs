@@ -19,7 +19,6 @@ use crate::state::{PATH, State};
 
 /// What `merge` did.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Merged {
     /// The revision now.
     pub revision: u64,
@@ -38,7 +37,7 @@ impl JourneyStore<'_> {
     pub(crate) fn merge(&self, from: Option<&str>, leave_out: &[u64]) -> Result<Merged> {
         self.require_folder()?;
         let _lock = self.lock()?;
-        let unmerged = self.git.unmerged();
+        let unmerged = self.git.unmerged(&self.folder)?;
         let inputs = self.sides(from, &unmerged)?;
         let MergeInputs { ours, theirs, base, is_only_snapshots } = &inputs;
         ours.file.state.require_valid()?;
@@ -63,7 +62,7 @@ impl JourneyStore<'_> {
         }
 
         let written = self.write_merge(&inputs, shared, &merge, leave_out)?;
-        merge.warnings.into_iter().for_each(|warning| (self.warn)(Code::Adjusted, warning));
+        merge.warnings.into_iter().for_each(|warning| self.notices.add(Code::Adjusted, warning));
         let replayed = Vec::from_iter(merge.revisions.into_iter().map(|(replayed, _)| replayed));
         Ok(Merged {
             revision: replayed.last().map_or(ours.newest, |last| last.to),

@@ -3,20 +3,20 @@
 use std::collections::BTreeSet;
 
 use project_state_base::{Code, Error, Place, Result};
+use project_state_git::Snapshot;
 
 use crate::change::merge::{Revision, noted_origin};
 use crate::json::Json;
 use crate::state::{PATH, State};
 use crate::store::filed::{self, Version};
 use crate::store::folder::{JourneyStore, ProjectFile};
-use crate::store::git::Tree;
 use crate::store::kept::Slot;
 use crate::store::seals::{self, Seals};
 
 pub(super) struct Side<'a> {
     store: &'a JourneyStore<'a>,
     /// Where git has its files, best first. Files that git never had are looked for on disk.
-    trees: Vec<Tree>,
+    trees: Vec<Snapshot>,
     pub(super) file: ProjectFile,
     pub(super) newest: u64,
     /// The bytes of its `seals.jsonl`.
@@ -26,10 +26,10 @@ pub(super) struct Side<'a> {
 
 impl<'a> Side<'a> {
     /// The journey in `trees`, if they hold one.
-    pub(super) fn in_git(store: &'a JourneyStore<'a>, trees: Vec<Tree>) -> Result<Option<Self>> {
-        let read = |path: &str| trees.iter().find_map(|tree| store.git.read(tree, path));
-        let Some(bytes) = read(PATH) else { return Ok(None) };
-        let seal_lines = read(&store.folder.relative_path(seals::FILE)).unwrap_or_default();
+    pub(super) fn in_git(store: &'a JourneyStore<'a>, trees: Vec<Snapshot>) -> Result<Option<Self>> {
+        let read = |path: &str| store.git.read(&trees, path);
+        let Some(bytes) = read(PATH)? else { return Ok(None) };
+        let seal_lines = read(&store.folder.relative_path(seals::FILE))?.unwrap_or_default();
         Ok(Some(Self { trees, ..Self::on_disk(store, ProjectFile::of(bytes)?, seal_lines)? }))
     }
 
@@ -41,7 +41,7 @@ impl<'a> Side<'a> {
     /// Its file in `slot`: from git, or for a side that is on disk from there, unless only `other` filed that.
     pub(super) fn own_file(&self, slot: &Slot, other: &Self) -> Result<Option<Vec<u8>>> {
         if !self.trees.is_empty() {
-            return Ok(self.trees.iter().find_map(|tree| self.store.git.read(tree, &slot.path())));
+            return self.store.git.read(&self.trees, &slot.path());
         }
         Ok(slot.read()?.filter(|bytes| self.has_filed(bytes) || !other.has_filed(bytes)))
     }
@@ -52,8 +52,7 @@ impl<'a> Side<'a> {
 
     /// The first content of `slot` that `is_ours`: in git, on disk, or among the kept copies.
     pub(super) fn find(&self, slot: &Slot, is_ours: impl Fn(&[u8]) -> bool) -> Result<Option<Vec<u8>>> {
-        let path = slot.path();
-        let tracked = self.trees.iter().filter_map(|tree| self.store.git.read(tree, &path)).find(|it| is_ours(it));
+        let tracked = self.store.git.find(&self.trees, &slot.path(), &is_ours)?;
         if tracked.is_some() {
             return Ok(tracked);
         }

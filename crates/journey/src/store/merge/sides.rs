@@ -1,11 +1,13 @@
 //! Finds the sides to merge: those of a conflict in git, a commit that the user names, or snapshots that are ahead.
 
 use project_state_base::{Code, Error, Place, Result};
+use project_state_git::Snapshot;
 
 use super::side::Side;
 use crate::state::PATH;
-use crate::store::folder::{JourneyStore, ProjectFile, conflict_line};
-use crate::store::git::{Incoming, Tree};
+use crate::store::conflicts::conflict_line;
+use crate::store::folder::{JourneyStore, ProjectFile};
+use crate::store::git::Incoming;
 use crate::store::seals;
 
 pub(super) struct MergeInputs<'a> {
@@ -25,12 +27,12 @@ impl<'a> JourneyStore<'a> {
     pub(super) fn sides(&'a self, from: Option<&str>, unmerged: &[String]) -> Result<MergeInputs<'a>> {
         let named = |name: &str| {
             let unknown = || nothing_to_merge(format!("git knows no commit `{name}`"), "name a branch or a commit");
-            self.git.commit(name).ok_or_else(unknown)
+            self.git.commit(name)?.map(Snapshot::Commit).ok_or_else(unknown)
         };
         let from = from.map(named).transpose()?;
         if !unmerged.is_empty() {
             let named = from.map(|commit| Incoming { trees: vec![commit], base: None });
-            return self.sides_in_conflict(named.or_else(|| self.git.incoming(unmerged)).unwrap_or_default());
+            return self.sides_in_conflict(named.map_or_else(|| self.git.incoming(unmerged), Ok)?);
         }
         if conflict_line(&self.bytes()?).is_some() {
             let next_step = "`git checkout --merge -- .design-council` brings back a conflict that was marked resolved";
@@ -48,7 +50,7 @@ impl<'a> JourneyStore<'a> {
     }
 
     fn sides_in_conflict(&'a self, incoming: Incoming) -> Result<MergeInputs<'a>> {
-        if self.git.commit("REVERT_HEAD").is_some() {
+        if self.git.commit("REVERT_HEAD")?.is_some() {
             let next_step =
                 "keep the journey with `git checkout HEAD -- .design-council`, and retire the records instead";
             return Err(Error::new(
@@ -57,14 +59,15 @@ impl<'a> JourneyStore<'a> {
                 next_step,
             ));
         }
-        let in_git = |stage: u8, trees: Vec<Tree>| Side::in_git(self, [vec![Tree::stage(stage)], trees].concat());
-        let (Some(ours), Some(theirs)) = (in_git(2, vec![Tree::head()])?, in_git(3, incoming.trees)?) else {
+        let in_git =
+            |stage: u8, trees: Vec<Snapshot>| Side::in_git(self, [vec![Snapshot::Stage(stage)], trees].concat());
+        let (Some(ours), Some(theirs)) = (in_git(2, vec![Snapshot::Head])?, in_git(3, incoming.trees)?) else {
             let next_step =
                 "if both branches have a journey, name the other with --from; otherwise resolve it with git";
             return Err(nothing_to_merge("git has this file for only one side", next_step).at(Place::file(PATH)));
         };
         // Where there are several merge bases, the index has a blend of them, which need not parse.
-        let base = Side::in_git(self, vec![incoming.base.unwrap_or(Tree::stage(1))]).ok().flatten();
+        let base = Side::in_git(self, vec![incoming.base.unwrap_or(Snapshot::Stage(1))]).ok().flatten();
         let ours = match self.written_since(&ours, &theirs)? {
             Some(file) => self.side_on_disk(file)?,
             None => ours,

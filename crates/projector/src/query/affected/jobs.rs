@@ -12,7 +12,6 @@ use crate::packages::Packages;
 
 /// One package to test, the `test` script of a JavaScript root, or one test path of a contract map.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Job {
     /// The package's name, `npm` for the root's script, or the test path.
     pub name: String,

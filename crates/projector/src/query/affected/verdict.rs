@@ -10,7 +10,6 @@ use serde::Serialize;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(rename = "AffectedVerdict")]
-#[non_exhaustive]
 pub enum Verdict {
     /// Nothing.
     None,
@@ -22,7 +21,6 @@ pub enum Verdict {
 
 /// One ground for a verdict.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Reason {
     /// Its kind.
     pub kind: ReasonKind,
@@ -35,7 +33,6 @@ pub struct Reason {
 /// The kinds of ground for a verdict.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ReasonKind {
     /// `all`: a root manifest, lockfile or toolchain file has changed.
     RootFile,

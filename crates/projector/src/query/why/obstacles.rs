@@ -53,7 +53,6 @@ pub struct RootCause {
 /// Why an entity holds things up, or is not offered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Cause {
     /// It needs something that no ledger declares.
     UnresolvedNeed,

@@ -1,0 +1,7 @@
+//! Lines of reasoning.
+
+mod close;
+mod list;
+
+pub(crate) use self::close::Close;
+pub(crate) use self::list::List;

@@ -1,0 +1,49 @@
+//! `claim done`
+
+use clap::Args;
+use project_state_base::Result;
+use project_state_coordination::Purpose;
+use project_state_coordination::service::ending::{self, EndedClaim, Outcome};
+
+use super::flags::EndingArgs;
+use crate::command::Command;
+use crate::context::Context;
+use crate::format::Format;
+use crate::text::markdown::{bullets, inline};
+use crate::text::work_order::receipt;
+
+/// End a claim: prove the work, record it, and close its item
+#[derive(Debug, Args)]
+#[command(after_help = "Example: project-state claim done 7be41d0 --close -- cargo test")]
+pub(crate) struct Done {
+    #[command(flatten)]
+    ending: EndingArgs,
+    /// Close the item in the ledger that declares it, in this checkout
+    #[arg(long)]
+    close: bool,
+    /// Run this first, without a shell; if it fails, the claim stays live
+    #[arg(last = true, value_name = "COMMAND")]
+    command: Vec<String>,
+}
+
+impl Command for Done {
+    type Reply = EndedClaim;
+
+    fn run(&self, context: &Context<'_>, _: Format) -> Result<EndedClaim> {
+        let (change, outcome) = (self.ending.change(), Outcome::Done { close: self.close, check: &self.command });
+        if !self.command.is_empty() {
+            context.coordinate(Purpose::Write, |here| ending::require_endable(here, &change, outcome))?;
+            context.give_up_the_terminal();
+            ending::run_check(&self.command)?;
+        }
+        context.coordinate(Purpose::Write, |here| ending::end(here, &change, outcome))
+    }
+
+    fn text(&self, reply: &EndedClaim) -> String {
+        bullets(receipt(reply), "")
+    }
+
+    fn text_for_tool(&self, reply: &EndedClaim) -> String {
+        inline(&receipt(reply).join(". "))
+    }
+}

@@ -1,0 +1,35 @@
+//! One type for each command: its arguments, its help, what it does, and the text of its reply.
+
+pub(crate) mod after_edit;
+pub(crate) mod branch;
+pub(crate) mod checkpoint;
+pub(crate) mod claim;
+pub(crate) mod compare;
+pub(crate) mod completions;
+pub(crate) mod current;
+pub(crate) mod diff;
+pub(crate) mod doctor;
+pub(crate) mod export;
+mod flags;
+pub(crate) mod fork;
+pub(crate) mod gate;
+pub(crate) mod graph;
+pub(crate) mod import;
+pub(crate) mod init;
+pub(crate) mod journey;
+pub(crate) mod log;
+pub(crate) mod man;
+pub(crate) mod mcp;
+pub(crate) mod promote;
+pub(crate) mod query;
+pub(crate) mod recall;
+pub(crate) mod reconcile;
+pub(crate) mod report;
+pub(crate) mod restore;
+pub(crate) mod session_start;
+pub(crate) mod standup;
+pub(crate) mod state;
+pub(crate) mod store;
+pub(crate) mod task;
+pub(crate) mod verify;
+pub(crate) mod watch;

@@ -1,0 +1,137 @@
+//! Where a command gets its facts: the store, the plan and the worktree. Each gathers a fact at most once, and only
+//! if it is asked for.
+
+mod hazards;
+mod plan;
+mod worktree;
+
+use project_state_base::{Code, Error, Notices, Result, TraceId};
+use project_state_journey::{JourneyService, sensitive_kind};
+use project_state_projector::View;
+use project_state_workspace::Project;
+
+pub(crate) use self::hazards::Hazards;
+pub(crate) use self::plan::Plan;
+pub(crate) use self::worktree::Worktree;
+use crate::board::Board;
+use crate::model::Agent;
+use crate::store::{CoordinationStore, Location};
+
+/// The command that is asking.
+pub struct Caller<'a> {
+    /// Its project.
+    pub project: &'a Project,
+    /// Takes what the user should know, and does not stop the command.
+    pub notices: &'a Notices,
+    /// Its trace.
+    pub trace_id: TraceId,
+    /// Gives a fresh projection; none in a project without ledgers.
+    pub read_plan: &'a dyn Fn() -> Result<Option<View>>,
+}
+
+/// What a command wants of the store, which decides what it is warned of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// To read it.
+    Read,
+    /// To read it if it can be reached, since what this checkout knows by itself is worth having too.
+    ReadIfReachable,
+    /// To write to it.
+    Write,
+    /// To check or mend it. Such a command says itself what is wrong.
+    Upkeep,
+}
+
+/// The sources of one command's facts.
+pub struct Workplace<'a> {
+    pub(crate) store: &'a CoordinationStore<'a>,
+    pub(crate) hazards: Hazards<'a>,
+    pub(crate) plan: Plan<'a>,
+    pub(crate) worktree: Worktree<'a>,
+    pub(crate) journey: JourneyService<'a>,
+    pub(crate) project: &'a Project,
+    pub(crate) notices: &'a Notices,
+}
+
+impl Caller<'_> {
+    /// Opens the store, does `work`, and closes it.
+    pub fn enter<T>(&self, purpose: Purpose, work: impl Fn(&Workplace<'_>) -> Result<T>) -> Result<T> {
+        if let Some(warning) = (purpose == Purpose::Write).then(|| self.project.private_store_warning()).flatten() {
+            self.notices.add(warning.code, warning.message);
+        }
+        let location = Location::of(self.project)?;
+        location.local_store_warning().iter().for_each(|warning| self.notices.add_problem(warning));
+        let store = CoordinationStore::open(&location, self.trace_id, |problem| self.notices.add_problem(&problem));
+        match store.and_then(|store| self.work_in(&store, purpose, &work)) {
+            Err(outage) if outage.code == Code::StoreUnreachable && purpose == Purpose::ReadIfReachable => {
+                self.notices.add(outage.code, &outage);
+                self.work_in(&CoordinationStore::unreachable(&location, self.trace_id, outage), purpose, &work)
+            }
+            outcome => outcome.map_err(|error: Error| location.explain(error)),
+        }
+    }
+
+    fn work_in<T>(
+        &self,
+        store: &CoordinationStore<'_>,
+        purpose: Purpose,
+        work: impl Fn(&Workplace<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let here = self.workplace(store);
+        if purpose != Purpose::Upkeep {
+            here.hazards.of_stores_left_behind().for_each(|warning| self.notices.add_problem(&warning));
+        }
+        let outcome = work(&here);
+        if store.has_written() {
+            store.location.label_after_write(&here.hazards.left_behind);
+        }
+        outcome
+    }
+
+    fn workplace<'a>(&'a self, store: &'a CoordinationStore<'a>) -> Workplace<'a> {
+        let Self { project, notices, read_plan, .. } = *self;
+        Workplace {
+            store,
+            hazards: Hazards::around(store, project),
+            plan: Plan::new(project, notices, read_plan),
+            worktree: Worktree::new(project, notices, store.location.shared().is_some()),
+            journey: JourneyService { root: &project.root, notices },
+            project,
+            notices,
+        }
+    }
+}
+
+impl Workplace<'_> {
+    /// The board, after a warning for each hazard.
+    pub(crate) fn board_with_warnings(&self) -> Result<Board> {
+        self.store.board().inspect(|board| self.warn_of_hazards(board))
+    }
+
+    pub(crate) fn warn_of_hazards(&self, board: &Board) {
+        self.hazards.of(board).iter().for_each(|hazard| self.notices.add_problem(hazard));
+    }
+
+    /// Warns of what looks like a secret, since nothing is ever removed from the journal.
+    pub(crate) fn warn_of_secrets<'t>(&self, texts: impl IntoIterator<Item = &'t str>) {
+        if let Some(what) = texts.into_iter().find_map(sensitive_kind) {
+            let message = format!("the text that was stored seems to hold {what}; if it is a secret, change it");
+            self.notices.add(Code::SensitiveText, message);
+        }
+    }
+
+    /// Who is speaking: the agent that is named, or else the one that holds live claims from this worktree.
+    pub(crate) fn speaker(&self, flag: Option<&Agent>, board: &Board) -> Result<Option<Agent>> {
+        let Worktree { root, machine, .. } = &self.worktree;
+        let holder = || board.claims.sole_agent_in(root, machine.as_deref(), self.store.now()).cloned();
+        Ok(named_agent(flag)?.or_else(holder))
+    }
+}
+
+/// The agent that a flag or else the environment names.
+pub(crate) fn named_agent(flag: Option<&Agent>) -> Result<Option<Agent>> {
+    flag.map_or_else(
+        || project_state_workspace::settings::name_in("PROJECT_STATE_AGENT"),
+        |agent| Ok(Some(agent.clone())),
+    )
+}

@@ -1,0 +1,90 @@
+//! Which files have changed.
+
+use std::path::Path;
+
+use project_state_base::{OBSERVATIONS_FOLDER, RUNS_FOLDER};
+
+use crate::error::GitError;
+use crate::objects::commit_at;
+use crate::question::{Git, Question, Result};
+
+/// Not `git diff`, which the user's settings can change or break.
+const COMPARE: [&str; 6] = ["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "-z"];
+
+/// The gits that are listing the changed files, while their caller does something else.
+#[derive(Debug)]
+pub struct ChangeSearch {
+    git: Git,
+    status: Question,
+    /// `git status` searches for untracked files last, though that takes the longest, so a second git searches
+    /// meanwhile. None if `status` has to do it.
+    untracked: Option<Question>,
+    /// The base, and the git that compares it with HEAD.
+    committed: Option<(String, Question)>,
+}
+
+impl Git {
+    /// Starts to look for every file that is uncommitted, or was changed by a commit since the checkout left `base`.
+    /// That includes untracked files, both names of a moved one, and those outside the root.
+    pub fn search_for_changes(&self, base: Option<&str>) -> Result<ChangeSearch> {
+        let git = self.at_top();
+        // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
+        let status = |scope: &[&str]| git.start(&[&["status", "--porcelain", "-z", "--no-renames"], scope].concat());
+        // An untracked file in a submodule is a change to it. `git status` sees that only if it makes the search itself,
+        // or is told to ignore nothing, which would overrule what the user has set for each submodule.
+        let (untracked, status) = if git.top.join(".gitmodules").exists() {
+            (None, status(&["--untracked-files=all"])?)
+        } else {
+            let untracked = git.start(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+            (Some(untracked), status(&["--untracked-files=no", "--ignore-submodules=none"])?)
+        };
+        let compare = |base: &str| {
+            let sides = ["--merge-base", "--end-of-options", &commit_at(base), "HEAD", "--"];
+            Ok((base.to_owned(), git.start(&[&COMPARE[..], &sides].concat())?))
+        };
+        Ok(ChangeSearch { git: self.clone(), status, untracked, committed: base.map(compare).transpose()? })
+    }
+
+    /// `--merge-base` refuses a history with several merge bases, and does not tell why it failed.
+    fn compare_in_steps(&self, base: &str) -> Result<Vec<String>> {
+        let tip = self.commit(base)?.ok_or_else(|| GitError::NotACommit(base.into()))?;
+        let start = self.commit("HEAD")?.map(|head| self.merge_base(&tip, &head)).transpose()?.flatten();
+        let start = start.ok_or_else(|| GitError::Unrelated(base.into()))?;
+        self.start(&[&COMPARE[..], &[start.as_str(), "HEAD"]].concat())?.entries()
+    }
+
+    /// Turns `paths` from the top of the worktree into paths from the root.
+    pub(crate) fn seen_from_root(&self, paths: Vec<String>) -> Vec<String> {
+        let project = self.root.strip_prefix(&self.top).unwrap_or(Path::new(""));
+        if project.as_os_str().is_empty() {
+            return paths;
+        }
+        let (prefix, up) = (format!("{}/", project.display()), "../".repeat(project.iter().count()));
+        paths
+            .iter()
+            .map(|path| path.strip_prefix(&prefix).map_or_else(|| format!("{up}{path}"), String::from))
+            .collect()
+    }
+}
+
+impl ChangeSearch {
+    /// Waits for the files.
+    pub fn finish(self) -> Result<Vec<String>> {
+        let mut paths = match self.committed.map(|(base, comparison)| (base, comparison.entries())) {
+            Some((base, Err(GitError::Failed { .. }))) => self.git.compare_in_steps(&base)?,
+            Some((_, compared)) => compared?,
+            None => Vec::new(),
+        };
+        let status = self.status.entries()?;
+        let changed = status.iter().filter(|entry| !entry.strip_prefix("?? ").is_some_and(is_own_output));
+        paths.extend(changed.filter_map(|entry| entry.get("XY ".len()..)).map(String::from));
+        let untracked = self.untracked.map(Question::entries).transpose()?.unwrap_or_default();
+        paths.extend(untracked.into_iter().filter(|path| !is_own_output(path)));
+        Ok(self.git.seen_from_root(paths))
+    }
+}
+
+/// The folders that a build makes hide themselves from git, but git may look at one before it has its rules.
+fn is_own_output(path: &str) -> bool {
+    path.split('/').any(|folder| [RUNS_FOLDER, OBSERVATIONS_FOLDER].contains(&folder))
+}

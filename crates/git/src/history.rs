@@ -1,0 +1,59 @@
+//! How commits stand to each other.
+
+use crate::objects::Commit;
+use crate::question::{Git, Result};
+
+/// How far one commit is from another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Distance {
+    /// The commits that only it has.
+    pub ahead: u64,
+    /// Those that only the other has.
+    pub behind: u64,
+}
+
+impl Git {
+    /// The best common ancestor, if there is one.
+    pub fn merge_base(&self, a: &Commit, b: &Commit) -> Result<Option<Commit>> {
+        Ok(self.text_if_any(&["merge-base", a.as_str(), b.as_str()])?.as_deref().and_then(Commit::parse))
+    }
+
+    /// How far `commit` is from `other`, or from the beginning. None if this clone lacks the history between them.
+    pub fn distance(&self, commit: &Commit, other: Option<&Commit>) -> Result<Option<Distance>> {
+        let count = |range: &str| Ok(self.text(&["rev-list", "--count", range, "--"])?.parse().unwrap_or(0));
+        let Some(other) = other else { return Ok(Some(Distance { ahead: count(commit.as_str())?, behind: 0 })) };
+        if self.commit(other.as_str())?.is_none() {
+            return Ok(None);
+        }
+        let counts = self.text(&["rev-list", "--count", "--left-right", &format!("{commit}...{other}"), "--"])?;
+        let mut counts = counts.split('\t').map(|count| count.parse().unwrap_or(0));
+        let (ahead, behind) = (counts.next().unwrap_or(0), counts.next().unwrap_or(0));
+        // A shallow clone can have both commits and lack the history that joins them.
+        let is_cut_off = ahead > 0
+            && behind > 0
+            && self.text(&["rev-parse", "--is-shallow-repository"])? == "true"
+            && self.merge_base(commit, other)?.is_none();
+        Ok((!is_cut_off).then_some(Distance { ahead, behind }))
+    }
+
+    /// Whether `commit` is in HEAD's history.
+    pub fn has_merged(&self, commit: &Commit) -> Result<bool> {
+        Ok(self.text(&["rev-list", "-1", &format!("HEAD..{commit}"), "--"])?.is_empty())
+    }
+
+    /// The commit that follows `commit` on `branch`, if one does.
+    pub fn commit_after(&self, commit: &Commit, branch: &str) -> Result<Option<Commit>> {
+        let later = self.text(&["rev-list", "--first-parent", &format!("{commit}..refs/heads/{branch}"), "--"])?;
+        Ok(later.lines().next_back().and_then(Commit::parse))
+    }
+
+    /// How many commits HEAD has since `start`, and the files that they changed. What merges brought in is
+    /// somebody else's work, so only first parents count.
+    pub fn own_commits_since(&self, start: Option<&Commit>) -> Result<(u64, Vec<String>)> {
+        let range = start.map_or("HEAD".into(), |start| format!("{start}..HEAD"));
+        let own = ["--first-parent", "--no-merges", &range, "--"];
+        let count = self.text(&[&["rev-list", "--count"], &own[..]].concat())?.parse().unwrap_or(0);
+        let log = ["log", "--format=", "--name-only", "--no-renames", "--no-relative", "--no-show-signature", "-z"];
+        Ok((count, self.seen_from_root(self.start(&[&log[..], &own].concat())?.entries()?)))
+    }
+}

@@ -1,0 +1,216 @@
+//! Runs a process: in a folder, within a time limit, and so that nothing of it outlives us.
+
+mod group;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::OsStr;
+use std::io::{self, PipeReader, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, poll};
+
+use self::group::Group;
+
+/// A process's children can hold its pipes open, so the end of its output does not show that it has exited.
+const LOOK_FOR_EXIT_EVERY: Duration = Duration::from_millis(50);
+const SHORTEST_PAUSE: Duration = Duration::from_micros(20);
+/// How much of the output is kept when it is shown.
+const TAIL_BYTES: usize = 16 << 10;
+const CHUNK_BYTES: usize = 64 << 10;
+
+/// A process to run. Its standard input is empty, so it never waits on a prompt.
+#[derive(Debug)]
+pub struct Job {
+    command: Command,
+    time_limit: Option<Duration>,
+    has_own_group: bool,
+    is_shown: bool,
+}
+
+/// A process that works while its caller does something else. Dropping it kills it.
+#[derive(Debug)]
+pub struct Running {
+    child: Child,
+    group: Option<Group>,
+    /// Standard output, and standard error if that has a pipe of its own.
+    streams: Vec<Stream>,
+    time_limit: Option<Duration>,
+}
+
+#[derive(Debug)]
+struct Stream {
+    /// None once it has ended.
+    pipe: Option<PipeReader>,
+    bytes: Vec<u8>,
+    is_shown: bool,
+}
+
+/// A process that has ended.
+#[derive(Debug)]
+pub struct Finished {
+    /// How.
+    pub end: End,
+    /// What it printed; if that was shown, the end of both of its streams.
+    pub stdout: Vec<u8>,
+    /// What it said on standard error, unless that was shown.
+    pub stderr: Vec<u8>,
+}
+
+/// How a process ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    /// By itself, or by somebody else's signal.
+    Exited(ExitStatus),
+    /// We stopped it at this limit.
+    TimedOut(Duration),
+}
+
+impl Job {
+    /// `program`, without a shell, in `folder`. It gets a process group of its own, which ends when it does or we do.
+    pub fn new(program: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>, folder: &Path) -> Self {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(folder);
+        Self { command, time_limit: None, has_own_group: true, is_shown: false }
+    }
+
+    /// Sets a variable for it.
+    #[must_use]
+    pub fn variable(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    /// Hides one of our variables from it.
+    #[must_use]
+    pub fn without_variable(mut self, name: &str) -> Self {
+        self.command.env_remove(name);
+        self
+    }
+
+    /// Stops it once it has been waited for so long.
+    #[must_use]
+    pub fn time_limit(self, limit: Duration) -> Self {
+        Self { time_limit: Some(limit), ..self }
+    }
+
+    /// Saves the cost of a group, for a brief program that leaves no children. It gets the terminal's signals with us.
+    #[must_use]
+    pub fn in_our_group(self) -> Self {
+        Self { has_own_group: false, ..self }
+    }
+
+    /// Copies all that it prints to our standard error as it comes, and keeps only the end.
+    #[must_use]
+    pub fn shown(self) -> Self {
+        Self { is_shown: true, ..self }
+    }
+
+    /// Runs it to its end.
+    pub fn run(self) -> io::Result<Finished> {
+        self.start()?.wait()
+    }
+
+    /// Starts it, and does not wait.
+    pub fn start(self) -> io::Result<Running> {
+        let Self { mut command, time_limit, has_own_group, is_shown } = self;
+        let mut streams = Vec::new();
+        let mut stream = || {
+            let (reader, writer) = io::pipe()?;
+            streams.push(Stream { pipe: Some(reader), bytes: Vec::new(), is_shown });
+            io::Result::Ok(writer)
+        };
+        let stdout = stream()?;
+        // One pipe keeps the lines of both in the order in which they were written.
+        let stderr = if is_shown { stdout.try_clone()? } else { stream()? };
+        let group = has_own_group.then(Group::new).transpose()?;
+        if let Some(group) = &group {
+            command.process_group(group.id());
+        }
+        let child = command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).spawn()?;
+        Ok(Running { child, group, streams, time_limit })
+    }
+}
+
+impl Running {
+    /// Waits for its end, and then ends what it has left behind in its group.
+    pub fn wait(mut self) -> io::Result<Finished> {
+        let end = match (self.exit_within(self.time_limit)?, self.time_limit) {
+            (Some(status), _) => End::Exited(status),
+            (None, limit) => {
+                if let Some(group) = &self.group {
+                    group.ask_to_end();
+                    self.exit_within(Some(Group::GRACE))?;
+                }
+                End::TimedOut(limit.unwrap_or_default())
+            }
+        };
+        self.kill();
+        // Bounded, since a child that has left the group can go on writing.
+        let draining = Instant::now();
+        while self.read(Duration::ZERO)? && draining.elapsed() < Group::GRACE {}
+        let mut printed = self.streams.drain(..).map(|stream| stream.bytes);
+        Ok(Finished { end, stdout: printed.next().unwrap_or_default(), stderr: printed.next().unwrap_or_default() })
+    }
+
+    fn exit_within(&mut self, limit: Option<Duration>) -> io::Result<Option<ExitStatus>> {
+        let (started, mut pause) = (Instant::now(), SHORTEST_PAUSE);
+        loop {
+            if let Some(status) = self.child.try_wait()? {
+                return Ok(Some(status));
+            }
+            if limit.is_some_and(|limit| started.elapsed() > limit) {
+                return Ok(None);
+            }
+            if self.streams.iter().any(|stream| stream.pipe.is_some()) {
+                self.read(LOOK_FOR_EXIT_EVERY)?;
+            } else {
+                // Nearly always it has closed its pipes by exiting, and is gone in a moment.
+                thread::sleep(pause);
+                pause = LOOK_FOR_EXIT_EVERY.min(pause * 2);
+            }
+        }
+    }
+
+    /// Reads once from each stream that is ready within `wait`, and says whether any was.
+    fn read(&mut self, wait: Duration) -> io::Result<bool> {
+        let pipes = self.streams.iter().filter_map(|stream| stream.pipe.as_ref());
+        let mut polled: Vec<PollFd<'_>> = pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+        rustix::io::retry_on_intr(|| poll(&mut polled, wait.try_into().ok().as_ref()))?;
+        let ready: Vec<bool> = polled.iter().map(|pipe| !pipe.revents().is_empty()).collect();
+        let open = self.streams.iter_mut().filter(|stream| stream.pipe.is_some());
+        open.zip(&ready).filter(|(_, is_ready)| **is_ready).try_for_each(|(stream, _)| stream.read())?;
+        Ok(ready.contains(&true))
+    }
+
+    fn kill(&mut self) {
+        self.group = None;
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+impl Stream {
+    fn read(&mut self) -> io::Result<()> {
+        let mut chunk = [0; CHUNK_BYTES];
+        let length = self.pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(&mut chunk))?;
+        self.bytes.extend_from_slice(&chunk[..length]);
+        if length == 0 {
+            self.pipe = None;
+        } else if self.is_shown {
+            // The process must not fail because nobody is reading our standard error.
+            let _ = io::stderr().write_all(&chunk[..length]);
+            self.bytes.drain(..self.bytes.len().saturating_sub(TAIL_BYTES));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! One run of git.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use project_state_base::text::{clipped, on_one_line};
+
+use crate::error::GitError;
+use crate::layout::Repository;
+use crate::process::{End, Finished, Job, Running};
+use crate::version;
+
+pub(crate) type Result<T> = std::result::Result<T, GitError>;
+
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+const LONGEST_MESSAGE: usize = 600;
+/// The first keeps us from colliding with an agent's `git add`, and the second from starting a daemon.
+const ALWAYS: [&str; 3] = ["--no-optional-locks", "-c", "core.fsmonitor=false"];
+/// A git hook that calls us has these set, perhaps for another checkout.
+const HOOK_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+
+/// Git, as seen from a project's root. Paths in its answers are from that root, unless they say otherwise.
+#[derive(Debug, Clone)]
+pub struct Git {
+    pub(crate) root: PathBuf,
+    /// The top of the worktree, which is `root` or above it.
+    pub(crate) top: PathBuf,
+    time_limit: Duration,
+}
+
+/// A question that git is working on. Dropping it stops git.
+#[derive(Debug)]
+pub(crate) struct Question {
+    git: Running,
+    command: String,
+}
+
+impl Git {
+    /// None outside a repository.
+    pub fn at(root: &Path) -> Option<Self> {
+        let depth = Repository::around(root)?.project.iter().count();
+        Some(Self { root: root.into(), top: root.ancestors().nth(depth)?.into(), time_limit: TIME_LIMIT })
+    }
+
+    /// Gives each question this long.
+    #[must_use]
+    pub fn time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+
+    /// The same git, asked from the top of the worktree.
+    pub(crate) fn at_top(&self) -> Self {
+        Self { root: self.top.clone(), ..self.clone() }
+    }
+
+    pub(crate) fn start(&self, arguments: &[&str]) -> Result<Question> {
+        let job = Job::new("git", ALWAYS.iter().chain(arguments), &self.root).variable("GIT_NO_LAZY_FETCH", "1");
+        let job = HOOK_VARIABLES.into_iter().fold(job, Job::without_variable);
+        let git = job.time_limit(self.time_limit).in_our_group().start().map_err(GitError::NotRun)?;
+        version::ask(&self.root);
+        Ok(Question { git, command: arguments.first().copied().unwrap_or_default().into() })
+    }
+
+    pub(crate) fn text(&self, arguments: &[&str]) -> Result<String> {
+        self.start(arguments)?.text()
+    }
+
+    /// For the questions to which git answers "there is none" by exiting with 1.
+    pub(crate) fn text_if_any(&self, arguments: &[&str]) -> Result<Option<String>> {
+        let (finished, command) = self.start(arguments)?.finish()?;
+        match finished.end {
+            End::Exited(status) if status.code() == Some(1) => Ok(None),
+            _ => printed(finished, command).map(|bytes| Some(as_text(&bytes))),
+        }
+    }
+}
+
+impl Question {
+    pub(crate) fn bytes(self) -> Result<Vec<u8>> {
+        self.finish().and_then(|(finished, command)| printed(finished, command))
+    }
+
+    pub(crate) fn text(self) -> Result<String> {
+        self.bytes().map(|bytes| as_text(&bytes))
+    }
+
+    /// For an answer in which each entry is ended by a NUL.
+    pub(crate) fn entries(self) -> Result<Vec<String>> {
+        let printed = self.bytes()?;
+        let entries = printed.split(|byte| *byte == 0).filter(|entry| !entry.is_empty());
+        Ok(entries.map(|entry| String::from_utf8_lossy(entry).into()).collect())
+    }
+
+    fn finish(self) -> Result<(Finished, String)> {
+        let finished = self.git.wait().map_err(GitError::NotRun)?;
+        version::require_recent()?;
+        Ok((finished, self.command))
+    }
+}
+
+fn printed(Finished { end, stdout, stderr }: Finished, command: String) -> Result<Vec<u8>> {
+    match end {
+        End::Exited(status) if status.success() => Ok(stdout),
+        End::Exited(_) => {
+            Err(GitError::Failed { command, message: clipped(&on_one_line(&as_text(&stderr)), LONGEST_MESSAGE) })
+        }
+        End::TimedOut(limit) => Err(GitError::TimedOut { command, limit }),
+    }
+}
+
+fn as_text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_end().into()
+}

@@ -1,0 +1,20 @@
+//! A project on disk: its root, its settings, its ledger files, and the edits that we make to them.
+//! Everything here blocks, and knows no actor.
+
+pub mod caches;
+pub mod closing;
+mod exports;
+pub mod health;
+mod ledger_claim;
+mod ledger_files;
+mod project;
+mod reading;
+pub mod settings;
+mod survey;
+
+pub use exports::export_problems;
+pub use ledger_claim::{ClaimUse, HeldClaim};
+pub use ledger_files::{LedgerFiles, read_file, read_observations};
+pub use project::{Project, STORE_FOLDER};
+pub use reading::{HashedLedgers, Ledgers, Reading};
+pub use survey::explain_missing;

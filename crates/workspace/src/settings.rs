@@ -1,0 +1,130 @@
+//! Settings: `PROJECT_STATE_*` variables, then `.project-state.yaml`, then defaults.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+use std::str::FromStr;
+use std::time::Duration;
+
+use project_state_base::checked::slug;
+use project_state_base::{Code, Error, Notice, Place, Result, checked_text};
+use project_state_ledgers::{Catalog, Choice, from_yaml};
+use project_state_postgres::Address;
+use project_state_projector::query::Ignore;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::ledger_files::read_file;
+
+pub(crate) const FILE: &str = Choice::FILES[0];
+pub(crate) const OTHER_SPELLING: &str = Choice::FILES[1];
+/// The variable that names a folder or a database as the coordination store.
+pub const STORE_VARIABLE: &str = "PROJECT_STATE_STORE";
+
+checked_text! {
+    /// What a project is called in a database that holds many.
+    ProjectName = slug;
+}
+
+/// A project's settings.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    /// How often `watch` looks when no file event arrives.
+    pub freshness_window: Duration,
+    /// A reconcile that takes longer is reported.
+    pub slow_reconcile: Duration,
+    pub(crate) keep_generations: usize,
+    /// The project's name in a database.
+    pub project: Option<ProjectName>,
+    /// The folder of the coordination store.
+    pub store: Option<String>,
+    /// The files that need no test.
+    pub affected_ignore: Ignore,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(expecting = "a map of settings")]
+struct Written {
+    freshness_window_s: Option<f64>,
+    slow_reconcile_s: Option<f64>,
+    keep_generations: Option<usize>,
+    project: Option<ProjectName>,
+    store: Option<String>,
+    affected_ignore: Option<Vec<String>>,
+    affected_ignore_defaults: Option<bool>,
+    #[serde(flatten)]
+    choice: Choice,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
+}
+
+impl Settings {
+    pub(crate) fn load(root: &Path, catalog: &Catalog) -> Result<(Self, Vec<Notice>)> {
+        let path = if root.join(OTHER_SPELLING).exists() && !root.join(FILE).exists() { OTHER_SPELLING } else { FILE };
+        let written = read_file(root, path)
+            .and_then(|file| file.map(|file| from_yaml::<Option<Written>>(&file)).transpose())
+            .map_err(|error| Error { code: Code::SettingInvalid, ..error })?
+            .flatten()
+            .unwrap_or_default();
+        if let Some((cause, next_step)) = written.choice.fault(&catalog.setting_names()) {
+            return Err(Error::new(Code::SettingInvalid, cause, next_step).at(Place::file(path)));
+        }
+        let seconds = |seconds| Duration::try_from_secs_f64(seconds).ok();
+        let store = written.store.as_deref().map(str::trim).filter(|store| !store.is_empty());
+        let is_address = store.is_some_and(Address::is_meant);
+        let ignore =
+            Ignore::new(written.affected_ignore.unwrap_or_default(), written.affected_ignore_defaults != Some(false));
+        let not_a_glob = |cause| {
+            Error::new(
+                Code::SettingInvalid,
+                format!("`affected_ignore`: {cause}"),
+                "write it as a file, a folder or a glob",
+            )
+        };
+        let settings = Self {
+            affected_ignore: ignore.map_err(|cause| not_a_glob(cause).at(Place::file(path)))?,
+            store: store.filter(|_| !is_address).map(with_home),
+            freshness_window: setting(path, "freshness_window_s", written.freshness_window_s.unwrap_or(60.0), seconds)?,
+            slow_reconcile: setting(path, "slow_reconcile_s", written.slow_reconcile_s.unwrap_or(5.0), seconds)?,
+            keep_generations: setting(path, "keep_generations", written.keep_generations.unwrap_or(20), Some)?,
+            project: name_in("PROJECT_STATE_PROJECT")?.or(written.project),
+        };
+        let ignored = |what: String| Notice::new(Code::SettingUnknown, format!("{path}: {what}"));
+        let unknown = written.unknown.keys().map(|key| format!("`{key}` is not a setting and is ignored"));
+        let address = is_address.then(|| {
+            format!("`store` is ignored; an address does not belong in a committed file, so set {STORE_VARIABLE}")
+        });
+        Ok((settings, unknown.chain(address).map(ignored).collect()))
+    }
+}
+
+/// `path` with the home folder in place of a leading `~/`, since no shell has read it.
+fn with_home(path: &str) -> String {
+    let expanded = path.strip_prefix("~/").zip(env::home_dir()).map(|(rest, home)| home.join(rest));
+    expanded.map_or_else(|| path.into(), |path| path.to_string_lossy().into_owned())
+}
+
+/// A variable that `init` has clients pass on. If it is unset, a client may hand over its own reference to
+/// it, which would otherwise name a store that nobody else uses.
+pub(crate) fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| *value != *format!("${{env:{name}}}") && *value != *format!("${name}"))
+}
+
+/// The name in an environment variable, if that is set.
+pub fn name_in<T: FromStr<Err = String>>(variable: &str) -> Result<Option<T>> {
+    let invalid = |cause| Error::new(Code::SettingInvalid, format!("`{variable}`: {cause}"), "choose another name");
+    let name = self::variable(variable).filter(|name| !name.is_empty());
+    name.map(|name| name.to_string_lossy().parse().map_err(invalid)).transpose()
+}
+
+fn setting<N: FromStr, T>(path: &str, key: &str, fallback: N, convert: impl Fn(N) -> Option<T>) -> Result<T> {
+    let variable = format!("PROJECT_STATE_{}", key.to_uppercase());
+    let invalid = |name: &str| {
+        Error::new(Code::SettingInvalid, format!("`{name}` is not a usable number"), "set it to a number from 0 up")
+    };
+    match env::var(&variable).ok().filter(|value| !value.is_empty()) {
+        Some(value) => value.trim().parse().ok().and_then(convert).ok_or_else(|| invalid(&variable)),
+        None => convert(fallback).ok_or_else(|| invalid(key).at(Place::file(path))),
+    }
+}
