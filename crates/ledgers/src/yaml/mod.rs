@@ -149,6 +149,22 @@ mod tests {
         assert_eq!(read(utf16).as_deref(), Ok(r#"{"é":"😀"}"#));
     }
 
+    /// A parser that keeps to YAML 1.2 refuses these, or reads them differently.
+    #[test]
+    fn what_only_yaml_1_1_readers_allow_is_read() {
+        for (yaml, json) in [
+            ("a: \"x\"# note\nb: [y]# note", r#"{"a":"x","b":["y"]}"#),
+            ("a:\n  b: [x,\n  y]", r#"{"a":{"b":["x","y"]}}"#),
+            ("a:\n  b: [\n\tx,\n\ty\n  ]", r#"{"a":{"b":["x","y"]}}"#),
+            ("a: [-]\nb: {c: -}", r#"{"a":["-"],"b":{"c":"-"}}"#),
+            ("a:\n|\n  x\n", r#"{"a":"x\n"}"#),
+            // PyYAML indents what follows a line separator.
+            ("a: 'x\u{2028}  y'", "{\"a\":\"x\u{2028}y\"}"),
+        ] {
+            assert_eq!(read(yaml).as_deref(), Ok(json), "{yaml}");
+        }
+    }
+
     #[test]
     fn what_is_ambiguous_is_refused_with_its_line() {
         for (yaml, expected) in [
