@@ -155,7 +155,7 @@ mod tests {
 
     #[test]
     fn anchors_and_values_are_counted() {
-        let anchors = |count: usize| String::from_iter((0..count).map(|number| format!("- &{number}\n")));
+        let anchors = |count: usize| (0..count).map(|number| format!("- &{number}\n")).collect::<String>();
         assert_eq!(fault(&anchors(limits::ANCHORS)), None);
         assert!(fault(&anchors(limits::ANCHORS + 1)).unwrap().contains("anchors"));
         assert!(prescan::may_have_too_many_values(&format!("{{{}a}}", "a,".repeat(limits::VALUES / 2))));

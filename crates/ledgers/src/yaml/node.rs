@@ -73,12 +73,13 @@ impl<'a> Node<'a> {
         match self {
             Self::Text(text) if text.parse::<f64>().is_err() || !super::is_bare(file, text) => quoted(text),
             Self::List(items) => {
-                format!("[{}]", Vec::from_iter(items.iter().map(|it| it.in_brackets(file))).join(", "))
+                let items: Vec<_> = items.iter().map(|item| item.in_brackets(file)).collect();
+                format!("[{}]", items.join(", "))
             }
             Self::Map(entries) => {
                 let entries =
                     entries.iter().map(|(key, value)| format!("{}: {}", quoted(key), value.in_brackets(file)));
-                format!("{{{}}}", Vec::from_iter(entries).join(", "))
+                format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
             }
             scalar => scalar.spelling().map_or("null".into(), String::from),
         }

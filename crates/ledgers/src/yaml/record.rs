@@ -87,7 +87,8 @@ impl<'a> Record<'a> {
 
     /// Refuses the file if this list or map of components declares too many entities.
     pub(crate) fn require_few_entities(&self) -> Result<()> {
-        let with_capabilities = |it: &Node<'_>| 1 + it.get("capabilities").map_or(0, |its| its.children().count());
+        let with_capabilities =
+            |component: &Node<'_>| 1 + component.get("capabilities").map_or(0, |group| group.children().count());
         if self.node.children().map(with_capabilities).sum::<usize>() <= limits::ENTITIES {
             return Ok(());
         }
