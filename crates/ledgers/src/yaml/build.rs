@@ -6,6 +6,7 @@ use std::fmt;
 
 use project_state_base::limits;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+use serde_yaml::Location;
 
 use super::node::{Entry, Node};
 use super::prescan;
@@ -18,16 +19,23 @@ pub(super) struct Tree<'a> {
     pub(super) has_merges: bool,
 }
 
-pub(super) fn tree(text: &str) -> Result<Tree<'_>, serde_yaml::Error> {
+/// Why a text gives no tree.
+pub(super) enum Fault {
+    Invalid(serde_yaml::Error),
+    PastLimit { message: String, at: Option<Location> },
+    SecondDocument,
+}
+
+pub(super) fn tree(text: &str) -> Result<Tree<'_>, Fault> {
     let has_odd_spellings = prescan::may_have_odd_spellings(text);
     let mut builder = Builder::new(text, has_odd_spellings, BTreeMap::new());
-    let mut root = builder.deserialize(serde_yaml::Deserializer::from_str(text))?;
+    let mut root = builder.only_document()?;
     if !builder.to_reread.is_empty() {
         // serde_yaml gives a scalar's spelling only to a reader that asks for text in advance. Now
         // that we know which nodes to ask about, we can.
         drop(root);
         builder = Builder::new(text, has_odd_spellings, builder.to_reread);
-        root = builder.deserialize(serde_yaml::Deserializer::from_str(text))?;
+        root = builder.only_document()?;
     }
     Ok(Tree { root, has_merges: builder.has_merges })
 }
@@ -42,6 +50,8 @@ struct Builder<'t> {
     visited: usize,
     /// The scalars whose spelling matters, by the order in which their nodes are visited.
     to_reread: BTreeMap<usize, Typed>,
+    /// Kept here because serde_yaml's error carries only a place and a sentence.
+    passed_limit: Option<String>,
 }
 
 /// What serde_yaml took a scalar for.
@@ -76,7 +86,23 @@ impl Typed {
 impl<'t> Builder<'t> {
     fn new(text: &'t str, has_odd_spellings: bool, to_reread: BTreeMap<usize, Typed>) -> Self {
         let budget = 2 * text.len() + limits::ALIASED_BYTES;
-        Self { text, has_odd_spellings, has_merges: false, budget, depth: 0, visited: 0, to_reread }
+        Self { text, has_odd_spellings, has_merges: false, budget, depth: 0, visited: 0, to_reread, passed_limit: None }
+    }
+
+    fn only_document(&mut self) -> Result<Node<'t>, Fault> {
+        let mut documents = serde_yaml::Deserializer::from_str(self.text);
+        let Some(first) = documents.next() else { return Ok(Node::Null) };
+        let root = self.deserialize(first).map_err(|cause| match (self.passed_limit.take(), cause.location()) {
+            (Some(message), at) => Fault::PastLimit { message, at },
+            // Of the errors in one document, only serde_yaml's own limit on aliases has no place.
+            (None, None) => Fault::PastLimit { message: limits::too_many_aliases(), at: None },
+            (None, Some(_)) => Fault::Invalid(cause),
+        })?;
+        if documents.next().is_some() { Err(Fault::SecondDocument) } else { Ok(root) }
+    }
+
+    fn past_limit<E: de::Error>(&mut self, message: String) -> E {
+        E::custom(self.passed_limit.insert(message))
     }
 
     /// Notes that this node must be read again, for its spelling.
@@ -87,15 +113,15 @@ impl<'t> Builder<'t> {
 
     fn descend<E: de::Error>(&mut self) -> Result<(), E> {
         self.depth += 1;
-        if self.depth > limits::DEPTH { Err(E::custom(limits::too_deep(limits::DEPTH))) } else { Ok(()) }
+        if self.depth > limits::DEPTH { Err(self.past_limit(limits::too_deep(limits::DEPTH))) } else { Ok(()) }
     }
 
     /// Aliases are bounded here as well as in the guard, whose parser may not get to the end of the file.
     fn count_text<E: de::Error>(&mut self, bytes: usize) -> Result<(), E> {
         if bytes > limits::TEXT_BYTES {
-            return Err(E::custom(limits::too_long()));
+            return Err(self.past_limit(limits::too_long()));
         }
-        self.budget = self.budget.checked_sub(bytes).ok_or_else(|| E::custom(limits::too_many_aliases()))?;
+        self.budget = self.budget.checked_sub(bytes).ok_or_else(|| self.past_limit(limits::too_many_aliases()))?;
         Ok(())
     }
 }
@@ -105,7 +131,7 @@ impl<'a> DeserializeSeed<'a> for &mut Builder<'_> {
 
     fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Node<'a>, D::Error> {
         if self.visited > limits::VALUES {
-            return Err(de::Error::custom(limits::too_many_aliases()));
+            return Err(self.past_limit(limits::too_many_aliases()));
         }
         self.visited += 1;
         match self.to_reread.get(&self.visited) {

@@ -10,10 +10,11 @@ mod tabs;
 
 use std::borrow::Cow;
 
-use project_state_base::{Code, Error, Input, Place, Result, limits};
+use project_state_base::{Code, Error, Input, Place, Result};
 use serde::de::DeserializeOwned;
+use serde_yaml::Location;
 
-use self::build::Tree;
+use self::build::{Fault, Tree};
 pub(crate) use self::node::{Node, Without};
 pub(crate) use self::record::{Document, Record};
 pub(crate) use self::rewrite::open_map;
@@ -45,14 +46,23 @@ impl<'a> Yaml<'a> {
     pub(crate) fn of(input: Input<'a>) -> Result<Self> {
         let text = input.text()?;
         let text = tabs::without_stray(&text).map_or(text, Cow::from);
-        guard::check(&text).map_err(|(at, fault)| {
-            Error::new(Code::LedgerInvalid, fault, CORRECT_IT).at(Place::at(input.name, at.line(), at.col() + 1))
-        })?;
+        guard::check(&text)
+            .map_err(|(at, fault)| invalid(&fault, CORRECT_IT, Place::at(input.name, at.line(), at.col() + 1)))?;
         Ok(Self { path: input.name, text })
     }
 
     fn tree(&self) -> Result<Tree<'_>> {
-        build::tree(self.content()).map_err(|cause| explain(self.path, &self.text, &cause))
+        build::tree(self.content()).map_err(|fault| match fault {
+            Fault::Invalid(cause) => explain(self.path, &self.text, &cause),
+            Fault::PastLimit { message, at } => {
+                let (line, column) = line_and_column(at);
+                invalid(&message, CORRECT_IT, Place::at(self.path, line, column))
+            }
+            Fault::SecondDocument => {
+                let place = Place::at(self.path, line_of_second_document(&self.text), 1);
+                invalid("a second YAML document starts here", "keep one document in the file", place)
+            }
+        })
     }
 
     /// A `---` at the very end, as front matter has it, starts no second document.
@@ -70,27 +80,30 @@ fn is_bare(file: &str, scalar: &str) -> bool {
     offset_in(file, scalar).is_some_and(|offset| !file[..offset].ends_with(['"', '\'']))
 }
 
+fn invalid(message: &str, next_step: &str, place: Place) -> Error {
+    Error::new(Code::LedgerInvalid, message, next_step).at(place)
+}
+
+fn line_and_column(at: Option<Location>) -> (usize, usize) {
+    at.map_or((1, 1), |at| (at.line(), at.column()))
+}
+
+fn line_of_second_document(text: &str) -> usize {
+    let is_content = |line: &&str| !line.trim().is_empty() && !line.starts_with(['#', '%']);
+    let mut later = text.lines().zip(1..).filter(|(line, _)| is_content(line)).skip(1);
+    later.find(|(line, _)| line.starts_with("---") || line.starts_with("...")).map_or(1, |(_, number)| number)
+}
+
 fn explain(path: &str, text: &str, cause: &serde_yaml::Error) -> Error {
-    let invalid = |message: &str, next_step, place| Error::new(Code::LedgerInvalid, message, next_step).at(place);
     let message = cause.to_string();
-    if message.starts_with("control characters")
+    let (line, column) = line_and_column(cause.location());
+    // The parser puts a character that it cannot take at the start of the file, wherever it is.
+    if (line, column) == (1, 1)
         && let Some(offset) = text.find(|c: char| c.is_control() && !"\t\n\r\u{85}".contains(c))
     {
         return invalid("it holds a control character", "remove that character", Place::after(path, &text[..offset]));
     }
-    if message.contains("more than one document") {
-        let is_content = |line: &&str| !line.trim().is_empty() && !line.starts_with(['#', '%']);
-        let mut later = text.lines().zip(1..).filter(|(line, _)| is_content(line)).skip(1);
-        let line = later.find(|(line, _)| line.starts_with("---") || line.starts_with("...")).map_or(1, |(_, n)| n);
-        let place = Place::at(path, line, 1);
-        return invalid("a second YAML document starts here", "keep one document in the file", place);
-    }
-    let (line, column) = cause.location().map_or((1, 1), |at| (at.line(), at.column()));
     let place = Place::at(path, line, column);
-    let past_limits = [limits::too_deep(limits::DEPTH), limits::too_long(), limits::too_many_aliases()];
-    if let Some(fault) = past_limits.iter().find(|fault| message.contains(*fault)) {
-        return invalid(fault, CORRECT_IT, place);
-    }
     let indentation = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().chars();
     if indentation.take_while(|c| c.is_whitespace()).any(|c| c == '\t') && !message.contains("parsing a flow") {
         return invalid("a tab is used for indentation", "indent with spaces", place);
@@ -100,9 +113,6 @@ fn explain(path: &str, text: &str, cause: &serde_yaml::Error) -> Error {
     }
     if message.contains("while scanning an a") {
         return invalid("this `*` or `&` starts no valid alias or anchor", "put such a text in quotes", place);
-    }
-    if message.starts_with("repetition limit exceeded") {
-        return invalid(&limits::too_many_aliases(), CORRECT_IT, place);
     }
     let message = message.replacen(&format!(" at line {line} column {column}"), "", 1);
     invalid(&format!("invalid YAML: {}", clipped_start(&message)), CORRECT_IT, place)
@@ -116,7 +126,7 @@ fn clipped_start(message: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use project_state_base::canonical;
+    use project_state_base::{canonical, limits};
 
     use super::*;
 
@@ -221,6 +231,9 @@ mod tests {
         // The guard's parser stops at this comment, and serde_yaml does not.
         assert!(read(format!("c: 'x'#\n{}", aliases.replace(',', ", "))).unwrap_err().contains("aliases expand"));
         assert!(read(aliases).unwrap_err().contains("aliases expand"));
+        // Too few values for the guard, and too many repeats for serde_yaml.
+        let doublings: String = (0..14).map(|n| format!("- &a{} [*a{n}, *a{n}]\n", n + 1)).collect();
+        assert_eq!(read(format!("- &a0 x\n{doublings}")), Err(format!("f.yaml:1:1: {}", limits::too_many_aliases())));
         read("- range [0, 1)\n".repeat(3000)).unwrap();
     }
 }
