@@ -95,7 +95,6 @@ fn line_of_second_document(text: &str) -> usize {
 }
 
 fn explain(path: &str, text: &str, cause: &serde_yaml::Error) -> Error {
-    let message = cause.to_string();
     let (line, column) = line_and_column(cause.location());
     // The parser puts a character that it cannot take at the start of the file, wherever it is.
     if (line, column) == (1, 1)
@@ -104,18 +103,32 @@ fn explain(path: &str, text: &str, cause: &serde_yaml::Error) -> Error {
         return invalid("it holds a control character", "remove that character", Place::after(path, &text[..offset]));
     }
     let place = Place::at(path, line, column);
-    let indentation = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().chars();
-    if indentation.take_while(|c| c.is_whitespace()).any(|c| c == '\t') && !message.contains("parsing a flow") {
+    let (before, after) = cause.location().and_then(|at| text.split_at_checked(at.index())).unwrap_or_default();
+    let whole_line = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    let has_tab = whole_line.trim_start_matches(' ').starts_with('\t');
+    // A key after a tab can pass for more of the text above it, and then the parser stops only at its colon.
+    if has_tab && after.starts_with(['\t', ':']) {
         return invalid("a tab is used for indentation", "indent with spaces", place);
     }
-    if text.lines().nth(line.saturating_sub(1)).is_some_and(|line| line.starts_with("```")) {
+    if whole_line.starts_with("```") {
         return invalid("it holds a Markdown code fence", "keep only the YAML", place);
     }
-    if message.contains("while scanning an a") {
+    if stopped_in_anchor_name(before, after) {
         return invalid("this `*` or `&` starts no valid alias or anchor", "put such a text in quotes", place);
     }
-    let message = message.replacen(&format!(" at line {line} column {column}"), "", 1);
+    let message = cause.to_string().replacen(&format!(" at line {line} column {column}"), "", 1);
     invalid(&format!("invalid YAML: {}", clipped_start(&message)), CORRECT_IT, place)
+}
+
+/// Whether the parser stopped in the name after a `*` or `&`, as it does in `*.py` and `**bold**`.
+fn stopped_in_anchor_name(before: &str, after: &str) -> bool {
+    let before_name = before.trim_end_matches(prescan::is_in_anchor_name);
+    let Some(before_sign) = before_name.strip_suffix(['*', '&']) else { return false };
+    let starts_a_value = before_sign.chars().last().is_none_or(|last| last.is_whitespace() || "[{,".contains(last));
+    let is_valid_name =
+        before_name.len() < before.len() && prescan::ends_anchor_name(after) && !after.starts_with(char::is_alphabetic);
+    // At a colon or a backslash, the sign is part of a text that has some other fault.
+    starts_a_value && !is_valid_name && !after.starts_with([':', '\\'])
 }
 
 /// The parser puts the whole path to a node before its cause.
@@ -191,6 +204,12 @@ mod tests {
                 b"[\n\t'a'\n\t'b']",
                 "f.yaml:3:2: invalid YAML: did not find expected ',' or ']', while parsing a flow sequence",
             ),
+            ("é: **b**".as_bytes(), "f.yaml:1:5: this `*` or `&` starts no valid alias or anchor"),
+            (b"a: b\n  \tc: d", "f.yaml:2:5: a tab is used for indentation"),
+            (b"a: &b]", "f.yaml:1:6: invalid YAML: did not find expected key, while parsing a block mapping"),
+            (b"a: Use *b: c", "f.yaml:1:10: invalid YAML: mapping values are not allowed in this context"),
+            ("é:\n    b: 1\n  \tc: 2".as_bytes(), "f.yaml:3:3: a tab is used for indentation"),
+            (b"{\n\t'a': 1,\n\t'a': 2}", "f.yaml:3:2: invalid YAML: the key `a` is repeated"),
             (b"a: &s\n- *s", "f.yaml:2:3: this alias is inside its own anchor"),
             (b"<<: {a: 1}\n<<: {a: 2}", "f.yaml:2:1: invalid YAML: the key `<<` is repeated"),
             (

@@ -8,11 +8,19 @@ use project_state_base::limits;
 pub(super) fn anchor_names(text: &str) -> impl Iterator<Item = &str> {
     let starts = memchr_iter(b'&', text.as_bytes()).filter(|at| starts_a_word(text, *at));
     starts.filter_map(|at| {
-        let after = text[at + 1..].trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+        let after = text[at + 1..].trim_start_matches(is_in_anchor_name);
         let name = &text[at + 1..text.len() - after.len()];
-        let goes_on = after.starts_with(|next: char| next.is_ascii_graphic() && !"?:,]}%@`".contains(next));
-        (!name.is_empty() && !goes_on).then_some(name)
+        (!name.is_empty() && ends_anchor_name(after)).then_some(name)
     })
+}
+
+pub(super) fn is_in_anchor_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '-'
+}
+
+/// Whether serde_yaml may let `after` follow the name of an anchor or an alias.
+pub(super) fn ends_anchor_name(after: &str) -> bool {
+    !after.starts_with(|next: char| next.is_ascii_graphic() && !"?:,]}%@`".contains(next))
 }
 
 /// Whether a boolean or an integer may be spelled as it would not be printed.
