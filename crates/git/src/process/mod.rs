@@ -23,10 +23,11 @@ const SHORTEST_PAUSE: Duration = Duration::from_micros(20);
 const TAIL_BYTES: usize = 16 << 10;
 const CHUNK_BYTES: usize = 64 << 10;
 
-/// A process to run. Its standard input is empty, so it never waits on a prompt.
+/// A process to run. Its standard input has only what it is given, so it never waits on a prompt.
 #[derive(Debug)]
 pub struct Job {
     command: Command,
+    input: Vec<u8>,
     time_limit: Option<Duration>,
     has_own_group: bool,
     is_shown: bool,
@@ -75,7 +76,7 @@ impl Job {
     pub fn new(program: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>, folder: &Path) -> Self {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(folder);
-        Self { command, time_limit: None, has_own_group: true, is_shown: false }
+        Self { command, input: Vec::new(), time_limit: None, has_own_group: true, is_shown: false }
     }
 
     /// Sets a variable for it.
@@ -90,6 +91,12 @@ impl Job {
     pub fn without_variable(mut self, name: &str) -> Self {
         self.command.env_remove(name);
         self
+    }
+
+    /// Gives it these bytes as its standard input.
+    #[must_use]
+    pub fn input(self, input: Vec<u8>) -> Self {
+        Self { input, ..self }
     }
 
     /// Stops it once it has been waited for so long.
@@ -117,7 +124,7 @@ impl Job {
 
     /// Starts it, and does not wait.
     pub fn start(self) -> io::Result<Running> {
-        let Self { mut command, time_limit, has_own_group, is_shown } = self;
+        let Self { mut command, input, time_limit, has_own_group, is_shown } = self;
         let mut streams = Vec::new();
         let mut stream = || {
             let (reader, writer) = io::pipe()?;
@@ -131,7 +138,12 @@ impl Job {
         if let Some(group) = &group {
             command.process_group(group.id());
         }
-        let child = command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).spawn()?;
+        let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+        let mut child = command.stdin(stdin).stdout(stdout).stderr(stderr).spawn()?;
+        if let Some(mut pipe) = child.stdin.take() {
+            // It may print before it reads, or never read at all. The write ends when the process does.
+            thread::Builder::new().spawn(move || pipe.write_all(&input))?;
+        }
         Ok(Running { child, group, streams, time_limit })
     }
 }
