@@ -38,7 +38,7 @@ fn crates_depend_only_downwards_and_only_the_edges_are_async() {
     let layers = BTreeMap::from([
         ("base", ""),
         ("storage", "base"),
-        ("git", "base storage"),
+        ("git", "base storage tokio"),
         ("events", "base storage"),
         ("ledgers", "base"),
         ("projector", "base ledgers storage"),

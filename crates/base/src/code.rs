@@ -141,6 +141,12 @@ pub enum Code {
     FilesOverlap,
     /// The command that was to prove the work failed. The claim is still live.
     CheckFailed,
+    /// The command passed, but not on the files that were recorded as the work.
+    NotChecked,
+    /// Two tasks would wait for each other.
+    WaitCycle,
+    /// This checkout lacks commits of the trunk.
+    CheckoutBehind,
     /// The item is no longer plainly the one that was claimed, so its ledger was not edited.
     ItemInDoubt,
     /// A list that was replaced had other authors' decisions in it.

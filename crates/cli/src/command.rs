@@ -145,7 +145,9 @@ impl Action {
         };
         let (console, format) = (launch.console, asked.unwrap_or(command.default_format()));
         let Rendered { output, failure } = launch.run(&launch.open()?, |context| command.reply(context, format))?;
-        console.print_as(format, output)?;
+        if !output.is_empty() || failure.is_none() {
+            console.print_as(format, output)?;
+        }
         Ok(failure.map_or(Exit::Success, |errors| console.fail_each(&errors)))
     }
 }

@@ -1,13 +1,11 @@
 //! The command line and its help, made from the table of commands.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
-
 use clap::error::ErrorKind;
-use clap::{ArgMatches, Args, FromArgMatches, ValueEnum};
+use clap::{ArgMatches, Args, FromArgMatches};
 
 use crate::command::{Action, Definition, Row, Table, Topic};
 use crate::format::Format;
+use crate::globals::Globals;
 
 const ABOUT: &str = "Tells coding agents where a project stands: small, fresh, verified answers from its plan";
 const EXAMPLE: &str = "Example: project-state claim next --agent agent-1";
@@ -23,37 +21,6 @@ const HEADINGS: [(Topic, &str); 6] = [
     (Topic::Publishing, "Publish and check the graph"),
     (Topic::Store, "Back up or move the store"),
 ];
-
-#[derive(Debug, Args)]
-pub(crate) struct Globals {
-    /// The project's folder [default: the nearest one upwards with a plan or .git]
-    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
-    pub(crate) project_root: Option<PathBuf>,
-    /// Where tasks and claims are kept: a postgres:// address, a folder, or `local` [default: PROJECT_STATE_STORE]
-    #[arg(long, global = true, value_name = "STORE", display_order = 100)]
-    pub(crate) store: Option<OsString>,
-    /// How much to say on standard error
-    #[arg(
-        long,
-        global = true,
-        value_name = "LEVEL",
-        default_value = "warning",
-        ignore_case = true,
-        display_order = 101
-    )]
-    pub(crate) log_level: LogLevel,
-}
-
-/// The aliases are Python's names, which callers of the two scripts pass.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
-pub(crate) enum LogLevel {
-    Debug,
-    Info,
-    #[value(alias = "warn")]
-    Warning,
-    #[value(alias = "critical")]
-    Error,
-}
 
 /// A command line that has been understood.
 pub(crate) struct Invocation {

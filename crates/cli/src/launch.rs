@@ -1,8 +1,7 @@
 //! One start of the program: it opens projects, starts their actors, and gives each command its context.
 
-use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use project_state_actors::Pipeline;
 use project_state_base::{Error, Notice, Result};
@@ -11,27 +10,21 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::console::Console;
 use crate::context::{Context, FrontEnd};
+use crate::globals::Globals;
 
 pub(crate) struct Launch {
     pub(crate) console: Console,
     pub(crate) runtime: Runtime,
     /// The first word of the command that was typed.
     command: &'static str,
-    project_root: Option<PathBuf>,
-    store: Option<OsString>,
+    globals: Globals,
     shows_progress: bool,
 }
 
 impl Launch {
-    pub(crate) fn new(
-        command: &'static str,
-        project_root: Option<PathBuf>,
-        store: Option<OsString>,
-        console: Console,
-        shows_progress: bool,
-    ) -> Result<Self> {
+    pub(crate) fn new(command: &'static str, globals: Globals, console: Console, shows_progress: bool) -> Result<Self> {
         let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
-        Ok(Self { console, runtime, command, project_root, store, shows_progress })
+        Ok(Self { console, runtime, command, globals, shows_progress })
     }
 
     /// The actors of the project that the command line names, or else of the one around the working directory.
@@ -41,7 +34,7 @@ impl Launch {
 
     /// The same for a caller whose working directory is not ours.
     pub(crate) fn open_from(&self, working_directory: &Path) -> Result<Pipeline> {
-        let pipeline = self.start(Project::open(self.project_root.as_deref(), working_directory)?);
+        let pipeline = self.start(Project::open(self.globals.project_root.as_deref(), working_directory)?);
         if self.shows_progress {
             self.console.progress.follow(pipeline.progress());
         }
@@ -51,7 +44,7 @@ impl Launch {
     pub(crate) fn start(&self, (project, notices): (Project, Vec<Notice>)) -> Pipeline {
         self.console.warn(notices);
         let _on_the_runtime = self.runtime.enter();
-        Pipeline::start(project.with_store(self.store.clone()))
+        Pipeline::start(project.with_store(self.globals.store.clone()).with_trunk(self.globals.trunk.clone()))
     }
 
     /// Does `work` as the command that was typed, and shows its notices.

@@ -7,6 +7,7 @@ mod commands;
 mod console;
 mod context;
 mod format;
+mod globals;
 mod input;
 mod launch;
 mod mcp;
@@ -22,8 +23,9 @@ use std::process::ExitCode;
 
 use project_state_actors::telemetry::Telemetry;
 
-use crate::command_line::{Invocation, LogLevel};
+use crate::command_line::Invocation;
 use crate::console::{Console, Exit};
+use crate::globals::LogLevel;
 use crate::launch::Launch;
 use crate::table::COMMANDS;
 
@@ -49,7 +51,7 @@ fn main() -> ExitCode {
     }
 
     let shows_progress = !row.is_server && globals.log_level == LogLevel::Warning;
-    let launch = Launch::new(row.name(), globals.project_root, globals.store, console, shows_progress);
+    let launch = Launch::new(row.name(), globals, console, shows_progress);
     let outcome = launch.and_then(|launch| {
         let outcome = action.run(&launch, format, COMMANDS);
         launch.end();

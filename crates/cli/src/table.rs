@@ -4,9 +4,9 @@ use crate::command::Op::{Named, Subcommands, Whole};
 use crate::command::Topic::{Daily, Design, Looking, Publishing, SettingUp, Store};
 use crate::command::{Row, Table};
 use crate::commands::{
-    after_edit, branch, checkpoint, claim, compare, completions, current, diff, doctor, export, fork, gate, graph,
-    import, init, journey, log, man, mcp, promote, query, recall, reconcile, report, restore, session_start, standup,
-    state, store, task, verify, watch,
+    after_edit, answer, branch, checkpoint, claim, compare, completions, current, diff, doctor, export, fork, gate,
+    graph, import, init, journey, log, man, mcp, promote, query, recall, reconcile, report, restore, session_start,
+    standup, state, store, task, verify, watch,
 };
 
 pub(crate) static COMMANDS: Table = &[
@@ -17,9 +17,12 @@ pub(crate) static COMMANDS: Table = &[
     Row::command::<claim::Renew>("claim renew").ops(&[Named("claim", "renew")]),
     Row::command::<claim::Done>("claim done").ops(&[Named("claim", "done")]),
     Row::command::<claim::Abandon>("claim abandon").ops(&[Named("claim", "abandon")]),
+    Row::command::<claim::Ask>("claim ask").ops(&[Named("claim", "ask")]),
+    Row::command::<claim::Block>("claim block").ops(&[Named("claim", "block")]),
     Row::command::<claim::List>("claim list").ops(&[Named("list", "claims")]),
     Row::command::<state::State>("state").under(Daily).ops(&[Whole("state")]),
     Row::command::<standup::ShowStandup>("standup").under(Daily).ops(&[Named("list", "standup")]),
+    Row::command::<answer::Answer>("answer").under(Daily),
     Row::group("task", "Add, close and list tasks", "task add 'Test refunds'").under(Daily),
     Row::command::<task::Add>("task add").ops(&[Named("task", "add")]),
     Row::command::<task::Done>("task done").ops(&[Named("task", "done")]),

@@ -85,6 +85,7 @@ pub struct TaskDraft {
     #[serde(default, deserialize_with = "labels")]
     pub blocked_by: Option<Vec<String>>,
     pub status: Option<TaskStatus>,
+    pub description: Option<Sentence>,
 }
 
 impl From<Sentence> for TaskDraft {

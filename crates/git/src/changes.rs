@@ -4,6 +4,8 @@ use std::path::Path;
 
 use project_state_base::{OBSERVATIONS_FOLDER, RUNS_FOLDER};
 
+use crate::blobs::Blob;
+use crate::checkout::Head;
 use crate::error::GitError;
 use crate::objects::commit_at;
 use crate::question::{Git, Question, Result};
@@ -21,6 +23,15 @@ pub struct ChangeSearch {
     untracked: Option<Question>,
     /// The base, and the git that compares it with HEAD.
     committed: Option<(String, Question)>,
+}
+
+/// A file that is not as HEAD has it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Uncommitted {
+    /// The file.
+    pub path: String,
+    /// HEAD's version; none for a new file.
+    pub committed: Option<Blob>,
 }
 
 impl Git {
@@ -53,17 +64,33 @@ impl Git {
         self.start(&[&COMPARE[..], &[start.as_str(), "HEAD"]].concat())?.entries()
     }
 
-    /// Turns `paths` from the top of the worktree into paths from the root.
-    pub(crate) fn seen_from_root(&self, paths: Vec<String>) -> Vec<String> {
+    /// Turns a `path` from the top of the worktree into one from the root.
+    pub(crate) fn path_from_root(&self, path: String) -> String {
         let project = self.root.strip_prefix(&self.top).unwrap_or(Path::new(""));
         if project.as_os_str().is_empty() {
-            return paths;
+            return path;
         }
-        let (prefix, up) = (format!("{}/", project.display()), "../".repeat(project.iter().count()));
-        paths
-            .iter()
-            .map(|path| path.strip_prefix(&prefix).map_or_else(|| format!("{up}{path}"), String::from))
-            .collect()
+        let inside = path.strip_prefix(&format!("{}/", project.display()));
+        inside.map_or_else(|| format!("{}{path}", "../".repeat(project.iter().count())), String::from)
+    }
+
+    /// Where HEAD is and every file that differs from it, as of one moment.
+    pub fn uncommitted(&self) -> Result<(Head, Vec<Uncommitted>)> {
+        let arguments = ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall"];
+        let entries = self.at_top().start(&arguments)?.entries()?;
+        let file = |entry: &String| {
+            // Each kind of entry has its own number of fields before the path, and HEAD's version at its own place.
+            let (fields, committed) = match entry.get(..2)? {
+                "1 " => (8, Some(6)),
+                "u " => (10, Some(8)),
+                "? " if !is_own_output(entry.get(2..)?) => (1, None),
+                _ => return None,
+            };
+            let words = Vec::from_iter(entry.splitn(fields + 1, ' '));
+            let committed = committed.and_then(|place| Blob::parse(words.get(place)?));
+            Some(Uncommitted { path: self.path_from_root((*words.get(fields)?).into()), committed })
+        };
+        Ok((Head::in_status(entries.iter().map(String::as_str)), entries.iter().filter_map(file).collect()))
     }
 }
 
@@ -80,7 +107,7 @@ impl ChangeSearch {
         paths.extend(changed.filter_map(|entry| entry.get("XY ".len()..)).map(String::from));
         let untracked = self.untracked.map(Question::entries).transpose()?.unwrap_or_default();
         paths.extend(untracked.into_iter().filter(|path| !is_own_output(path)));
-        Ok(self.git.seen_from_root(paths))
+        Ok(paths.into_iter().map(|path| self.git.path_from_root(path)).collect())
     }
 }
 

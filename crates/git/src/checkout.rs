@@ -30,6 +30,17 @@ pub struct Status {
     pub untracked: u64,
 }
 
+impl Head {
+    /// From the entries of `git status --porcelain=v2 --branch`.
+    pub(crate) fn in_status<'a>(entries: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let header = |name: &str| entries.clone().find_map(|entry| entry.strip_prefix(name));
+        Self {
+            commit: header("# branch.oid ").and_then(Commit::parse),
+            branch: header("# branch.head ").filter(|name| *name != "(detached)").map(String::from),
+        }
+    }
+}
+
 impl Git {
     /// Where HEAD is.
     pub fn head(&self) -> Result<Head> {
@@ -55,10 +66,7 @@ impl Git {
         let (ahead, behind) = header("ab +").and_then(|counts| counts.split_once(" -")).unwrap_or_default();
         let entries = |marks: &[char]| status.lines().filter(|line| line.starts_with(marks)).count() as u64;
         Ok(Status {
-            head: Head {
-                commit: header("oid ").and_then(Commit::parse),
-                branch: header("head ").filter(|name| *name != "(detached)").map(String::from),
-            },
+            head: Head::in_status(status.lines()),
             upstream: header("upstream ").unwrap_or_default().into(),
             ahead: ahead.parse().unwrap_or(0),
             behind: behind.parse().unwrap_or(0),

@@ -36,24 +36,8 @@ impl Git {
         Ok((!is_cut_off).then_some(Distance { ahead, behind }))
     }
 
-    /// Whether `commit` is in HEAD's history.
-    pub fn has_merged(&self, commit: &Commit) -> Result<bool> {
-        Ok(self.text(&["rev-list", "-1", &format!("HEAD..{commit}"), "--"])?.is_empty())
-    }
-
-    /// The commit that follows `commit` on `branch`, if one does.
-    pub fn commit_after(&self, commit: &Commit, branch: &str) -> Result<Option<Commit>> {
-        let later = self.text(&["rev-list", "--first-parent", &format!("{commit}..refs/heads/{branch}"), "--"])?;
-        Ok(later.lines().next_back().and_then(Commit::parse))
-    }
-
-    /// How many commits HEAD has since `start`, and the files that they changed. What merges brought in is
-    /// somebody else's work, so only first parents count.
-    pub fn own_commits_since(&self, start: Option<&Commit>) -> Result<(u64, Vec<String>)> {
-        let range = start.map_or("HEAD".into(), |start| format!("{start}..HEAD"));
-        let own = ["--first-parent", "--no-merges", &range, "--"];
-        let count = self.text(&[&["rev-list", "--count"], &own[..]].concat())?.parse().unwrap_or(0);
-        let log = ["log", "--format=", "--name-only", "--no-renames", "--no-relative", "--no-show-signature", "-z"];
-        Ok((count, self.seen_from_root(self.start(&[&log[..], &own].concat())?.entries()?)))
+    /// Whether `commit` is in the history of `tip`. It is not if this clone lacks it.
+    pub fn is_ancestor(&self, commit: &Commit, tip: &Commit) -> Result<bool> {
+        Ok(self.commit(commit.as_str())?.is_some() && self.merge_base(commit, tip)?.as_ref() == Some(commit))
     }
 }

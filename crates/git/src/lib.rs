@@ -1,8 +1,9 @@
 //! The only place that runs git, and the one way to run any other process.
 //!
-//! Each question has a typed answer, and each failure has git's own message. Nothing here fetches, and no
-//! question writes, not even the index.
+//! Each question has a typed answer, and each failure has git's own message. No question writes, not even
+//! the index; only our own refs are written.
 
+mod blobs;
 mod changes;
 mod checkout;
 mod error;
@@ -11,12 +12,16 @@ mod layout;
 mod objects;
 pub mod process;
 mod question;
+mod refs;
+mod steps;
 mod version;
 
-pub use changes::ChangeSearch;
+pub use blobs::Blob;
+pub use changes::{ChangeSearch, Uncommitted};
 pub use checkout::{Head, Status};
 pub use error::GitError;
 pub use history::Distance;
 pub use layout::{Repository, project_in_worktree};
 pub use objects::{Commit, Snapshot};
 pub use question::Git;
+pub use steps::{Change, Step};

@@ -1,5 +1,6 @@
 //! One run of git.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,8 +15,8 @@ pub(crate) type Result<T> = std::result::Result<T, GitError>;
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 const LONGEST_MESSAGE: usize = 600;
-/// The first keeps us from colliding with an agent's `git add`, and the second from starting a daemon.
-const ALWAYS: [&str; 3] = ["--no-optional-locks", "-c", "core.fsmonitor=false"];
+/// These keep us from colliding with an agent's `git add`, from starting a daemon, and from misreading a merge.
+const ALWAYS: [&str; 5] = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.diffMerges=separate"];
 /// A git hook that calls us has these set, perhaps for another checkout.
 const HOOK_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 
@@ -53,10 +54,22 @@ impl Git {
         Self { root: self.top.clone(), ..self.clone() }
     }
 
+    /// The same git, asked from `folder` of the repository.
+    pub(crate) fn in_folder(&self, folder: &Path) -> Self {
+        Self { root: folder.into(), ..self.clone() }
+    }
+
     pub(crate) fn start(&self, arguments: &[&str]) -> Result<Question> {
+        self.start_with(arguments, [""; 0])
+    }
+
+    /// For the questions that take a list of `lines` on standard input.
+    pub(crate) fn start_with(&self, arguments: &[&str], lines: impl IntoIterator<Item: Display>) -> Result<Question> {
+        let input = String::from_iter(lines.into_iter().map(|line| format!("{line}\n")));
         let job = Job::new("git", ALWAYS.iter().chain(arguments), &self.root).variable("GIT_NO_LAZY_FETCH", "1");
         let job = HOOK_VARIABLES.into_iter().fold(job, Job::without_variable);
-        let git = job.time_limit(self.time_limit).in_our_group().start().map_err(GitError::NotRun)?;
+        let git =
+            job.input(input.into()).time_limit(self.time_limit).in_our_group().start().map_err(GitError::NotRun)?;
         version::ask(&self.root);
         Ok(Question { git, command: arguments.first().copied().unwrap_or_default().into() })
     }

@@ -47,6 +47,12 @@ impl Catalog {
         Self(self.0.iter().copied().filter(|ledger| ledger.role() == role).collect())
     }
 
+    /// Without the formats that declare no work.
+    #[must_use]
+    pub fn of_plans(&self) -> Self {
+        Self(self.0.iter().copied().filter(|ledger| ledger.role() != Role::Descriptive).collect())
+    }
+
     /// The names that the setting `ledgers` takes.
     pub fn setting_names(&self) -> Vec<&'static str> {
         let mut names = Vec::from_iter(self.0.iter().map(|ledger| ledger.setting_name()));

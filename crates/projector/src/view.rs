@@ -72,6 +72,11 @@ impl Index {
         Ok((content?, index))
     }
 
+    /// The index of a projection whose entities will never be decoded.
+    pub fn without_texts(projection: &Projection) -> Self {
+        Self::new(projection, Topology::new(&projection.entities, &projection.edge_bundles), bounds([].into_iter()))
+    }
+
     fn new(projection: &Projection, topology: Topology, entity_bounds: Numbers) -> Self {
         let mut undated = projection.next_buildable.iter();
         let mut rows = Vec::new();
@@ -192,6 +197,11 @@ impl View {
     /// Every entity, by URI.
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
         self.topology().nodes()
+    }
+
+    /// The entity that [`Self::nodes`] gives at `place`.
+    pub fn node_at(&self, place: usize) -> Option<Node<'_>> {
+        (place < self.entity_count()).then(|| self.topology().node(place))
     }
 
     /// The number of entities.

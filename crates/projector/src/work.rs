@@ -1,10 +1,11 @@
 //! An entity as work: what its worker needs to know, and which part of the plan it is in.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use project_state_base::Result;
 use project_state_ledgers::paths::{named_paths, normal};
 
+use crate::derive::startable;
 use crate::graph::{List, Node};
 use crate::model::{Description, Kind, Uri};
 use crate::view::View;
@@ -40,6 +41,61 @@ impl WorkFilter {
                 && self.label.as_ref().is_none_or(has_label)
         })
     }
+}
+
+impl View {
+    /// The work that could start if all of `finished` were closed, with all that is beneath it.
+    pub fn buildable_after<'a>(&self, finished: impl IntoIterator<Item = Node<'a>>) -> Vec<Node<'_>> {
+        let topology = self.topology();
+        let finished = finished.into_iter().flat_map(|node| topology.with_children(node.position)).collect();
+        startable(&topology.with_verified(&finished)).into_iter().map(|position| topology.node(position)).collect()
+    }
+
+    /// Whether any unfinished work needs `node` or a parent of it.
+    pub fn holds_up_work(&self, node: Node<'_>) -> bool {
+        let topology = self.topology();
+        let mut waiting = [node].into_iter().chain(node.ancestors()).flat_map(|it| topology.needed_by(it.position));
+        waiting.any(|other| !topology.node(other).is_finished())
+    }
+
+    /// What has to be finished before `node` can be: what it and its parents need, and its parts.
+    pub fn prerequisites(&self, node: Node<'_>) -> Vec<Node<'_>> {
+        let (topology, mut passed) = (self.topology(), HashSet::new());
+        let held_by = if node.independent { Vec::new() } else { node.ancestors() };
+        let needs =
+            [node].into_iter().chain(held_by).flat_map(|it| topology.targets(it.position, List::Needs, &mut passed));
+        let all = needs.chain(topology.parts(node.position)).filter(|position| *position != node.position);
+        all.map(|position| topology.node(position)).collect()
+    }
+}
+
+/// Files, folders and globs, to compare with others in linear time. A glob stands for the folder that it starts in.
+#[derive(Debug, Default)]
+pub struct PathSet<'a> {
+    /// Each path by its fixed parts.
+    paths: HashMap<Vec<&'a str>, &'a str>,
+}
+
+impl<'a> PathSet<'a> {
+    /// The set of `paths`.
+    pub fn of(paths: impl IntoIterator<Item = &'a String>) -> Self {
+        let keyed = paths.into_iter().map(|path| (Vec::from_iter(fixed_parts(path)), path.as_str()));
+        Self { paths: keyed.filter(|(parts, _)| !parts.is_empty()).collect() }
+    }
+
+    /// What both may cover, each in the more exact of the two spellings.
+    pub fn shared_with(&self, other: &Self) -> BTreeSet<&'a str> {
+        let covered = |inner: &Self, outer: &Self, spare: usize| {
+            let is_covered =
+                |parts: &[&str]| (1..=parts.len() - spare).any(|depth| outer.paths.contains_key(&parts[..depth]));
+            Vec::from_iter(inner.paths.iter().filter(|(parts, _)| is_covered(parts)).map(|(_, path)| *path))
+        };
+        covered(self, other, 0).into_iter().chain(covered(other, self, 1)).collect()
+    }
+}
+
+fn fixed_parts(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|it| !matches!(*it, "" | ".")).take_while(|it| !it.contains(['*', '{']))
 }
 
 fn with_descendants(view: &View, top: Node<'_>) -> HashSet<usize> {
@@ -151,15 +207,27 @@ pub fn paths_in_prose(view: &View, node: Node<'_>, exists: impl Fn(&str) -> bool
 
 /// Whether two files, folders or globs may cover the same file. A glob stands for the folder that it starts in.
 pub fn paths_overlap(a: &str, b: &str) -> bool {
-    let fixed_parts =
-        |path| str::split(path, '/').filter(|it| !matches!(*it, "" | ".")).take_while(|it| !it.contains(['*', '{']));
     let mut pairs = fixed_parts(a).zip(fixed_parts(b)).peekable();
     pairs.peek().is_some() && pairs.all(|(a, b)| a == b)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::paths_overlap;
+    use super::{PathSet, paths_overlap};
+
+    #[test]
+    fn two_sets_share_something_exactly_if_a_pair_of_their_paths_overlaps() {
+        for seed in 0..500 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let mut path = || {
+                let depth = rng.usize(..4);
+                Vec::from_iter((0..depth).map(|_| rng.choice(["a", "b", "c", "*", "."]).unwrap())).join("/")
+            };
+            let [ours, theirs] = [(); 2].map(|()| [path(), path()]);
+            let is_shared = ours.iter().any(|a| theirs.iter().any(|b| paths_overlap(a, b)));
+            assert_eq!(!PathSet::of(&ours).shared_with(&PathSet::of(&theirs)).is_empty(), is_shared, "seed {seed}");
+        }
+    }
 
     #[test]
     fn a_path_overlaps_what_holds_it_and_no_neighbour() {

@@ -11,11 +11,12 @@ use crate::json_file::{self, Syntax};
 use crate::part::{File, Part, Text, unusable};
 
 /// Raise it with any change to the words, and add the last block to [`EARLIER_BLOCKS`].
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 /// The SHA-256 of each earlier version's block, by which one that nobody edited is known.
-const EARLIER_BLOCKS: [&str; 2] = [
+const EARLIER_BLOCKS: [&str; 3] = [
     "e77b7208a09d901571d30a6934337c10bd84900ce45050412e87fa6111687870",
     "5fb587990beb27e71dd1c687ff6bbdbf92873a44f730f586e20262aa012a1249",
+    "c133ad797c34ce5328434d5e950733f97995ae0275ac7572cf9dad40dce1f41a",
 ];
 const WORDS: &str = include_str!("../files/loop.md");
 const AGENTS_FILE: &str = "AGENTS.md";

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use project_state_base::{Code, Error, Place};
 use project_state_ledgers::{Found, Part};
 
-use crate::ledger_files::list;
+use crate::ledger_files::Tree;
 use crate::project::Project;
 
 /// A tool writes to its database once more just after it has exported.
@@ -24,7 +24,7 @@ pub fn export_problems(project: &Project) -> Vec<Error> {
         let database = part.database()?;
         let mut found = Found::default();
         for pattern in &database.files {
-            pattern.find(&|folder| Ok(list(&project.root, folder).unwrap_or_default()), &mut found).ok()?;
+            pattern.find(&|folder| Ok(project.root.list(folder).unwrap_or_default()), &mut found).ok()?;
         }
         let written: Option<SystemTime> = found.files.iter().filter_map(modified).max();
         let exported = ledgers.iter().filter(|path| part.declares_in(path)).filter_map(modified).max();

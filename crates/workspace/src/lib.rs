@@ -3,6 +3,7 @@
 
 pub mod caches;
 pub mod closing;
+pub mod committed;
 mod exports;
 pub mod health;
 mod ledger_claim;

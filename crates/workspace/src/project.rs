@@ -71,6 +71,13 @@ impl Project {
         Self { chosen_store, ..self }
     }
 
+    /// Takes this branch as the trunk, if one is given, whatever the settings say.
+    #[must_use]
+    pub fn with_trunk(mut self, trunk: Option<String>) -> Self {
+        self.settings.trunk = trunk.or(self.settings.trunk);
+        self
+    }
+
     /// The coordination store that a flag or the environment names.
     pub fn chosen_store(&self) -> Option<OsString> {
         self.chosen_store.clone().or_else(|| settings::variable(settings::STORE_VARIABLE))
@@ -137,12 +144,18 @@ impl Project {
 
     /// Where its ledgers are now.
     pub fn ledger_files(&self) -> LedgerFiles<'_> {
-        LedgerFiles::locate(&self.root, &self.catalog)
+        LedgerFiles::locate(self.root.as_path(), &self.catalog)
     }
 
     /// Whether the file at `path`, in full or from the root, is one of its ledgers.
     pub fn is_ledger(&self, path: &str) -> bool {
         self.ledger_files().layout.is_source(self.relative(path).trim_start_matches("./"))
+    }
+
+    /// Tells of a path from the root whether it is a file of the plan, which manifests and decision records are not.
+    pub fn plan_files(&self) -> impl Fn(&str) -> bool + use<> {
+        let layout = LedgerFiles::locate(self.root.as_path(), &self.catalog.of_plans()).layout;
+        move |path| layout.ledger_of(path).is_some()
     }
 
     /// The `project` setting, or else its folder's name.

@@ -39,6 +39,10 @@ pub struct Settings {
     pub project: Option<ProjectName>,
     /// The folder of the coordination store.
     pub store: Option<String>,
+    /// The branch where work ends up.
+    pub trunk: Option<String>,
+    /// After this many attempts that came to nothing, a task waits for a person.
+    pub max_attempts: u32,
     /// The files that need no test.
     pub affected_ignore: Ignore,
 }
@@ -51,6 +55,8 @@ struct Written {
     keep_generations: Option<usize>,
     project: Option<ProjectName>,
     store: Option<String>,
+    trunk: Option<String>,
+    max_attempts: Option<u32>,
     affected_ignore: Option<Vec<String>>,
     affected_ignore_defaults: Option<bool>,
     #[serde(flatten)]
@@ -88,6 +94,15 @@ impl Settings {
             freshness_window: setting(path, "freshness_window_s", written.freshness_window_s.unwrap_or(60.0), seconds)?,
             slow_reconcile: setting(path, "slow_reconcile_s", written.slow_reconcile_s.unwrap_or(5.0), seconds)?,
             keep_generations: setting(path, "keep_generations", written.keep_generations.unwrap_or(20), Some)?,
+            trunk: variable("PROJECT_STATE_TRUNK")
+                .map(|name| name.to_string_lossy().into_owned())
+                .into_iter()
+                .chain(written.trunk)
+                .find(|name| !name.trim().is_empty()),
+            // None at all would park every task before anybody had tried it.
+            max_attempts: setting(path, "max_attempts", written.max_attempts.unwrap_or(3), |most| {
+                Some(if most == 0 { u32::MAX } else { most })
+            })?,
             project: name_in("PROJECT_STATE_PROJECT")?.or(written.project),
         };
         let ignored = |what: String| Notice::new(Code::SettingUnknown, format!("{path}: {what}"));

@@ -1,6 +1,7 @@
 //! One type for each command: its arguments, its help, what it does, and the text of its reply.
 
 pub(crate) mod after_edit;
+pub(crate) mod answer;
 pub(crate) mod branch;
 pub(crate) mod checkpoint;
 pub(crate) mod claim;

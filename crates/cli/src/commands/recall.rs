@@ -39,7 +39,7 @@ impl Command for Recall {
     fn text(&self, reply: &Recalled) -> String {
         let hit = |hit: &Hit| {
             let facts = format!(
-                "{}{}{}{}{}{}{}",
+                "{}{}{}{}{}{}{}{}",
                 hit.source,
                 affixed(hit.path.as_ref().or(hit.id.as_ref()), " ", ""),
                 affixed(hit.status.as_ref(), " (", ")"),
@@ -47,6 +47,7 @@ impl Command for Recall {
                 affixed(hit.time.map(|time| age(time, Timestamp::now())), ", ", ""),
                 affixed((!hit.about.is_empty()).then(|| first_few(&hit.about)), ", about ", ""),
                 if hit.stands { "" } else { "; no longer stands" },
+                if hit.reverted { "; made for work that was reverted" } else { "" },
             );
             with_details(&on_one_line(&hit.text), [facts])
         };

@@ -5,6 +5,8 @@ use project_state_base::text::first_few;
 use project_state_base::{Result, Timestamp};
 use project_state_coordination::Purpose;
 use project_state_coordination::model::{Attempt, Claim, Since};
+use project_state_coordination::service::idleness::{Idle, Reason};
+use project_state_coordination::service::needs_you::Need;
 use project_state_coordination::service::standup::{ActiveWork, FinishedWork, Standup, standup};
 use project_state_coordination::service::worktrees::WorktreeState;
 use project_state_projector::model::Uri;
@@ -12,15 +14,16 @@ use project_state_projector::model::Uri;
 use crate::command::Command;
 use crate::context::Context;
 use crate::format::Format;
-use crate::text::affixed;
-use crate::text::markdown::{Section, age, bullet, clipped, document, with_details};
-use crate::text::work_order::git_location;
+use crate::text::markdown::{Section, age, bullet, clipped, document, inline, with_details};
+use crate::text::work_order::{FOR_REVERTED_WORK, git_location, other_notes};
+use crate::text::{affixed, on_one_line};
 
 /// The most rows of each section.
 const LISTED: usize = 15;
 const LONGEST_TEXT: usize = 240;
+const IDLE: &str = "Why agents are idle";
 
-/// Who is on what, what was finished, whether it was tested and merged, and what was decided
+/// What needs you, why agents are idle, who is on what, and what has landed
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state standup --since yesterday")]
 pub(crate) struct ShowStandup {
@@ -62,16 +65,20 @@ fn page(it: &Standup) -> String {
     let decisions = it.decisions.iter().map(|decision| {
         let author = affixed(decision.author.as_ref(), " by ", "");
         bullet(&format!(
-            "{} ({}{author}, {})",
+            "{} ({}{author}, {}){}",
             clipped(&decision.text, LONGEST_TEXT),
             decision.change,
-            age(decision.at, now)
+            age(decision.at, now),
+            if decision.reverted { FOR_REVERTED_WORK } else { "" },
         ))
     });
     let section = |title, rows: Vec<String>, total| {
         Section::new(title, rows.into_iter().take(LISTED)).of(total, "standup --json")
     };
+    let trunk = it.trunk.as_deref();
     let sections = [
+        section("Needs you", it.needs_you.iter().map(need).collect(), it.needs_you_total),
+        it.idle.as_ref().map_or(Section::new(IDLE, []), idle),
         section("Active", it.active.iter().map(|work| active(work, now)).collect(), it.active_total),
         section("Expired, and unfinished", it.expired.iter().map(|work| active(work, now)).collect(), it.expired_total),
         section(
@@ -81,17 +88,46 @@ fn page(it: &Standup) -> String {
         ),
         section("Overlaps", overlaps.collect(), it.overlaps_total),
         section("In the same packages", package_overlaps.collect(), it.package_overlaps_total),
-        section("Finished", it.finished.iter().map(|work| finished(work, now)).collect(), it.finished_total),
+        section("Finished", it.finished.iter().map(|work| finished(work, trunk, now)).collect(), it.finished_total),
         section("Decisions", decisions.collect(), it.decisions.len().max(it.decision_checkpoints_total)),
     ];
+    let counts =
+        Vec::from_iter(it.counts.iter().map(|(state, count)| format!("{count} {}", inline(&state.words(trunk)))));
     let heading = format!(
-        "# Stand-up since {}\n{} active, {} expired, {} finished",
+        "# Stand-up since {}\n{} active, {} expired, {} finished{}",
         it.since.to_the_second(),
         it.active_total,
         it.expired_total,
-        it.finished_total
+        it.finished_total,
+        affixed(Some(counts.join(", ")).filter(|counts| !counts.is_empty()), "\nTasks: ", ""),
     );
     document(heading, &sections)
+}
+
+fn need(it: &Need) -> String {
+    let task = format!("{}{}", it.task, affixed(it.title.as_ref().map(|it| clipped(it, LONGEST_TEXT)), ": ", ""));
+    let command = if it.command.contains('`') { it.command.clone() } else { format!("`{}`", it.command) };
+    with_details(&task, [on_one_line(&it.text), command])
+}
+
+fn idle(it: &Idle) -> Section {
+    let trunk = it.trunk.as_deref().unwrap_or("the trunk");
+    let reason = match it.reason {
+        _ if it.behind => format!("This checkout is behind {trunk}, which has work to take."),
+        Reason::Wait => "No work is free until other work is finished or has landed.".into(),
+        Reason::Person => "No work is free until a person acts.".into(),
+        Reason::Finished => "All work is finished.".into(),
+        Reason::NoPlan => "There is no plan with work in it.".into(),
+    };
+    let obstacles = it.in_the_way.iter().take(LISTED).map(|it| {
+        bullet(&format!(
+            "{}{}; {}",
+            it.task,
+            affixed(it.title.as_ref().map(|it| clipped(it, LONGEST_TEXT)), ": ", ""),
+            it.detail
+        ))
+    });
+    Section::new(IDLE, [inline(&reason)].into_iter().chain(obstacles)).of(1 + it.in_the_way_total, "standup --json")
 }
 
 fn who_and_what(claim: &Claim) -> String {
@@ -100,8 +136,9 @@ fn who_and_what(claim: &Claim) -> String {
     format!("{}: {title} ({})", claim.agent, Vec::from_iter(subjects).join(", "))
 }
 
-fn note_of(claim: &Claim) -> Option<String> {
-    claim.progress.last_note.as_ref().map(|note| format!("Note: {}", clipped(note, LONGEST_TEXT)))
+fn note_of(claim: &Claim) -> impl Iterator<Item = String> {
+    let own = claim.progress.last_note.as_ref().map(|note| format!("Note: {note}"));
+    own.into_iter().chain(other_notes(&claim.progress)).map(|note| clipped(&note, LONGEST_TEXT))
 }
 
 fn active(it: &ActiveWork, now: Timestamp) -> String {
@@ -129,16 +166,18 @@ fn abandoned(it: &Attempt, now: Timestamp) -> String {
     with_details(&who_and_what(&it.claim), [facts].into_iter().chain(note_of(&it.claim)))
 }
 
-fn finished(it: &FinishedWork, now: Timestamp) -> String {
+fn finished(it: &FinishedWork, trunk: Option<&str>, now: Timestamp) -> String {
     let (claim, evidence) = (&it.attempt.claim, &it.attempt.evidence);
     let checked = evidence
         .checked
         .as_ref()
         .map_or("not checked".into(), |command| format!("checked with {}", clipped(command, LONGEST_TEXT)));
-    let merged = match it.merged {
-        Some(true) => "merged",
-        Some(false) => "not merged",
-        None => "merge unknown",
+    let merged = match (it.merged, trunk) {
+        (_, Some(trunk)) if it.reverted => format!("reverted on {trunk}"),
+        (Some(true), Some(trunk)) => format!("merged into {trunk}"),
+        (Some(false), Some(trunk)) => format!("not merged into {trunk}"),
+        _ if evidence.changed_files.as_ref().is_some_and(Vec::is_empty) => "no file changed".into(),
+        _ => "merge unknown".into(),
     };
     let closed = if it.closed { "closed" } else { "still open here" };
     let by = affixed(claim.progress.ended_by.as_ref().filter(|by| **by != claim.agent), ", ended by ", "");

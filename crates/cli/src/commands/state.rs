@@ -4,7 +4,9 @@ use clap::Args;
 use project_state_base::{Result, Timestamp};
 use project_state_coordination::model::{Agent, ClaimStatus, IdPrefix};
 use project_state_coordination::service::brief::{Brief, BriefOptions, Freshness, brief};
+use project_state_coordination::service::idleness::TaskState;
 use project_state_coordination::service::loose_ends::DoneButOpen;
+use project_state_coordination::service::memory::StandingDecision;
 use project_state_coordination::service::projection_brief::ProjectionBrief;
 use project_state_coordination::service::work_order::ClaimView;
 use project_state_coordination::{Divergence, Purpose, RepoState};
@@ -14,9 +16,9 @@ use super::journey;
 use crate::command::Command;
 use crate::context::Context;
 use crate::format::Format;
-use crate::text::checkpoint::{self, OBJECTIVE, SUMMARY, Style, TASKS, claim, headline, live_task, task};
+use crate::text::checkpoint::{self, DECISIONS, OBJECTIVE, SUMMARY, Style, TASKS, claim, headline, live_task, task};
 use crate::text::markdown::{FENCE, Section, bullet, document, inline};
-use crate::text::work_order::summary_and_note;
+use crate::text::work_order::{FOR_REVERTED_WORK, summary_and_note};
 use crate::text::{affixed, compact};
 
 /// Lists that grow with the ledgers show this many.
@@ -83,7 +85,8 @@ pub(super) fn page(brief: &Brief, style: Style) -> String {
     ];
     header.extend(brief.freshness.as_ref().map(verdict));
 
-    let (open, done): (Vec<_>, Vec<_>) = brief.tasks.iter().partition(|view| view.task.is_open());
+    let (open, done): (Vec<_>, Vec<_>) =
+        brief.tasks.iter().partition(|view| !matches!(view.state, TaskState::Finished | TaskState::Done));
     let last_done = brief.last_finished_tasks.iter().filter_map(|id| done.iter().find(|view| view.task.id == *id));
     let tasks = vec![
         Section::new(TASKS, open.iter().copied().map(live_task)).shown_by("task list"),
@@ -93,14 +96,11 @@ pub(super) fn page(brief: &Brief, style: Style) -> String {
     let mut sections = vec![Section::new(YOUR_WORK, brief.your_work.iter().map(|it| own_claim(it, now)))];
     sections.extend(brief.freshness.as_ref().map(|since| new_checkpoints(since, now)));
     sections.extend(checkpoint::sections(brief.commit.as_ref(), tasks, style));
-    let summary = sections.iter_mut().find(|section| section.title == SUMMARY);
-    let author = brief.summary_author.as_ref().filter(|it| Some(*it) != brief.speaker.as_ref());
-    if let Some((summary, author)) = summary.zip(author) {
-        let byline = inline(&format!("By {author}:"));
-        match summary.items.first_mut() {
-            Some(first_line) if first_line == FENCE => summary.items.insert(0, byline),
-            Some(first_line) => *first_line = format!("{byline} {first_line}"),
-            None => {}
+    for section in &mut sections {
+        match section.title {
+            SUMMARY => attribute_summary(section, brief),
+            DECISIONS => *section = decisions(brief, style),
+            _ => {}
         }
     }
     sections.extend([
@@ -125,6 +125,37 @@ pub(super) fn page(brief: &Brief, style: Style) -> String {
     }
 }
 
+/// Another agent's next step must not pass for the reader's, whose own is under "Your work".
+fn attribute_summary(summary: &mut Section, brief: &Brief) {
+    let Some(author) = brief.summary_author.as_ref().filter(|it| Some(*it) != brief.speaker.as_ref()) else { return };
+    if let Some(head) = brief.head.as_ref().filter(|_| brief.is_summary_anothers) {
+        let line =
+            format!("1 summary by {author}, about their own task: `project-state checkpoint show {}`", head.id.short());
+        *summary = Section::list(SUMMARY, [line]);
+        return;
+    }
+    let byline = inline(&format!("By {author}:"));
+    match summary.items.first_mut() {
+        Some(first_line) if first_line == FENCE => summary.items.insert(0, byline),
+        Some(first_line) => *first_line = format!("{byline} {first_line}"),
+        None => {}
+    }
+}
+
+/// The compact brief leaves out what other agents decided for their own tasks, once there is much of that.
+fn decisions(brief: &Brief, style: Style) -> Section {
+    let own_work = Vec::from_iter(brief.your_work.iter().flat_map(|it| it.claim.subjects()));
+    let is_own = |it: &&StandingDecision| {
+        it.about.is_empty()
+            || it.author.is_some() && it.author == brief.speaker
+            || it.about.iter().any(|it| own_work.contains(it))
+    };
+    let is_crowded = style == Style::Compact && brief.decisions.len() > LISTED;
+    let shown = brief.decisions.iter().filter(|it| !is_crowded || is_own(it));
+    let lines = shown.map(|it| format!("{}{}", it.text, if it.reverted { FOR_REVERTED_WORK } else { "" }));
+    Section::list(DECISIONS, lines).of(brief.decisions.len(), "state")
+}
+
 fn own_claim(it: &ClaimView, now: Timestamp) -> String {
     let notes = summary_and_note(it.last_summary.as_deref(), &it.claim.progress, "  ");
     let order = match it.claim.status {
@@ -136,7 +167,7 @@ fn own_claim(it: &ClaimView, now: Timestamp) -> String {
 }
 
 fn done_but_open(it: &DoneButOpen) -> String {
-    let next_step = match it.closed_there {
+    let next_step = match it.closed_there && !it.landed {
         true => format!("merge {}", it.git_branch.as_deref().unwrap_or("their work")),
         false => format!("`project-state claim done {} --close`", it.claim_id.short()),
     };

@@ -12,9 +12,9 @@ use project_state_coordination::model::{Intent, Ttl};
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
-/// These would choose another project or store, read a file or change the form of the reply.
-const NOT_FOR_TOOLS: [&str; 9] =
-    ["compat", "project_root", "store", "log_level", "format", "json", "file", "from_json", "help"];
+/// These would choose another project, store or trunk, read a file, limit a test or change the form of the reply.
+const NOT_FOR_TOOLS: [&str; 11] =
+    ["compat", "project_root", "store", "trunk", "timeout", "log_level", "format", "json", "file", "from_json", "help"];
 
 pub(super) fn refusal(message: impl Into<String>) -> Error {
     Error::new(Code::InputInvalid, message, "correct the arguments, then call again")

@@ -38,7 +38,13 @@ impl ToolReply {
             Body::Json(body.into())
         } else {
             let remarks = failure.map(text::error).into_iter().chain(notices.iter().map(text::notice));
-            Body::Text(remarks.map(|remark| without_passwords(&remark)).chain(output).collect::<Vec<_>>().join("\n"))
+            Body::Text(
+                remarks
+                    .map(|remark| without_passwords(&remark))
+                    .chain(output.filter(|it| !it.is_empty()))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            )
         };
         Ok(Self { body, is_failure: errors.is_some() })
     }

@@ -51,21 +51,19 @@ const TOOLS: &[Tool] = &[
         description: "Read coordination records: tasks(status, branch), claims(all), checkpoints(branch, limit), branches, \
             checkpoint(id), compare(a, b). standup(since): everybody's work. recall(words or about): find \
             decisions and notes.",
-
         ..READS
     },
     Tool {
         name: "claim",
         description: "Take work so that nobody else does. next(agent, resume, under, label, intent): choose and claim in \
             one step. create(agent, and task_id, uri or scope). renew, done, abandon(id, note); done with close \
-            also closes the item in its ledger. ttl is in hours.",
-
+            also closes the item in its ledger. ask(question): wait for a person. block(on): wait for a task. ttl is \
+            in hours, wait in seconds.",
         ..WRITES
     },
     Tool {
         name: "task",
-        description: "add(text, id, intent, blocked_by) a task; or done, drop, reopen(id).",
-
+        description: "add(text, description, id, intent, blocked_by) work that you found; or done, drop, reopen(id).",
         ..WRITES
     },
     Tool {
@@ -73,7 +71,6 @@ const TOOLS: &[Tool] = &[
         description: "create(message, ...): record a turning point. Use add_decisions and drop_decisions: a list that is \
             given whole replaces everybody's. Tasks are added, and a field left out carries over. note(id, \
             text). fork(checkpoint, branch). close_branch(name).",
-
         ..WRITES
     },
     Tool {

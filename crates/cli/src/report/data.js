@@ -78,6 +78,7 @@
 /** @typedef {{agents: string[], packages: string[], packages_total: number}} PackageOverlap */
 /**
  * @typedef {object} Standup
+ * @property {{kind: string, task: string, title: string?, text: string, command: string}[]} needs_you
  * @property {ActiveWork[]} active
  * @property {ActiveWork[]} expired
  * @property {number} expired_total
@@ -90,7 +91,7 @@
  * @property {number} package_overlaps_total
  * @property {{change: string, text: string, author: string?, at: string}[]} decisions
  */
-/** @typedef {{id: string, text: string, status: string, blocked: boolean, blocked_by: string[]}} Task */
+/** @typedef {{id: string, text: string, status: string, state: string, blocked_by: string[]}} Task */
 /** @typedef {{text: string, id: string?, author: string?, time: string?, about: string[]}} Decision */
 /** @typedef {{id: string, status: string, headline: string, closed: object?}} Assumption */
 /**
@@ -99,7 +100,7 @@
  * @property {string} now
  * @property {string?} objective
  * @property {Outline?} outline
- * @property {Record<string, string>} unavailable
+ * @property {Record<string, string>} states
  * @property {Task[]} tasks
  * @property {Claim[]} claims
  * @property {Standup} standup

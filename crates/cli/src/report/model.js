@@ -93,25 +93,28 @@ const parentsOf = outgoing.map((edges) => [...new Set(edges.filter(isPartOf).map
 
 /** One word for what the ledger, `why` and the claims say of an entity. @param {Entity} entity @param {number} at @returns {State} */
 function stateOfEntity({ uri, kind, status, modifier, state, cause, is_finished }, at) {
-  const obstacle = data.unavailable[uri];
+  const life = data.states[uri];
   if (state === null && kind !== "task" && partsOf[at].length === 0) return "not_work";
   if (is_finished) return modifier === "RETIRED" ? "cancelled" : "finished";
-  if (claimsBySubject.has(uri) || obstacle === "held") return "claimed";
-  if (doneButOpen.has(uri) || obstacle === "done_but_open") return "done_but_open";
+  if (life === "finished") return "finished";
+  if (claimsBySubject.has(uri) || life === "claimed") return "claimed";
+  if (life === "done" || life === "landed") return "done_but_open";
+  if (life === "waiting" || life === "in_doubt" || life === "behind") return "waiting";
+  if (life === "open" && !urgency.has(at)) return "ready";
   if (STUCK.has(cause ?? "")) return "blocked";
   if (cause === "skipped" || cause === "retired") return "deferred";
   if (state === null) return "open";
-  if (urgency.has(at) && !obstacle) return state === "ready" ? "ready" : "begun";
+  if (urgency.has(at) && life === "open") return state === "ready" ? "ready" : "begun";
   if (state === "in_progress") return status === "IN_REVIEW" ? "in_review" : "in_progress";
-  if (obstacle === "assigned") return "assigned";
+  if (life === "assigned") return "assigned";
   return state === "withheld" ? "withheld" : "waiting";
 }
 
 /** @param {Task} task @returns {State} */
-function stateOfTask({ id, status, blocked }) {
-  if (status !== "open") return "finished";
-  if (claimsBySubject.has(id)) return "claimed";
-  return blocked ? "blocked" : "ready";
+function stateOfTask({ state }) {
+  if (state === "finished" || state === "claimed" || state === "blocked") return state;
+  if (state === "done") return "done_but_open";
+  return state === "open" ? "ready" : "waiting";
 }
 
 /** @param {string} uri */

@@ -79,6 +79,8 @@ function attentionPanel() {
   const abandonedRow = (/** @type {Standup["abandoned"][0]} */ work) =>
     html("div", "", claimedRow(work, work.agent, moment(work.ended_at)), ...noteAndSummary(work));
   const unmerged = finished.filter((work) => work.merged === false && !doneButOpen.has(subjectOf(work)));
+  // Done work has its own groups below.
+  const needs = data.standup.needs_you.filter(({ kind }) => !["land", "close", "open_question"].includes(kind));
   // Left out: what a finding names already, and capabilities that are only stuck with their component.
   const stuck = inState("blocked").filter(
     ({ uri, entity }) => entity && !blocking.has(uri) && items[entity.component ?? -1]?.state !== "blocked",
@@ -87,6 +89,7 @@ function attentionPanel() {
     "attention",
     "Needs attention",
     group("Warnings", data.warnings, plainRow),
+    group("Needs you", needs, (it) => plainRow(`${it.title ?? it.task}: ${it.text}`, it.command), { first: 5 }),
     group("Problems that close the gate", [...blocking], findingsRow, { first: 3 }),
     group("Expired claims", expired, claimRow, { first: 3, total: expired_total }),
     group("Abandoned, and not taken since", data.standup.abandoned, abandonedRow, { first: 3 }),

@@ -1,15 +1,18 @@
 //! Checkpoints, tasks and claims as lines. Each is shown the same way everywhere.
 
 use project_state_base::Timestamp;
-use project_state_coordination::model::{Artifact, BranchName, Checkpoint, Claim, ClaimStatus, Headline, Task};
+use project_state_coordination::model::{Artifact, BranchName, Checkpoint, Claim, ClaimStatus, Headline, Task, Word};
 use project_state_coordination::service::checkpoints::{BranchList, CheckpointView};
+use project_state_coordination::service::idleness::TaskState;
 use project_state_coordination::service::tasks::TaskView;
+use project_state_coordination::service::waiting::Released;
 
-use super::markdown::{Section, age, bullet, clipped, document, inline, verbatim};
-use super::{affixed, table};
+use super::markdown::{Section, age, bullet, clipped, document, inline, verbatim, with_details};
+use super::{affixed, on_one_line, table};
 
 pub(crate) const OBJECTIVE: &str = "Current objective";
 pub(crate) const SUMMARY: &str = "Where we are";
+pub(crate) const DECISIONS: &str = "Decisions";
 pub(crate) const TASKS: &str = "In progress";
 const LONGEST_SCOPE: usize = 400;
 const PREVIEW_CHARACTERS: usize = 800;
@@ -35,7 +38,31 @@ pub(crate) fn task(task: &Task) -> String {
 pub(crate) fn live_task(it: &TaskView) -> String {
     let is_released = it.task.is_open() && !it.blocked && !it.task.blocked_by.is_empty();
     let released = affixed(is_released.then_some("no longer blocked"), "\n  - ", "");
-    bullet(&task(&it.task)) + &released + &affixed(it.claimed_by.as_deref().map(inline), "\n  - claimed by ", "")
+    let state = match it.state {
+        TaskState::Open if !it.task.is_open() => "\n  - its work was reverted, so it is offered again",
+        TaskState::Done => "\n  - the trunk lacks its work",
+        TaskState::Waiting => "\n  - waiting: see `project-state standup`",
+        TaskState::Behind => "\n  - this checkout lacks what it needs",
+        _ => "",
+    };
+    bullet(&task(&it.task))
+        + &released
+        + state
+        + &affixed(it.claimed_by.as_deref().map(inline), "\n  - claimed by ", "")
+}
+
+/// The receipt for an answer, or for an item that was reopened.
+pub(crate) fn released(it: &Released) -> String {
+    let line = format!("{}{} is open again", it.task, affixed(it.title.as_ref(), " (", ")"));
+    with_details(&line, word(&it.word))
+}
+
+/// What a person said about a task, after the questions that it answers.
+pub(crate) fn word(it: &Word) -> Vec<String> {
+    let label = if it.questions.is_empty() { "Note" } else { "Answer" };
+    let said =
+        it.text.as_ref().map(|text| format!("{label}{}: {}", affixed(it.by.as_ref(), " by ", ""), on_one_line(text)));
+    it.questions.iter().map(|question| format!("Question: {}", on_one_line(question))).chain(said).collect()
 }
 
 pub(crate) fn headline(it: &Headline, now: Timestamp) -> String {
@@ -44,6 +71,16 @@ pub(crate) fn headline(it: &Headline, now: Timestamp) -> String {
 }
 
 pub(crate) fn claim(it: &Claim, now: Timestamp) -> String {
+    let scope = match it.title.as_ref().filter(|title| !it.scope.starts_with(*title)) {
+        Some(title) if it.subjects().contains(&it.scope) => title.clone(),
+        Some(title) => format!("{title}: {}", it.scope),
+        None => it.scope.clone(),
+    };
+    format!("{}: {}", claim_terms(it, now), clipped(&scope, LONGEST_SCOPE))
+}
+
+/// Who holds what until when, without the work's words.
+pub(crate) fn claim_terms(it: &Claim, now: Timestamp) -> String {
     let held = affixed(it.task_id.as_ref(), " (task: ", ")")
         + &affixed(it.entity.as_ref().map(|held| &held.uri), " (uri: ", ")");
     let git = affixed(it.progress.git_branch.as_ref(), " on git branch ", "");
@@ -52,15 +89,9 @@ pub(crate) fn claim(it: &Claim, now: Timestamp) -> String {
         ClaimStatus::Active => format!("until {}", it.expires_at.to_the_second()),
         ended => ended.to_string(),
     };
-    let Claim { agent, intent_type, scope, id, .. } = it;
-    let scope = match it.title.as_ref().filter(|title| !scope.starts_with(*title)) {
-        Some(title) if it.subjects().contains(scope) => title.clone(),
-        Some(title) => format!("{title}: {scope}"),
-        None => scope.clone(),
-    };
-    let scope = clipped(&scope, LONGEST_SCOPE);
+    let Claim { agent, intent_type, id, .. } = it;
     let age = age(it.claimed_at, now);
-    format!("{agent} [{intent_type}]{held}{git}{reasoning}, {age}, claim {} {standing}: {scope}", id.short())
+    format!("{agent} [{intent_type}]{held}{git}{reasoning}, {age}, claim {} {standing}", id.short())
 }
 
 /// A checkpoint's content, with `tasks` in its place.
@@ -70,7 +101,7 @@ pub(crate) fn sections(checkpoint: Option<&Checkpoint>, tasks: Vec<Section>, sty
     let before = [
         Section::paragraph(OBJECTIVE, &it.objective),
         Section::paragraph(SUMMARY, &it.summary),
-        Section::list("Decisions", &it.decisions),
+        Section::list(DECISIONS, &it.decisions),
         Section::list("Assumptions we are relying on", &it.assumptions),
         Section::list("Open questions", &it.open_questions),
     ];

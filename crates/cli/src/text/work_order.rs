@@ -2,7 +2,7 @@
 
 use project_state_base::Timestamp;
 use project_state_base::text::{command_line, first_few, shell_word};
-use project_state_coordination::model::{ClaimProgress, ClaimStatus, Evidence};
+use project_state_coordination::model::{ClaimProgress, ClaimStatus, Evidence, Task, Wait};
 use project_state_coordination::service::earlier_work::EarlierWork;
 use project_state_coordination::service::ending::EndedClaim;
 use project_state_coordination::service::work_order::{AttemptView, Claimed};
@@ -11,14 +11,16 @@ use project_state_projector::packages::TouchedCode;
 use project_state_projector::query::count_tokens;
 use project_state_projector::work::{Related, WorkItem};
 
-use super::checkpoint::{claim, task};
-use super::markdown::{Section, bullet, clipped_line, inline};
+use super::checkpoint::{claim, claim_terms, word};
+use super::markdown::{Section, bullet, clipped, clipped_line, inline, verbatim};
 use super::{affixed, blocks, on_one_line};
 
 /// Leaves room, under 8,000, for another tokenizer's count.
 const MOST_TOKENS: usize = 7500;
 /// Lists of other work and of files show this many.
 const LISTED: usize = 12;
+const LONGEST_TITLE: usize = 300;
+pub(crate) const FOR_REVERTED_WORK: &str = " (made for work that was reverted)";
 
 pub(crate) fn work_order(it: &Claimed) -> String {
     let now = Timestamp::now();
@@ -27,19 +29,28 @@ pub(crate) fn work_order(it: &Claimed) -> String {
         "{} {}\n{}\nWhen it is finished: `project-state claim done {id}{}`",
         if it.resumed { "Resumed" } else { "Claimed" },
         it.claim.id,
-        bullet(&claim(&it.claim, now)),
+        bullet(&if has_own_scope(it) { claim(&it.claim, now) } else { claim_terms(&it.claim, now) }),
         if it.claim.entity.is_some() { " --close" } else { "" },
     );
-    let heading =
-        it.item.as_ref().map(|item| format!("# {}", inline(it.claim.title.as_deref().unwrap_or(item.uri.as_str()))));
+    let title = it.claim.title.as_deref().or(it.item.as_ref().map(|item| item.uri.as_str()));
+    // The text of a task in the store can be pages long.
+    let heading = title.map(|title| format!("# {}", inline(&clipped(&on_one_line(title), LONGEST_TITLE))));
     let subject = it.claim.subjects().first().map(|name| shell_word(name)).unwrap_or_default();
     let decisions = it.decisions.iter().rev().map(|it| {
-        format!("{}{}{}", it.text, affixed(it.author.as_ref(), " (", ")"), affixed(it.path.as_ref(), " (", ")"))
+        let origin = affixed(it.author.as_ref(), " (", ")") + &affixed(it.path.as_ref(), " (", ")");
+        format!("{}{origin}{}", it.text, if it.reverted { FOR_REVERTED_WORK } else { "" })
     });
     let overlaps =
         it.overlaps.iter().map(|it| format!("{} ({}): {}", it.agents[1], it.titles[1], first_few(&it.files)));
 
-    let mut sections = vec![Section::list("Task", it.task.iter().map(task))];
+    let questions = it.open_questions.iter().map(|it| format!("{}{}", it.text, affixed(it.author.as_ref(), " (", ")")));
+    let mut sections = vec![
+        Section::list("Where it stands", standing(it)),
+        Section::list("What people have said", it.answers.iter().flat_map(word))
+            .shown_by(&format!("recall --about {subject}")),
+        Section::list("Open questions", questions),
+    ];
+    sections.extend(it.task.iter().flat_map(|task| task_sections(task, title)));
     sections.extend(it.item.iter().flat_map(|item| item_sections(item, it.claim.title.as_deref())));
     sections.extend(it.code.iter().flat_map(code_sections));
     sections.extend([
@@ -48,10 +59,13 @@ pub(crate) fn work_order(it: &Claimed) -> String {
             .shown_by("recall --about URI"),
         Section::new("Earlier attempts", it.attempts.iter().map(attempt)).of(it.attempts_total, "claim list --all"),
         Section::new("Where you left off", summary_and_note(it.last_summary.as_deref(), &it.claim.progress, "")),
+        failure(it),
         Section::list("Others on the same files", overlaps.take(LISTED)).of(it.overlaps.len(), "standup"),
     ]);
     let ending = format!(
-        "To prove the work, add `-- TEST_COMMAND` to that command. To hand it over: `project-state claim abandon {id} --note TEXT`."
+        "To prove the work, add `-- TEST_COMMAND` to that command. To hand it over: `project-state claim abandon {id} --note TEXT`. \
+         If a person has to decide something: `project-state claim ask QUESTION`. If another task has to come first: \
+         `project-state claim block --on TASK`."
     );
     let render = |sections: &[Section]| {
         let start = [opening.clone()].into_iter().chain(heading.clone());
@@ -59,6 +73,44 @@ pub(crate) fn work_order(it: &Claimed) -> String {
     };
     while count_tokens(&render(&sections)) > MOST_TOKENS && shorten_the_longest(&mut sections) {}
     render(&sections)
+}
+
+/// Whether the claimant said what they are doing, in other words than the order has anyway.
+fn has_own_scope(it: &Claimed) -> bool {
+    let scope = on_one_line(it.claim.scope.trim_end_matches('…'));
+    let texts = it.item.iter().flat_map(|item| &item.description.passages).map(|(_, text)| text);
+    let mut printed = texts.chain(&it.claim.title).cloned().chain(it.claim.subjects());
+    !printed.any(|text| on_one_line(&text).starts_with(&scope))
+}
+
+fn standing(it: &Claimed) -> Vec<String> {
+    let place = affixed(it.trunk.as_ref(), " on ", "");
+    let returned = it.returned.map(|why| format!("It was finished before, and has been {why}{place}."));
+    let parts = it.parts_finished.then(|| "All its parts are finished; only checking and closing it remain.".into());
+    returned.into_iter().chain(parts).collect()
+}
+
+fn task_sections(task: &Task, title: Option<&str>) -> [Section; 3] {
+    let is_heading = Some(&*task.text) == title && task.text.len() <= LONGEST_TITLE && !task.text.contains('\n');
+    let texts = [(!is_heading).then_some(&task.text), task.description.as_ref()];
+    let text = Vec::from_iter(texts.into_iter().flatten().map(|text| &**text)).join("\n\n");
+    [
+        Section::paragraph("Description", &text).shown_by("task list --json"),
+        Section::list("It needs", &task.blocked_by).shown_by("task list"),
+        Section::list("Found while working on", &task.discovered_from),
+    ]
+}
+
+/// The newest test that failed on this work, unless it has been finished since.
+fn failure(it: &Claimed) -> Section {
+    let unfinished =
+        it.attempts.iter().map(|attempt| &attempt.view.claim).take_while(|it| it.status != ClaimStatus::Done);
+    let failed = [&it.claim].into_iter().chain(unfinished).find_map(|claim| claim.progress.failed_check.as_ref());
+    let lines = failed.into_iter().flat_map(|check| {
+        let output = (!check.output.is_empty()).then(|| format!("\n{}", verbatim(&check.output)));
+        [inline(&format!("`{}` {}", check.command, check.cause))].into_iter().chain(output)
+    });
+    Section::new("The test that failed last", lines).shown_by("claim list --all --json")
 }
 
 /// An entity's texts, without one that only repeats its `title`. The command `whole` shows what is cut.
@@ -126,10 +178,12 @@ fn earlier_work(it: &EarlierWork) -> String {
 
 fn attempt(it: &AttemptView) -> String {
     let claim = &it.view.claim;
-    let outcome = match claim.status {
-        ClaimStatus::TakenOver => "let the claim expire",
-        ClaimStatus::Done => "finished it",
-        _ => "abandoned it",
+    let outcome = match (claim.status, &it.waits_for) {
+        (_, Some(Wait::Question(_))) => "stopped to ask a question".into(),
+        (_, Some(Wait::Task(other))) => format!("stopped to wait for {}", other.name()),
+        (ClaimStatus::TakenOver, _) => "let the claim expire".into(),
+        (ClaimStatus::Done, _) => "finished it".into(),
+        _ => String::from("abandoned it"),
     };
     let line = bullet(&format!("{} {outcome}{}", claim.agent, git_location(&claim.progress, &it.evidence)));
     let left = (it.evidence.dirty == Some(true))
@@ -143,11 +197,17 @@ fn attempt(it: &AttemptView) -> String {
 
 /// The last summary and note under a claim, as bullets after `indent`.
 pub(crate) fn summary_and_note(summary: Option<&str>, progress: &ClaimProgress, indent: &str) -> Vec<String> {
-    let texts = [("Last summary", summary), ("Last note", progress.last_note.as_deref())];
-    let line = |(name, text): (&str, Option<&str>)| {
-        Some(format!("{indent}{}", bullet(&format!("{name}: {}", on_one_line(text?)))))
-    };
-    texts.into_iter().filter_map(line).collect()
+    let own = [("Last summary", summary), ("Last note", progress.last_note.as_deref())];
+    let own = own.into_iter().filter_map(|(name, text)| Some(format!("{name}: {}", on_one_line(text?))));
+    own.chain(other_notes(progress)).map(|line| format!("{indent}{}", bullet(&line))).collect()
+}
+
+/// What others said of a claim.
+pub(crate) fn other_notes(progress: &ClaimProgress) -> impl Iterator<Item = String> {
+    progress
+        .other_notes
+        .iter()
+        .map(|it| format!("Note{}: {}", affixed(it.by.as_ref(), " by ", ""), on_one_line(&it.text)))
 }
 
 /// Where in git a claim's work is, as a clause.
@@ -189,7 +249,15 @@ pub(crate) fn receipt(it: &EndedClaim) -> Vec<String> {
         it.attempt.evidence.checked.as_ref().map(|command| format!("Checked: {command}")),
         (it.closed && ended.entity.is_some())
             .then(|| "Closed in this checkout's ledger; commit that, and merge it.".into()),
+        (!it.closed_parents.is_empty())
+            .then(|| format!("Closed with it, as its last part: {}", first_few(&it.closed_parents))),
         it.next_step.as_ref().map(|next_step| format!("Still open: {next_step}")),
+        it.attempt.waits_for.as_ref().map(|wait| match wait {
+            Wait::Question(_) => "The task waits for a person's answer. Take other work meanwhile.".into(),
+            Wait::Task(other) => {
+                format!("The task waits until {} has landed. Take other work meanwhile.", other.name())
+            }
+        }),
     ];
     facts.into_iter().flatten().collect()
 }

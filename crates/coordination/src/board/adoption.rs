@@ -8,7 +8,7 @@ use project_state_storage::journal::Aggregate;
 use super::{Board, Ending, NewCheckpoint};
 use crate::draft::CheckpointDraft;
 use crate::matching;
-use crate::model::{Attempt, Claim, Content, Event, Headline, List, ListName, TaskId};
+use crate::model::{Attempt, Claim, Content, Event, Headline, List, ListName, Subject, TaskId, Wait};
 
 #[derive(Debug)]
 pub(crate) struct Adoption {
@@ -65,8 +65,12 @@ impl Board {
 
     /// Of two claims on the same entity, the one that has expired, or else the later.
     fn losing_claim(&self, now: Timestamp) -> Option<Ending> {
-        let mut rivals = self.claims.open.iter().map(|claim| self.claims.rivals(None, claim.entity.as_ref()));
-        let mut rivals = rivals.find(|rivals| rivals.len() > 1)?;
+        let open = &self.claims.open;
+        let rivals_of = |claim: &Claim| {
+            let entity = claim.entity.as_ref()?;
+            Some(Vec::from_iter(open.iter().filter(|other| other.overlaps(entity, claim.title.as_deref()))))
+        };
+        let mut rivals = open.iter().filter_map(rivals_of).find(|rivals| rivals.len() > 1)?;
         rivals.sort_by_key(|claim| (!claim.is_live(now), claim.claimed_at));
         let (winner, loser) = (rivals.first()?, rivals.last()?);
         Some(Ending::takeover(loser, &winner.agent, now, Default::default()))
@@ -104,11 +108,21 @@ impl<'a> Renumbering<'a> {
             Event::TaskSaved { task, .. } => {
                 self.task(&mut task.id);
                 self.names(&mut task.blocked_by);
+                self.names(task.discovered_from.as_mut_slice());
             }
             Event::ClaimMade(claim) => self.claim(claim),
             Event::ClaimUpdated { update, .. } => self.names(&mut update.about),
-            Event::AttemptRecorded { id, attempt } => {
+            Event::TaskReleased { id, release } => {
+                self.subjects(&mut release.subjects);
+                self.names(&mut release.about);
+                *id = Attempt::key(release.subjects.first()?.name());
+            }
+            Event::FinishesArchived { subjects, .. } => self.subjects(subjects),
+            Event::AttemptRecorded { id, attempt, .. } => {
                 self.claim(&mut attempt.claim);
+                if let Some(Wait::Task(subject)) = &mut attempt.waits_for {
+                    self.subjects(std::slice::from_mut(subject));
+                }
                 *id = Attempt::key_of(&attempt.claim);
             }
             _ => {}
@@ -129,6 +143,14 @@ impl<'a> Renumbering<'a> {
 
     fn claim(&self, claim: &mut Claim) {
         claim.task_id.iter_mut().for_each(|id| self.task(id));
+    }
+
+    fn subjects(&self, subjects: &mut [Subject]) {
+        for subject in subjects {
+            if let Subject::Task { task_id } = subject {
+                self.task(task_id);
+            }
+        }
     }
 
     fn task(&self, id: &mut TaskId) {

@@ -1,110 +1,59 @@
-//! Which work is free to claim, and why the rest is not.
+//! Which of the free work an agent gets.
 
-use std::collections::{BTreeMap, HashSet};
-
-use project_state_base::{Result, Timestamp};
-use project_state_projector::model::{Description, Kind, Status};
+use project_state_base::Result;
+use project_state_projector::model::Description;
 use project_state_projector::work::{WorkFilter, WorkItem};
 use project_state_projector::{Node, View};
-use serde::Serialize;
 
-use super::{Board, Checkout, Finishes};
-use crate::model::{BranchName, ClaimedEntity, Intent, Task, TaskId};
+use super::histories::Finished;
+use super::life::{Life, Lives, Piece};
+use crate::model::{BranchName, Intent, Task};
 
 /// How many entities of one priority are looked at for one whose files are free.
 const CANDIDATES: usize = 50;
 
-/// Why a piece of work is not given out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Unavailable {
-    Held,
-    DoneButOpen,
-    Begun,
-    Assigned,
-    Blocked,
-    Withheld,
-    OtherIntent,
-    Finished,
-}
-
-impl Unavailable {
-    pub(crate) fn words(self) -> &'static str {
-        match self {
-            Self::Held => "held by a claim",
-            Self::DoneButOpen => "done but still open",
-            Self::Begun => "in progress or in review",
-            Self::Assigned => "assigned to somebody else",
-            Self::Blocked => "blocked",
-            Self::Withheld => "not offered by their tracker",
-            Self::OtherIntent => "of another intent",
-            Self::Finished => "finished",
-        }
-    }
-}
-
-/// One agent's view of the work, at one time.
-pub(crate) struct Chooser<'a> {
-    pub(crate) board: &'a Board,
-    pub(crate) agent: &'a str,
+/// One agent's request for work.
+pub(crate) struct Chooser<'r, 'a> {
+    pub(crate) lives: &'r Lives<'a>,
+    pub(crate) agent: &'r str,
     pub(crate) intent: Option<Intent>,
-    pub(crate) branch: &'a BranchName,
-    pub(crate) checkout: &'a Checkout,
-    pub(crate) now: Timestamp,
+    pub(crate) branch: &'r BranchName,
+    pub(crate) filter: &'r WorkFilter,
 }
 
-/// The facts that the board does not hold. They are asked for one at a time, since most choices need few.
-pub(crate) struct Lookups<'a, 'v> {
-    /// The projection; none in a project without ledgers.
-    pub(crate) view: &'a dyn Fn() -> Result<Option<&'v View>>,
-    /// The same if a task's labels need it, and it can be read.
-    pub(crate) view_for_labels: Option<&'v View>,
-    /// The finishes that the board had before the ledgers were read.
-    pub(crate) finished_before: &'a Finishes,
+/// What only choosing needs to know. It is asked for one task at a time, since most choices need little.
+pub(crate) struct Lookups<'a> {
+    /// It fails for ledgers that cannot be read, which must not pass for work that is all done.
+    pub(crate) has_plan: &'a dyn Fn() -> Result<bool>,
     /// Whether the last claim on the work with this name was the agent's own, and it said why it could not go on.
     pub(crate) was_handed_over: &'a dyn Fn(&str) -> bool,
-    /// Whether a finish that has left the board still stands, as it can in a checkout that is far behind.
-    pub(crate) has_archived_finish: &'a dyn Fn(&View, Node<'_>) -> Result<bool>,
+    /// The finish of an item that has left the board.
+    pub(crate) archived_finish: &'a dyn Fn(Node<'_>) -> Result<Option<Finished>>,
     /// Whether a live claim names or has changed any of these files.
     pub(crate) is_anybody_on: &'a dyn Fn(&[String]) -> bool,
 }
 
-/// What [`Chooser::choose`] came to.
-pub(crate) enum Chosen<'v> {
-    Task(TaskId),
-    Entity(&'v View, Node<'v>),
-    /// With how much work is unavailable for each reason.
-    Nothing(BTreeMap<Unavailable, usize>),
-}
-
-impl<'a> Chooser<'a> {
-    /// The first free task, or else the first free entity. What the agent has handed over comes last, or it would take
-    /// and abandon the same work for ever.
-    pub(crate) fn choose<'v>(&self, filter: &WorkFilter, lookups: &Lookups<'_, 'v>) -> Result<Chosen<'v>> {
-        let (mut counts, mut last_resort) = (BTreeMap::new(), None);
-        // Our own tasks are in no epic and have no labels.
-        if filter.is_empty() {
-            let free = self.free_tasks(lookups.view_for_labels);
-            if let Some(task) = free.iter().find(|task| !(lookups.was_handed_over)(&task.id)) {
-                return Ok(Chosen::Task(task.id.clone()));
-            }
-            last_resort = free.first().map(|task| Chosen::Task(task.id.clone()));
-            self.count_tasks(lookups.view_for_labels, &mut counts);
+impl<'a> Chooser<'_, 'a> {
+    /// The first free task, or else the first free item. What the agent has handed over comes last, or it would take
+    /// and abandon the same work again and again.
+    pub(crate) fn choose(&self, lookups: &Lookups<'_>) -> Result<Option<Piece<'a>>> {
+        let is_untried = |piece| self.lives.histories_of(piece).is_empty() || !(lookups.was_handed_over)(piece.name());
+        let tasks = Vec::from_iter(self.free_tasks().into_iter().map(Piece::Task));
+        if let Some(task) = tasks.iter().find(|task| is_untried(**task)) {
+            return Ok(Some(*task));
         }
-        if let Some(view) = self.builds().then(lookups.view).transpose()?.flatten() {
-            let passes = filter.over(view)?;
-            // Work that was closed since the ledgers were read would look as if it had been opened again.
-            let is_just_done = |node: Node<'_>| self.board.claims.finished.has_since(lookups.finished_before, node);
-            let free = || self.free_entities(view).filter(|node| passes(*node) && !is_just_done(*node));
-            let untried = free().filter(|node| !(lookups.was_handed_over)(node.name));
-            if let Some(node) = self.least_contended(view, untried, lookups)? {
-                return Ok(Chosen::Entity(view, node));
-            }
-            last_resort =
-                last_resort.or(self.least_contended(view, free(), lookups)?.map(|node| Chosen::Entity(view, node)));
-            self.count_entities(view, passes, &mut counts);
+        let plan = if self.builds() && (lookups.has_plan)()? { self.lives.facts.plan() } else { None };
+        let Some(view) = plan.map(|plan| &plan.view) else { return Ok(tasks.first().copied()) };
+        let passes = self.filter.over(view)?;
+        // What is assigned to the agent comes before all else.
+        let (assigned, others): (Vec<Node<'a>>, Vec<_>) =
+            self.lives.ready().iter().partition(|it| it.assignee.is_some());
+        let free =
+            || assigned.iter().chain(&others).copied().filter(|it| passes(*it) && self.is_free(Piece::Item(*it)));
+        match self.least_contended(view, free().filter(|node| is_untried(Piece::Item(*node))), lookups)? {
+            None if tasks.is_empty() => self.least_contended(view, free(), lookups),
+            chosen => Ok(chosen.or(tasks.first().copied())),
         }
-        Ok(last_resort.unwrap_or(Chosen::Nothing(counts)))
     }
 
     /// Whether the ledgers' work counts, since all of that is to be implemented.
@@ -112,16 +61,40 @@ impl<'a> Chooser<'a> {
         self.intent.is_none_or(|intent| intent == Intent::Implement)
     }
 
+    /// The store's tasks that the request is about. They are in no epic and have no labels.
+    pub(crate) fn tasks(&self) -> Vec<&'a Task> {
+        if self.filter.is_empty() { self.lives.board.tasks_for(self.branch) } else { Vec::new() }
+    }
+
+    pub(crate) fn is_free(&self, piece: Piece<'a>) -> bool {
+        match self.lives.of(piece) {
+            Life::Assigned(name) => name.eq_ignore_ascii_case(self.agent),
+            life => matches!(life, Life::Free),
+        }
+    }
+
+    /// With the kinds of work that nobody is doing first.
+    pub(super) fn free_tasks(&self) -> Vec<&'a Task> {
+        let held_intents = Vec::from_iter(self.lives.board.claims.live(self.lives.now).map(|claim| claim.intent_type));
+        let mut free = self.tasks();
+        free.retain(|task| self.intent.is_none_or(|it| it == task.intent()) && self.is_free(Piece::Task(task)));
+        free.sort_by_key(|task| held_intents.contains(&task.intent()));
+        free
+    }
+
     /// Among the first of `free` and those after it that have its priority, the first whose files nobody is on.
-    fn least_contended<'v>(
+    fn least_contended(
         &self,
-        view: &'v View,
-        free: impl Iterator<Item = Node<'v>>,
-        lookups: &Lookups<'_, '_>,
-    ) -> Result<Option<Node<'v>>> {
-        let mut contended: Vec<(Node<'v>, Option<u8>)> = Vec::new();
+        view: &View,
+        free: impl Iterator<Item = Node<'a>>,
+        lookups: &Lookups<'_>,
+    ) -> Result<Option<Piece<'a>>> {
+        let mut contended: Vec<(Node<'a>, Option<u8>)> = Vec::new();
         for node in free {
-            if self.board.claims.finished.has_archive && (lookups.has_archived_finish)(view, node)? {
+            let may_be_archived =
+                self.lives.board.claims.histories.has_archive && self.lives.histories_of(Piece::Item(node)).is_empty();
+            if may_be_archived && (lookups.archived_finish)(node)?.is_some_and(|it| self.lives.is_covered_by(node, &it))
+            {
                 continue;
             }
             let entity = view.entity(node)?;
@@ -137,80 +110,10 @@ impl<'a> Chooser<'a> {
                 own
             };
             if files.is_empty() || !(lookups.is_anybody_on)(&files) {
-                return Ok(Some(node));
+                return Ok(Some(Piece::Item(node)));
             }
             contended.push((node, entity.priority));
         }
-        Ok(contended.first().map(|(node, _)| *node))
-    }
-
-    /// The open, unblocked, unclaimed tasks, with the kinds of work that nobody is doing first.
-    pub(super) fn free_tasks(&self, projection: Option<&View>) -> Vec<&'a Task> {
-        let held_intents: Vec<Intent> = self.board.claims.live(self.now).map(|claim| claim.intent_type).collect();
-        let free = self.tasks(projection).into_iter().filter(|(_, obstacle)| obstacle.is_none()).map(|(task, _)| task);
-        let mut free = Vec::from_iter(free);
-        free.sort_by_key(|task| held_intents.contains(&task.intent()));
-        free
-    }
-
-    /// The buildable entities that are free, most urgent first; but those assigned to the agent before all others.
-    fn free_entities<'v>(&self, view: &'v View) -> impl Iterator<Item = Node<'v>> {
-        let (assigned, others): (Vec<_>, Vec<_>) =
-            view.buildable().map(|(node, _)| node).partition(|it| it.assignee.is_some());
-        assigned.into_iter().chain(others).filter(|node| self.obstacle(view, *node).is_none())
-    }
-
-    /// How many tasks are unavailable for each reason.
-    fn count_tasks(&self, projection: Option<&View>, counts: &mut BTreeMap<Unavailable, usize>) {
-        for obstacle in self.tasks(projection).into_iter().filter_map(|(_, obstacle)| obstacle) {
-            *counts.entry(obstacle).or_default() += 1;
-        }
-    }
-
-    /// The same for the entities that `passes` accepts, once none is free.
-    fn count_entities(
-        &self,
-        view: &View,
-        passes: impl Fn(Node<'_>) -> bool,
-        counts: &mut BTreeMap<Unavailable, usize>,
-    ) {
-        let buildable: HashSet<&str> = view.buildable().map(|(node, _)| node.name).collect();
-        for node in view.nodes().filter(|node| node.is_work && passes(*node)) {
-            let obstacle = match () {
-                _ if node.is_finished() => Unavailable::Finished,
-                // What seems free here was passed over for a finish that has left the board.
-                _ if buildable.contains(node.name) => self.obstacle(view, node).unwrap_or(Unavailable::DoneButOpen),
-                _ if node.withheld.is_some() => Unavailable::Withheld,
-                _ => Unavailable::Blocked,
-            };
-            *counts.entry(obstacle).or_default() += 1;
-        }
-    }
-
-    fn tasks(&self, projection: Option<&View>) -> Vec<(&'a Task, Option<Unavailable>)> {
-        let held: HashSet<&TaskId> = self.board.claims.live(self.now).filter_map(|it| it.task_id.as_ref()).collect();
-        let blocks = self.board.tasks.blocker(projection);
-        let obstacle = |task: &Task| match () {
-            _ if !task.is_open() => Some(Unavailable::Finished),
-            _ if held.contains(&task.id) => Some(Unavailable::Held),
-            _ if self.intent.is_some_and(|intent| intent != task.intent()) => Some(Unavailable::OtherIntent),
-            _ => task.blocked_by.iter().any(|label| blocks(label)).then_some(Unavailable::Blocked),
-        };
-        self.board.tasks_for(self.branch).into_iter().map(|task| (task, obstacle(task))).collect()
-    }
-
-    /// What keeps a buildable entity from this agent.
-    pub(crate) fn obstacle(&self, view: &View, node: Node<'_>) -> Option<Unavailable> {
-        let claims = &self.board.claims;
-        // A tracker's "in progress" means that someone is on it; a ledger's WIP only that it was begun.
-        // A parent whose subtasks were handed out here has only to be closed, and nobody is on that.
-        let is_in_progress =
-            node.kind == Kind::Task && node.status == Status::Wip && !claims.finished.has_child_of(node);
-        match () {
-            _ if claims.holder_of(&ClaimedEntity::of(view, node), self.now).is_some() => Some(Unavailable::Held),
-            _ if claims.finished.covers(view, node, self.checkout) => Some(Unavailable::DoneButOpen),
-            _ if node.status == Status::InReview || is_in_progress => Some(Unavailable::Begun),
-            _ => node.assignee.filter(|name| !name.eq_ignore_ascii_case(self.agent)).map(|_| Unavailable::Assigned),
-        }
+        Ok(contended.first().map(|(node, _)| Piece::Item(*node)))
     }
 }

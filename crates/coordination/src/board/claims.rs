@@ -1,23 +1,32 @@
 //! Work claims. At most one live claim holds a task or an entity.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use project_state_base::{Code, Error, Result, Timestamp};
-use project_state_projector::model::Uri;
 use serde::{Deserialize, Serialize};
 
-use super::finished::{Finished, Finishes};
+use super::histories::Histories;
 use super::{Board, invalid};
 use crate::model::{
-    Agent, Attempt, BranchName, Claim, ClaimProgress, ClaimStatus, ClaimUpdate, ClaimedEntity, Event, Evidence, Finish,
-    GitHead, Id, Intent, Task, TaskId, TaskStatus, Ttl,
+    Agent, Attempt, BranchName, Claim, ClaimProgress, ClaimStatus, ClaimUpdate, ClaimedEntity, Event, Evidence,
+    FailedCheck, FileChange, Finish, GitHead, Id, Intent, Release, Subject, Task, TaskId, TaskStatus, Ttl, Wait,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Claims {
     /// Those that have not ended, expired or not; oldest first.
     pub(crate) open: Vec<Claim>,
-    pub(crate) finished: Finishes,
+    pub(crate) histories: Histories,
+    /// The open claims whose worktree has gone on to other work.
+    pub(crate) displaced: BTreeMap<Id, Displaced>,
+}
+
+/// Where the work of such a claim was left.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Displaced {
+    OnItsBranch,
+    /// At this commit of a branch that the next claim went on with.
+    At(Option<String>),
 }
 
 #[derive(Debug)]
@@ -34,8 +43,14 @@ pub(crate) struct NewClaim {
     pub(crate) entity: Option<ClaimedEntity>,
     pub(crate) title: Option<String>,
     pub(crate) progress: ClaimProgress,
-    /// What can be seen in the worktree of each expired claim that this one takes over.
+    /// The claims that have not ended and that hold all or a part of its entity in the claimant's plan.
+    pub(crate) rivals: BTreeSet<Id>,
+    /// What can be seen of the work of each claim that this one may take over.
     pub(crate) left_behind: BTreeMap<Id, (Option<GitHead>, Evidence)>,
+    /// The claimant's own live claim, whose worktree is gone.
+    pub(crate) resumes: Option<Id>,
+    /// Whether its task was done, and has been reverted.
+    pub(crate) is_redone: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -45,7 +60,9 @@ pub(crate) struct Ending {
     pub(crate) update: ClaimUpdate,
     pub(crate) evidence: Evidence,
     pub(crate) finish: Option<Finish>,
-    pub(crate) to_archive: Vec<Uri>,
+    pub(crate) waits_for: Option<Wait>,
+    pub(crate) changes: Option<Vec<FileChange>>,
+    pub(crate) to_archive: Vec<Subject>,
 }
 
 impl Ending {
@@ -65,6 +82,8 @@ impl Ending {
             },
             evidence,
             finish: None,
+            waits_for: None,
+            changes: None,
             to_archive: Vec::new(),
         }
     }
@@ -74,18 +93,6 @@ impl Claims {
     /// Newest first.
     pub(crate) fn live(&self, now: Timestamp) -> impl Iterator<Item = &Claim> {
         self.open.iter().rev().filter(move |claim| claim.is_live(now))
-    }
-
-    pub(crate) fn holder_of(&self, entity: &ClaimedEntity, now: Timestamp) -> Option<&Claim> {
-        self.live(now).find(|claim| claim.overlaps(entity))
-    }
-
-    /// The claims that have not ended and that hold this task, or all or a part of this entity.
-    pub(crate) fn rivals(&self, task: Option<&TaskId>, entity: Option<&ClaimedEntity>) -> Vec<&Claim> {
-        let is_rival = |claim: &&Claim| {
-            task.is_some() && claim.task_id.as_ref() == task || entity.is_some_and(|entity| claim.overlaps(entity))
-        };
-        self.open.iter().filter(is_rival).collect()
     }
 
     /// The live claims that were made from the checkout at `root`, newest first.
@@ -102,32 +109,33 @@ impl Claims {
 
     pub(super) fn evolve(&mut self, event: &Event) {
         self.open.iter_mut().for_each(|claim| claim.evolve(event));
-        let finished = &mut self.finished.by_uri;
+        self.histories.evolve(event);
         match event {
             Event::ClaimMade(claim) => {
-                for name in claim.entity.iter().flat_map(ClaimedEntity::names) {
-                    finished.remove(name);
-                }
+                self.displace_by(claim);
                 self.open.push((**claim).clone());
             }
+            Event::ClaimUpdated { id, update } if update.git.is_some() => drop(self.displaced.remove(id)),
             Event::ClaimEnded { id, finish, .. } => {
+                self.displaced.remove(id);
                 for claim in self.open.extract_if(.., |claim| claim.id == *id) {
-                    let record = finish.as_ref().and_then(|finish| Finished::of(&claim, finish));
-                    finished.extend(claim.entity.map(|entity| entity.uri).zip(record));
+                    finish.iter().for_each(|finish| self.histories.finish_item(&claim, finish));
                 }
-            }
-            Event::AttemptRecorded { attempt, .. } => {
-                if let Some(record) = attempt.claim.entity.as_ref().and_then(|entity| finished.get_mut(&entity.uri)) {
-                    record.ended_at = Some(attempt.ended_at);
-                }
-            }
-            Event::FinishesArchived { uris } => {
-                for uri in uris {
-                    finished.remove(uri);
-                }
-                self.finished.has_archive = true;
             }
             _ => {}
+        }
+    }
+
+    /// What happens in a worktree after it has gone on to other work is not the earlier claim's.
+    fn displace_by(&mut self, new: &Claim) {
+        for claim in self.open.iter().filter(|it| it.is_from(&new.project_root, new.progress.machine.as_deref())) {
+            let has_lapsed = !claim.is_live(new.claimed_at);
+            let left = match claim.progress.git_branch == new.progress.git_branch {
+                true if has_lapsed => Displaced::At(new.progress.start_commit.clone()),
+                false if has_lapsed || claim.agent != new.agent => Displaced::OnItsBranch,
+                _ => continue,
+            };
+            self.displaced.entry(claim.id.clone()).or_insert(left);
         }
     }
 
@@ -145,7 +153,7 @@ impl Board {
 
     pub(super) fn claim(&self, new: &NewClaim) -> Result<Vec<Event>> {
         let task = new.task_id.as_ref().map(|id| self.tasks.get(id)).transpose()?;
-        if let Some(Task { id, status, .. }) = task.filter(|task| !task.is_open()) {
+        if let Some(Task { id, status, .. }) = task.filter(|task| !task.is_open() && !new.is_redone) {
             let next_step = format!("choose another, or run `project-state task reopen {id}`");
             return Err(Error::new(Code::TaskClosed, format!("the task `{id}` is {status}"), next_step));
         }
@@ -154,9 +162,10 @@ impl Board {
         let scope = scope
             .ok_or_else(|| invalid("scope", "it is required without a task or a URI", "say what you are doing"))?;
 
-        let mut events = Vec::new();
-        for rival in self.claims.rivals(new.task_id.as_ref(), new.entity.as_ref()) {
-            if rival.is_live(new.now) {
+        let mut events = task.map(|task| self.tasks.mark(&task.id, TaskStatus::Open)).transpose()?.unwrap_or_default();
+        let is_rival = |it: &&Claim| new.rivals.contains(&it.id) || task.is_some() && it.task_id == new.task_id;
+        for rival in self.claims.open.iter().filter(is_rival) {
+            if rival.is_live(new.now) && new.resumes.as_ref() != Some(&rival.id) {
                 let Claim { agent, expires_at, id, .. } = rival;
                 let work = rival.subjects().join("`, `");
                 let message = format!("`{work}` is held by {agent} until {expires_at} (claim {})", id.short());
@@ -196,8 +205,32 @@ impl Board {
         ])
     }
 
+    pub(super) fn fail_check(&self, id: &Id, check: &FailedCheck) -> Result<Vec<Event>> {
+        self.claims.get(id).map(|_| vec![Event::CheckFailed { id: id.clone(), check: check.clone() }])
+    }
+
+    pub(super) fn release(&self, release: &Release) -> Result<Vec<Event>> {
+        let mut events = Vec::new();
+        let subject = release.subjects.first().ok_or_else(|| Error::internal("a release of nothing"))?;
+        if let Subject::Task { task_id } = subject
+            && release.reopens
+        {
+            events.extend(self.tasks.mark(task_id, TaskStatus::Open)?);
+        }
+        events.push(Event::TaskReleased { id: Attempt::key(subject.name()), release: release.clone().into() });
+        Ok(events)
+    }
+
+    /// A person's word on a task settles whatever it waited for.
+    pub(super) fn mark_task(&self, id: &TaskId, status: TaskStatus) -> Result<Vec<Event>> {
+        let subject = Subject::Task { task_id: id.clone() };
+        let has_history = self.claims.histories.all.iter().any(|history| history.subject == subject);
+        let archived = has_history.then(|| Event::FinishesArchived { uris: Vec::new(), subjects: vec![subject] });
+        Ok(self.tasks.mark(id, status)?.into_iter().chain(archived).collect())
+    }
+
     pub(super) fn end_claim(&self, ending: &Ending) -> Result<Vec<Event>> {
-        let Ending { id, status, update, evidence, finish, to_archive } = ending.clone();
+        let Ending { id, status, update, evidence, finish, waits_for, changes, to_archive } = ending.clone();
         let mut claim = self.claims.get(&id)?.clone();
         let ended_at = update.at;
         let mut events = vec![
@@ -211,10 +244,12 @@ impl Board {
         if let Some(task) = task.filter(|task| status == ClaimStatus::Done && task.is_open()) {
             events.extend(self.tasks.mark(&task.id, TaskStatus::Done)?);
         }
-        events.extend((!to_archive.is_empty()).then_some(Event::FinishesArchived { uris: to_archive }));
-        let key = Attempt::key_of(&claim);
-        events
-            .push(Event::AttemptRecorded { id: key, attempt: Box::new(Attempt { claim, ended_at, evidence, finish }) });
+        if !to_archive.is_empty() {
+            events.push(Event::FinishesArchived { uris: Vec::new(), subjects: to_archive });
+        }
+        let id = Attempt::key_of(&claim);
+        let attempt = Box::new(Attempt { claim, ended_at, evidence, finish, waits_for });
+        events.push(Event::AttemptRecorded { id, attempt, changes });
         Ok(events)
     }
 }

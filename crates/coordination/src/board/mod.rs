@@ -1,15 +1,19 @@
 //! The coordination state as a pure fold, and every decision about it.
 //!
-//! The board holds only what decisions need: each branch's head, the tasks, and the claims that
-//! have not ended. Its size does not grow with the number of checkpoints.
+//! The board holds only what decisions need: each branch's head, the tasks, the claims that
+//! have not ended, and the histories of recent work. Its size does not grow with the number of checkpoints.
 
 mod adoption;
 mod branches;
 mod checkpoints;
 mod choosing;
 mod claims;
-mod finished;
+mod delivery;
+mod histories;
+mod identity;
+mod life;
 mod lists;
+pub(crate) mod presence;
 mod tasks;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,12 +25,17 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::adoption::Adoption;
 pub(crate) use self::branches::Branch;
 pub(crate) use self::checkpoints::NewCheckpoint;
-pub(crate) use self::choosing::{Chooser, Chosen, Lookups, Unavailable};
-pub(crate) use self::claims::{Claims, Ending, NewClaim};
-pub(crate) use self::finished::{Checkout, Finished, Finishes};
+pub(crate) use self::choosing::{Chooser, Lookups};
+pub(crate) use self::claims::{Claims, Displaced, Ending, NewClaim};
+pub(crate) use self::delivery::{Checkout, Facts, Return};
+pub(crate) use self::histories::{Finished, History};
+pub(crate) use self::identity::{Found, Identities, stage_of};
+pub(crate) use self::life::{Life, Lives, Piece};
 pub(crate) use self::tasks::Tasks;
 use crate::TaskDraft;
-use crate::model::{BranchName, ClaimUpdate, Disposition, Event, Headline, Id, Note, TaskId, TaskStatus};
+use crate::model::{
+    BranchName, ClaimUpdate, Disposition, Event, FailedCheck, Headline, Id, Note, Release, TaskId, TaskStatus,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Board {
@@ -45,17 +54,19 @@ pub(crate) enum Command {
     Note(Note),
     Fork { name: BranchName, base: Headline },
     MarkBranch { name: BranchName, disposition: Disposition },
-    AddTask { draft: TaskDraft, branch: BranchName },
+    AddTask { draft: TaskDraft, branch: BranchName, discovered_from: Option<String> },
     MarkTask { id: TaskId, status: TaskStatus },
     Claim(Box<NewClaim>),
     Renew { id: Id, expires_at: Timestamp, update: ClaimUpdate },
+    FailCheck { id: Id, check: FailedCheck },
     EndClaim(Box<Ending>),
+    Release(Box<Release>),
     Adopt(Box<Adoption>),
 }
 
 impl Aggregate for Board {
     const STREAM: &'static str = "coordination";
-    const FOLD_VERSION: u32 = 2;
+    const FOLD_VERSION: u32 = 3;
     const INDEXED_TEXTS: &'static [&'static str] =
         &[Event::DONE_MEMBER, Event::ABANDONED_MEMBER, Event::DECISIONS_MEMBER];
     type Command = Command;
@@ -67,13 +78,15 @@ impl Aggregate for Board {
             Command::Note(note) => Ok(vec![Event::NoteAdded { id: note.checkpoint_id.clone(), note: note.clone() }]),
             Command::Fork { name, base } => self.fork(name, base),
             Command::MarkBranch { name, disposition } => self.mark_branch(name, *disposition),
-            Command::AddTask { draft, branch } => {
-                self.require_branch(branch).and_then(|()| self.tasks.add(draft, branch))
+            Command::AddTask { draft, branch, discovered_from } => {
+                self.require_branch(branch).and_then(|()| self.tasks.add(draft, branch, discovered_from.clone()))
             }
-            Command::MarkTask { id, status } => self.tasks.mark(id, *status),
+            Command::MarkTask { id, status } => self.mark_task(id, *status),
             Command::Claim(new) => self.claim(new),
             Command::Renew { id, expires_at, update } => self.renew(id, *expires_at, update),
             Command::EndClaim(ending) => self.end_claim(ending),
+            Command::FailCheck { id, check } => self.fail_check(id, check),
+            Command::Release(release) => self.release(release),
             Command::Adopt(adoption) => self.adopt(adoption),
         }
     }

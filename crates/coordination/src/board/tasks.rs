@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use project_state_base::{Code, Error, Result};
-use project_state_projector::View;
-use project_state_projector::model::Status;
 use serde::{Deserialize, Serialize};
 
 use super::invalid;
@@ -56,12 +54,6 @@ impl Tasks {
         self.in_order(|_| true)
     }
 
-    /// Whether any open task is blocked by an entity.
-    pub(crate) fn wait_for_an_entity(&self) -> bool {
-        let open = self.entries.values().map(|entry| &entry.task).filter(|task| task.is_open());
-        open.flat_map(|task| &task.blocked_by).any(|label| label.contains("://"))
-    }
-
     pub(super) fn for_branch(&self, branch: &BranchName, lineage: &[&Headline]) -> Vec<&Task> {
         self.in_order(|entry| entry.is_on_main() || entry.listed.contains_key(branch) || entry.is_inherited_by(lineage))
     }
@@ -89,21 +81,6 @@ impl Tasks {
         drafts.iter().filter_map(warning).collect()
     }
 
-    /// Says of a label whether it still blocks. It is met when it names a task that is no longer
-    /// open, by id or by text, or an entity that is verified.
-    pub(crate) fn blocker<'a>(&'a self, projection: Option<&'a View>) -> impl Fn(&str) -> bool + 'a {
-        let by_text = std::cell::LazyCell::new(|| self.by_text());
-        move |label| {
-            if label.contains("://") {
-                return projection.and_then(|it| it.node(label)).is_none_or(|it| it.status != Status::Verified);
-            }
-            let by_id = label.parse().ok().and_then(|id| self.entries.get(&id));
-            by_id
-                .or_else(|| self.entries.get(by_text.get(&matching::key(label))?))
-                .is_none_or(|entry| entry.task.is_open())
-        }
-    }
-
     pub(crate) fn save(&mut self, task: &Task, branch: Option<&BranchName>, next_checkpoint: u64) {
         if self.entries.get(&task.id).is_none_or(|known| known.task.status != task.status) {
             self.last_done.retain(|id| *id != task.id);
@@ -119,7 +96,12 @@ impl Tasks {
         }
     }
 
-    pub(super) fn add(&self, draft: &TaskDraft, branch: &BranchName) -> Result<Vec<Event>> {
+    pub(super) fn add(
+        &self,
+        draft: &TaskDraft,
+        branch: &BranchName,
+        discovered_from: Option<String>,
+    ) -> Result<Vec<Event>> {
         let id = draft.id.clone().unwrap_or_else(|| self.free_id(&mut 0, &HashSet::new()));
         if self.entries.contains_key(&id) {
             return Err(Error::new(
@@ -128,7 +110,8 @@ impl Tasks {
                 "choose another id",
             ));
         }
-        Ok(vec![Event::TaskSaved { task: updated(None, id, draft, "task")?, branch: Some(branch.clone()) }])
+        let task = Task { discovered_from, ..updated(None, id, draft, "task")? };
+        Ok(vec![Event::TaskSaved { task, branch: Some(branch.clone()) }])
     }
 
     pub(super) fn mark(&self, id: &TaskId, status: TaskStatus) -> Result<Vec<Event>> {
@@ -193,7 +176,7 @@ impl Tasks {
     }
 
     /// Among tasks with the same text, an open one outranks the others, and then the oldest.
-    fn by_text(&self) -> HashMap<String, TaskId> {
+    pub(super) fn by_text(&self) -> HashMap<String, TaskId> {
         let (open, closed): (Vec<_>, Vec<_>) = self.all().into_iter().partition(|task| task.is_open());
         open.into_iter().chain(closed).rev().map(|task| (matching::key(&task.text), task.id.clone())).collect()
     }
@@ -220,6 +203,8 @@ fn updated(known: Option<&Task>, id: TaskId, draft: &TaskDraft, field: &str) -> 
         intent_hint: draft.intent_hint.or(known.and_then(|task| task.intent_hint)),
         blocked_by: trimmed(draft.blocked_by.as_deref().or(known.map(|task| &*task.blocked_by)).unwrap_or_default()),
         status: closed.or(draft.status).unwrap_or(TaskStatus::Open),
+        description: draft.description.as_ref().or(known.and_then(|task| task.description.as_ref())).cloned(),
+        discovered_from: known.and_then(|task| task.discovered_from.clone()),
     })
 }
 

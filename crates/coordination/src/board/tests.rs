@@ -1,6 +1,7 @@
 use project_state_base::Digest;
 use serde_json::{Value, json};
 
+use super::presence::Presence;
 use super::*;
 use crate::model::{ClaimStatus, Context, Intent};
 
@@ -46,6 +47,9 @@ fn claim(agent: &str, task: &str, minute: i64) -> Command {
         title: None,
         progress: Default::default(),
         left_behind: Default::default(),
+        rivals: Default::default(),
+        resumes: None,
+        is_redone: false,
         scope: None,
         task_id,
         entity: None,
@@ -59,6 +63,8 @@ fn finish(agent: &str) -> Command {
         update: update(true, None),
         evidence: Default::default(),
         finish: None,
+        waits_for: None,
+        changes: None,
         to_archive: Vec::new(),
     }))
 }
@@ -87,9 +93,30 @@ fn next(board: &Board, minute: i64) -> Option<&str> {
 }
 
 fn next_of(board: &Board, intent: Option<Intent>, minute: i64) -> Option<&str> {
-    let (branch, checkout) = (BranchName::main(), Checkout::default());
-    let chooser = Chooser { board, agent: "next", intent, branch: &branch, checkout: &checkout, now: at(minute) };
-    board.tasks.get(&chooser.free_tasks(None).first()?.id).ok().map(|task| &*task.id)
+    let facts = WithoutGit::default();
+    let lives = Lives::new(board, &facts, at(minute), 3);
+    let chooser =
+        Chooser { lives: &lives, agent: "next", intent, branch: &BranchName::main(), filter: &Default::default() };
+    board.tasks.get(&chooser.free_tasks().first()?.id).ok().map(|task| &*task.id)
+}
+
+/// A project with no plan and no repository.
+#[derive(Default)]
+struct WithoutGit(Checkout);
+
+#[rustfmt::skip]
+impl Facts for WithoutGit {
+    fn plan(&self) -> Option<&Identities> { None }
+    fn is_newer_than_plan(&self, _: &Finished) -> bool { false }
+    fn checkout(&self) -> &Checkout { &self.0 }
+    fn has_trunk(&self) -> bool { false }
+    fn is_on_trunk(&self) -> bool { false }
+    fn is_behind(&self) -> bool { false }
+    fn plan_on_trunk(&self) -> Option<&Identities> { None }
+    fn plan_at_fork(&self) -> Option<&Identities> { None }
+    fn in_trunk(&self, _: &Finished) -> Presence { Presence::Unknown }
+    fn in_checkout(&self, _: &Finished) -> Presence { Presence::Unknown }
+    fn was_closed_on_trunk(&self, _: &Finished) -> bool { false }
 }
 
 #[test]

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::checkpoint::GitHead;
 use super::values::{Agent, NoteText};
+use super::waiting::Wait;
 use super::work::{Claim, Finish};
 
 /// A sign of life on a claim: a renewal, or its end.
@@ -38,6 +39,9 @@ pub struct Attempt {
     pub evidence: Evidence,
     /// Where its entity stood, if it was work on one and is done.
     pub finish: Option<Finish>,
+    /// What its task was left waiting for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waits_for: Option<Wait>,
 }
 
 /// What could be seen of the work when its claim ended.
@@ -49,8 +53,23 @@ pub struct Evidence {
     pub changed_files: Option<Vec<String>>,
     /// How many there are.
     pub changed_files_total: usize,
-    /// The command that passed.
+    /// The git ref that keeps its commits, if it made any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept_as: Option<String>,
+    /// The command that passed on exactly these files.
     pub checked: Option<String>,
+}
+
+/// What done work did to one file, by git's ids for its contents. That is how the work is recognised in the trunk,
+/// whatever became of its commits.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct FileChange {
+    /// The file, from the project's root.
+    pub path: String,
+    /// Null if it is new.
+    pub before: Option<String>,
+    /// Null if it was removed.
+    pub after: Option<String>,
 }
 
 impl Attempt {

@@ -8,11 +8,13 @@ use project_state_storage::journal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::attempt::{Attempt, ClaimUpdate};
+use super::attempt::{Attempt, ClaimUpdate, FileChange};
 use super::checkpoint::{Artifact, Checkpoint, Disposition, Headline, Note};
 use super::saved::{ListChange, SavedCheckpoint};
+use super::subject::Subject;
 use super::values::{BranchName, Id, TaskId};
-use super::work::{Claim, ClaimStatus, Finish, Task};
+use super::waiting::Release;
+use super::work::{Claim, ClaimStatus, FailedCheck, Finish, OtherNote, Task};
 
 /// Each entity's status, with its modifier in brackets.
 pub(crate) type Statuses = BTreeMap<Uri, String>;
@@ -51,9 +53,24 @@ pub enum Event {
     /// The claim `id` is being renewed or ended.
     ClaimUpdated { id: Id, update: ClaimUpdate },
     /// A claim has ended. `id` is a hash of the name of the work that it held.
-    AttemptRecorded { id: String, attempt: Box<Attempt> },
-    /// These finished entities are closed in their ledger, so only their attempts now say that they are done.
-    FinishesArchived { uris: Vec<Uri> },
+    AttemptRecorded {
+        id: String,
+        attempt: Box<Attempt>,
+        /// What done work changed outside the plan, in up to 200 files; null if that is unknown.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        changes: Option<Vec<FileChange>>,
+    },
+    /// These tasks are finished for good, so only their attempts now say what happened to them. Version 2 gave `uris`.
+    FinishesArchived {
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        uris: Vec<Uri>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        subjects: Vec<Subject>,
+    },
+    /// A test failed under the claim `id`, which goes on.
+    CheckFailed { id: Id, check: FailedCheck },
+    /// A task was answered or reopened. `id` is that of its attempts.
+    TaskReleased { id: String, release: Box<Release> },
     /// The `events` of the store whose first hash is `id` were appended before this, with these tasks renamed.
     StoreAdopted { id: String, events: usize, renamed_tasks: BTreeMap<TaskId, TaskId> },
 }
@@ -66,7 +83,9 @@ impl Event {
     pub(crate) const ATTEMPT_RECORDED: &str = "AttemptRecorded";
     pub(crate) const NOTE_ADDED: &str = "NoteAdded";
     pub(crate) const TASK_SAVED: &str = "TaskSaved";
-    pub(crate) const OF_CLAIMS: [&str; 4] = ["ClaimMade", "ClaimRenewed", Self::CLAIM_UPDATED, "ClaimEnded"];
+    pub(crate) const OF_CLAIMS: [&str; 5] =
+        ["ClaimMade", "ClaimRenewed", Self::CLAIM_UPDATED, "CheckFailed", "ClaimEnded"];
+    pub(crate) const TASK_RELEASED: &str = "TaskReleased";
     /// Members of a payload to search for. Users' text cannot pass for one, since its quotes are escaped.
     pub(crate) const DONE_MEMBER: &str = r#""status":"done""#;
     pub(crate) const ABANDONED_MEMBER: &str = r#""status":"abandoned""#;
@@ -89,10 +108,22 @@ impl Claim {
         match event {
             Event::ClaimRenewed { id, expires_at } if *id == self.id => self.expires_at = *expires_at,
             Event::ClaimEnded { id, status, .. } if *id == self.id => self.status = *status,
+            Event::CheckFailed { id, check } if *id == self.id => progress.failed_check = Some(check.clone()),
             Event::ClaimUpdated { id, update } if *id == self.id => {
                 progress.move_to(update.git.as_ref());
-                progress.last_note = update.note.clone().or(progress.last_note.take());
+                // Whoever is not known by name is taken for the holder, unless that would hide a note.
+                let is_own = update.by.as_ref().map_or(progress.last_note.is_none(), |by| *by == self.agent);
+                match update.note.clone() {
+                    Some(text) if is_own => progress.last_note = Some(text),
+                    Some(text) => {
+                        progress.other_notes.retain(|note| note.by != update.by);
+                        progress.other_notes.push(OtherNote { by: update.by.clone(), text });
+                    }
+                    None => {}
+                }
                 if update.is_end {
+                    // Where the claim began says nothing of its work.
+                    progress.git_commit.take_if(|_| update.git.is_none());
                     progress.ended_by.clone_from(&update.by);
                 } else {
                     progress.last_activity_at = Some(update.at);
@@ -115,7 +146,7 @@ impl Claim {
 }
 
 impl journal::Event for Event {
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
 
     fn actor(&self) -> &str {
         let agent = match self {
@@ -125,6 +156,7 @@ impl journal::Event for Event {
             Self::ListChanged(change) => change.author.as_deref(),
             Self::ClaimUpdated { update, .. } => update.by.as_deref(),
             Self::NoteAdded { note, .. } => Some(&*note.author),
+            Self::TaskReleased { release, .. } => release.word.by.as_deref(),
             Self::ClaimMade(claim) => Some(&*claim.agent),
             _ => None,
         };

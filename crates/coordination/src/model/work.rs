@@ -1,12 +1,12 @@
 //! Tasks, and claims on work.
 
 use project_state_base::{Timestamp, vocabulary};
-use project_state_projector::model::{Status, Uri};
-use project_state_projector::{Node, View};
+use project_state_projector::model::Status;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::GitHead;
+use super::subject::{ClaimedEntity, Subject};
 use super::values::{Agent, BranchName, Id, NoteText, Sentence, TaskId};
 
 vocabulary! {
@@ -26,6 +26,7 @@ vocabulary! {
         Expired = "expired",
         Done = "done",
         Abandoned = "abandoned",
+        Waiting = "waiting",
         TakenOver = "taken_over",
     }
 }
@@ -43,6 +44,12 @@ pub struct Task {
     pub blocked_by: Vec<String>,
     /// Whether it is still to be done.
     pub status: TaskStatus,
+    /// What its worker needs to know.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<Sentence>,
+    /// The task that its author held when they added it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub discovered_from: Option<String>,
 }
 
 impl Task {
@@ -105,6 +112,9 @@ pub struct ClaimProgress {
     /// The git commit that it started from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start_commit: Option<String>,
+    /// The trunk's tip at that time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trunk_commit: Option<String>,
     /// The git branch of its worktree, as last seen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub git_branch: Option<String>,
@@ -114,9 +124,15 @@ pub struct ClaimProgress {
     /// When it was last renewed or given a checkpoint.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_activity_at: Option<Timestamp>,
-    /// Its newest note.
+    /// Its holder's newest note.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_note: Option<NoteText>,
+    /// The newest note of everybody else.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_notes: Vec<OtherNote>,
+    /// The last test that failed under it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed_check: Option<FailedCheck>,
     /// Its holder's newest checkpoint.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_checkpoint_id: Option<Id>,
@@ -126,6 +142,26 @@ pub struct ClaimProgress {
     /// Who ended it, or took it over.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ended_by: Option<Agent>,
+}
+
+/// What somebody said of another's claim.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct OtherNote {
+    /// Who, if that is known.
+    pub by: Option<Agent>,
+    /// What.
+    pub text: NoteText,
+}
+
+/// A test that was to prove the work, and did not.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct FailedCheck {
+    /// The command.
+    pub command: String,
+    /// How it ended.
+    pub cause: String,
+    /// The end of what it printed.
+    pub output: String,
 }
 
 impl ClaimProgress {
@@ -154,9 +190,18 @@ impl Claim {
         self.project_root == root && self.progress.machine.as_deref() == machine
     }
 
-    /// Whether it holds all or a part of `entity`.
-    pub(crate) fn overlaps(&self, entity: &ClaimedEntity) -> bool {
-        self.entity.as_ref().is_some_and(|held| held.is_within(entity) || entity.is_within(held))
+    /// Whether it holds all or a part of the `entity` with this `title`, as far as that shows without a plan.
+    pub(crate) fn overlaps(&self, entity: &ClaimedEntity, title: Option<&str>) -> bool {
+        let Some(held) = &self.entity else { return false };
+        let has_its_id = held.is_within(entity) || entity.is_within(held);
+        let Some((ours, theirs)) = held.place.as_ref().zip(entity.place.as_ref()) else { return has_its_id };
+        self.title.as_deref() == title && (has_its_id || title.is_some() && ours == theirs && ours.namesakes == 0)
+    }
+
+    /// Its entity and its task.
+    pub(crate) fn held(&self) -> impl Iterator<Item = Subject> + use<> {
+        let item = self.entity.clone().map(|entity| Subject::Item { entity: entity.into(), title: self.title.clone() });
+        item.into_iter().chain(self.task_id.clone().map(|task_id| Subject::Task { task_id }))
     }
 
     pub(crate) fn title_or_scope(&self) -> &str {
@@ -173,45 +218,6 @@ impl Claim {
     pub(crate) fn as_of(&self, now: Timestamp) -> Self {
         let has_expired = self.status == ClaimStatus::Active && !self.is_live(now);
         Self { status: if has_expired { ClaimStatus::Expired } else { self.status }, ..self.clone() }
-    }
-}
-
-/// An entity of the projection, as it was when it was claimed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct ClaimedEntity {
-    /// Its URI.
-    pub uri: Uri,
-    /// Its component, if it is a capability.
-    pub component: Option<Uri>,
-    /// Its stage, or else its status.
-    pub stage: String,
-    /// Its URIs from before any rename, by which claims and checkouts from that time know it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub former_uris: Vec<Uri>,
-    /// Those of its component.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub former_components: Vec<Uri>,
-}
-
-impl ClaimedEntity {
-    pub(crate) fn of(view: &View, entity: Node<'_>) -> Self {
-        Self {
-            uri: entity.uri(),
-            component: entity.parent().map(|parent| parent.uri()),
-            stage: entity.stage.unwrap_or(entity.status.as_str()).into(),
-            former_uris: view.former_uris(entity),
-            former_components: entity.parent().map(|parent| view.former_uris(parent)).unwrap_or_default(),
-        }
-    }
-
-    pub(crate) fn names(&self) -> impl Iterator<Item = &Uri> {
-        [&self.uri].into_iter().chain(&self.former_uris)
-    }
-
-    /// Whether it is `whole` or one of its capabilities, under any of their names.
-    fn is_within(&self, whole: &Self) -> bool {
-        let mut own = self.names().chain(&self.component).chain(&self.former_components);
-        own.any(|name| whole.names().any(|its| its == name))
     }
 }
 

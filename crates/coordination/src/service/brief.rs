@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::loose_ends::{DoneButOpen, done_but_open, expired_claims};
+use super::memory::StandingDecision;
 use super::projection_brief::{ProjectionBrief, projection_brief};
 use super::tasks::{TaskView, task_views};
 use super::work_order::{ClaimView, claim_view};
@@ -47,6 +48,15 @@ pub struct Brief {
     pub your_work: Vec<ClaimView>,
     /// Who wrote the summary of main's head, if that is known.
     pub summary_author: Option<Agent>,
+    /// Whether that summary is another agent's, about its own task.
+    pub is_summary_anothers: bool,
+    /// The decisions of main's head, with who made each and for what.
+    #[serde(skip)]
+    pub decisions: Vec<StandingDecision>,
+    /// Those of them that were made for work that has been reverted.
+    pub reverted_decisions: Vec<String>,
+    /// The branch where work ends up; null without one.
+    pub trunk: Option<String>,
     /// The newest ten claims that lapsed with their work unfinished.
     pub expired_claims: Vec<Claim>,
     /// How many there are.
@@ -124,7 +134,8 @@ pub fn brief(here: &Workplace<'_>, options: &BriefOptions) -> Result<Brief> {
     hazards.iter().for_each(|hazard| here.notices.add_problem(hazard));
     hazards.extend(here.hazards.of_stores_left_behind());
     let content = board.main_head().map(|head| here.store.content(&head.id)).transpose()?;
-    let summary_author = content.as_ref().and_then(|it| it.entries(ListName::Summary).first()?.author.clone());
+    let summary = content.as_ref().and_then(|it| it.entries(ListName::Summary).first().cloned());
+    let decisions = content.as_ref().map(|it| it.entries(ListName::Decisions).to_vec()).unwrap_or_default();
     let commit = content.map(|content| content.checkpoint);
     let speaker = here.speaker(options.agent.as_ref(), &board)?;
     let recorded = commit.as_ref().map(|commit| &commit.context_blob);
@@ -153,21 +164,30 @@ pub fn brief(here: &Workplace<'_>, options: &BriefOptions) -> Result<Brief> {
     let warnings = unknown.into_iter().chain(failures).collect();
     let since = options.since.as_ref().filter(|_| outage.is_none());
 
-    let now = here.store.now();
+    let lives = here.lives(&board);
+    let now = lives.now;
+    let decisions = Vec::from_iter(decisions.into_iter().map(|entry| StandingDecision::of(entry, &lives)));
     let live = || others.into_iter().flat_map(|board| board.claims.live(now));
     let heads = others.map(Board::active_heads).unwrap_or_default();
     let divergence = divergence(here, &board, commit.as_ref(), &heads)?;
     let tasks = board.tasks_for(&BranchName::main()).into_iter();
+    let mut tasks = task_views(&lives, tasks.filter(|task| task.status != TaskStatus::Dropped));
+    tasks.iter_mut().for_each(|task| _ = task.claimed_by.take_if(|_| options.main_only));
     let own = board.claims.open.iter().rev().filter(|claim| Some(&claim.agent) == speaker.as_ref());
-    let expired = others.map(|board| expired_claims(here, board, now)).unwrap_or_default();
-    let done_but_open = others.map(|board| done_but_open(here, board)).unwrap_or_default();
+    let expired = others.map(|_| expired_claims(&lives)).unwrap_or_default();
+    let done_but_open = others.map(|_| done_but_open(&lives)).unwrap_or_default();
     Ok(Brief {
         your_work: own
             .take(OWN_CLAIMS_LISTED)
             .map(|claim| claim_view(here, claim.as_of(now)))
             .collect::<Result<_>>()?,
+        is_summary_anothers: speaker.is_some()
+            && summary.as_ref().is_some_and(|it| it.author != speaker && !it.about.is_empty()),
         speaker,
-        summary_author,
+        summary_author: summary.and_then(|summary| summary.author),
+        reverted_decisions: decisions.iter().filter(|it| it.reverted).map(|it| it.text.clone()).collect(),
+        decisions,
+        trunk: here.trunk_name(),
         expired_claims_total: expired.len(),
         expired_claims: expired.into_iter().take(LOOSE_ENDS_LISTED).collect(),
         done_but_open_total: done_but_open.len(),
@@ -179,7 +199,7 @@ pub fn brief(here: &Workplace<'_>, options: &BriefOptions) -> Result<Brief> {
         now,
         freshness: since.map(|since| freshness(here, &board, since)).transpose()?,
         head: board.main_head().cloned(),
-        tasks: task_views(here, &board, tasks.filter(|task| task.status != TaskStatus::Dropped), live()),
+        tasks: tasks,
         active_branches_total: heads.len(),
         active_branches: heads.into_iter().take(BRANCHES_LISTED).cloned().collect(),
         active_claims: live().cloned().collect(),
@@ -189,7 +209,7 @@ pub fn brief(here: &Workplace<'_>, options: &BriefOptions) -> Result<Brief> {
         projection: here
             .notices
             .tolerate(projection)
-            .map(|it| projection_brief(here, it, recorded, others, now))
+            .map(|it| projection_brief(here, it, recorded, &lives, options.main_only))
             .transpose()?,
         journey: here.notices.tolerate(journey),
         commit,

@@ -1,22 +1,21 @@
 //! Taking work. Choosing and claiming are one decision: whoever loses a race chooses again.
 
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::cell::{OnceCell, RefCell};
 
 use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Result};
-use project_state_projector::model::Class;
+use project_state_projector::Node;
 use project_state_projector::work::{WorkFilter, WorkItem};
-use project_state_projector::{Node, View};
 use project_state_storage::journal::Head;
-use project_state_workspace::export_problems;
+use schemars::JsonSchema;
+use serde::Serialize;
 
+use super::idleness::{Idle, survey};
+use super::overlaps::BusyFiles;
 use super::work_order::{Claimed, work_order};
-use super::worktrees::{BusyFiles, busy_files, evidence_of};
-use crate::board::{Board, Chooser, Chosen, Command, Finished, Finishes, Lookups, NewClaim, Unavailable};
-use crate::model::{
-    Agent, Attempt, BranchName, Claim, ClaimProgress, ClaimStatus, ClaimedEntity, Event, Id, Intent, TaskId, Ttl,
-};
+use super::worktrees::{WorktreeState, work_under_each, worktree_of};
+use crate::board::{Board, Chooser, Command, Facts, Finished, Life, Lives, Lookups, NewClaim, Piece};
+use crate::model::{Agent, Attempt, BranchName, Claim, ClaimProgress, ClaimStatus, Event, Id, Intent, TaskId, Ttl};
 use crate::workplace::Workplace;
 
 /// Who claims, and for how long.
@@ -45,31 +44,55 @@ pub struct NextWork {
     pub pack_ceiling: usize,
 }
 
+/// What a request for work came to.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Next {
+    /// Work, with its order.
+    Claimed(Box<Claimed>),
+    /// Nothing was free.
+    Idle(Box<Idle>),
+}
+
 /// The work that a claim is to hold.
 #[derive(Default)]
 struct Choice<'v> {
     task_id: Option<TaskId>,
-    entity: Option<(&'v View, Node<'v>)>,
+    node: Option<Node<'v>>,
     scope: Option<String>,
+    /// The claimant's own live claim on it, whose worktree is gone.
+    resumes: Option<Id>,
+}
+
+/// Why a request for work made no claim.
+enum Instead {
+    Resume(Box<(Board, Claim)>),
+    Idle(Box<Idle>),
 }
 
 /// Chooses the next free work, claims it, and gives its work order.
-pub fn next(here: &Workplace<'_>, request: &NextWork) -> Result<Claimed> {
+pub fn next(here: &Workplace<'_>, request: &NextWork) -> Result<Next> {
     let (before, head) = here.store.board_and_head()?;
     let agent = claimant(here, &request.terms, &before)?;
-    let busy = OnceCell::new();
-    let held: Vec<Claim> = before.claims.live(here.store.now()).filter(|claim| claim.agent == agent).cloned().collect();
-    if let Some(claim) = held.first().filter(|_| request.resume) {
-        return Ok(Claimed { resumed: true, ..work_order(here, claim, &before, Some(request.pack_ceiling), &busy) });
+    here.plan.is_read_after(&before);
+    let (busy, instead) = (OnceCell::new(), RefCell::new(None));
+    let made = make_claim(here, &request.terms, &agent, (before, head), |lives| {
+        let own = request.resume.then(|| own_work(here, &agent, lives)).flatten();
+        own.map_or_else(|| choose(here, request, &agent, lives, &busy), Ok)?.map_err(|outcome| {
+            instead.replace(Some(outcome));
+            Error::new(Code::NothingToClaim, "", "")
+        })
+    });
+    let ((board, claim), resumed) = match instead.into_inner() {
+        Some(Instead::Idle(idle)) => return Ok(Next::Idle(idle)),
+        Some(Instead::Resume(own)) => (*own, true),
+        None => (made?, false),
+    };
+    if !resumed {
+        warn_of_other_claims(here, &board, &claim, request.resume);
     }
-
-    let finished_before = before.claims.finished.clone();
-    let (board, claim) = make_claim(here, &request.terms, &agent, (before, head), |board| {
-        let lapsed = request.resume.then(|| lapsed_work(here, &agent, board)).flatten();
-        lapsed.map_or_else(|| choose(here, request, &agent, board, &finished_before, &busy), Ok)
-    })?;
-    warn_of_other_claims(here, &agent, &held);
-    Ok(work_order(here, &claim, &board, Some(request.pack_ceiling), &busy))
+    warn_if_behind(here);
+    Ok(Next::Claimed(Claimed { resumed, ..work_order(here, &claim, &board, Some(request.pack_ceiling), &busy) }.into()))
 }
 
 /// Claims a task or an entity, whatever its state. With neither, the claim excludes nobody.
@@ -82,17 +105,26 @@ pub fn named(
 ) -> Result<Claimed> {
     let (before, head) = here.store.board_and_head()?;
     let agent = claimant(here, terms, &before)?;
-    let entity = uri.map(|name| here.plan.entity_called(name)).transpose()?;
-
-    let finished_before = before.claims.finished.clone();
-    let choice = |_: &Board| Ok(Choice { task_id: task_id.cloned(), entity, scope: scope.map(String::from) });
+    let node = uri.map(|name| here.plan.entity_called(name)).transpose()?.map(|(_, node)| node);
+    let doubts = {
+        let (lives, task) = (here.lives(&before), task_id.and_then(|id| before.tasks.get(id).ok()));
+        Vec::from_iter(
+            task.map(Piece::Task).into_iter().chain(node.map(Piece::Item)).filter_map(|it| unready(&lives, it)),
+        )
+    };
+    let choice =
+        |_: &Lives<'_>| Ok(Choice { task_id: task_id.cloned(), node, scope: scope.map(String::from), resumes: None });
     let (board, claim) = make_claim(here, terms, &agent, (before, head), choice)?;
-    warn_unless_ready(here, &claim, &board, &finished_before);
+    doubts.iter().for_each(|doubt| here.notices.add(Code::WorkNotReady, doubt));
     Ok(work_order(here, &claim, &board, None, &OnceCell::new()))
 }
 
 fn claimant(here: &Workplace<'_>, terms: &Terms, board: &Board) -> Result<Agent> {
     here.warn_of_hazards(board);
+    // Without the trunk, what has landed is unknown. A git that fails says so itself, and stops no work.
+    if let Some(error) = here.trunk.find(&here.worktree).err().filter(|error| error.code == Code::SettingInvalid) {
+        return Err(error);
+    }
     let next_step = "add --agent NAME, or set PROJECT_STATE_AGENT";
     let unknown = || Error::new(Code::AgentUnknown, "nothing says who is claiming", next_step);
     here.speaker(terms.agent.as_ref(), board)?.ok_or_else(unknown)
@@ -104,22 +136,40 @@ fn make_claim<'v>(
     terms: &Terms,
     agent: &Agent,
     loaded: (Board, Head),
-    choose: impl Fn(&Board) -> Result<Choice<'v>>,
+    choose: impl Fn(&Lives<'_>) -> Result<Choice<'v>>,
 ) -> Result<(Board, Claim)> {
-    let decide = |board: &Board, _| Ok(Command::Claim(new_claim(here, terms, agent, choose(board)?, board)?.into()));
+    let decide = |board: &Board, _| {
+        let lives = here.lives(board);
+        Ok(Command::Claim(new_claim(here, terms, agent, choose(&lives)?, &lives)?.into()))
+    };
     let (board, mut events) = here.store.execute_after(loaded, decide)?;
     let Some(Event::ClaimMade(claim)) = events.pop() else { return Err(Error::internal("no claim was made")) };
     here.store.location.note_claim();
     Ok((board, *claim))
 }
 
-/// The unfinished work that `agent` began in this checkout under a claim that has lapsed.
-fn lapsed_work<'v>(here: &'v Workplace<'_>, agent: &Agent, board: &Board) -> Option<Choice<'v>> {
-    let lapsed = here.worktree.expired_claims(Some(agent), board, here.store.now()).into_iter();
-    lapsed
-        .filter(|claim| !here.plan.is_closed(claim, board))
-        .map(|claim| Choice { entity: here.plan.node_of(&claim), task_id: claim.task_id, scope: Some(claim.scope) })
-        .find(|choice| choice.task_id.is_some() || choice.entity.is_some())
+/// What `agent` has begun and can go on with here: a live claim of this worktree or of one that is gone, or else
+/// unfinished work whose claim has lapsed.
+fn own_work<'v>(here: &'v Workplace<'_>, agent: &Agent, lives: &Lives<'_>) -> Option<Result<Choice<'v>, Instead>> {
+    let board = lives.board;
+    let live = Vec::from_iter(board.claims.live(lives.now).filter(|claim| claim.agent == *agent));
+    if let Some(claim) = live.iter().find(|claim| claim.is_from(&here.worktree.root, here.worktree.machine.as_deref()))
+    {
+        return Some(Err(Instead::Resume((board.clone(), (*claim).clone()).into())));
+    }
+    let homeless = live.into_iter().filter(|claim| worktree_of(here, claim) == WorktreeState::Gone).cloned();
+    let is_unfinished = |claim: &Claim| {
+        let is_over = |piece| matches!(lives.of(piece), Life::Finished | Life::Done(_) | Life::Landed(_));
+        !claim.held().filter_map(|subject| lives.find(&subject)).any(is_over)
+    };
+    let choices = homeless
+        .chain(here.worktree.expired_claims(Some(agent), board, lives.now))
+        .filter(is_unfinished)
+        .map(|claim| {
+            let node = here.plan.node_of(&claim).map(|(_, node)| node);
+            Choice { node, task_id: claim.task_id, scope: Some(claim.scope), resumes: Some(claim.id) }
+        });
+    choices.into_iter().find(|choice| choice.task_id.is_some() || choice.node.is_some()).map(Ok)
 }
 
 /// Gives the chooser its facts.
@@ -127,85 +177,66 @@ fn choose<'v>(
     here: &'v Workplace<'_>,
     request: &NextWork,
     agent: &Agent,
-    board: &Board,
-    finished_before: &Finishes,
+    lives: &Lives<'_>,
     busy: &OnceCell<Vec<BusyFiles>>,
-) -> Result<Choice<'v>> {
-    let (checkout, now) = (&here.worktree.checkout(), here.store.now());
-    let chooser = Chooser { board, agent, intent: request.terms.intent, branch: &request.terms.branch, checkout, now };
+) -> Result<Result<Choice<'v>, Instead>> {
+    let NextWork { terms: Terms { intent, branch, .. }, filter, .. } = request;
+    let chooser = Chooser { lives, agent, intent: *intent, branch, filter };
     let lookups = Lookups {
-        // Ledgers that cannot be read must not pass for work that is all done.
-        view: &|| here.plan.view(),
-        view_for_labels: here.plan.view_for_labels(board),
-        finished_before,
+        has_plan: &|| Ok(here.plan.view()?.is_some()),
         was_handed_over: &|name| {
             here.notices.tolerate(here.store.attempts([name])).first().is_some_and(|Attempt { claim, .. }| {
                 claim.agent == *agent && claim.status == ClaimStatus::Abandoned && claim.progress.last_note.is_some()
             })
         },
-        has_archived_finish: &|view, node| {
-            let entity = ClaimedEntity::of(view, node);
-            let last = here.store.attempts(entity.names().map(|uri| uri.as_str()))?.into_iter().next();
-            let finished = last.and_then(|attempt| Finished::of(&attempt.claim, attempt.finish.as_ref()?));
-            Ok(finished.is_some_and(|finished| finished.stands_at(&entity.stage, checkout)))
+        archived_finish: &|node| {
+            let finishes =
+                here.store.attempts(here.plan.names_of(node.name))?.into_iter().filter(|it| it.finish.is_some());
+            Ok(finishes.into_iter().find_map(|attempt| Some(Finished::of(&attempt, attempt.claim.held().next()?))))
         },
         is_anybody_on: &|files| {
-            let others = busy.get_or_init(|| busy_files(here, &board.claims.live(now).collect::<Vec<_>>()));
+            let others = busy.get_or_init(|| BusyFiles::all(here, lives.board, None));
             others.iter().any(|other| !other.shared_with(files).is_empty())
         },
     };
-    match chooser.choose(&request.filter, &lookups)? {
-        Chosen::Task(id) => Ok(Choice { task_id: Some(id), ..Choice::default() }),
-        Chosen::Entity(view, node) => {
-            Ok(Choice { task_id: None, entity: Some((view, node)), scope: view.entity(node)?.purpose() })
+    Ok(match chooser.choose(&lookups)? {
+        Some(Piece::Task(task)) => Ok(Choice { task_id: Some(task.id.clone()), ..Choice::default() }),
+        Some(Piece::Item(node)) => {
+            let (view, node) = here.plan.entity_called(node.name)?;
+            Ok(Choice { node: Some(node), scope: view.entity(node)?.purpose(), ..Choice::default() })
         }
-        Chosen::Nothing(counts) => Err(nothing_to_claim(here, &chooser, &request.filter, &counts)?),
-    }
+        None => Err(Instead::Idle(Idle::of(here, &chooser, survey(&chooser)?)?.into())),
+    })
 }
 
-fn warn_of_other_claims(here: &Workplace<'_>, agent: &Agent, held: &[Claim]) {
-    if !held.is_empty() {
-        let ids = first_few(&held.iter().map(|claim| claim.id.short()).collect::<Vec<_>>());
-        let message = format!("{agent} also holds claim {ids}; `claim next --resume` returns that instead");
+fn warn_of_other_claims(here: &Workplace<'_>, board: &Board, new: &Claim, is_resuming: bool) {
+    let held =
+        Vec::from_iter(board.claims.live(here.store.now()).filter(|it| it.agent == new.agent && it.id != new.id));
+    if let Some(first) = held.first() {
+        let ids = first_few(&Vec::from_iter(held.iter().map(|claim| claim.id.short())));
+        let place = if is_resuming || first.project_root != new.project_root {
+            format!(" in {}", first.project_root)
+        } else {
+            String::new()
+        };
+        let message =
+            format!("{} also holds claim {ids}; `claim next --resume`{place} returns that instead", new.agent);
         here.notices.add(Code::AlreadyHolding, message);
     }
 }
 
-/// The refusal for a request that found no free work, with the `counts` of the work that is unavailable.
-fn nothing_to_claim(
-    here: &Workplace<'_>,
-    chooser: &Chooser<'_>,
-    filter: &WorkFilter,
-    counts: &BTreeMap<Unavailable, usize>,
-) -> Result<Error> {
-    let builds = chooser.builds();
-    let projection = if builds { here.plan.view()? } else { None };
-    let is_all_finished = counts.keys().eq(&[Unavailable::Finished]);
-    let counts = Vec::from_iter(counts.iter().map(|(why, count)| format!("{count} {}", why.words())));
-    // A plan in the middle of a merge is not read, and must not pass for none or for a finished one.
-    let blocking = projection.map(View::blocking_findings).transpose()?.unwrap_or_default();
-    let conflict = blocking.iter().find(|finding| finding.class == Class::MergeConflict);
-    let conflict = conflict.map(|it| Error::new(Code::Finding, it.to_string(), "finish the merge, then ask again"));
-    let has_conflict = conflict.is_some();
-    let problem = conflict.or_else(|| export_problems(here.project).pop().filter(|_| builds));
-    let (cause, next_step) = match &counts[..] {
-        [] if has_conflict => ("the plan cannot be read".into(), ""),
-        [] if !filter.is_empty() => ("no work matches".into(), "ask again without --under and --label"),
-        [] if builds && projection.is_none_or(|view| !view.nodes().any(|node| node.kind.has_progress())) => {
-            ("no plan was found".into(), "add a task with `project-state task add`, or see `project-state doctor`")
-        }
-        [] if !builds => ("no task has that intent".into(), "ask again without an intent"),
-        [] => ("the plan has no such work".into(), "see `project-state state`"),
-        _ if !builds => (counts.join(", "), "ask again without an intent"),
-        [only] if is_all_finished => (format!("all {only}"), "nothing is left to do; see `project-state standup`"),
-        _ => (counts.join(", "), "see `project-state state`; merging finished work may free more"),
-    };
-    let kind = chooser.intent.map(|intent| format!(" `{intent}`")).unwrap_or_default();
-    let message = format!("no{kind} work is free to claim: {cause}");
-    Ok(match problem {
-        Some(problem) => Error::new(Code::NothingToClaim, format!("{message}; {problem}"), problem.next_step),
-        None => Error::new(Code::NothingToClaim, message, next_step),
-    })
+/// Work on an old base is no fault, but it makes conflicts likelier.
+fn warn_if_behind(here: &Workplace<'_>) {
+    let plans = here.is_behind().then(|| here.plan_on_trunk().zip(here.plan_at_fork())).flatten();
+    let closed =
+        |plan: &crate::board::Identities| plan.view.nodes().filter(|it| it.is_work && it.is_finished()).count();
+    if let Some(((now, then), trunk)) = plans.zip(here.trunk_name())
+        && closed(now) > closed(then)
+    {
+        let message =
+            format!("this checkout is behind {trunk}, where {} more task(s) are finished", closed(now) - closed(then));
+        here.notices.add(Code::CheckoutBehind, message);
+    }
 }
 
 fn new_claim(
@@ -213,23 +244,44 @@ fn new_claim(
     terms: &Terms,
     agent: &Agent,
     choice: Choice<'_>,
-    board: &Board,
+    lives: &Lives<'_>,
 ) -> Result<NewClaim> {
-    let entity = choice.entity.map(|(view, node)| ClaimedEntity::of(view, node));
-    entity.iter().try_for_each(|entity| here.hazards.require_unheld_elsewhere(entity))?;
-    let item = choice.entity.map(|(view, node)| WorkItem::of(view, node)).transpose()?;
+    let board = lives.board;
+    let title = choice.node.and_then(|node| node.title);
+    let entity = choice.node.map(|node| here.plan.remember(node)).transpose()?;
+    entity.iter().try_for_each(|entity| here.hazards.require_unheld_elsewhere(entity, title))?;
+    let view = if choice.node.is_some() { here.plan.view()? } else { None };
+    let item = view.zip(choice.node).map(|(view, node)| WorkItem::of(view, node)).transpose()?;
     let mut progress = ClaimProgress {
         machine: here.worktree.machine.clone(),
         files: item.map(|item| item.description.files).unwrap_or_default(),
         start_commit: here.worktree.head().and_then(|git| git.head.clone()),
+        trunk_commit: here.tip().map(|tip| tip.commit.to_string()),
         ..ClaimProgress::default()
     };
     progress.move_to(here.worktree.head());
-    let rivals = board.claims.rivals(choice.task_id.as_ref(), entity.as_ref()).into_iter();
-    let expired = rivals.filter(|rival| !rival.is_live(here.store.now()));
+
+    let task = choice.task_id.as_ref().and_then(|id| board.tasks.get(id).ok()).map(Piece::Task);
+    let pieces = task.into_iter().chain(choice.node.and_then(|node| lives.labelled(node.name)));
+    let rivals = Vec::from_iter(pieces.flat_map(|piece| lives.rivals(piece)).map(|(claim, _)| claim));
+    let is_replaced = |rival: &&Claim| !rival.is_live(lives.now) || choice.resumes.as_ref() == Some(&rival.id);
+    let replaced = if rivals.iter().all(is_replaced) { &rivals[..] } else { &[] };
+    // An agent that goes on in the same worktree has done what is there under the new claim too.
+    if let Some(own) = replaced.iter().find(|it| {
+        it.agent == *agent && it.project_root == here.worktree.root && !board.claims.displaced.contains_key(&it.id)
+    }) {
+        (progress.start_commit, progress.trunk_commit) =
+            (own.progress.start_commit.clone(), own.progress.trunk_commit.clone());
+    }
+    let left_behind = replaced.iter().zip(work_under_each(here, board, replaced));
     Ok(NewClaim {
         id: Id::from_hash(here.store.unused_hash()?),
-        left_behind: expired.map(|rival| (rival.id.clone(), evidence_of(here, rival))).collect(),
+        left_behind: left_behind
+            .filter_map(|(rival, work)| Some((rival.id.clone(), work?.record(here, rival))))
+            .collect(),
+        rivals: rivals.iter().map(|rival| rival.id.clone()).collect(),
+        resumes: choice.resumes,
+        is_redone: task.is_some_and(|task| lives.return_of(task).is_some()),
         // Choosing may have meant a rebuild, which the claim's time should not pay for.
         now: here.store.now(),
         root: here.worktree.root.clone(),
@@ -240,30 +292,33 @@ fn new_claim(
         scope: choice.scope,
         task_id: choice.task_id,
         entity,
-        title: choice.entity.and_then(|(_, node)| node.title.map(String::from)),
+        title: title.map(String::from),
         progress,
     })
 }
 
-/// Named work is given whatever its state, but not in silence. The claim has already taken its finish off the board, so
-/// `finished` is from before it.
-fn warn_unless_ready(here: &Workplace<'_>, claim: &Claim, board: &Board, finished: &Finishes) {
-    let warn = |name: &str, state: &str| here.notices.add(Code::WorkNotReady, format!("{name} {state}"));
-    if let Some(task) = board.task_of(claim) {
-        let blocks = board.tasks.blocker(here.plan.view_for_labels(board));
-        let unmet = Vec::from_iter(task.blocked_by.iter().filter(|label| blocks(label)));
-        if !unmet.is_empty() {
-            warn(&task.id, &format!("is blocked by {}", first_few(&unmet)));
+/// Named work is given whatever its state, but not in silence.
+fn unready<'a>(lives: &Lives<'a>, piece: Piece<'a>) -> Option<String> {
+    let is_ready_inside =
+        |node: Node<'_>| lives.ready().iter().any(|it| it.ancestors().iter().any(|it| it.name == node.name));
+    let state = match (lives.of(piece), piece) {
+        (Life::Finished, _) => "is finished in its ledger".into(),
+        (Life::Done(_) | Life::Landed(_), _) => {
+            "was finished under an earlier claim, and is only not closed here yet".into()
         }
-    }
-    let Some((view, node)) = here.plan.node_of(claim) else { return };
-    let is_buildable =
-        |(it, _): (Node<'_>, _)| it.name == node.name || it.parent().is_some_and(|its| its.name == node.name);
-    if node.is_finished() {
-        warn(node.name, "is finished in its ledger");
-    } else if finished.covers(view, node, &here.worktree.checkout()) {
-        warn(node.name, "was finished under an earlier claim, and is only not closed here yet");
-    } else if !view.buildable().any(is_buildable) {
-        warn(node.name, "is blocked, or not offered; `project-state query why` says why");
-    }
+        (Life::Asked(_, question), _) => format!("waits for an answer to: {question}"),
+        (Life::GivenUp(count), _) => format!("waits for a person after {count} attempts"),
+        (Life::Awaits(subject), _) => format!("waits for {}", subject.name()),
+        (Life::InDoubt(title), _) => format!("may be `{title}`, which was worked on"),
+        (Life::Behind, _) => "needs what the trunk has and this checkout lacks".into(),
+        (Life::Blocked, Piece::Task(task)) => {
+            let unmet = task.blocked_by.iter().filter(|label| lives.obstacle_in(label).is_some());
+            format!("is blocked by {}", first_few(&Vec::from_iter(unmet)))
+        }
+        (Life::Blocked | Life::Withheld, Piece::Item(node)) if !is_ready_inside(node) => {
+            "is blocked, or not offered; `project-state query why` says why".into()
+        }
+        _ => return None,
+    };
+    Some(format!("{} {state}", piece.name()))
 }

@@ -4,42 +4,82 @@ use std::path::Path;
 
 use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Result};
-use project_state_projector::Node;
-use project_state_projector::model::{DeclaredPath, Description, Modifier, Status};
+use project_state_projector::model::{DeclaredPath, Description, Kind, Modifier, Status};
+use project_state_projector::{Node, View};
 use project_state_workspace::closing::{self, ItemState};
 
+use crate::board::Found;
 use crate::model::Claim;
 use crate::workplace::Workplace;
 
-/// Closes the claim's entity if it `may_edit`. Gives the next step, unless it is closed.
-pub(super) fn close(here: &Workplace<'_>, claim: &Claim, may_edit: bool) -> Result<Option<String>> {
-    let Some(claimed) = &claim.entity else { return Ok(None) };
+/// What became of a finished claim's item.
+#[derive(Debug, Default)]
+pub(super) struct Closed {
+    /// None if it is closed.
+    pub(super) next_step: Option<String>,
+    /// The parents that were closed with it.
+    pub(super) parents: Vec<String>,
+}
+
+/// Closes the claim's entity if it `may_edit`.
+pub(super) fn close(here: &Workplace<'_>, claim: &Claim, may_edit: bool) -> Result<Closed> {
+    let Some(claimed) = &claim.entity else { return Ok(Closed::default()) };
+    let open = |next_step| Ok(Closed { next_step: Some(next_step), parents: Vec::new() });
     let in_doubt = |cause: &str| {
         let next_step = "look at the item and close it by hand, then run `claim done` without --close";
-        Error::new(Code::ItemInDoubt, format!("{} was not closed: {cause}", claimed.uri), next_step)
+        let refusal = Error::new(Code::ItemInDoubt, format!("{} was not closed: {cause}", claimed.uri), next_step);
+        if may_edit { Err(refusal) } else { open(format!("close {} by hand; {cause}", claimed.uri)) }
     };
     let projection = if may_edit { here.plan.view()? } else { here.plan.view_if_readable() };
-    let Some((view, node)) = projection.and_then(|view| Some((view, view.node(claimed.uri.as_str())?))) else {
-        let cause = "this checkout's ledgers do not have it";
-        return if may_edit {
-            Err(in_doubt(cause))
-        } else {
-            Ok(Some(format!("close {} where it is declared; {cause}", claimed.uri)))
-        };
+    let (view, node) = match (projection, here.plan.find(claim)) {
+        (Some(view), Found::Item(node)) => (view, node),
+        (_, Found::Doubt(nodes)) if nodes.len() > 1 => {
+            return in_doubt(&format!("{} have its words", first_few(&Vec::from_iter(nodes.iter().map(|it| it.name)))));
+        }
+        (view, _) => {
+            return in_doubt(&match view.and_then(|view| view.node(claimed.uri.as_str())) {
+                Some(other) => format!("its title is now `{}`", other.title.unwrap_or_default()),
+                None => "this checkout's ledgers do not have it".into(),
+            });
+        }
     };
     let entity = view.entity(node)?;
     let state = closing::how_to_close(here.project, &entity);
     let state = if may_edit { state? } else { here.notices.tolerate(state.map(Some)).unwrap_or(ItemState::Closable) };
-    match (state, doubt_about(claim, node)) {
+    match (state, doubt_about(node)) {
         // Even a closed item takes the lock once more, which clears what a crash left.
-        (ItemState::Closable, None) if may_edit => closing::close(here.project, &entity, here.notices).map(|_| None),
-        _ if node.status == Status::Verified => Ok(None),
-        (ItemState::Closable, Some(cause)) if may_edit => Err(in_doubt(&cause)),
-        (ItemState::Closable, Some(cause)) => Ok(Some(format!("close {} by hand; {cause}", claimed.uri))),
-        (ItemState::Closable, None) => Ok(Some(format!("run `project-state claim done {} --close`", claim.id.short()))),
-        (ItemState::NextStep(next_step), _) => Ok(Some(next_step)),
-        (ItemState::Closed, _) => Ok(None),
+        (ItemState::Closable, None) if may_edit => {
+            closing::close(here.project, &entity, here.notices)?;
+            Ok(Closed { next_step: None, parents: here.notices.tolerate(close_parents(here, view, node)) })
+        }
+        _ if node.status == Status::Verified => Ok(Closed::default()),
+        (ItemState::Closable, Some(cause)) => in_doubt(&cause),
+        (ItemState::Closable, None) => open(format!("run `project-state claim done {} --close`", claim.id.short())),
+        (ItemState::NextStep(next_step), _) => open(next_step),
+        (ItemState::Closed, _) => Ok(Closed::default()),
     }
+}
+
+/// A parent with no checks of its own is no more than its parts, so it is closed with the last of them.
+fn close_parents(here: &Workplace<'_>, view: &View, closed: Node<'_>) -> Result<Vec<String>> {
+    let (board, mut names) = (here.store.board()?, vec![closed.name.to_owned()]);
+    for parent in closed.ancestors().into_iter().filter(|it| it.kind == Kind::Task && it.is_work && !it.is_finished()) {
+        let entity = view.entity(parent)?;
+        let is_complete =
+            parent.children().all(|part| part.is_finished() || names.iter().any(|name| name == part.name));
+        let is_held = board
+            .claims
+            .live(here.store.now())
+            .any(|it| here.plan.node_of(it).is_some_and(|(_, it)| it.name == parent.name));
+        if is_complete
+            && !is_held
+            && !Description::of(&entity).has_checks()
+            && closing::close(here.project, &entity, here.notices)? == ItemState::Closed
+        {
+            names.push(parent.name.into());
+        }
+    }
+    Ok(names.split_off(1))
 }
 
 /// A box that is ticked while the file that it was to make is missing is the commonest false "done".
@@ -62,12 +102,10 @@ pub(super) fn warn_of_missing_files(here: &Workplace<'_>, claim: &Claim) {
     }
 }
 
-/// Why `node` may not be the finished work that `claim` was about.
-fn doubt_about(claim: &Claim, node: Node<'_>) -> Option<String> {
+/// Why `node` cannot be closed as finished work.
+fn doubt_about(node: Node<'_>) -> Option<String> {
     let open = Vec::from_iter(node.children().filter(|child| !child.is_finished()).map(|child| child.name));
-    if claim.title.as_deref().is_some_and(|title| Some(title) != node.title) {
-        Some(format!("its title is now `{}`", node.title.unwrap_or_default()))
-    } else if node.modifier == Some(Modifier::Retired) {
+    if node.modifier == Some(Modifier::Retired) {
         Some("it has been cancelled".into())
     } else {
         (!open.is_empty()).then(|| format!("its subtasks {} are open", first_few(&open)))

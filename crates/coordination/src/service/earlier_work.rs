@@ -1,13 +1,13 @@
 //! What those who finished the work before a claim's work have left for whoever comes next.
 
 use project_state_base::Result;
+use project_state_projector::Node;
 use project_state_projector::work::WorkItem;
-use project_state_projector::{Node, View};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::memory::StandingDecision;
-use crate::board::Board;
+use crate::board::{Lives, Piece};
 use crate::model::{Agent, Claim, ClaimStatus, NoteText};
 use crate::workplace::Workplace;
 
@@ -35,12 +35,11 @@ pub(super) fn earlier_work(
     here: &Workplace<'_>,
     claim: &Claim,
     item: Option<&WorkItem>,
-    board: &Board,
+    lives: &Lives<'_>,
     decisions: &[StandingDecision],
 ) -> Result<Vec<EarlierWork>> {
-    let blockers = board.task_of(claim).into_iter().flat_map(|task| &task.blocked_by).map(|label| &**label);
-    let entities =
-        here.plan.node_of(claim).zip(item).map(|((view, node), item)| finished_before(view, node, item, board));
+    let blockers = lives.board.task_of(claim).into_iter().flat_map(|task| &task.blocked_by).map(|label| &**label);
+    let entities = here.plan.node_of(claim).zip(item).map(|((_, node), item)| finished_before(node, item, lives));
     let mut found = Vec::new();
     for subject in blockers.chain(entities.into_iter().flatten()).take(LOOKED_AT) {
         let last = here.store.attempts([subject])?.into_iter().next();
@@ -58,16 +57,17 @@ pub(super) fn earlier_work(
 }
 
 /// What was finished under a claim among the needs and the parts of `node`, and then among its siblings; each newest first.
-fn finished_before<'v>(view: &'v View, node: Node<'v>, item: &WorkItem, board: &Board) -> Vec<&'v str> {
+fn finished_before<'a>(node: Node<'_>, item: &WorkItem, lives: &Lives<'a>) -> Vec<&'a str> {
     let is_needed = |it: &Node<'_>| it.name == node.name || item.needs.iter().any(|need| need.uri.as_str() == it.name);
     let parent = item.parent.as_ref().map(|(parent, _)| parent.uri.as_str());
     let (mut needed, mut siblings) = (Vec::new(), Vec::new());
-    for finished in board.claims.finished.newest_first(view).filter(|it| it.name != node.name) {
+    for piece in lives.worked_on().into_iter().filter(|piece| piece.name() != node.name) {
+        let (Piece::Item(finished), Some(finish)) = (piece, lives.finish_of(piece)) else { continue };
         let ancestors = finished.ancestors();
         if is_needed(&finished) || ancestors.iter().any(is_needed) {
-            needed.push(finished.name);
+            needed.push(finish.filed_under.as_str());
         } else if ancestors.first().is_some_and(|its| Some(its.name) == parent) {
-            siblings.push(finished.name);
+            siblings.push(finish.filed_under.as_str());
         }
     }
     [needed, siblings].concat()

@@ -1,13 +1,11 @@
 //! Work that would otherwise be forgotten: claims that lapsed or were abandoned, and finished work that is still open.
 
-use project_state_base::Timestamp;
 use project_state_projector::model::Uri;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::board::Board;
+use crate::board::{Life, Lives, Piece};
 use crate::model::{Agent, Claim, Id};
-use crate::workplace::Workplace;
 
 /// Work whose claim ended `done`, and that this checkout's ledger has as open.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -24,35 +22,42 @@ pub struct DoneButOpen {
     pub git_branch: Option<String>,
     /// Whether it was closed there, so that merging that branch is all that is left.
     pub closed_there: bool,
+    /// Whether the trunk has the work.
+    pub landed: bool,
 }
 
 /// The claims that have lapsed with their work unfinished, newest first.
-pub(super) fn expired_claims(here: &Workplace<'_>, board: &Board, now: Timestamp) -> Vec<Claim> {
-    let lapsed = board.claims.open.iter().rev().filter(|claim| !claim.is_live(now));
-    lapsed.filter(|claim| !here.plan.is_closed(claim, board)).map(|claim| claim.as_of(now)).collect()
+pub(super) fn expired_claims(lives: &Lives<'_>) -> Vec<Claim> {
+    let lapsed = lives.board.claims.open.iter().rev().filter(|claim| !claim.is_live(lives.now));
+    let is_finished = |claim: &Claim| lives_of(lives, claim).any(|life| matches!(life, Life::Finished));
+    lapsed.filter(|claim| !is_finished(claim)).map(|claim| claim.as_of(lives.now)).collect()
 }
 
 /// Whether nobody has claimed or finished the work of `claim` since it ended.
-pub(super) fn is_left_undone(here: &Workplace<'_>, claim: &Claim, board: &Board) -> bool {
-    let is_done = |(view, node)| board.claims.finished.covers(view, node, &here.worktree.checkout());
-    board.claims.rivals(claim.task_id.as_ref(), claim.entity.as_ref()).is_empty()
-        && !here.plan.is_closed(claim, board)
-        && !here.plan.node_of(claim).is_some_and(is_done)
+pub(super) fn is_left_undone(lives: &Lives<'_>, claim: &Claim) -> bool {
+    claim.held().filter_map(|subject| lives.find(&subject)).all(|piece| lives.rivals(piece).is_empty())
+        && !lives_of(lives, claim).any(|life| matches!(life, Life::Finished | Life::Done(_) | Life::Landed(_)))
+}
+
+fn lives_of<'a>(lives: &Lives<'a>, claim: &Claim) -> impl Iterator<Item = Life<'a>> {
+    claim.held().filter_map(|subject| lives.find(&subject)).map(|piece| lives.of(piece))
 }
 
 /// Newest first.
-pub(super) fn done_but_open(here: &Workplace<'_>, board: &Board) -> Vec<DoneButOpen> {
-    let Some(view) = (!board.claims.finished.is_empty()).then(|| here.plan.view_if_readable()).flatten() else {
-        return Vec::new();
+pub(super) fn done_but_open(lives: &Lives<'_>) -> Vec<DoneButOpen> {
+    let row = |piece| {
+        let Piece::Item(node) = piece else { return None };
+        let life = (!node.is_finished()).then(|| lives.of(piece))?;
+        let (Life::Done(finish) | Life::Landed(finish)) = life else { return None };
+        Some(DoneButOpen {
+            uri: node.uri(),
+            title: node.title.map(String::from),
+            agent: finish.agent.clone(),
+            claim_id: finish.claim.clone(),
+            git_branch: finish.git_branch.clone(),
+            closed_there: finish.was_closed(),
+            landed: matches!(life, Life::Landed(_)),
+        })
     };
-    let open = board.claims.finished.still_open(view, &here.worktree.checkout()).into_iter();
-    open.map(|(node, finished)| DoneButOpen {
-        uri: node.uri(),
-        title: node.title.map(String::from),
-        agent: finished.agent.clone(),
-        claim_id: finished.claim.clone(),
-        git_branch: finished.git_branch.clone(),
-        closed_there: finished.was_closed(),
-    })
-    .collect()
+    lives.worked_on().into_iter().filter_map(row).collect()
 }

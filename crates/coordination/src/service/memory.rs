@@ -11,8 +11,8 @@ use project_state_storage::journal::Search;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::board::Board;
-use crate::model::{Agent, Content, Event, ListEntry, ListName};
+use crate::board::{Board, Lives, Return};
+use crate::model::{Agent, Content, Event, ListEntry, ListName, Release, Word};
 use crate::workplace::Workplace;
 
 /// How many of the newest matching events of each type are read, unless the limit asks for more.
@@ -49,6 +49,9 @@ pub struct Hit {
     pub about: Vec<String>,
     /// False for a decision that was dropped, a summary that was replaced, or a record that was closed or superseded.
     pub stands: bool,
+    /// Whether it is a decision that was made for work that has been reverted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reverted: bool,
     /// A decision record's status in its own words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<String>,
@@ -68,22 +71,42 @@ pub struct StandingDecision {
     pub created_at: Option<Timestamp>,
     /// The entities, tasks and paths that it is about.
     pub about: Vec<String>,
+    /// Whether it was made for work that has been reverted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reverted: bool,
     /// A decision record's file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
 }
 
-impl From<ListEntry> for StandingDecision {
-    fn from(ListEntry { text, author, created_at, about }: ListEntry) -> Self {
-        Self { text, author, created_at: Some(created_at), about, path: None }
+impl StandingDecision {
+    pub(super) fn of(ListEntry { text, author, created_at, about }: ListEntry, lives: &Lives<'_>) -> Self {
+        let reverted = is_for_reverted_work(lives, &about, created_at);
+        Self { text, author, created_at: Some(created_at), about, reverted, path: None }
     }
+}
+
+/// Whether what was said `at` that time `about` these tasks was for work on them that the trunk has reverted since.
+pub(super) fn is_for_reverted_work(lives: &Lives<'_>, about: &[String], at: Timestamp) -> bool {
+    let worked_on = |name: &&String| {
+        lives.board.claims.histories.all.iter().any(|it| it.finish.is_some() && it.subject.name() == *name)
+    };
+    let returns = about.iter().filter(worked_on).filter_map(|name| lives.return_of(lives.meant_by(name, at)?));
+    returns.into_iter().any(|(why, finish)| why == Return::Reverted && finish.ended_at >= Some(at.to_the_second()))
 }
 
 impl From<DecisionRecord> for StandingDecision {
     fn from(record: DecisionRecord) -> Self {
         let decision = clipped(&Vec::from_iter(record.decision.split_whitespace()).join(" "), LONGEST_DECISION);
         let text = format!("{}: {decision}", record.title);
-        Self { text, author: None, created_at: record.date, about: record.about, path: Some(record.path) }
+        Self {
+            text,
+            author: None,
+            created_at: record.date,
+            about: record.about,
+            reverted: false,
+            path: Some(record.path),
+        }
     }
 }
 
@@ -97,6 +120,8 @@ pub enum HitSource {
     Summary,
     /// A note on a claim or a checkpoint.
     Note,
+    /// A person's answer, with its question.
+    Answer,
     /// A record of the design journey.
     Journey,
     /// An architecture decision record.
@@ -114,7 +139,18 @@ const RECALLED_LISTS: [(ListName, HitSource); 2] =
 
 impl Hit {
     fn of_entry(ListEntry { text, author, created_at, about }: ListEntry, source: HitSource, stands: bool) -> Self {
-        Self { text, source, id: None, author, time: Some(created_at), about, stands, status: None, path: None }
+        Self {
+            text,
+            source,
+            id: None,
+            author,
+            time: Some(created_at),
+            about,
+            stands,
+            reverted: false,
+            status: None,
+            path: None,
+        }
     }
 
     /// What `event` said. Whatever still stands is found in the branches' heads first.
@@ -141,6 +177,13 @@ impl Hit {
             Event::ClaimUpdated { update: it, .. } => {
                 it.note.map(|text| note(&text, it.by, it.at, it.about)).unwrap_or_default()
             }
+            Event::TaskReleased { release, .. } => {
+                let Release { word: Word { at, by, questions, text }, about, .. } = *release;
+                let source = if questions.is_empty() { HitSource::Note } else { HitSource::Answer };
+                let text = text.map(|text| Vec::from_iter(questions.into_iter().chain([text.to_string()])).join(" → "));
+                let entry = text.map(|text| ListEntry { text, author: by, created_at: at, about });
+                Vec::from_iter(entry.map(|entry| Self::of_entry(entry, source, true)))
+            }
             _ => Vec::new(),
         }
     }
@@ -162,6 +205,7 @@ impl Hit {
             time: texts.iter().filter(|(key, _)| key.ends_with("_at")).find_map(|(_, text)| text.parse().ok()),
             about,
             stands: record.closed.is_none(),
+            reverted: false,
             status: None,
             path: None,
         }
@@ -176,6 +220,7 @@ impl Hit {
             time: record.date,
             about: record.about,
             stands: record.standing != Standing::Ended,
+            reverted: false,
             status: record.successor.map(|successor| format!("superseded by {successor}")).or(record.status),
             path: Some(record.path),
         }
@@ -220,10 +265,13 @@ pub fn search(here: &Workplace<'_>, words: &str, about: Option<&str>, limit: usi
         words: words.to_lowercase().split_whitespace().map(String::from).collect(),
         names: about.map(|name| here.plan.names_within(name)).unwrap_or_default(),
     };
-    let mut hits = standing(here, &here.store.board()?)?;
+    let board = here.store.board()?;
+    let mut hits = standing(here, &board)?;
     let (pieces, most) = (conditions.pieces(), limit.max(EVENTS_READ));
     let mut is_complete = true;
-    for kind in [Event::LIST_CHANGED, Event::CLAIM_UPDATED, Event::NOTE_ADDED, Event::CHECKPOINT_CREATED] {
+    for kind in
+        [Event::LIST_CHANGED, Event::CLAIM_UPDATED, Event::NOTE_ADDED, Event::TASK_RELEASED, Event::CHECKPOINT_CREATED]
+    {
         let events = here.store.search(Search { kind, since: Timestamp::EPOCH, texts: &pieces }, most)?;
         is_complete &= events.len() < most;
         hits.extend(events.into_iter().flat_map(Hit::all_in));
@@ -245,18 +293,27 @@ pub fn search(here: &Workplace<'_>, words: &str, about: Option<&str>, limit: usi
 
     // A record that has the words only in its reasoning comes after those that decide about them.
     let is_decision = |hit: &Hit| {
-        matches!(hit.source, HitSource::Decision | HitSource::DecisionRecord) && conditions.has_words(&hit.text)
+        matches!(hit.source, HitSource::Decision | HitSource::DecisionRecord | HitSource::Answer)
+            && conditions.has_words(&hit.text)
     };
     hits.sort_by_cached_key(|hit| std::cmp::Reverse((hit.stands, is_decision(hit), hit.time)));
     let total = hits.len();
     hits.truncate(limit);
     hits.iter_mut().for_each(|hit| hit.text = clipped(&hit.text, LONGEST_HIT));
+    mark_reverted(&mut hits, &here.lives(&board));
     Ok(Recalled { hits, total, is_complete })
 }
 
+fn mark_reverted(hits: &mut [Hit], lives: &Lives<'_>) {
+    for hit in hits.iter_mut().filter(|hit| hit.source == HitSource::Decision) {
+        hit.reverted = hit.time.is_some_and(|time| is_for_reverted_work(lives, &hit.about, time));
+    }
+}
+
 /// The decisions of checkpoints and of the journey that stand, newest first.
-pub(super) fn decisions_in_force(here: &Workplace<'_>, board: &Board, has_journey: bool) -> Result<Vec<Hit>> {
-    let (mut hits, mut seen) = (standing(here, board)?, HashSet::new());
+pub(super) fn decisions_in_force(here: &Workplace<'_>, lives: &Lives<'_>, has_journey: bool) -> Result<Vec<Hit>> {
+    let (mut hits, mut seen) = (standing(here, lives.board)?, HashSet::new());
+    mark_reverted(&mut hits, lives);
     hits.retain(|hit| hit.source == HitSource::Decision && seen.insert(hit.text.clone()));
     let records = here.notices.tolerate(has_journey.then(|| here.journey.records()).transpose());
     let decisions = records.iter().flatten().filter(|it| it.kind == Kind::Decision && it.closed.is_none());

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::brief::divergence;
 use super::loose_ends::{done_but_open, expired_claims};
+use crate::board::Piece;
 use crate::model::{Agent, BranchName, Checkpoint, Claim, Headline, Id, Intent, Note, NoteKind, Task};
 use crate::workplace::Workplace;
 
@@ -111,7 +112,8 @@ pub fn overview(here: &Workplace<'_>) -> Result<Overview> {
             .map(|it| warn("divergence", format!("{} has decided differently from main", it.branch_name))),
     );
 
-    let (expired, done_but_open) = (expired_claims(here, &board, now), done_but_open(here, &board));
+    let lives = here.lives(&board);
+    let (expired, done_but_open) = (expired_claims(&lives), done_but_open(&lives));
     attention.extend(expired.iter().take(LOOSE_ENDS_LISTED).map(|claim| {
         warn("expired_claim", format!("the claim of {} has expired: {}", claim.agent, claim.title_or_scope()))
     }));
@@ -124,7 +126,8 @@ pub fn overview(here: &Workplace<'_>) -> Result<Overview> {
     attention
         .extend(active_work.iter().map(|claim| info("active_work", format!("{} is on: {}", claim.agent, claim.scope))));
 
-    let open_tasks: Vec<&Task> = board.tasks_for(&BranchName::main()).into_iter().filter(|it| it.is_open()).collect();
+    let mut open_tasks = board.tasks_for(&BranchName::main());
+    open_tasks.retain(|task| task.is_open() || lives.return_of(Piece::Task(task)).is_some());
     let mut open_tasks_by_intent: BTreeMap<_, Vec<Task>> = BTreeMap::new();
     for task in &open_tasks {
         let group = open_tasks_by_intent.entry(task.intent_hint.map_or("other", Intent::as_str)).or_default();

@@ -1,13 +1,14 @@
 //! What the brief says of the projection.
 
-use project_state_base::{Digest, Result, Timestamp, canonical};
+use project_state_base::{Digest, Result, canonical};
 use project_state_projector::model::{Buildable, Modifier, Status, Uri};
 use project_state_projector::{Node, View};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::board::Board;
-use crate::model::{Agent, ClaimedEntity, Context, Statuses};
+use super::idleness::TaskState;
+use crate::board::{Life, Lives, Piece};
+use crate::model::{Agent, Context, Statuses};
 use crate::store::differences;
 use crate::workplace::Workplace;
 
@@ -40,9 +41,11 @@ pub struct Offer {
     /// The work.
     #[serde(flatten)]
     pub row: Buildable,
+    /// Where it is in its life.
+    pub state: TaskState,
     /// Who holds a live claim on it.
     pub claimed_by: Option<Agent>,
-    /// Whether its last claim ended `done`, and its stage has not changed since.
+    /// Whether its work is done, although this checkout has it as open.
     pub finished: bool,
 }
 
@@ -69,19 +72,26 @@ pub(super) fn statuses(view: &View) -> Result<(Digest, Statuses)> {
     Ok((Digest::of(canonical::to_string(&statuses)?), statuses))
 }
 
-pub(super) fn projection_brief(
+pub(super) fn projection_brief<'a>(
     here: &Workplace<'_>,
-    view: &View,
+    view: &'a View,
     recorded: Option<&Context>,
-    board: Option<&Board>,
-    now: Timestamp,
+    lives: &Lives<'a>,
+    hides_claims: bool,
 ) -> Result<ProjectionBrief> {
-    let (claims, projection_id) = (board.map(|board| &board.claims), view.id());
-    let checkout = here.worktree.checkout();
-    let offer = |(node, row): (Node<'_>, Buildable)| Offer {
-        row,
-        claimed_by: claims.and_then(|it| it.holder_of(&ClaimedEntity::of(view, node), now)).map(|it| it.agent.clone()),
-        finished: claims.is_some_and(|claims| claims.finished.covers(view, node, &checkout)),
+    let (projection_id, checkout) = (view.id(), here.worktree.checkout());
+    let offer = |node: Node<'a>, row: Buildable| {
+        let life = lives.of(Piece::Item(node));
+        Offer {
+            row,
+            state: TaskState::of(life),
+            claimed_by: if let (Life::Claimed(claim), false) = (life, hides_claims) {
+                Some(claim.agent.clone())
+            } else {
+                None
+            },
+            finished: matches!(life, Life::Done(_) | Life::Landed(_) | Life::Finished),
+        }
     };
     let is_blocked = |node: Node<'_>| node.modifier == Some(Modifier::Blocked);
     let marked = view.nodes().filter(|it| is_blocked(*it) && !it.parent().is_some_and(is_blocked));
@@ -101,15 +111,21 @@ pub(super) fn projection_brief(
         }
         None => Vec::new(),
     };
-    let is_open = |(node, _): &(Node<'_>, Buildable)| {
-        claims.is_none_or(|it| it.finished.is_empty() || !it.finished.covers(view, *node, &checkout))
+    let is_to_do = |node: &Node<'a>| {
+        matches!(lives.of(Piece::Item(*node)), Life::Free | Life::Claimed(_) | Life::Begun | Life::Assigned(_))
     };
-    let unfinished: Vec<_> = view.buildable().filter(is_open).collect();
+    let unfinished = Vec::from_iter(lives.ready().iter().copied().filter(is_to_do));
+    let row = |node: Node<'_>| Buildable {
+        uri: node.uri(),
+        title: node.title.map(String::from),
+        status: node.status,
+        waiting_chain: 0,
+    };
     Ok(ProjectionBrief {
         unfinished_total: unfinished.len(),
-        unfinished: unfinished.into_iter().take(LISTED).map(offer).collect(),
+        unfinished: unfinished.into_iter().take(LISTED).map(|node| offer(node, row(node))).collect(),
         projection_id,
-        next_buildable: view.buildable().take(LISTED).map(offer).collect(),
+        next_buildable: view.buildable().take(LISTED).map(|(node, row)| offer(node, row)).collect(),
         next_buildable_total: view.buildable().len(),
         blocking: blocking.collect(),
         status_changes,

@@ -8,14 +8,15 @@ use project_state_projector::query::Outline;
 use serde::Serialize;
 
 use super::brief::{BriefOptions, brief};
+use super::idleness::TaskState;
 use super::loose_ends::{DoneButOpen, done_but_open};
 use super::memory::{Hit, decisions_in_force};
 use super::standup::{Standup, standup_of};
 use super::tasks::TaskView;
 use super::work_order::{ClaimView, claim_view};
 use crate::Divergence;
-use crate::board::{Board, Chooser, Unavailable};
-use crate::model::{BranchName, Claim, GitHead, Since};
+use crate::board::{Lives, Piece};
+use crate::model::{Claim, GitHead, Since};
 use crate::workplace::Workplace;
 
 /// The period of the stand-up.
@@ -31,8 +32,8 @@ pub struct Report {
     now: Timestamp,
     objective: Option<String>,
     outline: Option<Outline>,
-    /// Why `claim next` would pass over each piece of buildable work that it does.
-    unavailable: BTreeMap<Uri, Unavailable>,
+    /// Of the work that is ready or has been worked on; the outline has the state of the rest.
+    states: BTreeMap<Uri, TaskState>,
     tasks: Vec<TaskView>,
     /// Every live claim, of which the stand-up has only the newest.
     claims: Vec<LiveClaim>,
@@ -59,6 +60,7 @@ pub fn report(here: &Workplace<'_>) -> Result<Report> {
     let outline = here.plan.view()?.map(Outline::of).transpose()?;
     let brief = brief(here, &BriefOptions::default())?;
     let board = here.store.board()?;
+    let lives = here.lives(&board);
     let live = |claim: Claim| {
         let current_uri = here.plan.node_of(&claim).map(|(_, node)| node.uri());
         Ok(LiveClaim { view: claim_view(here, claim)?, current_uri })
@@ -71,12 +73,12 @@ pub fn report(here: &Workplace<'_>) -> Result<Report> {
         now: brief.now,
         objective,
         outline,
-        unavailable: unavailable(here, &board, brief.now),
+        states: states(&lives),
         tasks: brief.tasks,
         claims: brief.active_claims.into_iter().map(live).collect::<Result<_>>()?,
-        standup: standup_of(here, &board, LAST_DAY)?,
-        done_but_open: done_but_open(here, &board),
-        decisions: decisions_in_force(here, &board, has_journey)?,
+        standup: standup_of(here, &lives, LAST_DAY)?,
+        done_but_open: done_but_open(&lives),
+        decisions: decisions_in_force(here, &lives, has_journey)?,
         open_questions: open_questions.unwrap_or_default(),
         divergence: brief.divergence,
         git: brief.repo_state.map(|state| state.head),
@@ -84,10 +86,9 @@ pub fn report(here: &Workplace<'_>) -> Result<Report> {
     })
 }
 
-/// As an agent finds it to whom nothing is assigned.
-fn unavailable(here: &Workplace<'_>, board: &Board, now: Timestamp) -> BTreeMap<Uri, Unavailable> {
-    let Some(view) = here.plan.view_if_readable() else { return BTreeMap::new() };
-    let (branch, checkout) = (&BranchName::main(), &here.worktree.checkout());
-    let chooser = Chooser { board, agent: "", intent: None, branch, checkout, now };
-    view.buildable().filter_map(|(node, row)| Some((row.uri, chooser.obstacle(view, node)?))).collect()
+fn states(lives: &Lives<'_>) -> BTreeMap<Uri, TaskState> {
+    let worked_on =
+        lives.worked_on().into_iter().filter_map(|piece| if let Piece::Item(node) = piece { Some(node) } else { None });
+    let nodes = lives.ready().iter().copied().chain(worked_on);
+    nodes.map(|node| (node.uri(), TaskState::of(lives.of(Piece::Item(node))))).collect()
 }

@@ -1,17 +1,22 @@
 //! `standup`: how everybody's work is going, on one bounded page.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
-use project_state_base::{Result, Timestamp};
-use project_state_git::{Commit, Git};
+use project_state_base::{Code, Result, Timestamp};
+use project_state_projector::work::WorkFilter;
 use project_state_storage::journal::Search;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::idleness::{self, Idle, TaskState};
 use super::loose_ends::{expired_claims, is_left_undone};
-use super::worktrees::{Overlap, PackageOverlap, Work, WorktreeState, overlaps_among, work_under_each, worktree_of};
-use crate::board::Board;
-use crate::model::{Agent, Attempt, BranchName, Claim, ClaimProgress, Event, Finish, Since};
+use super::memory::is_for_reverted_work;
+use super::needs_you::{Need, needs};
+use super::overlaps::{Overlap, PackageOverlap, overlaps_among};
+use super::worktrees::{Work, WorktreeState, work_under_each, worktree_of};
+use crate::board::presence::Presence;
+use crate::board::{Board, Chooser, Facts, Life, Lives};
+use crate::model::{Agent, Attempt, BranchName, Claim, Event, Finish, Since};
 use crate::workplace::Workplace;
 
 /// The most rows of each list.
@@ -24,6 +29,16 @@ pub struct Standup {
     pub now: Timestamp,
     /// The start of the period that `abandoned`, `finished` and `decisions` cover.
     pub since: Timestamp,
+    /// The branch where work ends up; null without one.
+    pub trunk: Option<String>,
+    /// What only a person can settle.
+    pub needs_you: Vec<Need>,
+    /// How much there is.
+    pub needs_you_total: usize,
+    /// Why an agent would get no work; null if some is free.
+    pub idle: Option<Idle>,
+    /// How many tasks are in each state.
+    pub counts: BTreeMap<TaskState, usize>,
     /// The live claims.
     pub active: Vec<ActiveWork>,
     /// How many there are.
@@ -78,9 +93,12 @@ pub struct FinishedWork {
     /// Its record, with the first ten changed files.
     #[serde(flatten)]
     pub attempt: Attempt,
-    /// Whether its commit, or if it was not committed yet the next on its branch, is in this checkout's HEAD;
-    /// null if that cannot be known.
+    /// Whether the trunk has its work; null if that cannot be known.
     pub merged: Option<bool>,
+    /// Whether the trunk had it, and has reverted it.
+    pub reverted: bool,
+    /// Where its task is now; null if this checkout has no such task.
+    pub state: Option<TaskState>,
     /// Whether its work is closed in this checkout.
     pub closed: bool,
 }
@@ -98,35 +116,51 @@ pub struct DecisionChange {
     pub at: Timestamp,
     /// On which line of reasoning.
     pub branch_name: BranchName,
+    /// Whether it was made for work that has been reverted.
+    pub reverted: bool,
 }
 
 /// Gathers the stand-up.
 pub fn standup(here: &Workplace<'_>, since: Since) -> Result<Standup> {
-    standup_of(here, &here.board_with_warnings()?, since)
+    if let Some(error) = here.trunk.find(&here.worktree).err().filter(|it| it.code == Code::SettingInvalid) {
+        return Err(error);
+    }
+    standup_of(here, &here.lives(&here.board_with_warnings()?), since)
 }
 
-pub(super) fn standup_of(here: &Workplace<'_>, board: &Board, since: Since) -> Result<Standup> {
-    let now = here.store.now();
+pub(super) fn standup_of(here: &Workplace<'_>, lives: &Lives<'_>, since: Since) -> Result<Standup> {
+    let (board, now) = (lives.board, lives.now);
     let since = since.before(now);
     let live: Vec<&Claim> = board.claims.live(now).collect();
-    let lapsed = expired_claims(here, board, now);
+    let lapsed = expired_claims(lives);
     let listed = &live[..live.len().min(LISTED)];
-    let works = work_under_each(here, listed);
+    let works = work_under_each(here, board, listed);
     let (mut overlaps, mut package_overlaps) = overlaps_among(here, listed, &works);
     let (overlaps_total, package_overlaps_total) = (overlaps.len(), package_overlaps.len());
     overlaps.truncate(LISTED);
     package_overlaps.truncate(LISTED);
     let expired = Vec::from_iter(lapsed.iter().take(LISTED));
-    let (finished, finished_total) = finished_work(here, board, since)?;
-    let (decisions, decision_checkpoints_total) = decision_changes(here, since)?;
+    let (finished, finished_total) = finished_work(here, lives, since)?;
+    let (decisions, decision_checkpoints_total) = decision_changes(here, lives, since)?;
+    // As an agent finds it to whom nothing is assigned.
+    let chooser =
+        Chooser { lives, agent: "", intent: None, branch: &BranchName::main(), filter: &WorkFilter::default() };
+    let survey = idleness::survey(&chooser)?;
+    let is_idle = !survey.iter().any(|(_, life)| matches!(life, Life::Free));
+    let (needs_you, needs_you_total) = needs(here, lives, &survey, is_idle, LISTED)?;
     Ok(Standup {
         now,
         since,
+        trunk: here.trunk_name(),
+        needs_you,
+        needs_you_total,
+        counts: idleness::counts(&survey),
+        idle: here.notices.tolerate(is_idle.then(|| Idle::of(here, &chooser, survey)).transpose()),
         active: active_work(here, board, listed, &works),
         active_total: live.len(),
-        expired: active_work(here, board, &expired, &work_under_each(here, &expired)),
+        expired: active_work(here, board, &expired, &work_under_each(here, board, &expired)),
         expired_total: lapsed.len(),
-        abandoned: abandoned_work(here, board, since)?,
+        abandoned: abandoned_work(here, lives, since)?,
         finished,
         finished_total,
         overlaps,
@@ -141,12 +175,12 @@ pub(super) fn standup_of(here: &Workplace<'_>, board: &Board, since: Since) -> R
 fn active_work(here: &Workplace<'_>, board: &Board, claims: &[&Claim], works: &[Option<Work>]) -> Vec<ActiveWork> {
     let row = |(claim, work): (&&Claim, &Option<Work>)| {
         let mut claim = (*claim).clone();
-        claim.progress.move_to(work.as_ref().map(|work| &work.head));
+        claim.progress.move_to(work.as_ref().map(|work| work.head.clone().into()).as_ref());
         ActiveWork {
             worktree: claim.project_root.clone(),
             worktree_state: worktree_of(here, &claim),
             commits: work.as_ref().and_then(|work| work.commits),
-            dirty: work.as_ref().map(|work| work.is_dirty),
+            dirty: work.as_ref().and_then(Work::is_dirty),
             last_activity: claim.progress.last_activity_at.unwrap_or(claim.claimed_at),
             closed: here.plan.is_closed(&claim, board),
             claim,
@@ -155,30 +189,50 @@ fn active_work(here: &Workplace<'_>, board: &Board, claims: &[&Claim], works: &[
     claims.iter().zip(works).map(row).collect()
 }
 
-fn abandoned_work(here: &Workplace<'_>, board: &Board, since: Timestamp) -> Result<Vec<Attempt>> {
+fn abandoned_work(here: &Workplace<'_>, lives: &Lives<'_>, since: Timestamp) -> Result<Vec<Attempt>> {
     let (events, _) = newest(here, Event::ATTEMPT_RECORDED, since, Event::ABANDONED_MEMBER)?;
     let mut seen = HashSet::new();
-    let mut attempts = Vec::from_iter(events.into_iter().filter_map(listed_attempt));
-    attempts.retain(|it| seen.insert(Attempt::key_of(&it.claim)) && is_left_undone(here, &it.claim, board));
+    let attempt =
+        |event| if let Event::AttemptRecorded { attempt, .. } = event { Some(shortened(*attempt)) } else { None };
+    let mut attempts = Vec::from_iter(events.into_iter().filter_map(attempt));
+    attempts.retain(|it| seen.insert(Attempt::key_of(&it.claim)) && is_left_undone(lives, &it.claim));
     Ok(attempts)
 }
 
-fn finished_work(here: &Workplace<'_>, board: &Board, since: Timestamp) -> Result<(Vec<FinishedWork>, usize)> {
+fn finished_work(here: &Workplace<'_>, lives: &Lives<'_>, since: Timestamp) -> Result<(Vec<FinishedWork>, usize)> {
     let (events, total) = newest(here, Event::ATTEMPT_RECORDED, since, Event::DONE_MEMBER)?;
-    let git = &here.worktree.git;
-    let mut merged = HashMap::new();
-    let row = |attempt: Attempt| {
-        let closed = attempt.claim.subjects().is_empty() || here.plan.is_closed(&attempt.claim, board);
-        // If the edit that closed it was not committed and is not here, neither may the rest of the work be.
-        let was_closed = attempt.finish.as_ref().is_some_and(Finish::is_closed);
-        let may_be_lost = was_closed && !closed && attempt.evidence.dirty == Some(true);
-        let merged = git.as_ref().and_then(|git| is_merged(git, &attempt, &mut merged));
-        FinishedWork { merged: merged.filter(|is_merged| !(*is_merged && may_be_lost)), closed, attempt }
-    };
-    Ok((events.into_iter().filter_map(listed_attempt).map(row).collect(), total))
+    let mut rows = Vec::new();
+    // Oldest first, so that the trunk's history is read once.
+    for event in events.into_iter().rev() {
+        let Event::AttemptRecorded { attempt, changes, .. } = event else { continue };
+        let presence = here.tip().map(|tip| here.trunk.presence_of(&tip.commit, &attempt, changes));
+        let merged = match presence {
+            Some(Presence::Present) => Some(true),
+            Some(Presence::Absent | Presence::Reverted) => Some(false),
+            // Its mark in the plan is all that it has to merge.
+            Some(Presence::Empty) if attempt.finish.as_ref().is_some_and(Finish::is_closed) => {
+                let (entity, plan) = (attempt.claim.entity.as_ref(), here.plan_on_trunk());
+                entity
+                    .zip(plan)
+                    .and_then(|(it, plan)| plan.find(it, attempt.claim.title.as_deref()).item())
+                    .map(|it| it.is_finished())
+            }
+            _ => None,
+        };
+        let piece = attempt.claim.held().find_map(|subject| lives.find(&subject));
+        rows.push(FinishedWork {
+            merged,
+            reverted: presence == Some(Presence::Reverted),
+            state: piece.map(|piece| TaskState::of(lives.of(piece))),
+            closed: attempt.claim.subjects().is_empty() || here.plan.is_closed(&attempt.claim, lives.board),
+            attempt: shortened(*attempt),
+        });
+    }
+    rows.reverse();
+    Ok((rows, total))
 }
 
-fn decision_changes(here: &Workplace<'_>, since: Timestamp) -> Result<(Vec<DecisionChange>, usize)> {
+fn decision_changes(here: &Workplace<'_>, lives: &Lives<'_>, since: Timestamp) -> Result<(Vec<DecisionChange>, usize)> {
     let (events, total) = newest(here, Event::LIST_CHANGED, since, Event::DECISIONS_MEMBER)?;
     let mut changes = Vec::new();
     for event in events {
@@ -191,6 +245,7 @@ fn decision_changes(here: &Workplace<'_>, since: Timestamp) -> Result<(Vec<Decis
             author: change.author.clone(),
             at: change.created_at,
             branch_name: change.branch_name.clone(),
+            reverted: word == "added" && is_for_reverted_work(lives, &change.about, change.created_at),
         }));
     }
     changes.truncate(2 * LISTED);
@@ -206,24 +261,8 @@ fn newest(here: &Workplace<'_>, kind: &str, since: Timestamp, member: &str) -> R
     Ok((events, total))
 }
 
-/// The attempt that `event` records, with its first ten changed files.
-fn listed_attempt(event: Event) -> Option<Attempt> {
-    let Event::AttemptRecorded { mut attempt, .. } = event else { return None };
+/// With its first ten changed files.
+fn shortened(mut attempt: Attempt) -> Attempt {
     attempt.evidence.changed_files.iter_mut().for_each(|files| files.truncate(10));
-    Some(*attempt)
-}
-
-/// `known` has the commits that git has been asked about.
-fn is_merged(git: &Git, attempt: &Attempt, known: &mut HashMap<Commit, Option<bool>>) -> Option<bool> {
-    let ClaimProgress { git_commit, git_branch, start_commit, .. } = &attempt.claim.progress;
-    let mut commit = Commit::parse(git_commit.as_ref()?)?;
-    // Work that was not committed when its claim ended is in a later commit than the recorded one.
-    if attempt.evidence.dirty == Some(true) {
-        match git_branch.as_ref().and_then(|branch| git.commit_after(&commit, branch).ok()) {
-            Some(Some(later)) => commit = later,
-            unknown if git_commit == start_commit => return unknown.map(|_| false),
-            _ => {}
-        }
-    }
-    *known.entry(commit).or_insert_with_key(|commit| git.has_merged(commit).ok())
+    attempt
 }

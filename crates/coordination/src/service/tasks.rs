@@ -1,12 +1,11 @@
 //! Adding tasks, and listing tasks and claims.
 
-use std::collections::HashMap;
-
 use project_state_base::{Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::board::{Board, Command};
+use super::idleness::TaskState;
+use crate::board::{Board, Command, Life, Lives, Piece};
 use crate::draft::TaskDraft;
 use crate::model::{Agent, BranchName, Claim, Event, Task, TaskId, TaskStatus};
 use crate::workplace::Workplace;
@@ -24,6 +23,8 @@ pub struct TaskView {
     /// The task.
     #[serde(flatten)]
     pub task: Task,
+    /// Where it is in its life. One whose work was reverted is `open` here, though its `status` is `done`.
+    pub state: TaskState,
     /// Whether it is open and a label of `blocked_by` is not met.
     pub blocked: bool,
     /// Who holds a live claim on it.
@@ -37,9 +38,15 @@ pub struct ClaimList {
     pub claims: Vec<Claim>,
 }
 
-/// Adds a task to those of `branch`.
-pub fn add(here: &Workplace<'_>, draft: &TaskDraft, branch: &BranchName) -> Result<Task> {
-    match here.store.execute(|_, _| Ok(Command::AddTask { draft: draft.clone(), branch: branch.clone() }))?.1.pop() {
+/// Adds a task to those of `branch`. It records the task that its author holds in this worktree.
+pub fn add(here: &Workplace<'_>, draft: &TaskDraft, branch: &BranchName, agent: Option<&Agent>) -> Result<Task> {
+    let add = |board: &Board, now| {
+        let speaker = here.speaker(agent, board)?;
+        let own = board.claims.live_in(&here.worktree.root, here.worktree.machine.as_deref(), now).into_iter();
+        let discovered_from = own.filter(|it| Some(&it.agent) == speaker.as_ref()).flat_map(Claim::subjects).next();
+        Ok(Command::AddTask { draft: draft.clone(), branch: branch.clone(), discovered_from })
+    };
+    match here.store.execute(add)?.1.pop() {
         Some(Event::TaskSaved { task, .. }) => Ok(task),
         _ => Err(Error::internal("no task was added")),
     }
@@ -53,25 +60,22 @@ pub fn mark(here: &Workplace<'_>, id: &TaskId, status: TaskStatus) -> Result<Tas
 
 /// The tasks with that status that work on that branch can take; by default all.
 pub fn list(here: &Workplace<'_>, status: Option<TaskStatus>, branch: Option<&BranchName>) -> Result<TaskList> {
-    let (board, now) = (here.store.board()?, here.store.now());
+    let board = here.store.board()?;
     branch.map(|branch| board.require_branch(branch)).transpose()?;
     let tasks = branch.map_or_else(|| board.tasks.all(), |branch| board.tasks_for(branch));
     let wanted = tasks.into_iter().filter(|task| status.is_none_or(|it| it == task.status));
-    Ok(TaskList { tasks: task_views(here, &board, wanted, board.claims.live(now)) })
+    Ok(TaskList { tasks: task_views(&here.lives(&board), wanted) })
 }
 
-pub(super) fn task_views<'a>(
-    here: &Workplace<'_>,
-    board: &Board,
-    tasks: impl Iterator<Item = &'a Task>,
-    claims: impl Iterator<Item = &'a Claim>,
-) -> Vec<TaskView> {
-    let blocks = board.tasks.blocker(here.plan.view_for_labels(board));
-    let holders: HashMap<_, _> = claims.filter_map(|claim| Some((claim.task_id.as_ref()?, &claim.agent))).collect();
-    let view = |task: &Task| TaskView {
-        task: task.clone(),
-        blocked: task.is_open() && task.blocked_by.iter().any(|label| blocks(label)),
-        claimed_by: holders.get(&task.id).map(|agent| (*agent).clone()),
+pub(super) fn task_views<'a>(lives: &Lives<'a>, tasks: impl Iterator<Item = &'a Task>) -> Vec<TaskView> {
+    let view = |task: &'a Task| {
+        let life = lives.of(Piece::Task(task));
+        TaskView {
+            task: task.clone(),
+            state: TaskState::of(life),
+            blocked: task.is_open() && task.blocked_by.iter().any(|label| lives.obstacle_in(label).is_some()),
+            claimed_by: if let Life::Claimed(claim) = life { Some(claim.agent.clone()) } else { None },
+        }
     };
     tasks.map(view).collect()
 }

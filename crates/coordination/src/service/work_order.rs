@@ -4,23 +4,28 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use project_state_base::text::first_few;
-use project_state_base::{Code, Result, Timestamp};
+use project_state_base::{Code, Result, Timestamp, vocabulary};
 use project_state_projector::model::{Kind, Standing};
 use project_state_projector::packages::{Packages, TouchedCode};
 use project_state_projector::query::{Answer, FocusRequest, Query};
-use project_state_projector::work::{WorkItem, paths_in_prose, paths_overlap};
+use project_state_projector::work::{PathSet, WorkItem, paths_in_prose};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::earlier_work::{EarlierWork, earlier_work};
 use super::memory::StandingDecision;
-use super::worktrees::BusyFiles;
-use super::worktrees::{Overlap, busy_files};
-use crate::board::Board;
-use crate::model::{Claim, ClaimedEntity, Evidence, ListEntry, ListName, Task};
+use super::overlaps::{BusyFiles, Overlap};
+use super::waiting::open_questions_about;
+use crate::board::{Board, Lives, Piece, Return};
+use crate::model::{Attempt, Claim, ClaimedEntity, Event, Evidence, ListEntry, ListName, Task, Wait, Word};
 use crate::workplace::Workplace;
 
 const ATTEMPTS_LISTED: usize = 5;
+
+vocabulary! {
+    /// Why work that was finished is to be done again.
+    Returned { Reverted = "reverted", Reopened = "reopened" }
+}
 
 /// A new claim, with what is needed to start on it.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -36,6 +41,16 @@ pub struct Claimed {
     pub resumed: bool,
     /// The agent's own last summary under it.
     pub last_summary: Option<String>,
+    /// The branch where work ends up; null without one.
+    pub trunk: Option<String>,
+    /// Why it is open again, if it was finished before.
+    pub returned: Option<Returned>,
+    /// Whether all its parts are finished, so that only checking and closing it remain.
+    pub parts_finished: bool,
+    /// What people answered, and the notes with which they reopened it, oldest first.
+    pub answers: Vec<Word>,
+    /// The open questions that were recorded about it.
+    pub open_questions: Vec<ListEntry>,
     /// The standing decisions about the work, its parents and its files: the records, then the rest, oldest first.
     pub decisions: Vec<StandingDecision>,
     /// The newest five earlier attempts at it.
@@ -75,6 +90,9 @@ pub struct AttemptView {
     /// What could be seen of its work then.
     #[serde(flatten)]
     pub evidence: Evidence,
+    /// What it left the task waiting for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waits_for: Option<Wait>,
 }
 
 /// The claim stands whatever happens here, so a part that cannot be read is only a warning.
@@ -92,21 +110,28 @@ pub(super) fn work_order(
     });
     let mut names = claim.subjects();
     names.extend(claim.entity.iter().flat_map(ClaimedEntity::names).skip(1).map(ToString::to_string));
-    let (attempts, attempts_total) = here.notices.tolerate(attempts_at(here, &names));
+    let lives = here.lives(board);
+    let pieces = Vec::from_iter(claim.held().filter_map(|subject| lives.find(&subject)));
+    names.extend(pieces.iter().flat_map(|piece| lives.histories_of(*piece)).map(|it| it.subject.name().to_owned()));
+    let (attempts, answers) = here.notices.tolerate(story_of(here, &lives, &names, &pieces));
+    let attempts_total = attempts.len();
+    let attempts = attempts.into_iter().take(ATTEMPTS_LISTED).map(|attempt| attempt_view(here, attempt));
+    let open_questions = pieces.first().map(|piece| open_questions_about(here, &lives, *piece));
     names.extend(entity.iter().flat_map(|(_, node)| node.ancestors()).map(|parent| parent.name.to_owned()));
     let files = &claim.progress.files;
 
     let listed = here.notices.tolerate(standing_decisions(here, board, claim));
     let records = if entity.is_some() { here.plan.decision_records() } else { Vec::new() };
     let records = records.into_iter().filter(|record| record.standing == Standing::Accepted);
-    let all = records.map(StandingDecision::from).chain(listed.into_iter().map(Into::into));
-    let is_about_it = |about: &String| names.contains(about) || files.iter().any(|file| paths_overlap(file, about));
-    let (decisions, other_decisions): (Vec<_>, Vec<_>) = all.partition(|it| it.about.iter().any(is_about_it));
+    let all = records.map(StandingDecision::from).chain(listed.into_iter().map(|it| StandingDecision::of(it, &lives)));
+    let (decisions, other_decisions): (Vec<_>, Vec<_>) = all.partition(|it| {
+        it.about.iter().any(|about| names.contains(about))
+            || !PathSet::of(files).shared_with(&PathSet::of(&it.about)).is_empty()
+    });
     let item = here.notices.tolerate(entity.map(|(view, node)| WorkItem::of(view, node)).transpose());
-    let earlier_work = earlier_work(here, claim, item.as_ref(), board, &other_decisions);
+    let earlier_work = earlier_work(here, claim, item.as_ref(), &lives, &other_decisions);
 
-    let others =
-        || busy_files(here, &Vec::from_iter(board.claims.live(here.store.now()).filter(|it| it.id != claim.id)));
+    let others = || BusyFiles::all(here, board, Some(&claim.id));
     let busy = if files.is_empty() { &[][..] } else { busy.get_or_init(others) };
     let overlaps =
         Vec::from_iter(busy.iter().filter_map(|other| Overlap::of([claim, &other.claim], other.shared_with(files))));
@@ -120,8 +145,17 @@ pub(super) fn work_order(
         focus_pack: here.notices.tolerate(pack.transpose()),
         resumed: false,
         last_summary: here.notices.tolerate(last_summary(here, claim)),
+        trunk: here.trunk_name(),
+        returned: pieces.iter().find_map(|piece| lives.return_of(*piece)).map(|(why, _)| match why {
+            Return::Reverted => Returned::Reverted,
+            Return::Reopened => Returned::Reopened,
+        }),
+        parts_finished: entity
+            .is_some_and(|(_, node)| node.children().next().is_some() && node.children().all(|it| it.is_finished())),
+        answers,
+        open_questions: here.notices.tolerate(open_questions.transpose()).unwrap_or_default(),
         decisions,
-        attempts,
+        attempts: here.notices.tolerate(attempts.collect()),
         attempts_total,
         earlier_work: here.notices.tolerate(earlier_work),
         overlaps,
@@ -162,15 +196,34 @@ fn standing_decisions(here: &Workplace<'_>, board: &Board, claim: &Claim) -> Res
     Ok(list.transpose()?.unwrap_or_default().entries)
 }
 
-fn attempts_at(here: &Workplace<'_>, names: &[String]) -> Result<(Vec<AttemptView>, usize)> {
-    let attempts = here.store.attempts(names)?;
-    let total = attempts.len();
-    let views = attempts.into_iter().take(ATTEMPTS_LISTED).map(|attempt| {
-        Ok(AttemptView {
-            view: claim_view(here, attempt.claim)?,
-            ended_at: attempt.ended_at,
-            evidence: attempt.evidence,
-        })
-    });
-    Ok((views.collect::<Result<_>>()?, total))
+/// The attempts at any of `pieces`, newest first, and the words that freed them, oldest first. The journal has them
+/// under `names`, which other tasks may have had too.
+fn story_of(
+    here: &Workplace<'_>,
+    lives: &Lives<'_>,
+    names: &[String],
+    pieces: &[Piece<'_>],
+) -> Result<(Vec<Attempt>, Vec<Word>)> {
+    let is_it =
+        |subject: &_| lives.find(subject).is_some_and(|found| pieces.iter().any(|it| it.name() == found.name()));
+    let (mut attempts, mut words) = (Vec::new(), Vec::new());
+    for event in here.store.story(names)? {
+        match event {
+            Event::AttemptRecorded { attempt, .. } if attempt.claim.held().any(|it| is_it(&it)) => {
+                attempts.push(*attempt)
+            }
+            Event::TaskReleased { release, .. }
+                if release.word.text.is_some() && release.subjects.iter().any(is_it) =>
+            {
+                words.insert(0, release.word);
+            }
+            _ => {}
+        }
+    }
+    Ok((attempts, words))
+}
+
+fn attempt_view(here: &Workplace<'_>, attempt: Attempt) -> Result<AttemptView> {
+    let Attempt { claim, ended_at, evidence, waits_for, .. } = attempt;
+    Ok(AttemptView { view: claim_view(here, claim)?, ended_at, evidence, waits_for })
 }

@@ -1,20 +1,21 @@
-//! What can be seen of claims' work in their worktrees, and where two of them meet.
+//! What git shows of the work under claims.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::thread;
 
-use project_state_git::{Commit, Git};
-use project_state_projector::model::Uri;
-use project_state_projector::packages::Packages;
-use project_state_projector::work::paths_overlap;
+use project_state_base::{Error, Result};
+use project_state_git::{Change, Commit, Git, Head, Repository, Uncommitted};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::{Agent, Claim, Evidence, GitHead, Id};
-use crate::workplace::Workplace;
+use crate::board::{Board, Displaced};
+use crate::model::{Claim, Evidence, FileChange, GitHead};
+use crate::workplace::{Workplace, net_changes};
 
 const FILES_RECORDED: usize = 200;
-const FILES_LISTED: usize = 10;
+/// Each mostly waits for its git.
+const WORKTREES_ASKED_AT_ONCE: usize = 8;
 
 /// Whether a claim's worktree can be looked at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -28,89 +29,38 @@ pub enum WorktreeState {
     OtherMachine,
 }
 
-/// Live claims that work on the same files.
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Overlap {
-    /// The two claims.
-    pub claims: [Id; 2],
-    /// Their holders.
-    pub agents: [Agent; 2],
-    /// Their titles, or else their scopes.
-    pub titles: [String; 2],
-    /// The first ten of the files.
-    pub files: Vec<String>,
-    /// How many there are.
-    pub files_total: usize,
+/// Where the work under a claim is.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Site {
+    /// In the project's root in this worktree.
+    Worktree(PathBuf),
+    /// Only in this branch's commits.
+    Branch(String),
+    /// Only up to this commit of the claim's branch.
+    Commit(Commit, Option<String>),
 }
 
-/// Live claims that work in the same packages.
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct PackageOverlap {
-    /// The two claims.
-    pub claims: [Id; 2],
-    /// Their holders.
-    pub agents: [Agent; 2],
-    /// The first ten of the packages.
-    pub packages: Vec<Uri>,
-    /// How many there are.
-    pub packages_total: usize,
-}
-
-impl PackageOverlap {
-    /// None if there are no `packages`.
-    fn of<'a>(claims: [&Claim; 2], packages: impl Iterator<Item = &'a Uri> + Clone) -> Option<Self> {
-        let packages_total = packages.clone().count();
-        (packages_total > 0).then(|| Self {
-            claims: claims.map(|claim| claim.id.clone()),
-            agents: claims.map(|claim| claim.agent.clone()),
-            packages: packages.take(FILES_LISTED).cloned().collect(),
-            packages_total,
-        })
-    }
-}
-
-impl Overlap {
-    /// None if there are no `files`.
-    pub(super) fn of(claims: [&Claim; 2], files: impl IntoIterator<Item = String>) -> Option<Self> {
-        let mut files = Vec::from_iter(files);
-        let files_total = files.len();
-        files.truncate(FILES_LISTED);
-        (files_total > 0).then(|| Self {
-            claims: claims.map(|claim| claim.id.clone()),
-            agents: claims.map(|claim| claim.agent.clone()),
-            titles: claims.map(|claim| claim.title_or_scope().into()),
-            files,
-            files_total,
-        })
-    }
-}
-
-/// What has happened in a worktree since a claim was made there.
+/// What has been done under a claim.
 #[derive(Debug, Clone)]
 pub(super) struct Work {
-    pub(super) head: GitHead,
-    pub(super) is_dirty: bool,
+    pub(super) head: Head,
+    /// None if no worktree has the work.
+    pub(super) uncommitted: Option<Vec<Uncommitted>>,
     /// None if the claim did not record where it started.
     pub(super) commits: Option<u64>,
     /// From the project's root, committed or not.
-    files: BTreeSet<String>,
+    pub(super) files: BTreeSet<String>,
+    committed: BTreeMap<String, Change>,
 }
 
-/// A live claim, with the files that it names or has changed.
-pub(super) struct BusyFiles {
-    pub(super) claim: Claim,
-    files: BTreeSet<String>,
-}
-
-impl BusyFiles {
-    /// Those of its files that any of `wanted` covers, each in the more exact of the two spellings.
-    pub(super) fn shared_with(&self, wanted: &[String]) -> BTreeSet<String> {
-        let pairs = self.files.iter().flat_map(|busy| wanted.iter().map(move |wanted| (busy, wanted)));
-        let shared = pairs.filter(|(busy, wanted)| paths_overlap(busy, wanted));
-        shared
-            .map(|(busy, wanted)| if wanted.starts_with(busy.as_str()) { wanted.clone() } else { busy.clone() })
-            .collect()
-    }
+/// All that it takes to ask git about one claim, on any thread.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Inquiry {
+    pub(super) site: Site,
+    /// None if the claim did not record where it started, and empty if that was before the first commit.
+    start: Option<Option<Commit>>,
+    trunk: Option<Commit>,
+    own_root: PathBuf,
 }
 
 pub(super) fn worktree_of(here: &Workplace<'_>, claim: &Claim) -> WorktreeState {
@@ -123,71 +73,130 @@ pub(super) fn worktree_of(here: &Workplace<'_>, claim: &Claim) -> WorktreeState 
     }
 }
 
-/// What git says of the work under `claim`; none if its worktree or git cannot be asked.
-pub(super) fn work_under(here: &Workplace<'_>, claim: &Claim) -> Option<Work> {
-    let git = Git::at(Path::new(&claim.project_root)).filter(|_| worktree_of(here, claim) == WorktreeState::Here)?;
-    // Without either, the claim did not record where it started.
-    let is_recorded = claim.progress.start_commit.is_some() || claim.progress.git_branch.is_some();
-    let (head, uncommitted) = (git.head().ok()?, git.search_for_changes(None).ok()?.finish().ok()?);
-    let start = claim.progress.start_commit.as_deref().and_then(Commit::parse);
-    let (commits, committed) =
-        if is_recorded && start != head.commit { git.own_commits_since(start.as_ref()).ok()? } else { (0, Vec::new()) };
-    Some(Work {
-        head: head.into(),
-        is_dirty: !uncommitted.is_empty(),
-        commits: is_recorded.then_some(commits),
-        files: uncommitted.into_iter().chain(committed).collect(),
-    })
-}
-
-/// Where the worktree of `claim` stands, for the record of its end.
-pub(super) fn evidence_of(here: &Workplace<'_>, claim: &Claim) -> (Option<GitHead>, Evidence) {
-    let Some(work) = work_under(here, claim) else { return Default::default() };
-    let evidence = Evidence {
-        dirty: Some(work.is_dirty),
-        changed_files_total: work.files.len(),
-        changed_files: Some(work.files.into_iter().take(FILES_RECORDED).collect()),
-        checked: None,
-    };
-    (Some(work.head), evidence)
-}
-
-/// What each of `claims` has changed. Claims that started alike in one worktree are asked about once.
-pub(super) fn work_under_each(here: &Workplace<'_>, claims: &[&Claim]) -> Vec<Option<Work>> {
-    let mut works: Vec<Option<Work>> = Vec::new();
-    for claim in claims {
-        let start =
-            |it: &Claim| (it.project_root.clone(), it.progress.machine.clone(), it.progress.start_commit.clone());
-        let twin = claims.iter().zip(&works).find(|(earlier, _)| start(earlier) == start(claim));
-        works.push(twin.map_or_else(|| work_under(here, claim), |(_, work)| work.clone()));
+impl Inquiry {
+    /// None if this machine has no trace of the work.
+    pub(super) fn about(here: &Workplace<'_>, board: &Board, claim: &Claim) -> Option<Self> {
+        let branch = claim.progress.git_branch.clone();
+        let site = match (worktree_of(here, claim), board.claims.displaced.get(&claim.id)) {
+            (WorktreeState::OtherMachine, _) => return None,
+            (_, Some(Displaced::At(commit))) => Site::Commit(Commit::parse(commit.as_ref()?)?, branch),
+            (WorktreeState::Here, None) => Site::Worktree(claim.project_root.clone().into()),
+            _ => Site::Branch(branch?),
+        };
+        Self::at(here, claim, site)
     }
-    works
-}
 
-/// The pairs of `claims`, in different worktrees, whose `works` have changed the same files or packages.
-pub(super) fn overlaps_among(
-    here: &Workplace<'_>,
-    claims: &[&Claim],
-    works: &[Option<Work>],
-) -> (Vec<Overlap>, Vec<PackageOverlap>) {
-    let view = if claims.len() > 1 { here.plan.view_if_readable() } else { None };
-    let packages = here.notices.tolerate(view.map(Packages::of).transpose()).unwrap_or_default();
-    let seen = claims.iter().zip(works).filter_map(|(claim, work)| Some((*claim, &work.as_ref()?.files)));
-    let seen = Vec::from_iter(seen.map(|(claim, files)| (claim, files, packages.telling_apart(files))));
-    let (mut by_file, mut by_package) = (Vec::new(), Vec::new());
-    for (place, (first, its_files, its_packages)) in seen.iter().enumerate() {
-        for (other, files, packages) in seen[place + 1..].iter().filter(|it| it.0.project_root != first.project_root) {
-            by_file.extend(Overlap::of([other, first], its_files.intersection(files).cloned()));
-            by_package.extend(PackageOverlap::of([other, first], its_packages.intersection(packages)));
+    /// The same when its holder, or somebody unknown, is speaking from this worktree.
+    pub(super) fn from_here(here: &Workplace<'_>, board: &Board, claim: &Claim) -> Option<Self> {
+        let (root, branch) = (&here.project.root, &here.worktree.checkout().git_branch);
+        let main = Repository::around(root)?.main_checkout();
+        // Agents often claim first, and then make the worktree that they work in.
+        let has_moved_out = main.as_deref() == Some(Path::new(&claim.project_root))
+            && main.as_ref() != Some(root)
+            && worktree_of(here, claim) == WorktreeState::Here
+            && board.claims.live_in(&here.worktree.root, here.worktree.machine.as_deref(), here.store.now()).is_empty();
+        let own = Self::at(here, claim, Site::Worktree(root.clone()))?;
+        let is_on_its_branch = branch.is_some()
+            && *branch == claim.progress.git_branch
+            && worktree_of(here, claim) != WorktreeState::OtherMachine;
+        if is_on_its_branch || has_moved_out && own.answer().is_ok_and(|work| !work.files.is_empty()) {
+            Some(own)
+        } else {
+            Self::about(here, board, claim)
         }
     }
-    (by_file, by_package)
+
+    fn at(here: &Workplace<'_>, claim: &Claim, site: Site) -> Option<Self> {
+        let progress = &claim.progress;
+        let is_recorded = progress.start_commit.is_some() || progress.git_branch.is_some();
+        here.worktree.git.as_ref().map(|_| Self {
+            site,
+            start: is_recorded.then(|| progress.start_commit.as_deref().and_then(Commit::parse)),
+            trunk: here.tip().map(|tip| tip.commit.clone()),
+            own_root: here.project.root.clone(),
+        })
+    }
+
+    fn git(&self) -> Result<Git> {
+        let root = if let Site::Worktree(root) = &self.site { root } else { &self.own_root };
+        Git::at(root).ok_or_else(|| {
+            let message = format!("{} is no worktree any more", root.display());
+            Error::new(project_state_base::Code::GitUnavailable, message, "see `git worktree list`")
+        })
+    }
+
+    pub(super) fn answer(&self) -> Result<Work> {
+        let git = self.git()?;
+        let (head, uncommitted) = match &self.site {
+            Site::Worktree(_) => git.uncommitted().map(|(head, files)| (head, Some(files)))?,
+            Site::Branch(name) => (Head { commit: git.branch_tip(name)?, branch: Some(name.clone()) }, None),
+            Site::Commit(commit, branch) => (Head { commit: Some(commit.clone()), branch: branch.clone() }, None),
+        };
+        let steps = match (&head.commit, &self.start) {
+            (Some(tip), Some(start)) => Some(git.own_steps(tip, start.as_ref(), self.trunk.as_ref())?),
+            (None, Some(_)) if uncommitted.is_some() => Some(Vec::new()),
+            _ => None,
+        };
+        let committed = net_changes(steps.as_deref().unwrap_or_default());
+        let files = committed.keys().chain(uncommitted.iter().flatten().map(|file| &file.path)).cloned().collect();
+        Ok(Work { head, uncommitted, commits: steps.map(|steps| steps.len() as u64), files, committed })
+    }
+
+    /// What `work` has done to the files outside the plan, uncommitted ones included; none if that is unknown.
+    pub(super) fn changes(&self, work: &Work, is_plan: impl Fn(&str) -> bool) -> Result<Option<Vec<FileChange>>> {
+        let mut changes = work.committed.clone();
+        if let Site::Worktree(root) = &self.site {
+            let dirty =
+                Vec::from_iter(work.uncommitted.iter().flatten().filter(|it| !is_plan(&it.path)).take(FILES_RECORDED));
+            let kind = |file: &Uncommitted| root.join(&file.path).symlink_metadata().map(|it| it.is_file());
+            // A link or a submodule has no content that we could name.
+            let regular = Vec::from_iter(dirty.iter().copied().filter(|file| kind(file).unwrap_or(false)));
+            let blobs = self.git()?.blobs_of(&Vec::from_iter(regular.iter().map(|file| file.path.as_str())))?;
+            let removed = dirty.iter().copied().filter(|file| kind(file).is_err()).map(|file| (file, None));
+            for (file, after) in regular.into_iter().zip(blobs).chain(removed) {
+                let unchanged = || Change { path: file.path.clone(), before: file.committed.clone(), after: None };
+                changes.entry(file.path.clone()).or_insert_with(unchanged).after = after;
+            }
+        }
+        let changes = changes.into_values().filter(|it| it.before != it.after && !is_plan(&it.path));
+        Ok(work.commits.map(|_| changes.take(FILES_RECORDED).map(Into::into).collect()))
+    }
 }
 
-pub(super) fn busy_files(here: &Workplace<'_>, claims: &[&Claim]) -> Vec<BusyFiles> {
-    let busy = |(claim, work): (&&Claim, Option<Work>)| {
-        let changed = work.into_iter().flat_map(|work| work.files);
-        BusyFiles { claim: (*claim).clone(), files: changed.chain(claim.progress.files.iter().cloned()).collect() }
-    };
-    claims.iter().zip(work_under_each(here, claims)).map(busy).collect()
+impl Work {
+    pub(super) fn is_dirty(&self) -> Option<bool> {
+        self.uncommitted.as_ref().map(|files| !files.is_empty())
+    }
+
+    /// The record of it, for the end of `claim`. Its commits are kept, so that removing its branch loses nothing.
+    pub(super) fn record(&self, here: &Workplace<'_>, claim: &Claim) -> (Option<GitHead>, Evidence) {
+        let keep = |(git, commit): (&Git, &Commit)| git.keep(claim.id.short(), commit).map_err(Error::from);
+        let kept =
+            here.worktree.git.as_ref().zip(self.head.commit.as_ref()).filter(|_| self.commits > Some(0)).map(keep);
+        let is_known = self.commits.is_some() || self.uncommitted.is_some();
+        let evidence = Evidence {
+            dirty: self.is_dirty(),
+            changed_files_total: self.files.len(),
+            changed_files: is_known.then(|| self.files.iter().take(FILES_RECORDED).cloned().collect()),
+            kept_as: here.notices.tolerate(kept.transpose()).map(|()| Git::kept_ref(claim.id.short())),
+            checked: None,
+        };
+        (Some(self.head.clone().into()), evidence)
+    }
+}
+
+/// What each of `claims` has changed; none where git cannot say. The worktrees are asked side by side, and those
+/// claims that started alike in one are asked about once.
+pub(super) fn work_under_each(here: &Workplace<'_>, board: &Board, claims: &[&Claim]) -> Vec<Option<Work>> {
+    let inquiries = Vec::from_iter(claims.iter().map(|claim| Inquiry::about(here, board, claim)));
+    let distinct = Vec::from_iter(BTreeSet::from_iter(inquiries.iter().flatten()));
+    let answers: BTreeMap<&Inquiry, Result<Work>> = thread::scope(|scope| {
+        let shares = distinct.chunks(distinct.len().div_ceil(WORKTREES_ASKED_AT_ONCE).max(1));
+        let askers = Vec::from_iter(
+            shares.map(|share| scope.spawn(|| Vec::from_iter(share.iter().map(|it| (*it, it.answer()))))),
+        );
+        askers.into_iter().flat_map(|asker| asker.join().unwrap_or_default()).collect()
+    });
+    let work = |inquiry: &Option<Inquiry>| here.notices.tolerate(answers.get(inquiry.as_ref()?)?.clone().map(Some));
+    inquiries.iter().map(work).collect()
 }

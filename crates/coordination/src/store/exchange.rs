@@ -5,7 +5,7 @@ use project_state_storage::journal::Record;
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "project-state-export";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// The count shows a file that was cut short between two lines, which the hash chain cannot.
 #[derive(Serialize, Deserialize)]

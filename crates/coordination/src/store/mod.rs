@@ -139,14 +139,19 @@ impl<'a> CoordinationStore<'a> {
 
     /// The ended claims on the entity or task that has any of these `names`, newest first.
     pub(crate) fn attempts(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<Attempt>> {
+        let attempt = |event| if let Event::AttemptRecorded { attempt, .. } = event { Some(*attempt) } else { None };
+        Ok(self.story(names)?.into_iter().filter_map(attempt).collect())
+    }
+
+    /// The events of those attempts, and of the releases between them.
+    pub(crate) fn story(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<Event>> {
         let mut events = Vec::new();
         for name in names {
             events.extend(self.events(Select::Id(&Attempt::key(name.as_ref())))?);
         }
         events.sort_by_key(|(seq, _)| std::cmp::Reverse(*seq));
-        let attempt =
-            |(_, event)| if let Event::AttemptRecorded { attempt, .. } = event { Some(*attempt) } else { None };
-        Ok(events.into_iter().filter_map(attempt).collect())
+        events.dedup_by_key(|(seq, _)| *seq);
+        Ok(events.into_iter().map(|(_, event)| event).collect())
     }
 
     /// The newest `limit` events that `search` finds, newest first.
@@ -191,6 +196,7 @@ fn claims_from(events: Vec<(u64, Event)>) -> Vec<Claim> {
             Event::ClaimMade(claim) => drop(claims.insert(claim.id.clone(), (seq, *claim))),
             Event::ClaimRenewed { ref id, .. }
             | Event::ClaimUpdated { ref id, .. }
+            | Event::CheckFailed { ref id, .. }
             | Event::ClaimEnded { ref id, .. } => {
                 claims.get_mut(id).into_iter().for_each(|(_, claim)| claim.evolve(&event));
             }

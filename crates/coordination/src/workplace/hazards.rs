@@ -40,9 +40,10 @@ impl<'a> Hazards<'a> {
     }
 
     /// Refuses an entity that a store which was left behind has given to somebody.
-    pub(crate) fn require_unheld_elsewhere(&self, entity: &ClaimedEntity) -> Result<()> {
+    pub(crate) fn require_unheld_elsewhere(&self, entity: &ClaimedEntity, title: Option<&str>) -> Result<()> {
         for store in &self.left_behind {
-            if let Some(holder) = store.live_claims(self.store.now()).iter().find(|claim| claim.overlaps(entity)) {
+            if let Some(holder) = store.live_claims(self.store.now()).iter().find(|claim| claim.overlaps(entity, title))
+            {
                 let message = format!("`{}` is held by {} in a store that was left behind", entity.uri, holder.agent);
                 return Err(Error::new(Code::AlreadyClaimed, message, store.warning().next_step));
             }

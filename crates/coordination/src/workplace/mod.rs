@@ -1,8 +1,11 @@
-//! Where a command gets its facts: the store, the plan and the worktree. Each gathers a fact at most once, and only
+//! Where a command gets its facts: the store, the plan, the worktree and the trunk. Each gathers a fact at most once, and only
 //! if it is asked for.
 
+mod facts;
 mod hazards;
+mod line;
 mod plan;
+mod trunk;
 mod worktree;
 
 use project_state_base::{Code, Error, Notices, Result, TraceId};
@@ -11,7 +14,9 @@ use project_state_projector::View;
 use project_state_workspace::Project;
 
 pub(crate) use self::hazards::Hazards;
+pub(crate) use self::line::net_changes;
 pub(crate) use self::plan::Plan;
+pub(crate) use self::trunk::{Tip, Trunk};
 pub(crate) use self::worktree::Worktree;
 use crate::board::Board;
 use crate::model::Agent;
@@ -48,6 +53,7 @@ pub struct Workplace<'a> {
     pub(crate) hazards: Hazards<'a>,
     pub(crate) plan: Plan<'a>,
     pub(crate) worktree: Worktree<'a>,
+    pub(crate) trunk: Trunk<'a>,
     pub(crate) journey: JourneyService<'a>,
     pub(crate) project: &'a Project,
     pub(crate) notices: &'a Notices,
@@ -95,6 +101,7 @@ impl Caller<'_> {
             hazards: Hazards::around(store, project),
             plan: Plan::new(project, notices, read_plan),
             worktree: Worktree::new(project, notices, store.location.shared().is_some()),
+            trunk: Trunk::new(project, notices, store),
             journey: JourneyService { root: &project.root, notices },
             project,
             notices,

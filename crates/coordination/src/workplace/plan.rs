@@ -1,6 +1,7 @@
 //! What this checkout's ledgers say.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 
 use project_state_base::{Code, Error, Notices, Result};
 use project_state_projector::model::DecisionRecord;
@@ -8,24 +9,25 @@ use project_state_projector::work::WorkFilter;
 use project_state_projector::{Node, View};
 use project_state_workspace::Project;
 
-use crate::board::Board;
-use crate::model::Claim;
+use crate::board::{Board, Finished, Found, Identities, Piece};
+use crate::model::{Claim, ClaimedEntity, Id, Subject};
 
 pub(crate) struct Plan<'a> {
     project: &'a Project,
     notices: &'a Notices,
     read: &'a dyn Fn() -> Result<Option<View>>,
-    view: OnceCell<Result<Option<View>>>,
+    plan: OnceCell<Result<Option<Identities>>>,
+    earlier_finishes: OnceCell<HashSet<Id>>,
 }
 
 impl<'a> Plan<'a> {
     pub(super) fn new(project: &'a Project, notices: &'a Notices, read: &'a dyn Fn() -> Result<Option<View>>) -> Self {
-        Self { project, notices, read, view: OnceCell::new() }
+        Self { project, notices, read, plan: OnceCell::new(), earlier_finishes: OnceCell::new() }
     }
 
     /// The projection; none in a project without ledgers.
     pub(crate) fn view(&self) -> Result<Option<&View>> {
-        self.view.get_or_init(self.read).as_ref().map(Option::as_ref).map_err(Clone::clone)
+        Ok(self.read_once()?.map(|plan| &plan.view))
     }
 
     /// The same for what can go on without it. Why it cannot be read is then a notice.
@@ -33,9 +35,59 @@ impl<'a> Plan<'a> {
         self.notices.tolerate(self.view())
     }
 
-    /// The projection, if any open task waits for an entity.
-    pub(crate) fn view_for_labels(&self, board: &Board) -> Option<&View> {
-        board.tasks.wait_for_an_entity().then(|| self.view_if_readable()).flatten()
+    pub(crate) fn identities(&self) -> Option<&Identities> {
+        self.notices.tolerate(self.read_once())
+    }
+
+    fn read_once(&self) -> Result<Option<&Identities>> {
+        let read = || (self.read)().map(|view| view.map(Identities::of));
+        self.plan.get_or_init(read).as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+
+    /// For a command that may go on to a newer board. An item that is closed meanwhile would look reopened.
+    pub(crate) fn is_read_after(&self, board: &Board) {
+        let finishes = board.claims.histories.all.iter().filter_map(|history| history.finish.as_ref());
+        self.earlier_finishes.get_or_init(|| finishes.map(|finish| finish.claim.clone()).collect());
+    }
+
+    pub(super) fn may_predate(&self, finish: &Finished) -> bool {
+        self.earlier_finishes.get().is_some_and(|earlier| !earlier.contains(&finish.claim))
+    }
+
+    /// All that it takes to find `node` again.
+    pub(crate) fn remember(&self, node: Node<'_>) -> Result<ClaimedEntity> {
+        let plan = self.read_once()?.ok_or_else(|| Error::internal("an item without a plan"))?;
+        Ok(plan.remember(node, &plan.view.entity(node)?.source_ledger))
+    }
+
+    pub(crate) fn subject_of(&self, piece: Piece<'_>) -> Result<Subject> {
+        Ok(match piece {
+            Piece::Task(task) => Subject::Task { task_id: task.id.clone() },
+            Piece::Item(node) => {
+                Subject::Item { entity: self.remember(node)?.into(), title: node.title.map(String::from) }
+            }
+        })
+    }
+
+    /// The task of the store, or else the item of the plan, that a user means by `name`.
+    pub(crate) fn piece_called<'p>(&'p self, name: &str, board: &'p Board) -> Result<Piece<'p>> {
+        let task = name.parse().ok().and_then(|id| board.tasks.get(&id).ok());
+        let unknown =
+            || Error::new(Code::NotFound, format!("there is no task `{name}`"), "see `project-state task list`");
+        match (task, self.view()) {
+            (Some(task), _) => Ok(Piece::Task(task)),
+            (None, view) => view?
+                .ok_or_else(unknown)?
+                .find(name)
+                .map(Piece::Item)
+                .map_err(|error| Error { code: Code::NotFound, ..error }),
+        }
+    }
+
+    /// Where the entity of `claim` is in these ledgers.
+    pub(crate) fn find(&self, claim: &Claim) -> Found<'_> {
+        let found = claim.entity.as_ref().and_then(|it| Some(self.identities()?.find(it, claim.title.as_deref())));
+        found.unwrap_or(Found::Gone)
     }
 
     pub(crate) fn entity_called(&self, name: &str) -> Result<(&View, Node<'_>)> {
@@ -45,11 +97,10 @@ impl<'a> Plan<'a> {
         Ok((view, view.find(name)?))
     }
 
-    /// The entity that `claim` holds, if these ledgers have it.
+    /// The entity that `claim` holds, if these ledgers have it beyond doubt.
     pub(crate) fn node_of(&self, claim: &Claim) -> Option<(&View, Node<'_>)> {
-        let uri = &claim.entity.as_ref()?.uri;
-        let view = self.view_if_readable()?;
-        Some((view, view.node(uri.as_str())?))
+        let node = self.find(claim).item()?;
+        Some((self.view_if_readable()?, node))
     }
 
     /// Whether the task or the entity of `claim` is closed in this checkout.

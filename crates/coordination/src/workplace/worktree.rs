@@ -17,6 +17,7 @@ pub(crate) struct Worktree<'a> {
     /// None outside a repository.
     pub(crate) git: Option<Git>,
     head: OnceCell<Option<GitHead>>,
+    checkout: OnceCell<Checkout>,
     is_store_shared: bool,
     notices: &'a Notices,
 }
@@ -28,6 +29,7 @@ impl<'a> Worktree<'a> {
             machine: is_store_shared.then(|| whoami::hostname().ok()).flatten(),
             git: Git::at(&project.root),
             head: OnceCell::new(),
+            checkout: OnceCell::new(),
             is_store_shared,
             notices,
         }
@@ -45,9 +47,10 @@ impl<'a> Worktree<'a> {
     }
 
     /// With a database, the same path on another machine is another checkout.
-    pub(crate) fn checkout(&self) -> Checkout {
-        let root = (!self.is_store_shared).then(|| self.root.clone());
-        Checkout { root, git_branch: self.head().and_then(|head| head.branch.clone()) }
+    pub(crate) fn checkout(&self) -> &Checkout {
+        let root = || (!self.is_store_shared).then(|| self.root.clone());
+        self.checkout
+            .get_or_init(|| Checkout { root: root(), git_branch: self.head().and_then(|it| it.branch.clone()) })
     }
 
     /// The claims from here that have lapsed, newest first; only those of `agent` if one is known.

@@ -49,6 +49,11 @@ impl Description {
         }
     }
 
+    /// Whether it says how to tell that it is finished.
+    pub fn has_checks(&self) -> bool {
+        self.passages.iter().any(|(heading, _)| PASSAGES[3..6].iter().any(|(check, _)| check == heading))
+    }
+
     /// The text under `Description`, if there is one.
     pub fn goal(&self) -> Option<&str> {
         self.passages.first().filter(|(heading, _)| *heading == PASSAGES[0].0).map(|(_, text)| text.as_str())

@@ -9,7 +9,7 @@ mod unmapped;
 use std::collections::BTreeMap;
 
 pub(crate) use self::build_order::{build_order, cycle_findings};
-pub(crate) use self::buildable::next_buildable;
+pub(crate) use self::buildable::{next_buildable, startable};
 pub(crate) use self::observations::summarise;
 pub(crate) use self::orphans::orphans;
 pub(crate) use self::unmapped::unmapped_dependencies;

@@ -19,7 +19,7 @@ pub(crate) enum List {
 }
 
 /// For each entity, a sorted run of `targets`. Without any target there are no bounds either.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Edges {
     bounds: Numbers,
     targets: Numbers,
@@ -55,7 +55,7 @@ impl Edges {
 }
 
 /// An edge from each of `from` to each of `to`. Both are sorted.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Bundle {
     pub(crate) group: String,
     pub(crate) kind: EdgeKind,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 /// Positions and offsets. No file is over 1 GiB, so 32 bits hold each.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Numbers(#[serde(with = "serde_bytes")] Vec<u8>);
 

@@ -11,7 +11,7 @@ use super::edges::{Bundle, Edges, List};
 use super::numbers::Numbers;
 use crate::model::{EdgeBundle, EdgeKind, Entity, Kind, Modifier, Status, Uri, Withheld};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Topology {
     uris: String,
     uri_bounds: Numbers,
@@ -126,6 +126,17 @@ impl Topology {
             if standing.deferred_until.take_if(|date| *date <= now).is_some() {
                 standing.modifier = None;
             }
+        }
+    }
+
+    /// What it would be if the entities at these positions were verified.
+    pub(crate) fn with_verified(&self, positions: &HashSet<usize>) -> Self {
+        let verified = self.standings.iter().map(|it| Standing { status: Status::Verified, ..it.clone() });
+        let shift = |position| if positions.contains(&position) { self.standings.len() } else { 0 };
+        Self {
+            standings: self.standings.iter().cloned().chain(verified).collect(),
+            standing_of: self.standing_of.iter().zip(0..).map(|(number, position)| number + shift(position)).collect(),
+            ..self.clone()
         }
     }
 

@@ -1,12 +1,16 @@
 //! `claim done`
 
+use std::time::Duration;
+
 use clap::Args;
 use project_state_base::Result;
 use project_state_coordination::Purpose;
-use project_state_coordination::service::ending::{self, EndedClaim, Outcome};
+use project_state_coordination::service::checking::Check;
+use project_state_coordination::service::ending::{self, EndedClaim, Outcome, Target};
 
 use super::flags::EndingArgs;
 use crate::command::Command;
+use crate::commands::flags::seconds;
 use crate::context::Context;
 use crate::format::Format;
 use crate::text::markdown::{bullets, inline};
@@ -21,6 +25,9 @@ pub(crate) struct Done {
     /// Close the item in the ledger that declares it, in this checkout
     #[arg(long)]
     close: bool,
+    /// Stop the command after this long
+    #[arg(long, value_name = "SECONDS", default_value = "3600", value_parser = seconds)]
+    timeout: Duration,
     /// Run this first, without a shell; if it fails, the claim stays live
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<String>,
@@ -30,13 +37,17 @@ impl Command for Done {
     type Reply = EndedClaim;
 
     fn run(&self, context: &Context<'_>, _: Format) -> Result<EndedClaim> {
-        let (change, outcome) = (self.ending.change(), Outcome::Done { close: self.close, check: &self.command });
-        if !self.command.is_empty() {
-            context.coordinate(Purpose::Write, |here| ending::require_endable(here, &change, outcome))?;
-            context.give_up_the_terminal();
-            ending::run_check(&self.command)?;
+        let (change, outcome) = (self.ending.change(), Outcome::Done { close: self.close });
+        if self.command.is_empty() {
+            return context.coordinate(Purpose::Write, |here| ending::end(here, &change, outcome));
         }
-        context.coordinate(Purpose::Write, |here| ending::end(here, &change, outcome))
+        let mut target = context.coordinate(Purpose::Write, |here| Target::fix(here, &change, outcome))?;
+        context.give_up_the_terminal();
+        let verdict = target.check(Check { command: &self.command, time_limit: self.timeout });
+        context.coordinate(Purpose::Write, |here| match &verdict {
+            Ok(()) => target.end(here, outcome),
+            Err(failure) => Err(target.fail(here, failure)),
+        })
     }
 
     fn text(&self, reply: &EndedClaim) -> String {

@@ -1,6 +1,8 @@
 //! Taking work, and ending it.
 
 mod abandon;
+mod ask;
+mod block;
 mod create;
 mod done;
 mod flags;
@@ -9,6 +11,8 @@ mod next;
 mod renew;
 
 pub(crate) use self::abandon::Abandon;
+pub(crate) use self::ask::Ask;
+pub(crate) use self::block::Block;
 pub(crate) use self::create::Create;
 pub(crate) use self::done::Done;
 pub(crate) use self::list::List;

@@ -3,31 +3,53 @@
 use clap::Args;
 use project_state_base::Result;
 use project_state_coordination::Purpose;
-use project_state_coordination::model::{Task, TaskId, TaskStatus};
-use project_state_coordination::service::tasks;
+use project_state_coordination::model::{Agent, NoteText, Task};
+use project_state_coordination::service::waiting::{self, Released};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::command::Command;
 use crate::context::Context;
 use crate::format::Format;
-use crate::text::checkpoint::task;
+use crate::text::checkpoint::{released, task};
 use crate::text::markdown::bullet;
 
-/// Open a done or dropped task again
+/// Open a task again that is done, dropped or waiting; it may be an item of the plan
 #[derive(Debug, Args)]
-#[command(after_help = "Example: project-state task reopen refund-test")]
+#[command(after_help = "Example: project-state task reopen T013 --note 'It rounds the wrong way'")]
 pub(crate) struct Reopen {
     /// The task
-    id: TaskId,
+    id: String,
+    /// What the next agent should know
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<NoteText>,
+    /// Who says so [default: PROJECT_STATE_AGENT]
+    #[arg(long, value_name = "NAME")]
+    agent: Option<Agent>,
+}
+
+/// What was opened again.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub(crate) enum Reopened {
+    Task(Task),
+    Item(Released),
 }
 
 impl Command for Reopen {
-    type Reply = Task;
+    type Reply = Reopened;
 
-    fn run(&self, context: &Context<'_>, _: Format) -> Result<Task> {
-        context.coordinate(Purpose::Write, |here| tasks::mark(here, &self.id, TaskStatus::Open))
+    fn run(&self, context: &Context<'_>, _: Format) -> Result<Reopened> {
+        let Self { id, note, agent } = self;
+        let mut it =
+            context.coordinate(Purpose::Write, |here| waiting::reopen(here, id, note.as_ref(), agent.as_ref()))?;
+        Ok(it.own.take().map_or(Reopened::Item(it), Reopened::Task))
     }
 
-    fn text(&self, reply: &Task) -> String {
-        bullet(&task(reply))
+    fn text(&self, reply: &Reopened) -> String {
+        match reply {
+            Reopened::Task(own) => bullet(&task(own)),
+            Reopened::Item(item) => released(item),
+        }
     }
 }

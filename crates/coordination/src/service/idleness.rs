@@ -1,0 +1,250 @@
+//! Why there is no work to take.
+
+use std::collections::BTreeMap;
+
+use project_state_base::text::first_few;
+use project_state_base::{Code, Error, Result, vocabulary};
+use project_state_projector::View;
+use project_state_projector::model::Class;
+use project_state_workspace::export_problems;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::board::presence::Presence;
+use crate::board::{Chooser, Life, Lives, Piece};
+use crate::workplace::Workplace;
+
+const LISTED: usize = 20;
+
+vocabulary! {
+    /// Where a task is in its life.
+    TaskState {
+        Open = "open",
+        Claimed = "claimed",
+        Done = "done",
+        Landed = "landed",
+        Waiting = "waiting",
+        InDoubt = "in_doubt",
+        InProgress = "in_progress",
+        Assigned = "assigned",
+        Behind = "behind",
+        Blocked = "blocked",
+        Withheld = "withheld",
+        Finished = "finished",
+    }
+}
+
+vocabulary! {
+    /// What it would take for work to become free.
+    Reason { Wait = "wait", Person = "person", Finished = "finished", NoPlan = "no_plan" }
+}
+
+/// There is no work to take.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Idle {
+    /// `wait` while any work is claimed or yet to land, else `person`, `finished` or `no_plan`.
+    pub reason: Reason,
+    /// Whether the trunk has work to take that this checkout lacks, so that waiting is not enough.
+    pub behind: bool,
+    /// The trunk's name; null without one.
+    pub trunk: Option<String>,
+    /// How many tasks are in each state.
+    pub counts: BTreeMap<TaskState, usize>,
+    /// The first 20 of the tasks that hold the rest up.
+    pub in_the_way: Vec<Obstacle>,
+    /// How many there are.
+    pub in_the_way_total: usize,
+    /// The same in words.
+    #[serde(skip)]
+    pub refusal: Error,
+}
+
+/// A task that cannot be taken.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Obstacle {
+    /// Its URI or its id.
+    pub task: String,
+    /// What people call it.
+    pub title: Option<String>,
+    /// Where it is in its life.
+    pub state: TaskState,
+    /// That in a few words.
+    pub detail: String,
+}
+
+impl TaskState {
+    pub(super) fn of(life: Life<'_>) -> Self {
+        match life {
+            Life::Free => Self::Open,
+            Life::Claimed(_) => Self::Claimed,
+            Life::Done(_) => Self::Done,
+            Life::Landed(_) => Self::Landed,
+            Life::Finished => Self::Finished,
+            Life::Asked(..) | Life::GivenUp(_) | Life::Awaits(_) => Self::Waiting,
+            Life::InDoubt(_) => Self::InDoubt,
+            Life::Blocked => Self::Blocked,
+            Life::Behind => Self::Behind,
+            Life::Begun => Self::InProgress,
+            Life::Assigned(_) => Self::Assigned,
+            Life::Withheld => Self::Withheld,
+        }
+    }
+
+    /// What follows a number of tasks in this state.
+    pub fn words(self, trunk: Option<&str>) -> String {
+        match (self, trunk) {
+            (Self::Open, _) => "free".into(),
+            (Self::Claimed, _) => "held by a claim".into(),
+            (Self::Done, Some(trunk)) => format!("done but not landed on {trunk}"),
+            (Self::Landed, Some(trunk)) => format!("landed on {trunk} but still open"),
+            (Self::Done | Self::Landed, None) => "done but still open".into(),
+            (Self::InDoubt, _) => "in doubt".into(),
+            (Self::InProgress, _) => "in progress or in review".into(),
+            (Self::Assigned, _) => "assigned to somebody else".into(),
+            (Self::Behind, _) => format!("behind {}", trunk.unwrap_or("the trunk")),
+            (Self::Withheld, _) => "not offered by their tracker".into(),
+            (Self::Waiting | Self::Blocked | Self::Finished, _) => self.to_string(),
+        }
+    }
+}
+
+/// The state of all the work that `chooser` is asked about.
+pub(super) fn survey<'a>(chooser: &Chooser<'_, 'a>) -> Result<Vec<(Piece<'a>, Life<'a>)>> {
+    let tasks = chooser.tasks().into_iter().filter(|task| chooser.intent.is_none_or(|it| it == task.intent()));
+    let mut pieces = Vec::from_iter(tasks.map(Piece::Task));
+    if let Some(view) = chooser.builds().then(|| chooser.lives.facts.plan()).flatten().map(|plan| &plan.view) {
+        let passes = chooser.filter.over(view)?;
+        pieces.extend(view.nodes().filter(|node| node.is_work && passes(*node)).map(Piece::Item));
+    }
+    Ok(pieces.into_iter().map(|piece| (piece, chooser.lives.of(piece))).collect())
+}
+
+pub(super) fn counts(survey: &[(Piece<'_>, Life<'_>)]) -> BTreeMap<TaskState, usize> {
+    survey.iter().fold(BTreeMap::new(), |mut counts, (_, life)| {
+        *counts.entry(TaskState::of(*life)).or_default() += 1;
+        counts
+    })
+}
+
+impl Idle {
+    /// For a `chooser` that has found nothing among the work of its `survey`.
+    pub(super) fn of<'a>(
+        here: &Workplace<'_>,
+        chooser: &Chooser<'_, 'a>,
+        mut survey: Vec<(Piece<'a>, Life<'a>)>,
+    ) -> Result<Self> {
+        let (lives, trunk) = (chooser.lives, here.trunk_name());
+        // What seems free was passed over for a finish that has left the board, and that this clone has yet to fetch.
+        survey.iter_mut().filter(|(_, life)| matches!(life, Life::Free)).for_each(|(_, life)| *life = Life::Behind);
+        let counts = counts(&survey);
+        let behind = counts.contains_key(&TaskState::Behind)
+            || chooser.builds() && chooser.filter.is_empty() && has_new_work_on_trunk(lives);
+        let is_over = |life: &Life<'_>| matches!(life, Life::Finished | Life::Landed(_));
+        let is_on_its_way = |life: &Life<'_>| match life {
+            Life::Done(finish) => {
+                lives.facts.has_trunk() && (finish.was_closed() || lives.facts.in_trunk(finish) != Presence::Empty)
+            }
+            _ => matches!(life, Life::Claimed(_)),
+        };
+        // What a part of the plan waits for may lie outside that part.
+        let is_any_on_its_way = || {
+            lives.board.claims.live(lives.now).any(|claim| !claim.subjects().is_empty())
+                || lives.worked_on().into_iter().any(|piece| is_on_its_way(&lives.of(piece)))
+        };
+        let reason = match () {
+            _ if behind => Reason::Wait,
+            _ if survey.is_empty() => Reason::NoPlan,
+            _ if survey.iter().all(|(_, life)| is_over(life)) => Reason::Finished,
+            _ if is_any_on_its_way() => Reason::Wait,
+            _ => Reason::Person,
+        };
+
+        let is_a_cause = |life: &Life<'_>| !matches!(life, Life::Blocked | Life::Withheld);
+        survey.retain(|(_, life)| !is_over(life));
+        if survey.iter().any(|(_, life)| is_a_cause(life)) {
+            survey.retain(|(_, life)| is_a_cause(life));
+        }
+        survey.sort_by_key(|(_, life)| is_on_its_way(life));
+        let in_the_way = survey.iter().take(LISTED).map(|(piece, life)| Obstacle::of(*piece, *life, trunk.as_deref()));
+        let (in_the_way, refusal) = (in_the_way.collect(), Error::internal(""));
+        let idle = Self { reason, behind, trunk, counts, in_the_way, in_the_way_total: survey.len(), refusal };
+        idle.explained(here, chooser)
+    }
+
+    fn explained(mut self, here: &Workplace<'_>, chooser: &Chooser<'_, '_>) -> Result<Self> {
+        let (builds, trunk) = (chooser.builds(), self.trunk.as_deref());
+        let projection = if builds { here.plan.view()? } else { None };
+        let counts = Vec::from_iter(self.counts.iter().map(|(state, count)| format!("{count} {}", state.words(trunk))));
+        let named = Vec::from_iter(self.in_the_way.iter().map(|it| format!("{} ({})", it.task, it.detail)));
+        let named = if named.is_empty() { String::new() } else { format!("; in the way: {}", first_few(&named)) };
+        let all = counts.join(", ") + &named;
+        // A plan in the middle of a merge is not read, and must not pass for none or for a finished one.
+        let blocking = projection.map(View::blocking_findings).transpose()?.unwrap_or_default();
+        let conflict = blocking.iter().find(|finding| finding.class == Class::MergeConflict);
+        let conflict = conflict.map(|it| Error::new(Code::Finding, it.to_string(), "finish the merge, then ask again"));
+        let update = format!("merge or rebase onto {}, then ask again", trunk.unwrap_or("the trunk"));
+        let (cause, next_step) = match (self.reason, &counts[..]) {
+            (_, []) if conflict.is_some() => ("the plan cannot be read".into(), ""),
+            _ if self.behind => (format!("this checkout is behind {}; {all}", trunk.unwrap_or("the trunk")), &*update),
+            (_, []) if !chooser.filter.is_empty() => {
+                ("no work matches".into(), "ask again without --under and --label")
+            }
+            (_, []) if builds && projection.is_none_or(|view| !view.nodes().any(|node| node.kind.has_progress())) => {
+                ("no plan was found".into(), "add a task with `project-state task add`, or see `project-state doctor`")
+            }
+            (_, []) if !builds => ("no task has that intent".into(), "ask again without an intent"),
+            (_, []) => ("the plan has no such work".into(), "see `project-state state`"),
+            _ if !builds => (all, "ask again without an intent"),
+            (Reason::Finished, [only]) => (format!("all {only}"), "nothing is left to do; see `project-state standup`"),
+            (Reason::Wait, _) => {
+                (all, "add --wait SECONDS to wait for other work to land, or see `project-state standup`")
+            }
+            _ => (all, "`project-state standup` says what a person has to do"),
+        };
+        let kind = chooser.intent.map(|intent| format!(" `{intent}`")).unwrap_or_default();
+        let message = format!("no{kind} work is free to claim: {}", cause.trim_end_matches("; "));
+        self.refusal = match conflict.or_else(|| export_problems(here.project).pop().filter(|_| builds)) {
+            Some(problem) => {
+                // What could not be read may hold work.
+                self.reason = if self.reason == Reason::Wait { Reason::Wait } else { Reason::Person };
+                Error::new(Code::NothingToClaim, format!("{message}; {problem}"), problem.next_step)
+            }
+            None => Error::new(Code::NothingToClaim, message, next_step),
+        };
+        Ok(self)
+    }
+}
+
+/// Whether the trunk offers an item that this checkout lacks, or has closed by an older word than the trunk's.
+fn has_new_work_on_trunk(lives: &Lives<'_>) -> bool {
+    let Some(trunk) = lives.facts.is_behind().then(|| lives.facts.plan_on_trunk()).flatten() else { return false };
+    trunk.view.buildable().any(|(theirs, _)| {
+        let remembered = trunk.remember(theirs, "");
+        let at_fork = lives.facts.plan_at_fork().and_then(|plan| plan.find(&remembered, theirs.title).item());
+        let is_held = lives.board.claims.live(lives.now).any(|claim| claim.overlaps(&remembered, theirs.title));
+        let is_lacking = lives
+            .facts
+            .plan()
+            .and_then(|plan| plan.find(&remembered, theirs.title).item())
+            .is_none_or(|it| it.is_finished());
+        is_lacking && !is_held && at_fork.is_none_or(|node| node.is_finished())
+    })
+}
+
+impl Obstacle {
+    fn of(piece: Piece<'_>, life: Life<'_>, trunk: Option<&str>) -> Self {
+        let state = TaskState::of(life);
+        let detail = match life {
+            Life::Claimed(claim) => format!("held by {}", claim.agent),
+            Life::Asked(..) => "waits for an answer".into(),
+            Life::GivenUp(count) => format!("waits for a person after {count} attempts"),
+            Life::Awaits(subject) => format!("waits for {}", subject.name()),
+            Life::InDoubt(title) => format!("in doubt: it may be `{title}`"),
+            Life::Begun => "in progress in its tracker, and nobody holds it".into(),
+            Life::Assigned(name) => format!("assigned to {name}"),
+            Life::Withheld => "not offered by its tracker".into(),
+            _ => state.words(trunk),
+        };
+        Self { task: piece.name().into(), title: piece.title().map(String::from), state, detail }
+    }
+}

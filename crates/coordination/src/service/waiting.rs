@@ -1,0 +1,152 @@
+//! Tasks that wait, and the words that free them.
+
+use std::collections::HashSet;
+
+use project_state_base::text::shell_word;
+use project_state_base::{Code, Error, Result};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::checkpoints;
+use crate::CheckpointDraft;
+use crate::board::{Board, Command, Life, Lives, Piece};
+use crate::model::{Agent, BranchName, Claim, ListEntry, ListName, NoteText, Release, Task, Wait, Word};
+use crate::workplace::{Workplace, named_agent};
+
+/// A task that may be taken again.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Released {
+    /// Its URI or its id.
+    pub task: String,
+    /// What people call it.
+    pub title: Option<String>,
+    /// What was said.
+    #[serde(flatten)]
+    pub word: Word,
+    /// The task, if it is one of the store.
+    #[serde(skip)]
+    pub own: Option<Task>,
+}
+
+/// Answers what was asked about the task called `name`, and frees it.
+pub fn answer(here: &Workplace<'_>, name: &str, text: &NoteText, by: Option<&Agent>) -> Result<Released> {
+    let board = here.store.board()?;
+    let lives = here.lives(&board);
+    let piece = here.plan.piece_called(name, &board)?;
+    let recorded = Vec::from_iter(open_questions_about(here, &lives, piece)?.into_iter().map(|entry| entry.text));
+    let asked =
+        lives.histories_of(piece).into_iter().filter_map(|history| match &history.waiting.as_ref()?.waits_for {
+            Wait::Question(question) => Some(question.to_string()),
+            Wait::Task(_) => None,
+        });
+    let questions = Vec::from_iter(asked.chain(recorded.iter().cloned()));
+    if questions.is_empty() && !matches!(lives.of(piece), Life::GivenUp(_)) {
+        let message = format!("nobody has asked anything about {}", piece.name());
+        let next_step = format!(
+            "see `project-state standup`, or leave a note with `project-state task reopen {} --note`",
+            shell_word(piece.name())
+        );
+        return Err(Error::new(Code::NotFound, message, next_step));
+    }
+    let word = Word { at: here.store.now(), by: named_agent(by)?, questions, text: Some(text.clone()) };
+    let released = release(here, &lives, piece, word, false)?;
+    if !recorded.is_empty() {
+        let draft = CheckpointDraft {
+            message: "Answer an open question".parse().ok(),
+            author_agent: released.word.by.clone(),
+            drop_open_questions: Some(recorded),
+            ..CheckpointDraft::default()
+        };
+        here.notices.tolerate(checkpoints::create(here, draft, &BranchName::main(), None).map(drop));
+    }
+    Ok(released)
+}
+
+/// Makes the task called `name` open again, whether it is done, dropped or waiting.
+pub fn reopen(here: &Workplace<'_>, name: &str, note: Option<&NoteText>, by: Option<&Agent>) -> Result<Released> {
+    let board = here.store.board()?;
+    let lives = here.lives(&board);
+    let piece = here.plan.piece_called(name, &board)?;
+    if let (Piece::Item(node), Life::Finished, Some(view)) = (piece, lives.of(piece), here.plan.view()?) {
+        let place = here.trunk_name().map(|trunk| format!(", and commit that to {trunk}")).unwrap_or_default();
+        let next_step = format!("open it in {}{place}; or revert its work", view.entity(node)?.source_ledger);
+        return Err(Error::new(Code::TaskClosed, format!("{} is closed in the plan", node.name), next_step));
+    }
+    let word = Word { at: here.store.now(), by: named_agent(by)?, questions: Vec::new(), text: note.cloned() };
+    release(here, &lives, piece, word, true)
+}
+
+fn release<'a>(
+    here: &Workplace<'_>,
+    lives: &Lives<'a>,
+    piece: Piece<'a>,
+    word: Word,
+    reopens: bool,
+) -> Result<Released> {
+    let own = here.plan.subject_of(piece)?;
+    let earlier = lives.histories_of(piece).into_iter().map(|history| history.subject.clone());
+    let subjects = [own.clone()].into_iter().chain(earlier.filter(|subject| !subject.is_alike(&own))).collect();
+    let release = Release { subjects, reopens, about: vec![piece.name().into()], word };
+    let (board, _) = here.store.execute(|_: &Board, _| Ok(Command::Release(release.clone().into())))?;
+    here.warn_of_secrets(release.word.text.as_deref());
+    let own = if let Piece::Task(task) = piece { board.tasks.get(&task.id).ok().cloned() } else { None };
+    Ok(Released { task: piece.name().into(), title: piece.title().map(String::from), word: release.word, own })
+}
+
+/// Refuses a wait that nothing could end.
+pub(super) fn require_possible(lives: &Lives<'_>, claim: &Claim, wait: &Wait) -> Result<()> {
+    let own = Vec::from_iter(claim.held().filter_map(|subject| Some(lives.find(&subject)?.name())));
+    if claim.subjects().is_empty() {
+        let message = format!("claim {} holds no task that could wait", claim.id.short());
+        return Err(Error::new(Code::InputInvalid, message, "end it with `claim abandon --note`"));
+    }
+    let Wait::Task(subject) = wait else { return Ok(()) };
+    let (mut pending, mut seen) = (Vec::from_iter(lives.find(subject)), HashSet::new());
+    while let Some(piece) = pending.pop() {
+        if own.contains(&piece.name()) {
+            let message =
+                format!("{} cannot wait for {}, which cannot be finished before it", piece.name(), subject.name());
+            return Err(Error::new(Code::WaitCycle, message, "ask a person with `project-state claim ask`"));
+        }
+        if seen.insert(piece.name()) && !matches!(lives.of(piece), Life::Finished | Life::Landed(_)) {
+            pending.extend(prerequisites(lives, piece));
+        }
+    }
+    Ok(())
+}
+
+fn prerequisites<'a>(lives: &Lives<'a>, piece: Piece<'a>) -> Vec<Piece<'a>> {
+    let declared = match (piece, lives.facts.plan()) {
+        (Piece::Task(task), _) => task.blocked_by.iter().filter_map(|label| lives.labelled(label)).collect(),
+        (Piece::Item(node), Some(plan)) => plan.view.prerequisites(node).into_iter().map(Piece::Item).collect(),
+        (Piece::Item(_), None) => Vec::new(),
+    };
+    let found =
+        lives.since_finish(piece).into_iter().filter_map(|history| match &history.waiting.as_ref()?.waits_for {
+            Wait::Task(subject) => lives.find(subject),
+            Wait::Question(_) => None,
+        });
+    declared.into_iter().chain(found).collect()
+}
+
+/// The open questions of main's checkpoints.
+pub(super) fn open_questions(here: &Workplace<'_>, board: &Board) -> Result<Vec<ListEntry>> {
+    let list = board.main_head().map(|head| here.store.list_of(&head.id, ListName::OpenQuestions));
+    Ok(list.transpose()?.unwrap_or_default().entries)
+}
+
+/// Those that were recorded under a claim on `piece`, or about it.
+pub(super) fn open_questions_about<'a>(
+    here: &Workplace<'_>,
+    lives: &Lives<'a>,
+    piece: Piece<'a>,
+) -> Result<Vec<ListEntry>> {
+    let mut entries = open_questions(here, lives.board)?;
+    entries.retain(|entry| {
+        entry
+            .about
+            .iter()
+            .any(|name| lives.meant_by(name, entry.created_at).is_some_and(|it| it.name() == piece.name()))
+    });
+    Ok(entries)
+}
