@@ -1,6 +1,7 @@
 //! Runs a process: in a folder, within a time limit, and so that nothing of it outlives us.
 
 mod group;
+mod signals;
 #[cfg(test)]
 mod tests;
 
@@ -13,12 +14,17 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, poll};
+use rustix::process::Signal;
 
-use self::group::Group;
+use self::group::{Group, Members, has_exited};
+use self::signals::Relay;
 
 /// A process's children can hold its pipes open, so the end of its output does not show that it has exited.
 const LOOK_FOR_EXIT_EVERY: Duration = Duration::from_millis(50);
 const SHORTEST_PAUSE: Duration = Duration::from_micros(20);
+/// How long the children of a process that has exited may go on printing before they are asked to end.
+const LINGER: Duration = Duration::from_secs(2);
+const WANTED_THE_TERMINAL: &str = "it tried to use the terminal, as a prompt does, and it runs without one";
 /// How much of the output is kept when it is shown.
 const TAIL_BYTES: usize = 16 << 10;
 const CHUNK_BYTES: usize = 64 << 10;
@@ -38,6 +44,7 @@ pub struct Job {
 pub struct Running {
     child: Child,
     group: Option<Group>,
+    relay: Option<Relay>,
     /// Standard output, and standard error if that has a pipe of its own.
     streams: Vec<Stream>,
     time_limit: Option<Duration>,
@@ -49,6 +56,13 @@ struct Stream {
     pipe: Option<PipeReader>,
     bytes: Vec<u8>,
     is_shown: bool,
+}
+
+/// Why we have stopped waiting for a process.
+enum Waited {
+    Exited,
+    TimedOut(Duration),
+    StoppedByTerminal,
 }
 
 /// A process that has ended.
@@ -112,6 +126,10 @@ impl Job {
     }
 
     /// Copies all that it prints to our standard error as it comes, and keeps only the end.
+    ///
+    /// If it has its own group, it also gets our SIGHUP, SIGINT and SIGTERM, and time to clean up. We then end by that
+    /// signal, and never return its result. From then on those signals always end us, so this is not for a command
+    /// that handles them itself.
     #[must_use]
     pub fn shown(self) -> Self {
         Self { is_shown: true, ..self }
@@ -139,46 +157,81 @@ impl Job {
             command.process_group(group.id());
         }
         let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-        let mut child = command.stdin(stdin).stdout(stdout).stderr(stderr).spawn()?;
-        if let Some(mut pipe) = child.stdin.take() {
+        command.stdin(stdin).stdout(stdout).stderr(stderr);
+        let (child, relay) = match &group {
+            Some(group) if is_shown => {
+                let (child, relay) = Relay::start(group, &mut command)?;
+                (child, Some(relay))
+            }
+            _ => (command.spawn()?, None),
+        };
+        let mut running = Running { child, group, relay, streams, time_limit };
+        if let Some(mut pipe) = running.child.stdin.take() {
             // It may print before it reads, or never read at all. The write ends when the process does.
             thread::Builder::new().spawn(move || pipe.write_all(&input))?;
         }
-        Ok(Running { child, group, streams, time_limit })
+        Ok(running)
     }
 }
 
 impl Running {
-    /// Waits for its end, and then ends what it has left behind in its group.
+    /// Waits for its end, and then ends what it has left behind in its group. One that the terminal stops, since it is
+    /// in the background there, is ended too, and gives an error.
     pub fn wait(mut self) -> io::Result<Finished> {
-        let end = match (self.exit_within(self.time_limit)?, self.time_limit) {
-            (Some(status), _) => End::Exited(status),
-            (None, limit) => {
-                if let Some(group) = &self.group {
-                    group.ask_to_end();
-                    self.exit_within(Some(Group::GRACE))?;
-                }
-                End::TimedOut(limit.unwrap_or_default())
+        let waited = self.wait_for_exit()?;
+        if let Some(members) = self.members() {
+            let is_over = matches!(waited, Waited::Exited) && self.is_over_within(LINGER)?;
+            if !is_over {
+                members.signal(Signal::TERM);
+                self.is_over_within(Group::GRACE)?;
             }
-        };
-        self.kill();
+            members.signal(Signal::KILL);
+        }
         // Bounded, since a child that has left the group can go on writing.
         let draining = Instant::now();
         while self.read(Duration::ZERO)? && draining.elapsed() < Group::GRACE {}
+        let status = self.kill();
+        let end = match waited {
+            Waited::Exited => End::Exited(status?),
+            Waited::TimedOut(limit) => End::TimedOut(limit),
+            Waited::StoppedByTerminal => return Err(io::Error::other(WANTED_THE_TERMINAL)),
+        };
         let mut printed = self.streams.drain(..).map(|stream| stream.bytes);
         Ok(Finished { end, stdout: printed.next().unwrap_or_default(), stderr: printed.next().unwrap_or_default() })
     }
 
-    fn exit_within(&mut self, limit: Option<Duration>) -> io::Result<Option<ExitStatus>> {
+    fn members(&self) -> Option<Members> {
+        self.group.as_ref().map(|group| group.members(&self.child))
+    }
+
+    fn wait_for_exit(&mut self) -> io::Result<Waited> {
+        self.read_until(|running, elapsed| {
+            Ok(if has_exited(&running.child)? {
+                Some(Waited::Exited)
+            } else if running.members().is_some_and(Members::are_stopped_by_terminal) {
+                Some(Waited::StoppedByTerminal)
+            } else {
+                running.time_limit.filter(|limit| elapsed > *limit).map(Waited::TimedOut)
+            })
+        })
+    }
+
+    /// Waits until it has exited and nothing holds its pipes, and says whether that came within `limit`.
+    fn is_over_within(&mut self, limit: Duration) -> io::Result<bool> {
+        self.read_until(|running, elapsed| {
+            let is_over = !running.has_open_pipe() && has_exited(&running.child)?;
+            Ok((is_over || elapsed > limit).then_some(is_over))
+        })
+    }
+
+    /// Takes its output until `outcome`, which is told how long that has gone on, gives one.
+    fn read_until<T>(&mut self, outcome: impl Fn(&Self, Duration) -> io::Result<Option<T>>) -> io::Result<T> {
         let (started, mut pause) = (Instant::now(), SHORTEST_PAUSE);
         loop {
-            if let Some(status) = self.child.try_wait()? {
-                return Ok(Some(status));
+            if let Some(outcome) = outcome(self, started.elapsed())? {
+                return Ok(outcome);
             }
-            if limit.is_some_and(|limit| started.elapsed() > limit) {
-                return Ok(None);
-            }
-            if self.streams.iter().any(|stream| stream.pipe.is_some()) {
+            if self.has_open_pipe() {
                 self.read(LOOK_FOR_EXIT_EVERY)?;
             } else {
                 // Nearly always it has closed its pipes by exiting, and is gone in a moment.
@@ -186,6 +239,10 @@ impl Running {
                 pause = LOOK_FOR_EXIT_EVERY.min(pause * 2);
             }
         }
+    }
+
+    fn has_open_pipe(&self) -> bool {
+        self.streams.iter().any(|stream| stream.pipe.is_some())
     }
 
     /// Reads once from each stream that is ready within `wait`, and says whether any was.
@@ -199,15 +256,24 @@ impl Running {
         Ok(ready.contains(&true))
     }
 
-    fn kill(&mut self) {
+    fn kill(&mut self) -> io::Result<ExitStatus> {
+        if let Some(members) = self.members() {
+            members.signal(Signal::KILL);
+        }
+        // The relay may end us, so it goes after the kill. It signals by id, so it goes before either wait.
+        self.relay = None;
         self.group = None;
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+        // A program that runs as another user cannot be killed, and may be waited for only if it has exited.
+        match self.child.try_wait()? {
+            Some(status) => Ok(status),
+            None => self.child.kill().and_then(|()| self.child.wait()),
+        }
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
-        self.kill();
+        let _ = self.kill();
     }
 }
 
