@@ -73,7 +73,9 @@ fn json_and_format_work_on_every_command_that_has_a_reply() {
     }
     assert!(is_json("claim --json list".into()) && !is_json("query --format text orphans".into()));
     assert_eq!(project.text("export --json"), project.text("export"));
-    project.run("state --format github").exits(2);
+    for command in ["state --format github", "export --format text", "journey hook --format text"] {
+        project.run(command).exits(2);
+    }
 }
 
 #[test]

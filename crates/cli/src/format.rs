@@ -1,7 +1,8 @@
 //! The forms in which a reply can be printed, and the flags that choose one.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Arg, ArgAction, ArgMatches, ValueEnum};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Format {
@@ -24,9 +25,14 @@ impl Format {
     /// `--json` and `--format`, which also hold for any subcommands.
     pub(crate) fn flags(offered: &[Self]) -> [Arg; 2] {
         let [json, format] = Self::FLAGS.map(|name| Arg::new(name).long(name).global(true).display_order(99));
+        let help = if offered.contains(&Self::Github) {
+            "How to print the reply; `github` is only for `query affected`"
+        } else {
+            "How to print the reply"
+        };
         [
             json.action(ArgAction::SetTrue).help("Print canonical JSON; short for --format json"),
-            format.value_name("FORMAT").value_parser(Self::parser(offered)).help("How to print the reply"),
+            format.value_name("FORMAT").value_parser(Self::parser(offered)).help(help),
         ]
     }
 
@@ -35,5 +41,32 @@ impl Format {
         let [json, format] = Self::FLAGS;
         let is_json = matches!(matches.try_get_one(json), Ok(Some(true)));
         is_json.then_some(Self::Json).or(matches.try_get_one(format).ok().flatten().copied())
+    }
+}
+
+/// Flattened into a subcommand that prints only JSON, it refuses the other formats that its group offers.
+#[derive(Debug)]
+pub(crate) struct JsonOnly;
+
+impl FromArgMatches for JsonOnly {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        match Format::asked_in(matches) {
+            None | Some(Format::Json) => Ok(Self),
+            Some(_) => Err(clap::Error::raw(ErrorKind::ValueValidation, "this command has only '--format json'\n")),
+        }
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(drop)
+    }
+}
+
+impl Args for JsonOnly {
+    fn augment_args(command: Command) -> Command {
+        command
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        command
     }
 }

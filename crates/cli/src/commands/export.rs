@@ -15,8 +15,7 @@ use crate::launch::Launch;
 pub(crate) struct Export {}
 
 impl Program for Export {
-    /// Both give the lines that `import` reads.
-    const FORMATS: &[Format] = Format::USUAL;
+    const FORMATS: &[Format] = &[Format::Json];
 
     fn run(&self, launch: &Launch, _: Option<Format>, _: Table) -> Result<()> {
         let lines = launch.run(&launch.open()?, |context| context.coordinate(Purpose::Read, upkeep::export))?;

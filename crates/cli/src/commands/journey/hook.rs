@@ -5,7 +5,7 @@ use project_state_base::{Notice, Result, canonical};
 use project_state_journey::Summary;
 
 use crate::command::{Program, Table};
-use crate::format::Format;
+use crate::format::{Format, JsonOnly};
 use crate::input;
 use crate::launch::Launch;
 use crate::worktrees::Worktrees;
@@ -13,7 +13,10 @@ use crate::worktrees::Worktrees;
 /// Print the reply to a SessionStart hook, or nothing if there is no journey
 #[derive(Debug, Args)]
 #[command(display_order = 99, after_help = "Example: echo '{\"cwd\": \".\"}' | project-state journey hook")]
-pub(crate) struct Hook {}
+pub(crate) struct Hook {
+    #[command(flatten)]
+    _format: JsonOnly,
+}
 
 impl Program for Hook {
     fn run(&self, launch: &Launch, _: Option<Format>, _: Table) -> Result<()> {
