@@ -1,7 +1,7 @@
 //! Measures the speed targets, and prints the table in `docs/performance.md`.
 //!
 //! Arguments choose among `answers`, `rebuilds`, `growth`, `shapes`, `checkpoints`, `journey`, `plans`, `packages`,
-//! `refusals` and `claims`; without any, all run.
+//! `worktrees`, `refusals` and `claims`; without any, all run.
 #![allow(clippy::print_stdout, reason = "the table is the product")]
 
 mod checkpoints;
@@ -15,6 +15,7 @@ mod refusals;
 mod server;
 mod shapes;
 mod workload;
+mod worktrees;
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{Error, Read, Result, Write};
@@ -42,11 +43,12 @@ fn main() -> Result<()> {
         return files.iter().try_for_each(|file| hash(File::open(file)?));
     }
     println!("| Work | Measured | Against | Ratio | Target | Met |\n|---|---|---|---|---|---|");
-    let parts: [(&str, Part); 10] = [
+    let parts: [(&str, Part); 11] = [
         ("answers", answers),
         ("rebuilds", rebuilds),
         ("growth", growth),
         ("checkpoints", checkpoints::table),
+        ("worktrees", worktrees::table),
         ("shapes", shapes::table),
         ("journey", journey),
         ("plans", plans::rows),

@@ -73,8 +73,16 @@ impl Project {
     }
 
     pub(crate) fn command(&self, arguments: &str) -> Command {
+        self.command_in("", arguments)
+    }
+
+    /// For the project in a `folder` of this one.
+    pub(crate) fn command_in(&self, folder: &str, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_project-state"));
-        command.args(arguments.split_whitespace()).args(["--log-level", "error", "--project-root"]).arg(self.0.path());
+        command
+            .args(arguments.split_whitespace())
+            .args(["--log-level", "error", "--project-root"])
+            .arg(self.path(folder));
         // A slow build would record an observation, which is one more source.
         command.env_clear().env("PROJECT_STATE_SLOW_RECONCILE_S", "3600");
         command

@@ -145,7 +145,10 @@ fn files_depend_one_way() {
 
 #[test]
 fn one_module_starts_processes_and_one_crate_runs_git() {
-    assert_eq!(all_files_with(&["process::Command", "Child, Command"]), ["git/process/group.rs", "git/process/mod.rs"]);
+    assert_eq!(
+        all_files_with(&["process::Command", "Child, Command"]),
+        ["git/process/group.rs", "git/process/mod.rs", "git/process/signals.rs"]
+    );
     assert_eq!(all_files_with(&["Job::new(\"git\""]), ["git/question.rs", "git/version.rs"]);
 }
 

@@ -90,10 +90,10 @@ fn an_earlier_section_is_upgraded_unless_it_was_edited() {
 
 #[test]
 fn a_section_whose_version_is_newer_or_unreadable_stays() {
-    for version in ["v4", "v4.0"] {
+    for version in ["v5", "v5.0"] {
         let project = Project::with_map(HEALTHY);
         project.text("init");
-        project.edit("AGENTS.md", "begin v3", &format!("begin {version}"));
+        project.edit("AGENTS.md", "begin v4", &format!("begin {version}"));
         let before = project.read("AGENTS.md");
         assert!(project.text("init").contains("is newer, and stays"));
         assert_eq!(project.read("AGENTS.md"), before);

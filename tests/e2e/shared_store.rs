@@ -96,7 +96,7 @@ fn an_export_imports_whole_or_not_at_all() {
     target.write("huge.jsonl", "");
     target.open("huge.jsonl").set_len((96 << 20) + 1).unwrap();
     target.run("import huge.jsonl").exits(1).says("limit of 96 MiB");
-    target.pipe("import", export.replacen("\"version\":2", "\"version\":3", 1)).refuses("NEWER_FORMAT");
+    target.pipe("import", export.replacen("\"version\":3", "\"version\":4", 1)).refuses("NEWER_FORMAT");
     assert!(target.task_texts().is_empty());
 
     let imported = |text: &str| target.pipe("import --json", text).exits(0).json()["imported"].clone();

@@ -35,13 +35,9 @@ fn closing_changes_one_status_and_no_other_byte() {
 #[test]
 fn an_item_in_doubt_is_left_alone_and_its_claim_stays_live() {
     let subtasks = r#""subtasks": [{"id": 1, "title": "new", "status": "pending"}], "id": 1"#;
-    for (from, to) in [
-        ("Step 1", "Another task"),
-        (r#""id": 1"#, r#""id": 7"#),
-        (r#""id": 2"#, r#""id": 1"#),
-        (r#""id": 1"#, subtasks),
-        ("pending", "cancelled"),
-    ] {
+    for (from, to) in
+        [("Step 1", "Another task"), (r#""id": 2"#, r#""id": 1"#), (r#""id": 1"#, subtasks), ("pending", "cancelled")]
+    {
         let project = with_tasks([task(1, &[]), task(2, &[])]);
         let claim = project.claim("a", 1);
         project.edit(TASK_MASTER, from, to);

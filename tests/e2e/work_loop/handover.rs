@@ -98,7 +98,7 @@ fn work_that_was_thrown_away_uncommitted_is_not_called_merged() {
     checkout.write("other.rs", "");
     checkout.commit_all("other");
     lead.git("merge first");
-    assert_eq!(lead.json("standup --json")["finished"][0]["merged"], Value::Null);
+    assert_eq!(lead.json("standup --json")["finished"][0]["merged"], false);
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn after_a_compaction_each_agent_is_briefed_with_its_own_work() {
         ["Your work", "Step 1", "Last summary: mine", "Last note: my-note"].iter().all(|it| own.contains(it)),
         "{brief}"
     );
-    assert!(brief.contains("By a2: theirs") && !own.contains("theirs"), "{brief}");
+    assert!(brief.contains("1 summary by a2") && !brief.contains("theirs"), "{brief}");
     assert!(!lead.text("state").contains("Your work"));
 }
 

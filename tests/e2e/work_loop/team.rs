@@ -95,7 +95,7 @@ fn five_agents_drain_a_plan_and_nobody_repeats_or_forgets_anything() {
                 scope.spawn(move || match order.code {
                     Some(0) => Some(order.json()).filter(|order| work(checkout, order)).map(|order| step_of(&order)),
                     _ => {
-                        order.refuses("NOTHING_TO_CLAIM");
+                        assert_eq!(order.exits(1).says("NOTHING_TO_CLAIM").json()["reason"], "wait");
                         None
                     }
                 })

@@ -3,7 +3,7 @@
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use project_state_base::{Code, Result};
-use project_state_git::Git;
+use project_state_git::{Git, GitError};
 use project_state_setup::{self as setup, Client, Installation};
 use project_state_workspace::{Ledgers, Reading};
 
@@ -69,7 +69,12 @@ fn starter(context: &Context<'_>) -> Result<(bool, Option<String>)> {
 fn warn_of_ignored_files(context: &Context<'_>, installation: &Installation) {
     let Some(git) = Git::at(&context.project.root) else { return };
     let written = installation.changes.iter().map(|change| change.path);
-    let ignored = written.filter(|path| git.ignores(path).unwrap_or(false)).collect::<Vec<_>>().join(", ");
+    let is_ignored = |path: &&str| match git.ignores(path) {
+        // A path beyond a link is not git's to ignore.
+        Err(GitError::Failed { .. }) => false,
+        answer => context.call.notices.tolerate(answer.map_err(Into::into)),
+    };
+    let ignored = written.filter(is_ignored).collect::<Vec<_>>().join(", ");
     if !ignored.is_empty() {
         let remedy = "commit with `git add --force`, or run `init` in each";
         context

@@ -14,6 +14,7 @@ use project_state_projector::model::Uri;
 use crate::command::Command;
 use crate::context::Context;
 use crate::format::Format;
+use crate::text::checkpoint::obstacle;
 use crate::text::markdown::{Section, age, bullet, clipped, document, inline, with_details};
 use crate::text::work_order::{FOR_REVERTED_WORK, git_location, other_notes};
 use crate::text::{affixed, on_one_line};
@@ -76,9 +77,12 @@ fn page(it: &Standup) -> String {
         Section::new(title, rows.into_iter().take(LISTED)).of(total, "standup --json")
     };
     let trunk = it.trunk.as_deref();
+    let is_listed = |task: &String| it.idle.is_some() || it.needs_you.iter().any(|need| need.task == *task);
+    let awaiting = it.waiting.iter().filter(|it| !is_listed(&it.task));
     let sections = [
         section("Needs you", it.needs_you.iter().map(need).collect(), it.needs_you_total),
         it.idle.as_ref().map_or(Section::new(IDLE, []), idle),
+        Section::list("Waiting for other work", awaiting.map(obstacle)),
         section("Active", it.active.iter().map(|work| active(work, now)).collect(), it.active_total),
         section("Expired, and unfinished", it.expired.iter().map(|work| active(work, now)).collect(), it.expired_total),
         section(
@@ -119,14 +123,7 @@ fn idle(it: &Idle) -> Section {
         Reason::Finished => "All work is finished.".into(),
         Reason::NoPlan => "There is no plan with work in it.".into(),
     };
-    let obstacles = it.in_the_way.iter().take(LISTED).map(|it| {
-        bullet(&format!(
-            "{}{}; {}",
-            it.task,
-            affixed(it.title.as_ref().map(|it| clipped(it, LONGEST_TEXT)), ": ", ""),
-            it.detail
-        ))
-    });
+    let obstacles = it.in_the_way.iter().take(LISTED).map(|it| bullet(&obstacle(it)));
     Section::new(IDLE, [inline(&reason)].into_iter().chain(obstacles)).of(1 + it.in_the_way_total, "standup --json")
 }
 
@@ -158,7 +155,13 @@ fn active(it: &ActiveWork, now: Timestamp) -> String {
         age(it.last_activity, now),
         if it.closed { "; already closed here" } else { "" },
     );
-    with_details(&who_and_what(&it.claim), [facts].into_iter().chain(note_of(&it.claim)))
+    let failed = it
+        .claim
+        .progress
+        .failed_check
+        .as_ref()
+        .map(|check| format!("Its last test: `{}` {}", clipped(&check.command, LONGEST_TEXT), check.cause));
+    with_details(&who_and_what(&it.claim), [facts].into_iter().chain(failed).chain(note_of(&it.claim)))
 }
 
 fn abandoned(it: &Attempt, now: Timestamp) -> String {
@@ -179,7 +182,11 @@ fn finished(it: &FinishedWork, trunk: Option<&str>, now: Timestamp) -> String {
         _ if evidence.changed_files.as_ref().is_some_and(Vec::is_empty) => "no file changed".into(),
         _ => "merge unknown".into(),
     };
-    let closed = if it.closed { "closed" } else { "still open here" };
+    let closed = match it.state {
+        _ if it.closed => "closed",
+        None => "not in the plan here",
+        Some(_) => "still open here",
+    };
     let by = affixed(claim.progress.ended_by.as_ref().filter(|by| **by != claim.agent), ", ended by ", "");
     let facts = format!(
         "{}{}{by}; {checked}; {merged}; {closed}",

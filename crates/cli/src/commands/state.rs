@@ -16,7 +16,9 @@ use super::journey;
 use crate::command::Command;
 use crate::context::Context;
 use crate::format::Format;
-use crate::text::checkpoint::{self, DECISIONS, OBJECTIVE, SUMMARY, Style, TASKS, claim, headline, live_task, task};
+use crate::text::checkpoint::{
+    self, DECISIONS, OBJECTIVE, SUMMARY, Style, TASKS, claim, headline, live_task, obstacle, task,
+};
 use crate::text::markdown::{FENCE, Section, bullet, document, inline};
 use crate::text::work_order::{FOR_REVERTED_WORK, summary_and_note};
 use crate::text::{affixed, compact};
@@ -85,8 +87,7 @@ pub(super) fn page(brief: &Brief, style: Style) -> String {
     ];
     header.extend(brief.freshness.as_ref().map(verdict));
 
-    let (open, done): (Vec<_>, Vec<_>) =
-        brief.tasks.iter().partition(|view| !matches!(view.state, TaskState::Finished | TaskState::Done));
+    let (open, done): (Vec<_>, Vec<_>) = brief.tasks.iter().partition(|view| view.state != TaskState::Finished);
     let last_done = brief.last_finished_tasks.iter().filter_map(|id| done.iter().find(|view| view.task.id == *id));
     let tasks = vec![
         Section::new(TASKS, open.iter().copied().map(live_task)).shown_by("task list"),
@@ -103,6 +104,7 @@ pub(super) fn page(brief: &Brief, style: Style) -> String {
             _ => {}
         }
     }
+    let behind = brief.trunk.as_ref().filter(|_| brief.behind_trunk).map(|it| format!("This checkout is behind {it}"));
     sections.extend([
         Section::list("Active branches", brief.active_branches.iter().map(|head| headline(head, now)))
             .of(brief.active_branches_total, "branch list"),
@@ -112,8 +114,9 @@ pub(super) fn page(brief: &Brief, style: Style) -> String {
             .of(brief.expired_claims_total, "standup"),
         Section::list("Done, but still open", brief.done_but_open.iter().map(done_but_open))
             .of(brief.done_but_open_total, "standup"),
+        Section::list("Waiting", brief.waiting.iter().map(obstacle)).shown_by("standup"),
         Section::new(DIVERGENCE, brief.divergence.iter().map(divergence)).of(brief.divergence_total, "current"),
-        Section::list(REPO, brief.repo_state.iter().flat_map(repo)),
+        Section::list(REPO, brief.repo_state.iter().flat_map(repo).chain(behind.as_deref())),
     ]);
     sections.extend(brief.projection.iter().flat_map(projection));
     sections.extend(brief.journey.as_ref().map(design_journey));

@@ -6,7 +6,7 @@ mod replies;
 mod tools;
 
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 
 use project_state_base::{Error, Result};
@@ -29,7 +29,7 @@ use crate::launch::Launch;
 use crate::worktrees::Worktrees;
 
 const INSTRUCTIONS: &str = "Read `state`, take work with `claim` next, work, record a `checkpoint` with add_decisions, \
-then end the `claim`: done with close, or abandon with a note. In a git worktree, give every call `worktree`, its full \
+then end the `claim`: done with close; ask or block if it must wait; or abandon with a note. In a git worktree, give every call `worktree`, its full \
 path.";
 
 /// A tool call that waits for its turn.
@@ -41,7 +41,8 @@ struct PendingCall {
 }
 
 struct Server {
-    tools: Vec<Tool>,
+    /// They are worked out during the handshake.
+    tools: Arc<OnceLock<Vec<Tool>>>,
     calls: mpsc::Sender<PendingCall>,
 }
 
@@ -57,7 +58,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.tools.clone()))
+        Ok(ListToolsResult::with_all_items(self.tools.wait().clone()))
     }
 
     async fn call_tool(
@@ -66,7 +67,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = request.name.into_owned();
-        if self.tools.iter().all(|known| known.name != tool) {
+        if self.tools.wait().iter().all(|known| known.name != tool) {
             return Err(ErrorData::invalid_params(format!("there is no tool `{tool}`"), None));
         }
         let (result, awaited) = oneshot::channel();
@@ -80,10 +81,12 @@ impl ServerHandler for Server {
 
 /// Serves one client on standard input and output, one call at a time, until the input ends.
 pub(crate) fn serve(launch: &Launch, table: Table, format: Format) -> Result<()> {
-    let (mut worktrees, toolbox) = (Worktrees::new(launch, launch.open()?), Toolbox::new(table));
-    let (calls, pending) = mpsc::channel();
-    let server = Server { tools: toolbox.list(), calls };
+    let mut worktrees = Worktrees::new(launch, launch.open()?);
+    let ((calls, pending), tools) = (mpsc::channel(), Arc::new(OnceLock::new()));
+    let server = Server { tools: Arc::clone(&tools), calls };
     let protocol = thread::Builder::new().spawn(|| speak_protocol(server)).map_err(Error::internal)?;
+    let toolbox = Toolbox::new(table);
+    tools.get_or_init(|| toolbox.list());
     let mut pager = Pager::default();
     for PendingCall { tool, arguments, context, result } in pending {
         // Nobody would learn of a claim that was made now. A call that has begun is seen through.

@@ -3,7 +3,7 @@
 use project_state_base::Timestamp;
 use project_state_coordination::model::{Artifact, BranchName, Checkpoint, Claim, ClaimStatus, Headline, Task, Word};
 use project_state_coordination::service::checkpoints::{BranchList, CheckpointView};
-use project_state_coordination::service::idleness::TaskState;
+use project_state_coordination::service::idleness::{Obstacle, TaskState};
 use project_state_coordination::service::tasks::TaskView;
 use project_state_coordination::service::waiting::Released;
 
@@ -49,6 +49,10 @@ pub(crate) fn live_task(it: &TaskView) -> String {
         + &released
         + state
         + &affixed(it.claimed_by.as_deref().map(inline), "\n  - claimed by ", "")
+}
+
+pub(crate) fn obstacle(it: &Obstacle) -> String {
+    format!("{}{}; {}", it.task, affixed(it.title.as_ref().map(|it| clipped(it, LONGEST_SCOPE)), ": ", ""), it.detail)
 }
 
 /// The receipt for an answer, or for an item that was reopened.

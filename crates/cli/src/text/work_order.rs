@@ -5,7 +5,7 @@ use project_state_base::text::{command_line, first_few, shell_word};
 use project_state_coordination::model::{ClaimProgress, ClaimStatus, Evidence, Task, Wait};
 use project_state_coordination::service::earlier_work::EarlierWork;
 use project_state_coordination::service::ending::EndedClaim;
-use project_state_coordination::service::work_order::{AttemptView, Claimed};
+use project_state_coordination::service::work_order::{AttemptView, Claimed, Returned};
 use project_state_projector::model::{Description, Uri};
 use project_state_projector::packages::TouchedCode;
 use project_state_projector::query::count_tokens;
@@ -85,7 +85,10 @@ fn has_own_scope(it: &Claimed) -> bool {
 
 fn standing(it: &Claimed) -> Vec<String> {
     let place = affixed(it.trunk.as_ref(), " on ", "");
-    let returned = it.returned.map(|why| format!("It was finished before, and has been {why}{place}."));
+    let returned = it.returned.map(|why| match why {
+        Returned::Reverted => format!("It was finished before, and has been reverted{place}."),
+        Returned::Reopened => "It was finished before, and has been reopened.".into(),
+    });
     let parts = it.parts_finished.then(|| "All its parts are finished; only checking and closing it remain.".into());
     returned.into_iter().chain(parts).collect()
 }
@@ -248,7 +251,7 @@ pub(crate) fn receipt(it: &EndedClaim) -> Vec<String> {
         Some(claim(ended, Timestamp::now())),
         it.attempt.evidence.checked.as_ref().map(|command| format!("Checked: {command}")),
         (it.closed && ended.entity.is_some())
-            .then(|| "Closed in this checkout's ledger; commit that, and merge it.".into()),
+            .then(|| "Closed in this checkout's ledger; commit that with the work.".into()),
         (!it.closed_parents.is_empty())
             .then(|| format!("Closed with it, as its last part: {}", first_few(&it.closed_parents))),
         it.next_step.as_ref().map(|next_step| format!("Still open: {next_step}")),

@@ -213,7 +213,7 @@ impl Board {
         let mut events = Vec::new();
         let subject = release.subjects.first().ok_or_else(|| Error::internal("a release of nothing"))?;
         if let Subject::Task { task_id } = subject
-            && release.reopens
+            && release.reopens.is_some()
         {
             events.extend(self.tasks.mark(task_id, TaskStatus::Open)?);
         }

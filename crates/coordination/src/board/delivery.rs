@@ -6,7 +6,7 @@ use project_state_projector::model::Kind;
 use super::histories::Finished;
 use super::identity::{Identities, plan_of, stage_of};
 use super::presence::Presence;
-use crate::model::{Subject, Task, TaskStatus};
+use crate::model::{Reopening, Subject, Task, TaskStatus};
 
 /// What the board does not hold. Each fact is asked for only when it decides something, since some cost a run of git.
 pub(crate) trait Facts {
@@ -46,6 +46,8 @@ pub(crate) enum Delivery<'a> {
     /// The trunk has it, and its ledger has it as open.
     Landed(&'a Finished),
     Closed,
+    /// The trunk has it closed, and lacks its work.
+    Hollow(&'a Finished),
     /// The trunk's plan has dropped it since this checkout left the trunk.
     Withdrawn,
 }
@@ -65,7 +67,7 @@ pub(super) fn of_task<'a>(task: &Task, finish: Option<&'a Finished>, facts: &dyn
         (TaskStatus::Open, _) => Delivery::Open(None),
         (TaskStatus::Done, Some(finish)) if facts.has_trunk() => match facts.in_trunk(finish) {
             Presence::Reverted => Delivery::Open(Some(Return::Reverted)),
-            Presence::Absent | Presence::Unknown => Delivery::Done(finish),
+            Presence::Absent | Presence::Otherwise | Presence::Unknown => Delivery::Done(finish),
             Presence::Empty | Presence::Present | Presence::Superseded => Delivery::Closed,
         },
         _ => Delivery::Closed,
@@ -78,7 +80,9 @@ pub(super) fn of_item<'a>(node: Node<'_>, finish: Option<&'a Finished>, facts: &
     }
     if facts.is_behind() {
         match counterpart(node, facts.plan_on_trunk(), facts) {
-            Counterpart::Item(theirs) if theirs.is_finished() => return Delivery::Closed,
+            Counterpart::Item(theirs) if theirs.is_finished() => {
+                return finish.map_or(Delivery::Closed, |it| closed_on_trunk(it, facts));
+            }
             Counterpart::None if matches!(counterpart(node, facts.plan_at_fork(), facts), Counterpart::Item(_)) => {
                 return Delivery::Withdrawn;
             }
@@ -90,17 +94,45 @@ pub(super) fn of_item<'a>(node: Node<'_>, finish: Option<&'a Finished>, facts: &
 
 /// A mark in this checkout is not yet one on the trunk.
 fn of_closed_item<'a>(node: Node<'_>, finish: &'a Finished, facts: &dyn Facts) -> Delivery<'a> {
+    let presence = facts.in_trunk(finish);
+    if presence.has_arrived() && !facts.is_behind() {
+        return Delivery::Closed;
+    }
     let is_open_on_trunk = match counterpart(node, facts.plan_on_trunk(), facts) {
-        Counterpart::Item(theirs) if theirs.is_finished() => return Delivery::Closed,
+        Counterpart::Item(theirs) if theirs.is_finished() => return closed_on_trunk(finish, facts),
         theirs => matches!(theirs, Counterpart::Item(_)),
     };
     let may_be_reopened = is_open_on_trunk && facts.is_behind();
-    match facts.in_trunk(finish) {
+    match presence {
         Presence::Reverted if may_be_reopened => Delivery::Open(Some(Return::Reverted)),
-        Presence::Absent => Delivery::Done(finish),
+        Presence::Reverted => Delivery::Hollow(finish),
+        Presence::Absent | Presence::Otherwise => Delivery::Done(finish),
         _ if may_be_reopened && facts.was_closed_on_trunk(finish) => Delivery::Open(Some(Return::Reopened)),
         Presence::Empty | Presence::Unknown if is_open_on_trunk && !facts.is_on_trunk() => Delivery::Done(finish),
         _ => Delivery::Closed,
+    }
+}
+
+/// Uncommitted files that never came may have been scratch, so only commits are missed.
+fn closed_on_trunk<'a>(finish: &'a Finished, facts: &dyn Facts) -> Delivery<'a> {
+    match facts.in_trunk(finish) {
+        Presence::Reverted => Delivery::Hollow(finish),
+        Presence::Absent if finish.is_kept && !finish.is_dirty => Delivery::Hollow(finish),
+        _ => Delivery::Closed,
+    }
+}
+
+/// A person has sent `finish` back. The mark that came with it does not count, unless it reaches the trunk.
+pub(super) fn of_reopened_item<'a>(
+    node: Node<'_>,
+    finish: &'a Finished,
+    how: Reopening,
+    facts: &dyn Facts,
+) -> Delivery<'a> {
+    match of_item(node, Some(finish), facts) {
+        settled @ (Delivery::Closed | Delivery::Withdrawn) => settled,
+        Delivery::Hollow(_) if how == Reopening::UntilClosed => Delivery::Closed,
+        _ => Delivery::Open(Some(Return::Reopened)),
     }
 }
 
@@ -132,6 +164,7 @@ pub(super) fn of_open_item<'a>(node: Node<'_>, finish: &'a Finished, facts: &dyn
         Presence::Reverted => Delivery::Open(Some(Return::Reverted)),
         _ if is_set_back_here && has_all_but_the_mark() => Delivery::Open(Some(Return::Reopened)),
         Presence::Absent => Delivery::Done(finish),
+        Presence::Otherwise if !facts.was_closed_on_trunk(finish) => Delivery::Done(finish),
         // Its plan was finished and put away, and another has an item with the same words.
         presence
             if presence.has_arrived() && finish.was_closed() && plan_of(node.name) != plan_of(entity.uri.as_str()) =>

@@ -3,7 +3,7 @@
 use project_state_base::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Agent, Attempt, Claim, ClaimStatus, Event, Finish, Id, Intent, Release, Subject, Wait};
+use crate::model::{Agent, Attempt, Claim, ClaimStatus, Event, Finish, Id, Intent, Release, Reopening, Subject, Wait};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Histories {
@@ -17,6 +17,8 @@ pub(crate) struct Histories {
 pub(crate) struct History {
     pub(crate) subject: Subject,
     pub(crate) finish: Option<Finished>,
+    /// Set if a person has sent that finish back.
+    pub(crate) reopened: Option<Reopening>,
     pub(crate) waiting: Option<Waiting>,
     /// The attempts that came to nothing since it was last finished or released.
     pub(crate) setbacks: u32,
@@ -39,6 +41,8 @@ pub(crate) struct Finished {
     pub(crate) git_branch: Option<String>,
     pub(crate) is_dirty: bool,
     pub(crate) is_kept: bool,
+    /// Where the next claim on its branch began. What follows that commit is not its work.
+    pub(crate) followed_at: Option<String>,
     /// None if the journal has no attempt for it, which keeps it on the board.
     pub(crate) ended_at: Option<Timestamp>,
 }
@@ -62,6 +66,7 @@ impl Finished {
             git_branch: claim.progress.git_branch.clone(),
             is_dirty: false,
             is_kept: false,
+            followed_at: None,
             ended_at: None,
         }
     }
@@ -74,6 +79,13 @@ impl Finished {
             ended_at: Some(attempt.ended_at),
             ..Self::of_claim(&attempt.claim, subject, ledger)
         }
+    }
+
+    /// Whether `claim` is the first after it in its worktree and on its branch.
+    pub(crate) fn is_followed_by(&self, claim: &Claim) -> bool {
+        self.followed_at.is_none()
+            && self.worktree == claim.project_root
+            && self.git_branch == claim.progress.git_branch
     }
 
     /// Whether the finisher's own ledger had it as closed.
@@ -95,6 +107,12 @@ impl Histories {
             Event::AttemptRecorded { attempt, changes, .. } => {
                 let has_work = changes.as_ref().is_some_and(|changes| !changes.is_empty());
                 attempt.claim.held().for_each(|subject| self.record(attempt, subject, has_work));
+            }
+            Event::ClaimMade(claim) => {
+                let finishes = self.all.iter_mut().filter_map(|history| history.finish.as_mut());
+                finishes
+                    .filter(|it| it.is_followed_by(claim))
+                    .for_each(|it| it.followed_at.clone_from(&claim.progress.start_commit));
             }
             Event::TaskReleased { release, .. } => self.release(release),
             Event::FinishesArchived { uris, subjects } => {
@@ -141,14 +159,23 @@ impl Histories {
         for subject in &release.subjects {
             let history = self.of(subject, at);
             // An adopted store's release can be older than our finish.
-            history.finish.take_if(|finish| release.reopens && finish.claimed_at <= at);
+            if history.finish.as_ref().is_some_and(|finish| finish.claimed_at <= at) {
+                history.reopened = release.reopens.or(history.reopened);
+            }
             (history.waiting, history.setbacks) = (None, 0);
         }
     }
 
     fn of(&mut self, subject: &Subject, at: Timestamp) -> &mut History {
         let place = self.all.iter().rposition(|history| history.subject.is_alike(subject)).unwrap_or_else(|| {
-            self.all.push(History { subject: subject.clone(), finish: None, waiting: None, setbacks: 0, at });
+            self.all.push(History {
+                subject: subject.clone(),
+                finish: None,
+                reopened: None,
+                waiting: None,
+                setbacks: 0,
+                at,
+            });
             self.all.len() - 1
         });
         let history = &mut self.all[place];
@@ -163,7 +190,8 @@ impl History {
     fn finish(&mut self, claim: &Claim, finish: Finished) {
         let is_the_work = claim.intent_type == Intent::Implement || claim.task_id.is_some();
         let is_replaced = |own: &Finished| own.claim == claim.id || is_the_work && own.claimed_at <= claim.claimed_at;
-        if self.finish.as_ref().is_none_or(is_replaced) {
+        if self.reopened.is_some() || self.finish.as_ref().is_none_or(is_replaced) {
+            self.reopened = None;
             (self.finish, self.waiting, self.setbacks) = (Some(finish), None, 0);
         }
     }

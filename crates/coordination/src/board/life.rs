@@ -12,6 +12,7 @@ use super::Board;
 use super::delivery::{self, Counterpart, Delivery, Facts, Return, counterpart};
 use super::histories::{Finished, History};
 use super::identity::Found;
+use super::known::Known;
 use crate::model::{Agent, Claim, NoteText, Subject, Task, TaskId, Wait};
 
 /// A task as it is now.
@@ -30,6 +31,8 @@ pub(crate) enum Life<'a> {
     /// Its work has landed, and its ledger has it as open.
     Landed(&'a Finished),
     Finished,
+    /// The plan has it as closed, and the trunk lacks its work.
+    Hollow(&'a Finished),
     Asked(&'a Agent, &'a NoteText),
     /// So many attempts came to nothing.
     GivenUp(u32),
@@ -59,16 +62,6 @@ pub(crate) struct Lives<'a> {
     by_text: OnceCell<HashMap<String, TaskId>>,
 }
 
-/// What the journal has on one task.
-#[derive(Debug, Default)]
-struct Known<'a> {
-    /// Those that have not ended, each with whether it is surely on this task.
-    claims: Vec<(&'a Claim, bool)>,
-    claims_on_parts: Vec<&'a Claim>,
-    histories: Vec<&'a History>,
-    doubtful: Vec<&'a History>,
-}
-
 impl<'a> Piece<'a> {
     /// Its id or its URI.
     pub(crate) fn name(self) -> &'a str {
@@ -92,28 +85,21 @@ impl<'a> Piece<'a> {
 
 impl<'a> Lives<'a> {
     pub(crate) fn new(board: &'a Board, facts: &'a dyn Facts, now: Timestamp, max_attempts: u32) -> Self {
-        let mut tasks: HashMap<&TaskId, Known<'_>> = HashMap::new();
-        for claim in &board.claims.open {
-            claim.task_id.iter().for_each(|id| tasks.entry(id).or_default().claims.push((claim, true)));
-        }
-        for history in &board.claims.histories.all {
-            if let Subject::Task { task_id } = &history.subject {
-                tasks.entry(task_id).or_default().histories.push(history);
-            }
-        }
+        let tasks = Known::of_tasks(&board.claims);
         let (items, ready, ready_on_trunk, by_text) = Default::default();
         Self { board, facts, now, max_attempts, tasks, items, ready, ready_on_trunk, by_text }
     }
 
     pub(crate) fn of(&self, piece: Piece<'a>) -> Life<'a> {
         let delivery = self.delivery(piece);
-        let holder = || self.rivals(piece).into_iter().rev().find(|(claim, _)| claim.is_live(self.now));
+        let holder = || self.holders(piece).into_iter().rev().find(|(claim, _)| claim.is_live(self.now));
         match (delivery, holder()) {
             (Delivery::Closed, _) => Life::Finished,
             (_, Some((claim, true))) => Life::Claimed(claim),
             (_, Some((claim, false))) => Life::InDoubt(claim.title_or_scope()),
             (Delivery::Done(finish), _) => Life::Done(finish),
             (Delivery::Landed(finish), _) => Life::Landed(finish),
+            (Delivery::Hollow(finish), _) => Life::Hollow(finish),
             (Delivery::Withdrawn, _) => Life::Behind,
             (Delivery::Open(_), _) => self.wait_of(piece).unwrap_or_else(|| self.readiness(piece)),
         }
@@ -121,7 +107,7 @@ impl<'a> Lives<'a> {
 
     /// Why `piece` is open although it was finished, if it is.
     pub(crate) fn return_of(&self, piece: Piece<'a>) -> Option<(Return, &'a Finished)> {
-        let finish = self.finish_of(piece)?;
+        let (finish, _) = self.known(piece)?.finish()?;
         if let Delivery::Open(Some(why)) = self.delivery(piece) { Some((why, finish)) } else { None }
     }
 
@@ -167,7 +153,7 @@ impl<'a> Lives<'a> {
         // Work that was dropped from a plan has not been delivered.
         let is_dropped = matches!(piece, Piece::Item(node) if node.is_finished() && node.status != Status::Verified);
         match self.delivery(piece) {
-            Delivery::Open(_) | Delivery::Withdrawn => Some(Life::Blocked),
+            Delivery::Open(_) | Delivery::Hollow(_) | Delivery::Withdrawn => Some(Life::Blocked),
             _ if is_dropped => Some(Life::Blocked),
             _ if self.is_here(piece) => None,
             Delivery::Done(_) => Some(Life::Blocked),
@@ -177,13 +163,19 @@ impl<'a> Lives<'a> {
 
     /// The claims that have not ended and that hold `piece`, a parent of it or a part; each with whether that is sure.
     pub(crate) fn rivals(&self, piece: Piece<'a>) -> Vec<(&'a Claim, bool)> {
-        if self.board.claims.open.is_empty() {
-            return Vec::new();
-        }
-        let on_parts =
-            self.known(piece).into_iter().flat_map(|known| &known.claims_on_parts).map(|claim| (*claim, true));
-        let above = piece.ancestors().into_iter().chain([piece]).filter_map(|it| self.known(it));
-        on_parts.chain(above.flat_map(|known| known.claims.iter().copied())).collect()
+        let on_parts = self.known(piece).into_iter().flat_map(|known| &known.claims_on_parts);
+        on_parts.map(|claim| (*claim, true)).chain(self.holders(piece)).collect()
+    }
+
+    /// Those on `piece` or a parent of it.
+    fn holders(&self, piece: Piece<'a>) -> Vec<(&'a Claim, bool)> {
+        let above = if self.board.claims.open.is_empty() { Vec::new() } else { piece.ancestors() };
+        above
+            .into_iter()
+            .chain([piece])
+            .filter_map(|it| self.known(it))
+            .flat_map(|it| it.claims.iter().copied())
+            .collect()
     }
 
     /// All that the board remembers of `piece`, beyond doubt or not.
@@ -211,9 +203,9 @@ impl<'a> Lives<'a> {
         &self.ready_items().0
     }
 
+    /// The newest finish of `piece`, unless a person has sent it back.
     pub(crate) fn finish_of(&self, piece: Piece<'a>) -> Option<&'a Finished> {
-        let finishes = self.known(piece)?.histories.iter().filter_map(|history| history.finish.as_ref());
-        finishes.max_by_key(|finish| finish.claimed_at)
+        self.known(piece)?.finish().filter(|(_, reopened)| reopened.is_none()).map(|(finish, _)| finish)
     }
 
     /// Whether a `finish` that has left the board still stands for `node`, as it can in a clone that has not fetched.
@@ -227,7 +219,10 @@ impl<'a> Lives<'a> {
             Piece::Task(task) => return delivery::of_task(task, self.finish_of(piece), self.facts),
             Piece::Item(node) => node,
         };
-        let own = delivery::of_item(node, self.finish_of(piece), self.facts);
+        let own = match self.known(piece).and_then(Known::finish) {
+            Some((finish, Some(how))) => delivery::of_reopened_item(node, finish, how, self.facts),
+            finish => delivery::of_item(node, finish.map(|(finish, _)| finish), self.facts),
+        };
         if !matches!(own, Delivery::Open(None)) || self.board.claims.histories.all.is_empty() {
             return own;
         }
@@ -259,16 +254,7 @@ impl<'a> Lives<'a> {
         if self.board.claims.histories.all.is_empty() {
             return None;
         }
-        let own = self.known(piece);
-        let is_unsettled = |history: &&&History| {
-            let stands =
-                |(finish, node)| !matches!(delivery::of_open_item(node, finish, self.facts), Delivery::Open(_));
-            let node = if let Piece::Item(node) = piece { Some(node) } else { None };
-            history.waiting.is_some() || history.finish.as_ref().zip(node).is_some_and(stands)
-        };
-        if let Some(Subject::Item { title, .. }) =
-            own.and_then(|it| it.doubtful.iter().find(is_unsettled)).map(|it| &it.subject)
-        {
+        if let Some(Subject::Item { title, .. }) = self.doubtful_finish(piece).map(|finish| &finish.subject) {
             return Some(Life::InDoubt(title.as_deref().unwrap_or_default()));
         }
         let waits = [piece].into_iter().chain(piece.ancestors()).flat_map(|it| self.since_finish(it));
@@ -284,16 +270,38 @@ impl<'a> Lives<'a> {
     fn wait_for(&self, subject: &'a Subject) -> Option<Life<'a>> {
         let piece = self.find(subject)?;
         match self.delivery(piece) {
-            Delivery::Open(_) | Delivery::Done(_) => Some(Life::Awaits(subject)),
+            Delivery::Open(_) | Delivery::Done(_) | Delivery::Hollow(_) => Some(Life::Awaits(subject)),
             _ => (!self.is_here(piece)).then_some(Life::Behind),
         }
     }
 
     /// The histories of `piece` that its newest finish has not overtaken.
     pub(crate) fn since_finish(&self, piece: Piece<'a>) -> Vec<&'a History> {
-        let finished_at = self.finish_of(piece).map(|finish| finish.claimed_at);
-        let histories = self.known(piece).into_iter().flat_map(|known| known.histories.iter().copied());
-        histories.filter(|history| Some(history.at) >= finished_at).collect()
+        self.known(piece).map(|known| known.since_finish().collect()).unwrap_or_default()
+    }
+
+    /// Work that has not been settled, and that may have been for `piece`.
+    pub(crate) fn doubtful_finish(&self, piece: Piece<'a>) -> Option<&'a Finished> {
+        let Piece::Item(node) = piece else { return None };
+        let mut finishes =
+            self.known(piece)?.doubtful.iter().filter(|it| it.reopened.is_none()).filter_map(|it| it.finish.as_ref());
+        finishes.find(|finish| !matches!(delivery::of_open_item(node, finish, self.facts), Delivery::Open(_)))
+    }
+
+    /// What keeps `node` back although this checkout's plan has all that it needs as closed.
+    fn undone_prerequisite(&self, node: Node<'a>) -> Option<Life<'a>> {
+        let view = &self.facts.plan().filter(|_| !self.board.claims.histories.all.is_empty())?.view;
+        let (mut pending, mut seen) = (view.prerequisites(node), HashSet::new());
+        while let Some(need) = pending.pop() {
+            let is_closed = need.is_finished() && self.known(Piece::Item(need)).is_some();
+            match is_closed.then(|| self.delivery(Piece::Item(need))) {
+                Some(Delivery::Open(_) | Delivery::Hollow(_)) => return Some(Life::Blocked),
+                // A phase, or a group of parallel tasks, stands for what is in it.
+                _ if !need.is_work && seen.insert(need.name) => pending.extend(view.prerequisites(need)),
+                _ => {}
+            }
+        }
+        None
     }
 
     fn readiness(&self, piece: Piece<'a>) -> Life<'a> {
@@ -306,8 +314,11 @@ impl<'a> Lives<'a> {
         };
         // A tracker's "in progress" means that someone is on it, unless it came of a claim here on it or on a part.
         let is_ours = || node.children().chain([node]).any(|it| self.known(Piece::Item(it)).is_some());
+        let has_held_part =
+            self.known(piece).is_some_and(|it| it.claims_on_parts.iter().any(|it| it.is_live(self.now)));
         match () {
-            _ if node.is_finished() => Life::Behind,
+            _ if has_held_part => Life::Blocked,
+            _ if node.is_finished() && self.finish_of(piece).is_some() => Life::Behind,
             _ if !self.ready_items().1.contains(node.name) => match () {
                 _ if node.withheld.is_some() => Life::Withheld,
                 _ if self.is_ready_on_trunk(node) => Life::Behind,
@@ -315,7 +326,7 @@ impl<'a> Lives<'a> {
             },
             _ if node.status == Status::InReview => Life::Begun,
             _ if node.kind == Kind::Task && node.status == Status::Wip && !is_ours() => Life::Begun,
-            _ => node.assignee.map_or(Life::Free, Life::Assigned),
+            _ => self.undone_prerequisite(node).or(node.assignee.map(Life::Assigned)).unwrap_or(Life::Free),
         }
     }
 
@@ -331,7 +342,14 @@ impl<'a> Lives<'a> {
     fn ready_items(&self) -> &(Vec<Node<'a>>, HashSet<&'a str>) {
         self.ready.get_or_init(|| {
             let Some(view) = self.facts.plan().map(|plan| &plan.view) else { return Default::default() };
-            let mut nodes = Vec::from_iter(view.buildable().map(|(node, _)| node));
+            // What was sent back had its prerequisites, whatever mark it has here.
+            let sent_back =
+                self.items().iter().filter(|(_, known)| known.finish().is_some_and(|(_, reopened)| reopened.is_some()));
+            let mut nodes = Vec::from_iter(
+                sent_back.filter_map(|(name, _)| view.node(name)).filter(|it| it.is_finished() && it.is_work),
+            );
+            nodes.sort_by_key(|node| node.name);
+            nodes.extend(view.buildable().map(|(node, _)| node));
             let mut names = HashSet::from_iter(nodes.iter().map(|node| node.name));
             let at_hand = self.landed().filter(|(_, finish)| delivery::is_here(finish, self.facts));
             let at_hand = Vec::from_iter(at_hand.map(|(node, _)| node));
@@ -364,30 +382,7 @@ impl<'a> Lives<'a> {
     }
 
     fn items(&self) -> &HashMap<&'a str, Known<'a>> {
-        self.items.get_or_init(|| {
-            let mut items: HashMap<&str, Known<'_>> = HashMap::new();
-            for (claim, entity) in
-                self.board.claims.open.iter().filter_map(|claim| Some((claim, claim.entity.as_ref()?)))
-            {
-                let found = self.found(entity, claim.title.as_deref());
-                for node in found.candidates() {
-                    items.entry(node.name).or_default().claims.push((claim, found.item().is_some()));
-                    node.ancestors()
-                        .iter()
-                        .for_each(|it| items.entry(it.name).or_default().claims_on_parts.push(claim));
-                }
-            }
-            for history in &self.board.claims.histories.all {
-                let Subject::Item { entity, title } = &history.subject else { continue };
-                match self.found(entity, title.as_deref()) {
-                    Found::Item(node) => items.entry(node.name).or_default().histories.push(history),
-                    found => found
-                        .candidates()
-                        .iter()
-                        .for_each(|it| items.entry(it.name).or_default().doubtful.push(history)),
-                }
-            }
-            items
-        })
+        self.items
+            .get_or_init(|| self.facts.plan().map(|plan| Known::of_items(&self.board.claims, plan)).unwrap_or_default())
     }
 }

@@ -11,6 +11,7 @@ mod claims;
 mod delivery;
 mod histories;
 mod identity;
+mod known;
 mod life;
 mod lists;
 pub(crate) mod presence;
@@ -34,7 +35,7 @@ pub(crate) use self::life::{Life, Lives, Piece};
 pub(crate) use self::tasks::Tasks;
 use crate::TaskDraft;
 use crate::model::{
-    BranchName, ClaimUpdate, Disposition, Event, FailedCheck, Headline, Id, Note, Release, TaskId, TaskStatus,
+    BranchName, ClaimUpdate, Disposition, Event, FailedCheck, Headline, Id, Note, Release, Subject, TaskId, TaskStatus,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -52,13 +53,35 @@ pub(crate) struct Board {
 pub(crate) enum Command {
     Checkpoint(Box<NewCheckpoint>),
     Note(Note),
-    Fork { name: BranchName, base: Headline },
-    MarkBranch { name: BranchName, disposition: Disposition },
-    AddTask { draft: TaskDraft, branch: BranchName, discovered_from: Option<String> },
-    MarkTask { id: TaskId, status: TaskStatus },
+    Fork {
+        name: BranchName,
+        base: Headline,
+    },
+    MarkBranch {
+        name: BranchName,
+        disposition: Disposition,
+    },
+    AddTask {
+        draft: TaskDraft,
+        branch: BranchName,
+        discovered_from: Option<String>,
+    },
+    /// Takes a person's word that these tasks are finished.
+    Settle(Vec<Subject>),
+    MarkTask {
+        id: TaskId,
+        status: TaskStatus,
+    },
     Claim(Box<NewClaim>),
-    Renew { id: Id, expires_at: Timestamp, update: ClaimUpdate },
-    FailCheck { id: Id, check: FailedCheck },
+    Renew {
+        id: Id,
+        expires_at: Timestamp,
+        update: ClaimUpdate,
+    },
+    FailCheck {
+        id: Id,
+        check: FailedCheck,
+    },
     EndClaim(Box<Ending>),
     Release(Box<Release>),
     Adopt(Box<Adoption>),
@@ -82,6 +105,9 @@ impl Aggregate for Board {
                 self.require_branch(branch).and_then(|()| self.tasks.add(draft, branch, discovered_from.clone()))
             }
             Command::MarkTask { id, status } => self.mark_task(id, *status),
+            Command::Settle(subjects) => {
+                Ok(vec![Event::FinishesArchived { uris: Vec::new(), subjects: subjects.clone() }])
+            }
             Command::Claim(new) => self.claim(new),
             Command::Renew { id, expires_at, update } => self.renew(id, *expires_at, update),
             Command::EndClaim(ending) => self.end_claim(ending),

@@ -11,7 +11,10 @@ use crate::model::FileChange;
 pub(crate) enum Presence {
     /// The work changed no file outside the plan.
     Empty,
+    /// None of its files has changed.
     Absent,
+    /// Its files have changed, but not as the work changed them.
+    Otherwise,
     /// Some of it has arrived, or its record does not say what it is.
     Unknown,
     Present,
@@ -21,6 +24,10 @@ pub(crate) enum Presence {
 }
 
 impl Presence {
+    pub(crate) fn is_lacking(self) -> bool {
+        matches!(self, Self::Absent | Self::Otherwise)
+    }
+
     pub(crate) fn has_arrived(self) -> bool {
         matches!(self, Self::Present | Self::Superseded)
     }
@@ -33,6 +40,8 @@ pub(crate) struct Version<'a> {
     pub(crate) after: Option<&'a str>,
     /// Whether its message speaks of a revert.
     pub(crate) is_revert: bool,
+    /// Whether it removes the file, and gives another file its content.
+    pub(crate) is_move: bool,
 }
 
 /// The hashes of the lines of the content with an id; none if it is unknown or no text.
@@ -56,7 +65,7 @@ pub(crate) fn presence(
         _ if all(&[Fate::Reverted, Fate::Removed]) && fates.contains(&Fate::Reverted) => Presence::Reverted,
         _ if all(&[Fate::Removed]) => Presence::Superseded,
         _ if all(&[Fate::Arrived, Fate::Removed]) => Presence::Present,
-        _ if all(&[Fate::Untouched, Fate::Missing]) && !is_merged() => Presence::Absent,
+        _ if all(&[Fate::Untouched, Fate::Missing]) && !is_merged() => Presence::Otherwise,
         _ if all(&[Fate::Arrived, Fate::Removed, Fate::Partial]) && is_merged() => Presence::Present,
         _ => Presence::Unknown,
     }
@@ -93,7 +102,8 @@ fn fate(change: &FileChange, versions: &[Version<'_>], lines: Lines<'_>) -> Fate
         let has_some = |it: &Version<'_>| share_in(it.after).is_some_and(|(kept, _)| kept > 0);
         return match versions {
             [] => Fate::Untouched,
-            _ if versions.iter().any(has_some) => Fate::Partial,
+            // A file that the work made is there, so the work may have been amended.
+            _ if before.is_none() || versions.iter().any(has_some) => Fate::Partial,
             _ => Fate::Missing,
         };
     };
@@ -103,7 +113,7 @@ fn fate(change: &FileChange, versions: &[Version<'_>], lines: Lines<'_>) -> Fate
         Fate::Arrived if it.is_revert && share_in(it.before) > share_in(it.after) && is_undone(share_in(it.after)) => {
             Fate::Reverted
         }
-        Fate::Arrived if it.after == before => Fate::Removed,
+        Fate::Arrived if it.after == before && !it.is_move => Fate::Removed,
         Fate::Arrived => fate,
         _ if has_it(it) => Fate::Arrived,
         _ => fate,

@@ -19,5 +19,5 @@ pub use self::saved::{ListChange, ListEntry, ListName, ListVersion, SavedCheckpo
 pub use self::since::Since;
 pub use self::subject::{ClaimedEntity, Place, Subject};
 pub use self::values::{Agent, BranchName, Id, IdPrefix, Message, NoteText, Sentence, TaskId, Ttl};
-pub use self::waiting::{Release, Wait, Word};
+pub use self::waiting::{Release, Reopening, Wait, Word};
 pub use self::work::{Claim, ClaimProgress, ClaimStatus, FailedCheck, Finish, Intent, OtherNote, Task, TaskStatus};

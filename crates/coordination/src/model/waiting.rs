@@ -22,13 +22,23 @@ pub enum Wait {
 pub struct Release {
     /// The task as it is now, and then as earlier claims remember it.
     pub subjects: Vec<Subject>,
-    /// Whether a finish is undone too.
-    pub reopens: bool,
+    /// Set if a finish is undone too.
+    pub reopens: Option<Reopening>,
     /// Its URI or its id, for `recall`.
     pub about: Vec<String>,
     /// What was said.
     #[serde(flatten)]
     pub word: Word,
+}
+
+/// Which marks in the plan still close a task that was reopened.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Reopening {
+    /// Any that the trunk gets.
+    UntilClosed,
+    /// None, since the trunk had it closed already, without its work.
+    UntilRedone,
 }
 
 /// An answer, or the note with which a task was reopened.
@@ -42,4 +52,10 @@ pub struct Word {
     pub questions: Vec<String>,
     /// What was said.
     pub text: Option<NoteText>,
+}
+
+impl Word {
+    pub(crate) fn says_anything(&self) -> bool {
+        self.text.is_some() || !self.questions.is_empty()
+    }
 }

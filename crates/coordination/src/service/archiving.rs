@@ -38,8 +38,9 @@ fn is_yet_to_land(lives: &Lives<'_>, history: &History) -> bool {
 /// Removes the refs of archived work that the trunk has.
 pub(super) fn let_go(here: &Workplace<'_>, archived: &[&History]) {
     let finishes = archived.iter().filter_map(|history| history.finish.as_ref());
-    let landed = finishes
-        .filter(|it| it.is_kept && here.tip().is_some_and(|tip| here.trunk.presence(&tip.commit, it).has_arrived()));
+    let landed = finishes.filter(|it| {
+        (it.is_kept || it.is_dirty) && here.tip().is_some_and(|tip| here.trunk.presence(&tip.commit, it).has_arrived())
+    });
     let names = Vec::from_iter(landed.map(|finish| finish.claim.short()));
     if let Some(git) = here.worktree.git.as_ref().filter(|_| !names.is_empty()) {
         here.notices.tolerate(git.let_go(names).map_err(Into::into));

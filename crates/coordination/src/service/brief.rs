@@ -6,12 +6,13 @@ use project_state_workspace::export_problems;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::idleness::Obstacle;
 use super::loose_ends::{DoneButOpen, done_but_open, expired_claims};
 use super::memory::StandingDecision;
 use super::projection_brief::{ProjectionBrief, projection_brief};
 use super::tasks::{TaskView, task_views};
 use super::work_order::{ClaimView, claim_view};
-use crate::board::Board;
+use crate::board::{Board, Facts};
 use crate::model::{Agent, BranchName, Checkpoint, Claim, Headline, IdPrefix, ListName, TaskId, TaskStatus};
 use crate::workplace::Workplace;
 use crate::{Divergence, RepoState};
@@ -57,6 +58,10 @@ pub struct Brief {
     pub reverted_decisions: Vec<String>,
     /// The branch where work ends up; null without one.
     pub trunk: Option<String>,
+    /// Whether the trunk has commits that this checkout lacks.
+    pub behind_trunk: bool,
+    /// Up to 20 of the tasks that wait, for a person or for another task.
+    pub waiting: Vec<Obstacle>,
     /// The newest ten claims that lapsed with their work unfinished.
     pub expired_claims: Vec<Claim>,
     /// How many there are.
@@ -188,6 +193,8 @@ pub fn brief(here: &Workplace<'_>, options: &BriefOptions) -> Result<Brief> {
         reverted_decisions: decisions.iter().filter(|it| it.reverted).map(|it| it.text.clone()).collect(),
         decisions,
         trunk: here.trunk_name(),
+        behind_trunk: here.is_behind(),
+        waiting: others.map(|_| Obstacle::waiting(&lives, here.trunk_name().as_deref())).unwrap_or_default(),
         expired_claims_total: expired.len(),
         expired_claims: expired.into_iter().take(LOOSE_ENDS_LISTED).collect(),
         done_but_open_total: done_but_open.len(),
@@ -199,7 +206,7 @@ pub fn brief(here: &Workplace<'_>, options: &BriefOptions) -> Result<Brief> {
         now,
         freshness: since.map(|since| freshness(here, &board, since)).transpose()?,
         head: board.main_head().cloned(),
-        tasks: tasks,
+        tasks,
         active_branches_total: heads.len(),
         active_branches: heads.into_iter().take(BRANCHES_LISTED).cloned().collect(),
         active_claims: live().cloned().collect(),

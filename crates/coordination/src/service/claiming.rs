@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Result};
+use project_state_git::Commit;
 use project_state_projector::Node;
 use project_state_projector::work::{WorkFilter, WorkItem};
 use project_state_storage::journal::Head;
@@ -145,7 +146,21 @@ fn make_claim<'v>(
     let (board, mut events) = here.store.execute_after(loaded, decide)?;
     let Some(Event::ClaimMade(claim)) = events.pop() else { return Err(Error::internal("no claim was made")) };
     here.store.location.note_claim();
+    keep_earlier_work(here, &board, &claim);
     Ok((board, *claim))
+}
+
+/// Work that was committed only after its claim had ended is kept once the next claim starts from it.
+fn keep_earlier_work(here: &Workplace<'_>, board: &Board, next: &Claim) {
+    let finishes = board.claims.histories.all.iter().filter_map(|history| history.finish.as_ref());
+    let before = finishes.filter(|it| it.worktree == next.project_root && it.followed_at == next.progress.start_commit);
+    let newest = before
+        .max_by_key(|finish| finish.claimed_at)
+        .filter(|it| it.is_dirty && !here.is_on_trunk() && here.in_checkout(it).has_arrived());
+    let start = next.progress.start_commit.as_deref().and_then(Commit::parse);
+    if let Some(((git, finish), start)) = here.worktree.git.as_ref().zip(newest).zip(start) {
+        here.notices.tolerate(git.keep(finish.claim.short(), &start).map_err(Into::into));
+    }
 }
 
 /// What `agent` has begun and can go on with here: a live claim of this worktree or of one that is gone, or else
@@ -306,6 +321,7 @@ fn unready<'a>(lives: &Lives<'a>, piece: Piece<'a>) -> Option<String> {
         (Life::Done(_) | Life::Landed(_), _) => {
             "was finished under an earlier claim, and is only not closed here yet".into()
         }
+        (Life::Hollow(_), _) => "is closed in its ledger, though the trunk lacks its work".into(),
         (Life::Asked(_, question), _) => format!("waits for an answer to: {question}"),
         (Life::GivenUp(count), _) => format!("waits for a person after {count} attempts"),
         (Life::Awaits(subject), _) => format!("waits for {}", subject.name()),

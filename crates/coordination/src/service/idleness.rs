@@ -81,7 +81,7 @@ impl TaskState {
             Life::Landed(_) => Self::Landed,
             Life::Finished => Self::Finished,
             Life::Asked(..) | Life::GivenUp(_) | Life::Awaits(_) => Self::Waiting,
-            Life::InDoubt(_) => Self::InDoubt,
+            Life::InDoubt(_) | Life::Hollow(_) => Self::InDoubt,
             Life::Blocked => Self::Blocked,
             Life::Behind => Self::Behind,
             Life::Begun => Self::InProgress,
@@ -95,7 +95,7 @@ impl TaskState {
         match (self, trunk) {
             (Self::Open, _) => "free".into(),
             (Self::Claimed, _) => "held by a claim".into(),
-            (Self::Done, Some(trunk)) => format!("done but not landed on {trunk}"),
+            (Self::Done, Some(trunk)) => format!("done but still open on {trunk}"),
             (Self::Landed, Some(trunk)) => format!("landed on {trunk} but still open"),
             (Self::Done | Self::Landed, None) => "done but still open".into(),
             (Self::InDoubt, _) => "in doubt".into(),
@@ -232,6 +232,12 @@ fn has_new_work_on_trunk(lives: &Lives<'_>) -> bool {
 }
 
 impl Obstacle {
+    /// The tasks that were worked on and now wait, for a person or for another task; the newest first.
+    pub(super) fn waiting(lives: &Lives<'_>, trunk: Option<&str>) -> Vec<Self> {
+        let all = lives.worked_on().into_iter().map(|piece| Self::of(piece, lives.of(piece), trunk));
+        all.filter(|it| matches!(it.state, TaskState::Waiting | TaskState::InDoubt)).take(LISTED).collect()
+    }
+
     fn of(piece: Piece<'_>, life: Life<'_>, trunk: Option<&str>) -> Self {
         let state = TaskState::of(life);
         let detail = match life {
@@ -240,6 +246,10 @@ impl Obstacle {
             Life::GivenUp(count) => format!("waits for a person after {count} attempts"),
             Life::Awaits(subject) => format!("waits for {}", subject.name()),
             Life::InDoubt(title) => format!("in doubt: it may be `{title}`"),
+            Life::Hollow(_) => format!("closed, but {} lacks its work", trunk.unwrap_or("the trunk")),
+            Life::Done(_) if matches!(piece, Piece::Task(_)) => {
+                format!("done, but {} lacks its work", trunk.unwrap_or("the trunk"))
+            }
             Life::Begun => "in progress in its tracker, and nobody holds it".into(),
             Life::Assigned(name) => format!("assigned to {name}"),
             Life::Withheld => "not offered by its tracker".into(),

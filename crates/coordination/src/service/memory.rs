@@ -180,8 +180,8 @@ impl Hit {
             Event::TaskReleased { release, .. } => {
                 let Release { word: Word { at, by, questions, text }, about, .. } = *release;
                 let source = if questions.is_empty() { HitSource::Note } else { HitSource::Answer };
-                let text = text.map(|text| Vec::from_iter(questions.into_iter().chain([text.to_string()])).join(" → "));
-                let entry = text.map(|text| ListEntry { text, author: by, created_at: at, about });
+                let text = Vec::from_iter(questions.into_iter().chain(text.map(|text| text.to_string()))).join(" → ");
+                let entry = (!text.is_empty()).then_some(ListEntry { text, author: by, created_at: at, about });
                 Vec::from_iter(entry.map(|entry| Self::of_entry(entry, source, true)))
             }
             _ => Vec::new(),

@@ -1,18 +1,21 @@
 //! What only a person can settle, each with the command that does.
 
 use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::path::Path;
 
 use project_state_base::text::shell_word;
 use project_state_base::{Result, vocabulary};
-use project_state_git::Git;
+use project_state_git::{Commit, Git};
 use project_state_workspace::closing::{ItemState, how_to_close};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::waiting::open_questions;
+use super::worktrees::{WorktreeState, worktree_of};
 use crate::board::presence::Presence;
 use crate::board::{Facts, Finished, Life, Lives, Piece};
+use crate::model::Claim;
 use crate::workplace::Workplace;
 
 vocabulary! {
@@ -22,6 +25,7 @@ vocabulary! {
         Attempts = "attempts",
         InDoubt = "in_doubt",
         InProgress = "in_progress",
+        WorktreeGone = "worktree_gone",
         OpenQuestion = "open_question",
         Uncommitted = "uncommitted",
         Land = "land",
@@ -78,15 +82,40 @@ pub(super) fn needs<'a>(
                 (NeedKind::Attempts, format!("{count} attempts came to nothing"), format!("{reopen} --note TEXT"))
             }
             Life::InDoubt(title) => {
-                let claim =
-                    lives.rivals(piece).into_iter().find(|(claim, is_sure)| !is_sure && claim.is_live(lives.now));
-                let command =
-                    claim.map_or(reopen, |(it, _)| format!("project-state claim abandon {} --force", it.id.short()));
-                (
-                    NeedKind::InDoubt,
-                    format!("it may be `{title}`, which was worked on; if it is other work, free it"),
-                    command,
-                )
+                let claim = lives.rivals(piece).into_iter().find(|(it, is_sure)| !is_sure && it.is_live(lives.now));
+                if let Some(finish) = lives.doubtful_finish(piece) {
+                    let (_, text, command) = of_done_work(here, piece, finish, &branches);
+                    (
+                        NeedKind::InDoubt,
+                        format!("it may be `{title}`: {text}. If it is other work, run `{reopen}`"),
+                        command,
+                    )
+                } else {
+                    let Some((claim, _)) = claim else { continue };
+                    let text = format!(
+                        "it may be `{title}`, which {} holds. If it is, let that go on; if not, free it",
+                        claim.agent
+                    );
+                    (NeedKind::InDoubt, text, take_away(claim))
+                }
+            }
+            Life::Hollow(finish) => {
+                let (trunk, accept) = (
+                    here.trunk_name().unwrap_or_default(),
+                    format!("If that is right, run `project-state task done {name}`"),
+                );
+                match here.in_trunk(finish) {
+                    Presence::Reverted => (
+                        NeedKind::InDoubt,
+                        format!("it is closed, but {trunk} has reverted its work. {accept}"),
+                        reopen,
+                    ),
+                    _ => (
+                        NeedKind::Land,
+                        format!("it is closed, but {trunk} lacks its work. {accept}"),
+                        of_done_work(here, piece, finish, &branches).2,
+                    ),
+                }
             }
             Life::Begun => {
                 let command = format!("project-state claim create --uri {name} --agent NAME");
@@ -100,14 +129,19 @@ pub(super) fn needs<'a>(
                 let text = format!("it has landed on {}, and is still open", here.trunk_name().unwrap_or_default());
                 (NeedKind::Close, text, command_to_close(here, piece, finish))
             }
-            Life::Done(finish) => {
-                let branch = finish.git_branch.as_ref().and_then(|name| branches.get_key_value(name));
-                let in_branch = branch.map(|(name, tip)| (name, here.trunk.presence(tip, finish)));
-                of_done_work(here, piece, finish, in_branch)
-            }
+            Life::Done(finish) => of_done_work(here, piece, finish, &branches),
             _ => continue,
         };
         needs.push(Need { kind, task: piece.name().into(), title: piece.title().map(String::from), text, command });
+    }
+    for claim in lives.board.claims.live(lives.now).filter(|it| worktree_of(here, it) == WorktreeState::Gone) {
+        needs.extend(claim.held().find_map(|subject| lives.find(&subject)).map(|piece| Need {
+            kind: NeedKind::WorktreeGone,
+            task: piece.name().into(),
+            title: piece.title().map(String::from),
+            text: format!("{} holds it, and the worktree {} is gone", claim.agent, claim.project_root),
+            command: take_away(claim),
+        }));
     }
     for entry in open_questions(here, lives.board)? {
         let piece = entry.about.iter().find_map(|name| lives.meant_by(name, entry.created_at));
@@ -125,36 +159,68 @@ pub(super) fn needs<'a>(
     Ok((needs, total))
 }
 
-/// `in_branch` is the work's branch, if that still exists, with whether it has the work.
+fn take_away(claim: &Claim) -> String {
+    format!("project-state claim abandon {} --force", claim.id.short())
+}
+
 fn of_done_work(
     here: &Workplace<'_>,
     piece: Piece<'_>,
     finish: &Finished,
-    in_branch: Option<(&String, Presence)>,
+    branches: &HashMap<String, Commit>,
 ) -> (NeedKind, String, String) {
     let close = |text: String| (NeedKind::Close, text, command_to_close(here, piece, finish));
-    let Some(trunk) = here.trunk_name() else { return close("it is done, and still open".into()) };
-    let land = |source: &str| {
-        (NeedKind::Land, format!("it is done, and {trunk} lacks it"), format!("git merge {}", shell_word(source)))
-    };
+    let Some(trunk) = here.tip() else { return close("it is done, and still open".into()) };
+    let (name, presence) = (&trunk.name, here.in_trunk(finish));
+    if presence == Presence::Empty && !finish.was_closed() {
+        return close("it is done with no file changed, and still open".into());
+    }
+    if let Some(source) = source_of(here, finish, branches) {
+        let push = if branches.contains_key(name) { "" } else { " && git push" };
+        return (
+            NeedKind::Land,
+            format!("it is done, and {name} lacks it"),
+            format!("git merge {}{push}", shell_word(&source)),
+        );
+    }
+    let is_uncommitted = Git::at(Path::new(&finish.worktree))
+        .and_then(|git| git.uncommitted().ok())
+        .is_some_and(|(head, files)| head.branch == finish.git_branch && !files.is_empty());
     let worktree = shell_word(&finish.worktree);
-    match (here.in_trunk(finish), in_branch) {
-        (Presence::Empty, _) if !finish.was_closed() => close("it is done with no file changed, and still open".into()),
-        (
-            Presence::Absent | Presence::Empty,
-            Some((branch, Presence::Empty | Presence::Present | Presence::Superseded)),
-        ) => land(branch),
-        (Presence::Absent, _) if finish.is_dirty && Path::new(&finish.worktree).is_dir() => {
-            let text = format!("it is done, and not committed in {}", finish.worktree);
+    match presence {
+        _ if is_uncommitted && (finish.is_dirty || finish.was_closed()) && finish.followed_at.is_none() => {
+            let text = format!("it is done, and not all of it is committed in {}", finish.worktree);
             (NeedKind::Uncommitted, text, format!("git -C {worktree} add --all && git -C {worktree} commit"))
         }
-        (Presence::Absent, _) if finish.is_kept => land(&Git::kept_ref(finish.claim.short())),
-        (Presence::Absent, _) => {
+        Presence::Absent => {
             let text = "it is done, and its work is in no commit here".into();
             (NeedKind::Uncommitted, text, format!("project-state task reopen {}", shell_word(piece.name())))
         }
-        _ => close(format!("it is done, and whether {trunk} has all of it is unknown; if it has, close it")),
+        _ => close(format!("it is done, and whether {name} has all of it is unknown; if it has, close it")),
     }
+}
+
+/// What to merge in order to get the work of `finish`, and no later task's. None if nothing that the trunk lacks has it.
+fn source_of(here: &Workplace<'_>, finish: &Finished, branches: &HashMap<String, Commit>) -> Option<String> {
+    let (git, trunk) = (here.worktree.git.as_ref()?, &here.tip()?.commit);
+    let branch = finish.git_branch.as_ref().and_then(|name| branches.get_key_value(name));
+    let end =
+        finish.followed_at.as_deref().and_then(Commit::parse).filter(|end| branch.is_none_or(|(_, tip)| tip != end));
+    let candidates =
+        end.map(|end| (end.to_string(), end)).into_iter().chain(branch.map(|(name, tip)| (name.clone(), tip.clone())));
+    // An amended commit, or a formatter, changes the work's files in another way than was recorded.
+    let mut candidates = candidates
+        .filter(|(_, tip)| !matches!(here.trunk.presence(tip, finish), Presence::Absent | Presence::Reverted));
+    let kept = Git::kept_ref(finish.claim.short());
+    let Some((name, tip)) = candidates.next() else {
+        let tip = git.commit(&kept).ok().flatten().filter(|_| here.in_trunk(finish).is_lacking())?;
+        return here.trunk.presence(&tip, finish).has_arrived().then_some(kept);
+    };
+    if finish.is_dirty && here.trunk.presence(&tip, finish).has_arrived() {
+        // It was committed after its claim had ended. A repository that cannot be written still has the branch.
+        let _ = git.keep(finish.claim.short(), &tip);
+    }
+    (!git.is_ancestor(&tip, trunk).unwrap_or(true)).then_some(name)
 }
 
 fn command_to_close(here: &Workplace<'_>, piece: Piece<'_>, finish: &Finished) -> String {

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 
 use project_state_base::{Code, Result, Timestamp};
+use project_state_git::Commit;
 use project_state_projector::work::WorkFilter;
 use project_state_storage::journal::Search;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::idleness::{self, Idle, TaskState};
+use super::idleness::{self, Idle, Obstacle, TaskState};
 use super::loose_ends::{expired_claims, is_left_undone};
 use super::memory::is_for_reverted_work;
 use super::needs_you::{Need, needs};
@@ -37,6 +38,8 @@ pub struct Standup {
     pub needs_you_total: usize,
     /// Why an agent would get no work; null if some is free.
     pub idle: Option<Idle>,
+    /// Up to 20 of the tasks that wait, for a person or for another task.
+    pub waiting: Vec<Obstacle>,
     /// How many tasks are in each state.
     pub counts: BTreeMap<TaskState, usize>,
     /// The live claims.
@@ -153,6 +156,7 @@ pub(super) fn standup_of(here: &Workplace<'_>, lives: &Lives<'_>, since: Since) 
         since,
         trunk: here.trunk_name(),
         needs_you,
+        waiting: Obstacle::waiting(lives, here.trunk_name().as_deref()),
         needs_you_total,
         counts: idleness::counts(&survey),
         idle: here.notices.tolerate(is_idle.then(|| Idle::of(here, &chooser, survey)).transpose()),
@@ -205,20 +209,9 @@ fn finished_work(here: &Workplace<'_>, lives: &Lives<'_>, since: Timestamp) -> R
     // Oldest first, so that the trunk's history is read once.
     for event in events.into_iter().rev() {
         let Event::AttemptRecorded { attempt, changes, .. } = event else { continue };
+        let is_of_version_2 = changes.is_none();
         let presence = here.tip().map(|tip| here.trunk.presence_of(&tip.commit, &attempt, changes));
-        let merged = match presence {
-            Some(Presence::Present) => Some(true),
-            Some(Presence::Absent | Presence::Reverted) => Some(false),
-            // Its mark in the plan is all that it has to merge.
-            Some(Presence::Empty) if attempt.finish.as_ref().is_some_and(Finish::is_closed) => {
-                let (entity, plan) = (attempt.claim.entity.as_ref(), here.plan_on_trunk());
-                entity
-                    .zip(plan)
-                    .and_then(|(it, plan)| plan.find(it, attempt.claim.title.as_deref()).item())
-                    .map(|it| it.is_finished())
-            }
-            _ => None,
-        };
+        let merged = presence.and_then(|presence| is_merged(here, &attempt, presence, is_of_version_2));
         let piece = attempt.claim.held().find_map(|subject| lives.find(&subject));
         rows.push(FinishedWork {
             merged,
@@ -230,6 +223,28 @@ fn finished_work(here: &Workplace<'_>, lives: &Lives<'_>, since: Timestamp) -> R
     }
     rows.reverse();
     Ok((rows, total))
+}
+
+fn is_merged(here: &Workplace<'_>, attempt: &Attempt, presence: Presence, is_of_version_2: bool) -> Option<bool> {
+    let Claim { entity, title, progress, .. } = &attempt.claim;
+    let is_closed_on_trunk =
+        || Some(here.plan_on_trunk()?.find(entity.as_ref()?, title.as_deref()).item()?.is_finished());
+    match presence {
+        Presence::Present => Some(true),
+        // It may have been changed after it was done.
+        Presence::Otherwise if is_closed_on_trunk() == Some(true) => None,
+        Presence::Absent | Presence::Otherwise | Presence::Reverted => Some(false),
+        // Its mark in the plan is all that it has to merge.
+        Presence::Empty if attempt.finish.as_ref().is_some_and(Finish::is_closed) => is_closed_on_trunk(),
+        // Such a record stands for its commit, whatever that changed.
+        Presence::Empty if is_of_version_2 => here
+            .worktree
+            .git
+            .as_ref()?
+            .is_ancestor(&Commit::parse(progress.git_commit.as_ref()?)?, &here.tip()?.commit)
+            .ok(),
+        Presence::Empty | Presence::Unknown | Presence::Superseded => None,
+    }
 }
 
 fn decision_changes(here: &Workplace<'_>, lives: &Lives<'_>, since: Timestamp) -> Result<(Vec<DecisionChange>, usize)> {

@@ -65,7 +65,8 @@ pub fn verify(here: &Workplace<'_>) -> Result<u64> {
 /// What `doctor` reports beyond the hash chain. A store that cannot be found or read fails [`verify`].
 pub fn examine(caller: &Caller<'_>) -> Checkup {
     let hazards = caller.enter(Purpose::Upkeep, |here| {
-        Ok(here.hazards.of_stores_left_behind().chain(here.hazards.of(&here.store.board()?)).collect::<Vec<_>>())
+        let hazards = here.hazards.of_stores_left_behind().chain(here.hazards.of(&here.store.board()?));
+        Ok(Vec::from_iter(hazards.chain(here.trunk.find(&here.worktree).err())))
     });
     let unwritable = Location::of(caller.project).ok().and_then(|location| location.try_writing().err());
     Checkup::of_problems(hazards.unwrap_or_default().into_iter().chain(unwritable))

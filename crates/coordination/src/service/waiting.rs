@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::checkpoints;
 use crate::CheckpointDraft;
 use crate::board::{Board, Command, Life, Lives, Piece};
-use crate::model::{Agent, BranchName, Claim, ListEntry, ListName, NoteText, Release, Task, Wait, Word};
+use crate::model::{Agent, BranchName, Claim, ListEntry, ListName, NoteText, Release, Reopening, Task, Wait, Word};
 use crate::workplace::{Workplace, named_agent};
 
 /// A task that may be taken again.
@@ -34,12 +34,7 @@ pub fn answer(here: &Workplace<'_>, name: &str, text: &NoteText, by: Option<&Age
     let lives = here.lives(&board);
     let piece = here.plan.piece_called(name, &board)?;
     let recorded = Vec::from_iter(open_questions_about(here, &lives, piece)?.into_iter().map(|entry| entry.text));
-    let asked =
-        lives.histories_of(piece).into_iter().filter_map(|history| match &history.waiting.as_ref()?.waits_for {
-            Wait::Question(question) => Some(question.to_string()),
-            Wait::Task(_) => None,
-        });
-    let questions = Vec::from_iter(asked.chain(recorded.iter().cloned()));
+    let questions = [asked(&lives, piece), recorded.clone()].concat();
     if questions.is_empty() && !matches!(lives.of(piece), Life::GivenUp(_)) {
         let message = format!("nobody has asked anything about {}", piece.name());
         let next_step = format!(
@@ -49,7 +44,7 @@ pub fn answer(here: &Workplace<'_>, name: &str, text: &NoteText, by: Option<&Age
         return Err(Error::new(Code::NotFound, message, next_step));
     }
     let word = Word { at: here.store.now(), by: named_agent(by)?, questions, text: Some(text.clone()) };
-    let released = release(here, &lives, piece, word, false)?;
+    let released = release(here, &lives, piece, word, None)?;
     if !recorded.is_empty() {
         let draft = CheckpointDraft {
             message: "Answer an open question".parse().ok(),
@@ -72,8 +67,32 @@ pub fn reopen(here: &Workplace<'_>, name: &str, note: Option<&NoteText>, by: Opt
         let next_step = format!("open it in {}{place}; or revert its work", view.entity(node)?.source_ledger);
         return Err(Error::new(Code::TaskClosed, format!("{} is closed in the plan", node.name), next_step));
     }
-    let word = Word { at: here.store.now(), by: named_agent(by)?, questions: Vec::new(), text: note.cloned() };
-    release(here, &lives, piece, word, true)
+    let word =
+        Word { at: here.store.now(), by: named_agent(by)?, questions: asked(&lives, piece), text: note.cloned() };
+    let how = if matches!(lives.of(piece), Life::Hollow(_)) { Reopening::UntilRedone } else { Reopening::UntilClosed };
+    release(here, &lives, piece, word, Some(how))
+}
+
+/// Takes an item that the plan has as closed for finished, although the trunk lacks the work that was done for it.
+pub fn settle(here: &Workplace<'_>, name: &str) -> Result<Option<Released>> {
+    let board = here.store.board()?;
+    let lives = here.lives(&board);
+    let piece @ Piece::Item(node) = here.plan.piece_called(name, &board)? else { return Ok(None) };
+    if !node.is_finished() && !matches!(lives.of(piece), Life::Hollow(_) | Life::Finished) {
+        let next_step = "close it in the plan, or with `project-state claim done --close`";
+        return Err(Error::new(Code::InputInvalid, format!("{} is an open item of the plan", node.name), next_step));
+    }
+    let subjects = Vec::from_iter(lives.histories_of(piece).into_iter().map(|history| history.subject.clone()));
+    here.store.execute(|_, _| Ok(Command::Settle(subjects.clone())))?;
+    let word = Word { at: lives.now, by: None, questions: Vec::new(), text: None };
+    Ok(Some(Released { task: node.name.into(), title: node.title.map(String::from), word, own: None }))
+}
+
+fn asked<'a>(lives: &Lives<'a>, piece: Piece<'a>) -> Vec<String> {
+    let waits = lives.since_finish(piece).into_iter().filter_map(|history| history.waiting.as_ref());
+    waits
+        .filter_map(|it| if let Wait::Question(text) = &it.waits_for { Some(text.to_string()) } else { None })
+        .collect()
 }
 
 fn release<'a>(
@@ -81,7 +100,7 @@ fn release<'a>(
     lives: &Lives<'a>,
     piece: Piece<'a>,
     word: Word,
-    reopens: bool,
+    reopens: Option<Reopening>,
 ) -> Result<Released> {
     let own = here.plan.subject_of(piece)?;
     let earlier = lives.histories_of(piece).into_iter().map(|history| history.subject.clone());

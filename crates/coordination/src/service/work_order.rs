@@ -17,7 +17,7 @@ use super::memory::StandingDecision;
 use super::overlaps::{BusyFiles, Overlap};
 use super::waiting::open_questions_about;
 use crate::board::{Board, Lives, Piece, Return};
-use crate::model::{Attempt, Claim, ClaimedEntity, Event, Evidence, ListEntry, ListName, Task, Wait, Word};
+use crate::model::{Attempt, Claim, ClaimedEntity, Event, Evidence, ListEntry, ListName, Subject, Task, Wait, Word};
 use crate::workplace::Workplace;
 
 const ATTEMPTS_LISTED: usize = 5;
@@ -198,14 +198,17 @@ fn standing_decisions(here: &Workplace<'_>, board: &Board, claim: &Claim) -> Res
 
 /// The attempts at any of `pieces`, newest first, and the words that freed them, oldest first. The journal has them
 /// under `names`, which other tasks may have had too.
-fn story_of(
+fn story_of<'a>(
     here: &Workplace<'_>,
-    lives: &Lives<'_>,
+    lives: &Lives<'a>,
     names: &[String],
-    pieces: &[Piece<'_>],
+    pieces: &[Piece<'a>],
 ) -> Result<(Vec<Attempt>, Vec<Word>)> {
-    let is_it =
-        |subject: &_| lives.find(subject).is_some_and(|found| pieces.iter().any(|it| it.name() == found.name()));
+    let remembered = Vec::from_iter(pieces.iter().flat_map(|piece| lives.histories_of(*piece)).map(|it| &it.subject));
+    let is_it = |subject: &Subject| {
+        remembered.iter().any(|it| it.is_alike(subject))
+            || lives.find(subject).is_some_and(|found| pieces.iter().any(|it| it.name() == found.name()))
+    };
     let (mut attempts, mut words) = (Vec::new(), Vec::new());
     for event in here.store.story(names)? {
         match event {
@@ -213,7 +216,7 @@ fn story_of(
                 attempts.push(*attempt)
             }
             Event::TaskReleased { release, .. }
-                if release.word.text.is_some() && release.subjects.iter().any(is_it) =>
+                if release.word.says_anything() && release.subjects.iter().any(is_it) =>
             {
                 words.insert(0, release.word);
             }

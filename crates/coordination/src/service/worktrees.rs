@@ -137,6 +137,9 @@ impl Inquiry {
             (None, Some(_)) if uncommitted.is_some() => Some(Vec::new()),
             _ => None,
         };
+        // Without its worktree, a branch that has not moved says nothing of the work.
+        let steps = steps.filter(|steps| uncommitted.is_some() || !steps.is_empty());
+        let head = Head { commit: head.commit.filter(|_| uncommitted.is_some() || steps.is_some()), ..head };
         let committed = net_changes(steps.as_deref().unwrap_or_default());
         let files = committed.keys().chain(uncommitted.iter().flatten().map(|file| &file.path)).cloned().collect();
         Ok(Work { head, uncommitted, commits: steps.map(|steps| steps.len() as u64), files, committed })

@@ -79,9 +79,7 @@ impl Line {
             let contents = self.git.read_blobs(&Vec::from_iter(&blobs), MOST_BYTES_COMPARED)?;
             for id in wanted {
                 let text = Blob::parse(&id).and_then(|blob| contents.get(&blob)).filter(|bytes| !bytes.contains(&0));
-                let lines = text
-                    .map(|text| text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii).filter(|it| !it.is_empty()));
-                known.insert(id, lines.map(|lines| lines.map(|line| hasher.hash_one(line)).collect()));
+                known.insert(id, text.map(|text| hashed_lines(text, &hasher)));
             }
         }
     }
@@ -123,6 +121,7 @@ impl Line {
             before: change.before.as_ref().map(Blob::as_str),
             after: change.after.as_ref().map(Blob::as_str),
             is_revert: step.message.to_lowercase().contains("revert"),
+            is_move: change.after.is_none() && step.changes.iter().any(|other| other.after == change.before),
         });
         versions.collect()
     }
@@ -134,6 +133,16 @@ impl Drop for Line {
             cache.put(VERDICTS, Digest::of(self.tip.as_str()), &self.verdicts);
         }
     }
+}
+
+/// Without their white space, which a formatter may change on the way to the trunk.
+fn hashed_lines(text: &[u8], hasher: &RandomState) -> HashSet<u64> {
+    let bare = |line: &[u8]| Vec::from_iter(line.iter().copied().filter(|byte| !byte.is_ascii_whitespace()));
+    text.split(|byte| *byte == b'\n')
+        .map(bare)
+        .filter(|line| !line.is_empty())
+        .map(|line| hasher.hash_one(line))
+        .collect()
 }
 
 /// What `steps`, which are newest first, did to each file in all.

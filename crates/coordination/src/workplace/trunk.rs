@@ -108,7 +108,13 @@ impl<'a> Trunk<'a> {
     ) -> Presence {
         let verdict = self.on_line(tip, |line| match line.verdicts.presences.get(claim) {
             Some(known) => Ok(*known),
-            None => line.presence_of(&work()?).inspect(|it| _ = line.verdicts.presences.insert(claim.clone(), *it)),
+            None => {
+                let work = work()?;
+                let verdict = line.presence_of(&work)?;
+                // Work that is unknown now may be known once it is committed.
+                line.verdicts.presences.extend(work.changes.map(|_| (claim.clone(), verdict)));
+                Ok(verdict)
+            }
         });
         verdict.unwrap_or(Presence::Unknown)
     }
@@ -168,11 +174,7 @@ impl<'a> Trunk<'a> {
         let [trunk, start, commit] = [&progress.trunk_commit, &progress.start_commit, &progress.git_commit]
             .map(|id| id.as_deref().and_then(Commit::parse));
         let changes = match (changes, self.git.as_ref().zip(commit.as_ref())) {
-            // Version 2 recorded only the names of the files, so their contents come from its commits.
-            (None, Some((git, commit))) if attempt.evidence.dirty == Some(false) => {
-                let (steps, is_plan) = (git.own_steps(commit, start.as_ref(), None)?, self.project.plan_files());
-                Some(net_changes(&steps).into_values().filter(|it| !is_plan(&it.path)).map(Into::into).collect())
-            }
+            (None, Some((git, commit))) => self.changes_by_commits(git, attempt, start.as_ref(), commit)?,
             (changes, _) => changes,
         };
         Ok(Footprint {
@@ -180,5 +182,26 @@ impl<'a> Trunk<'a> {
             commit: commit.filter(|_| attempt.evidence.dirty == Some(false)),
             changes,
         })
+    }
+
+    /// Version 2 recorded only the names of the files, so their contents come from its commits. What was not committed
+    /// then is in the next commit on its branch, if that has those files.
+    fn changes_by_commits(
+        &self,
+        git: &Git,
+        attempt: &Attempt,
+        start: Option<&Commit>,
+        commit: &Commit,
+    ) -> Result<Option<Vec<FileChange>>> {
+        let (evidence, is_plan) = (&attempt.evidence, self.project.plan_files());
+        let Some(named) = &evidence.changed_files else { return Ok(None) };
+        let branch = attempt.claim.progress.git_branch.as_ref().filter(|_| evidence.dirty == Some(true));
+        let later = branch.map(|name| git.branch_tip(name)).transpose()?.flatten();
+        let next =
+            later.map(|tip| git.own_steps(&tip, Some(commit), None)).transpose()?.and_then(|mut steps| steps.pop());
+        let steps = Vec::from_iter(next.into_iter().chain(git.own_steps(commit, start, None)?));
+        let mut changes = net_changes(&steps);
+        let own = named.iter().filter(|path| !is_plan(path)).map(|path| changes.remove(path).map(Into::into));
+        Ok(own.collect())
     }
 }

@@ -1,33 +1,40 @@
 //! `task done`
 
 use clap::Args;
-use project_state_base::Result;
+use project_state_base::{Error, Result};
 use project_state_coordination::Purpose;
-use project_state_coordination::model::{Task, TaskId, TaskStatus};
-use project_state_coordination::service::tasks;
+use project_state_coordination::model::TaskStatus;
+use project_state_coordination::service::{tasks, waiting};
 
+use super::reopen::Changed;
 use crate::command::Command;
 use crate::context::Context;
 use crate::format::Format;
 use crate::text::checkpoint::task;
 use crate::text::markdown::bullet;
 
-/// Mark a task as done
+/// Mark a task as done, or accept an item that is closed although the trunk lacks its work
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state task done refund-test")]
 pub(crate) struct Done {
     /// The task
-    id: TaskId,
+    id: String,
 }
 
 impl Command for Done {
-    type Reply = Task;
+    type Reply = Changed;
 
-    fn run(&self, context: &Context<'_>, _: Format) -> Result<Task> {
-        context.coordinate(Purpose::Write, |here| tasks::mark(here, &self.id, TaskStatus::Done))
+    fn run(&self, context: &Context<'_>, _: Format) -> Result<Changed> {
+        context.coordinate(Purpose::Write, |here| match waiting::settle(here, &self.id)? {
+            Some(item) => Ok(Changed::Item(item)),
+            None => tasks::mark(here, &self.id.parse().map_err(Error::internal)?, TaskStatus::Done).map(Changed::Task),
+        })
     }
 
-    fn text(&self, reply: &Task) -> String {
-        bullet(&task(reply))
+    fn text(&self, reply: &Changed) -> String {
+        match reply {
+            Changed::Task(own) => bullet(&task(own)),
+            Changed::Item(item) => bullet(&format!("{} counts as finished", item.task)),
+        }
     }
 }

@@ -28,28 +28,28 @@ pub(crate) struct Reopen {
     agent: Option<Agent>,
 }
 
-/// What was opened again.
+/// The task of the store, or the item of the plan, that was changed.
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
-pub(crate) enum Reopened {
+pub(crate) enum Changed {
     Task(Task),
     Item(Released),
 }
 
 impl Command for Reopen {
-    type Reply = Reopened;
+    type Reply = Changed;
 
-    fn run(&self, context: &Context<'_>, _: Format) -> Result<Reopened> {
+    fn run(&self, context: &Context<'_>, _: Format) -> Result<Changed> {
         let Self { id, note, agent } = self;
         let mut it =
             context.coordinate(Purpose::Write, |here| waiting::reopen(here, id, note.as_ref(), agent.as_ref()))?;
-        Ok(it.own.take().map_or(Reopened::Item(it), Reopened::Task))
+        Ok(it.own.take().map_or(Changed::Item(it), Changed::Task))
     }
 
-    fn text(&self, reply: &Reopened) -> String {
+    fn text(&self, reply: &Changed) -> String {
         match reply {
-            Reopened::Task(own) => bullet(&task(own)),
-            Reopened::Item(item) => released(item),
+            Changed::Task(own) => bullet(&task(own)),
+            Changed::Item(item) => released(item),
         }
     }
 }
