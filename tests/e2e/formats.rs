@@ -139,8 +139,12 @@ fn all_that_format_1_stored_in_git_opens_whole_and_can_be_added_to() {
 /// T001 is closed and merged, T002 is closed on the git branch `agent-2`, T003 is done on `agent-3` but not closed,
 /// T004 was abandoned, T005 is claimed for a year, T006 is free, and T007 waits for them all.
 fn format_2_in_git() -> Project {
-    let project = stored_in_git("format-2-git");
-    let history = File::open(repository().join("tests/fixtures/format-2-git/history.fast-export")).unwrap();
+    with_history("format-2-git")
+}
+
+fn with_history(fixture: &str) -> Project {
+    let project = stored_in_git(fixture);
+    let history = File::open(repository().join("tests/fixtures").join(fixture).join("history.fast-export")).unwrap();
     assert!(project.git_command().args(["fast-import", "--quiet"]).stdin(history).status().unwrap().success());
     project.git("reset --hard");
     project
@@ -188,6 +192,30 @@ fn work_that_was_done_in_format_2_is_not_handed_out_again() {
         }
         project.run("claim next --agent later").refuses("NOTHING_TO_CLAIM");
     }
+}
+
+/// T001 is squashed into main, T002 was merged and reverted, T003 is only under our ref, T004 was answered, T005 has a
+/// question, T006 waits for T005, and T007 was given up three times. A task in the store was found under T006.
+#[test]
+fn all_that_format_3_stored_in_git_opens_whole_and_keeps_its_meaning() {
+    let project = with_history("format-3-git");
+    assert_replies_as_recorded(&project, "coordination");
+    assert_eq!(project.text("export"), project.read("export.jsonl"));
+    assert_eq!(project.json("verify")["ok"], true);
+
+    let standup = project.json("standup --since 2027-01-01 --json");
+    assert_eq!(each(&standup["needs_you"], "kind"), ["question", "attempts", "land"]);
+    assert_eq!(each(&standup["finished"], "merged"), [false, false, true]);
+    assert_eq!(each(&standup["finished"], "reverted"), [false, true, false]);
+
+    let [found, reverted, answered] = [(); 3].map(|()| project.json("claim next --agent later --json"));
+    assert_eq!(found["task"]["discovered_from"], "task://speckit/001-locks/T006");
+    assert_eq!(reverted["returned"], "reverted");
+    assert_eq!(each(&answered["answers"], "text"), ["Metres"]);
+    assert_eq!(answered["attempts"][0]["failed_check"]["output"], "too deep");
+    project.run("claim next --agent later").refuses("NOTHING_TO_CLAIM");
+    project.text("init --uninstall");
+    assert!(!project.path("AGENTS.md").exists());
 }
 
 #[test]

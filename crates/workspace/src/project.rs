@@ -7,7 +7,7 @@ use project_state_base::{Code, Error, Notice, Result};
 use project_state_git::project_in_worktree;
 use project_state_ledgers::{Catalog, Role};
 use project_state_promoter::RunStore;
-use project_state_storage::disk::Folder;
+use project_state_storage::disk::{Folder, UserFile};
 
 use crate::ledger_files::LedgerFiles;
 use crate::settings::{self, Settings};
@@ -155,7 +155,8 @@ impl Project {
     /// Tells of a path from the root whether it is a file of the plan, which manifests and decision records are not.
     pub fn plan_files(&self) -> impl Fn(&str) -> bool + use<> {
         let layout = LedgerFiles::locate(self.root.as_path(), &self.catalog.of_plans()).layout;
-        move |path| layout.ledger_of(path).is_some()
+        // A crash can leave the half of an edit, or its lock, beside the file.
+        move |path| layout.ledger_of(path.trim_end_matches(UserFile::DRAFT_ENDING).trim_end_matches(".lock")).is_some()
     }
 
     /// The `project` setting, or else its folder's name.

@@ -58,6 +58,8 @@ pub(super) fn needs<'a>(
 ) -> Result<(Vec<Need>, usize)> {
     // A claim on a parent is the parent's business, though its parts share its state.
     let mut rows = Vec::from_iter(lives.worked_on().into_iter().map(|piece| (piece, lives.of(piece))));
+    // Earlier work comes first, since later work may build on it.
+    rows.sort_by_cached_key(|(piece, _)| lives.histories_of(*piece).iter().map(|history| history.at).max());
     let holds_work_up = |piece: Piece<'_>| match (piece, lives.facts.plan()) {
         (Piece::Item(node), Some(plan)) => is_idle || plan.view.holds_up_work(node),
         _ => false,
@@ -192,6 +194,7 @@ fn of_done_work(
             let text = format!("it is done, and not all of it is committed in {}", finish.worktree);
             (NeedKind::Uncommitted, text, format!("git -C {worktree} add --all && git -C {worktree} commit"))
         }
+        Presence::Empty => close(format!("it is done with no file changed, and still open on {name}")),
         Presence::Absent => {
             let text = "it is done, and its work is in no commit here".into();
             (NeedKind::Uncommitted, text, format!("project-state task reopen {}", shell_word(piece.name())))

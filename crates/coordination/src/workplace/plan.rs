@@ -71,16 +71,18 @@ impl<'a> Plan<'a> {
 
     /// The task of the store, or else the item of the plan, that a user means by `name`.
     pub(crate) fn piece_called<'p>(&'p self, name: &str, board: &'p Board) -> Result<Piece<'p>> {
-        let task = name.parse().ok().and_then(|id| board.tasks.get(&id).ok());
-        let unknown =
-            || Error::new(Code::NotFound, format!("there is no task `{name}`"), "see `project-state task list`");
-        match (task, self.view()) {
-            (Some(task), _) => Ok(Piece::Task(task)),
-            (None, view) => view?
-                .ok_or_else(unknown)?
-                .find(name)
-                .map(Piece::Item)
-                .map_err(|error| Error { code: Code::NotFound, ..error }),
+        if let Some(task) = name.parse().ok().and_then(|id| board.tasks.get(&id).ok()) {
+            return Ok(Piece::Task(task));
+        }
+        let (message, next_step) = (format!("there is no task `{name}`"), "see `project-state task list`");
+        match self.view()?.map(|view| view.find(name)) {
+            Some(Ok(node)) => Ok(Piece::Item(node)),
+            Some(Err(error)) => {
+                let (message, next_step) =
+                    (format!("{message} in the store, and {error}"), format!("{next_step}, or {}", error.next_step));
+                Err(Error::new(Code::NotFound, message, next_step))
+            }
+            None => Err(Error::new(Code::NotFound, message, next_step)),
         }
     }
 

@@ -22,6 +22,9 @@ pub struct UserFile {
 }
 
 impl UserFile {
+    /// What is added to a file's name for its next content.
+    pub const DRAFT_ENDING: &str = ".project-state.tmp";
+
     /// The file `relative`, which need not exist, unless the way to it leaves `root`.
     pub fn at(root: &Path, relative: &str) -> Result<Self> {
         let resolve = || {
@@ -57,7 +60,7 @@ impl UserFile {
         let _tool_lock =
             tool_lock.map(|(path, stale_after)| ToolLock::take(&self.root, path, stale_after)).transpose()?;
         // A fixed name, so that what a crash left is removed here.
-        let temporary = self.real.with_added_extension("project-state.tmp");
+        let temporary = self.real.with_added_extension(Self::DRAFT_ENDING.trim_start_matches('.'));
         unless_absent(fs::remove_file(&temporary)).map_err(|cause| failed(&self.relative, &cause))?;
 
         let before = read(&self.real).map_err(|cause| failed(&self.relative, &cause))?.unwrap_or_default();
