@@ -47,8 +47,8 @@ fn crates_depend_only_downwards_and_only_the_edges_are_async() {
         ("postgres", "base storage tokio"),
         ("journey", "base git storage"),
         ("workspace", "base git journey ledgers postgres projector promoter storage"),
-        ("coordination", "base git journey postgres projector storage workspace"),
-        ("actors", "kameo base events git ledgers projector promoter storage workspace tokio"),
+        ("coordination", "base git journey ledgers postgres projector storage workspace"),
+        ("actors", "kameo base coordination events git ledgers projector promoter storage workspace tokio"),
         (
             "cli",
             "clap actors base coordination events git journey ledgers projector promoter setup storage workspace tokio",

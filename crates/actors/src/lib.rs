@@ -1,5 +1,5 @@
 //! The running pipeline: a ledger reader, a projector and a promoter that pass typed events along,
-//! and a bus beside them for the observer and for progress. The rules live in the other crates; this
+//! a lander for the trunk, and a bus beside them for the observer and for progress. The rules live in the other crates; this
 //! one holds the order of steps, the waiting, the supervision and the tracing.
 //!
 //! This crate serves the `project-state` binary, which is the supported interface.
@@ -7,6 +7,7 @@
 mod bus;
 mod call;
 mod heartbeat;
+mod lander;
 mod messages;
 mod observer;
 mod pipeline;
@@ -21,6 +22,7 @@ mod watch;
 
 pub use bus::Progress;
 pub use call::{Call, Stage};
+pub use lander::Land;
 pub use messages::{Ask, Changes, GateRequest, Reconcile, Reconciled};
 pub use pipeline::Pipeline;
 pub use watch::Cycle;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use kameo::actor::{ActorRef, Spawn};
 use project_state_base::{Code, Error, Result};
+use project_state_coordination::landing::Landed;
 use project_state_git::{ChangeSearch, Git};
 use project_state_projector::View;
 use project_state_projector::diff::Diff;
@@ -15,6 +16,7 @@ use project_state_workspace::Project;
 
 use crate::bus::{self, Bus, Progress};
 use crate::call::{Call, Stage};
+use crate::lander::{Land, Lander};
 use crate::messages::{Ask, Changes, GateRequest, Reconcile, Reconciled};
 use crate::observer::{Observer, files};
 use crate::projector::{AskAt, Compare, Judge, Projector};
@@ -74,6 +76,11 @@ impl Pipeline {
         root.record("rebuilt", reconciled.rebuilt);
         root.record("promoted", reconciled.promoted);
         Ok(Reconciled { elapsed_s: root.elapsed().as_millis() as f64 / 1000.0, ..reconciled })
+    }
+
+    /// Puts done work on the trunk. Few commands need the lander, so it is started for them.
+    pub async fn land(&self, call: &Call, job: Land) -> Result<Landed> {
+        Lander::spawn(Lander { project: self.project.clone() }).ask(call.with(job)).await.map_err(undelivered)
     }
 
     /// Copies a pending run into `latest.json`.

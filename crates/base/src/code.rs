@@ -147,6 +147,14 @@ pub enum Code {
     WaitCycle,
     /// This checkout lacks commits of the trunk.
     CheckoutBehind,
+    /// There is no trunk, or no test to prove work with.
+    CannotLand,
+    /// The trunk fails its test without any of the waiting work.
+    TrunkFails,
+    /// The trunk could not be moved. The work is kept.
+    TrunkRefused,
+    /// The command `on_land` failed. The work has landed all the same.
+    OnLandFailed,
     /// The item is no longer plainly the one that was claimed, so its ledger was not edited.
     ItemInDoubt,
     /// A list that was replaced had other authors' decisions in it.

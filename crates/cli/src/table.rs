@@ -5,8 +5,8 @@ use crate::command::Topic::{Daily, Design, Looking, Publishing, SettingUp, Store
 use crate::command::{Row, Table};
 use crate::commands::{
     after_edit, answer, branch, checkpoint, claim, compare, completions, current, diff, doctor, export, fork, gate,
-    graph, import, init, journey, log, man, mcp, promote, query, recall, reconcile, report, restore, session_start,
-    standup, state, store, task, verify, watch,
+    graph, import, init, journey, land, log, man, mcp, merge_driver, promote, query, recall, reconcile, report,
+    restore, session_start, standup, state, store, task, verify, watch,
 };
 
 pub(crate) static COMMANDS: Table = &[
@@ -22,6 +22,7 @@ pub(crate) static COMMANDS: Table = &[
     Row::command::<claim::List>("claim list").ops(&[Named("list", "claims")]),
     Row::command::<state::State>("state").under(Daily).ops(&[Whole("state")]),
     Row::command::<standup::ShowStandup>("standup").under(Daily).ops(&[Named("list", "standup")]),
+    Row::command::<land::LandWork>("land").under(Daily),
     Row::command::<answer::Answer>("answer").under(Daily),
     Row::group("task", "Add, close and list tasks", "task add 'Test refunds'").under(Daily),
     Row::command::<task::Add>("task add").ops(&[Named("task", "add")]),
@@ -44,6 +45,7 @@ pub(crate) static COMMANDS: Table = &[
     Row::program::<mcp::Mcp>("mcp").under(SettingUp),
     Row::program::<session_start::SessionStart>("session-start").under(SettingUp),
     Row::program::<after_edit::AfterEdit>("after-edit").under(SettingUp),
+    Row::program::<merge_driver::MergeDriver>("merge-driver").under(SettingUp),
     Row::program::<completions::Completions>("completions").under(SettingUp),
     Row::program::<man::Man>("man").under(SettingUp),
     Row::command::<journey::Journey>("journey")

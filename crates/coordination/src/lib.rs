@@ -7,6 +7,7 @@ mod board;
 mod comparison;
 mod draft;
 mod drift;
+pub mod landing;
 mod matching;
 pub mod model;
 pub mod service;

@@ -31,6 +31,8 @@ pub enum GitError {
         /// What it said, on one line.
         message: String,
     },
+    /// This branch is in the middle of a rebase.
+    Rebasing(String),
     /// This name, which the user gave, is of no commit.
     NotACommit(String),
     /// The commit with this name, which the user gave, has no ancestor in common with HEAD.
@@ -49,6 +51,7 @@ impl fmt::Display for GitError {
             }
             Self::Failed { command, message } if message.is_empty() => write!(f, "`git {command}` failed"),
             Self::Failed { command, message } => write!(f, "`git {command}` failed: {message}"),
+            Self::Rebasing(name) => write!(f, "{name} is being rebased"),
             Self::NotACommit(name) => write!(f, "`{name}` is not a commit here"),
             Self::Unrelated(name) => write!(f, "`{name}` shares no history with HEAD"),
         }
@@ -61,6 +64,7 @@ impl From<GitError> for Error {
     fn from(cause: GitError) -> Self {
         let (code, next_step) = match cause {
             GitError::NotRun(_) => (Code::GitUnavailable, "install git, and put it on PATH"),
+            GitError::Rebasing(_) => (Code::GitUnavailable, "finish the rebase, or abort it"),
             GitError::TooOld { .. } => (Code::GitUnavailable, "upgrade git"),
             GitError::TimedOut { .. } | GitError::Failed { .. } => {
                 (Code::GitUnavailable, "check that `git status` works here")

@@ -36,6 +36,12 @@ impl Git {
         Ok((!is_cut_off).then_some(Distance { ahead, behind }))
     }
 
+    /// The commits in the history of `tip` that `other` lacks, newest first.
+    pub fn commits_beyond(&self, tip: &Commit, other: &Commit) -> Result<Vec<Commit>> {
+        let listed = self.text(&["rev-list", "--topo-order", &format!("{other}..{tip}"), "--"])?;
+        Ok(listed.lines().filter_map(Commit::parse).collect())
+    }
+
     /// Whether `commit` is in the history of `tip`. It is not if this clone lacks it.
     pub fn is_ancestor(&self, commit: &Commit, tip: &Commit) -> Result<bool> {
         Ok(self.commit(commit.as_str())?.is_some() && self.merge_base(commit, tip)?.as_ref() == Some(commit))

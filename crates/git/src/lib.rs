@@ -1,8 +1,9 @@
 //! The only place that runs git, and the one way to run any other process.
 //!
 //! Each question has a typed answer, and each failure has git's own message. No question writes, not even
-//! the index; only our own refs are written.
+//! the index. What is written is our own refs, our own worktree, and a trunk that is moved forward.
 
+mod bench;
 mod blobs;
 mod changes;
 mod checkout;
@@ -11,11 +12,13 @@ mod history;
 mod layout;
 mod objects;
 pub mod process;
+mod publishing;
 mod question;
 mod refs;
 mod steps;
 mod version;
 
+pub use bench::Bench;
 pub use blobs::Blob;
 pub use changes::{ChangeSearch, Uncommitted};
 pub use checkout::{Head, Status};
@@ -23,5 +26,6 @@ pub use error::GitError;
 pub use history::Distance;
 pub use layout::{Repository, project_in_worktree};
 pub use objects::{Commit, Snapshot};
+pub use publishing::Branch;
 pub use question::Git;
 pub use steps::{Change, Step};

@@ -14,6 +14,10 @@ use crate::version;
 pub(crate) type Result<T> = std::result::Result<T, GitError>;
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
+const ACTION_TIME_LIMIT: Duration = Duration::from_secs(1800);
+/// Nothing is stashed, no conflict is settled from memory, and no upkeep is left running.
+const ACTING: [&str; 8] =
+    ["-c", "merge.autoStash=false", "-c", "rerere.enabled=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"];
 const LONGEST_MESSAGE: usize = 600;
 /// These keep us from colliding with an agent's `git add`, from starting a daemon, and from misreading a merge.
 const ALWAYS: [&str; 5] = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.diffMerges=separate"];
@@ -54,6 +58,16 @@ impl Git {
         Self { root: self.top.clone(), ..self.clone() }
     }
 
+    /// The same git in the worktree at `top`, where the project is in the folder `project`.
+    pub(crate) fn in_worktree(&self, top: &Path, project: &Path) -> Self {
+        Self { root: top.iter().chain(project).collect(), top: top.into(), ..self.clone() }
+    }
+
+    /// The top of its worktree.
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
     /// The same git, asked from `folder` of the repository.
     pub(crate) fn in_folder(&self, folder: &Path) -> Self {
         Self { root: folder.into(), ..self.clone() }
@@ -66,12 +80,36 @@ impl Git {
     /// For the questions that take a list of `lines` on standard input.
     pub(crate) fn start_with(&self, arguments: &[&str], lines: impl IntoIterator<Item: Display>) -> Result<Question> {
         let input = String::from_iter(lines.into_iter().map(|line| format!("{line}\n")));
-        let job = Job::new("git", ALWAYS.iter().chain(arguments), &self.root).variable("GIT_NO_LAZY_FETCH", "1");
-        let job = HOOK_VARIABLES.into_iter().fold(job, Job::without_variable);
+        let job = self.job(arguments).variable("GIT_NO_LAZY_FETCH", "1");
         let git =
             job.input(input.into()).time_limit(self.time_limit).in_our_group().start().map_err(GitError::NotRun)?;
         version::ask(&self.root);
         Ok(Question { git, command: arguments.first().copied().unwrap_or_default().into() })
+    }
+
+    /// Has git change something, which may run the user's hooks or reach a remote. It never waits on a prompt.
+    pub(crate) fn act(&self, arguments: &[&str], input: &str) -> Result<String> {
+        self.act_as(self.job(&[&ACTING[..], arguments].concat()).input(input.into()), arguments)
+    }
+
+    /// The same for what must be seen through once it has begun, even if we are killed.
+    pub(crate) fn act_to_the_end(&self, arguments: &[&str]) -> Result<String> {
+        self.act_as(self.job(&[&ACTING[..], arguments].concat()).in_our_group(), arguments)
+    }
+
+    fn act_as(&self, job: Job, arguments: &[&str]) -> Result<String> {
+        let job = job.variable("GIT_TERMINAL_PROMPT", "0").variable("GIT_EDITOR", "true").time_limit(ACTION_TIME_LIMIT);
+        let finished = job.run().map_err(GitError::NotRun)?;
+        // A hook, and a merge, say on standard output what is wrong.
+        let stderr = [&finished.stdout[..], b"\n", &finished.stderr].concat();
+        printed(Finished { stderr, ..finished }, arguments.first().copied().unwrap_or_default().into())
+            .map(|it| as_text(&it))
+    }
+
+    fn job(&self, arguments: &[&str]) -> Job {
+        HOOK_VARIABLES
+            .into_iter()
+            .fold(Job::new("git", ALWAYS.iter().chain(arguments), &self.root), Job::without_variable)
     }
 
     pub(crate) fn text(&self, arguments: &[&str]) -> Result<String> {

@@ -137,6 +137,8 @@ pub enum Closing {
     AlreadyClosed,
     /// The file has another writer. This says what to ask of it.
     NextStep(String),
+    /// Only its own tool may, with this command.
+    Run(String),
 }
 
 /// The project's other files, for a reader that depends on them.

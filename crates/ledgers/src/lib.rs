@@ -15,6 +15,7 @@ mod formats;
 mod layout;
 mod ledger;
 mod links;
+pub mod marks;
 pub mod model;
 pub mod observations;
 mod parsing;

@@ -18,6 +18,8 @@ pub enum ItemState {
     Closable,
     /// It is open, and this says how to close it.
     NextStep(String),
+    /// It is open, and this command closes it.
+    Run(String),
 }
 
 /// Whether we could close `item`, and if not, what it takes.
@@ -27,6 +29,7 @@ pub fn how_to_close(project: &Project, item: &Entity) -> Result<ItemState> {
     Ok(match file.map(|file| files.layout.close(&file, item, &files.side_files)).transpose()?.flatten() {
         Some(Closing::Edit(_)) => ItemState::Closable,
         Some(Closing::AlreadyClosed) => ItemState::Closed,
+        Some(Closing::Run(command)) => ItemState::Run(command),
         Some(Closing::NextStep(next_step)) => ItemState::NextStep(next_step),
         _ => ItemState::NextStep(format!("mark it as finished in {}", item.source_ledger)),
     })

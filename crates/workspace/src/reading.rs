@@ -6,6 +6,7 @@ use std::path::Path;
 use project_state_base::{Code, Digest, Notices, Result, SourceHash, both};
 use project_state_ledgers::observations::ACTIVE_PATH;
 use project_state_ledgers::{Inventory, Layout, Source, Sources};
+use project_state_projector::{Draft, View};
 use project_state_storage::cache::{Cache, CacheKind};
 use project_state_storage::disk::{self, SizedFile};
 use project_state_storage::pages::{self, Pages};
@@ -85,6 +86,16 @@ impl<'a> Reading<'a> {
     /// All sources, whole.
     pub fn ledgers(&mut self) -> Result<Ledgers> {
         self.hashes().and_then(|hashed| self.all_bytes(hashed))
+    }
+
+    /// The projection of the files as they are, stored nowhere; none without ledgers.
+    pub fn view(&mut self) -> Result<Option<View>> {
+        let Ledgers { sources, layout, inventory } = self.ledgers()?;
+        if inventory.require_enough().is_err() {
+            return Ok(None);
+        }
+        let declarations = layout.parse_inventoried(&sources, &inventory, &())?;
+        View::of(Draft::link(declarations, &self.project.catalog)?.with_observations(None)).map(Some)
     }
 
     /// Makes sure, under the build lock, that no run was built from later ledgers than these. If there is no new run,

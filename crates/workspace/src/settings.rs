@@ -43,8 +43,55 @@ pub struct Settings {
     pub trunk: Option<String>,
     /// After this many attempts that came to nothing, a task waits for a person.
     pub max_attempts: u32,
+    /// What `land` runs.
+    pub commands: Commands,
+    /// Whether `land` squashes a task's commits, instead of merging them.
+    pub squashes: bool,
+    /// The folder for our own worktrees.
+    pub worktrees: Option<String>,
     /// The files that need no test.
     pub affected_ignore: Ignore,
+}
+
+/// The commands in the settings. Only `land` runs them, and only as the trunk has them.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Commands {
+    /// Proves a tree.
+    pub test: Option<UserCommand>,
+    /// Runs before the test.
+    pub setup: Option<UserCommand>,
+    /// Runs for each task that has landed.
+    pub on_land: Option<UserCommand>,
+}
+
+/// A command as users write it.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(untagged, expecting = "a command for the shell, or a list of a program and its arguments")]
+pub enum UserCommand {
+    /// For `sh -c`.
+    Script(String),
+    /// A program and its arguments.
+    Words(Vec<String>),
+    /// YAML reads the programs `true` and `false` like this.
+    Truth(bool),
+}
+
+impl UserCommand {
+    /// The program and its arguments; none for a blank command.
+    pub fn words(&self) -> Option<Vec<String>> {
+        match self {
+            Self::Script(script) => (!script.trim().is_empty()).then(|| vec!["sh".into(), "-c".into(), script.clone()]),
+            Self::Words(words) => (!words.is_empty()).then(|| words.clone()),
+            Self::Truth(truth) => Some(vec![truth.to_string()]),
+        }
+    }
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum MergeStyle {
+    Merge,
+    Squash,
 }
 
 #[derive(Default, Deserialize)]
@@ -57,6 +104,11 @@ struct Written {
     store: Option<String>,
     trunk: Option<String>,
     max_attempts: Option<u32>,
+    test: Option<UserCommand>,
+    setup: Option<UserCommand>,
+    on_land: Option<UserCommand>,
+    merge: Option<MergeStyle>,
+    worktrees: Option<String>,
     affected_ignore: Option<Vec<String>>,
     affected_ignore_defaults: Option<bool>,
     #[serde(flatten)]
@@ -103,6 +155,9 @@ impl Settings {
             max_attempts: setting(path, "max_attempts", written.max_attempts.unwrap_or(3), |most| {
                 Some(if most == 0 { u32::MAX } else { most })
             })?,
+            commands: Commands { test: written.test, setup: written.setup, on_land: written.on_land },
+            squashes: written.merge == Some(MergeStyle::Squash),
+            worktrees: written.worktrees.as_deref().map(str::trim).filter(|it| !it.is_empty()).map(with_home),
             project: name_in("PROJECT_STATE_PROJECT")?.or(written.project),
         };
         let ignored = |what: String| Notice::new(Code::SettingUnknown, format!("{path}: {what}"));

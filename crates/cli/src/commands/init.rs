@@ -7,6 +7,7 @@ use project_state_git::{Git, GitError};
 use project_state_setup::{self as setup, Client, Installation};
 use project_state_workspace::{Ledgers, Reading};
 
+use super::merge_driver;
 use crate::command::Command;
 use crate::context::Context;
 use crate::format::Format;
@@ -36,7 +37,12 @@ impl Command for Init {
     fn run(&self, context: &Context<'_>, _: Format) -> Result<Installation> {
         let (has_plan, own_map) = if self.starter { starter(context)? } else { (true, None) };
         let init = setup::Init { uninstall: self.uninstall, starter: self.starter, dry_run: self.dry_run };
-        let installation = init.run(&self.clients, &context.project.root, has_plan, own_map)?;
+        let mut installation = init.run(&self.clients, &context.project.root, has_plan, own_map)?;
+        // It serves every client, so it goes only when they all do.
+        if !self.uninstall || self.clients.is_empty() {
+            let driver = merge_driver::set_up(context.project, self.uninstall, self.dry_run);
+            installation.remarks.extend(context.call.notices.tolerate(driver));
+        }
         if !self.uninstall {
             warn_of_ignored_files(context, &installation);
         }

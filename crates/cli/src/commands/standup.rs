@@ -82,6 +82,7 @@ fn page(it: &Standup) -> String {
     let sections = [
         section("Needs you", it.needs_you.iter().map(need).collect(), it.needs_you_total),
         it.idle.as_ref().map_or(Section::new(IDLE, []), idle),
+        Section::list("Sent back", it.sent_back.iter().map(obstacle)),
         Section::list("Waiting for other work", awaiting.map(obstacle)),
         section("Active", it.active.iter().map(|work| active(work, now)).collect(), it.active_total),
         section("Expired, and unfinished", it.expired.iter().map(|work| active(work, now)).collect(), it.expired_total),

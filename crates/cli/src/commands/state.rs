@@ -112,8 +112,9 @@ pub(super) fn page(brief: &Brief, style: Style) -> String {
             .of(brief.active_claims.len(), "claim list"),
         Section::list("Expired claims", brief.expired_claims.iter().map(|it| claim(it, now)))
             .of(brief.expired_claims_total, "standup"),
-        Section::list("Done, but still open", brief.done_but_open.iter().map(done_but_open))
+        Section::list("Done, but still open", brief.done_but_open.iter().map(|it| done_but_open(it, brief.lands_work)))
             .of(brief.done_but_open_total, "standup"),
+        Section::list("Sent back", brief.sent_back.iter().map(obstacle)).shown_by("standup"),
         Section::list("Waiting", brief.waiting.iter().map(obstacle)).shown_by("standup"),
         Section::new(DIVERGENCE, brief.divergence.iter().map(divergence)).of(brief.divergence_total, "current"),
         Section::list(REPO, brief.repo_state.iter().flat_map(repo).chain(behind.as_deref())),
@@ -169,8 +170,9 @@ fn own_claim(it: &ClaimView, now: Timestamp) -> String {
     Vec::from_iter([bullet(&claim(&it.claim, now))].into_iter().chain(notes).chain(order)).join("\n")
 }
 
-fn done_but_open(it: &DoneButOpen) -> String {
+fn done_but_open(it: &DoneButOpen, lands_work: bool) -> String {
     let next_step = match it.closed_there && !it.landed {
+        _ if lands_work && !it.landed => "it waits for `project-state land`".into(),
         true => format!("merge {}", it.git_branch.as_deref().unwrap_or("their work")),
         false => format!("`project-state claim done {} --close`", it.claim_id.short()),
     };

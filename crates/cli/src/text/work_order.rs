@@ -30,7 +30,7 @@ pub(crate) fn work_order(it: &Claimed) -> String {
         if it.resumed { "Resumed" } else { "Claimed" },
         it.claim.id,
         bullet(&if has_own_scope(it) { claim(&it.claim, now) } else { claim_terms(&it.claim, now) }),
-        if it.claim.entity.is_some() { " --close" } else { "" },
+        if it.claim.entity.is_some() && !it.is_closed_by_landing { " --close" } else { "" },
     );
     let title = it.claim.title.as_deref().or(it.item.as_ref().map(|item| item.uri.as_str()));
     // The text of a task in the store can be pages long.
@@ -90,7 +90,18 @@ fn standing(it: &Claimed) -> Vec<String> {
         Returned::Reopened => "It was finished before, and has been reopened.".into(),
     });
     let parts = it.parts_finished.then(|| "All its parts are finished; only checking and closing it remain.".into());
-    returned.into_iter().chain(parts).collect()
+    let Some(why) = &it.sent_back else { return returned.into_iter().chain(parts).collect() };
+    let lines = [
+        Some(format!("It was done and sent back, since {}.", why.cause)),
+        (!why.files.is_empty()).then(|| format!("The files: {}", why.files.join(", "))),
+        (!why.landed_meanwhile.is_empty()).then(|| format!("Landed meanwhile: {}", why.landed_meanwhile.join("; "))),
+        Some(format!(
+            "To go on from that work: `git merge {}`, then `git merge {}`.",
+            why.work,
+            it.trunk.as_deref().unwrap_or_default()
+        )),
+    ];
+    lines.into_iter().flatten().collect()
 }
 
 fn task_sections(task: &Task, title: Option<&str>) -> [Section; 3] {
@@ -109,6 +120,7 @@ fn failure(it: &Claimed) -> Section {
     let unfinished =
         it.attempts.iter().map(|attempt| &attempt.view.claim).take_while(|it| it.status != ClaimStatus::Done);
     let failed = [&it.claim].into_iter().chain(unfinished).find_map(|claim| claim.progress.failed_check.as_ref());
+    let failed = failed.or(it.sent_back.as_ref().and_then(|why| why.failed_check.as_ref()));
     let lines = failed.into_iter().flat_map(|check| {
         let output = (!check.output.is_empty()).then(|| format!("\n{}", verbatim(&check.output)));
         [inline(&format!("`{}` {}", check.command, check.cause))].into_iter().chain(output)
@@ -254,7 +266,11 @@ pub(crate) fn receipt(it: &EndedClaim) -> Vec<String> {
             .then(|| "Closed in this checkout's ledger; commit that with the work.".into()),
         (!it.closed_parents.is_empty())
             .then(|| format!("Closed with it, as its last part: {}", first_few(&it.closed_parents))),
-        it.next_step.as_ref().map(|next_step| format!("Still open: {next_step}")),
+        it.next_step.as_ref().filter(|_| !it.awaits_landing).map(|next_step| format!("Still open: {next_step}")),
+        it.awaits_landing.then(|| match it.attempt.evidence.dirty {
+            Some(true) => "Commit all of it, since only commits land. Then take the next task.".into(),
+            _ => "It waits for `project-state land`, which tests and closes it. Take the next task.".into(),
+        }),
         it.attempt.waits_for.as_ref().map(|wait| match wait {
             Wait::Question(_) => "The task waits for a person's answer. Take other work meanwhile.".into(),
             Wait::Task(other) => {

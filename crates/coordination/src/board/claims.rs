@@ -9,7 +9,8 @@ use super::histories::Histories;
 use super::{Board, invalid};
 use crate::model::{
     Agent, Attempt, BranchName, Claim, ClaimProgress, ClaimStatus, ClaimUpdate, ClaimedEntity, Event, Evidence,
-    FailedCheck, FileChange, Finish, GitHead, Id, Intent, Release, Subject, Task, TaskId, TaskStatus, Ttl, Wait,
+    FailedCheck, FileChange, Finish, GitHead, Id, Intent, Landing, Release, Subject, Task, TaskId, TaskStatus, Ttl,
+    Wait,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -218,6 +219,21 @@ impl Board {
             events.extend(self.tasks.mark(task_id, TaskStatus::Open)?);
         }
         events.push(Event::TaskReleased { id: Attempt::key(subject.name()), release: release.clone().into() });
+        Ok(events)
+    }
+
+    /// Nothing is recorded for work that has been sent back, reopened or done again meanwhile.
+    pub(super) fn record_landing(&self, claim: &Id, landing: &Landing) -> Result<Vec<Event>> {
+        let standing = self.claims.histories.all.iter().filter(|history| history.reopened.is_none());
+        let finishes = standing.filter_map(|history| history.finish.as_ref());
+        let finishes = Vec::from_iter(finishes.filter(|it| it.claim == *claim && it.landing.as_ref() != Some(landing)));
+        let mut events = Vec::new();
+        for finish in &finishes {
+            if let (Subject::Task { task_id }, Landing::SentBack(_)) = (&finish.subject, landing) {
+                events.extend(self.tasks.mark(task_id, TaskStatus::Open)?);
+            }
+        }
+        events.extend(finishes.first().map(|_| Event::LandingRecorded { id: claim.clone(), landing: landing.clone() }));
         Ok(events)
     }
 

@@ -4,7 +4,7 @@ use project_state_projector::Node;
 use project_state_projector::model::Kind;
 
 use super::histories::Finished;
-use super::identity::{Identities, plan_of, stage_of};
+use super::identity::{Found, Identities, plan_of, stage_of};
 use super::presence::Presence;
 use crate::model::{Reopening, Subject, Task, TaskStatus};
 
@@ -165,13 +165,10 @@ pub(super) fn of_open_item<'a>(node: Node<'_>, finish: &'a Finished, facts: &dyn
         _ if is_set_back_here && has_all_but_the_mark() => Delivery::Open(Some(Return::Reopened)),
         Presence::Absent => Delivery::Done(finish),
         Presence::Otherwise if !facts.was_closed_on_trunk(finish) => Delivery::Done(finish),
-        // Its plan was finished and put away, and another has an item with the same words.
-        presence
-            if presence.has_arrived() && finish.was_closed() && plan_of(node.name) != plan_of(entity.uri.as_str()) =>
-        {
-            Delivery::Open(None)
+        // If its plan was put away since, this is another plan's item with the same words.
+        _ if facts.was_closed_on_trunk(finish) => {
+            Delivery::Open((plan_of(node.name) == plan_of(entity.uri.as_str())).then_some(Return::Reopened))
         }
-        _ if facts.was_closed_on_trunk(finish) => Delivery::Open(Some(Return::Reopened)),
         presence if presence.has_arrived() => Delivery::Landed(finish),
         _ => Delivery::Done(finish),
     }
@@ -199,10 +196,9 @@ pub(super) fn counterpart<'v>(node: Node<'_>, other: Option<&'v Identities>, fac
     match other.view.node(node.name) {
         // Most items are unchanged, and an unchanged one is not worth a search.
         Some(same) if same.title == node.title && same.status == node.status => Counterpart::Item(same),
-        _ => match other.find(&own.remember(node, ""), node.title).candidates() {
-            [] => Counterpart::None,
-            [only] => Counterpart::Item(*only),
-            _ => Counterpart::Unknown,
+        _ => match other.find(&own.remember(node, ""), node.title) {
+            Found::Item(theirs) => Counterpart::Item(theirs),
+            Found::Doubt(_) | Found::Gone => Counterpart::None,
         },
     }
 }

@@ -3,7 +3,9 @@
 use project_state_base::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Agent, Attempt, Claim, ClaimStatus, Event, Finish, Id, Intent, Release, Reopening, Subject, Wait};
+use crate::model::{
+    Agent, Attempt, Claim, ClaimStatus, Event, Finish, Id, Intent, Landing, Release, Reopening, Subject, Wait,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Histories {
@@ -22,6 +24,10 @@ pub(crate) struct History {
     pub(crate) waiting: Option<Waiting>,
     /// The attempts that came to nothing since it was last finished or released.
     pub(crate) setbacks: u32,
+    /// How often `land` has sent it back since it was last released.
+    pub(crate) returns: u32,
+    /// The last commit of the last claim on it that made any.
+    pub(crate) last_commit: Option<String>,
     /// When it was last claimed or released.
     pub(crate) at: Timestamp,
 }
@@ -39,6 +45,8 @@ pub(crate) struct Finished {
     pub(crate) ledger: Option<Finish>,
     pub(crate) worktree: String,
     pub(crate) git_branch: Option<String>,
+    pub(crate) commit: Option<String>,
+    pub(crate) landing: Option<Landing>,
     pub(crate) is_dirty: bool,
     pub(crate) is_kept: bool,
     /// Where the next claim on its branch began. What follows that commit is not its work.
@@ -64,6 +72,8 @@ impl Finished {
             ledger,
             worktree: claim.project_root.clone(),
             git_branch: claim.progress.git_branch.clone(),
+            commit: claim.progress.git_commit.clone(),
+            landing: None,
             is_dirty: false,
             is_kept: false,
             followed_at: None,
@@ -114,6 +124,16 @@ impl Histories {
                     .filter(|it| it.is_followed_by(claim))
                     .for_each(|it| it.followed_at.clone_from(&claim.progress.start_commit));
             }
+            Event::LandingRecorded { id, landing } => {
+                for history in &mut self.all {
+                    let Some(finish) = history.finish.as_mut().filter(|finish| finish.claim == *id) else { continue };
+                    finish.landing = Some(landing.clone());
+                    if matches!(landing, Landing::SentBack(_)) {
+                        history.reopened = Some(Reopening::UntilClosed);
+                        history.returns = history.returns.saturating_add(1);
+                    }
+                }
+            }
             Event::TaskReleased { release, .. } => self.release(release),
             Event::FinishesArchived { uris, subjects } => {
                 let is_meant = |it: &Subject| {
@@ -128,7 +148,7 @@ impl Histories {
     }
 
     fn record(&mut self, attempt: &Attempt, subject: Subject, has_work: bool) {
-        let claim = &attempt.claim;
+        let (claim, remembered) = (&attempt.claim, subject.clone());
         let is_task = matches!(subject, Subject::Task { .. });
         // An agent that takes its own work up again has not given it up, and a review is no attempt at the work.
         let is_setback = match claim.status {
@@ -152,6 +172,11 @@ impl Histories {
             }
             _ => {}
         }
+        for history in
+            self.all.iter_mut().filter(|it| attempt.evidence.kept_as.is_some() && it.subject.is_alike(&remembered))
+        {
+            history.last_commit.clone_from(&claim.progress.git_commit);
+        }
     }
 
     fn release(&mut self, release: &Release) {
@@ -162,7 +187,7 @@ impl Histories {
             if history.finish.as_ref().is_some_and(|finish| finish.claimed_at <= at) {
                 history.reopened = release.reopens.or(history.reopened);
             }
-            (history.waiting, history.setbacks) = (None, 0);
+            (history.waiting, history.setbacks, history.returns) = (None, 0, 0);
         }
     }
 
@@ -174,6 +199,8 @@ impl Histories {
                 reopened: None,
                 waiting: None,
                 setbacks: 0,
+                returns: 0,
+                last_commit: None,
                 at,
             });
             self.all.len() - 1

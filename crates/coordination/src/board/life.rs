@@ -13,7 +13,7 @@ use super::delivery::{self, Counterpart, Delivery, Facts, Return, counterpart};
 use super::histories::{Finished, History};
 use super::identity::Found;
 use super::known::Known;
-use crate::model::{Agent, Claim, NoteText, Subject, Task, TaskId, Wait};
+use crate::model::{Agent, Claim, Landing, NoteText, SentBack, Subject, Task, TaskId, Wait};
 
 /// A task as it is now.
 #[derive(Debug, Clone, Copy)]
@@ -109,6 +109,12 @@ impl<'a> Lives<'a> {
     pub(crate) fn return_of(&self, piece: Piece<'a>) -> Option<(Return, &'a Finished)> {
         let (finish, _) = self.known(piece)?.finish()?;
         if let Delivery::Open(Some(why)) = self.delivery(piece) { Some((why, finish)) } else { None }
+    }
+
+    /// Why `land` sent the last work on `piece` back, if it did.
+    pub(crate) fn sent_back(&self, piece: Piece<'a>) -> Option<&'a SentBack> {
+        let (finish, _) = self.known(piece)?.finish()?;
+        if let Some(Landing::SentBack(why)) = &finish.landing { Some(why) } else { None }
     }
 
     /// The task that `subject` remembers, if it is beyond doubt.
@@ -262,7 +268,10 @@ impl<'a> Lives<'a> {
             Wait::Question(question) => Some(Life::Asked(&waiting.agent, question)),
             Wait::Task(subject) => self.wait_for(subject),
         });
-        let setbacks = self.since_finish(piece).iter().fold(0, |sum: u32, it| sum.saturating_add(it.setbacks));
+        let setbacks = self
+            .since_finish(piece)
+            .iter()
+            .fold(0, |sum: u32, it| sum.saturating_add(it.setbacks).saturating_add(it.returns));
         wait.or((setbacks >= self.max_attempts).then_some(Life::GivenUp(setbacks)))
     }
 

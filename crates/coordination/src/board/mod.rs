@@ -15,6 +15,7 @@ mod known;
 mod life;
 mod lists;
 pub(crate) mod presence;
+pub(crate) mod queue;
 mod tasks;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -35,7 +36,8 @@ pub(crate) use self::life::{Life, Lives, Piece};
 pub(crate) use self::tasks::Tasks;
 use crate::TaskDraft;
 use crate::model::{
-    BranchName, ClaimUpdate, Disposition, Event, FailedCheck, Headline, Id, Note, Release, Subject, TaskId, TaskStatus,
+    BranchName, ClaimUpdate, Disposition, Event, FailedCheck, Headline, Id, Landing, Note, Release, Subject, TaskId,
+    TaskStatus,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -84,6 +86,7 @@ pub(crate) enum Command {
     },
     EndClaim(Box<Ending>),
     Release(Box<Release>),
+    RecordLanding(Id, Landing),
     Adopt(Box<Adoption>),
 }
 
@@ -112,6 +115,7 @@ impl Aggregate for Board {
             Command::Renew { id, expires_at, update } => self.renew(id, *expires_at, update),
             Command::EndClaim(ending) => self.end_claim(ending),
             Command::FailCheck { id, check } => self.fail_check(id, check),
+            Command::RecordLanding(claim, landing) => self.record_landing(claim, landing),
             Command::Release(release) => self.release(release),
             Command::Adopt(adoption) => self.adopt(adoption),
         }

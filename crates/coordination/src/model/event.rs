@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attempt::{Attempt, ClaimUpdate, FileChange};
 use super::checkpoint::{Artifact, Checkpoint, Disposition, Headline, Note};
+use super::landing::Landing;
 use super::saved::{ListChange, SavedCheckpoint};
 use super::subject::Subject;
 use super::values::{BranchName, Id, TaskId};
@@ -69,6 +70,8 @@ pub enum Event {
     },
     /// A test failed under the claim `id`, which goes on.
     CheckFailed { id: Id, check: FailedCheck },
+    /// `land` has dealt with the done work of the claim `id`.
+    LandingRecorded { id: Id, landing: Landing },
     /// A task was answered or reopened. `id` is that of its attempts.
     TaskReleased { id: String, release: Box<Release> },
     /// The `events` of the store whose first hash is `id` were appended before this, with these tasks renamed.

@@ -3,6 +3,7 @@
 mod attempt;
 mod checkpoint;
 mod event;
+mod landing;
 mod saved;
 mod since;
 mod subject;
@@ -14,6 +15,7 @@ pub use self::attempt::{Attempt, ClaimUpdate, Evidence, FileChange};
 pub use self::checkpoint::{Artifact, Checkpoint, Context, Disposition, GitHead, Headline, Note, NoteKind};
 pub use self::event::Event;
 pub(crate) use self::event::Statuses;
+pub use self::landing::{Landing, SentBack};
 pub(crate) use self::saved::{Content, List, as_list};
 pub use self::saved::{ListChange, ListEntry, ListName, ListVersion, SavedCheckpoint};
 pub use self::since::Since;

@@ -41,6 +41,11 @@ impl Id {
         Self(hyphenated(&hash.to_string()))
     }
 
+    /// The line by which a commit of the trunk says that it lands the work of this claim.
+    pub(crate) fn trailer(&self) -> String {
+        format!("Claim: {self}")
+    }
+
     /// The form that is shown to people. No two ids of a store share it.
     pub fn short(&self) -> &str {
         &self.0[..7]

@@ -58,10 +58,15 @@ pub struct Brief {
     pub reverted_decisions: Vec<String>,
     /// The branch where work ends up; null without one.
     pub trunk: Option<String>,
+    /// Whether the project has a test, so that done work is left to `land`.
+    #[serde(skip)]
+    pub lands_work: bool,
     /// Whether the trunk has commits that this checkout lacks.
     pub behind_trunk: bool,
     /// Up to 20 of the tasks that wait, for a person or for another task.
     pub waiting: Vec<Obstacle>,
+    /// Up to 20 of the tasks that `land` has sent back.
+    pub sent_back: Vec<Obstacle>,
     /// The newest ten claims that lapsed with their work unfinished.
     pub expired_claims: Vec<Claim>,
     /// How many there are.
@@ -193,6 +198,8 @@ pub fn brief(here: &Workplace<'_>, options: &BriefOptions) -> Result<Brief> {
         reverted_decisions: decisions.iter().filter(|it| it.reverted).map(|it| it.text.clone()).collect(),
         decisions,
         trunk: here.trunk_name(),
+        sent_back: others.map(|_| Obstacle::sent_back(&lives)).unwrap_or_default(),
+        lands_work: here.project.settings.commands.test.is_some(),
         behind_trunk: here.is_behind(),
         waiting: others.map(|_| Obstacle::waiting(&lives, here.trunk_name().as_deref())).unwrap_or_default(),
         expired_claims_total: expired.len(),

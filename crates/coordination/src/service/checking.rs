@@ -55,9 +55,10 @@ fn stamps(root: &Path, work: &Work) -> Vec<Option<(u64, SystemTime)>> {
 }
 
 impl Check<'_> {
-    pub(super) fn run_in(self, folder: &Path) -> Result<(), FailedCheck> {
+    /// `prepare` says where its output goes.
+    pub(crate) fn run_in(self, folder: &Path, prepare: impl FnOnce(Job) -> Job) -> Result<(), FailedCheck> {
         let Some((program, arguments)) = self.command.split_first() else { return Ok(()) };
-        let (cause, output) = match Job::new(program, arguments, folder).time_limit(self.time_limit).shown().run() {
+        let (cause, output) = match prepare(Job::new(program, arguments, folder).time_limit(self.time_limit)).run() {
             Ok(finished) => match finished.end {
                 End::Exited(status) if status.success() => return Ok(()),
                 End::Exited(status) => (format!("failed ({status})"), finished.stdout),

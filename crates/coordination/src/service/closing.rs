@@ -6,6 +6,7 @@ use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Result};
 use project_state_projector::model::{DeclaredPath, Description, Kind, Modifier, Status};
 use project_state_projector::{Node, View};
+use project_state_workspace::Project;
 use project_state_workspace::closing::{self, ItemState};
 
 use crate::board::Found;
@@ -50,20 +51,34 @@ pub(super) fn close(here: &Workplace<'_>, claim: &Claim, may_edit: bool) -> Resu
         // Even a closed item takes the lock once more, which clears what a crash left.
         (ItemState::Closable, None) if may_edit => {
             closing::close(here.project, &entity, here.notices)?;
-            Ok(Closed { next_step: None, parents: here.notices.tolerate(close_parents(here, view, node)) })
+            Ok(Closed {
+                next_step: None,
+                parents: here.notices.tolerate(close_parents(here, here.project, view, &[node])),
+            })
         }
         _ if node.status == Status::Verified => Ok(Closed::default()),
         (ItemState::Closable, Some(cause)) => in_doubt(&cause),
         (ItemState::Closable, None) => open(format!("run `project-state claim done {} --close`", claim.id.short())),
         (ItemState::NextStep(next_step), _) => open(next_step),
+        (ItemState::Run(command), _) => open(format!("run `{command}`")),
         (ItemState::Closed, _) => Ok(Closed::default()),
     }
 }
 
 /// A parent with no checks of its own is no more than its parts, so it is closed with the last of them.
-fn close_parents(here: &Workplace<'_>, view: &View, closed: Node<'_>) -> Result<Vec<String>> {
-    let (board, mut names) = (here.store.board()?, vec![closed.name.to_owned()]);
-    for parent in closed.ancestors().into_iter().filter(|it| it.kind == Kind::Task && it.is_work && !it.is_finished()) {
+pub(crate) fn close_parents(
+    here: &Workplace<'_>,
+    project: &Project,
+    view: &View,
+    closed: &[Node<'_>],
+) -> Result<Vec<String>> {
+    let (board, mut names) = (here.store.board()?, Vec::from_iter(closed.iter().map(|it| it.name.to_owned())));
+    for parent in closed
+        .last()
+        .into_iter()
+        .flat_map(Node::ancestors)
+        .filter(|it| it.kind == Kind::Task && it.is_work && !it.is_finished())
+    {
         let entity = view.entity(parent)?;
         let is_complete =
             parent.children().all(|part| part.is_finished() || names.iter().any(|name| name == part.name));
@@ -74,12 +89,12 @@ fn close_parents(here: &Workplace<'_>, view: &View, closed: Node<'_>) -> Result<
         if is_complete
             && !is_held
             && !Description::of(&entity).has_checks()
-            && closing::close(here.project, &entity, here.notices)? == ItemState::Closed
+            && closing::close(project, &entity, here.notices)? == ItemState::Closed
         {
             names.push(parent.name.into());
         }
     }
-    Ok(names.split_off(1))
+    Ok(names.split_off(closed.len()))
 }
 
 /// A box that is ticked while the file that it was to make is missing is the commonest false "done".

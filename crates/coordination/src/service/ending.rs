@@ -4,6 +4,7 @@ use std::path::Path;
 
 use project_state_base::text::command_line;
 use project_state_base::{Code, Error, Result};
+use project_state_git::process::Job;
 use project_state_projector::model::Status;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -59,6 +60,9 @@ pub struct EndedClaim {
     /// The parents that were closed with it, since it was their last open part.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub closed_parents: Vec<String>,
+    /// Whether `land` would put it on the trunk and close it.
+    #[serde(skip)]
+    pub awaits_landing: bool,
     /// How to close work that is done and not closed.
     pub next_step: Option<String>,
 }
@@ -111,10 +115,13 @@ impl Target {
 
     /// Runs `check` in the worktree that holds the work. The store should not be held open meanwhile.
     pub fn check(&mut self, check: Check<'_>) -> Result<(), FailedCheck> {
-        check.run_in(match self.inquiry.as_ref().map(|inquiry| &inquiry.site) {
-            Some(Site::Worktree(root)) if *root != self.own_root => root,
-            _ => Path::new("."),
-        })?;
+        check.run_in(
+            match self.inquiry.as_ref().map(|inquiry| &inquiry.site) {
+                Some(Site::Worktree(root)) if *root != self.own_root => root,
+                _ => Path::new("."),
+            },
+            Job::shown,
+        )?;
         self.passed = Some(command_line(check.command));
         Ok(())
     }
@@ -214,9 +221,16 @@ impl Target {
             warn_of_missing_files(here, claim);
         }
         if claim.status == ClaimStatus::Done {
-            return Ok(EndedClaim { attempt: attempt_of(here, claim.clone())?, closed, closed_parents, next_step });
+            return Ok(EndedClaim {
+                attempt: attempt_of(here, claim.clone())?,
+                closed,
+                closed_parents,
+                awaits_landing: false,
+                next_step,
+            });
         }
 
+        let awaits_landing = status == ClaimStatus::Done && !claim.subjects().is_empty() && here.lands_work();
         let (git, evidence) = work.map(|work| work.record(here, claim)).unwrap_or_default();
         let due = if status == ClaimStatus::Done { archiving::due(&here.lives(board)) } else { Vec::new() };
         let ending = Ending {
@@ -247,7 +261,7 @@ impl Target {
             here.notices.add(Code::Adjusted, format!("`{}` was dropped meanwhile, and stays so", task.id));
             closed = true;
         }
-        Ok(EndedClaim { attempt: *attempt, closed, closed_parents, next_step })
+        Ok(EndedClaim { attempt: *attempt, closed, closed_parents, awaits_landing, next_step })
     }
 }
 

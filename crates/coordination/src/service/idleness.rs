@@ -232,6 +232,17 @@ fn has_new_work_on_trunk(lives: &Lives<'_>) -> bool {
 }
 
 impl Obstacle {
+    /// The tasks that `land` has sent back, and that nobody has finished since; the newest first.
+    pub(super) fn sent_back(lives: &Lives<'_>) -> Vec<Self> {
+        let row = |piece| {
+            let (why, life) = (lives.sent_back(piece)?, lives.of(piece));
+            let files = if why.files.is_empty() { String::new() } else { format!(": {}", first_few(&why.files)) };
+            (!matches!(life, Life::Finished))
+                .then(|| Self { detail: format!("{}{files}", why.cause), ..Self::of(piece, life, None) })
+        };
+        lives.worked_on().into_iter().filter_map(row).take(LISTED).collect()
+    }
+
     /// The tasks that were worked on and now wait, for a person or for another task; the newest first.
     pub(super) fn waiting(lives: &Lives<'_>, trunk: Option<&str>) -> Vec<Self> {
         let all = lives.worked_on().into_iter().map(|piece| Self::of(piece, lives.of(piece), trunk));

@@ -5,7 +5,7 @@ pub mod brief;
 pub mod checking;
 pub mod checkpoints;
 pub mod claiming;
-mod closing;
+pub(crate) mod closing;
 pub mod earlier_work;
 pub mod ending;
 pub mod idleness;

@@ -15,7 +15,7 @@ use super::waiting::open_questions;
 use super::worktrees::{WorktreeState, worktree_of};
 use crate::board::presence::Presence;
 use crate::board::{Facts, Finished, Life, Lives, Piece};
-use crate::model::Claim;
+use crate::model::{Claim, Landing};
 use crate::workplace::Workplace;
 
 vocabulary! {
@@ -23,6 +23,7 @@ vocabulary! {
     NeedKind {
         Question = "question",
         Attempts = "attempts",
+        Approve = "approve",
         InDoubt = "in_doubt",
         InProgress = "in_progress",
         WorktreeGone = "worktree_gone",
@@ -177,7 +178,14 @@ fn of_done_work(
     if presence == Presence::Empty && !finish.was_closed() {
         return close("it is done with no file changed, and still open".into());
     }
+    if let Some(Landing::Held { cause }) = &finish.landing {
+        let command = format!("project-state land --approve {}", shell_word(piece.name()));
+        return (NeedKind::Approve, format!("it is done, and {cause}"), command);
+    }
     if let Some(source) = source_of(here, finish, branches) {
+        if here.project.settings.commands.test.is_some() {
+            return (NeedKind::Land, format!("it is done, and waits to land on {name}"), "project-state land".into());
+        }
         let push = if branches.contains_key(name) { "" } else { " && git push" };
         return (
             NeedKind::Land,
@@ -233,7 +241,7 @@ fn command_to_close(here: &Workplace<'_>, piece: Piece<'_>, finish: &Finished) -
     };
     let entity = here.plan.view_if_readable().and_then(|view| view.entity(node).ok());
     match entity.map(|entity| how_to_close(here.project, &entity)) {
-        Some(Ok(ItemState::NextStep(next_step))) => next_step,
+        Some(Ok(ItemState::NextStep(next_step) | ItemState::Run(next_step))) => next_step,
         _ => format!("project-state claim done {} --close", finish.claim.short()),
     }
 }

@@ -40,6 +40,8 @@ pub struct Standup {
     pub idle: Option<Idle>,
     /// Up to 20 of the tasks that wait, for a person or for another task.
     pub waiting: Vec<Obstacle>,
+    /// Up to 20 of the tasks that `land` has sent back.
+    pub sent_back: Vec<Obstacle>,
     /// How many tasks are in each state.
     pub counts: BTreeMap<TaskState, usize>,
     /// The live claims.
@@ -156,6 +158,7 @@ pub(super) fn standup_of(here: &Workplace<'_>, lives: &Lives<'_>, since: Since) 
         since,
         trunk: here.trunk_name(),
         needs_you,
+        sent_back: Obstacle::sent_back(lives),
         waiting: Obstacle::waiting(lives, here.trunk_name().as_deref()),
         needs_you_total,
         counts: idleness::counts(&survey),

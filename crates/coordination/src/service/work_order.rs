@@ -17,7 +17,9 @@ use super::memory::StandingDecision;
 use super::overlaps::{BusyFiles, Overlap};
 use super::waiting::open_questions_about;
 use crate::board::{Board, Lives, Piece, Return};
-use crate::model::{Attempt, Claim, ClaimedEntity, Event, Evidence, ListEntry, ListName, Subject, Task, Wait, Word};
+use crate::model::{
+    Attempt, Claim, ClaimedEntity, Event, Evidence, ListEntry, ListName, SentBack, Subject, Task, Wait, Word,
+};
 use crate::workplace::Workplace;
 
 const ATTEMPTS_LISTED: usize = 5;
@@ -45,6 +47,11 @@ pub struct Claimed {
     pub trunk: Option<String>,
     /// Why it is open again, if it was finished before.
     pub returned: Option<Returned>,
+    /// Why `land` sent the last work on it back, if it did.
+    pub sent_back: Option<SentBack>,
+    /// Whether `land` will close it.
+    #[serde(skip)]
+    pub is_closed_by_landing: bool,
     /// Whether all its parts are finished, so that only checking and closing it remain.
     pub parts_finished: bool,
     /// What people answered, and the notes with which they reopened it, oldest first.
@@ -152,6 +159,8 @@ pub(super) fn work_order(
         }),
         parts_finished: entity
             .is_some_and(|(_, node)| node.children().next().is_some() && node.children().all(|it| it.is_finished())),
+        sent_back: pieces.iter().find_map(|piece| lives.sent_back(*piece)).cloned(),
+        is_closed_by_landing: here.lands_work(),
         answers,
         open_questions: here.notices.tolerate(open_questions.transpose()).unwrap_or_default(),
         decisions,

@@ -23,6 +23,11 @@ impl Workplace<'_> {
         self.tip().map(|tip| tip.name.clone())
     }
 
+    /// Whether work that is done here reaches the trunk through `land`, as it does once the project has a test.
+    pub(crate) fn lands_work(&self) -> bool {
+        self.project.settings.commands.test.is_some() && self.tip().is_some() && !self.is_on_trunk()
+    }
+
     fn head_commit(&self) -> Option<Commit> {
         Commit::parse(self.worktree.head()?.head.as_ref()?)
     }

@@ -20,6 +20,8 @@ const MOST_BYTES_COMPARED: u64 = 4 << 20;
 pub(super) struct Footprint {
     /// The work cannot have been in the history of this commit.
     pub(super) since: Option<Commit>,
+    /// What the message of a commit has that `land` made for it.
+    pub(super) trailer: String,
     /// The commit that holds all of it, if one does.
     pub(super) commit: Option<Commit>,
     /// None if that is unknown.
@@ -53,7 +55,11 @@ impl Line {
     }
 
     pub(super) fn presence_of(&mut self, work: &Footprint) -> Result<Presence> {
-        let is_merged = |line: &Self| work.commit.as_ref().map(|it| line.git.is_ancestor(it, &line.tip)).transpose();
+        let is_merged =
+            |line: &Self| match line.steps.iter().any(|step| step.message.lines().any(|line| line == work.trailer)) {
+                true => Ok(Some(true)),
+                false => work.commit.as_ref().map(|it| line.git.is_ancestor(it, &line.tip)).transpose(),
+            };
         let Some(changes) = &work.changes else { return Ok(Presence::Unknown) };
         let count = if changes.is_empty() { 0 } else { self.reach(work.since.as_ref())? };
         let versions = Vec::from_iter(changes.iter().map(|change| self.versions(&change.path, count)));
@@ -84,10 +90,17 @@ impl Line {
         }
     }
 
-    /// The contents that the file at `path` has had since `since`, newest first.
-    pub(super) fn contents_of(&mut self, path: &str, since: Option<&Commit>) -> Result<Vec<Blob>> {
-        let count = self.reach(since)?;
-        Ok(self.changes_to(path, count).filter_map(|(_, change)| change.after.clone()).collect())
+    /// The contents that the file at `path` has had since `since`, newest first. One that was moved is followed to the
+    /// files of that name that came with the move; none stands for a removal without any.
+    pub(super) fn contents_of(&mut self, path: &str, since: Option<&Commit>) -> Result<Vec<Option<Blob>>> {
+        let (count, name) = (self.reach(since)?, path.rsplit('/').next());
+        let contents = self.changes_to(path, count).flat_map(|(step, change)| {
+            let is_heir =
+                |it: &&Change| change.after.is_none() && it.before.is_none() && it.path.rsplit('/').next() == name;
+            let heirs = Vec::from_iter(step.changes.iter().filter(is_heir).map(|heir| heir.after.clone()));
+            if heirs.is_empty() { vec![change.after.clone()] } else { heirs }
+        });
+        Ok(contents.collect())
     }
 
     /// Reads the steps that came after `since`, and gives their number.

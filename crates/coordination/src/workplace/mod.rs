@@ -83,7 +83,7 @@ impl Caller<'_> {
         purpose: Purpose,
         work: impl Fn(&Workplace<'_>) -> Result<T>,
     ) -> Result<T> {
-        let here = self.workplace(store);
+        let here = Workplace::new(store, self.project, self.notices, self.read_plan);
         if purpose != Purpose::Upkeep {
             here.hazards.of_stores_left_behind().for_each(|warning| self.notices.add_problem(&warning));
         }
@@ -93,10 +93,16 @@ impl Caller<'_> {
         }
         outcome
     }
+}
 
-    fn workplace<'a>(&'a self, store: &'a CoordinationStore<'a>) -> Workplace<'a> {
-        let Self { project, notices, read_plan, .. } = *self;
-        Workplace {
+impl<'a> Workplace<'a> {
+    fn new(
+        store: &'a CoordinationStore<'a>,
+        project: &'a Project,
+        notices: &'a Notices,
+        read_plan: &'a dyn Fn() -> Result<Option<View>>,
+    ) -> Self {
+        Self {
             store,
             hazards: Hazards::around(store, project),
             plan: Plan::new(project, notices, read_plan),
@@ -107,9 +113,16 @@ impl Caller<'_> {
             notices,
         }
     }
-}
 
-impl Workplace<'_> {
+    /// The same store, as seen from another checkout of the project.
+    pub(crate) fn elsewhere<'b>(
+        &'b self,
+        project: &'b Project,
+        read_plan: &'b dyn Fn() -> Result<Option<View>>,
+    ) -> Workplace<'b> {
+        Workplace::new(self.store, project, self.notices, read_plan)
+    }
+
     /// The board, after a warning for each hazard.
     pub(crate) fn board_with_warnings(&self) -> Result<Board> {
         self.store.board().inspect(|board| self.warn_of_hazards(board))

@@ -142,7 +142,11 @@ impl<'a> Trunk<'a> {
             for version in
                 line.contents_of(&file, self.footprint_of(finish)?.since.as_ref())?.iter().take(VERSIONS_READ)
             {
-                was_closed = was_closed || closed_in(self.project, git, &file, version)?.iter().any(is_it);
+                was_closed = was_closed
+                    || match version {
+                        Some(version) => closed_in(self.project, git, &file, version)?.iter().any(is_it),
+                        None => finish.was_closed(),
+                    };
             }
             line.verdicts.were_closed.insert(finish.claim.clone(), was_closed);
             Ok(was_closed)
@@ -165,7 +169,7 @@ impl<'a> Trunk<'a> {
             }
             _ => None,
         });
-        let unknown = Footprint { since: None, commit: None, changes: None };
+        let unknown = Footprint { trailer: String::new(), since: None, commit: None, changes: None };
         recorded.map_or(Ok(unknown), |(attempt, changes)| self.footprint(&attempt, changes))
     }
 
@@ -178,6 +182,7 @@ impl<'a> Trunk<'a> {
             (changes, _) => changes,
         };
         Ok(Footprint {
+            trailer: attempt.claim.id.trailer(),
             since: trunk.or(start),
             commit: commit.filter(|_| attempt.evidence.dirty == Some(false)),
             changes,

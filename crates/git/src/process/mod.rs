@@ -6,6 +6,7 @@ mod signals;
 mod tests;
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io::{self, PipeReader, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -27,6 +28,7 @@ const LINGER: Duration = Duration::from_secs(2);
 const WANTED_THE_TERMINAL: &str = "it tried to use the terminal, as a prompt does, and it runs without one";
 /// How much of the output is kept when it is shown.
 const TAIL_BYTES: usize = 16 << 10;
+const LOG_BYTES: usize = 16 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
 
 /// A process to run. Its standard input has only what it is given, so it never waits on a prompt.
@@ -37,6 +39,7 @@ pub struct Job {
     time_limit: Option<Duration>,
     has_own_group: bool,
     is_shown: bool,
+    log: Option<File>,
 }
 
 /// A process that works while its caller does something else. Dropping it kills it.
@@ -56,6 +59,16 @@ struct Stream {
     pipe: Option<PipeReader>,
     bytes: Vec<u8>,
     is_shown: bool,
+    /// Where it is shown instead of standard error, and how much more that may take.
+    log: Option<(File, usize)>,
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if let Some((log, 0)) = &mut self.log {
+            let _ = log.write_all(b"\n[cut here; this is the end]\n").and_then(|()| log.write_all(&self.bytes));
+        }
+    }
 }
 
 /// Why we have stopped waiting for a process.
@@ -90,7 +103,7 @@ impl Job {
     pub fn new(program: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>, folder: &Path) -> Self {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(folder);
-        Self { command, input: Vec::new(), time_limit: None, has_own_group: true, is_shown: false }
+        Self { command, input: Vec::new(), time_limit: None, has_own_group: true, is_shown: false, log: None }
     }
 
     /// Sets a variable for it.
@@ -135,6 +148,12 @@ impl Job {
         Self { is_shown: true, ..self }
     }
 
+    /// Like [`Self::shown`], but into `log`, which gets the first 16 MiB and the end.
+    #[must_use]
+    pub fn logged(self, log: File) -> Self {
+        Self { log: Some(log), ..self.shown() }
+    }
+
     /// Runs it to its end.
     pub fn run(self) -> io::Result<Finished> {
         self.start()?.wait()
@@ -142,11 +161,16 @@ impl Job {
 
     /// Starts it, and does not wait.
     pub fn start(self) -> io::Result<Running> {
-        let Self { mut command, input, time_limit, has_own_group, is_shown } = self;
+        let Self { mut command, input, time_limit, has_own_group, is_shown, mut log } = self;
         let mut streams = Vec::new();
         let mut stream = || {
             let (reader, writer) = io::pipe()?;
-            streams.push(Stream { pipe: Some(reader), bytes: Vec::new(), is_shown });
+            streams.push(Stream {
+                pipe: Some(reader),
+                bytes: Vec::new(),
+                is_shown,
+                log: log.take().map(|log| (log, LOG_BYTES)),
+            });
             io::Result::Ok(writer)
         };
         let stdout = stream()?;
@@ -196,7 +220,10 @@ impl Running {
             Waited::TimedOut(limit) => End::TimedOut(limit),
             Waited::StoppedByTerminal => return Err(io::Error::other(WANTED_THE_TERMINAL)),
         };
-        let mut printed = self.streams.drain(..).map(|stream| stream.bytes);
+        let mut printed = self
+            .streams
+            .drain(..)
+            .map(|mut stream| if stream.is_shown { stream.bytes.clone() } else { std::mem::take(&mut stream.bytes) });
         Ok(Finished { end, stdout: printed.next().unwrap_or_default(), stderr: printed.next().unwrap_or_default() })
     }
 
@@ -285,8 +312,13 @@ impl Stream {
         if length == 0 {
             self.pipe = None;
         } else if self.is_shown {
-            // The process must not fail because nobody is reading our standard error.
-            let _ = io::stderr().write_all(&chunk[..length]);
+            // The process must not fail because nobody is reading our standard error, or because a disk is full.
+            let _ = match &mut self.log {
+                Some((log, room)) => {
+                    log.write_all(&chunk[..length.min(std::mem::replace(room, room.saturating_sub(length)))])
+                }
+                None => io::stderr().write_all(&chunk[..length]),
+            };
             self.bytes.drain(..self.bytes.len().saturating_sub(TAIL_BYTES));
         }
         Ok(())

@@ -18,7 +18,7 @@ impl Packages {
     }
 
     /// The commands that test everything.
-    pub(crate) fn commands_for_all(&self) -> Commands {
+    pub fn commands_for_all(&self) -> Commands {
         let whole = |packages: &[&Package]| match packages[0].tool {
             Tool::Cargo => words("cargo test --workspace"),
             // Without the folder, a `testpaths` setting in the root would leave the members out.

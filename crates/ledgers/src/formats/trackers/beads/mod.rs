@@ -52,7 +52,7 @@ impl Ledger for Beads {
 
     fn close(&self, _: &Source, item: &Entity, _: &Context<'_>) -> Result<Option<Closing>> {
         let id = item.uri.body().strip_prefix("beads/").unwrap_or_default();
-        Ok(Some(Closing::NextStep(format!("run `bd close {}`", shell_word(id)))))
+        Ok(Some(Closing::Run(format!("bd close {}", shell_word(id)))))
     }
 
     fn read(&self, source: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()> {

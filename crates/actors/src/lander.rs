@@ -1,0 +1,47 @@
+//! The one writer of the trunk. It is to code what the promoter is to the projection.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use kameo::message::{Context, Message};
+use project_state_base::Result;
+use project_state_coordination::Caller;
+use project_state_coordination::landing::{self, Landed, Progress, Terms};
+use project_state_workspace::{Project, Reading};
+
+use crate::call::{Stage, Traced};
+use crate::stateless::stateless_actor;
+
+pub(crate) struct Lander {
+    pub(crate) project: Arc<Project>,
+}
+stateless_actor!(Lander);
+
+/// Asks for all waiting work to be landed.
+pub struct Land {
+    /// How.
+    pub terms: Terms,
+    /// Is told of each step as it begins.
+    pub report: Arc<dyn Fn(Progress) + Send + Sync>,
+}
+
+impl Message<Traced<Land>> for Lander {
+    type Reply = Result<Landed>;
+
+    async fn handle(
+        &mut self,
+        Traced(call, Land { terms, report }): Traced<Land>,
+        _: &mut Context<Self, Self::Reply>,
+    ) -> Self::Reply {
+        let (project, batch) = (&*self.project, RefCell::<Option<Stage>>::default());
+        let read_plan = &|| Reading::of(project, &call.notices).view();
+        let caller = Caller { project, notices: &call.notices, trace_id: call.trace_id, read_plan };
+        landing::land(&caller, &terms, &|progress| {
+            if let Progress::Batch(tasks) = progress {
+                batch.take();
+                batch.borrow_mut().insert(call.stage("batch")).count("tasks", tasks);
+            }
+            report(progress);
+        })
+    }
+}

@@ -1,0 +1,298 @@
+//! Does what the queue asks for, with real git, the real test and the journal.
+
+use std::collections::HashMap;
+
+use project_state_base::text::{command_line, first_few};
+use project_state_base::{Code, Error, Result};
+use project_state_git::{Branch, Commit};
+use project_state_projector::packages::Packages;
+use project_state_workspace::Reading;
+use project_state_workspace::settings::{Commands, UserCommand};
+
+use super::candidate::{Added, Candidate};
+use super::waiting::{Waiting, Work};
+use super::yard::Yard;
+use super::{Landed, Progress, Proof, Settled, Terms, Untried};
+use crate::board::Command;
+use crate::board::queue::{Attempted, Left, Track, Verdict};
+use crate::model::{FailedCheck, Id, Landing, SentBack};
+use crate::service::checking::Check;
+use crate::workplace::{Caller, Purpose, Workplace};
+
+const COMMITS_LISTED: usize = 10;
+
+pub(super) struct Lander<'a> {
+    caller: &'a Caller<'a>,
+    yard: Yard,
+    terms: &'a Terms,
+    report: &'a dyn Fn(Progress),
+    /// What the trunk had when it was last looked at.
+    view: Option<TrunkView>,
+    /// Whether the commits that were tested as the trunk's tip, or became that, passed.
+    verdicts: HashMap<Commit, bool>,
+    outcome: Landed,
+}
+
+struct TrunkView {
+    tip: Commit,
+    waiting: Waiting,
+    commands: Commands,
+    tests: Result<Vec<Vec<String>>>,
+    /// Whether our worktree and the queue are still as they were then.
+    is_fresh: bool,
+}
+
+impl<'a> Lander<'a> {
+    pub(super) fn new(caller: &'a Caller<'a>, yard: Yard, terms: &'a Terms, report: &'a dyn Fn(Progress)) -> Self {
+        let outcome = Landed { trunk: yard.trunk.clone(), ..Landed::default() };
+        Self { caller, yard, terms, report, view: None, verdicts: HashMap::new(), outcome }
+    }
+
+    /// The claims whose work waits.
+    pub(super) fn waiting(&mut self) -> Result<Vec<Id>> {
+        self.look()?;
+        let waiting = &self.view()?.waiting;
+        let (claims, untried) =
+            (waiting.works.iter().map(|work| work.finish.claim.clone()).collect(), waiting.untried.clone());
+        self.outcome.waiting = untried;
+        Ok(claims)
+    }
+
+    /// An error that comes after some work was dealt with must not hide that.
+    pub(super) fn finish(mut self, left: Result<Left<Id>>) -> Result<Landed> {
+        let trunk = &self.yard.trunk;
+        self.outcome.stopped = match left {
+            Ok(Left::Nothing) => None,
+            Ok(Left::Unjudged(claims)) => {
+                let message =
+                    format!("{trunk} fails its test by itself, so {} task(s) could not be judged", claims.len());
+                Some(Error::new(
+                    Code::TrunkFails,
+                    message,
+                    format!("mend {trunk}, or finish a task that does; no work was sent back for it"),
+                ))
+            }
+            Ok(Left::Outrun) => Some(Error::new(Code::Busy, format!("{trunk} keeps moving"), "try again")),
+            Err(error) if self.outcome.tasks.is_empty() && self.outcome.logs.is_empty() => return Err(error),
+            Err(error) => Some(error),
+        };
+        let settled = &self.outcome.tasks;
+        self.outcome.waiting.retain(|untried| settled.iter().all(|it| it.task != untried.task));
+        Ok(self.outcome)
+    }
+
+    fn view(&self) -> Result<&TrunkView> {
+        self.view.as_ref().ok_or_else(|| Error::internal("the trunk has not been looked at"))
+    }
+
+    /// Does `work` on the store, as our worktree sees it.
+    fn on_bench<T>(&self, work: impl Fn(&Workplace<'_>) -> Result<T>) -> Result<T> {
+        let project = self.yard.project()?;
+        let read_plan = || Reading::of(&project, self.caller.notices).view();
+        self.caller.enter(Purpose::Write, |here| work(&here.elsewhere(&project, &read_plan)))
+    }
+
+    /// Puts our worktree at the trunk's tip, and finds out again what waits there.
+    fn look(&mut self) -> Result<()> {
+        let tip = self.yard.go_to_tip()?;
+        let view = self.on_bench(|here| {
+            // A plan that cannot be read must not pass for one without these tasks.
+            here.plan.view()?;
+            let waiting = Waiting::at(here, &here.lives(&here.store.board()?));
+            let commands = here.project.settings.commands.clone();
+            Ok(TrunkView { tip: tip.clone(), waiting, commands, tests: self.tests(here), is_fresh: true })
+        })?;
+        self.view = Some(view);
+        Ok(())
+    }
+
+    fn tests(&self, here: &Workplace<'_>) -> Result<Vec<Vec<String>>> {
+        let named = match &self.terms.proof {
+            Proof::None => return Ok(Vec::new()),
+            Proof::Script(script) => UserCommand::Script(script.clone()).words(),
+            Proof::Usual => here.project.settings.commands.test.as_ref().and_then(UserCommand::words),
+        };
+        let of_packages = || {
+            Ok::<_, Error>(
+                here.plan.view()?.map(Packages::of).transpose()?.map(|it| it.commands_for_all()).unwrap_or_default(),
+            )
+        };
+        let tests = if let Some(test) = named { vec![test] } else { of_packages()?.into_values().collect() };
+        let next_step = format!(
+            "commit `test: COMMAND` in .project-state.yaml to {}, or add --test COMMAND or --no-test",
+            self.yard.trunk
+        );
+        Some(tests)
+            .filter(|it| !it.is_empty())
+            .ok_or_else(|| Error::new(Code::CannotLand, "there is no test to prove the work with", next_step))
+    }
+
+    /// Runs the trunk's test on `commit`, which has so many `tasks` on top of the trunk.
+    fn test(&mut self, commit: &Commit, tasks: usize) -> Result<Result<(), FailedCheck>> {
+        let (view, bench) = (self.view()?, self.yard.bench()?);
+        let tests = view.tests.clone()?;
+        if tests.is_empty() {
+            return Ok(Ok(()));
+        }
+        // A hook may have left files behind that the commit lacks.
+        bench.reset(commit)?;
+        let (path, log) = self.yard.new_log()?;
+        (self.report)(Progress::Testing(tasks, path.clone()));
+        let mut verdict = Ok(());
+        for command in view.commands.setup.as_ref().and_then(UserCommand::words).iter().chain(&tests) {
+            let (check, log) =
+                (Check { command, time_limit: self.terms.time_limit }, log.try_clone().map_err(Error::internal)?);
+            verdict = check.run_in(bench.root(), |job| job.logged(log));
+            if verdict.is_ok() {
+                let (head, files) = bench.git.uncommitted()?;
+                let edited = Vec::from_iter(files.into_iter().filter(|it| it.committed.is_some()).map(|it| it.path));
+                if head.commit.as_ref() != Some(commit) || !edited.is_empty() {
+                    let cause = format!(
+                        "changed the tree that it was to prove: {}",
+                        first_few(&if edited.is_empty() { vec!["HEAD".into()] } else { edited })
+                    );
+                    verdict = Err(FailedCheck { command: command_line(command), cause, output: String::new() });
+                }
+            }
+            if verdict.is_err() {
+                break;
+            }
+        }
+        self.outcome.logs.push(path);
+        Ok(verdict)
+    }
+
+    fn record(&mut self, work: &Work, landing: Landing) -> Result<()> {
+        let record = |here: &Workplace<'_>| {
+            here.store.execute(|_, _| Ok(Command::RecordLanding(work.finish.claim.clone(), landing.clone()))).map(drop)
+        };
+        self.caller.enter(Purpose::Write, record)?;
+        let settled = Settled { task: work.task.clone(), title: work.title.clone(), landing };
+        (self.report)(Progress::Settled(settled.clone().into()));
+        self.outcome.tasks.push(settled);
+        Ok(())
+    }
+
+    fn refuse(&mut self, work: &Work, why: SentBack) -> Result<()> {
+        let (git, tip) = (&self.yard.git, &self.view()?.tip);
+        let source = work.source.as_ref().unwrap_or(tip);
+        git.keep(work.finish.claim.short(), source)?;
+        let steps = git.last_steps(tip, git.count_steps(tip, Some(source))?.min(COMMITS_LISTED))?;
+        let landed_meanwhile =
+            steps.iter().map(|step| step.message.lines().next().unwrap_or_default().into()).collect();
+        self.record(work, Landing::SentBack(SentBack { landed_meanwhile, work: source.to_string(), ..why }))
+    }
+
+    fn advance(&self, to: &Commit) -> Result<bool> {
+        let Yard { git, branch, trunk, .. } = &self.yard;
+        git.advance(branch, &self.view()?.tip, to).map_err(|cause| {
+            let next_step = match branch {
+                Branch::Local(_) => {
+                    format!("commit or put away what is in the way where {trunk} is checked out, then land again")
+                }
+                Branch::Remote(..) => format!(
+                    "if {trunk} is protected, land on another branch with --trunk, and open a pull request from that"
+                ),
+            };
+            Error::new(Code::TrunkRefused, format!("{trunk} was not moved, and the work is kept: {cause}"), next_step)
+        })
+    }
+
+    /// It runs where a person's tracker is, since ours is only a copy that is about to be reset.
+    fn run_on_land(&self, work: &Work) -> Result<()> {
+        let Some(command) = self.view()?.commands.on_land.as_ref().and_then(UserCommand::words) else { return Ok(()) };
+        let (path, log) = self.yard.new_log()?;
+        let check = Check { command: &command, time_limit: self.terms.time_limit };
+        if let Err(failure) =
+            check.run_in(&self.caller.project.root, |job| job.variable("PROJECT_STATE_TASK", &work.task).logged(log))
+        {
+            let message = format!("{} has landed, but `on_land` {}; see {}", work.task, failure.cause, path.display());
+            self.caller.notices.add(Code::OnLandFailed, message);
+        }
+        Ok(())
+    }
+}
+
+impl Track for Lander<'_> {
+    type Work = Id;
+    type Failure = FailedCheck;
+
+    fn attempt(&mut self, batch: &[Id]) -> Result<Attempted<Id, FailedCheck>> {
+        (self.report)(Progress::Batch(batch.len()));
+        if !self.view()?.is_fresh {
+            self.look()?;
+        }
+        self.view.iter_mut().for_each(|view| view.is_fresh = false);
+        let view = self.view()?;
+        view.tests.as_ref().map_err(Clone::clone)?;
+        let works =
+            Vec::from_iter(view.waiting.works.iter().filter(|work| batch.contains(&work.finish.claim)).cloned());
+        let (tip, results) = self.on_bench(|here| {
+            let (mut candidate, mut foundations) =
+                (Candidate::on(here, &self.yard, view.tip.clone()), view.waiting.foundations.clone());
+            let mut results = Vec::new();
+            for work in &works {
+                let (is_first, added) = (candidate.tip == view.tip, candidate.add(work, &foundations)?);
+                let has_landed = matches!(added, Added::Yes(_));
+                foundations.iter_mut().filter(|it| it.task == work.task).for_each(|it| it.has_landed = has_landed);
+                results.push((added, is_first));
+            }
+            Ok((candidate.tip, results))
+        })?;
+
+        let (mut included, mut deferred) = (Vec::new(), Vec::<&Work>::new());
+        for (work, (added, is_on_trunk_alone)) in works.iter().zip(results) {
+            match added {
+                Added::Yes(commit) => included.push((work, commit)),
+                Added::BuiltOn(task) if deferred.iter().any(|it| it.task == task) => deferred.push(work),
+                Added::BuiltOn(task) => {
+                    let cause = format!("it contains commits of {task}, which has not landed");
+                    self.outcome.waiting.retain(|it| it.task != work.task);
+                    self.outcome.waiting.push(Untried { task: work.task.clone(), cause });
+                }
+                Added::Held(cause) => self.record(work, Landing::Held { cause })?,
+                Added::Refused(why) if is_on_trunk_alone => self.refuse(work, why)?,
+                // What it conflicts with may yet fail.
+                Added::Refused(_) => deferred.push(work),
+            }
+        }
+        let verdict = match if included.is_empty() { Ok(()) } else { self.test(&tip, included.len())? } {
+            Err(failure) => Verdict::Failed(failure),
+            Ok(()) if included.is_empty() || !self.advance(&tip)? => Verdict::TrunkMoved,
+            Ok(()) => {
+                self.verdicts.insert(tip, true);
+                for (work, commit) in &included {
+                    self.record(work, Landing::Landed { commit: commit.to_string() })?;
+                    self.run_on_land(work)?;
+                }
+                Verdict::Landed
+            }
+        };
+        let claim = |work: &Work| work.finish.claim.clone();
+        Ok(Attempted {
+            included: included.iter().map(|(work, _)| claim(work)).collect(),
+            deferred: deferred.into_iter().map(claim).collect(),
+            verdict,
+        })
+    }
+
+    fn does_trunk_pass(&mut self) -> Result<bool> {
+        let tip = self.view()?.tip.clone();
+        let passes = match self.verdicts.get(&tip) {
+            Some(known) => *known,
+            None => self.test(&tip, 0)?.is_ok(),
+        };
+        self.verdicts.insert(tip, passes);
+        Ok(passes)
+    }
+
+    fn send_back(&mut self, claim: &Id, failure: FailedCheck) -> Result<()> {
+        let work = self.view()?.waiting.works.iter().find(|work| work.finish.claim == *claim).cloned();
+        let why = SentBack {
+            cause: format!("it fails the test on {}", self.yard.trunk),
+            failed_check: Some(failure),
+            ..SentBack::default()
+        };
+        work.map_or(Ok(()), |work| self.refuse(&work, why))
+    }
+}

@@ -1,0 +1,139 @@
+//! What a landing does to the plan: the tasks that the work adds arrive, its marks do not, and its own task is closed.
+
+use std::fs;
+
+use project_state_base::text::first_few;
+use project_state_base::{Error, Result};
+use project_state_git::{Bench, Commit, Snapshot};
+use project_state_ledgers::marks::{Marks, merge};
+use project_state_projector::{Node, View};
+use project_state_storage::disk::UserFile;
+use project_state_workspace::Project;
+use project_state_workspace::closing::{ItemState, close};
+use project_state_workspace::committed::plan_in;
+
+use crate::board::Identities;
+use crate::model::Subject;
+use crate::service::closing::close_parents;
+use crate::workplace::Workplace;
+
+/// Merges these `paths` of the plan again, without the marks of `theirs`. Gives those that are in conflict all the same.
+pub(super) fn merge_without_marks(
+    bench: &Bench,
+    project: &Project,
+    paths: &[String],
+    [base, ours, theirs]: [&Commit; 3],
+) -> Result<Vec<String>> {
+    let (mut merged, mut conflicts, layout) = (Vec::new(), Vec::new(), project.ledger_files().layout);
+    for path in paths {
+        let [base, ours, theirs] = [base, ours, theirs].map(|it| bench.git.file(&Snapshot::Commit(it.clone()), path));
+        let is_export = layout.parts().iter().any(|part| part.declares_in(path) && part.database().is_some());
+        let text = match (base?, ours?, theirs?) {
+            // Its tracker's database has whatever the branch added, and writes it again.
+            (_, Some(ours), Some(_)) if is_export => Some(ours),
+            (Some(base), Some(ours), Some(theirs)) => {
+                match [&base, &ours, &theirs].map(|bytes| str::from_utf8(bytes)) {
+                    [Ok(base), Ok(ours), Ok(theirs)] => merge(base, ours, theirs, Marks::Ours).map(Vec::from),
+                    _ => continue,
+                }
+            }
+            // Git's word on a file that was added, moved or removed stands.
+            _ => continue,
+        };
+        match text {
+            Some(text) => UserFile::at(bench.root(), path)?.write(&text).map(|()| merged.push(path.clone()))?,
+            None => conflicts.push(path.clone()),
+        }
+    }
+    bench.stage(&merged)?;
+    Ok(conflicts)
+}
+
+/// Why the plan `after` a merge may not follow the one `before`, if it may not. `own` is the task that is landing.
+pub(super) fn fault_in(before: &Identities, after: Option<&Identities>, own: Option<Node<'_>>) -> Option<String> {
+    let is_own = |node: &Node<'_>| {
+        own.is_some_and(|own| node.name == own.name || node.ancestors().iter().any(|it| it.name == own.name))
+    };
+    let (mut removed, mut closed) = (Vec::new(), Vec::new());
+    for node in before.view.nodes().filter(|node| node.is_work && !node.is_finished()) {
+        let same = after.and_then(|after| after.view.node(node.name)).filter(|it| it.title == node.title);
+        let found = same.or_else(|| after?.find(&before.remember(node, ""), node.title).candidates().first().copied());
+        match found {
+            _ if found.is_some_and(|it| !it.is_finished()) || is_own(&node) => {}
+            Some(_) => closed.push(node.name),
+            None => removed.push(node.name),
+        }
+    }
+    let fault =
+        |verb, names: &[&str]| (!names.is_empty()).then(|| format!("it {verb} other open tasks: {}", first_few(names)));
+    fault("removes", &removed).or(fault("closes", &closed))
+}
+
+/// Closes the item of `subject` in `project`, with the parts that `source` has closed and the parents that it
+/// completes. Gives the files that this may have changed.
+pub(super) fn close_own(
+    here: &Workplace<'_>,
+    bench: &Bench,
+    project: &Project,
+    plan: &Identities,
+    subject: &Subject,
+    source: Option<&Commit>,
+) -> Result<Vec<String>> {
+    let Subject::Item { entity, title } = subject else { return Ok(Vec::new()) };
+    let (view, Some(own)) = (&plan.view, plan.find(entity, title.as_deref()).item()) else { return Ok(Vec::new()) };
+    let theirs = source
+        .filter(|_| own.children().next().is_some())
+        .map(|it| plan_in(project, &bench.git, it))
+        .transpose()?
+        .flatten();
+    let mut closed = Vec::new();
+    close_beneath(here, project, view, theirs.as_ref(), own, true, &mut closed)?;
+    let parents = if closed.last().is_some_and(|it| it.name == own.name) {
+        close_parents(here, project, view, &closed)?
+    } else {
+        Vec::new()
+    };
+    let nodes = closed.into_iter().chain(parents.iter().filter_map(|name| view.node(name)));
+    let files = nodes.map(|node| Ok(view.entity(node)?.source_ledger.to_string())).collect::<Result<Vec<_>>>()?;
+    // A ledger may be a link to the file that git tracks.
+    let root = bench.root().canonicalize().map_err(Error::internal)?;
+    let real = |path: String| {
+        fs::canonicalize(root.join(&path))
+            .ok()
+            .and_then(|it| Some(it.strip_prefix(&root).ok()?.to_str()?.to_owned()))
+            .unwrap_or(path)
+    };
+    Ok(files.into_iter().map(real).collect())
+}
+
+/// Says whether `node` holds nothing up afterwards.
+fn close_beneath<'v>(
+    here: &Workplace<'_>,
+    project: &Project,
+    view: &'v View,
+    theirs: Option<&View>,
+    node: Node<'v>,
+    is_claimed: bool,
+    closed: &mut Vec<Node<'v>>,
+) -> Result<bool> {
+    if node.is_finished() || closed.iter().any(|it| it.name == node.name) {
+        return Ok(true);
+    }
+    let is_closed_by_them =
+        theirs.and_then(|it| it.node(node.name)).is_some_and(|it| it.title == node.title && it.is_finished());
+    let mut are_parts_closed = true;
+    // Parents that are each other's parts would never end.
+    for part in
+        node.children().filter(|part| node.ancestors().iter().all(|it| it.name != part.name) && part.name != node.name)
+    {
+        are_parts_closed &= close_beneath(here, project, view, theirs, part, false, closed)?;
+    }
+    if are_parts_closed
+        && (is_claimed || is_closed_by_them)
+        && close(project, &view.entity(node)?, here.notices)? == ItemState::Closed
+    {
+        closed.push(node);
+        return Ok(true);
+    }
+    Ok(are_parts_closed && !node.is_work)
+}

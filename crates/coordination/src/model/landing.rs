@@ -1,0 +1,41 @@
+//! What became of done work on its way to the trunk.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::work::FailedCheck;
+
+/// The last word on one claim's done work.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+pub enum Landing {
+    /// It is on the trunk.
+    Landed {
+        /// The trunk's commit for it.
+        commit: String,
+    },
+    /// Its task is open again, and its commits are kept.
+    SentBack(SentBack),
+    /// It waits for a person's `land --approve`.
+    Held {
+        /// Why.
+        cause: String,
+    },
+    /// A person has let it go on.
+    Approved,
+}
+
+/// Why work did not land.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SentBack {
+    /// In a few words.
+    pub cause: String,
+    /// The first 20 of the files in conflict.
+    pub files: Vec<String>,
+    /// The test that failed.
+    pub failed_check: Option<FailedCheck>,
+    /// The subjects of the newest ten commits that the trunk has gained since the claim.
+    pub landed_meanwhile: Vec<String>,
+    /// The commit that has the work.
+    pub work: String,
+}

@@ -1,0 +1,109 @@
+//! Moves a branch forward, and never in any other way.
+
+use std::path::PathBuf;
+
+use project_state_storage::disk;
+
+use crate::error::GitError;
+use crate::layout::Repository;
+use crate::objects::Commit;
+use crate::question::{Git, Result};
+
+/// A branch that work can be put on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Branch {
+    /// One of this repository.
+    Local(String),
+    /// A remote, and its branch.
+    Remote(String, String),
+}
+
+impl Git {
+    /// What `name` stands for. A local branch comes first.
+    pub fn branch_called(&self, name: &str) -> Result<Branch> {
+        if self.commit(&format!("refs/heads/{name}"))?.is_none() {
+            for remote in self.text(&["remote"])?.lines() {
+                if let Some(branch) = name.strip_prefix(remote).and_then(|rest| rest.strip_prefix('/')) {
+                    return Ok(Branch::Remote(remote.into(), branch.into()));
+                }
+            }
+        }
+        Ok(Branch::Local(name.into()))
+    }
+
+    /// The tip of `branch` now. A remote's is fetched.
+    pub fn latest(&self, branch: &Branch) -> Result<Option<Commit>> {
+        match branch {
+            Branch::Local(name) => self.commit(&format!("refs/heads/{name}")),
+            Branch::Remote(remote, name) => {
+                let tracking = format!("refs/remotes/{remote}/{name}");
+                let refspec = format!("+refs/heads/{name}:{tracking}");
+                self.act(&["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, &refspec], "")?;
+                self.commit(&tracking)
+            }
+        }
+    }
+
+    /// Moves `branch` from `from` to `to`, which follows it. False if somebody else has moved it meanwhile. Where it
+    /// is checked out, those files move with it, or nothing does.
+    pub fn advance(&self, branch: &Branch, from: &Commit, to: &Commit) -> Result<bool> {
+        let moved = match branch {
+            Branch::Remote(remote, name) => {
+                self.act(&["push", "--quiet", "--no-follow-tags", "--", remote, &format!("{to}:refs/heads/{name}")], "")
+            }
+            Branch::Local(name) => match self.checkout_of(name)? {
+                // A trunk that was set back meanwhile must not get its old commits again.
+                Some(_) if self.latest(branch)?.as_ref() != Some(from) => return Ok(false),
+                Some(top) => self.in_folder(&top).act_to_the_end(&[
+                    "merge",
+                    "--quiet",
+                    "--ff-only",
+                    "--no-squash",
+                    "--no-overwrite-ignore",
+                    to.as_str(),
+                ]),
+                None => self
+                    .act(&["update-ref", "-m", "land", &format!("refs/heads/{name}"), to.as_str(), from.as_str()], ""),
+            },
+        };
+        // A push can be accepted although its answer is lost.
+        match (moved, self.latest(branch)) {
+            (Ok(_), _) => Ok(true),
+            (Err(_), Ok(Some(tip))) if tip != *from => self.is_ancestor(to, &tip),
+            (Err(failure), _) => Err(failure),
+        }
+    }
+
+    /// The top of the worktree that has the local branch `name` checked out. Fails while that is being rebased.
+    pub fn checkout_of(&self, name: &str) -> Result<Option<PathBuf>> {
+        let wanted = format!("refs/heads/{name}");
+        if let Some(common) = Repository::around(&self.root).map(|it| it.common_dir) {
+            let linked = disk::list(&common.join("worktrees")).unwrap_or_default();
+            let folders = linked.iter().map(|name| common.join("worktrees").join(name)).chain([common.clone()]);
+            let mut marks =
+                folders.flat_map(|it| ["rebase-merge", "rebase-apply"].map(|kind| it.join(kind).join("head-name")));
+            if marks.any(|mark| disk::read(&mark).ok().flatten().is_some_and(|it| it.trim_ascii() == wanted.as_bytes()))
+            {
+                return Err(GitError::Rebasing(name.into()));
+            }
+        }
+        let listed = self.text(&["worktree", "list", "--porcelain"])?;
+        let entry =
+            listed.split("\n\n").find(|entry| entry.lines().any(|it| it.strip_prefix("branch ") == Some(&wanted)));
+        Ok(entry
+            .and_then(|entry| entry.lines().next()?.strip_prefix("worktree "))
+            .map(PathBuf::from)
+            .filter(|top| top.is_dir()))
+    }
+
+    /// The value of one of this repository's own settings.
+    pub fn setting(&self, key: &str) -> Result<Option<String>> {
+        self.text_if_any(&["config", "--local", "--get", key])
+    }
+
+    /// Sets or removes one.
+    pub fn set(&self, key: &str, value: Option<&str>) -> Result<()> {
+        let change = value.map_or(["--unset", key], |value| [key, value]);
+        self.text(&[&["config", "--local"], &change[..]].concat()).map(drop)
+    }
+}
