@@ -188,7 +188,8 @@ fn latest_is_written_in_one_place() {
 
 #[test]
 fn the_command_line_touches_only_the_files_that_its_user_names() {
-    let files = ["commands/man.rs", "commands/query/packages.rs", "commands/report.rs", "input.rs"];
+    let files =
+        ["commands/man.rs", "commands/merge_driver.rs", "commands/query/packages.rs", "commands/report.rs", "input.rs"];
     let mut found = files_with("cli", &["std::fs", "{fs", "disk::"]);
     found.retain(|path| path != "schemas.rs");
     assert_eq!(found, files);

@@ -7,7 +7,7 @@ use project_state_base::{OBSERVATIONS_FOLDER, RUNS_FOLDER};
 use crate::blobs::Blob;
 use crate::checkout::Head;
 use crate::error::GitError;
-use crate::objects::{Commit, commit_at};
+use crate::objects::commit_at;
 use crate::question::{Git, Question, Result};
 
 /// Not `git diff`, which the user's settings can change or break.
@@ -54,12 +54,6 @@ impl Git {
             Ok((base.to_owned(), git.start(&[&COMPARE[..], &sides].concat())?))
         };
         Ok(ChangeSearch { git: self.clone(), status, untracked, committed: base.map(compare).transpose()? })
-    }
-
-    /// The files that differ between two commits.
-    pub fn files_between(&self, from: &Commit, to: &Commit) -> Result<Vec<String>> {
-        let paths = self.start(&[&COMPARE[..], &[from.as_str(), to.as_str()]].concat())?.entries()?;
-        Ok(paths.into_iter().map(|path| self.path_from_root(path)).collect())
     }
 
     /// `--merge-base` refuses a history with several merge bases, and does not tell why it failed.

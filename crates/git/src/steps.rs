@@ -85,6 +85,19 @@ impl Git {
         Ok(steps)
     }
 
+    /// All that differs between two commits.
+    pub fn changes_between(&self, from: &Commit, to: &Commit) -> Result<Vec<Change>> {
+        let compare = ["diff-tree", "-r", "--raw", "-z", "--no-renames", "--no-relative", from.as_str(), to.as_str()];
+        let entries = self.start(&compare)?.entries()?;
+        Ok(entries.chunks_exact(2).map(|pair| self.change(&pair[0], pair[1].clone())).collect())
+    }
+
+    /// From a line of git's raw format, which has two modes and then two ids.
+    fn change(&self, raw: &str, path: String) -> Change {
+        let mut blobs = raw.split(' ').skip(2).map(Blob::parse);
+        Change { path: self.path_from_root(path), before: blobs.next().flatten(), after: blobs.next().flatten() }
+    }
+
     fn made_here(&self) -> Result<HashSet<Commit>> {
         let log =
             self.text(&["log", "--walk-reflogs", "--max-count=1000", "--no-show-signature", "--format=%H %gs"])?;
@@ -103,13 +116,7 @@ impl Git {
         while let Some(entry) = entries.next() {
             let entry = entry.trim_start_matches('\n');
             if let Some((raw, step)) = entry.strip_prefix(':').zip(steps.last_mut()) {
-                let mut blobs = raw.split(' ').skip(2).map(Blob::parse);
-                let (before, after) = (blobs.next().flatten(), blobs.next().flatten());
-                step.changes.extend(entries.next().map(|path| Change {
-                    path: self.path_from_root(path),
-                    before,
-                    after,
-                }));
+                step.changes.extend(entries.next().map(|path| self.change(raw, path)));
             } else {
                 steps.extend(Step::parse(entry));
             }

@@ -94,10 +94,10 @@ fn marks_in(line: &str) -> Vec<Range<usize>> {
     if let Some(inside) = bullet.strip_prefix('[').filter(|_| bullet.len() < line.len())
         && let Some(mark) = inside.chars().next().filter(|mark| inside[mark.len_utf8()..].starts_with(']'))
     {
-        return Vec::from([after(inside)..after(inside) + mark.len_utf8()]);
+        return Vec::from_iter(Some(after(inside)..after(inside) + mark.len_utf8()));
     }
     if let Some(value) = YAML_KEYS.iter().find_map(|key| line.strip_prefix(key)) {
-        return Vec::from([after(value)..after(value) + value.trim_end().len()]);
+        return Vec::from_iter(Some(after(value)..after(value) + value.trim_end().len()));
     }
     let value_after = |(start, key): (usize, &str)| {
         let value = line[start + key.len()..].trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?;

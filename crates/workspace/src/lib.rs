@@ -8,6 +8,7 @@ mod exports;
 pub mod health;
 mod ledger_claim;
 mod ledger_files;
+pub mod merge_driver;
 mod project;
 mod reading;
 pub mod settings;

@@ -5,9 +5,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use project_state_base::{Code, Result};
 use project_state_git::{Git, GitError};
 use project_state_setup::{self as setup, Client, Installation};
+use project_state_workspace::merge_driver;
 use project_state_workspace::{Ledgers, Reading};
 
-use super::merge_driver;
 use crate::command::Command;
 use crate::context::Context;
 use crate::format::Format;

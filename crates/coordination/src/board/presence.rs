@@ -99,7 +99,11 @@ fn fate(change: &FileChange, versions: &[Version<'_>], lines: Lines<'_>) -> Fate
     // The exact content is looked for first, since that needs no file to be read.
     let exact = versions.iter().position(|it| it.after == after);
     let Some(arrival) = exact.or_else(|| versions.iter().position(has_it)) else {
-        let has_some = |it: &Version<'_>| share_in(it.after).is_some_and(|(kept, _)| kept > 0);
+        // Any rival change to a line removes it too, so only lines that were added show that some of it has come.
+        let has_some = |it: &Version<'_>| match (lines_of(before), lines_of(after), lines_of(it.after)) {
+            (Some(before), Some(after), Some(own)) => after.difference(&before).any(|line| own.contains(line)),
+            _ => false,
+        };
         return match versions {
             [] => Fate::Untouched,
             // A file that the work made is there, so the work may have been amended.

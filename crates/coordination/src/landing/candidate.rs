@@ -88,8 +88,9 @@ impl<'a> Candidate<'a> {
             let squashed = squashed.filter(|it| bench.git.is_ancestor(&fork, it).unwrap_or(false));
             let base = squashed.unwrap_or(&fork);
             let is_plan = here.project.plan_files();
-            let plan_files =
-                Vec::from_iter(bench.git.files_between(base, source)?.into_iter().filter(|it| is_plan(it)));
+            let plan_files = Vec::from_iter(
+                bench.git.changes_between(base, source)?.into_iter().map(|it| it.path).filter(|it| is_plan(it)),
+            );
             let has_conflicts = !bench.merge(source, squashed, here.project.settings.squashes)?.is_empty();
             let mut conflicts = Vec::new();
             if !plan_files.is_empty() {

@@ -142,7 +142,7 @@ pub fn fingerprint(here: &Workplace<'_>) -> Result<Digest> {
         .filter(|it| it.finish.as_ref().is_some_and(|it| it.landing == Some(Landing::Approved)))
         .count();
     let branches = git.map(Git::branches).transpose()?.unwrap_or_default();
-    let trunk = here.tip().map(|tip| (&tip.commit, branches.get(&tip.name).is_some()));
+    let trunk = here.tip().map(|tip| (&tip.commit, branches.contains_key(&tip.name)));
     // Only work that was uncommitted can become ready by a commit on its own branch.
     let uncommitted = board.claims.histories.all.iter().filter_map(|it| it.finish.as_ref()).filter(|it| it.is_dirty);
     let tips = Vec::from_iter(uncommitted.map(|it| branches.get(it.git_branch.as_ref()?)));

@@ -60,6 +60,8 @@ pub(super) struct Inquiry {
     /// None if the claim did not record where it started, and empty if that was before the first commit.
     start: Option<Option<Commit>>,
     trunk: Option<Commit>,
+    /// Where earlier attempts at the same task ended. Work that goes on from one includes it.
+    earlier: Vec<Commit>,
     own_root: PathBuf,
 }
 
@@ -83,7 +85,7 @@ impl Inquiry {
             (WorktreeState::Here, None) => Site::Worktree(claim.project_root.clone().into()),
             _ => Site::Branch(branch?),
         };
-        Self::at(here, claim, site)
+        Self::at(here, board, claim, site)
     }
 
     /// The same when its holder, or somebody unknown, is speaking from this worktree.
@@ -95,7 +97,7 @@ impl Inquiry {
             && main.as_ref() != Some(root)
             && worktree_of(here, claim) == WorktreeState::Here
             && board.claims.live_in(&here.worktree.root, here.worktree.machine.as_deref(), here.store.now()).is_empty();
-        let own = Self::at(here, claim, Site::Worktree(root.clone()))?;
+        let own = Self::at(here, board, claim, Site::Worktree(root.clone()))?;
         let is_on_its_branch = branch.is_some()
             && *branch == claim.progress.git_branch
             && worktree_of(here, claim) != WorktreeState::OtherMachine;
@@ -106,13 +108,16 @@ impl Inquiry {
         }
     }
 
-    fn at(here: &Workplace<'_>, claim: &Claim, site: Site) -> Option<Self> {
+    fn at(here: &Workplace<'_>, board: &Board, claim: &Claim, site: Site) -> Option<Self> {
         let progress = &claim.progress;
+        let histories =
+            board.claims.histories.all.iter().filter(|it| claim.held().any(|own| own.is_alike(&it.subject)));
         let is_recorded = progress.start_commit.is_some() || progress.git_branch.is_some();
         here.worktree.git.as_ref().map(|_| Self {
             site,
             start: is_recorded.then(|| progress.start_commit.as_deref().and_then(Commit::parse)),
             trunk: here.tip().map(|tip| tip.commit.clone()),
+            earlier: histories.filter_map(|history| Commit::parse(history.last_commit.as_ref()?)).collect(),
             own_root: here.project.root.clone(),
         })
     }
@@ -140,9 +145,20 @@ impl Inquiry {
         // Without its worktree, a branch that has not moved says nothing of the work.
         let steps = steps.filter(|steps| uncommitted.is_some() || !steps.is_empty());
         let head = Head { commit: head.commit.filter(|_| uncommitted.is_some() || steps.is_some()), ..head };
-        let committed = net_changes(steps.as_deref().unwrap_or_default());
+        let committed = match head.commit.as_ref().map(|tip| self.with_earlier_work(&git, tip)).transpose()?.flatten() {
+            Some(changes) => changes.into_iter().map(|change| (change.path.clone(), change)).collect(),
+            None => net_changes(steps.as_deref().unwrap_or_default()),
+        };
         let files = committed.keys().chain(uncommitted.iter().flatten().map(|file| &file.path)).cloned().collect();
         Ok(Work { head, uncommitted, commits: steps.map(|steps| steps.len() as u64), files, committed })
+    }
+
+    /// All that `tip` has beyond the trunk, if that includes an earlier attempt.
+    fn with_earlier_work(&self, git: &Git, tip: &Commit) -> Result<Option<Vec<Change>>> {
+        let Some(trunk) = self.trunk.as_ref().filter(|_| !self.earlier.is_empty()) else { return Ok(None) };
+        let goes_on = git.commits_beyond(tip, trunk)?.iter().any(|commit| self.earlier.contains(commit));
+        let fork = if goes_on { git.merge_base(tip, trunk)? } else { None };
+        Ok(fork.map(|fork| git.changes_between(&fork, tip)).transpose()?)
     }
 
     /// What `work` has done to the files outside the plan, uncommitted ones included; none if that is unknown.
@@ -174,8 +190,13 @@ impl Work {
     /// The record of it, for the end of `claim`. Its commits are kept, so that removing its branch loses nothing.
     pub(super) fn record(&self, here: &Workplace<'_>, claim: &Claim) -> (Option<GitHead>, Evidence) {
         let keep = |(git, commit): (&Git, &Commit)| git.keep(claim.id.short(), commit).map_err(Error::from);
-        let kept =
-            here.worktree.git.as_ref().zip(self.head.commit.as_ref()).filter(|_| self.commits > Some(0)).map(keep);
+        let kept = here
+            .worktree
+            .git
+            .as_ref()
+            .zip(self.head.commit.as_ref())
+            .filter(|_| self.commits > Some(0) || !self.committed.is_empty())
+            .map(keep);
         let is_known = self.commits.is_some() || self.uncommitted.is_some();
         let evidence = Evidence {
             dirty: self.is_dirty(),

@@ -55,11 +55,7 @@ impl Line {
     }
 
     pub(super) fn presence_of(&mut self, work: &Footprint) -> Result<Presence> {
-        let is_merged =
-            |line: &Self| match line.steps.iter().any(|step| step.message.lines().any(|line| line == work.trailer)) {
-                true => Ok(Some(true)),
-                false => work.commit.as_ref().map(|it| line.git.is_ancestor(it, &line.tip)).transpose(),
-            };
+        let is_merged = |line: &Self| work.commit.as_ref().map(|it| line.git.is_ancestor(it, &line.tip)).transpose();
         let Some(changes) = &work.changes else { return Ok(Presence::Unknown) };
         let count = if changes.is_empty() { 0 } else { self.reach(work.since.as_ref())? };
         let versions = Vec::from_iter(changes.iter().map(|change| self.versions(&change.path, count)));
@@ -79,7 +75,11 @@ impl Line {
             merged.into_inner().transpose()?;
             let wanted = wanted.into_inner();
             if wanted.is_empty() {
-                return Ok(verdict);
+                return Ok(match (self.has_landing(&work.trailer, count), verdict) {
+                    (Some(false), _) => Presence::Reverted,
+                    (Some(true), Presence::Absent | Presence::Otherwise | Presence::Unknown) => Presence::Present,
+                    _ => verdict,
+                });
             }
             let blobs = Vec::from_iter(wanted.iter().filter_map(|id| Blob::parse(id)));
             let contents = self.git.read_blobs(&Vec::from_iter(&blobs), MOST_BYTES_COMPARED)?;
@@ -88,6 +88,20 @@ impl Line {
                 known.insert(id, text.map(|text| hashed_lines(text, &hasher)));
             }
         }
+    }
+
+    /// Whether the commit that `land` made with this `trailer` stands, through any reverts and reverts of those. None if
+    /// the newest `count` steps have no such commit.
+    fn has_landing(&self, trailer: &str, count: usize) -> Option<bool> {
+        let mut steps = self.steps.iter().take(count).rev();
+        let landing = steps.find(|step| step.message.lines().any(|line| line == trailer))?;
+        let (mut last, mut stands) = (&landing.commit, true);
+        for step in steps {
+            if step.message.contains(&format!("reverts commit {last}")) {
+                (last, stands) = (&step.commit, !stands);
+            }
+        }
+        Some(stands)
     }
 
     /// The contents that the file at `path` has had since `since`, newest first. One that was moved is followed to the
