@@ -195,7 +195,8 @@ fn work_that_was_done_in_format_2_is_not_handed_out_again() {
 }
 
 /// T001 is squashed into main, T002 was merged and reverted, T003 is only under our ref, T004 was answered, T005 has a
-/// question, T006 waits for T005, and T007 was given up three times. A task in the store was found under T006.
+/// question, T006 waits for T005, and T007 was given up three times. A task in the store was found under T006. T008
+/// was landed, and T009 sent back.
 #[test]
 fn all_that_format_3_stored_in_git_opens_whole_and_keeps_its_meaning() {
     let project = with_history("format-3-git");
@@ -205,14 +206,15 @@ fn all_that_format_3_stored_in_git_opens_whole_and_keeps_its_meaning() {
 
     let standup = project.json("standup --since 2027-01-01 --json");
     assert_eq!(each(&standup["needs_you"], "kind"), ["question", "attempts", "land"]);
-    assert_eq!(each(&standup["finished"], "merged"), [false, false, true]);
-    assert_eq!(each(&standup["finished"], "reverted"), [false, true, false]);
+    assert_eq!(each(&standup["finished"], "merged"), [false, false, true, false, true]);
+    assert_eq!(each(&standup["finished"], "reverted"), [false, true, false, false, false]);
 
-    let [found, reverted, answered] = [(); 3].map(|()| project.json("claim next --agent later --json"));
+    let [found, reverted, answered, sent_back] = [(); 4].map(|()| project.json("claim next --agent later --json"));
     assert_eq!(found["task"]["discovered_from"], "task://speckit/001-locks/T006");
     assert_eq!(reverted["returned"], "reverted");
     assert_eq!(each(&answered["answers"], "text"), ["Metres"]);
     assert_eq!(answered["attempts"][0]["failed_check"]["output"], "too deep");
+    assert_eq!(sent_back["sent_back"]["failed_check"]["output"], "step9.py");
     project.run("claim next --agent later").refuses("NOTHING_TO_CLAIM");
     project.text("init --uninstall");
     assert!(!project.path("AGENTS.md").exists());

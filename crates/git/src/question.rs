@@ -94,7 +94,7 @@ impl Git {
 
     /// The same for what must be seen through once it has begun, even if we are killed.
     pub(crate) fn act_to_the_end(&self, arguments: &[&str]) -> Result<String> {
-        self.act_as(self.job(&[&ACTING[..], arguments].concat()).in_our_group(), arguments)
+        self.act_as(self.job(&[&ACTING[..], arguments].concat()).seen_through(), arguments)
     }
 
     fn act_as(&self, job: Job, arguments: &[&str]) -> Result<String> {

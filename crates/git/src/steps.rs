@@ -29,7 +29,7 @@ pub struct Step {
     /// Its first parent.
     pub parent: Option<Commit>,
     /// Its whole message.
-    pub message: String,
+    pub text: String,
     /// What it changed.
     pub changes: Vec<Change>,
     /// In seconds. A rebase keeps it.
@@ -76,9 +76,8 @@ impl Git {
             steps = range(tip, &[start])?;
             let earlier = start.filter(|_| !reaches_start(&steps) && trunk.is_some());
             let earlier = earlier.map(|start| range(start, &[trunk])).transpose()?.unwrap_or_default();
-            let is_copy = |step: &Step| {
-                earlier.iter().any(|it| (&it.authored_at, &it.message) == (&step.authored_at, &step.message))
-            };
+            let is_copy =
+                |step: &Step| earlier.iter().any(|it| (&it.authored_at, &it.text) == (&step.authored_at, &step.text));
             steps.retain(|step| own.contains(&step.commit) && !is_copy(step));
         }
         steps.retain(|step| !step.is_merge);
@@ -134,7 +133,7 @@ impl Step {
             authored_at: words.next()?.into(),
             parent: words.next().and_then(Commit::parse),
             is_merge: words.next().is_some(),
-            message: message.into(),
+            text: message.into(),
             changes: Vec::new(),
         })
     }

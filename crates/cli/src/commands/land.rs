@@ -125,6 +125,7 @@ fn settled(it: &Settled) -> String {
         Landing::SentBack(why) if why.files.is_empty() => why.cause.clone(),
         Landing::SentBack(why) => format!("{}: {}", why.cause, first_few(&why.files)),
         Landing::Held { cause } => format!("{cause}; `project-state land --approve {}` lets it land", it.task),
+        Landing::BuiltOn { other } => format!("waits for {other}"),
         Landing::Approved => "approved".into(),
     };
     format!("{}{}; {outcome}", it.task, affixed(it.title.as_ref(), ": ", ""))

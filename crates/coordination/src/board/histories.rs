@@ -26,8 +26,8 @@ pub(crate) struct History {
     pub(crate) setbacks: u32,
     /// How often `land` has sent it back since it was last released.
     pub(crate) returns: u32,
-    /// The last commit of the last claim on it that made any.
-    pub(crate) last_commit: Option<String>,
+    /// The last commit of each claim on it that made any.
+    pub(crate) commits: Vec<String>,
     /// When it was last claimed or released.
     pub(crate) at: Timestamp,
 }
@@ -175,7 +175,7 @@ impl Histories {
         for history in
             self.all.iter_mut().filter(|it| attempt.evidence.kept_as.is_some() && it.subject.is_alike(&remembered))
         {
-            history.last_commit.clone_from(&claim.progress.git_commit);
+            history.commits.extend(claim.progress.git_commit.clone());
         }
     }
 
@@ -200,7 +200,7 @@ impl Histories {
                 waiting: None,
                 setbacks: 0,
                 returns: 0,
-                last_commit: None,
+                commits: Vec::new(),
                 at,
             });
             self.all.len() - 1

@@ -11,8 +11,9 @@ use project_state_projector::model::{Kind, Status};
 use super::Board;
 use super::delivery::{self, Counterpart, Delivery, Facts, Return, counterpart};
 use super::histories::{Finished, History};
-use super::identity::Found;
+use super::identity::{Found, Identities};
 use super::known::Known;
+use super::presence::Presence;
 use crate::model::{Agent, Claim, Landing, NoteText, SentBack, Subject, Task, TaskId, Wait};
 
 /// A task as it is now.
@@ -101,6 +102,8 @@ impl<'a> Lives<'a> {
             (Delivery::Landed(finish), _) => Life::Landed(finish),
             (Delivery::Hollow(finish), _) => Life::Hollow(finish),
             (Delivery::Withdrawn, _) => Life::Behind,
+            // Work on top of what was reverted would land without that.
+            (Delivery::Open(Some(Return::Reverted)), _) if self.still_has_work_of(piece) => Life::Behind,
             (Delivery::Open(_), _) => self.wait_of(piece).unwrap_or_else(|| self.readiness(piece)),
         }
     }
@@ -115,6 +118,19 @@ impl<'a> Lives<'a> {
     pub(crate) fn sent_back(&self, piece: Piece<'a>) -> Option<&'a SentBack> {
         let (finish, _) = self.known(piece)?.finish()?;
         if let Some(Landing::SentBack(why)) = &finish.landing { Some(why) } else { None }
+    }
+
+    /// The committed work that the trunk lacks, and whose item is in neither this plan nor the trunk's.
+    pub(crate) fn orphans(&self) -> Vec<&'a Finished> {
+        let is_gone = |finish: &&Finished| {
+            let Subject::Item { entity, title } = &finish.subject else { return false };
+            let lacks_it = |plan: &Identities| plan.find(entity, title.as_deref()).candidates().is_empty();
+            self.facts.plan().is_some_and(lacks_it)
+                && self.facts.in_trunk(finish) == Presence::Absent
+                && self.facts.plan_on_trunk().is_some_and(lacks_it)
+        };
+        let standing = self.board.claims.histories.all.iter().filter(|history| history.reopened.is_none());
+        standing.filter_map(|history| history.finish.as_ref()).filter(|it| it.is_kept).filter(is_gone).collect()
     }
 
     /// The task that `subject` remembers, if it is beyond doubt.
@@ -243,6 +259,11 @@ impl<'a> Lives<'a> {
             _ => None,
         };
         node.ancestors().into_iter().find_map(of_parent).unwrap_or(own)
+    }
+
+    fn still_has_work_of(&self, piece: Piece<'a>) -> bool {
+        self.facts.is_behind()
+            && self.finish_of(piece).is_some_and(|it| self.facts.in_checkout(it) == Presence::Present)
     }
 
     fn is_here(&self, piece: Piece<'a>) -> bool {

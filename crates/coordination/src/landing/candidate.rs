@@ -40,7 +40,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// Unless `work` is added, the worktree is as it was.
-    pub(super) fn add(&mut self, work: &Work, foundations: &[Foundation]) -> Result<Added> {
+    pub(super) fn add(&mut self, work: &Work, foundations: &[Foundation], others: &[Work]) -> Result<Added> {
         if let Some(doubt) = work.doubt.clone().filter(|_| !work.is_approved()) {
             return Ok(Added::Held(doubt));
         }
@@ -51,12 +51,22 @@ impl<'a> Candidate<'a> {
             own.iter()
                 .flat_map(|commit| foundations.iter().filter(move |it| it.commit == *commit && it.task != work.task)),
         );
+        // A task that was redone on top of a later one is both under and above it. It has to bring that one along.
+        let is_entwined = |task: &String| {
+            let theirs =
+                others.iter().find(|it| it.task == *task && it.doubt.is_none()).and_then(|it| it.source.as_ref());
+            let mut ours = foundations.iter().filter(|it| it.task == work.task && own.contains(&it.commit));
+            theirs
+                .filter(|it| own.contains(it))
+                .is_some_and(|theirs| ours.any(|it| bench.git.is_ancestor(&it.commit, theirs).unwrap_or(false)))
+        };
         // The newest has all that is older, so only an unlanded one above every landed one is in the way.
-        if let Some(unlanded) = beneath.first().filter(|it| !it.has_landed) {
+        let newest = beneath.into_iter().find(|it| it.has_landed || !is_entwined(&it.task));
+        if let Some(unlanded) = newest.filter(|it| !it.has_landed) {
             return Ok(Added::BuiltOn(unlanded.task.clone()));
         }
         let source = work.source.as_ref().filter(|_| !own.is_empty());
-        let added = self.build(bench, work, source, beneath.first().map(|it| &it.commit))?;
+        let added = self.build(bench, work, source, newest.map(|it| &it.commit))?;
         match &added {
             Added::Yes(commit) => (self.tip, self.plan) = (commit.clone(), None),
             _ => bench.reset(&self.tip)?,
@@ -64,7 +74,7 @@ impl<'a> Candidate<'a> {
         Ok(added)
     }
 
-    /// `squashed` is a commit under the `source` whose work the trunk has, though not as that commit.
+    /// `squashed` is a commit under the `source` whose task has landed, though not as that commit.
     fn build(
         &mut self,
         bench: &Bench,
@@ -155,7 +165,11 @@ impl<'a> Candidate<'a> {
             Err(cause) => {
                 let next_step =
                     "see to git's identity, signing and hooks, which `land` does not bypass; no work is lost";
-                Err(Error::caused_by(Code::CannotLand, cause, next_step))
+                Err(Error::new(
+                    Code::CannotLand,
+                    format!("the commit `{subject}` is refused even without its work: {cause}"),
+                    next_step,
+                ))
             }
         }
     }

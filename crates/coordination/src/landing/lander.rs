@@ -29,7 +29,7 @@ pub(super) struct Lander<'a> {
     /// What the trunk had when it was last looked at.
     view: Option<TrunkView>,
     /// Whether the commits that were tested as the trunk's tip, or became that, passed.
-    verdicts: HashMap<Commit, bool>,
+    verdicts: HashMap<Commit, Result<(), FailedCheck>>,
     outcome: Landed,
 }
 
@@ -64,8 +64,10 @@ impl<'a> Lander<'a> {
         self.outcome.stopped = match left {
             Ok(Left::Nothing) => None,
             Ok(Left::Unjudged(claims)) => {
+                let failure = self.view().ok().and_then(|view| self.verdicts.get(&view.tip)?.as_ref().err());
+                let cause = failure.map(|it| format!(": `{}` {}", it.command, it.cause)).unwrap_or_default();
                 let message =
-                    format!("{trunk} fails its test by itself, so {} task(s) could not be judged", claims.len());
+                    format!("{trunk} fails its test by itself, so {} task(s) could not be judged{cause}", claims.len());
                 Some(Error::new(
                     Code::TrunkFails,
                     message,
@@ -162,11 +164,13 @@ impl<'a> Lander<'a> {
         Ok(verdict)
     }
 
+    fn journal(&self, work: &Work, landing: &Landing) -> Result<()> {
+        let record = || Command::RecordLanding(work.finish.claim.clone(), landing.clone());
+        self.caller.enter(Purpose::Write, |here| here.store.execute(|_, _| Ok(record())).map(drop))
+    }
+
     fn record(&mut self, work: &Work, landing: Landing) -> Result<()> {
-        let record = |here: &Workplace<'_>| {
-            here.store.execute(|_, _| Ok(Command::RecordLanding(work.finish.claim.clone(), landing.clone()))).map(drop)
-        };
-        self.caller.enter(Purpose::Write, record)?;
+        self.journal(work, &landing)?;
         let settled = Settled { task: work.task.clone(), title: work.title.clone(), landing };
         (self.report)(Progress::Settled(settled.clone().into()));
         self.outcome.tasks.push(settled);
@@ -178,8 +182,7 @@ impl<'a> Lander<'a> {
         let source = work.source.as_ref().unwrap_or(tip);
         git.keep(work.finish.claim.short(), source)?;
         let steps = git.last_steps(tip, git.count_steps(tip, Some(source))?.min(COMMITS_LISTED))?;
-        let landed_meanwhile =
-            steps.iter().map(|step| step.message.lines().next().unwrap_or_default().into()).collect();
+        let landed_meanwhile = steps.iter().map(|step| step.text.lines().next().unwrap_or_default().into()).collect();
         self.record(work, Landing::SentBack(SentBack { landed_meanwhile, work: source.to_string(), ..why }))
     }
 
@@ -232,7 +235,8 @@ impl Track for Lander<'_> {
                 (Candidate::on(here, &self.yard, view.tip.clone()), view.waiting.foundations.clone());
             let mut results = Vec::new();
             for work in &works {
-                let (is_first, added) = (candidate.tip == view.tip, candidate.add(work, &foundations)?);
+                let (is_first, added) =
+                    (candidate.tip == view.tip, candidate.add(work, &foundations, &view.waiting.works)?);
                 let has_landed = matches!(added, Added::Yes(_));
                 foundations.iter_mut().filter(|it| it.task == work.task).for_each(|it| it.has_landed = has_landed);
                 results.push((added, is_first));
@@ -240,15 +244,22 @@ impl Track for Lander<'_> {
             Ok((candidate.tip, results))
         })?;
 
+        let added = works.iter().zip(&results).filter(|(_, (added, _))| matches!(added, Added::Yes(_)));
+        let added_tasks = Vec::from_iter(added.map(|(work, _)| work.task.clone()));
         let (mut included, mut deferred) = (Vec::new(), Vec::<&Work>::new());
         for (work, (added, is_on_trunk_alone)) in works.iter().zip(results) {
             match added {
                 Added::Yes(commit) => included.push((work, commit)),
-                Added::BuiltOn(task) if deferred.iter().any(|it| it.task == task) => deferred.push(work),
+                Added::BuiltOn(task) if added_tasks.contains(&task) || deferred.iter().any(|it| it.task == task) => {
+                    deferred.push(work)
+                }
                 Added::BuiltOn(task) => {
                     let cause = format!("it contains commits of {task}, which has not landed");
                     self.outcome.waiting.retain(|it| it.task != work.task);
                     self.outcome.waiting.push(Untried { task: work.task.clone(), cause });
+                    if !work.is_approved() {
+                        self.journal(work, &Landing::BuiltOn { other: task })?;
+                    }
                 }
                 Added::Held(cause) => self.record(work, Landing::Held { cause })?,
                 Added::Refused(why) if is_on_trunk_alone => self.refuse(work, why)?,
@@ -260,7 +271,7 @@ impl Track for Lander<'_> {
             Err(failure) => Verdict::Failed(failure),
             Ok(()) if included.is_empty() || !self.advance(&tip)? => Verdict::TrunkMoved,
             Ok(()) => {
-                self.verdicts.insert(tip, true);
+                self.verdicts.insert(tip, Ok(()));
                 for (work, commit) in &included {
                     self.record(work, Landing::Landed { commit: commit.to_string() })?;
                     self.run_on_land(work)?;
@@ -278,12 +289,8 @@ impl Track for Lander<'_> {
 
     fn does_trunk_pass(&mut self) -> Result<bool> {
         let tip = self.view()?.tip.clone();
-        let passes = match self.verdicts.get(&tip) {
-            Some(known) => *known,
-            None => self.test(&tip, 0)?.is_ok(),
-        };
-        self.verdicts.insert(tip, passes);
-        Ok(passes)
+        let verdict = self.verdicts.get(&tip).cloned().map_or_else(|| self.test(&tip, 0), Ok)?;
+        Ok(self.verdicts.entry(tip).or_insert(verdict).is_ok())
     }
 
     fn send_back(&mut self, claim: &Id, failure: FailedCheck) -> Result<()> {

@@ -80,7 +80,9 @@ pub(super) fn close_own(
     source: Option<&Commit>,
 ) -> Result<Vec<String>> {
     let Subject::Item { entity, title } = subject else { return Ok(Vec::new()) };
-    let (view, Some(own)) = (&plan.view, plan.find(entity, title.as_deref()).item()) else { return Ok(Vec::new()) };
+    // It was beyond doubt on the trunk, so any doubt now comes of a rewording in this candidate.
+    let (view, found) = (&plan.view, plan.find(entity, title.as_deref()));
+    let &[own] = found.candidates() else { return Ok(Vec::new()) };
     let theirs = source
         .filter(|_| own.children().next().is_some())
         .map(|it| plan_in(project, &bench.git, it))

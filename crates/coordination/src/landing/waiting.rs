@@ -1,5 +1,6 @@
 //! The done work that waits to land, as the trunk's own plan and the journal have it.
 
+use project_state_base::Code;
 use project_state_git::Commit;
 use project_state_git::Git;
 use project_state_workspace::closing::{ItemState, how_to_close};
@@ -22,7 +23,7 @@ pub(super) struct Work {
     pub(super) doubt: Option<String>,
 }
 
-/// The last commit of some task, which work that is built on it would bring along.
+/// The last commit of an attempt at some task, which work that is built on it would bring along.
 #[derive(Debug, Clone)]
 pub(super) struct Foundation {
     pub(super) task: String,
@@ -52,7 +53,7 @@ impl Waiting {
         for piece in lives.worked_on() {
             let life = lives.of(piece);
             let commits =
-                lives.histories_of(piece).into_iter().filter_map(|it| Commit::parse(it.last_commit.as_ref()?));
+                lives.histories_of(piece).into_iter().flat_map(|it| &it.commits).filter_map(|id| Commit::parse(id));
             let has_landed = matches!(life, Life::Finished | Life::Landed(_));
             waiting.foundations.extend(commits.map(|commit| Foundation {
                 task: piece.name().into(),
@@ -67,6 +68,8 @@ impl Waiting {
                 _ => {}
             }
         }
+        let orphans = lives.orphans().into_iter().map(|finish| finish.subject.name().to_owned());
+        waiting.untried.extend(orphans.map(|task| Untried { task, cause: "the trunk's plan has no such task".into() }));
         waiting.works.sort_by_key(|work| work.finish.claimed_at);
         waiting
     }
@@ -104,8 +107,14 @@ impl Waiting {
             return None;
         }
         Some(match source_of(here, finish) {
-            Some(source) => Ok(work(finish, Some(source), doubt)),
-            None if finish.is_dirty => Err(format!("not all of it is committed in {}", finish.worktree)),
+            Some(source) => {
+                warn_of_later_commits(here, piece, finish, &source);
+                Ok(work(finish, Some(source), doubt))
+            }
+            None if finish.is_dirty => Err(format!(
+                "not all of it was committed in {}; commit the rest, or land without it with --approve",
+                finish.worktree
+            )),
             None => Err("no commit in this clone has it".into()),
         })
     }
@@ -127,6 +136,27 @@ fn source_of(here: &Workplace<'_>, finish: &Finished) -> Option<Commit> {
     ];
     let names = finish.commit.clone().into_iter().chain(later.into_iter().flatten().filter(|_| finish.is_dirty));
     let mut commits = names.filter_map(|name| git.commit(&name).ok().flatten());
-    commits
-        .find(|it| !finish.is_dirty || matches!(here.trunk.presence(it, finish), Presence::Present | Presence::Empty))
+    commits.find(|it| {
+        !finish.is_dirty
+            || finish.landing == Some(Landing::Approved)
+            || matches!(here.trunk.presence(it, finish), Presence::Present | Presence::Empty)
+    })
+}
+
+/// An agent that amends its work after `claim done` may think that the new version lands.
+fn warn_of_later_commits(here: &Workplace<'_>, piece: Piece<'_>, finish: &Finished, source: &Commit) {
+    let later_work = || {
+        let (git, branch) = here.worktree.git.as_ref().zip(finish.git_branch.as_ref())?;
+        let end = finish.followed_at.as_deref().and_then(Commit::parse).or_else(|| git.branch_tip(branch).ok()?)?;
+        let steps = git.own_steps(&end, Some(source), Some(&here.tip()?.commit)).ok()?;
+        let is_plan = (!steps.is_empty()).then(|| here.project.plan_files())?;
+        steps.iter().flat_map(|step| &step.changes).any(|change| !is_plan(&change.path)).then_some(branch)
+    };
+    if let Some(branch) = later_work() {
+        let message = format!(
+            "{branch} has changed since {} was done; what came after `claim done` is not part of it",
+            piece.name()
+        );
+        here.notices.add(Code::Adjusted, message);
+    }
 }

@@ -21,6 +21,11 @@ pub enum Landing {
         /// Why.
         cause: String,
     },
+    /// It contains commits of a task that has not landed, and waits for that.
+    BuiltOn {
+        /// That task's URI or id.
+        other: String,
+    },
     /// A person has let it go on.
     Approved,
 }

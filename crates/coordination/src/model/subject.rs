@@ -68,6 +68,11 @@ impl Subject {
         }
     }
 
+    /// The words that an item had.
+    pub(crate) fn title(&self) -> Option<&str> {
+        if let Self::Item { title, .. } = self { title.as_deref() } else { None }
+    }
+
     /// Whether both remember the same id, words and headings.
     pub(crate) fn is_alike(&self, other: &Self) -> bool {
         match (self, other) {

@@ -146,6 +146,21 @@ pub(super) fn needs<'a>(
             command: take_away(claim),
         }));
     }
+    for finish in lives.orphans() {
+        let (kept, title) = (Git::kept_ref(finish.claim.short()), finish.subject.title().map(String::from));
+        if here.worktree.git.as_ref().is_some_and(|git| matches!(git.commit(&kept), Ok(Some(_)))) {
+            let text = format!(
+                "it is done, and no longer in the plan. If its work is not wanted, run `git update-ref -d {kept}`"
+            );
+            needs.push(Need {
+                kind: NeedKind::InDoubt,
+                task: finish.subject.name().into(),
+                title,
+                text,
+                command: format!("git merge {kept}"),
+            });
+        }
+    }
     for entry in open_questions(here, lives.board)? {
         let piece = entry.about.iter().find_map(|name| lives.meant_by(name, entry.created_at));
         needs.extend(piece.map(|piece| Need {
@@ -181,6 +196,12 @@ fn of_done_work(
     if let Some(Landing::Held { cause }) = &finish.landing {
         let command = format!("project-state land --approve {}", shell_word(piece.name()));
         return (NeedKind::Approve, format!("it is done, and {cause}"), command);
+    }
+    if let Some(Landing::BuiltOn { other }) = &finish.landing {
+        let text = format!(
+            "it is done, and contains commits of {other}, so it lands only after that task. To have it redone without them, reopen it"
+        );
+        return (NeedKind::Land, text, format!("project-state task reopen {}", shell_word(piece.name())));
     }
     if let Some(source) = source_of(here, finish, branches) {
         if here.project.settings.commands.test.is_some() {

@@ -117,7 +117,7 @@ impl Inquiry {
             site,
             start: is_recorded.then(|| progress.start_commit.as_deref().and_then(Commit::parse)),
             trunk: here.tip().map(|tip| tip.commit.clone()),
-            earlier: histories.filter_map(|history| Commit::parse(history.last_commit.as_ref()?)).collect(),
+            earlier: histories.flat_map(|history| &history.commits).filter_map(|id| Commit::parse(id)).collect(),
             own_root: here.project.root.clone(),
         })
     }

@@ -94,10 +94,10 @@ impl Line {
     /// the newest `count` steps have no such commit.
     fn has_landing(&self, trailer: &str, count: usize) -> Option<bool> {
         let mut steps = self.steps.iter().take(count).rev();
-        let landing = steps.find(|step| step.message.lines().any(|line| line == trailer))?;
+        let landing = steps.find(|step| step.text.lines().any(|line| line == trailer))?;
         let (mut last, mut stands) = (&landing.commit, true);
         for step in steps {
-            if step.message.contains(&format!("reverts commit {last}")) {
+            if step.text.contains(&format!("reverts commit {last}")) {
                 (last, stands) = (&step.commit, !stands);
             }
         }
@@ -147,7 +147,7 @@ impl Line {
         let versions = self.changes_to(path, count).rev().map(|(step, change)| Version {
             before: change.before.as_ref().map(Blob::as_str),
             after: change.after.as_ref().map(Blob::as_str),
-            is_revert: step.message.to_lowercase().contains("revert"),
+            is_revert: step.text.to_lowercase().contains("revert"),
             is_move: change.after.is_none() && step.changes.iter().any(|other| other.after == change.before),
         });
         versions.collect()

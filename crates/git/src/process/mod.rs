@@ -138,6 +138,13 @@ impl Job {
         Self { has_own_group: false, ..self }
     }
 
+    /// Lets it finish even if we and our group are killed, for a brief program that must not stop half-way.
+    #[must_use]
+    pub fn seen_through(mut self) -> Self {
+        self.command.process_group(0);
+        self.in_our_group()
+    }
+
     /// Copies all that it prints to our standard error as it comes, and keeps only the end.
     ///
     /// If it has its own group, it also gets our SIGHUP, SIGINT and SIGTERM, and time to clean up. We then end by that
