@@ -20,6 +20,7 @@ mod house_rules;
 mod input;
 mod journal;
 mod journey;
+mod landing;
 mod lives;
 mod new_format;
 mod observer;
