@@ -1,11 +1,12 @@
 //! Measures the speed targets, and prints the table in `docs/performance.md`.
 //!
 //! Arguments choose among `answers`, `rebuilds`, `growth`, `shapes`, `checkpoints`, `journey`, `plans`, `packages`,
-//! `worktrees`, `refusals` and `claims`; without any, all run.
+//! `worktrees`, `landing`, `refusals` and `claims`; without any, all run.
 #![allow(clippy::print_stdout, reason = "the table is the product")]
 
 mod checkpoints;
 mod claims;
+mod landing;
 mod measure;
 mod packages;
 mod plans;
@@ -43,12 +44,13 @@ fn main() -> Result<()> {
         return files.iter().try_for_each(|file| hash(File::open(file)?));
     }
     println!("| Work | Measured | Against | Ratio | Target | Met |\n|---|---|---|---|---|---|");
-    let parts: [(&str, Part); 11] = [
+    let parts: [(&str, Part); 12] = [
         ("answers", answers),
         ("rebuilds", rebuilds),
         ("growth", growth),
         ("checkpoints", checkpoints::table),
         ("worktrees", worktrees::table),
+        ("landing", landing::table),
         ("shapes", shapes::table),
         ("journey", journey),
         ("plans", plans::rows),
