@@ -122,3 +122,14 @@ fn reverted_work_that_is_mended_on_its_own_branch_does_not_land_in_part() {
         assert_eq!(lead.git("ls-files mend one"), "mend\none\n", "{style}");
     }
 }
+
+#[test]
+fn a_discarded_attempt_does_not_land_with_the_work_on_top_of_it() {
+    let lead = with_plan("--", "test: test ! -e bad || test -e two\n");
+    let ann = done(&lead, 1, &[("bad", "")]);
+    assert_eq!(outcomes(&land(&lead, "", 1)), ["Step 1: sent_back"]);
+    work_on(&ann, "a1", &uri(2), &[("two", "2")]);
+    work_on(&desk(&lead, "bob"), "bob", &uri(1), &[("one", "1")]);
+    let reply = lead.run("land --json").json();
+    assert_eq!(lead.git("ls-files bad one"), "one\n", "{reply}");
+}
