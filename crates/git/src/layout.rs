@@ -76,6 +76,13 @@ pub fn project_in_worktree(root: &Path, folder: &Path) -> Option<PathBuf> {
     })
 }
 
+/// For the worktree whose own files git keeps in `git_dir`.
+pub(crate) fn branch_being_rebased(git_dir: &Path) -> Option<String> {
+    let name =
+        ["rebase-merge", "rebase-apply"].iter().find_map(|kind| first_line(&git_dir.join(kind).join("head-name")))?;
+    name.strip_prefix("refs/heads/").map(String::from)
+}
+
 fn is_git_dir(folder: &Path) -> bool {
     folder.join("HEAD").symlink_metadata().is_ok()
 }

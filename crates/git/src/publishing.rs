@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use project_state_storage::disk;
 
 use crate::error::GitError;
-use crate::layout::Repository;
+use crate::layout::{Repository, branch_being_rebased};
 use crate::objects::Commit;
 use crate::question::{Git, Result};
 
@@ -79,11 +79,8 @@ impl Git {
         let wanted = format!("refs/heads/{name}");
         if let Some(common) = Repository::around(&self.root).map(|it| it.common_dir) {
             let linked = disk::list(&common.join("worktrees")).unwrap_or_default();
-            let folders = linked.iter().map(|name| common.join("worktrees").join(name)).chain([common.clone()]);
-            let mut marks =
-                folders.flat_map(|it| ["rebase-merge", "rebase-apply"].map(|kind| it.join(kind).join("head-name")));
-            if marks.any(|mark| disk::read(&mark).ok().flatten().is_some_and(|it| it.trim_ascii() == wanted.as_bytes()))
-            {
+            let mut folders = linked.iter().map(|name| common.join("worktrees").join(name)).chain([common.clone()]);
+            if folders.any(|folder| branch_being_rebased(&folder).as_deref() == Some(name)) {
                 return Err(GitError::Rebasing(name.into()));
             }
         }

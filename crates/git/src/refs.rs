@@ -3,16 +3,20 @@
 use std::collections::HashMap;
 
 use crate::checkout::Head;
-use crate::layout::Repository;
+use crate::layout::{Repository, branch_being_rebased};
 use crate::objects::Commit;
 use crate::question::{Git, Result};
 
 const KEPT: &str = "refs/project-state/work";
 
 impl Git {
-    /// Where HEAD is in the repository's main worktree.
+    /// Where HEAD is in the repository's main worktree. A branch that is being rebased there is still its branch.
     pub fn main_head(&self) -> Result<Head> {
-        Repository::around(&self.root).map_or_else(|| self.head(), |it| self.in_folder(&it.common_dir).head())
+        let Some(common) = Repository::around(&self.root).map(|it| it.common_dir) else { return self.head() };
+        match branch_being_rebased(&common) {
+            Some(branch) => Ok(Head { commit: self.branch_tip(&branch)?, branch: Some(branch) }),
+            None => self.in_folder(&common).head(),
+        }
     }
 
     /// The branch that `origin` has as its default, or else the usual one; with its tip. A local one comes first.

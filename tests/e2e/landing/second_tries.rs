@@ -112,14 +112,18 @@ fn work_on_top_of_work_that_was_sent_back_still_waits_while_that_is_redone() {
 
 #[test]
 fn reverted_work_that_is_mended_on_its_own_branch_does_not_land_in_part() {
-    for (style, revert) in [("squash", "revert --no-edit HEAD"), ("merge", "revert --no-edit -m 1 HEAD")] {
+    // A merge would skip the commits that the trunk has had; a squash brings them again.
+    for (style, revert, exit, outcome, files) in [
+        ("squash", "revert --no-edit HEAD", 0, "Step 1: landed", "mend\none\n"),
+        ("merge", "revert --no-edit -m 1 HEAD", 1, "Step 1: sent_back", ""),
+    ] {
         let lead = with_plan("-", &format!("{TEST}merge: {style}\n"));
         let ann = done(&lead, 1, &[("one", "1")]);
         land(&lead, "", 0);
         lead.git(revert);
         work_on(&ann, "a1", &uri(1), &[("mend", "")]);
-        assert_eq!(outcomes(&land(&lead, "", 0)), ["Step 1: landed"], "{style}");
-        assert_eq!(lead.git("ls-files mend one"), "mend\none\n", "{style}");
+        assert_eq!(outcomes(&land(&lead, "", exit)), [outcome], "{style}");
+        assert_eq!(lead.git("ls-files mend one"), files, "{style}");
     }
 }
 

@@ -5,7 +5,7 @@ use project_state_base::text::{command_line, first_few, shell_word};
 use project_state_coordination::model::{ClaimProgress, ClaimStatus, Evidence, Task, Wait};
 use project_state_coordination::service::earlier_work::EarlierWork;
 use project_state_coordination::service::ending::EndedClaim;
-use project_state_coordination::service::work_order::{AttemptView, Claimed, Returned};
+use project_state_coordination::service::work_order::{AttemptView, Claimed, Returned, SentBackView};
 use project_state_projector::model::{Description, Uri};
 use project_state_projector::packages::TouchedCode;
 use project_state_projector::query::count_tokens;
@@ -90,11 +90,13 @@ fn standing(it: &Claimed) -> Vec<String> {
         Returned::Reopened => "It was finished before, and has been reopened.".into(),
     });
     let parts = it.parts_finished.then(|| "All its parts are finished; only checking and closing it remain.".into());
-    let Some(why) = &it.sent_back else { return returned.into_iter().chain(parts).collect() };
+    let Some(SentBackView { why, landed_meanwhile }) = &it.sent_back else {
+        return returned.into_iter().chain(parts).collect();
+    };
     let lines = [
         Some(format!("It was done and sent back, since {}.", why.cause)),
         (!why.files.is_empty()).then(|| format!("The files: {}", why.files.join(", "))),
-        (!why.landed_meanwhile.is_empty()).then(|| format!("Landed meanwhile: {}", why.landed_meanwhile.join("; "))),
+        (!landed_meanwhile.is_empty()).then(|| format!("Landed meanwhile: {}", landed_meanwhile.join("; "))),
         Some(format!(
             "To go on from that work: `git merge {}`, then `git merge {}`.",
             why.work,
@@ -120,7 +122,7 @@ fn failure(it: &Claimed) -> Section {
     let unfinished =
         it.attempts.iter().map(|attempt| &attempt.view.claim).take_while(|it| it.status != ClaimStatus::Done);
     let failed = [&it.claim].into_iter().chain(unfinished).find_map(|claim| claim.progress.failed_check.as_ref());
-    let failed = failed.or(it.sent_back.as_ref().and_then(|why| why.failed_check.as_ref()));
+    let failed = failed.or(it.sent_back.as_ref().and_then(|it| it.why.failed_check.as_ref()));
     let lines = failed.into_iter().flat_map(|check| {
         let output = (!check.output.is_empty()).then(|| format!("\n{}", verbatim(&check.output)));
         [inline(&format!("`{}` {}", check.command, check.cause))].into_iter().chain(output)

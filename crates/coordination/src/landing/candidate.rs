@@ -12,6 +12,7 @@ use crate::board::Identities;
 use crate::model::{SentBack, Subject};
 use crate::workplace::Workplace;
 
+const SEE_TO_GIT: &str = "see to git's identity, signing and hooks, which `land` does not bypass; no work is lost";
 const FILES_LISTED: usize = 20;
 const LONGEST_SUBJECT: usize = 200;
 
@@ -65,6 +66,10 @@ impl<'a> Candidate<'a> {
         if let Some(unlanded) = newest.filter(|it| !it.has_landed) {
             return Ok(Added::BuiltOn(unlanded.task.clone()));
         }
+        if self.is_on_reverted_work(bench, work, foundations)? {
+            let cause = format!("it builds on its earlier work, which {} has reverted", self.yard.trunk);
+            return Ok(Added::Refused(SentBack { cause, ..SentBack::default() }));
+        }
         let source = work.source.as_ref().filter(|_| !own.is_empty());
         let added = self.build(bench, work, source, newest.map(|it| &it.commit))?;
         match &added {
@@ -72,6 +77,19 @@ impl<'a> Candidate<'a> {
             _ => bench.reset(&self.tip)?,
         }
         Ok(added)
+    }
+
+    /// A merge skips the commits that the trunk has had, so such work would land without its beginning.
+    fn is_on_reverted_work(&self, bench: &Bench, work: &Work, foundations: &[Foundation]) -> Result<bool> {
+        let (git, Some(source)) = (&bench.git, &work.source) else { return Ok(false) };
+        for earlier in foundations.iter().filter(|it| it.task == work.task && it.commit != *source) {
+            if git.is_ancestor(&earlier.commit, source)? && git.is_ancestor(&earlier.commit, &self.tip)? {
+                let unseen = git.last_steps(&self.tip, git.count_steps(&self.tip, Some(source))?)?;
+                let revert = format!("Revert \"{}\"", subject_of(work));
+                return Ok(unseen.iter().any(|step| step.text.contains(&revert)));
+            }
+        }
+        Ok(false)
     }
 
     /// `squashed` is a commit under the `source` whose task has landed, though not as that commit.
@@ -101,7 +119,10 @@ impl<'a> Candidate<'a> {
             let plan_files = Vec::from_iter(
                 bench.git.changes_between(base, source)?.into_iter().map(|it| it.path).filter(|it| is_plan(it)),
             );
-            let has_conflicts = !bench.merge(source, squashed, here.project.settings.squashes)?.is_empty();
+            let has_conflicts = !bench
+                .merge(source, squashed, here.project.settings.squashes)
+                .map_err(|cause| Error::caused_by(Code::CannotLand, cause, SEE_TO_GIT))?
+                .is_empty();
             let mut conflicts = Vec::new();
             if !plan_files.is_empty() {
                 conflicts = merge_without_marks(bench, here.project, &plan_files, [base, &self.tip, source])?;
@@ -148,7 +169,7 @@ impl<'a> Candidate<'a> {
     }
 
     fn commit(&self, bench: &Bench, work: &Work) -> Result<Added> {
-        let subject = clipped(&on_one_line(work.title.as_deref().unwrap_or(&work.task)), LONGEST_SUBJECT);
+        let subject = subject_of(work);
         let message = format!("{subject}\n\nTask: {}\n{}\n", on_one_line(&work.task), work.finish.claim.trailer());
         let refusal = match bench.commit(&message) {
             Ok(commit) => return Ok(Added::Yes(commit)),
@@ -162,15 +183,15 @@ impl<'a> Candidate<'a> {
                 cause: format!("its commit was refused: {refusal}"),
                 ..SentBack::default()
             })),
-            Err(cause) => {
-                let next_step =
-                    "see to git's identity, signing and hooks, which `land` does not bypass; no work is lost";
-                Err(Error::new(
-                    Code::CannotLand,
-                    format!("the commit `{subject}` is refused even without its work: {cause}"),
-                    next_step,
-                ))
-            }
+            Err(cause) => Err(Error::new(
+                Code::CannotLand,
+                format!("the commit `{subject}` is refused even without its work: {cause}"),
+                SEE_TO_GIT,
+            )),
         }
     }
+}
+
+fn subject_of(work: &Work) -> String {
+    clipped(&on_one_line(work.title.as_deref().unwrap_or(&work.task)), LONGEST_SUBJECT)
 }

@@ -19,8 +19,6 @@ use crate::model::{FailedCheck, Id, Landing, SentBack};
 use crate::service::checking::Check;
 use crate::workplace::{Caller, Purpose, Workplace};
 
-const COMMITS_LISTED: usize = 10;
-
 pub(super) struct Lander<'a> {
     caller: &'a Caller<'a>,
     yard: Yard,
@@ -181,9 +179,7 @@ impl<'a> Lander<'a> {
         let (git, tip) = (&self.yard.git, &self.view()?.tip);
         let source = work.source.as_ref().unwrap_or(tip);
         git.keep(work.finish.claim.short(), source)?;
-        let steps = git.last_steps(tip, git.count_steps(tip, Some(source))?.min(COMMITS_LISTED))?;
-        let landed_meanwhile = steps.iter().map(|step| step.text.lines().next().unwrap_or_default().into()).collect();
-        self.record(work, Landing::SentBack(SentBack { landed_meanwhile, work: source.to_string(), ..why }))
+        self.record(work, Landing::SentBack(SentBack { work: source.to_string(), ..why }))
     }
 
     fn advance(&self, to: &Commit) -> Result<bool> {

@@ -39,8 +39,6 @@ pub struct SentBack {
     pub files: Vec<String>,
     /// The test that failed.
     pub failed_check: Option<FailedCheck>,
-    /// The subjects of the newest ten commits that the trunk has gained since the claim.
-    pub landed_meanwhile: Vec<String>,
     /// The commit that has the work.
     pub work: String,
 }

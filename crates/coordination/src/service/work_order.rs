@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use project_state_base::text::first_few;
 use project_state_base::{Code, Result, Timestamp, vocabulary};
+use project_state_git::Commit;
 use project_state_projector::model::{Kind, Standing};
 use project_state_projector::packages::{Packages, TouchedCode};
 use project_state_projector::query::{Answer, FocusRequest, Query};
@@ -23,6 +24,7 @@ use crate::model::{
 use crate::workplace::Workplace;
 
 const ATTEMPTS_LISTED: usize = 5;
+const COMMITS_LISTED: usize = 10;
 
 vocabulary! {
     /// Why work that was finished is to be done again.
@@ -48,7 +50,7 @@ pub struct Claimed {
     /// Why it is open again, if it was finished before.
     pub returned: Option<Returned>,
     /// Why `land` sent the last work on it back, if it did.
-    pub sent_back: Option<SentBack>,
+    pub sent_back: Option<SentBackView>,
     /// Whether `land` will close it.
     #[serde(skip)]
     pub is_closed_by_landing: bool,
@@ -74,6 +76,16 @@ pub struct Claimed {
     /// What the ledgers say of its entity. In JSON, the focus pack has that.
     #[serde(skip)]
     pub item: Option<WorkItem>,
+}
+
+/// Why work was sent back, and what it has yet to meet.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct SentBackView {
+    /// Why.
+    #[serde(flatten)]
+    pub why: SentBack,
+    /// The subjects of the newest ten commits that the trunk has and the work lacks.
+    pub landed_meanwhile: Vec<String>,
 }
 
 /// A claim, with what its holder last said.
@@ -159,7 +171,7 @@ pub(super) fn work_order(
         }),
         parts_finished: entity
             .is_some_and(|(_, node)| node.children().next().is_some() && node.children().all(|it| it.is_finished())),
-        sent_back: pieces.iter().find_map(|piece| lives.sent_back(*piece)).cloned(),
+        sent_back: pieces.iter().find_map(|piece| lives.sent_back(*piece)).map(|why| sent_back_view(here, why)),
         is_closed_by_landing: here.lands_work(),
         answers,
         open_questions: here.notices.tolerate(open_questions.transpose()).unwrap_or_default(),
@@ -233,6 +245,15 @@ fn story_of<'a>(
         }
     }
     Ok((attempts, words))
+}
+
+fn sent_back_view(here: &Workplace<'_>, why: &SentBack) -> SentBackView {
+    let steps = || {
+        let (git, tip, work) = (here.worktree.git.as_ref()?, &here.tip()?.commit, Commit::parse(&why.work)?);
+        git.last_steps(tip, git.count_steps(tip, Some(&work)).ok()?.min(COMMITS_LISTED)).ok()
+    };
+    let subjects = steps().into_iter().flatten().map(|step| step.text.lines().next().unwrap_or_default().into());
+    SentBackView { why: why.clone(), landed_meanwhile: subjects.collect() }
 }
 
 fn attempt_view(here: &Workplace<'_>, attempt: Attempt) -> Result<AttemptView> {

@@ -56,10 +56,11 @@ impl<'a> Trunk<'a> {
             return Ok(Some(Tip { name: name.clone(), commit: git.branch_tip(name)?.ok_or_else(unknown)? }));
         }
         let main = Repository::around(&self.project.root).and_then(|repository| repository.main_checkout());
-        let (branch, commit) = match worktree.head().filter(|_| main.as_ref() == Some(&self.project.root)) {
-            Some(head) => (head.branch.clone(), head.head.as_deref().and_then(Commit::parse)),
-            None => git.main_head().map(|head| (head.branch, head.commit))?,
-        };
+        let (branch, commit) =
+            match worktree.head().filter(|head| head.branch.is_some() && main.as_ref() == Some(&self.project.root)) {
+                Some(head) => (head.branch.clone(), head.head.as_deref().and_then(Commit::parse)),
+                None => git.main_head().map(|head| (head.branch, head.commit))?,
+            };
         let found = if branch.is_some() { branch.zip(commit) } else { git.default_branch()? };
         Ok(found.map(|(name, commit)| Tip { name, commit }))
     }
