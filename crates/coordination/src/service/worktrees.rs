@@ -145,20 +145,28 @@ impl Inquiry {
         // Without its worktree, a branch that has not moved says nothing of the work.
         let steps = steps.filter(|steps| uncommitted.is_some() || !steps.is_empty());
         let head = Head { commit: head.commit.filter(|_| uncommitted.is_some() || steps.is_some()), ..head };
-        let committed = match head.commit.as_ref().map(|tip| self.with_earlier_work(&git, tip)).transpose()?.flatten() {
-            Some(changes) => changes.into_iter().map(|change| (change.path.clone(), change)).collect(),
-            None => net_changes(steps.as_deref().unwrap_or_default()),
-        };
+        let mut committed = net_changes(steps.as_deref().unwrap_or_default());
+        head.commit.iter().try_for_each(|tip| self.add_earlier_work(&git, tip, &mut committed))?;
         let files = committed.keys().chain(uncommitted.iter().flatten().map(|file| &file.path)).cloned().collect();
         Ok(Work { head, uncommitted, commits: steps.map(|steps| steps.len() as u64), files, committed })
     }
 
-    /// All that `tip` has beyond the trunk, if that includes an earlier attempt.
-    fn with_earlier_work(&self, git: &Git, tip: &Commit) -> Result<Option<Vec<Change>>> {
-        let Some(trunk) = self.trunk.as_ref().filter(|_| !self.earlier.is_empty()) else { return Ok(None) };
-        let goes_on = git.commits_beyond(tip, trunk)?.iter().any(|commit| self.earlier.contains(commit));
-        let fork = if goes_on { git.merge_base(tip, trunk)? } else { None };
-        Ok(fork.map(|fork| git.changes_between(&fork, tip)).transpose()?)
+    /// If `tip` goes on from an earlier attempt, that one's files are the work's too. All are then compared with the
+    /// trunk, since a merge may have settled a conflict in them.
+    fn add_earlier_work(&self, git: &Git, tip: &Commit, own: &mut BTreeMap<String, Change>) -> Result<()> {
+        let Some(trunk) = self.trunk.as_ref().filter(|_| !self.earlier.is_empty()) else { return Ok(()) };
+        let Some(attempt) = git.commits_beyond(tip, trunk)?.into_iter().find(|it| self.earlier.contains(it)) else {
+            return Ok(());
+        };
+        let beyond_trunk = |commit: &Commit| -> Result<Vec<Change>> {
+            let fork = git.merge_base(commit, trunk)?;
+            Ok(fork.map(|fork| git.changes_between(&fork, commit)).transpose()?.unwrap_or_default())
+        };
+        let attempted = BTreeSet::from_iter(beyond_trunk(&attempt)?.into_iter().map(|change| change.path));
+        let changes =
+            beyond_trunk(tip)?.into_iter().filter(|it| attempted.contains(&it.path) || own.contains_key(&it.path));
+        *own = changes.map(|change| (change.path.clone(), change)).collect();
+        Ok(())
     }
 
     /// What `work` has done to the files outside the plan, uncommitted ones included; none if that is unknown.
