@@ -113,7 +113,7 @@ fn sixty_four_machines_drain_the_tasks_through_a_kill_of_the_server() {
                     *turned_away.lock().unwrap() += 1;
                     thread::sleep(Duration::from_millis(500));
                 }
-                _ => return drop(outcome.refuses("NOTHING_TO_CLAIM")),
+                _ => return assert_eq!(outcome.exits(1).says("NOTHING_TO_CLAIM").json()["reason"], "wait"),
             }
         }
     };
