@@ -130,7 +130,7 @@ impl Claims {
     /// What happens in a worktree after it has gone on to other work is not the earlier claim's.
     fn displace_by(&mut self, new: &Claim) {
         for claim in self.open.iter().filter(|it| it.is_from(&new.project_root, new.progress.machine.as_deref())) {
-            let has_lapsed = !claim.is_live(new.claimed_at);
+            let has_lapsed = claim.expires_at <= new.claimed_at;
             let left = match claim.progress.git_branch == new.progress.git_branch {
                 true if has_lapsed => Displaced::At(new.progress.start_commit.clone()),
                 false if has_lapsed || claim.agent != new.agent => Displaced::OnItsBranch,
