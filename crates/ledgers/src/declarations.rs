@@ -9,8 +9,8 @@ use project_state_base::{Result, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    DecisionRecord, Entity, EntryPoint, Finding, Kind, Modifier, Origin, SourceEntry, Stage, Status, UnknownWord, Uri,
-    Withheld,
+    DecisionRecord, Entity, EntryPoint, Finding, Kind, Meaning, Modifier, Origin, Remark, SourceEntry, Stage, Status,
+    UnknownWord, Uri, Withheld,
 };
 use crate::source::Source;
 use crate::yaml::{Document, Record};
@@ -141,6 +141,7 @@ struct EveryField {
     parents: Vec<Uri>,
     priority: Option<u8>,
     rank: Vec<i64>,
+    remarks: Vec<Remark>,
     source_jsonpointer: String,
     source_ledger: Arc<str>,
     stage: Option<String>,
@@ -160,6 +161,25 @@ impl Declared {
     /// Where its node is.
     pub fn origin(&self) -> Origin {
         self.entity.origin(self.line)
+    }
+
+    /// Does what `remark` asks of an unfinished task, and keeps the words for `query why`. The first reason stands.
+    pub(crate) fn heed(&mut self, remark: Remark) {
+        let progress = self.progress.get_or_insert_with(|| Progress::at(Status::Planned));
+        if progress.status == Status::Verified {
+            return;
+        }
+        let (modifier, withheld) = match remark.meaning {
+            Meaning::SetAside | Meaning::Condition => (Some(Modifier::Skipped), Some(Withheld::SetAside)),
+            Meaning::NotApproved => (None, Some(Withheld::NotApproved)),
+            Meaning::ForPerson => (None, Some(Withheld::ForPerson)),
+            Meaning::Blocked => (Some(Modifier::Blocked), None),
+            Meaning::Order => (None, None),
+        };
+        progress.modifier = progress.modifier.or(modifier);
+        self.entity.withheld = self.entity.withheld.or(withheld);
+        self.entity.descriptive |= remark.meaning == Meaning::Condition;
+        self.entity.remarks.push(remark);
     }
 }
 

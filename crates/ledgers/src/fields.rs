@@ -81,6 +81,7 @@ impl Declared {
             descriptive: false,
             independent: false,
             rank: Vec::new(),
+            remarks: Vec::new(),
             assignee: None,
             deferred_until: None,
             withheld: None,

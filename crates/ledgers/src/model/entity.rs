@@ -9,7 +9,7 @@ use project_state_base::text::clipped;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EntryPoint, Kind, Modifier, Origin, Quoted, Status, Uri};
+use super::{EntryPoint, Kind, Modifier, Origin, Quoted, Remark, Status, Uri};
 
 const LONGEST_TITLE: usize = 240;
 
@@ -18,7 +18,7 @@ pub(crate) fn title_from(text: &str) -> Option<String> {
     text.trim().lines().next().map(|line| clipped(line, LONGEST_TITLE))
 }
 
-/// A tracker's own reason not to hand a task out.
+/// A ledger's own reason not to hand a task out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Withheld {
@@ -28,8 +28,14 @@ pub enum Withheld {
     OtherTag,
     /// It is a subtask of a finished task.
     FinishedParent,
-    /// It is a standing note. Unlike the others, it holds nothing up.
+    /// Its plan is not approved.
+    NotApproved,
+    /// A person has to do it.
+    ForPerson,
+    /// It is a standing note, which holds nothing up.
     Pinned,
+    /// Its author has deferred or dropped it, so it holds nothing up.
+    SetAside,
 }
 
 impl std::fmt::Display for Withheld {
@@ -90,6 +96,9 @@ pub struct Entity {
     /// An open box's place among work of the same priority. Lists compare item by item, and the lowest is first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rank: Vec<i64>,
+    /// Its author's words, where they keep it from being offered or give it its place in the order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<Remark>,
     /// The RFC 6901 pointer to its node in `source_ledger`.
     pub source_jsonpointer: String,
     /// The file that declares it.

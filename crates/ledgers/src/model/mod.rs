@@ -7,6 +7,7 @@ mod finding;
 mod kind;
 mod package;
 mod quoted;
+mod remark;
 mod uri;
 mod words;
 
@@ -20,5 +21,6 @@ pub use self::finding::{Class, Finding, Origin, Severity};
 pub use self::kind::Kind;
 pub use self::package::{Ecosystem, Package, RootScript, Tool};
 pub use self::quoted::Quoted;
+pub use self::remark::{Meaning, Remark};
 pub use self::uri::Uri;
 pub use self::words::{EntryPoint, Modifier, Stage, Status};

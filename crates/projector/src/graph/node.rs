@@ -80,7 +80,7 @@ impl<'a> Node<'a> {
     pub fn is_finished(&self) -> bool {
         self.status == Status::Verified
             || self.kind == Kind::Task && self.modifier == Some(Modifier::Retired)
-            || self.withheld == Some(Withheld::Pinned)
+            || matches!(self.withheld, Some(Withheld::Pinned | Withheld::SetAside))
     }
 
     /// A capability's name without its component's, a task's id in its tracker, or a package's name.

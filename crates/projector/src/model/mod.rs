@@ -10,8 +10,8 @@ pub(crate) use project_state_base::SourceEntry;
 use project_state_base::{Digest, Timestamp};
 pub(crate) use project_state_ledgers::model::Quoted;
 pub use project_state_ledgers::model::{
-    Class, DecisionRecord, Description, Ecosystem, Entity, EntryPoint, Finding, Kind, Modifier, Origin, Severity,
-    Stage, Standing, Status, Uri, Withheld,
+    Class, DecisionRecord, Description, Ecosystem, Entity, EntryPoint, Finding, Kind, Meaning, Modifier, Origin,
+    Remark, Severity, Stage, Standing, Status, Uri, Withheld,
 };
 pub use project_state_ledgers::paths::DeclaredPath;
 use schemars::JsonSchema;
