@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
+use crate::formats::CLOSED_HEADING;
+
 /// The members that a tracker rewrites when a task moves on.
 const JSON_KEYS: [&str; 3] = ["\"status\"", "\"updatedAt\"", "\"lastModified\""];
 const YAML_KEYS: [&str; 2] = ["status:", "updated_date:"];
@@ -62,7 +64,9 @@ fn places(base: &[String], side: &[String]) -> Vec<Option<usize>> {
 }
 
 fn with_both_marks(base: &str, ours: &str, theirs: &str) -> String {
-    let finishes = |mark: &str| ["x", "done"].contains(&mark.trim().trim_matches(['"', '\'']).to_lowercase().as_str());
+    let finishes = |mark: &str| {
+        ["x", "done", CLOSED_HEADING.trim()].contains(&mark.trim().trim_matches(['"', '\'']).to_lowercase().as_str())
+    };
     let (mut line, mut from) = (String::new(), 0);
     for ((own, before), other) in marks_in(ours).into_iter().zip(marks_in(base)).zip(marks_in(theirs)) {
         let (mine, before, other) = (&ours[own.clone()], &base[before], &theirs[other]);
@@ -95,6 +99,10 @@ fn marks_in(line: &str) -> Vec<Range<usize>> {
         && let Some(mark) = inside.chars().next().filter(|mark| inside[mark.len_utf8()..].starts_with(']'))
     {
         return Vec::from_iter(Some(after(inside)..after(inside) + mark.len_utf8()));
+    }
+    if line.starts_with('#') {
+        let heading = line.trim_end();
+        return Vec::from_iter(Some(heading.strip_suffix(CLOSED_HEADING).unwrap_or(heading).len()..heading.len()));
     }
     if let Some(value) = YAML_KEYS.iter().find_map(|key| line.strip_prefix(key)) {
         return Vec::from_iter(Some(after(value)..after(value) + value.trim_end().len()));

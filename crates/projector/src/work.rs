@@ -7,7 +7,7 @@ use project_state_ledgers::paths::{named_paths, normal};
 
 use crate::derive::startable;
 use crate::graph::{List, Node};
-use crate::model::{Description, Kind, Uri};
+use crate::model::{Description, Kind, Meaning, Modifier, Remark, Uri};
 use crate::view::View;
 
 /// A part of the plan. The default is all of it.
@@ -56,6 +56,30 @@ impl View {
         let topology = self.topology();
         let mut waiting = [node].into_iter().chain(node.ancestors()).flat_map(|it| topology.needed_by(it.position));
         waiting.any(|other| !topology.node(other).is_finished())
+    }
+
+    /// The words with which its author keeps `node` from being offered.
+    pub fn reservation(&self, node: Node<'_>) -> Result<Option<Remark>> {
+        let remarks =
+            if node.withheld.is_some() || node.modifier.is_some() { self.entity(node)?.remarks } else { Vec::new() };
+        Ok(remarks.into_iter().find(|remark| remark.meaning != Meaning::Order))
+    }
+
+    /// Whether all that `node` has to wait for is finished, or `is_assumed` to be.
+    pub fn has_prerequisites(&self, node: Node<'_>, is_assumed: impl Fn(Node<'_>) -> bool) -> bool {
+        let (mut pending, mut seen) = (self.prerequisites(node), HashSet::new());
+        while let Some(need) = pending.pop() {
+            if need.is_finished() || is_assumed(need) || !seen.insert(need.position) {
+                continue;
+            }
+            // A phase, or a group of parallel tasks, stands for what is in it.
+            let parts = if need.is_work { Vec::new() } else { self.prerequisites(need) };
+            if parts.iter().all(Node::is_finished) {
+                return false;
+            }
+            pending.extend(parts);
+        }
+        !node.has_unresolved_need
     }
 
     /// What has to be finished before `node` can be: what it and its parents need, and its parts.
@@ -121,10 +145,56 @@ pub struct WorkItem {
     pub feature: Option<(Related, Option<String>)>,
     /// Its subtasks or capabilities.
     pub children: Vec<Related>,
+    /// The open boxes beneath it, in the plan's order.
+    pub steps: Vec<Step>,
     /// What it or its parent needs.
     pub needs: Vec<Related>,
     /// The unfinished work that waits for it.
     pub waiting: Vec<Related>,
+}
+
+/// An open box of a phase or a task that is claimed whole.
+#[derive(Debug, Clone)]
+pub struct Step {
+    /// Which.
+    pub item: Related,
+    /// What its plan says of it.
+    pub description: Description,
+    /// Whether it can be done now, or once the other steps are.
+    pub is_due: bool,
+}
+
+impl Step {
+    /// Those beneath `whole`.
+    pub fn all(view: &View, whole: Node<'_>) -> Result<Vec<Self>> {
+        let mut boxes = Vec::new();
+        for node in with_descendants(view, whole).into_iter().map(|position| view.topology().node(position)) {
+            if node.kind == Kind::Task && node.is_work && !node.is_finished() && node.position != whole.position {
+                let entity = view.entity(node)?;
+                let description = Description::of(&entity);
+                // A tracker's epic may have thousands of parts, and none of them is a box.
+                if !description.is_box {
+                    return Ok(Vec::new());
+                }
+                boxes.push((entity.rank, node, description));
+            }
+        }
+        boxes.sort_by(|a, b| a.0.last().cmp(&b.0.last()));
+        let mut due = HashSet::new();
+        // A box with boxes in it comes before them in the file, and is due only after them.
+        for (_, node, _) in boxes.iter().chain(&boxes) {
+            let is_offered = node.withheld.is_none() && !node.modifier.is_some_and(Modifier::stops_work);
+            if is_offered && view.has_prerequisites(*node, |need| due.contains(&need.position)) {
+                due.insert(node.position);
+            }
+        }
+        let step = |(_, node, description): (_, Node<'_>, _)| Self {
+            item: Related::of(node),
+            description,
+            is_due: due.contains(&node.position),
+        };
+        Ok(boxes.into_iter().map(step).collect())
+    }
 }
 
 /// Another entity, in a line.
@@ -151,6 +221,12 @@ impl WorkItem {
         let entity = view.entity(node)?;
         let parent = topology.holders(node.position).next().map(|parent| topology.node(parent));
         let mut description = Description::of(&entity);
+        let steps = if node.children().next().is_some() { Step::all(view, node)? } else { Vec::new() };
+        for file in steps.iter().filter(|step| step.is_due).flat_map(|step| &step.description.files) {
+            if !description.files.contains(file) {
+                description.files.push(file.clone());
+            }
+        }
         let mut tests = entity.tests;
         let mut goal = None;
         if let Some(parent) = parent {
@@ -170,6 +246,9 @@ impl WorkItem {
             if parent.is_some_and(|parent| parent.position != top.position) {
                 feature = Some((Related::of(top), described.goal().map(String::from)));
             }
+            description
+                .passages
+                .extend(described.passages.into_iter().filter(|(heading, _)| *heading == Description::CONSTRAINTS));
             description.documents.extend(described.documents);
         }
         let with_parent = [node].into_iter().chain(parent.filter(|_| !node.independent));
@@ -188,6 +267,7 @@ impl WorkItem {
             parent: parent.map(|parent| (Related::of(parent), goal)),
             feature,
             children: node.children().map(Related::of).collect(),
+            steps,
             needs: needs.into_iter().map(|need| Related::of(topology.node(need))).collect(),
             waiting: waiting.map(Related::of).collect(),
         })

@@ -5,6 +5,9 @@ const WITHHELD = new Map([
   ["custom_status", "Its tracker does not take its status, or its parent's, as ready."],
   ["other_tag", "It is not in the tag that is in use."],
   ["finished_parent", "It is a subtask of a finished task."],
+  ["not_approved", "Its plan is not approved."],
+  ["for_person", "It is for a person to do."],
+  ["set_aside", "Its author has set it aside."],
   ["pinned", "It is pinned, as a standing note."],
 ]);
 

@@ -95,6 +95,7 @@ const parentsOf = outgoing.map((edges) => [...new Set(edges.filter(isPartOf).map
 function stateOfEntity({ uri, kind, status, modifier, state, cause, is_finished }, at) {
   const life = data.states[uri];
   if (state === null && kind !== "task" && partsOf[at].length === 0) return "not_work";
+  if (is_finished && modifier === "SKIPPED") return "deferred";
   if (is_finished) return modifier === "RETIRED" ? "cancelled" : "finished";
   if (life === "finished") return "finished";
   if (claimsBySubject.has(uri) || life === "claimed") return "claimed";

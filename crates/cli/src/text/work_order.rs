@@ -1,5 +1,7 @@
 //! The work order, and the receipt for a claim's end, as Markdown.
 
+use std::collections::HashSet;
+
 use project_state_base::Timestamp;
 use project_state_base::text::{command_line, first_few, shell_word};
 use project_state_coordination::model::{ClaimProgress, ClaimStatus, Evidence, Task, Wait};
@@ -9,7 +11,7 @@ use project_state_coordination::service::work_order::{AttemptView, Claimed, Retu
 use project_state_projector::model::{Description, Uri};
 use project_state_projector::packages::TouchedCode;
 use project_state_projector::query::count_tokens;
-use project_state_projector::work::{Related, WorkItem};
+use project_state_projector::work::{Related, Step, WorkItem};
 
 use super::checkpoint::{claim, claim_terms, word};
 use super::markdown::{Section, bullet, clipped, clipped_line, inline, verbatim};
@@ -30,7 +32,14 @@ pub(crate) fn work_order(it: &Claimed) -> String {
         if it.resumed { "Resumed" } else { "Claimed" },
         it.claim.id,
         bullet(&if has_own_scope(it) { claim(&it.claim, now) } else { claim_terms(&it.claim, now) }),
-        if it.claim.entity.is_some() && !it.is_closed_by_landing { " --close" } else { "" },
+        if it.claim.entity.is_some()
+            && !it.is_closed_by_landing
+            && it.item.as_ref().is_none_or(|item| item.steps.is_empty())
+        {
+            " --close"
+        } else {
+            ""
+        },
     );
     let title = it.claim.title.as_deref().or(it.item.as_ref().map(|item| item.uri.as_str()));
     // The text of a task in the store can be pages long.
@@ -148,6 +157,18 @@ fn item_sections(item: &WorkItem, title: Option<&str>) -> Vec<Section> {
     let others =
         |heading, all: &[Related]| Section::list(heading, all.iter().take(LISTED).map(related)).of(all.len(), &*pack);
     let mut sections = passages(&item.description, title, &whole);
+    let (due, others_steps): (Vec<&Step>, Vec<&Step>) = item.steps.iter().partition(|step| step.is_due);
+    let how = (!due.is_empty()).then(|| {
+        "Do these in order, and tick each in the plan once it is finished. Only ticked boxes close.".to_owned()
+    });
+    sections.extend([
+        Section::new("Its open boxes", how.into_iter().chain(step_lines(&due))).shown_by(&pack),
+        Section::list(
+            "Leave these, which wait or are not for an agent",
+            others_steps.iter().map(|step| related(&step.item)),
+        )
+        .shown_by(&pack),
+    ]);
     sections.extend([paths("Files", &item.description.files), paths("Tests", &item.tests)]);
     let wholes = [("Part of", &item.parent), ("Its feature", &item.feature)];
     let wholes = wholes.into_iter().filter_map(|(heading, whole)| Some((heading, whole.as_ref()?)));
@@ -162,11 +183,28 @@ fn item_sections(item: &WorkItem, title: Option<&str>) -> Vec<Section> {
     }));
     sections.extend([
         paths("To read", &item.description.documents),
-        others("Its parts", &item.children),
+        others("Its parts", if item.steps.is_empty() { &item.children } else { &[] }),
         others("It needs", &item.needs),
         others("Waiting for it", &item.waiting),
     ]);
     sections
+}
+
+/// Each step with its texts. The headings above it are given once.
+fn step_lines(steps: &[&Step]) -> Vec<String> {
+    let (mut lines, mut said) = (Vec::new(), HashSet::new());
+    for step in steps {
+        let id = step.item.uri.as_str().rsplit('/').next().unwrap_or_default();
+        lines.push(bullet(&format!("{id}: {}", step.item.title.as_deref().unwrap_or_default())));
+        let texts = step.description.passages.iter().map(|(_, text)| text).filter(|text| said.insert(*text));
+        lines.extend(
+            texts
+                .flat_map(|text| text.lines())
+                .filter(|line| !line.trim().is_empty())
+                .map(|line| format!("  {}", inline(line))),
+        );
+    }
+    lines
 }
 
 fn code_sections(code: &TouchedCode) -> [Section; 3] {

@@ -1,8 +1,8 @@
 //! Which of the free work an agent gets.
 
-use project_state_base::Result;
+use project_state_base::{Result, vocabulary};
 use project_state_projector::model::Description;
-use project_state_projector::work::{WorkFilter, WorkItem};
+use project_state_projector::work::{Step, WorkFilter, WorkItem};
 use project_state_projector::{Node, View};
 
 use super::histories::Finished;
@@ -12,6 +12,11 @@ use crate::model::{BranchName, Intent, Task};
 /// How many entities of one priority are looked at for one whose files are free.
 const CANDIDATES: usize = 50;
 
+vocabulary! {
+    /// How much of a plan of boxes one claim takes.
+    Unit { Item = "item", Group = "group" }
+}
+
 /// One agent's request for work.
 pub(crate) struct Chooser<'r, 'a> {
     pub(crate) lives: &'r Lives<'a>,
@@ -19,6 +24,7 @@ pub(crate) struct Chooser<'r, 'a> {
     pub(crate) intent: Option<Intent>,
     pub(crate) branch: &'r BranchName,
     pub(crate) filter: &'r WorkFilter,
+    pub(crate) unit: Unit,
 }
 
 /// What only choosing needs to know. It is asked for one task at a time, since most choices need little.
@@ -82,10 +88,26 @@ impl<'a> Chooser<'_, 'a> {
         free
     }
 
+    /// Whether more than one box of `group` is due, and nothing has become of any of its boxes alone.
+    fn can_take_whole(&self, view: &'a View, group: Node<'a>) -> Result<bool> {
+        let (steps, passes) = (Step::all(view, group)?, self.filter.over(view)?);
+        let is_untouched = |step: &Step| {
+            view.node(step.item.uri.as_str()).is_some_and(|node| {
+                (passes(node) || !step.is_due)
+                    && matches!(
+                        self.lives.of(Piece::Item(node)),
+                        Life::Free | Life::Blocked | Life::Withheld | Life::ForPerson
+                    )
+            })
+        };
+        let is_worth_it = steps.iter().filter(|step| step.is_due).count() + usize::from(group.is_work) > 1;
+        Ok(is_worth_it && steps.iter().all(is_untouched))
+    }
+
     /// Among the first of `free` and those after it that have its priority, the first whose files nobody is on.
     fn least_contended(
         &self,
-        view: &View,
+        view: &'a View,
         free: impl Iterator<Item = Node<'a>>,
         lookups: &Lookups<'_>,
     ) -> Result<Option<Piece<'a>>> {
@@ -103,11 +125,17 @@ impl<'a> Chooser<'_, 'a> {
             if contended.first().is_some_and(differs) || contended.len() == CANDIDATES {
                 break;
             }
-            let own = Description::of(&entity).files;
-            let files = if own.is_empty() && entity.parent.is_some() {
+            let own = Description::of(&entity);
+            let group = own.unit.and_then(|uri| view.node(&uri)).filter(|_| self.unit == Unit::Group);
+            let group = group
+                .map(|group| self.can_take_whole(view, group).map(|can| can.then_some(group)))
+                .transpose()?
+                .flatten();
+            let node = group.unwrap_or(node);
+            let files = if group.is_some() || own.files.is_empty() && entity.parent.is_some() {
                 WorkItem::of(view, node)?.description.files
             } else {
-                own
+                own.files
             };
             if files.is_empty() || !(lookups.is_anybody_on)(&files) {
                 return Ok(Some(Piece::Item(node)));

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use project_state_base::Timestamp;
 use project_state_projector::Node;
-use project_state_projector::model::{Kind, Status};
+use project_state_projector::model::{Kind, Status, Withheld};
 
 use super::Board;
 use super::delivery::{self, Counterpart, Delivery, Facts, Return, counterpart};
@@ -47,6 +47,8 @@ pub(crate) enum Life<'a> {
     /// Its tracker has it as in progress or in review.
     Begun,
     Assigned(&'a str),
+    /// Its author wants a person to do it, and nothing else holds it.
+    ForPerson,
     Withheld,
 }
 
@@ -79,6 +81,10 @@ impl<'a> Piece<'a> {
         }
     }
 
+    pub(crate) fn has_open_parts(self) -> bool {
+        matches!(self, Self::Item(node) if node.kind == Kind::Task && node.children().any(|part| !part.is_finished()))
+    }
+
     fn ancestors(self) -> Vec<Self> {
         if let Self::Item(node) = self { node.ancestors().into_iter().map(Self::Item).collect() } else { Vec::new() }
     }
@@ -99,6 +105,10 @@ impl<'a> Lives<'a> {
             (_, Some((claim, true))) => Life::Claimed(claim),
             (_, Some((claim, false))) => Life::InDoubt(claim.title_or_scope()),
             (Delivery::Done(finish), _) => Life::Done(finish),
+            // What is left of a group is worked on again, and may come to wait.
+            (Delivery::Landed(finish), _) if piece.has_open_parts() => {
+                self.wait_of(piece).unwrap_or(Life::Landed(finish))
+            }
             (Delivery::Landed(finish), _) => Life::Landed(finish),
             (Delivery::Hollow(finish), _) => Life::Hollow(finish),
             (Delivery::Withdrawn, _) => Life::Behind,
@@ -276,7 +286,7 @@ impl<'a> Lives<'a> {
         }
     }
 
-    /// What open work waits for, by the journal. A question about a parent holds its parts.
+    /// What open work waits for, by the journal. What a parent waits for holds its parts.
     fn wait_of(&self, piece: Piece<'a>) -> Option<Life<'a>> {
         if self.board.claims.histories.all.is_empty() {
             return None;
@@ -289,10 +299,11 @@ impl<'a> Lives<'a> {
             Wait::Question(question) => Some(Life::Asked(&waiting.agent, question)),
             Wait::Task(subject) => self.wait_for(subject),
         });
-        let setbacks = self
-            .since_finish(piece)
-            .iter()
-            .fold(0, |sum: u32, it| sum.saturating_add(it.setbacks).saturating_add(it.returns));
+        let setbacks_of = |piece| {
+            let histories = self.since_finish(piece).into_iter();
+            histories.fold(0, |sum: u32, history| sum.saturating_add(history.setbacks).saturating_add(history.returns))
+        };
+        let setbacks = [piece].into_iter().chain(piece.ancestors()).map(setbacks_of).max().unwrap_or(0);
         wait.or((setbacks >= self.max_attempts).then_some(Life::GivenUp(setbacks)))
     }
 
@@ -350,6 +361,10 @@ impl<'a> Lives<'a> {
             _ if has_held_part => Life::Blocked,
             _ if node.is_finished() && self.finish_of(piece).is_some() => Life::Behind,
             _ if !self.ready_items().1.contains(node.name) => match () {
+                _ if node.withheld == Some(Withheld::ForPerson) => {
+                    let is_due = self.facts.plan().is_some_and(|plan| plan.view.has_prerequisites(node, |_| false));
+                    if is_due { Life::ForPerson } else { Life::Blocked }
+                }
                 _ if node.withheld.is_some() => Life::Withheld,
                 _ if self.is_ready_on_trunk(node) => Life::Behind,
                 _ => Life::Blocked,

@@ -27,6 +27,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::adoption::Adoption;
 pub(crate) use self::branches::Branch;
 pub(crate) use self::checkpoints::NewCheckpoint;
+pub use self::choosing::Unit;
 pub(crate) use self::choosing::{Chooser, Lookups};
 pub(crate) use self::claims::{Claims, Displaced, Ending, NewClaim};
 pub(crate) use self::delivery::{Checkout, Facts, Return};

@@ -95,8 +95,14 @@ fn next(board: &Board, minute: i64) -> Option<&str> {
 fn next_of(board: &Board, intent: Option<Intent>, minute: i64) -> Option<&str> {
     let facts = WithoutGit::default();
     let lives = Lives::new(board, &facts, at(minute), 3);
-    let chooser =
-        Chooser { lives: &lives, agent: "next", intent, branch: &BranchName::main(), filter: &Default::default() };
+    let chooser = Chooser {
+        lives: &lives,
+        agent: "next",
+        intent,
+        branch: &BranchName::main(),
+        filter: &Default::default(),
+        unit: super::Unit::Item,
+    };
     board.tasks.get(&chooser.free_tasks().first()?.id).ok().map(|task| &*task.id)
 }
 

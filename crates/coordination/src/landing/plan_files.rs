@@ -3,9 +3,10 @@
 use std::fs;
 
 use project_state_base::text::first_few;
-use project_state_base::{Error, Result};
+use project_state_base::{Code, Error, Result};
 use project_state_git::{Bench, Commit, Snapshot};
 use project_state_ledgers::marks::{Marks, merge};
+use project_state_projector::model::Description;
 use project_state_projector::{Node, View};
 use project_state_storage::disk::UserFile;
 use project_state_workspace::Project;
@@ -90,6 +91,11 @@ pub(super) fn close_own(
         .flatten();
     let mut closed = Vec::new();
     close_beneath(here, project, view, theirs.as_ref(), own, true, &mut closed)?;
+    let is_box =
+        |part: Node<'_>| !part.is_finished() && view.entity(part).is_ok_and(|part| Description::of(&part).is_box);
+    if closed.is_empty() && own.children().any(is_box) {
+        return Err(Error::new(Code::ItemInDoubt, "it ticks none of its boxes", "tick each box that is finished"));
+    }
     let parents = if closed.last().is_some_and(|it| it.name == own.name) {
         close_parents(here, project, view, &closed)?
     } else {

@@ -15,6 +15,7 @@ use super::idleness::{Idle, survey};
 use super::overlaps::BusyFiles;
 use super::work_order::{Claimed, work_order};
 use super::worktrees::{WorktreeState, work_under_each, worktree_of};
+pub use crate::board::Unit;
 use crate::board::{Board, Chooser, Command, Facts, Finished, Life, Lives, Lookups, NewClaim, Piece};
 use crate::model::{Agent, Attempt, BranchName, Claim, ClaimProgress, ClaimStatus, Event, Id, Intent, TaskId, Ttl};
 use crate::workplace::Workplace;
@@ -39,6 +40,8 @@ pub struct NextWork {
     pub terms: Terms,
     /// The part of the plan to choose from.
     pub filter: WorkFilter,
+    /// How much of a plan of boxes to take.
+    pub unit: Unit,
     /// Whether to go on with the agent's own work, if it has any.
     pub resume: bool,
     /// The most tokens that the focus pack in the reply may have.
@@ -196,7 +199,7 @@ fn choose<'v>(
     busy: &OnceCell<Vec<BusyFiles>>,
 ) -> Result<Result<Choice<'v>, Instead>> {
     let NextWork { terms: Terms { intent, branch, .. }, filter, .. } = request;
-    let chooser = Chooser { lives, agent, intent: *intent, branch, filter };
+    let chooser = Chooser { lives, agent, intent: *intent, branch, filter, unit: request.unit };
     let lookups = Lookups {
         has_plan: &|| Ok(here.plan.view()?.is_some()),
         was_handed_over: &|name| {
@@ -317,6 +320,7 @@ fn unready<'a>(lives: &Lives<'a>, piece: Piece<'a>) -> Option<String> {
     let is_ready_inside =
         |node: Node<'_>| lives.ready().iter().any(|it| it.ancestors().iter().any(|it| it.name == node.name));
     let state = match (lives.of(piece), piece) {
+        (Life::Finished, Piece::Item(node)) if node.withheld.is_some() => "is set aside in its ledger".into(),
         (Life::Finished, _) => "is finished in its ledger".into(),
         (Life::Done(_) | Life::Landed(_), _) => {
             "was finished under an earlier claim, and is only not closed here yet".into()
@@ -326,6 +330,7 @@ fn unready<'a>(lives: &Lives<'a>, piece: Piece<'a>) -> Option<String> {
         (Life::GivenUp(count), _) => format!("waits for a person after {count} attempts"),
         (Life::Awaits(subject), _) => format!("waits for {}", subject.name()),
         (Life::InDoubt(title), _) => format!("may be `{title}`, which was worked on"),
+        (Life::ForPerson, _) => "is for a person to do".into(),
         (Life::Behind, _) => "needs what the trunk has and this checkout lacks".into(),
         (Life::Blocked, Piece::Task(task)) => {
             let unmet = task.blocked_by.iter().filter(|label| lives.obstacle_in(label).is_some());

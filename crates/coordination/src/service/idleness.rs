@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Result, vocabulary};
 use project_state_projector::View;
-use project_state_projector::model::Class;
+use project_state_projector::model::{Class, Modifier, Remark, Withheld};
 use project_state_workspace::export_problems;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -30,6 +30,8 @@ vocabulary! {
         Behind = "behind",
         Blocked = "blocked",
         Withheld = "withheld",
+        ForPerson = "for_person",
+        SetAside = "set_aside",
         Finished = "finished",
     }
 }
@@ -87,6 +89,7 @@ impl TaskState {
             Life::Begun => Self::InProgress,
             Life::Assigned(_) => Self::Assigned,
             Life::Withheld => Self::Withheld,
+            Life::ForPerson => Self::ForPerson,
         }
     }
 
@@ -102,7 +105,9 @@ impl TaskState {
             (Self::InProgress, _) => "in progress or in review".into(),
             (Self::Assigned, _) => "assigned to somebody else".into(),
             (Self::Behind, _) => format!("behind {}", trunk.unwrap_or("the trunk")),
-            (Self::Withheld, _) => "not offered by their tracker".into(),
+            (Self::Withheld, _) => "not offered by their ledger".into(),
+            (Self::ForPerson, _) => "for a person".into(),
+            (Self::SetAside, _) => "set aside".into(),
             (Self::Waiting | Self::Blocked | Self::Finished, _) => self.to_string(),
         }
     }
@@ -120,8 +125,9 @@ pub(super) fn survey<'a>(chooser: &Chooser<'_, 'a>) -> Result<Vec<(Piece<'a>, Li
 }
 
 pub(super) fn counts(survey: &[(Piece<'_>, Life<'_>)]) -> BTreeMap<TaskState, usize> {
-    survey.iter().fold(BTreeMap::new(), |mut counts, (_, life)| {
-        *counts.entry(TaskState::of(*life)).or_default() += 1;
+    survey.iter().fold(BTreeMap::new(), |mut counts, (piece, life)| {
+        let is_set_aside = matches!(piece, Piece::Item(node) if node.withheld == Some(Withheld::SetAside));
+        *counts.entry(if is_set_aside { TaskState::SetAside } else { TaskState::of(*life) }).or_default() += 1;
         counts
     })
 }
@@ -159,13 +165,23 @@ impl Idle {
             _ => Reason::Person,
         };
 
-        let is_a_cause = |life: &Life<'_>| !matches!(life, Life::Blocked | Life::Withheld);
+        let is_a_cause = |(piece, life): &(Piece<'_>, Life<'_>)| {
+            !matches!(life, Life::Blocked | Life::Withheld) || is_held_by_its_author(*piece, lives)
+        };
         survey.retain(|(_, life)| !is_over(life));
-        if survey.iter().any(|(_, life)| is_a_cause(life)) {
-            survey.retain(|(_, life)| is_a_cause(life));
+        if survey.iter().any(is_a_cause) {
+            survey.retain(is_a_cause);
         }
         survey.sort_by_key(|(_, life)| is_on_its_way(life));
-        let in_the_way = survey.iter().take(LISTED).map(|(piece, life)| Obstacle::of(*piece, *life, trunk.as_deref()));
+        let in_the_way = survey.iter().take(LISTED).map(|(piece, life)| {
+            let obstacle = Obstacle::of(*piece, *life, trunk.as_deref());
+            match (life, reservation(here, *piece)) {
+                (Life::Blocked | Life::Withheld | Life::ForPerson, Some(remark)) => {
+                    Obstacle { detail: remark.to_string(), ..obstacle }
+                }
+                _ => obstacle,
+            }
+        });
         let (in_the_way, refusal) = (in_the_way.collect(), Error::internal(""));
         let idle = Self { reason, behind, trunk, counts, in_the_way, in_the_way_total: survey.len(), refusal };
         idle.explained(here, chooser)
@@ -196,6 +212,7 @@ impl Idle {
             (_, []) => ("the plan has no such work".into(), "see `project-state state`"),
             _ if !builds => (all, "ask again without an intent"),
             (Reason::Finished, [only]) => (format!("all {only}"), "nothing is left to do; see `project-state standup`"),
+            (Reason::Finished, _) => (all, "nothing is left to do; see `project-state standup`"),
             (Reason::Wait, _) => {
                 (all, "add --wait SECONDS to wait for other work to land, or see `project-state standup`")
             }
@@ -213,6 +230,19 @@ impl Idle {
         };
         Ok(self)
     }
+}
+
+/// Whether `piece` is marked as blocked or not approved, and would be next otherwise.
+pub(super) fn is_held_by_its_author(piece: Piece<'_>, lives: &Lives<'_>) -> bool {
+    let (Piece::Item(node), Some(plan)) = (piece, lives.facts.plan()) else { return false };
+    (node.withheld == Some(Withheld::NotApproved) || node.modifier == Some(Modifier::Blocked))
+        && plan.view.has_prerequisites(node, |_| false)
+}
+
+/// The words with which its author keeps `piece` from being offered.
+pub(super) fn reservation(here: &Workplace<'_>, piece: Piece<'_>) -> Option<Remark> {
+    let Piece::Item(node) = piece else { return None };
+    here.plan.view_if_readable()?.reservation(node).ok()?
 }
 
 /// Whether the trunk offers an item that this checkout lacks, or has closed by an older word than the trunk's.
@@ -263,7 +293,7 @@ impl Obstacle {
             }
             Life::Begun => "in progress in its tracker, and nobody holds it".into(),
             Life::Assigned(name) => format!("assigned to {name}"),
-            Life::Withheld => "not offered by its tracker".into(),
+            Life::Withheld => "not offered by its ledger".into(),
             _ => state.words(trunk),
         };
         Self { task: piece.name().into(), title: piece.title().map(String::from), state, detail }

@@ -1,7 +1,7 @@
 //! What only a person can settle, each with the command that does.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use project_state_base::text::shell_word;
@@ -11,6 +11,7 @@ use project_state_workspace::closing::{ItemState, how_to_close};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::idleness::{is_held_by_its_author, reservation};
 use super::waiting::open_questions;
 use super::worktrees::{WorktreeState, worktree_of};
 use crate::board::presence::Presence;
@@ -24,6 +25,8 @@ vocabulary! {
         Question = "question",
         Attempts = "attempts",
         Approve = "approve",
+        ForPerson = "for_person",
+        Held = "held",
         InDoubt = "in_doubt",
         InProgress = "in_progress",
         WorktreeGone = "worktree_gone",
@@ -72,6 +75,15 @@ pub(super) fn needs<'a>(
     rows.extend(unowned.copied());
     rows.extend(survey.iter().filter(|(piece, life)| matches!(life, Life::InDoubt(_)) && is_unlisted(*piece)).copied());
 
+    let is_reserved = |piece: Piece<'a>, life: &Life<'_>| match life {
+        Life::ForPerson => true,
+        Life::Blocked | Life::Withheld => is_idle && is_held_by_its_author(piece, lives),
+        _ => false,
+    };
+    rows.retain(|(_, life)| !matches!(life, Life::ForPerson | Life::Blocked | Life::Withheld));
+    rows.extend(survey.iter().filter(|(piece, life)| is_reserved(*piece, life)).copied());
+
+    let mut quoted = HashSet::new();
     let branches = LazyCell::new(|| here.worktree.git.as_ref().and_then(|git| git.branches().ok()).unwrap_or_default());
     let mut needs = Vec::new();
     for (piece, life) in rows {
@@ -128,6 +140,27 @@ pub(super) fn needs<'a>(
                     command,
                 )
             }
+            Life::ForPerson => {
+                let said = reservation(here, piece).map(|remark| format!(": {remark}")).unwrap_or_default();
+                (
+                    NeedKind::ForPerson,
+                    format!("it is for a person to do{said}"),
+                    format!("project-state task done {name}"),
+                )
+            }
+            Life::Blocked | Life::Withheld => {
+                // One banner holds a whole plan.
+                let Some(remark) = reservation(here, piece).filter(|remark| quoted.insert(remark.to_string())) else {
+                    continue;
+                };
+                let line = remark.line.map(|line| format!(" +{line}")).unwrap_or_default();
+                (
+                    NeedKind::Held,
+                    format!("it is held until these words go: {remark}"),
+                    format!("$EDITOR{line} {}", shell_word(&remark.path)),
+                )
+            }
+            Life::Landed(_) if piece.has_open_parts() => continue,
             Life::Landed(finish) => {
                 let text = format!("it has landed on {}, and is still open", here.trunk_name().unwrap_or_default());
                 (NeedKind::Close, text, command_to_close(here, piece, finish))

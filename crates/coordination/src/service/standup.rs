@@ -148,8 +148,14 @@ pub(super) fn standup_of(here: &Workplace<'_>, lives: &Lives<'_>, since: Since) 
     let (finished, finished_total) = finished_work(here, lives, since)?;
     let (decisions, decision_checkpoints_total) = decision_changes(here, lives, since)?;
     // As an agent finds it to whom nothing is assigned.
-    let chooser =
-        Chooser { lives, agent: "", intent: None, branch: &BranchName::main(), filter: &WorkFilter::default() };
+    let chooser = Chooser {
+        lives,
+        agent: "",
+        intent: None,
+        branch: &BranchName::main(),
+        filter: &WorkFilter::default(),
+        unit: crate::board::Unit::Item,
+    };
     let survey = idleness::survey(&chooser)?;
     let is_idle = !survey.iter().any(|(_, life)| matches!(life, Life::Free));
     let (needs_you, needs_you_total) = needs(here, lives, &survey, is_idle, LISTED)?;

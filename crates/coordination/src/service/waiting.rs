@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use project_state_base::text::shell_word;
 use project_state_base::{Code, Error, Result};
+use project_state_projector::model::Withheld;
+use project_state_workspace::closing::{ItemState, close};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -73,12 +75,21 @@ pub fn reopen(here: &Workplace<'_>, name: &str, note: Option<&NoteText>, by: Opt
     release(here, &lives, piece, word, Some(how))
 }
 
-/// Takes an item that the plan has as closed for finished, although the trunk lacks the work that was done for it.
+/// Closes an item that was for a person to do. Takes one that the plan has as closed for finished, although the trunk
+/// lacks the work that was done for it.
 pub fn settle(here: &Workplace<'_>, name: &str) -> Result<Option<Released>> {
     let board = here.store.board()?;
     let lives = here.lives(&board);
     let piece @ Piece::Item(node) = here.plan.piece_called(name, &board)? else { return Ok(None) };
-    if !node.is_finished() && !matches!(lives.of(piece), Life::Hollow(_) | Life::Finished) {
+    if let Some(view) = here.plan.view()?.filter(|_| node.withheld == Some(Withheld::ForPerson)) {
+        let entity = view.entity(node)?;
+        if let ItemState::NextStep(next_step) | ItemState::Run(next_step) = close(here.project, &entity, here.notices)?
+        {
+            return Err(Error::new(Code::ItemInDoubt, format!("{} was not closed", node.name), next_step));
+        }
+        here.notices
+            .add(Code::Adjusted, format!("it is closed in {} of this checkout; commit that", entity.source_ledger));
+    } else if !node.is_finished() && !matches!(lives.of(piece), Life::Hollow(_) | Life::Finished) {
         let next_step = "close it in the plan, or with `project-state claim done --close`";
         return Err(Error::new(Code::InputInvalid, format!("{} is an open item of the plan", node.name), next_step));
     }

@@ -6,7 +6,7 @@ use super::entity::Entity;
 use super::quoted::nested_strings;
 
 /// Each heading, with the keys that ledgers have for it.
-const PASSAGES: [(&str, &[&str]); 7] = [
+const PASSAGES: [(&str, &[&str]); 9] = [
     ("Description", &["purpose", "description"]),
     ("Details", &["details"]),
     ("Design", &["design"]),
@@ -14,6 +14,8 @@ const PASSAGES: [(&str, &[&str]); 7] = [
     ("Definition of done", &["definition_of_done"]),
     ("How to test it", &["testStrategy", "test_scenarios"]),
     ("Notes", &["notes", "comments"]),
+    ("The headings above it", &["headings"]),
+    (Description::CONSTRAINTS, &["constraints"]),
 ];
 
 /// An entity's texts, files and labels.
@@ -27,9 +29,16 @@ pub struct Description {
     pub documents: Vec<String>,
     /// Its labels in its tracker.
     pub labels: Vec<String>,
+    /// Whether it is a box in a plan of Markdown.
+    pub is_box: bool,
+    /// The URI of the phase or task to hand out in its place, where an agent gets whole groups.
+    pub unit: Option<String>,
 }
 
 impl Description {
+    /// The heading of what all the tasks of a plan must keep to.
+    pub const CONSTRAINTS: &str = "The plan's constraints";
+
     /// The description of `entity`.
     pub fn of(entity: &Entity) -> Self {
         let node: Value = entity.detail.read().unwrap_or_default();
@@ -46,6 +55,8 @@ impl Description {
             files: [&node["source_paths"], &node["files"]].into_iter().chain(changed).flat_map(strings).collect(),
             documents: strings(&node["documentation"]),
             labels: [&node["labels"], &node["tags"]].into_iter().flat_map(strings).collect(),
+            is_box: node["box"].is_string(),
+            unit: node["unit"].as_str().map(String::from),
         }
     }
 

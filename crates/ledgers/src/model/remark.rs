@@ -46,6 +46,10 @@ impl Remark {
     pub(crate) fn new(meaning: Meaning, words: &str, Origin { path, line, .. }: Origin) -> Self {
         Self { line, meaning, path, words: clipped(&on_one_line(words.trim()), LONGEST_QUOTE) }
     }
+
+    pub(crate) fn origin(&self) -> Origin {
+        Origin { path: self.path.clone(), line: self.line, jsonpointer: None }
+    }
 }
 
 impl std::fmt::Display for Remark {

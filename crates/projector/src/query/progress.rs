@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::graph::Topology;
-use crate::model::{Kind, Status, Uri};
+use crate::model::{Kind, Status, Uri, Withheld};
 use crate::work::WorkFilter;
 use crate::{Node, View};
 
@@ -50,7 +50,7 @@ pub struct Counts {
     pub ready: usize,
     /// Waiting for other work, or marked as blocked or deferred.
     pub blocked: usize,
-    /// Not offered by its tracker, as in a tag that is not in use.
+    /// Not offered by its ledger: set aside, for a person, not approved, or in a tag that is not in use.
     pub withheld: usize,
 }
 
@@ -68,6 +68,7 @@ pub(super) enum WorkState {
 impl WorkState {
     pub(super) fn of(node: Node<'_>, is_buildable: bool) -> Self {
         match () {
+            _ if node.withheld == Some(Withheld::SetAside) => Self::Withheld,
             _ if node.is_finished() => Self::Finished,
             _ if matches!(node.status, Status::Wip | Status::InReview) => Self::InProgress,
             _ if is_buildable => Self::Ready,

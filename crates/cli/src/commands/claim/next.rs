@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use project_state_base::{Error, Result};
 use project_state_coordination::Purpose;
-use project_state_coordination::service::claiming::{self, Next as Outcome, NextWork};
+use project_state_coordination::service::claiming::{self, Next as Outcome, NextWork, Unit};
 use project_state_coordination::service::idleness::Reason;
 
 use super::flags::TermsArgs;
@@ -28,6 +28,9 @@ pub(crate) struct Next {
     terms: TermsArgs,
     #[command(flatten)]
     filter: FilterArgs,
+    /// item, or group for all the open boxes of a phase or story
+    #[arg(long, default_value = "item")]
+    unit: Unit,
     /// Return your live claim from this worktree, if you have one, instead of making another
     #[arg(long)]
     resume: bool,
@@ -43,6 +46,7 @@ impl Command for Next {
         let request = NextWork {
             terms: self.terms.terms(),
             filter: self.filter.filter(),
+            unit: self.unit,
             resume: self.resume,
             pack_ceiling: context.pack_ceiling(),
         };

@@ -1,6 +1,6 @@
 //! The answers that explain: why, the critical path, and a search.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use project_state_projector::model::Uri;
 use project_state_projector::query::{CriticalPath, Dependence, Edge, Obstacles, Search};
@@ -26,7 +26,18 @@ fn edges(edges: &[Edge], titles: &Titles) -> String {
         let place = format!("{}{line} {}", edge.ledger, within.unwrap_or_default());
         [edge.from.to_string(), edge.kind.to_string(), edge.to.to_string(), place, title_of(&edge.to, titles)]
     };
-    table(["FROM", "EDGE", "TO", "DECLARED AT", TITLE], edges.iter().map(row), "")
+    let quote =
+        |edge: &Edge| Some(format!("{}{} says \"{}\"", edge.ledger, affixed(edge.line, ":", ""), edge.words.as_ref()?));
+    blocks([
+        table(["FROM", "EDGE", "TO", "DECLARED AT", TITLE], edges.iter().map(row), ""),
+        quotes(edges.iter().filter_map(quote)),
+    ])
+}
+
+/// Each once, on a line of its own.
+fn quotes(quotes: impl Iterator<Item = String>) -> String {
+    let mut seen = HashSet::new();
+    quotes.filter(|quote| seen.insert(quote.clone())).map(|quote| printable(&quote)).collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn cut(shown: usize, total: usize, what: &str) -> String {
@@ -50,6 +61,7 @@ pub(super) fn obstacles(it: &Obstacles, titles: &Titles) -> String {
     blocks([
         printable(&format!("{} is {}buildable.", it.uri, if it.buildable { "" } else { "not " })),
         table(["ROOT CAUSE", "STATUS", "BECAUSE", TITLE], roots, ""),
+        quotes(it.root_causes.iter().filter_map(|root| root.remark.as_ref()).map(ToString::to_string)),
         cut(it.root_causes.len(), it.root_causes_total, "root causes"),
         edges(&it.waits_for, titles),
         cut(it.waits_for.len(), it.waits_for_total, "edges"),

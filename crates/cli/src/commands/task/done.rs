@@ -13,7 +13,7 @@ use crate::format::Format;
 use crate::text::checkpoint::task;
 use crate::text::markdown::bullet;
 
-/// Mark a task as done, or accept an item that is closed although the trunk lacks its work
+/// Mark a task or a person's step as done, or accept a closed item whose work the trunk lacks
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state task done refund-test")]
 pub(crate) struct Done {

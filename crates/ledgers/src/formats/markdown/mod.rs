@@ -12,6 +12,7 @@ mod speckit;
 
 pub(crate) use self::adr::DecisionRecords;
 pub(crate) use self::backlog::Backlog;
+pub(crate) use self::boxes::CLOSED as CLOSED_HEADING;
 pub(crate) use self::checklist::Checklists;
 pub(crate) use self::kiro::Kiro;
 pub(crate) use self::openspec::OpenSpec;

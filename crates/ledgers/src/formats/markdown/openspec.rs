@@ -3,7 +3,7 @@
 use project_state_base::Result;
 use serde_json::Value;
 
-use super::boxes::{Dialect, Feature, Goal, sibling, tick};
+use super::boxes::{Dialect, Feature, Goal, link_features, sibling, tick};
 use super::front_matter;
 use crate::declarations::Declarations;
 use crate::ledger::{Closing, Context, Ledger, Role};
@@ -70,6 +70,10 @@ impl Ledger for OpenSpec {
         let created = metadata["created"].as_str().and_then(|date| date.get(..10)?.replace('-', "").parse().ok());
         feature.recency = created.unwrap_or(feature.recency);
         if tasks.is_some() { feature.read(file, declarations) } else { feature.read_unplanned(file, declarations) }
+    }
+
+    fn settle(&self, _: &Sources, declarations: &mut Declarations) {
+        link_features(declarations);
     }
 
     fn close(&self, file: &Source, item: &Entity, _: &Context<'_>) -> Result<Option<Closing>> {

@@ -3,7 +3,7 @@
 use project_state_base::{JsonBounds, Result};
 use serde::Deserialize;
 
-use super::boxes::{Dialect, Feature, Goal, sibling, tick};
+use super::boxes::{Dialect, Feature, Goal, link_features, sibling, tick};
 use crate::declarations::Declarations;
 use crate::ledger::{Closing, Context, Ledger, Role};
 use crate::model::{Entity, Kind};
@@ -54,6 +54,10 @@ impl Ledger for SpecKit {
             TASKS => feature.read(file, declarations),
             _ => feature.read_unplanned(file, declarations),
         }
+    }
+
+    fn settle(&self, _: &Sources, declarations: &mut Declarations) {
+        link_features(declarations);
     }
 
     fn close(&self, file: &Source, item: &Entity, _: &Context<'_>) -> Result<Option<Closing>> {

@@ -15,7 +15,7 @@ pub use self::path::Dependence;
 pub(super) use self::path::dependence;
 use crate::View;
 use crate::graph::List;
-use crate::model::{Declaration, EdgeKind, Origin, Uri};
+use crate::model::{Declaration, EdgeKind, Meaning, Origin, Remark, Uri};
 
 /// An edge, and where it is declared.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -32,6 +32,9 @@ pub struct Edge {
     pub jsonpointer: Option<String>,
     /// The line, for an edge that is declared outside its two ends.
     pub line: Option<usize>,
+    /// The author's words on that line, in a plan of Markdown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub words: Option<String>,
     /// Set if nothing declares it, and `to` only comes first in their file of boxes.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_file_order: bool,
@@ -44,6 +47,11 @@ fn located(view: &View, links: &[Link]) -> Result<Vec<Edge>> {
     struct Placed {
         source_ledger: std::sync::Arc<str>,
         source_jsonpointer: String,
+    }
+    #[derive(Deserialize)]
+    struct Remarked {
+        #[serde(default)]
+        remarks: Vec<Remark>,
     }
     let within = |entity: usize, rest: &str| -> Result<Origin> {
         let Placed { source_ledger: path, source_jsonpointer: pointer } = view.fields(entity)?;
@@ -71,7 +79,12 @@ fn located(view: &View, links: &[Link]) -> Result<Vec<Edge>> {
             None => within(if kind == EdgeKind::Contains { to } else { from }, "")?,
         };
         let (ledger, jsonpointer) = (origin.path.to_string(), origin.jsonpointer.as_deref().map(String::from));
+        let remarks = if origin.line.is_some() { view.fields::<Remarked>(from)?.remarks } else { Vec::new() };
+        let said = remarks
+            .into_iter()
+            .find(|it| it.meaning == Meaning::Order && it.line == origin.line && it.path == origin.path);
         Ok(Edge {
+            words: said.map(|remark| remark.words),
             from: view.topology().uri(from),
             to: view.topology().uri(to),
             kind,

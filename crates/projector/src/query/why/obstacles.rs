@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Edge, Link, located};
 use crate::graph::{List, Moment, Waits};
-use crate::model::{EdgeKind, Modifier, Status, Uri, Withheld};
+use crate::model::{EdgeKind, Modifier, Remark, Status, Uri, Withheld};
 use crate::{Node, View};
 
 /// What an entity waits for, down to the root causes.
@@ -45,9 +45,12 @@ pub struct RootCause {
     pub cause: Cause,
     /// Its needs that name nothing.
     pub unresolved: Vec<String>,
-    /// Why its tracker would not hand it out.
+    /// Why its ledger would not hand it out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withheld: Option<Withheld>,
+    /// Its author's words, if they are the reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remark: Option<Remark>,
 }
 
 /// Why an entity holds things up, or is not offered.
@@ -115,6 +118,7 @@ impl Causes {
         Some(match node.modifier {
             _ if node.status == Status::Verified => Cause::Verified,
             Some(Modifier::Retired) => Cause::Retired,
+            _ if node.withheld == Some(Withheld::SetAside) => Cause::Skipped,
             _ if node.has_unresolved_need => Cause::UnresolvedNeed,
             _ if self.circular.contains(&node.position) => Cause::Cycle,
             Some(Modifier::Blocked) => Cause::Blocked,
@@ -177,6 +181,7 @@ pub(in crate::query) fn obstacles(view: &View, subject: Node<'_>, limit: usize) 
             cause,
             unresolved,
             withheld: node.withheld,
+            remark: view.reservation(node)?,
         })
     };
     Ok(Obstacles {

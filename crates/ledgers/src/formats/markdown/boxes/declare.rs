@@ -1,23 +1,31 @@
 //! The entities of one file of boxes.
 
+use std::collections::HashMap;
+
 use project_state_base::Result;
 use project_state_base::canonical::Json;
+use project_state_base::text::clipped;
 use serde::Serialize;
 
-use super::Feature;
-use super::item::{Item, Tally};
-use super::line::{State, indent};
+use super::item::{Item, Tally, with_ancestors};
+use super::line::{State, after_marker, indent};
 use super::needs::Needs;
-use super::order::Order;
+use super::nesting::introduction;
+use super::order::Orderer;
 use super::outline::Outline;
+use super::stated_order::Phases;
 use super::waits::{Step, Waits};
+use super::{Feature, feature_order, goal};
 use crate::declarations::{Declarations, Declared, Progress, Reference, Relation};
 use crate::formats::markdown::page::Page;
-use crate::model::{Kind, Origin, Status, Uri};
+use crate::formats::vocabulary;
+use crate::model::{Kind, Meaning, Origin, Remark, Status, Uri};
 use crate::paths::named_paths;
 
 /// The first number of an optional box's `rank`, which is higher than any feature's.
 const OPTIONAL_TIER: i64 = 3;
+/// It is repeated in each box under its heading.
+const LONGEST_INTRODUCTION: usize = 300;
 
 /// An entity's `detail`.
 #[derive(Default, Serialize)]
@@ -29,6 +37,14 @@ struct Detail<'a> {
     title: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     description: String,
+    /// The headings above it that are not its parent, each with what it says.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    headings: Vec<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    constraints: String,
+    /// The URI of what to hand out in its place, where an agent gets whole groups.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<Uri>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     acceptance_criteria: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -62,26 +78,51 @@ impl Detail<'_> {
     }
 }
 
-pub(super) fn feature(feature: &Feature, path: &str, heading: Option<&str>, tally: Tally) -> Result<Declared> {
+/// `boxes` is its file of tasks, if it has one.
+pub(super) fn feature(feature: &Feature, path: &str, boxes: Option<(&Page, &[Item<'_>])>) -> Result<Declared> {
     let goal = feature.goal.as_ref();
     let beside = [goal.map(|goal| &*goal.path), feature.design.as_deref()].into_iter().flatten();
-    let documentation = Vec::from_iter(beside.filter(|other| *other != path).chain([path]));
+    let (page, items) = boxes.map_or((None, &[][..]), |(page, items)| (Some(page), items));
+    let first_item = items.first().map_or(0, |item| item.line);
+    // In a feature's folder, the title of the file of boxes is as a rule just "Tasks".
+    let alone = page.filter(|_| feature.dialect.rules().stands_alone);
+    let heading = alone.and_then(Page::title).map(|title| title.text.as_str());
+    let constraints = page.map(goal::constraints).into_iter().chain(goal.map(|goal| goal.constraints.clone()));
     let detail = Detail {
         title: goal.and_then(|goal| goal.title.as_deref()).or(heading).unwrap_or(&feature.name).into(),
-        description: goal.map(|goal| goal.text.clone()).unwrap_or_default(),
-        documentation,
+        description: goal
+            .map(|goal| goal.text.clone())
+            .or(alone.map(|page| goal::head(page, first_item)))
+            .unwrap_or_default(),
+        constraints: constraints.collect::<Vec<_>>().join("\n\n").trim().into(),
+        documentation: beside.filter(|other| *other != path).chain([path]).collect(),
         ..Detail::default()
     };
-    detail.declare(feature.uri.clone(), Origin::file(path), tally.state())
+    let tally = Tally::of(items);
+    let mut declared = detail.declare(feature.uri.clone(), Origin::file(path), tally.state())?;
+    if let Some(remark) =
+        items.iter().find(|item| item.is_set_aside()).and_then(|item| item.remark.clone()).filter(|_| tally.all == 0)
+    {
+        declared.heed(remark);
+    }
+    // Old features keep stray open boxes. Whoever has begun this one, or made it the current one, has what it needs.
+    if let Some(page) = page.filter(|_| tally.state() == State::Open && !feature.is_current && alone.is_none()) {
+        let in_goal = goal.into_iter().flat_map(|goal| goal.needs.iter().cloned());
+        feature_order::refer(&mut declared, feature_order::named_in(page, first_item).into_iter().chain(in_goal));
+    }
+    Ok(declared)
 }
 
 pub(super) fn plan(plan: &Feature, page: &Page, outline: &Outline<'_>, into: &mut Declarations) -> Result<()> {
-    let items = &outline.items;
-    let needs = Vec::from_iter(items.iter().enumerate().map(|(position, item)| match item.mark {
-        Some(_) => Needs::of(position, outline),
-        None => Needs::default(),
-    }));
-    let waits = Waits::of(items, &Order::of(page, outline, plan.dialect, &mut into.findings), &needs);
+    let (items, rules) = (&outline.items, plan.dialect.rules());
+    let (mut needs, phases) = (Needs::of_all(outline, page), Phases::of(items));
+    if items.iter().any(|item| item.is_work && item.is_open()) {
+        phases.add_stated(page, outline, &mut needs);
+    }
+    needs.iter_mut().enumerate().for_each(|(position, needs)| needs.tidy(position, outline));
+    let order = Orderer { outline, needs: &needs, rules }.order(page, &phases, &mut into.findings);
+    let waits = Waits::of(items, &order, &needs, &phases);
+    let units = if rules.stands_alone { HashMap::new() } else { units(items) };
     let uri = |id: &str| Uri::known(&format!("{}/{id}", plan.uri));
     // A join is named after its first and its last box.
     let end_of = |mut step: Step, pick: fn(&[Step]) -> Option<&Step>| loop {
@@ -100,22 +141,35 @@ pub(super) fn plan(plan: &Feature, page: &Page, outline: &Outline<'_>, into: &mu
     let tally = Tally::of(items);
     // Old features keep stray open boxes, so the current one comes first, and then the newest that are begun.
     let tier = if plan.is_current { 0 } else { 1 + i64::from(tally.state() != State::Begun) };
-    // In a feature's folder, the title of the file of boxes is as a rule just "Tasks".
-    let heading = page.title().filter(|_| plan.dialect == super::Dialect::Checklist).map(|it| it.text.as_str());
-    into.entities.push(feature(plan, &page.path, heading, tally)?);
+    into.entities.push(feature(plan, &page.path, Some((page, items)))?);
 
     for (position, item) in items.iter().enumerate() {
-        let mut declared = detail(item, plan).declare(uri(&item.id), page.origin(item.line), item.state)?;
+        let detail =
+            Detail { unit: units.get(&position).map(|unit| uri(&items[*unit].id)), ..detail(item, items, page, plan) };
+        let mut declared = detail.declare(uri(&item.id), page.origin(item.line), item.state)?;
         declared.entity.descriptive = !item.is_work;
         if item.is_work && item.is_open() {
             declared.entity.rank =
                 vec![if item.label.is_optional { OPTIONAL_TIER } else { tier }, -plan.recency, position as i64];
         }
+        item.remark.iter().for_each(|remark| declared.heed(remark.clone()));
+        let mut stated: Vec<usize> = needs[position]
+            .items
+            .iter()
+            .filter(|(need, _)| item.is_open() && items[*need].is_open())
+            .map(|(_, line)| *line)
+            .collect();
+        stated.sort_unstable();
+        stated.dedup();
+        stated
+            .into_iter()
+            .for_each(|line| declared.heed(Remark::new(Meaning::Order, page.line(line), page.origin(line))));
         let parent = item.parent.map_or_else(|| plan.uri.clone(), |parent| uri(&items[parent].id));
         let references = &mut declared.references;
         references.push(refer(Relation::ChildOf, &parent, item.line));
-        references
-            .extend(needs[position].items.iter().map(|it| refer(Relation::Needs, &uri(&items[*it].id), item.line)));
+        references.extend(
+            needs[position].items.iter().map(|&(need, line)| refer(Relation::Needs, &uri(&items[need].id), line)),
+        );
         let unknown = needs[position].unknown.iter().filter(|_| item.is_open());
         references
             .extend(unknown.map(|id| Reference { may_dangle: true, ..refer(Relation::Needs, &uri(id), item.line) }));
@@ -134,26 +188,73 @@ pub(super) fn plan(plan: &Feature, page: &Page, outline: &Outline<'_>, into: &mu
     Ok(())
 }
 
-fn detail<'a>(item: &'a Item<'_>, plan: &Feature) -> Detail<'a> {
-    let (title, description) = (item.text(), unindented(&item.details));
+/// For each open box that is too small or cannot pass the tests alone, the phase or the task that it is a part of.
+fn units(items: &[Item<'_>]) -> HashMap<usize, usize> {
+    let mut parts: HashMap<usize, Vec<usize>> = HashMap::new();
+    for position in (0..items.len()).filter(|position| items[*position].is_work && items[*position].is_open()) {
+        let task = with_ancestors(items, position).find(|whole| items[*whole].heads_a_task());
+        parts.entry(task.or(with_ancestors(items, position).last()).unwrap_or(position)).or_default().push(position);
+    }
+    let stands_alone = |part: &usize| items[*part].label.is_parallel && !items[*part].is_test_first;
+    parts.retain(|_, parts| parts.len() > 1 && !parts.iter().all(stands_alone));
+    parts.into_iter().flat_map(|(unit, parts)| parts.into_iter().map(move |part| (part, unit))).collect()
+}
+
+fn detail<'a>(item: &'a Item<'_>, items: &[Item<'_>], page: &Page, plan: &Feature) -> Detail<'a> {
+    let text_of = |lines: &[usize]| unindented(&lines.iter().map(|line| page.line(*line)).collect::<Vec<_>>());
+    let (title, own) = (item.text(), text_of(&item.details));
+    let sequel = text_of(&item.sequel);
+    let is_parent = |line: usize| item.parent.is_some_and(|parent| items[parent].line == line);
+    let headings = item.headings.iter().filter(|heading| item.is_open() && !is_parent(heading.line)).map(|heading| {
+        let said: Vec<&str> = introduction(page, heading, plan.dialect.rules())
+            .take(4)
+            .map(|line| page.line(line).trim_start_matches(['>', ' ']))
+            .collect();
+        clipped(format!("{}: {}", heading.text, said.join(" ")).trim_end_matches([':', ' ']), LONGEST_INTRODUCTION)
+    });
     Detail {
         mark: item.mark,
         id: item.label.number,
-        acceptance_criteria: cited_criteria(item, plan),
-        // The paths under a heading are not those of every box there.
-        files: if item.is_work { named_paths(&format!("{title}\n{description}")) } else { Vec::new() },
+        acceptance_criteria: cited_criteria(&own, plan),
+        files: match item.mark {
+            // The paths under a heading are not those of every box there.
+            _ if !item.is_work => Vec::new(),
+            Some(_) => named_paths(&format!("{title}\n{own}")),
+            None => named_paths(&listed_files(item, page)),
+        },
+        headings: headings.collect(),
+        description: format!("{own}\n\n{}", sequel.trim_end_matches(['-', '\n']))
+            .trim()
+            .trim_end_matches("\n---")
+            .trim_end()
+            .into(),
         labels: &item.label.tags,
         parallel: item.label.is_parallel,
         optional: item.label.is_optional,
-        documentation: Vec::new(),
         title,
-        description,
+        ..Detail::default()
     }
 }
 
+/// The list under `Files` in a task that is a heading; without one, all its prose.
+fn listed_files(item: &Item<'_>, page: &Page) -> String {
+    let prose: Vec<&str> =
+        item.details.iter().filter(|line| !page.is_quoted(**line)).map(|line| page.line(*line)).collect();
+    let Some(start) = prose.iter().position(|text| vocabulary::labelled("files|file", text).is_some()) else {
+        return prose.join("\n");
+    };
+    let depth = after_marker(prose[start]).filter(|rest| rest.starts_with(' ')).map(|_| indent(prose[start]));
+    let is_in_list = |text: &&&str| {
+        after_marker(text).is_some_and(|rest| rest.starts_with(' ') && !rest.starts_with(" ["))
+            && Some(indent(text)) > depth
+    };
+    let list = prose[start + 1..].iter().skip_while(|text| text.trim().is_empty()).take_while(is_in_list);
+    [prose[start]].into_iter().chain(list.copied()).collect::<Vec<_>>().join("\n")
+}
+
 /// The criteria that `_Requirements: 2.1, 2.3_` cites.
-fn cited_criteria(item: &Item<'_>, plan: &Feature) -> Vec<String> {
-    let lists = item.details.iter().filter_map(|line| line.split_once("Requirements")).map(|(_, list)| list);
+fn cited_criteria(details: &str, plan: &Feature) -> Vec<String> {
+    let lists = details.lines().filter_map(|line| line.split_once("Requirements")).map(|(_, list)| list);
     let numbers = lists.flat_map(|list| list.split(|c: char| !c.is_ascii_digit() && c != '.'));
     let mut seen = std::collections::HashSet::new();
     let cite = |number: &str| Some(format!("{number} {}", plan.goal.as_ref()?.criteria.get(number)?));

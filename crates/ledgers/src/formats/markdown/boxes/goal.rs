@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use project_state_base::text::clipped;
 
+use super::feature_order::{Named, named_in};
 use crate::formats::markdown::page::Page;
 use crate::formats::text::first_digits;
+use crate::formats::vocabulary::{self, CONSTRAINTS};
 use crate::source::Source;
 
 const GOAL_HEADINGS: [&str; 8] =
@@ -21,6 +23,9 @@ pub(in crate::formats::markdown) struct Goal {
     pub(super) text: String,
     /// The acceptance criteria by number: `2.1` is the first criterion of `Requirement 2`.
     pub(super) criteria: HashMap<String, String>,
+    pub(super) constraints: String,
+    /// What may be other features that it needs.
+    pub(super) needs: Vec<Named>,
 }
 
 impl Goal {
@@ -33,8 +38,30 @@ impl Goal {
             Some(if is_kind { rest.trim() } else { &heading.text }.to_owned()).filter(|title| !title.is_empty())
         });
         let text = clipped(purpose(&page).unwrap_or_default(), LONGEST_TEXT);
-        Some(Self { path: file.path().into(), title, text, criteria: criteria(&page) })
+        let (constraints, needs) = (constraints(&page), named_in(&page, page.len()));
+        Some(Self { path: file.path().into(), title, text, criteria: criteria(&page), constraints, needs })
     }
+}
+
+/// What a page says that all its tasks must keep to.
+pub(super) fn constraints(page: &Page) -> String {
+    let section = |name| page.section(&[name]).map(|lines| format!("{name}:\n{}", page.lines(lines).trim()));
+    let lines = page.prose(page.body()).map(|(_, text)| text).filter(|text| text.starts_with("**"));
+    let lines = lines.filter(|text| vocabulary::labelled(CONSTRAINTS, text).is_some_and(|value| !value.is_empty()));
+    let all: Vec<String> = lines.map(String::from).chain(vocabulary::each(CONSTRAINTS).filter_map(section)).collect();
+    clipped(all.join("\n\n").trim_start_matches("constraints:\n"), LONGEST_TEXT)
+}
+
+/// The text between the title of a plan and its first heading or task, which is at the line `first_item`.
+pub(super) fn head(page: &Page, first_item: usize) -> String {
+    let start = page.title().map_or(page.body().start, |title| title.line + 1);
+    let next = page.headings.iter().map(|heading| heading.line).find(|line| *line >= start);
+    let lines = page.prose(start..next.unwrap_or(first_item).min(first_item)).map(|(_, text)| text);
+    // A quotation there tells one tool's agents how to go through the whole file.
+    let lines: Vec<&str> =
+        lines.filter(|text| text.contains(char::is_alphanumeric) && !text.starts_with('>')).collect();
+    let goal = page.section_until(&GOAL_HEADINGS, |_, _| true).filter(|lines| lines.end <= first_item);
+    clipped(format!("{}\n{}", lines.join("\n"), page.lines(goal.unwrap_or_default())).trim(), LONGEST_TEXT)
 }
 
 fn purpose(page: &Page) -> Option<&str> {

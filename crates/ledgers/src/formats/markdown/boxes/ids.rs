@@ -9,6 +9,7 @@ const LONGEST_SLUG: usize = 32;
 
 pub(super) fn own_id(item: &Item<'_>) -> String {
     match (item.mark, item.label.number) {
+        _ if !item.id.is_empty() => item.id.clone(),
         (None, Some(number)) if !is_task_id(number) => format!("section-{number}"),
         (_, Some(number)) => number.into(),
         (None, None) => heading_id(&item.label.text),

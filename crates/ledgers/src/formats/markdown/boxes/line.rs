@@ -1,6 +1,7 @@
 //! One line with a box: its mark, its number, its tags and its text.
 
-use super::Dialect;
+use super::dialect::{Rules, Tags};
+use crate::formats::vocabulary::TICKS;
 
 const LONGEST_TAG: usize = 24;
 const LONGEST_NUMBER: usize = 32;
@@ -50,8 +51,8 @@ pub(super) fn after_marker(line: &str) -> Option<&str> {
 impl<'a> BoxLine<'a> {
     /// OpenSpec counts by a rule of its own, which is followed to the letter. The others leave out legends, and take
     /// a box in a heading, and one whose brackets a formatter has escaped.
-    pub(super) fn parse(line: &'a str, dialect: Dialect) -> Option<Self> {
-        let is_strict = dialect == Dialect::OpenSpec;
+    pub(super) fn parse(line: &'a str, rules: &Rules) -> Option<Self> {
+        let is_strict = rules.counts_lines;
         let heading = Some(line.trim_start_matches('#')).filter(|_| line.starts_with('#') && !is_strict);
         let start = heading.map_or_else(|| after_marker(line), |it| after_marker(it).or(Some(it)))?.trim_start();
         let start = if is_strict { start } else { start.trim_start_matches('\\') };
@@ -62,28 +63,39 @@ impl<'a> BoxLine<'a> {
         let is_link = rest.starts_with(['(', '[']) && (mark != ' ' || inside.is_empty());
         let is_legend = mark.is_alphanumeric() && !matches!(mark, 'x' | 'X') || rest.trim_start().starts_with("= ");
         // `- [x][P] T001` is a box, though Markdown could make a link of it.
-        let is_tagged = dialect == Dialect::SpecKit && rest.starts_with("[P]");
+        let is_tagged = rules.tags == Tags::Square && rest.starts_with("[P]");
         if marks.next().is_some() || is_link && !is_tagged || is_legend && !is_strict {
             return None;
         }
         let state = match mark {
             'x' | 'X' => State::Done,
-            '✓' | '✔' | '✅' | '☑' if !is_strict => State::Done,
-            '-' if dialect == Dialect::Kiro => State::Begun,
+            _ if TICKS.contains(mark) && !is_strict => State::Done,
+            _ if rules.begun == Some(mark) => State::Begun,
             _ => State::Open,
         };
         let starred = rest.trim_start_matches('\\').strip_prefix('*').filter(|it| !it.starts_with('*'));
-        let starred = starred.filter(|_| dialect == Dialect::Kiro);
-        let mut label = Label::parse(starred.unwrap_or(rest), dialect);
+        let starred = starred.filter(|_| rules.tags == Tags::Round);
+        let mut label = Label::parse(starred.unwrap_or(rest), rules);
         label.is_optional |= starred.is_some();
         Some(Self { mark, state, label })
     }
 }
 
 impl<'a> Label<'a> {
-    pub(super) fn parse(text: &'a str, dialect: Dialect) -> Self {
+    pub(super) fn parse(text: &'a str, rules: &Rules) -> Self {
+        // What is struck through keeps its number.
+        if let Some(struck) =
+            text.trim_start().strip_prefix("~~").filter(|rest| rest.contains("~~") && !rest.starts_with('~'))
+        {
+            let label = Self::parse_plain(struck, rules);
+            return Self { text: format!("~~{}", label.text), ..label };
+        }
+        Self::parse_plain(text, rules)
+    }
+
+    fn parse_plain(text: &'a str, rules: &Rules) -> Self {
         let mut label = Self::default();
-        let mut rest = label.take_tags(text, dialect);
+        let mut rest = label.take_tags(text, rules);
         let mut is_bold_open = false;
         if let Some((number, after)) = split_number(rest) {
             label.number = Some(number);
@@ -91,11 +103,11 @@ impl<'a> Label<'a> {
             let closing = &after[..after.len() - after.trim_start_matches(['*', '_', '`', ']', '.', ':', ')']).len()];
             is_bold_open = is_bold && !closing.contains("**");
             label.is_optional =
-                dialect == Dialect::Kiro && closing.matches('*').count() % 2 == 1 && !rest.starts_with('*');
-            rest = label.take_tags(&after[closing.len()..], dialect);
+                rules.tags == Tags::Round && closing.matches('*').count() % 2 == 1 && !rest.starts_with('*');
+            rest = label.take_tags(&after[closing.len()..], rules);
             rest = ["- ", "– ", "— "].iter().find_map(|dash| rest.strip_prefix(dash)).unwrap_or(rest);
         }
-        if let Some(before) = rest.trim_end().strip_suffix("(P)").filter(|_| dialect == Dialect::Kiro) {
+        if let Some(before) = rest.trim_end().strip_suffix("(P)").filter(|_| rules.tags == Tags::Round) {
             label.is_parallel = true;
             rest = before;
         }
@@ -104,9 +116,9 @@ impl<'a> Label<'a> {
     }
 
     /// Takes the tags that `text` starts with, and gives the rest.
-    fn take_tags(&mut self, text: &'a str, dialect: Dialect) -> &'a str {
+    fn take_tags(&mut self, text: &'a str, rules: &Rules) -> &'a str {
         let mut rest = text.trim_start();
-        while let Some((tag, after)) = split_tag(rest, dialect) {
+        while let Some((tag, after)) = split_tag(rest, rules) {
             match tag {
                 "P" => self.is_parallel = true,
                 _ => self.tags.extend(tag.split(',').map(str::trim)),
@@ -117,24 +129,24 @@ impl<'a> Label<'a> {
     }
 }
 
-fn split_tag(text: &str, dialect: Dialect) -> Option<(&str, &str)> {
-    match dialect {
-        Dialect::Kiro => text.strip_prefix("(P)").map(|rest| ("P", rest)),
-        Dialect::SpecKit => {
+fn split_tag<'t>(text: &'t str, rules: &Rules) -> Option<(&'t str, &'t str)> {
+    match rules.tags {
+        Tags::Round => text.strip_prefix("(P)").map(|rest| ("P", rest)),
+        Tags::Square => {
             let wrapper = ["**", "`", "\\"].into_iter().find(|it| text.starts_with(it)).unwrap_or_default();
             let (tag, rest) = text[wrapper.len()..].strip_prefix('[')?.split_once(']')?;
             let rest = if wrapper == "\\" { rest } else { rest.strip_prefix(wrapper)? };
             let tag = tag.trim_end_matches('\\');
             (tag.len() <= LONGEST_TAG && !rest.starts_with('(') && !is_task_id(tag)).then_some((tag, rest))
         }
-        Dialect::OpenSpec | Dialect::Checklist => None,
+        Tags::None => None,
     }
 }
 
-/// Whether `word` is an id like `T005`, `T011a`, `T3.2` or `T-ERR`.
+/// Whether `word` is an id like `T005`, `T011a`, `T3.2`, `T-ERR` or `TASK-5`.
 pub(super) fn is_task_id(word: &str) -> bool {
     let is_named = |name: &str| name.len() > 1 && !name.contains(char::is_lowercase);
-    word.strip_prefix('T').is_some_and(|rest| {
+    word.strip_prefix("TASK").or(word.strip_prefix('T')).is_some_and(|rest| {
         !rest.contains([' ', ','])
             && (rest.starts_with(|c: char| c.is_ascii_digit()) || rest.strip_prefix('-').is_some_and(is_named))
     })
@@ -167,7 +179,7 @@ fn split_number(text: &str) -> Option<(&str, &str)> {
 
 #[cfg(test)]
 mod tests {
-    use super::Dialect::{Checklist, Kiro, OpenSpec, SpecKit};
+    use super::super::Dialect::{Checklist, Kiro, OpenSpec, SpecKit};
     use super::*;
 
     #[test]
@@ -192,7 +204,7 @@ mod tests {
             (Checklist, "- [] P1: UTF-8 names", "Open: P1: UTF-8 names"),
             (Checklist, "- [ ] FER-12: Price it", "Open FER-12: Price it"),
         ] {
-            let read = BoxLine::parse(line, dialect).map(|BoxLine { state, label, .. }| {
+            let read = BoxLine::parse(line, dialect.rules()).map(|BoxLine { state, label, .. }| {
                 let flags =
                     [label.number, label.is_parallel.then_some("parallel"), label.is_optional.then_some("optional")];
                 let words = String::from_iter(flags.into_iter().flatten().chain(label.tags).map(|it| format!(" {it}")));

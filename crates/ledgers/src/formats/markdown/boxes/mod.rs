@@ -1,10 +1,15 @@
 //! The one reader of checkbox plans. A format gives it a [`Feature`] and a [`Dialect`].
 //!
-//! `line` reads one box, and `nesting` and `outline` make a tree of them. `needs`, `order` and `waits` say what
-//! waits for what. `declare` makes the entities, and `tick` closes one.
+//! `line` reads one box and `heading_tasks` one heading; `nesting` and `outline` make a tree of them, and `reservations`
+//! keeps some from being offered. What waits for what is said by a task itself (`needs`), by sentences about the plan
+//! (`stated_order`, `feature_order`) or by the format (`order`), and `waits` puts those together. `declare` makes the
+//! entities, and `tick` closes one.
 
 mod declare;
+mod dialect;
+mod feature_order;
 mod goal;
+mod heading_tasks;
 mod ids;
 mod item;
 mod line;
@@ -12,27 +17,24 @@ mod needs;
 mod nesting;
 mod order;
 mod outline;
+mod reservations;
+mod stated_order;
+mod statements;
 mod tick;
 mod waits;
 
 use project_state_base::Result;
 
+pub(super) use self::dialect::Dialect;
+pub(super) use self::feature_order::link_features;
 pub(super) use self::goal::Goal;
+pub(crate) use self::heading_tasks::CLOSED;
 pub(super) use self::tick::tick;
 use super::page::Page;
 use crate::declarations::Declarations;
-use crate::model::{Kind, Uri};
+use crate::model::{Kind, Remark, Uri};
 use crate::paths;
 use crate::source::Source;
-
-/// Whose rules a file of boxes follows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Dialect {
-    SpecKit,
-    OpenSpec,
-    Kiro,
-    Checklist,
-}
 
 /// A feature, a change, a spec or a checklist: what one file of boxes is the plan for.
 pub(super) struct Feature {
@@ -46,6 +48,8 @@ pub(super) struct Feature {
     pub(super) design: Option<String>,
     /// Whether its tool names it as the current feature.
     pub(super) is_current: bool,
+    /// What a file beside the boxes says, if that is that they are not approved.
+    pub(super) unapproved: Option<Remark>,
     /// The feature's number or date, which is higher for a newer feature.
     pub(super) recency: i64,
 }
@@ -61,19 +65,19 @@ impl Feature {
         // `007-fares` and `20260301-093000-fares` both start with their age.
         let digits = name.chars().take_while(|c| c.is_ascii_digit() || *c == '-').filter(char::is_ascii_digit);
         let recency = String::from_iter(digits.take(14)).parse().unwrap_or(0);
-        Self { dialect, uri, name: name.into(), goal: None, design: None, is_current: false, recency }
+        Self { dialect, uri, name: name.into(), goal: None, design: None, is_current: false, unapproved: None, recency }
     }
 
     /// Declares the feature and the boxes in `file`.
     pub(super) fn read(&self, file: &Source, declarations: &mut Declarations) -> Result<()> {
         let Some(page) = Page::read(file, &mut declarations.findings)? else { return Ok(()) };
-        let outline = outline::Outline::of(&page, self.dialect, &mut declarations.findings)?;
+        let outline = outline::Outline::of(&page, self, &mut declarations.findings)?;
         declare::plan(self, &page, &outline, declarations)
     }
 
     /// Declares a feature that has no file of boxes yet. `file` is the document that stands for it.
     pub(super) fn read_unplanned(&self, file: &Source, declarations: &mut Declarations) -> Result<()> {
-        declarations.entities.push(declare::feature(self, file.path(), None, Default::default())?);
+        declarations.entities.push(declare::feature(self, file.path(), None)?);
         Ok(())
     }
 }

@@ -3,18 +3,15 @@
 use super::item::with_ancestors;
 use super::line::is_task_id;
 use super::outline::Outline;
+use crate::formats::markdown::page::Page;
+use crate::formats::vocabulary::{self, DEPENDENCY_LABELS, NOTHING};
 
 /// The phrases that introduce a list of dependencies.
-const PHRASES: [(&str, Numbers); 6] = [
-    ("depends:", Numbers::Any),
-    ("dependencies:", Numbers::Any),
-    ("depends on", Numbers::Unambiguous),
-    ("blocked by", Numbers::Unambiguous),
-    ("requires", Numbers::KnownTaskIds),
-    ("after", Numbers::KnownTaskIds),
+const PHRASES: [(&str, Numbers); 3] = [
+    (vocabulary::BEFORE_ANY_NUMBER, Numbers::Any),
+    (vocabulary::BEFORE_A_TASK, Numbers::Unambiguous),
+    (vocabulary::BEFORE_AN_ID, Numbers::KnownTaskIds),
 ];
-const JOINING_WORDS: [&str; 4] = ["and", "task", "tasks", "both"];
-const RANGE_WORDS: [&str; 3] = ["through", "to", "–"];
 /// A range counts for its last so many boxes, which keeps edges in proportion. File order covers the earlier ones.
 const LONGEST_RANGE: usize = 32;
 
@@ -30,60 +27,110 @@ enum Numbers {
 
 #[derive(Default)]
 pub(super) struct Needs {
-    pub(super) items: Vec<usize>,
+    /// Each item that is needed, with the line that says so.
+    pub(super) items: Vec<(usize, usize)>,
+    /// Whether the author has listed all that it needs, so that its place in the file does not count.
+    pub(super) is_complete: bool,
     /// Ids that the file does not have.
     pub(super) unknown: Vec<String>,
 }
 
 impl Needs {
-    pub(super) fn of(position: usize, outline: &Outline<'_>) -> Self {
-        let item = &outline.items[position];
-        let mut needs = Self::default();
-        for line in [item.text().as_str()].into_iter().chain(item.details.iter().copied()) {
-            let lower = line.to_ascii_lowercase();
-            for (phrase, numbers) in PHRASES {
-                for (at, _) in lower.match_indices(phrase) {
-                    // In `T012 depends on T011` and `not blocked by T003`, this task needs nothing.
-                    let before = line[..at].trim_end().rsplit([' ', '(']).next().unwrap_or_default();
-                    if !(before == "not" || is_task_id(before) && !before.ends_with(['.', ';', ':'])) {
-                        needs.take_list(&line[at + phrase.len()..], numbers, outline);
-                    }
+    /// Those of each item.
+    pub(super) fn of_all(outline: &Outline<'_>, page: &Page) -> Vec<Self> {
+        let items = &outline.items;
+        let mut all: Vec<Self> = items.iter().map(|_| Self::default()).collect();
+        for (position, item) in items.iter().enumerate() {
+            let is_box = item.mark.is_some();
+            if is_box || item.is_work {
+                all[position].take_phrases(&item.text(), item.line, outline);
+            }
+            for &line in &item.details {
+                if !all[position].take_dependency_line(page, line, outline) && is_box {
+                    all[position].take_phrases(page.line(line), line, outline);
+                }
+            }
+            if let Some(task) = item.parent.filter(|parent| items[*parent].heads_a_task()) {
+                item.sequel.iter().for_each(|line| _ = all[task].take_dependency_line(page, *line, outline));
+            }
+        }
+        all
+    }
+
+    /// Leaves out what the item at `position` is a part of, and what is there twice.
+    pub(super) fn tidy(&mut self, position: usize, outline: &Outline<'_>) {
+        self.items.retain(|(need, _)| with_ancestors(&outline.items, position).all(|own| own != *need));
+        self.items.sort_unstable();
+        self.items.dedup_by_key(|(need, _)| *need);
+    }
+
+    /// Says whether `line` is one such as `_Depends: 1.2_`.
+    fn take_dependency_line(&mut self, page: &Page, line: usize, outline: &Outline<'_>) -> bool {
+        let Some(list) = vocabulary::labelled(DEPENDENCY_LABELS, page.line(line)).filter(|_| !page.is_quoted(line))
+        else {
+            return false;
+        };
+        // "Requires: 2.1" may as well cite a requirement.
+        let numbers = if vocabulary::labelled("requires", page.line(line)).is_some() {
+            Numbers::KnownTaskIds
+        } else {
+            Numbers::Any
+        };
+        let before = self.items.len();
+        let is_all_read = self.take_list(list, line, numbers, outline);
+        let is_none = vocabulary::each(NOTHING)
+            .any(|word| vocabulary::after(word, list).is_some_and(|rest| word.len() > 3 || rest.len() < 2));
+        self.is_complete |= is_none || is_all_read && self.items.len() > before;
+        is_none || self.items.len() > before || !self.unknown.is_empty()
+    }
+
+    fn take_phrases(&mut self, text: &str, line: usize, outline: &Outline<'_>) {
+        let lower = text.to_ascii_lowercase();
+        for (phrases, numbers) in PHRASES {
+            for (at, phrase) in vocabulary::each(phrases).flat_map(|phrase| lower.match_indices(phrase)) {
+                // In `T012 depends on T011` and `not blocked by T003`, this task needs nothing.
+                let before = text[..at].trim_end().rsplit([' ', '(']).next().unwrap_or_default();
+                if !(before == "not" || is_task_id(before) && !before.ends_with(['.', ';', ':'])) {
+                    self.take_list(&text[at + phrase.len()..], line, numbers, outline);
                 }
             }
         }
-        let is_own = |need: &usize| with_ancestors(&outline.items, position).any(|own| own == *need);
-        needs.items.retain(|need| !is_own(need));
-        needs.items.sort_unstable();
-        needs.items.dedup();
-        needs
     }
 
-    fn take_list(&mut self, list: &str, numbers: Numbers, outline: &Outline<'_>) {
+    /// Says whether the list has nothing but tasks in it.
+    fn take_list(&mut self, list: &str, line: usize, numbers: Numbers, outline: &Outline<'_>) -> bool {
         let (mut previous, mut is_range, mut is_announced) = (None, false, numbers == Numbers::Any);
         for word in words(list) {
-            let bare = word.trim_end_matches('.');
+            let bare = word.trim_end_matches('.').trim_start_matches('#');
+            // `U2` is the second of the headings `U1`, `U2` and so on.
+            let bare = bare
+                .strip_prefix('U')
+                .filter(|number| numbers == Numbers::Any && outline.by_number.contains_key(number))
+                .unwrap_or(bare);
             let is_number = bare.starts_with(|c: char| c.is_ascii_digit())
                 && numbers != Numbers::KnownTaskIds
                 && (is_announced || bare.contains('.') && outline.by_number.contains_key(bare));
-            if RANGE_WORDS.contains(&word) {
+            if vocabulary::has(vocabulary::RANGES, word) {
                 is_range = true;
-            } else if JOINING_WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)) {
+            } else if vocabulary::has(vocabulary::JOINERS, word) {
                 is_announced |= word.to_ascii_lowercase().starts_with("task");
             } else if !is_number && !is_task_id(bare) {
-                return;
+                return false;
             } else if let Some(&last) = outline.by_number.get(bare) {
                 let first = previous.filter(|first| is_range && *first < last).unwrap_or(last);
                 let between = (first..last).skip(1).rev().take(LONGEST_RANGE);
-                self.items.extend(between.filter(|item| outline.items[*item].is_work).chain([last]));
+                self.items
+                    .extend(between.filter(|item| outline.items[*item].is_work).chain([last]).map(|item| (item, line)));
                 previous = Some(last);
                 is_range = false;
             } else if numbers != Numbers::KnownTaskIds {
                 self.unknown.push(bare.into());
             }
             if word.ends_with('.') {
-                return;
+                break;
             }
         }
+        true
     }
 }
 
@@ -93,10 +140,15 @@ fn is_separator(c: char) -> bool {
 
 /// The words up to the end of the clause, with `–` for each way to write a range.
 fn words(list: &str) -> impl Iterator<Item = &str> {
-    let pieces = list.split_inclusive(is_separator);
+    // `T001 (the table), T002` goes on after the remark.
+    let outside = list
+        .split('(')
+        .enumerate()
+        .map(|(at, part)| if at == 0 { part } else { part.split_once(')').map_or("", |(_, rest)| rest) });
+    let pieces = outside.flat_map(|part| part.split_inclusive(is_separator));
     let mut has_ended = false;
     let in_clause = pieces.map_while(move |piece| {
-        let kept = piece.split([')', ']', ';', '(', '—']).next().unwrap_or_default();
+        let kept = piece.split([')', ']', ';', '—']).next().unwrap_or_default();
         (!std::mem::replace(&mut has_ended, kept.len() < piece.len())).then_some(kept)
     });
     let words = in_clause.map(|word| word.trim_end_matches(is_separator));

@@ -2,18 +2,33 @@
 
 use project_state_base::{Code, Error, Result, limits};
 
-use super::Dialect;
+use super::dialect::{Grouping, Rules};
+use super::heading_tasks::heading_tasks;
 use super::ids::is_phase;
 use super::item::{Item, with_ancestors};
 use super::line::{BoxLine, Label, after_marker, indent, is_task_id};
 use crate::formats::markdown::page::{Heading, Page};
 
 /// The items, as yet without ids.
-pub(super) fn nest(page: &Page, dialect: Dialect) -> Result<Vec<Item<'_>>> {
-    let mut builder = Builder { page, dialect, items: Vec::new(), headings: Vec::new(), boxes: Vec::new() };
+pub(super) fn nest<'a>(page: &'a Page, rules: &'static Rules) -> Result<Vec<Item<'a>>> {
+    let tasks = if rules.stands_alone { heading_tasks(page, rules) } else { Default::default() };
+    let mut builder =
+        Builder { page, rules, items: Vec::new(), headings: Vec::new(), boxes: Vec::new(), last_box: None };
     let mut headings = page.headings.iter().peekable();
+    let mut taken = 0;
     for line in 0..page.len() {
-        builder.take(line, headings.next_if(|heading| heading.line == line));
+        let heading = headings.next_if(|heading| heading.line == line);
+        match heading.zip(tasks.get(&line)) {
+            _ if line < taken => {}
+            Some((heading, task)) => {
+                builder.leave_section(heading);
+                builder.boxes.clear();
+                let parent = builder.group();
+                builder.items.push(Item { headings: builder.above(), ..task.item(page, rules, parent) });
+                taken = task.body.end;
+            }
+            None => builder.take(line, heading),
+        }
         if builder.items.len() > limits::ENTITIES {
             return Err(Error::new(Code::LedgerInvalid, limits::too_many_entities(), "split the file"));
         }
@@ -29,31 +44,42 @@ struct OpenHeading<'a> {
 
 struct Builder<'a> {
     page: &'a Page,
-    dialect: Dialect,
+    rules: &'static Rules,
     items: Vec<Item<'a>>,
     headings: Vec<OpenHeading<'a>>,
     /// The boxes that the current line can belong to, each with its depth, outermost first.
     boxes: Vec<(isize, usize)>,
+    /// The last box since the last heading.
+    last_box: Option<usize>,
 }
 
 impl<'a> Builder<'a> {
     fn take(&mut self, line: usize, heading: Option<&'a Heading>) {
         let text = self.page.line(line);
         let is_in_legend = self.headings.last().is_some_and(|it| it.heading.is_one_of(&["legend", "status legend"]));
-        let can_be_box = self.dialect == Dialect::OpenSpec || !self.page.is_quoted(line) && !is_in_legend;
+        let can_be_box = self.rules.counts_lines || !self.page.is_quoted(line) && !is_in_legend;
         // A box in a heading holds all that is under that heading.
         let depth = heading.map_or(indent(text) as isize, |heading| heading.level as isize - 7);
-        match (BoxLine::parse(text, self.dialect).filter(|_| can_be_box), heading) {
+        match (BoxLine::parse(text, self.rules).filter(|_| can_be_box), heading) {
             (Some(found), _) => self.add_box(line, depth, found),
             (None, Some(heading)) => {
                 self.leave_boxes(depth);
-                self.headings.retain(|open| open.heading.level < heading.level);
+                self.leave_section(heading);
                 if self.boxes.is_empty() && self.page.title().is_none_or(|title| title.line != line) {
                     self.headings.push(OpenHeading { heading, item: None });
                 }
             }
             (None, None) => self.add_text(line, depth, text),
         }
+    }
+
+    fn leave_section(&mut self, next: &Heading) {
+        self.headings.retain(|open| open.heading.level < next.level);
+        self.last_box = None;
+    }
+
+    fn above(&self) -> Vec<&'a Heading> {
+        self.headings.iter().map(|open| open.heading).collect()
     }
 
     fn leave_boxes(&mut self, depth: isize) {
@@ -64,24 +90,31 @@ impl<'a> Builder<'a> {
         self.leave_boxes(depth);
         let parent = self.numbered_parent(&label).or(self.boxes.last().map(|(_, item)| *item)).or_else(|| self.group());
         self.boxes.push((depth, self.items.len()));
-        self.items.push(Item { mark: Some(mark), state, is_work: true, ..Item::new(line, parent, label) });
+        self.last_box = Some(self.items.len());
+        self.items.push(Item {
+            mark: Some(mark),
+            state,
+            is_work: true,
+            headings: self.above(),
+            ..Item::new(line, parent, label)
+        });
     }
 
     /// Kiro's subtasks may be unindented, so `1.2` belongs to the `1` that the last box is in.
     fn numbered_parent(&self, label: &Label<'_>) -> Option<usize> {
-        let (above, _) = label.number.filter(|_| self.dialect == Dialect::Kiro)?.rsplit_once('.')?;
+        let (above, _) = label.number.filter(|_| self.rules.has_only_leaves)?.rsplit_once('.')?;
         let last = self.items.len().checked_sub(1)?;
         with_ancestors(&self.items, last).find(|item| self.items[*item].label.number == Some(above))
     }
 
     /// The heading that a box here belongs to.
     fn group(&mut self) -> Option<usize> {
-        let number = |open: &OpenHeading<'a>| Label::parse(&open.heading.text, self.dialect).number;
+        let number = |open: &OpenHeading<'a>| Label::parse(&open.heading.text, self.rules).number;
         let last = self.headings.len().checked_sub(1)?;
-        let group = match self.dialect {
-            Dialect::OpenSpec | Dialect::Checklist => last,
-            Dialect::Kiro => self.headings.iter().rposition(|open| number(open).is_some())?,
-            Dialect::SpecKit => {
+        let group = match self.rules.grouping {
+            Grouping::Innermost => last,
+            Grouping::Numbered => self.headings.iter().rposition(|open| number(open).is_some())?,
+            Grouping::Phase => {
                 let phase = self.headings.iter().rposition(|open| is_phase(&open.heading.text));
                 let outermost = usize::from(self.headings[0].heading.is_one_of(&["tasks", "task list"]));
                 phase.unwrap_or(outermost.min(last))
@@ -95,10 +128,8 @@ impl<'a> Builder<'a> {
     fn item_of(&mut self, open: usize, parent: Option<usize>) -> usize {
         let OpenHeading { heading, item } = &mut self.headings[open];
         *item.get_or_insert_with(|| {
-            let is_introduction = |text: &&str| !text.starts_with('#') && BoxLine::parse(text, self.dialect).is_none();
-            let lines = self.page.prose(heading.line + 1..self.page.len()).map(|(_, text)| text);
-            let details = lines.take_while(is_introduction).filter(|it| it.contains(char::is_alphanumeric)).collect();
-            let label = Label::parse(&heading.text, self.dialect);
+            let details = introduction(self.page, heading, self.rules).collect();
+            let label = Label::parse(&heading.text, self.rules);
             self.items.push(Item { details, ..Item::new(heading.line, parent, label) });
             self.items.len() - 1
         })
@@ -121,8 +152,17 @@ impl<'a> Builder<'a> {
         if !is_blank {
             self.leave_boxes(depth);
         }
-        if let Some((_, item)) = self.boxes.last() {
-            self.items[*item].details.push(text);
+        match (self.boxes.last(), self.last_box) {
+            (Some((_, item)), _) => self.items[*item].details.push(line),
+            (None, Some(item)) => self.items[item].sequel.push(line),
+            (None, None) => {}
         }
     }
+}
+
+/// The lines of prose between `heading` and the first box or heading under it.
+pub(super) fn introduction(page: &Page, heading: &Heading, rules: &Rules) -> impl Iterator<Item = usize> {
+    let lines = page.prose(heading.line + 1..page.len());
+    let before_the_next = lines.take_while(|(_, text)| !text.starts_with('#') && BoxLine::parse(text, rules).is_none());
+    before_the_next.filter(|(_, text)| text.contains(char::is_alphanumeric)).map(|(line, _)| line)
 }

@@ -4,104 +4,163 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::Dialect;
+use super::dialect::{Ordering, Rules};
 use super::item::{Item, with_ancestors};
+use super::line::Label;
+use super::needs::Needs;
 use super::outline::Outline;
+use super::stated_order::Phases;
 use crate::formats::markdown::page::Page;
+use crate::formats::vocabulary::{self, NUMBERED_SECTIONS};
 use crate::model::{Class, Finding};
-
-/// The phases that are no story, whatever their boxes are tagged with.
-const SHARED_PHASES: [&str; 4] = ["setup", "foundational", "polish", "convergence"];
 
 pub(super) enum Order {
     Box(usize),
     InTurn(Vec<Order>),
     Together(Vec<Order>),
-}
-
-impl Order {
-    pub(super) fn of(page: &Page, outline: &Outline<'_>, dialect: Dialect, findings: &mut Vec<Finding>) -> Self {
-        let items = &outline.items[..];
-        match dialect {
-            Dialect::SpecKit => phases(items),
-            Dialect::Kiro => waves(page, outline, findings).unwrap_or_else(|| runs(items, units(items), true)),
-            Dialect::OpenSpec | Dialect::Checklist => runs(items, units(items), true),
-        }
-    }
+    /// It waits for nothing by its place, since its author has said what it needs.
+    Free(Box<Order>),
 }
 
 /// A box that is in no other, and the order of it and those inside it: each after its children.
 type Unit = (usize, Order);
 
-fn units(items: &[Item<'_>]) -> Vec<Unit> {
-    let mut units = Vec::new();
-    let (mut open, mut ended) = (Vec::<usize>::new(), Vec::new());
-    let work = items.iter().enumerate().filter(|(_, item)| item.is_work).map(Some);
-    for next in work.chain([None]) {
-        while let Some(item) = open.pop_if(|top| next.is_none_or(|(_, item)| item.parent != Some(*top))) {
-            ended.push(Order::Box(item));
-            if open.is_empty() {
-                units.push((item, Order::InTurn(std::mem::take(&mut ended))));
+pub(super) struct Orderer<'a> {
+    pub(super) outline: &'a Outline<'a>,
+    pub(super) needs: &'a [Needs],
+    pub(super) rules: &'a Rules,
+}
+
+impl Orderer<'_> {
+    pub(super) fn order(&self, page: &Page, phases: &Phases, findings: &mut Vec<Finding>) -> Order {
+        let in_file_order = || self.steps(self.units(), 0);
+        match self.rules.ordering {
+            Ordering::File => in_file_order(),
+            Ordering::Waves => waves(page, self.outline, findings).unwrap_or_else(in_file_order),
+            Ordering::Phases => self.phases(phases),
+            Ordering::Sections => self.sections(),
+        }
+    }
+
+    fn units(&self) -> Vec<Unit> {
+        let mut units = Vec::new();
+        let (mut open, mut ended) = (Vec::<usize>::new(), Vec::new());
+        let work = self.outline.items.iter().enumerate().filter(|(_, item)| item.is_work).map(Some);
+        for next in work.chain([None]) {
+            while let Some(item) = open.pop_if(|top| next.is_none_or(|(_, item)| item.parent != Some(*top))) {
+                let is_free = self.needs[item].is_complete && !open.is_empty();
+                ended.push(if is_free { Order::Free(Order::Box(item).into()) } else { Order::Box(item) });
+                if open.is_empty() {
+                    units.push((item, Order::InTurn(std::mem::take(&mut ended))));
+                }
+            }
+            open.extend(next.map(|(position, _)| position));
+        }
+        units
+    }
+
+    /// File order, but for what is free of it. The `depth` outermost levels have been dealt with.
+    fn steps(&self, units: Vec<Unit>, depth: usize) -> Order {
+        let freed = |item: usize| {
+            let line: Vec<usize> = with_ancestors(&self.outline.items, item).collect();
+            line.into_iter()
+                .rev()
+                .enumerate()
+                .skip(depth)
+                .take(DEEPEST_FREED.saturating_sub(depth))
+                .find(|(_, whole)| self.needs[*whole].is_complete)
+        };
+        let step = |(freed, units): (Option<(usize, usize)>, Vec<Unit>)| match freed {
+            Some((depth, _)) => Order::Free(self.steps(units, depth + 1).into()),
+            None => self.runs(units),
+        };
+        Order::InTurn(neighbours(units, freed).into_iter().map(step).collect())
+    }
+
+    /// File order, in which neighbours that are marked as parallel run together.
+    fn runs(&self, units: Vec<Unit>) -> Order {
+        let mut steps: Vec<Order> = Vec::new();
+        let mut previous: Option<&Item<'_>> = None;
+        for (item, order) in units.into_iter().map(|(item, order)| (&self.outline.items[item], order)) {
+            let is_beside = |other: &Item<'_>| {
+                other.label.is_parallel
+                    && (self.rules.ordering == Ordering::Phases || other.parent == item.parent)
+                    && (!other.is_test_first || item.is_test_first || !item.is_open())
+            };
+            match steps.last_mut() {
+                Some(Order::Together(run)) if item.label.is_parallel && previous.is_some_and(is_beside) => {
+                    run.push(order);
+                    previous = previous.filter(|other| other.is_test_first).or(Some(item));
+                }
+                _ => {
+                    steps.push(Order::Together(vec![order]));
+                    previous = Some(item);
+                }
             }
         }
-        open.extend(next.map(|(position, _)| position));
+        Order::InTurn(steps)
     }
-    units
+
+    /// Phases in turn, except that neighbouring stories run side by side.
+    fn phases(&self, phases: &Phases) -> Order {
+        let mut stages = Vec::new();
+        let mut stories: Vec<Order> = Vec::new();
+        let mut previous = None;
+        for (phase, units) in neighbours(self.units(), |item| with_ancestors(&self.outline.items, item).skip(1).last())
+        {
+            let story = phase.and_then(|phase| phases.stories.get(&phase));
+            let order = self.steps(units, usize::from(story.is_some()));
+            match stories.last_mut() {
+                _ if story.is_none() => stages.extend([Order::Together(std::mem::take(&mut stories)), order]),
+                Some(Order::InTurn(same_story)) if story == previous => same_story.push(order),
+                _ => stories.push(Order::InTurn(vec![order])),
+            }
+            previous = story;
+        }
+        stages.push(Order::Together(stories));
+        Order::InTurn(stages)
+    }
+
+    /// Numbered sections in turn, and every other section beside them.
+    fn sections(&self) -> Order {
+        // Beside tasks that are headings, a list of boxes is a preparation or a final check.
+        if self.outline.items.iter().any(|item| item.is_work && item.mark.is_none()) {
+            return self.steps(self.units(), 0);
+        }
+        let lane = |item: usize| {
+            let item = &self.outline.items[item];
+            let is_numbered = |text: &str| {
+                let mut words = text.trim_start_matches(|c: char| !c.is_alphanumeric()).split([' ', ':']);
+                let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+                Label::parse(text, self.rules).number.is_some()
+                    || first.trim_start_matches(['v', 'V', 'M']).starts_with(|c: char| c.is_ascii_digit())
+                    || vocabulary::has(NUMBERED_SECTIONS, first)
+                        && (second.len() == 1 || second.contains(|c: char| c.is_ascii_digit()))
+            };
+            let is_in_turn = item.headings.iter().any(|heading| is_numbered(&heading.text));
+            (!is_in_turn).then_some(item.parent)
+        };
+        let (numbered, others): (Vec<Unit>, Vec<Unit>) =
+            self.units().into_iter().partition(|(item, _)| lane(*item).is_none());
+        let lanes = neighbours(others, lane).into_iter().map(|(_, units)| units).chain([numbered]);
+        Order::Together(lanes.map(|units| self.steps(units, 0)).collect())
+    }
 }
 
-/// File order, in which neighbours that are marked as parallel run together.
-fn runs(items: &[Item<'_>], units: Vec<Unit>, ends_with_parent: bool) -> Order {
-    let mut steps: Vec<Order> = Vec::new();
-    let mut previous: Option<&Item<'_>> = None;
-    for (item, order) in units.into_iter().map(|(item, order)| (&items[item], order)) {
-        let is_beside = |it: &Item<'_>| it.label.is_parallel && (!ends_with_parent || it.parent == item.parent);
-        match steps.last_mut() {
-            Some(Order::Together(run)) if item.label.is_parallel && previous.is_some_and(is_beside) => run.push(order),
-            _ => steps.push(Order::Together(vec![order])),
-        }
-        previous = Some(item);
-    }
-    Order::InTurn(steps)
-}
+/// Nesting in real plans is shallow, and this bounds the recursion.
+const DEEPEST_FREED: usize = 8;
 
-/// Phases in turn, except that neighbouring stories run side by side.
-fn phases(items: &[Item<'_>]) -> Order {
-    let mut phases: Vec<(Option<usize>, Vec<Unit>)> = Vec::new();
-    for unit in units(items) {
-        let phase = with_ancestors(items, unit.0).skip(1).last();
-        match phases.last_mut() {
-            Some((last, units)) if *last == phase => units.push(unit),
-            _ => phases.push((phase, vec![unit])),
+/// `units` in runs that have the same `key`.
+fn neighbours<K: PartialEq>(units: Vec<Unit>, key: impl Fn(usize) -> K) -> Vec<(K, Vec<Unit>)> {
+    let mut runs: Vec<(K, Vec<Unit>)> = Vec::new();
+    for unit in units {
+        let key = key(unit.0);
+        match runs.last_mut() {
+            Some((last, units)) if *last == key => units.push(unit),
+            _ => runs.push((key, vec![unit])),
         }
     }
-    let mut stages = Vec::new();
-    let mut stories: Vec<Order> = Vec::new();
-    let mut previous = None;
-    for (phase, units) in phases {
-        let story = phase.and_then(|phase| story_of(&items[phase], units.iter().map(|(item, _)| &items[*item])));
-        let order = runs(items, units, false);
-        match stories.last_mut() {
-            _ if story.is_none() => stages.extend([Order::Together(std::mem::take(&mut stories)), order]),
-            Some(Order::InTurn(same_story)) if story == previous => same_story.push(order),
-            _ => stories.push(Order::InTurn(vec![order])),
-        }
-        previous = story;
-    }
-    stages.push(Order::Together(stories));
-    Order::InTurn(stages)
-}
-
-/// The number of the user story that a phase is, by its heading, or else by the tag that all its boxes have.
-fn story_of<'a>(phase: &Item<'_>, boxes: impl Iterator<Item = &'a Item<'a>>) -> Option<u32> {
-    let number = |text: &str| text.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
-    let heading = phase.label.text.to_lowercase();
-    let name = heading.split_once(':').map_or(&*heading, |(_, name)| name).trim_start();
-    if SHARED_PHASES.iter().any(|shared| name.starts_with(shared)) {
-        return None;
-    }
-    let in_heading = heading.split_once("user story").and_then(|(_, rest)| number(rest));
-    let mut tags = boxes.map(|item| item.label.tags.iter().find_map(|tag| number(tag.strip_prefix("US")?)));
-    in_heading.or_else(|| tags.next()?.filter(|first| tags.all(|tag| tag.is_none_or(|tag| tag == *first))))
+    runs
 }
 
 /// The order that Kiro's `{"waves": …}` gives. A box that is in no wave follows every box above it.

@@ -1,15 +1,19 @@
 //! A file's items with their ids and states, and what is wrong with them.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use project_state_base::Result;
 
-use super::Dialect;
+use super::Feature;
+use super::dialect::Rules;
 use super::ids::own_id;
 use super::item::{Item, Tally};
-use super::line::{BoxLine, Label, State, is_task_id};
+use super::line::{BoxLine, Label, State, after_marker, is_task_id};
 use super::nesting::nest;
+use super::reservations::reserve;
 use crate::formats::markdown::page::{Heading, Page};
+use crate::formats::vocabulary::{self, FAILING_TEST, TESTS_FIRST};
 use crate::model::{Class, Finding};
 
 pub(super) struct Outline<'a> {
@@ -19,16 +23,17 @@ pub(super) struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub(super) fn of(page: &'a Page, dialect: Dialect, findings: &mut Vec<Finding>) -> Result<Self> {
-        let mut outline = Self { items: nest(page, dialect)?, by_number: HashMap::new() };
+    pub(super) fn of(page: &'a Page, feature: &Feature, findings: &mut Vec<Finding>) -> Result<Self> {
+        let rules = feature.dialect.rules();
+        let mut outline = Self { items: nest(page, rules)?, by_number: HashMap::new() };
         outline.give_ids(page, findings);
-        if dialect == Dialect::Kiro {
+        reserve(&mut outline.items, page, rules, feature.unapproved.as_ref());
+        outline.find_tests_first(page);
+        if rules.has_only_leaves {
             outline.leave_work_to_leaves();
         }
         outline.derive_states();
-        if dialect != Dialect::OpenSpec {
-            findings.extend(hidden_boxes(page, dialect).or_else(|| outline.tasks_without_boxes(page, dialect)));
-        }
+        findings.extend(hidden_boxes(page, rules).or_else(|| outline.tasks_without_boxes(page, rules)));
         Ok(outline)
     }
 
@@ -36,7 +41,7 @@ impl<'a> Outline<'a> {
     fn give_ids(&mut self, page: &Page, findings: &mut Vec<Finding>) {
         let mut uses = HashMap::<String, usize>::new();
         let mut repeats = Vec::new();
-        let (boxes, headings): (Vec<_>, Vec<_>) = self.items.iter_mut().enumerate().partition(|it| it.1.mark.is_some());
+        let (boxes, headings): (Vec<_>, Vec<_>) = self.items.iter_mut().enumerate().partition(|(_, item)| item.is_work);
         for (position, item) in boxes.into_iter().chain(headings) {
             let id = own_id(item);
             let count = uses.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1);
@@ -52,6 +57,17 @@ impl<'a> Outline<'a> {
             let more = if repeats.len() > 1 { format!("; {} more are repeated", repeats.len() - 1) } else { "".into() };
             let message = format!("`{number}` is already the number of line {first}, so this box is `{id}`{more}");
             findings.push(page.finding(Class::RepeatedId, *line, message));
+        }
+    }
+
+    fn find_tests_first(&mut self, page: &Page) {
+        let wants_tests_first =
+            LazyCell::new(|| vocabulary::is_any_in(TESTS_FIRST, &page.lines(page.body()).to_lowercase()));
+        for item in self.items.iter_mut().filter(|item| item.is_work && item.is_open()) {
+            let is_over_tests =
+                |heading: &&Heading| heading.words().split([' ', ':']).take(4).any(|word| word == "tests");
+            item.is_test_first = item.headings.last().is_some_and(is_over_tests) && *wants_tests_first
+                || vocabulary::is_any_in(FAILING_TEST, &format!(" {}", item.label.text.to_lowercase()));
         }
     }
 
@@ -74,10 +90,18 @@ impl<'a> Outline<'a> {
 
     fn derive_states(&mut self) {
         let mut tallies = vec![Tally::default(); self.items.len()];
+        let mut set_aside = vec![None; self.items.len()];
         for (position, item) in self.items.iter_mut().enumerate().rev() {
             let mut tally = tallies[position];
             if !item.is_work && item.state != State::Done && tally.all > 0 {
                 item.state = tally.state();
+            }
+            // A heading over nothing but what is set aside must not hold up what names it.
+            if !item.is_work && tally.all == 0 && item.remark.is_none() {
+                item.remark = set_aside[position].take();
+            }
+            if let Some(parent) = item.parent.filter(|_| item.is_set_aside()) {
+                set_aside[parent].clone_from(&item.remark);
             }
             tally.add(Tally::of([&*item]));
             if let Some(parent) = item.parent {
@@ -87,17 +111,19 @@ impl<'a> Outline<'a> {
     }
 
     /// A plan that is written without boxes would otherwise pass for one with nothing to do.
-    fn tasks_without_boxes(&self, page: &Page, dialect: Dialect) -> Option<Finding> {
+    fn tasks_without_boxes(&self, page: &Page, rules: &Rules) -> Option<Finding> {
         let is_left_out = |heading: &&Heading| {
-            let number = Label::parse(&heading.text, dialect).number;
+            let number = Label::parse(&heading.text, rules).number;
             number.is_some_and(|number| is_task_id(number) && !self.by_number.contains_key(number))
         };
+        let has_list =
+            || page.prose(page.body()).any(|(_, text)| after_marker(text).is_some_and(|rest| rest.starts_with(' ')));
         match page.headings.iter().find(is_left_out) {
             Some(heading) => {
                 let message = "this task has no box, so it is not read; put `[ ]` before its id";
                 Some(page.finding(Class::WrongShape, heading.line, message))
             }
-            None if self.items.is_empty() && dialect != Dialect::Checklist => {
+            None if self.items.is_empty() && (!rules.stands_alone || has_list()) => {
                 Some(page.finding(Class::WrongShape, 0, "it has no line like `- [ ] text`, so it gives no task"))
             }
             None => None,
@@ -105,10 +131,13 @@ impl<'a> Outline<'a> {
     }
 }
 
-fn hidden_boxes(page: &Page, dialect: Dialect) -> Option<Finding> {
-    let fence = page.fences.last().filter(|fence| page.lines(fence.end..page.len()).trim().is_empty())?;
+fn hidden_boxes(page: &Page, rules: &Rules) -> Option<Finding> {
+    let fence = page
+        .fences
+        .last()
+        .filter(|fence| !rules.counts_lines && page.lines(fence.end..page.len()).trim().is_empty())?;
     let is_closed = page.line(fence.end - 1).trim_start().starts_with(['`', '~']) && fence.len() > 1;
-    let hides_a_box = fence.clone().any(|line| BoxLine::parse(page.line(line), dialect).is_some());
+    let hides_a_box = fence.clone().any(|line| BoxLine::parse(page.line(line), rules).is_some());
     let message = "this code fence is never closed, so the boxes after it are not read";
     (!is_closed && hides_a_box).then(|| page.finding(Class::WrongShape, fence.start, message))
 }

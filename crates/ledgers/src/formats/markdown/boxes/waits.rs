@@ -3,12 +3,13 @@
 use super::item::{Item, with_ancestors};
 use super::needs::Needs;
 use super::order::Order;
+use super::stated_order::Phases;
 
 /// When several boxes would each wait for more than this many, they wait for one [`Step::Join`] instead.
 const MOST_DIRECT_WAITS: usize = 4;
 
 /// A box, or a group of boxes, that another box waits for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Step {
     Item(usize),
     /// The end of several boxes, by its place in [`Waits::joins`].
@@ -25,8 +26,8 @@ pub(super) struct Waits<'a> {
 }
 
 impl<'a> Waits<'a> {
-    pub(super) fn of(items: &'a [Item<'a>], order: &Order, needs: &[Needs]) -> Self {
-        let (is_non_blocking, after) = (non_blocking_boxes(items, needs), vec![Vec::new(); items.len()]);
+    pub(super) fn of(items: &'a [Item<'a>], order: &Order, needs: &[Needs], phases: &Phases) -> Self {
+        let (is_non_blocking, after) = (non_blocking_boxes(items, needs, phases), vec![Vec::new(); items.len()]);
         let mut waits = Self { items, is_non_blocking, after, joins: Vec::new() };
         waits.link(order, Vec::new());
         waits
@@ -47,6 +48,11 @@ impl<'a> Waits<'a> {
                 self.after[*item] = before.into_iter().filter(|step| !is_child(step)).collect();
                 vec![Step::Item(*item)]
             }
+            Order::Free(part) => {
+                let mut before = before;
+                before.extend(self.link(part, Vec::new()));
+                before
+            }
             Order::InTurn(parts) => parts.iter().fold(before, |before, part| self.link(part, before)),
             Order::Together(parts) => {
                 let open = Vec::from_iter(parts.iter().filter(|part| self.has(part, &|it| self.items[it].is_open())));
@@ -58,6 +64,9 @@ impl<'a> Waits<'a> {
                         ends.extend(end);
                     }
                 }
+                // A part that is free of the order hands on what was before it.
+                ends.sort_unstable();
+                ends.dedup();
                 if ends.is_empty() { before } else { ends }
             }
         }
@@ -66,6 +75,7 @@ impl<'a> Waits<'a> {
     fn has(&self, order: &Order, matches: &impl Fn(usize) -> bool) -> bool {
         match order {
             Order::Box(item) => matches(*item),
+            Order::Free(part) => self.has(part, matches),
             Order::InTurn(parts) | Order::Together(parts) => parts.iter().any(|part| self.has(part, matches)),
         }
     }
@@ -80,10 +90,12 @@ impl<'a> Waits<'a> {
 }
 
 /// The optional boxes, and those that name a later one as a need. If the later one waited for them, both would be stuck.
-fn non_blocking_boxes(items: &[Item<'_>], needs: &[Needs]) -> Vec<bool> {
+fn non_blocking_boxes(items: &[Item<'_>], needs: &[Needs], phases: &Phases) -> Vec<bool> {
     let mut is_postponed = vec![false; items.len()];
     for (position, item) in items.iter().enumerate().filter(|(_, item)| item.is_open()) {
-        let comes_later = |need: &usize| items[*need].is_open() && (*need > position || is_postponed[*need]);
+        let comes_later = |&(need, _): &(usize, usize)| {
+            items[need].is_open() && (need > position && !phases.are_beside(position, need) || is_postponed[need])
+        };
         let inherits = item.parent.is_some_and(|parent| is_postponed[parent] && !needs[parent].items.is_empty());
         if inherits || needs[position].items.iter().any(comes_later) {
             let parents = with_ancestors(items, position).skip(1);

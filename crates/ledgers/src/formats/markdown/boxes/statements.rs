@@ -1,0 +1,307 @@
+//! Sentences, chains and tables about order: "US2 depends on US1", "Phase 3 → Phase 4", `| US2 | US1 |`.
+//!
+//! This only reads the words. `stated_order` decides what they mean for the plan.
+
+use super::line::is_task_id;
+use crate::formats::vocabulary::{self, FILLERS, NEEDS, NEGATIONS, PRECEDES, RELEASES};
+
+/// What a sentence calls a part of the plan.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Name {
+    Story(u32),
+    /// By its number or its letter, or by a word such as `setup`.
+    Phase(String),
+    Task(String),
+    AllStories,
+}
+
+/// Each of `later` comes after each of `earlier`.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Statement {
+    pub(super) later: Vec<Name>,
+    pub(super) earlier: Vec<Name>,
+    /// Whether it names nothing else that is needed.
+    pub(super) is_complete: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Token {
+    Name(Name),
+    Needs,
+    Precedes,
+    Release,
+    Negation,
+    Arrow,
+    Colon,
+    /// The end of a clause.
+    Stop,
+    Filler,
+    Other,
+}
+
+/// A range counts for so many, and a line for so many names.
+const MOST_NAMES: usize = 32;
+pub(super) const SHARED_PHASES: [&str; 4] = ["setup", "foundational", "polish", "convergence"];
+
+/// What `line` states. A clause without a subject is about `subject`, or about the names that the line opens with.
+pub(super) fn in_line(line: &str, subject: &[Name]) -> Vec<Statement> {
+    let tokens = tokens(line);
+    let (mut subject, mut statements) = (subject.to_vec(), Vec::new());
+    for (at, clause) in tokens.split_inclusive(|token| matches!(token, Token::Stop | Token::Colon)).enumerate() {
+        let opening = clause.iter().take_while(|token| matches!(token, Token::Name(_) | Token::Filler)).count();
+        let own = names(&clause[..opening]);
+        let rest = &clause[opening..];
+        // "Depends on: US1" is a list that goes on after its colon.
+        let is_list =
+            at > 0 && statements.last().is_some_and(|last: &Statement| last.earlier.is_empty() && !last.is_complete);
+        match statements.last_mut().filter(|_| is_list && !own.is_empty()) {
+            Some(last) => (last.earlier, last.is_complete) = (own, rest.iter().all(|token| *token == Token::Stop)),
+            None => {
+                if at == 0 && !own.is_empty() && rest.iter().all(|token| matches!(token, Token::Colon | Token::Stop))
+                    || at == 0 && rest.contains(&Token::Needs) && !own.is_empty()
+                {
+                    subject.clone_from(&own);
+                }
+                statements.extend(chain(clause));
+                statements.extend(in_clause(rest, if own.is_empty() { &subject } else { &own }, !own.is_empty()));
+            }
+        }
+    }
+    statements
+        .retain(|statement| !statement.later.is_empty() && (statement.is_complete || !statement.earlier.is_empty()));
+    statements
+}
+
+/// The parts of the plan that `text` names.
+pub(super) fn names_in(text: &str) -> Vec<Name> {
+    names(&tokens(text))
+}
+
+/// What a table's cell under "Depends on" says that `later` needs.
+pub(super) fn in_cell(cell: &str, later: &[Name]) -> Option<Statement> {
+    let tokens: Vec<Token> = [Token::Needs].into_iter().chain(tokens(cell)).collect();
+    in_clause(&tokens, later, true).into_iter().next().filter(|statement| !statement.earlier.is_empty())
+}
+
+fn names(tokens: &[Token]) -> Vec<Name> {
+    tokens.iter().filter_map(|token| if let Token::Name(name) = token { Some(name.clone()) } else { None }).collect()
+}
+
+/// `tokens` are what follows the subject. "Before" is common in advice, so it counts only after a subject of its own.
+fn in_clause(tokens: &[Token], subject: &[Name], has_own_subject: bool) -> Vec<Statement> {
+    let mut statements = Vec::new();
+    for (at, verb) in tokens.iter().enumerate() {
+        let is_object = |token: &&Token| matches!(token, Token::Name(_) | Token::Filler | Token::Other | Token::Colon);
+        let length = tokens[at + 1..].iter().take_while(is_object).count();
+        let object = &tokens[at + 1..at + 1 + length];
+        let is_denied = tokens[at.saturating_sub(2)..at].contains(&Token::Negation);
+        // "After or beside US1" leaves the choice open.
+        let is_choice = tokens.get(at + 1 + length) == Some(&Token::Release)
+            && object.last().is_some_and(|token| matches!(token, Token::Name(_)))
+            && tokens.get(at + 2 + length) == Some(&Token::Release);
+        match verb {
+            Token::Needs if !is_denied && !is_choice => statements.push(Statement {
+                later: subject.to_vec(),
+                earlier: names(object),
+                is_complete: !object.contains(&Token::Other)
+                    && object.iter().any(|token| matches!(token, Token::Name(_))),
+            }),
+            Token::Precedes if !is_denied && has_own_subject && at < 4 => {
+                statements.push(Statement { later: names(object), earlier: subject.to_vec(), is_complete: false });
+            }
+            _ => {}
+        }
+    }
+    statements
+}
+
+/// The steps of `US1 → US2 + US3 → US4`.
+fn chain(clause: &[Token]) -> Vec<Statement> {
+    if clause.contains(&Token::Release)
+        && clause.iter().position(|token| *token == Token::Release)
+            < clause.iter().position(|token| *token == Token::Arrow)
+    {
+        return Vec::new();
+    }
+    let steps: Vec<&[Token]> = clause.split(|token| *token == Token::Arrow).collect();
+    let is_plain = |token: &&Token| matches!(token, Token::Name(_) | Token::Filler);
+    let step = |pair: &[&[Token]]| {
+        let (tail, head) =
+            (pair[0].iter().rev().take_while(is_plain).count(), pair[1].iter().take_while(is_plain).count());
+        Statement {
+            earlier: names(&pair[0][pair[0].len() - tail..]),
+            later: names(&pair[1][..head]),
+            is_complete: false,
+        }
+    };
+    steps.windows(2).map(step).filter(|statement| !statement.earlier.is_empty()).collect()
+}
+
+fn tokens(line: &str) -> Vec<Token> {
+    let words = words(line);
+    let (mut tokens, mut at, mut named) = (Vec::<Token>::new(), 0, 0);
+    while let Some(&word) = words.get(at).filter(|_| named < MOST_NAMES) {
+        at += 1;
+        if word == "(" {
+            // A remark in brackets repeats what is before it, unless that is only a word, as in "Docs (Phase 7)".
+            let length = words[at..].iter().position(|word| *word == ")").unwrap_or(words.len() - at);
+            if tokens.iter().all(|token| matches!(token, Token::Other | Token::Filler))
+                && name_at(&words[at..at + length]).is_some()
+            {
+                tokens.clear();
+            } else {
+                at += length;
+            }
+            continue;
+        }
+        if let Some((names, length)) = name_at(&words[at - 1..]) {
+            named += names.len();
+            tokens.extend(names.into_iter().map(Token::Name));
+            at += length - 1;
+            continue;
+        }
+        let is_in = |known| {
+            vocabulary::has(known, word)
+                || !word.is_ascii() && vocabulary::each(known).any(|known| !known.is_ascii() && word.contains(known))
+        };
+        tokens.push(match word {
+            "→" => Token::Arrow,
+            ":" | "：" => Token::Colon,
+            ";" | "." | "—" | "-" | "but" | "so" | "。" => Token::Stop,
+            ")" | "–" => Token::Filler,
+            _ if is_in(NEGATIONS) => Token::Negation,
+            _ if is_in(RELEASES) => Token::Release,
+            _ if is_in(NEEDS) => Token::Needs,
+            _ if is_in(PRECEDES) => Token::Precedes,
+            _ if is_in(FILLERS) => Token::Filler,
+            _ => Token::Other,
+        });
+    }
+    tokens
+}
+
+/// The names that `words` start with, and how many words they take.
+fn name_at(words: &[&str]) -> Option<(Vec<Name>, usize)> {
+    let is = |at: usize, known| words.get(at).is_some_and(|word| vocabulary::has(known, word));
+    let first = words.first()?.trim_end_matches("'s");
+    let story: fn(&str) -> Option<Name> = |word| word.trim_start_matches("US").parse().ok().map(Name::Story);
+    let phase: fn(&str) -> Option<Name> = |word| {
+        (word.starts_with(|c: char| c.is_ascii_digit())
+            || word.len() == 1 && word.starts_with(|c: char| c.is_ascii_uppercase()))
+        .then(|| Name::Phase(word.to_lowercase()))
+    };
+    let (name_of, start) = match () {
+        _ if is(0, "all") => {
+            let length = (1..4)
+                .find(|at| is(*at, "stories"))
+                .filter(|end| (1..*end).all(|at| is(at, "other|user|desired|previous|the")))?;
+            return Some((vec![Name::AllStories], length + 1));
+        }
+        _ if is(0, "user") && is(1, "story|stories") => (story, 2),
+        _ if is(0, "story|stories|US") && first != "us" => (story, 1),
+        _ if first.starts_with("US") => (story, 0),
+        _ if is(0, "phase|phases") => (phase, 1),
+        _ if is_task_id(first) => return Some((vec![Name::Task(first.into())], 1)),
+        _ if is(0, "foundation") => return Some((vec![Name::Phase(SHARED_PHASES[1].into())], 1)),
+        _ => {
+            return SHARED_PHASES
+                .iter()
+                .find(|shared| shared.eq_ignore_ascii_case(first) && first.starts_with(char::is_uppercase))
+                .map(|shared| (vec![Name::Phase((*shared).into())], 1));
+        }
+    };
+    let mut names = vec![name_of(words.get(start)?.trim_end_matches("'s"))?];
+    let mut at = start + 1;
+    // `US1–US3`, and the bare numbers of "Stories 1, 2 and 3".
+    while let Some(word) = words.get(at).filter(|_| names.len() < MOST_NAMES) {
+        let number = |word: &str| word.trim_start_matches("US").parse::<u32>().ok();
+        match (*word, number(words[at - 1]).zip(words.get(at + 1).and_then(|word| number(word)))) {
+            ("–", Some((first, last))) => {
+                names.extend((first..=last).skip(1).take(MOST_NAMES).filter_map(|number| name_of(&number.to_string())))
+            }
+            ("and", Some((_, last))) if start > 0 && !words[at + 1].starts_with("US") => {
+                names.extend(name_of(&last.to_string()))
+            }
+            _ if start > 0 && word.parse::<u8>().is_ok() => {
+                names.extend(name_of(word));
+                at += 1;
+                continue;
+            }
+            _ => break,
+        }
+        at += 2;
+    }
+    Some((names, at))
+}
+
+/// Words and the punctuation that matters, without the list's marker. A hyphen in a range is `–`.
+fn words(line: &str) -> Vec<&str> {
+    let line = super::line::after_marker(line).filter(|rest| rest.starts_with(' ')).unwrap_or(line);
+    let mut words = Vec::new();
+    let mut rest = line;
+    while let Some(first) = rest.chars().next() {
+        let is_of_word = |c: char| {
+            if first.is_ascii() {
+                c.is_ascii_alphanumeric() || "'.-_".contains(c)
+            } else {
+                !c.is_ascii() && c.is_alphabetic()
+            }
+        };
+        let length = if first.is_alphanumeric() { rest.find(|c| !is_of_word(c)).unwrap_or(rest.len()) } else { 0 };
+        let word = rest[..length].trim_end_matches(['.', '-', '_']);
+        let length = word.len().max(first.len_utf8());
+        let is_range = |(from, to): &(&str, &str)| {
+            from.ends_with(|c: char| c.is_ascii_digit()) && to.ends_with(|c: char| c.is_ascii_digit())
+        };
+        match word.split_once('-').filter(is_range) {
+            Some((from, to)) => words.extend([from, "–", to]),
+            None if !word.is_empty() => words.push(word),
+            None if first == '>' && words.last() == Some(&"-") => words.splice(words.len() - 1.., ["→"]).for_each(drop),
+            None if "(（".contains(first) => words.push("("),
+            None if ")）".contains(first) => words.push(")"),
+            None if "→:：;.—–-。".contains(first) => words.push(&rest[..length]),
+            None => {}
+        }
+        rest = &rest[length..];
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Name, in_line};
+
+    #[test]
+    fn a_sentence_gives_what_waits_for_what() {
+        let spell = |names: &[Name]| {
+            let spell = |name: &Name| match name {
+                Name::Story(number) => format!("US{number}"),
+                Name::Phase(name) | Name::Task(name) => name.clone(),
+                Name::AllStories => "all".into(),
+            };
+            names.iter().map(spell).collect::<Vec<_>>().join(",")
+        };
+        for (line, expected) in [
+            ("- **User Story 2 (P2)**: Depends on US1 - it edits a booking", "US2<US1"),
+            ("- **US3 (Phase 5)**: Needs the fares of US1; independent of US2", "US3<US1"),
+            ("- US3 and US4 are both P2, and can go in parallel after US1/US2", "US3,US4<US1,US2"),
+            ("- **US2**: Can start after Foundational - May integrate with US1", "US2<foundational"),
+            ("- **US2**: Does not depend on US1", ""),
+            ("- **US2**: can run in parallel with US1", ""),
+            ("- **Docs (Phase 7)**: Depends on Phases 3-5", "7<3,4,5"),
+            ("- Phase 4 (sign-in) blocks Phase 5.", "5<4"),
+            ("Order: US1 -> US2 + US3", "US2,US3<US1"),
+            ("- Or in turn, US1 → US2", ""),
+            ("- **US5**: Depends on all other stories", "US5<all"),
+            ("- **US2**: Depends on: US1", "US2<US1"),
+            ("- **US2 (運賃)**: 依賴 US1", "US2<US1"),
+            ("- **US2**: 不依賴 US1", ""),
+            ("- Within US1: tests before T009", ""),
+        ] {
+            let statements = in_line(line, &[])
+                .into_iter()
+                .map(|found| format!("{}<{}", spell(&found.later), spell(&found.earlier)));
+            assert_eq!(statements.collect::<Vec<_>>().join(" "), expected, "{line}");
+        }
+    }
+}
