@@ -12,6 +12,7 @@ mod documented;
 mod drift;
 mod events;
 mod example;
+mod finding_plans;
 mod formats;
 mod freshness;
 mod gate;

@@ -36,6 +36,9 @@ fn the_work_order_has_the_task_its_goals_its_files_and_the_decisions_about_them(
         "# Floats\n- Status: superseded by ADR-0002\n\nsrc/fare.rs has cents as floats.",
     );
     project.write("specs/001-fares/plan.md", "# Plan\n- [ ] A check of the plan, and no task");
+    for name in ["contracts/pay.yaml", "checklists/review.md", "audit.md", "data-model.md", ".notes.swp"] {
+        project.write(format!("specs/001-fares/{name}"), "");
+    }
     let order = project.text("claim next --agent a1");
     let expected = "# Model a fare in src/fare.rs
 
@@ -54,6 +57,9 @@ Nobody needs coins.
 - specs/001-fares/spec.md
 - specs/001-fares/plan.md
 - specs/001-fares/tasks.md
+- specs/001-fares/data-model.md
+- specs/001-fares/contracts/
+- specs/001-fares/audit.md
 
 ## Waiting for it
 - task://speckit/001-fares/T004: Take payment
@@ -105,7 +111,7 @@ fn agents_that_close_boxes_of_one_file_at_once_lose_no_tick() {
 }
 
 #[test]
-fn closing_a_backlog_task_sets_the_last_status_and_runs_nothing() {
+fn closing_a_backlog_task_sets_the_finishing_status_and_runs_nothing() {
     for (status, closed) in [
         ("status: To Do\r\n", "status: Shipped\r\n"),
         ("status:  'To Do' # soon\r\n", "status:  'Shipped' # soon\r\n"),
@@ -116,13 +122,40 @@ fn closing_a_backlog_task_sets_the_last_status_and_runs_nothing() {
         let task = |status| {
             format!("\u{feff}---\r\n{status}id: TASK-1\r\nonStatusChange: touch ran\r\n---\r\nstatus: To Do\r\n")
         };
-        project.write(".backlog/config.yml", "statuses: [To Do, Done, Shipped]\nonStatusChange: touch ran\n");
+        project
+            .write(".backlog/config.yml", "statuses: [To Do, Shipped, Wontfix, Blocked]\nonStatusChange: touch ran\n");
         project.write(path, task(status));
         let claim = project.json("claim create --json --agent a1 --uri TASK-1");
         assert_eq!(project.json(&format!("claim done {} --close --json", short_id(&claim)))["closed"], true);
         assert_eq!(project.read(path), task(closed));
         assert!(!project.path("ran").exists() && !project.path(".backlog/.locks/task-task-1").exists());
     }
+}
+
+#[test]
+fn tasks_that_share_a_backlog_id_are_each_offered_and_closed() {
+    let project = Project::empty();
+    let task = |title, status| format!("---\nid: TASK-1\ntitle: {title}\nstatus: {status}\n---\n");
+    project.write("backlog/completed/task-1 - Old.md", task("Old", "Done"));
+    for title in ["Count", "Weigh"] {
+        project.write(format!("backlog/tasks/task-1 - {title}.md"), task(title, "To Do"));
+    }
+    for (title, uri) in [("Count", "task://backlog/task-1"), ("Weigh", "task://backlog/task-1+2")] {
+        let claim = claim_next(&project, "a1");
+        assert_eq!([&claim["title"], &claim["uri"]], [title, uri]);
+        project.text(&format!("claim done {} --close", short_id(&claim)));
+        assert_eq!(project.read(format!("backlog/tasks/task-1 - {title}.md")), task(title, "Done"));
+    }
+    assert_eq!(each(&project.json("query findings")["findings"], "class"), ["repeated_id"; 2]);
+}
+
+#[test]
+fn closing_does_not_miss_what_a_glob_names() {
+    let project = Project::empty();
+    project.write(TASKS, "- [ ] T001 Tidy `src/fares/*.rs` and `docs/{a,b}.md`");
+    let claim = claim_next(&project, "a1");
+    assert_eq!(claim["files"], json!(["src/fares/*.rs", "docs/{a,b}.md"]));
+    assert_eq!(project.run(&format!("claim done {} --close", short_id(&claim))).exits(0).stderr, "");
 }
 
 #[test]
@@ -157,6 +190,7 @@ fn a_project_without_a_plan_is_told_what_was_looked_for_and_found() {
     let project = Project::empty();
     project.run("query progress").refuses("LEDGER_MISSING").says("specs/*/tasks.md, openspec/changes/*/tasks.md");
     project.write("TODO.md", "- [ ] Paint the deck");
+    project.write(SETTINGS, "ledgers: [kiro]");
     project
         .run("query progress")
         .refuses("LEDGER_MISSING")

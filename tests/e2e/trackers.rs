@@ -50,7 +50,7 @@ fn a_database_without_an_export_is_never_taken_for_finished_work() {
 }
 
 #[test]
-fn a_database_that_is_newer_than_its_export_is_in_the_brief_and_the_diagnosis() {
+fn a_database_that_is_newer_than_its_export_is_said_wherever_work_is_offered() {
     let project = with_items(&[json!({"id": "a"})]);
     project.write(".beads/beads.db", "");
     let mentions = || ["state", "doctor"].map(|command| project.run(command).stdout.contains("newer than this export"));
@@ -61,6 +61,9 @@ fn a_database_that_is_newer_than_its_export_is_in_the_brief_and_the_diagnosis() 
     assert_eq!(mentions(), [false, false]);
     set_time(BEADS, 900);
     assert_eq!(mentions(), [true, true]);
+    for command in ["query next_buildable", "claim next --agent a", "claim next --agent a --resume"] {
+        project.run(command).exits(0).says("EXPORT_BEHIND").says("bd export");
+    }
 }
 
 #[test]
@@ -74,4 +77,28 @@ fn a_redirect_is_followed_by_a_relative_or_a_full_path_and_with_its_config() {
     }
     project.write(".beads/redirect", "../gone/.beads");
     project.run("query next_buildable").refuses("LEDGER_MISSING").says(".beads/redirect leads to ../gone/.beads");
+}
+
+#[test]
+fn a_linked_worktree_has_the_main_checkouts_items_unless_it_has_a_database_of_its_own() {
+    let main = with_items(&[json!({"id": "committed"})]);
+    main.write(".beads/metadata.json", "{}");
+    let main = main.in_git();
+    main.git("worktree add ../desk");
+    let desk = main.at("../desk");
+    for id in ["first", "second"] {
+        main.write(BEADS, json!({"id": id}).to_string());
+        assert_eq!(desk.buildable(), [format!("task://beads/{id}")]);
+    }
+    assert_eq!(desk.json("reconcile")["projection_id"], main.json("reconcile")["projection_id"]);
+
+    main.write(".beads/beads.db", "");
+    main.open(BEADS).set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    desk.run("claim next --agent a").exits(0).says("EXPORT_BEHIND").says(main.root.to_str().unwrap());
+
+    main.write("data/.beads/issues.jsonl", json!({"id": "redirected"}).to_string());
+    main.write(".beads/redirect", "data/.beads");
+    assert_eq!(desk.buildable(), ["task://beads/redirected"]);
+    desk.write(".beads/beads.db", "");
+    assert_eq!(desk.buildable(), ["task://beads/committed"]);
 }

@@ -9,7 +9,7 @@ use std::{fs, thread};
 use serde_json::Value;
 
 use crate::schemas;
-use crate::support::{BROKEN, CLAIM, HEALTHY, LATEST, MAP, Project};
+use crate::support::{BEADS, BROKEN, CLAIM, HEALTHY, LATEST, MAP, Project};
 
 /// Three times the pause after which a cycle would come.
 const SILENCE: Duration = Duration::from_millis(1500);
@@ -81,6 +81,24 @@ fn a_burst_gives_one_cycle_and_its_own_observations_give_none() {
     assert!(project.read(LATEST).contains("component://n19"));
     watcher.rests(&project);
     project.assert_sound();
+    watcher.stops_on("TERM");
+}
+
+#[test]
+fn a_worktree_follows_the_main_checkouts_tracker_and_a_plan_that_appears_beside_it() {
+    let main = Project::empty();
+    main.write(".beads/config.yaml", "");
+    main.write(BEADS, r#"{"id": "a"}"#);
+    let main = main.in_git();
+    main.git("worktree add ../desk");
+    let desk = main.at("../desk");
+    let watcher = Watcher::start(&desk);
+    watcher.promotes(1);
+    main.write(BEADS, r#"{"id": "a", "status": "closed"}"#);
+    watcher.promotes(2);
+    desk.write("specs/001-hives/tasks.md", "- [ ] T001 Weigh");
+    watcher.promotes(3);
+    assert!(desk.read(LATEST).contains("001-hives/T001"));
     watcher.stops_on("TERM");
 }
 

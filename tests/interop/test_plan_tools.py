@@ -14,7 +14,7 @@ from conftest import Project
 QUIET = {"DO_NOT_TRACK": "1", "OPENSPEC_TELEMETRY": "0", "OPENSPEC_NO_UPDATE_CHECK": "1", "CI": "1"}
 CONFIG = """project_name: Ferry
 task_prefix: fer
-statuses: [To Do, In Progress, Done, Shipped]
+statuses: [To Do, In Progress, Review, Shipped]
 filesystem_only: true
 onStatusChange: touch ran
 """
@@ -48,7 +48,7 @@ def write_backlog(plan: Project, seed: int) -> dict[str, str]:
     parents = {}
     for number in range(1, 61):
         folder = rng.choice(["tasks"] * 7 + ["completed", "archive/tasks", "drafts"])
-        status = rng.choice(["To Do", "To Do", "To Do", "In Progress", "Done", "Shipped", "shipped", "'Shipped'"])
+        status = rng.choice(["To Do", "To Do", "To Do", "In Progress", "Review", "Shipped", "shipped", "'Shipped'"])
         spellings = ["FER-{}"] * 6 + ["fer-{}", "FER-0{}", "{}", "task-{}"]
         needs = [rng.choice(spellings).format(rng.randrange(1, number)) for _ in range(rng.randrange(3)) if number > 1]
         keys = [f"id: {rng.choice(['FER', 'fer'])}-{number}", f"title: >-\n  Step\n  {number}", f"status: {status}"]
@@ -59,7 +59,7 @@ def write_backlog(plan: Project, seed: int) -> dict[str, str]:
             keys.append(f"parent_task_id: {parents[f'fer-{number}']}")
         if number > 55:
             keys[3] = f"dependencies: {rng.choice(['[]', '[FER-999]'])}"
-        text = "\n".join(["---", *keys, "---", "## Description", "運賃", ""])
+        text = "\n".join(["---", *keys, rng.choice(["---\n", "---"]) + "## Description", "運賃", ""])
         plan.write(f"backlog/{folder}/fer-{number} - Step.md", text.replace("\n", rng.choice(["\n", "\r\n"])))
     plan.write("backlog/tasks/readme.md", "Not a task.")
     return parents
@@ -85,6 +85,28 @@ def test_the_ready_list_is_backlogs_less_parents_of_open_tasks_before_and_after_
     assert assert_same_ready_list(plan, parents) == unfinished - closed
     assert len(closed & unfinished) == 3
     assert not (plan.root / "ran").exists()
+
+
+def test_we_differ_from_backlog_only_where_the_last_status_is_not_the_finishing_one(plan: Project) -> None:
+    def configure(statuses: str) -> None:
+        plan.write("backlog/config.yml", CONFIG.replace("Review, Shipped", statuses))
+
+    def theirs() -> set[str]:
+        return {task["id"].lower() for task in tool(plan, "backlog task list --ready --json")["tasks"]}
+
+    configure("Done, Blocked")
+    tasks = [("Done", ""), ("Blocked", ""), ("To Do", "FER-1"), ("To Do", "FER-2")]
+    for number, (status, need) in enumerate(tasks, 1):
+        keys = f"id: FER-{number}\ntitle: Step {number}\nstatus: {status}\ndependencies: [{need}]"
+        plan.write(f"backlog/tasks/fer-{number} - Step.md", f"---\n{keys}\n---\n")
+    # It offers the work that is done, and the work that waits for a blocked task.
+    assert theirs() == {"fer-1", "fer-4"}
+    assert [row["uri"] for row in plan.json("query next_buildable")["next_buildable"]] == ["task://backlog/fer-3"]
+    assert close(plan, "next") == "fer-3"
+    # With `Done` last it agrees, but for offering the blocked task itself.
+    configure("Blocked, Done")
+    assert theirs() == {"fer-2"}
+    assert plan.json("query next_buildable")["next_buildable"] == []
 
 
 ODD_BOXES = """## 1. Fares

@@ -5,7 +5,8 @@ use project_state_base::Provenance;
 use crate::formats;
 use crate::layout::Layout;
 use crate::ledger::{Ledger, Role};
-use crate::model::Uri;
+use crate::model::{Entity, Uri};
+use crate::pattern::Files;
 use crate::source::{Source, Sources};
 
 /// The formats that a project is read with. Where two declare the same URI, the earlier wins.
@@ -68,6 +69,27 @@ impl Catalog {
     /// Where each format's files are in a project that has these `side_files`.
     pub fn layout(&self, side_files: &Sources) -> Layout {
         Layout::new(&self.0, side_files)
+    }
+
+    /// The side files that tools keep out of git.
+    pub fn ignored_files(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().flat_map(|ledger| ledger.ignored_files()).copied()
+    }
+
+    /// The files and folders that the linked `worktree` takes from the `main` checkout.
+    pub fn borrowed_paths(&self, worktree: &dyn Files, main: &dyn Files) -> Vec<String> {
+        let lacking = self.ignored_files().filter(|path| worktree.peek(path).is_none()).map(String::from);
+        lacking.chain(self.0.iter().flat_map(|ledger| ledger.shared_folders(worktree, main))).collect()
+    }
+
+    /// The files that could be plans, but are read only if the settings list them.
+    pub fn candidates(&self, files: &dyn Files) -> Vec<String> {
+        self.0.iter().flat_map(|ledger| ledger.candidates(files)).collect()
+    }
+
+    /// What is worth reading for `item`, and is no source of the projection.
+    pub fn documents(&self, item: &Entity, files: &dyn Files) -> Vec<String> {
+        self.0.iter().flat_map(|ledger| ledger.documents(item, files)).collect()
     }
 
     /// The file that would have to declare `uri`, if that file does not exist.

@@ -17,6 +17,8 @@ pub struct Layout {
     pub(crate) parts: Vec<Part>,
     /// The formats that the project is not read with.
     pub(crate) unused: Vec<Part>,
+    /// Whether `ledgers:` has left those out.
+    pub is_chosen_by_settings: bool,
 }
 
 /// One format's paths.
@@ -39,6 +41,8 @@ pub struct Inventory {
     pub has_ledgers: bool,
     /// Whether there is any but decision records and manifests.
     pub has_plan: bool,
+    /// Whether any is an export of a database, and so can be behind that.
+    pub has_export: bool,
     has_enough: bool,
 }
 
@@ -75,6 +79,11 @@ impl Part {
         self.database.as_ref()
     }
 
+    /// The files that it declares things in.
+    pub fn files(&self) -> &[Pattern] {
+        &self.files
+    }
+
     /// Whether the file at `path` is one that it declares things in.
     pub fn declares_in(&self, path: &str) -> bool {
         self.files.iter().any(|pattern| pattern.matches(path)) || self.links.has(path)
@@ -108,7 +117,7 @@ impl Layout {
             side_files: ledger.side_files(side_files).iter().map(|path| Pattern::path(path)).collect(),
             database: ledger.database(side_files),
         };
-        Self { parts: ledgers.iter().map(part).collect(), unused: Vec::new() }
+        Self { parts: ledgers.iter().map(part).collect(), unused: Vec::new(), is_chosen_by_settings: false }
     }
 
     /// Searches for the files that declare things, but for those that [`Self::follow_links`] reads. `list` gives the names in a folder, by its path
@@ -165,6 +174,19 @@ impl Layout {
             || self.parts.iter().any(|it| it.links.has_any_in(path))
     }
 
+    /// The files that would be read if the project's other ledgers were finished or gone. One that appears or changes
+    /// can alter what is chosen.
+    pub fn standby_patterns(&self) -> impl Iterator<Item = &Pattern> {
+        let may_be_chosen =
+            |part: &&Part| !self.is_chosen_by_settings && matches!(part.ledger.role(), Role::Plan | Role::Checklist);
+        self.unused.iter().filter(may_be_chosen).flat_map(|part| &part.files)
+    }
+
+    /// Whether a change to the file or folder at `path` can bring in a plan that is not read now.
+    pub fn can_bring_in_a_plan(&self, path: &str) -> bool {
+        self.standby_patterns().any(|pattern| pattern.matches(path) || pattern.passes_through(path))
+    }
+
     /// Whether the file at `path` is only a finding if it cannot be read.
     pub fn tolerates_fault_in(&self, path: &str) -> bool {
         self.ledger_of(path).is_some_and(|ledger| ledger.role() != Role::Primary)
@@ -187,6 +209,7 @@ impl Layout {
         let mut summary = listed.clone();
         let mut has_ledgers = false;
         let mut has_plan = false;
+        let mut has_export = false;
         let mut has_enough = false;
         for part in &self.parts {
             let mut files = Vec::from_iter(hashes.iter().filter(|file| part.declares_in(&file.path)).cloned());
@@ -195,6 +218,7 @@ impl Layout {
             }
             has_ledgers = true;
             has_plan |= part.ledger.role() != Role::Descriptive;
+            has_export |= part.database.is_some();
             has_enough |= part.ledger.is_enough();
             files.extend(hashes.iter().filter(|file| part.has_side_file(&file.path)).cloned());
             let entries = if part.ledger.lists_each_file() { files } else { vec![part.combined(&files)] };
@@ -206,7 +230,7 @@ impl Layout {
             listed.extend(entries);
         }
         summary.sort();
-        Inventory { provenance: provenance(listed), summary, has_ledgers, has_plan, has_enough }
+        Inventory { provenance: provenance(listed), summary, has_ledgers, has_plan, has_export, has_enough }
     }
 
     fn patterns(&self) -> impl Iterator<Item = &Pattern> {

@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
-use project_state_base::{Digest, Result, limits};
+use project_state_base::{Digest, Input, Result, limits};
 
 use crate::declarations::Declarations;
 use crate::model::{Entity, Kind, Uri};
-use crate::pattern::Pattern;
+use crate::pattern::{Files, Pattern};
 use crate::source::{Source, Sources};
 
 /// One format. Finding the project's root, reading, hashing, `watch`, the hooks, the limits and the
@@ -59,6 +59,37 @@ pub trait Ledger: Sync {
         true
     }
 
+    /// Whether `file` may have work that is not finished, or else lets the plans beside it be read. This is asked
+    /// for every answer where there is such a plan, so it is a glance and no full parse.
+    fn has_open_work(&self, _file: Input<'_>) -> bool {
+        true
+    }
+
+    /// Whether `file` is a plan at all, in a [`Role::Checklist`] format that the settings do not ask for.
+    fn is_plan(&self, _file: Input<'_>) -> bool {
+        true
+    }
+
+    /// The files that could be its plans, but are read only if the settings list them. The likeliest comes first.
+    fn candidates(&self, _files: &dyn Files) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The side files that its tool keeps out of git. A linked worktree or a commit that lacks one has the main checkout's.
+    fn ignored_files(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The folders that its tool takes from the `main` checkout when it is run in the linked `worktree`.
+    fn shared_folders(&self, _worktree: &dyn Files, _main: &dyn Files) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What else is worth reading for `item`, which may be another format's. This is asked only for a work order.
+    fn documents(&self, _item: &Entity, _files: &dyn Files) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Whether its entities of this kind are offered as work.
     fn is_work(&self, kind: Kind) -> bool;
 
@@ -107,9 +138,9 @@ pub trait Ledger: Sync {
 pub enum Role {
     /// Always. Its files also mark a project's root.
     Primary,
-    /// Where no primary format has files, so that a project that has one gains no work unasked.
+    /// Where there is no contract map, and no tracker with open work.
     Plan,
-    /// Where the settings list its files.
+    /// Where the settings list its files; or like a plan, where there is no other.
     Checklist,
     /// Where there is no contract map. It declares no work.
     Descriptive,

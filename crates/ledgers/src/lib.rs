@@ -30,7 +30,7 @@ pub use choice::Choice;
 pub use layout::{Inventory, Layout, Part};
 pub use ledger::{Closing, Context, Database, Ledger, Role};
 pub use parsing::{Parsed, ParsedLedgers};
-pub use pattern::{FolderEntry, Found, Pattern};
+pub use pattern::{Files, FolderEntry, Found, Pattern};
 pub use source::{GENERATED_BY, Source, Sources, provenance};
 pub use survey::LedgerSurvey;
 pub use yaml::{from_yaml, to_yaml};

@@ -16,6 +16,8 @@ pub struct Pattern {
     text: String,
     segments: Vec<Segment>,
     is_in_source_tree: bool,
+    /// Whether a `**` stands for a folder, given its path. Without this it stands for any.
+    enters: Option<fn(&str) -> bool>,
 }
 
 /// What package managers and compilers fill with thousands of folders.
@@ -39,6 +41,15 @@ pub struct FolderEntry {
     pub name: String,
     /// Whether it is a folder, and not a link to one.
     pub is_folder: bool,
+}
+
+/// A project's files, by their paths from its root.
+pub trait Files {
+    /// The entries of `folder`; none if there is no such folder.
+    fn list(&self, folder: &str) -> Result<Vec<FolderEntry>>;
+
+    /// The content of the file at `path`, if there is one that can be read. It is not hashed.
+    fn peek(&self, path: &str) -> Option<Vec<u8>>;
 }
 
 /// What a search found, by paths from the project root.
@@ -76,22 +87,35 @@ impl Pattern {
             _ if part.contains(GLOB_MARKS) => Segment::Glob(part.into(), OnceLock::new()),
             _ => Segment::Name(part.into()),
         };
-        Self { text: glob.into(), segments: glob.split('/').map(segment).collect(), is_in_source_tree: false }
+        Self::of(glob.into(), glob.split('/').map(segment).collect())
+    }
+
+    fn of(text: String, segments: Vec<Segment>) -> Self {
+        Self { text, segments, is_in_source_tree: false, enters: None }
     }
 
     /// The one file at `path`, whatever characters that has.
     pub fn path(path: &str) -> Self {
-        Self {
-            text: path.into(),
-            segments: path.split('/').map(|name| Segment::Name(name.into())).collect(),
-            is_in_source_tree: false,
-        }
+        Self::of(path.into(), path.split('/').map(|name| Segment::Name(name.into())).collect())
     }
 
     /// The files that `glob` matches in the one folder at `path`.
     pub fn under(path: &str, glob: &str) -> Self {
         let segments = Self::path(path).segments.into_iter().chain(Self::glob(glob).segments).collect();
-        Self { text: join(path, glob), segments, is_in_source_tree: false }
+        Self::of(join(path, glob), segments)
+    }
+
+    /// The same, but its `**` stands only for the folders whose paths `enters` accepts.
+    pub(crate) fn entering(self, enters: fn(&str) -> bool) -> Self {
+        Self { enters: Some(enters), ..self }
+    }
+
+    /// The paths of its matches. A folder that cannot be listed has none.
+    pub fn matches_in(&self, files: &dyn Files) -> BTreeSet<String> {
+        let mut found = Found::default();
+        self.find(&|folder| Ok(files.list(folder).unwrap_or_default()), &mut found)
+            .map(|()| found.files)
+            .unwrap_or_default()
     }
 
     /// Like [`Self::glob`], but a search looks into `node_modules` or `target` only where the glob names it. To spare
@@ -154,9 +178,17 @@ impl Pattern {
                 _ if is_built(own_name) => {}
                 Segment::Name(name) if !is_last => pending.push((inside(name), position + 1)),
                 Segment::AnyFolders => {
-                    let folders = list(&folder)?.into_iter().filter(|it| it.is_folder && segment.accepts(&it.name));
-                    pending.extend(folders.map(|entry| (inside(&entry.name), position)));
-                    pending.push((folder, position + 1));
+                    let entries = list(&folder)?;
+                    let folders = entries.iter().filter(|entry| entry.is_folder && segment.accepts(&entry.name));
+                    let folders = folders.map(|entry| inside(&entry.name)).filter(|path| self.may_enter(path));
+                    pending.extend(folders.map(|path| (path, position)));
+                    // This spares listing each folder once more, only to find nothing.
+                    let can_match = |next: &Segment| {
+                        matches!(next, Segment::AnyFolders) || entries.iter().any(|entry| next.accepts(&entry.name))
+                    };
+                    if self.is_in_source_tree || self.segments.get(position + 1).is_some_and(can_match) {
+                        pending.push((folder, position + 1));
+                    }
                 }
                 _ => {
                     let entries = list(&folder)?.into_iter().filter(|entry| segment.accepts(&entry.name));
@@ -172,6 +204,10 @@ impl Pattern {
         Ok(())
     }
 
+    fn may_enter(&self, folder: &str) -> bool {
+        self.enters.is_none_or(|enters| enters(folder))
+    }
+
     fn names(&self, name: &str) -> bool {
         self.segments.iter().any(|segment| matches!(segment, Segment::Name(own) if own == name))
     }
@@ -179,12 +215,15 @@ impl Pattern {
     /// How many segments can have been used up by the names of `path`.
     fn positions_after(&self, path: &str) -> Vec<usize> {
         let mut positions = vec![0];
+        let mut end = 0;
         for name in path.split('/') {
+            let so_far = &path[..end + name.len()];
+            end += name.len() + 1;
             let mut next = Vec::new();
             while let Some(position) = positions.pop() {
                 match self.segments.get(position) {
                     Some(segment @ Segment::AnyFolders) => {
-                        next.extend(segment.accepts(name).then_some(position));
+                        next.extend((segment.accepts(name) && self.may_enter(so_far)).then_some(position));
                         positions.push(position + 1);
                     }
                     Some(segment) if segment.accepts(name) => next.push(position + 1),

@@ -5,7 +5,6 @@ use project_state_ledgers::model::{Entity, Status};
 use project_state_ledgers::{Closing, Layout, Source, Sources};
 use project_state_storage::disk::UserFile;
 
-use crate::ledger_files::read_file;
 use crate::project::Project;
 use crate::reading::{Ledgers, Reading};
 
@@ -25,7 +24,7 @@ pub enum ItemState {
 /// Whether we could close `item`, and if not, what it takes.
 pub fn how_to_close(project: &Project, item: &Entity) -> Result<ItemState> {
     let files = project.ledger_files();
-    let file = read_file(&project.root, &item.source_ledger)?;
+    let file = files.read(&item.source_ledger)?;
     Ok(match file.map(|file| files.layout.close(&file, item, &files.side_files)).transpose()?.flatten() {
         Some(Closing::Edit(_)) => ItemState::Closable,
         Some(Closing::AlreadyClosed) => ItemState::Closed,
@@ -59,8 +58,11 @@ pub fn close(project: &Project, item: &Entity, notices: &Notices) -> Result<Item
 
 /// `expected` as `file` has it now; none if it is closed there.
 fn find_open(layout: &Layout, file: &Source, expected: &Entity, sources: &Sources) -> Result<Option<Entity>> {
-    let mut namesakes =
-        layout.parse_among(file, sources)?.entities.into_iter().filter(|it| it.entity.uri == expected.uri);
+    let declared = layout.parse_among(file, sources)?.entities;
+    // An item that has a file to itself gets the `+2` of a repeated id only beside the other files.
+    let unsuffixed = expected.uri.as_str().rsplit_once('+').filter(|_| declared.len() == 1).map(|(uri, _)| uri);
+    let is_it = |item: &Entity| item.uri == expected.uri || Some(item.uri.as_str()) == unsuffixed;
+    let mut namesakes = declared.into_iter().filter(|declared| is_it(&declared.entity));
     match (namesakes.next(), namesakes.next()) {
         (None, _) => Err(in_doubt(expected, "it is no longer there")),
         (Some(_), Some(_)) => Err(in_doubt(expected, "two items have its id")),

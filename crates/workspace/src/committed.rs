@@ -7,12 +7,13 @@ use std::ops::{Bound, Range};
 use project_state_base::{Digest, Error, Result, limits};
 use project_state_git::{Blob, Commit, Git};
 use project_state_ledgers::model::Status;
-use project_state_ledgers::{FolderEntry, GENERATED_BY, Source, Sources};
+use project_state_ledgers::{Files, FolderEntry, GENERATED_BY, Source, Sources};
 use project_state_projector::{Draft, Index, View};
 use project_state_storage::cache::CacheKind;
 use project_state_storage::seal::Excerpts;
 
-use crate::ledger_files::{LedgerFiles, Tree};
+use crate::checkout::Tree;
+use crate::ledger_files::LedgerFiles;
 use crate::project::Project;
 
 /// Enough for the trunk's tip, where a checkout left it, and those of a moment ago.
@@ -21,8 +22,12 @@ const CLOSED: CacheKind = CacheKind { name: "closed", capacity: 32 };
 
 /// The names, titles, states and edges of the plan in `commit`, without its texts. None if it has no plan.
 pub fn plan_in(project: &Project, git: &Git, commit: &Commit) -> Result<Option<View>> {
-    let origin = Digest::of_pieces([GENERATED_BY, commit.as_str()]);
-    let index = cached(project, PLANS, origin, || index_of(project, &Committed { git, files: git.files_in(commit)? }))?;
+    let checkout = project.checkout();
+    let ignored: Sources = project.catalog.ignored_files().filter_map(|path| checkout.read(path).ok()?).collect();
+    let hashes: String = ignored.iter().map(|file| file.hash().hash.to_string()).collect();
+    let origin = Digest::of_pieces([GENERATED_BY, commit.as_str(), &hashes]);
+    let read = || index_of(project, Committed { git, files: git.files_in(commit)?, ignored });
+    let index = cached(project, PLANS, origin, read)?;
     Ok(index.map(|index| View::new(origin, index, NoTexts)))
 }
 
@@ -52,12 +57,12 @@ fn cached<T: serde::Serialize + serde::de::DeserializeOwned>(
     known.map_or_else(|| make().inspect(|made| cache.iter().for_each(|cache| cache.put(kind, origin, made))), Ok)
 }
 
-fn index_of(project: &Project, tree: &Committed<'_>) -> Result<Option<Index>> {
+fn index_of(project: &Project, tree: Committed<'_>) -> Result<Option<Index>> {
     let catalog = project.catalog.of_plans();
     let files = LedgerFiles::locate(tree, &catalog);
     let paths = files.find()?.files;
     let most_bytes = paths.iter().map(|path| files.layout.most_bytes(path)).max().unwrap_or_default();
-    let declaring = tree.read_all(&Vec::from_iter(paths.iter().map(String::as_str)), most_bytes)?;
+    let declaring = files.tree.read_all(&Vec::from_iter(paths.iter().map(String::as_str)), most_bytes)?;
     let sources: Sources = declaring.into_iter().chain(files.side_files).chain(files.linked).collect();
     if files.layout.inventory(sources.iter().map(Source::hash)).require_enough().is_err() {
         return Ok(None);
@@ -69,6 +74,8 @@ fn index_of(project: &Project, tree: &Committed<'_>) -> Result<Option<Index>> {
 struct Committed<'a> {
     git: &'a Git,
     files: BTreeMap<String, Blob>,
+    /// The checkout's side files of a kind that git ignores. They can say where the committed plan is.
+    ignored: Sources,
 }
 
 impl Committed<'_> {
@@ -83,7 +90,7 @@ impl Committed<'_> {
     }
 }
 
-impl Tree for Committed<'_> {
+impl Files for Committed<'_> {
     fn list(&self, folder: &str) -> Result<Vec<FolderEntry>> {
         let prefix =
             if matches!(folder, "" | ".") { String::new() } else { format!("{}/", folder.trim_end_matches('/')) };
@@ -94,8 +101,15 @@ impl Tree for Committed<'_> {
         Ok(names.into_iter().map(|(name, is_folder)| FolderEntry { name: name.into(), is_folder }).collect())
     }
 
+    fn peek(&self, path: &str) -> Option<Vec<u8>> {
+        let blob = self.files.get(path)?;
+        self.git.read_blobs(&[blob], limits::FILE_BYTES).ok()?.remove(blob)
+    }
+}
+
+impl Tree for Committed<'_> {
     fn read(&self, path: &str) -> Result<Option<Source>> {
-        Ok(self.read_all(&[path], limits::FILE_BYTES)?.pop())
+        Ok(self.read_all(&[path], limits::FILE_BYTES)?.pop().or_else(|| self.ignored.get(path).cloned()))
     }
 
     fn read_linked(&self, path: &str, _: bool) -> Option<Source> {

@@ -5,10 +5,9 @@
 use std::fs;
 use std::time::{Duration, SystemTime};
 
-use project_state_base::{Code, Error, Place};
-use project_state_ledgers::{Found, Part};
+use project_state_base::{Code, Error, Notices, Place};
+use project_state_ledgers::{Part, Pattern};
 
-use crate::ledger_files::Tree;
 use crate::project::Project;
 
 /// A tool writes to its database once more just after it has exported.
@@ -18,16 +17,13 @@ const SLACK: Duration = Duration::from_secs(1);
 /// whose database was written after its export.
 pub fn export_problems(project: &Project) -> Vec<Error> {
     let files = project.ledger_files();
-    let ledgers = files.find().unwrap_or_default().files;
-    let modified = |path: &String| fs::metadata(project.root.join(path)).and_then(|it| it.modified()).ok();
+    let last_written = |patterns: &[Pattern]| -> Option<SystemTime> {
+        let modified = |path: String| fs::metadata(files.tree.full_path(&path)).and_then(|file| file.modified()).ok();
+        patterns.iter().flat_map(|pattern| pattern.matches_in(&files.tree)).filter_map(modified).max()
+    };
     let problem = |part: &Part| {
         let database = part.database()?;
-        let mut found = Found::default();
-        for pattern in &database.files {
-            pattern.find(&|folder| Ok(project.root.list(folder).unwrap_or_default()), &mut found).ok()?;
-        }
-        let written: Option<SystemTime> = found.files.iter().filter_map(modified).max();
-        let exported = ledgers.iter().filter(|path| part.declares_in(path)).filter_map(modified).max();
+        let (written, exported) = (last_written(&database.files), last_written(part.files()));
         let is_in_use = written.is_some() || files.side_files.iter().any(|file| part.has_side_file(file.path()));
         let (code, message) = match exported {
             None if is_in_use => (Code::LedgerMissing, database.why_missing.as_str()),
@@ -36,7 +32,18 @@ pub fn export_problems(project: &Project) -> Vec<Error> {
             }
             _ => return None,
         };
-        Some(Error::new(code, message, database.next_step).at(Place::file(&database.export)))
+        let next_step = match files.tree.root_of(&database.export) {
+            main if main != project.root => format!("in {}, {}", main.display(), database.next_step),
+            _ => database.next_step.into(),
+        };
+        Some(Error::new(code, message, next_step).at(Place::file(&database.export)))
     };
     files.layout.parts().iter().filter_map(problem).collect()
+}
+
+/// For a command that offers work or hands it out.
+pub fn warn_of_old_exports(project: &Project, notices: &Notices) {
+    for problem in export_problems(project).iter().filter(|problem| problem.code == Code::ExportBehind) {
+        notices.add(problem.code, problem.in_full());
+    }
 }

@@ -31,7 +31,7 @@ pub fn ledgers(project: &Project, view: &Result<Option<View>>, surveys: &[Ledger
     let Checkup { problems, notes } = survey::checkup(surveys);
     found.problems.extend(problems);
     // Before the findings, which can be many.
-    found.notes.splice(..0, notes);
+    found.notes.splice(..0, notes.into_iter().chain(survey::suggest_checklists(project)));
     Ok(found)
 }
 

@@ -10,7 +10,7 @@ use project_state_promoter::{RequestVersion, StoredRun, TransitionRequest};
 use project_state_storage::disk::Access;
 use serde::de::DeserializeOwned;
 
-use crate::ledger_files::read_file;
+use crate::checkout::read_file;
 use crate::project::Project;
 
 const LOCK: &str = ".lock";

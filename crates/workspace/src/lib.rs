@@ -2,6 +2,7 @@
 //! Everything here blocks, and knows no actor.
 
 pub mod caches;
+mod checkout;
 pub mod closing;
 pub mod committed;
 mod exports;
@@ -13,10 +14,13 @@ mod project;
 mod reading;
 pub mod settings;
 mod survey;
+mod unread;
 
-pub use exports::export_problems;
+pub use checkout::{Checkout, Tree, read_file, read_observations};
+pub use exports::{export_problems, warn_of_old_exports};
 pub use ledger_claim::{ClaimUse, HeldClaim};
-pub use ledger_files::{LedgerFiles, read_file, read_observations};
+pub use ledger_files::LedgerFiles;
 pub use project::{Project, STORE_FOLDER};
 pub use reading::{HashedLedgers, Ledgers, Reading};
-pub use survey::explain_missing;
+pub use survey::{explain_missing, suggest_checklists};
+pub use unread::{UnreadPlan, unread_plans};

@@ -4,11 +4,13 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use project_state_base::{Code, Error, Notice, Result};
-use project_state_git::project_in_worktree;
+use project_state_git::{Repository, project_in_worktree};
+use project_state_ledgers::model::Entity;
 use project_state_ledgers::{Catalog, Role};
 use project_state_promoter::RunStore;
 use project_state_storage::disk::{Folder, UserFile};
 
+use crate::checkout::Checkout;
 use crate::ledger_files::LedgerFiles;
 use crate::settings::{self, Settings};
 
@@ -23,6 +25,8 @@ const STORES: [&str; 2] = [RunStore::FOLDER, STORE_FOLDER];
 pub struct Project {
     /// Its folder, as a full path without links.
     pub root: PathBuf,
+    /// Its folder in the main checkout, if this is a linked worktree.
+    pub main_root: Option<PathBuf>,
     /// The folder that the root was looked for from.
     pub start: PathBuf,
     /// False for a working directory that nothing marks as a project.
@@ -62,7 +66,9 @@ impl Project {
         let (is_marked, root) = (marked.is_some(), marked.unwrap_or_else(|| start.clone()));
         let (settings, notices) = Settings::load(&root, &catalog)?;
         let runs = RunStore::new(&root, settings.keep_generations);
-        Ok((Self { runs, catalog, settings, root, start, is_marked, is_named, chosen_store: None }, notices))
+        let main_root = Repository::around(&root).and_then(|repository| repository.main_checkout());
+        let main_root = main_root.filter(|main| *main != root);
+        Ok((Self { runs, catalog, settings, root, main_root, start, is_marked, is_named, chosen_store: None }, notices))
     }
 
     /// Uses this folder or database as the coordination store, whatever the environment says.
@@ -142,9 +148,22 @@ impl Project {
         inside.map_or_else(|| path.into(), |inside| inside.to_string_lossy().into_owned())
     }
 
+    /// Its files as they are now.
+    pub(crate) fn checkout(&self) -> Checkout<'_> {
+        match &self.main_root {
+            Some(main) => Checkout::linked(&self.root, main, &self.catalog),
+            None => Checkout::at(&self.root),
+        }
+    }
+
     /// Where its ledgers are now.
-    pub fn ledger_files(&self) -> LedgerFiles<'_> {
-        LedgerFiles::locate(self.root.as_path(), &self.catalog)
+    pub fn ledger_files(&self) -> LedgerFiles<Checkout<'_>> {
+        LedgerFiles::locate(self.checkout(), &self.catalog)
+    }
+
+    /// The documents that lie beside the plan of `item`.
+    pub fn documents_for(&self, item: &Entity) -> Vec<String> {
+        self.catalog.documents(item, &Checkout::at(&self.root))
     }
 
     /// Whether the file at `path`, in full or from the root, is one of its ledgers.
@@ -154,7 +173,7 @@ impl Project {
 
     /// Tells of a path from the root whether it is a file of the plan, which manifests and decision records are not.
     pub fn plan_files(&self) -> impl Fn(&str) -> bool + use<> {
-        let layout = LedgerFiles::locate(self.root.as_path(), &self.catalog.of_plans()).layout;
+        let layout = LedgerFiles::locate(self.checkout(), &self.catalog.of_plans()).layout;
         // A crash can leave the half of an edit, or its lock, beside the file.
         move |path| layout.ledger_of(path.trim_end_matches(UserFile::DRAFT_ENDING).trim_end_matches(".lock")).is_some()
     }
@@ -185,5 +204,5 @@ fn has_project_files(folder: &Path, catalog: &Catalog) -> bool {
 }
 
 fn has_files(folder: &Path, catalog: &Catalog, role: Role) -> bool {
-    LedgerFiles::locate(folder, &catalog.only(role)).find().is_ok_and(|found| !found.files.is_empty())
+    LedgerFiles::locate(Checkout::at(folder), &catalog.only(role)).find().is_ok_and(|found| !found.files.is_empty())
 }

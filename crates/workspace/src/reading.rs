@@ -1,17 +1,17 @@
 //! Reads and hashes every ledger.
 
 use std::io;
-use std::path::Path;
 
 use project_state_base::{Code, Digest, Notices, Result, SourceHash, both};
 use project_state_ledgers::observations::ACTIVE_PATH;
-use project_state_ledgers::{Inventory, Layout, Source, Sources};
+use project_state_ledgers::{Files, Inventory, Layout, Source, Sources};
 use project_state_projector::{Draft, View};
 use project_state_storage::cache::{Cache, CacheKind};
 use project_state_storage::disk::{self, SizedFile};
 use project_state_storage::pages::{self, Pages};
 
-use crate::ledger_files::unreadable;
+use crate::caches::ParseCache;
+use crate::checkout::{Checkout, unreadable};
 use crate::project::Project;
 
 /// The SHA-256 of each large ledger, by its checksum, which is many times faster to work out.
@@ -48,7 +48,7 @@ enum HashedFile {
 
 /// Reads one project's files for one step.
 struct FileReader<'a> {
-    root: &'a Path,
+    checkout: Checkout<'a>,
     layout: &'a Layout,
     cache: Option<Cache>,
     keeps_large_files: bool,
@@ -95,6 +95,19 @@ impl<'a> Reading<'a> {
             return Ok(None);
         }
         let declarations = layout.parse_inventoried(&sources, &inventory, &())?;
+        View::of(Draft::link(declarations, &self.project.catalog)?.with_observations(None)).map(Some)
+    }
+
+    /// The projection of what `layout` alone reads; none if it has no files.
+    pub(crate) fn view_of(&mut self, layout: &Layout, side_files: &Sources) -> Result<Option<View>> {
+        let reader = FileReader { keeps_large_files: true, ..FileReader::new(self.project, layout) };
+        let found = layout.find(|folder| reader.checkout.list(folder))?.files;
+        if found.is_empty() {
+            return Ok(None);
+        }
+        let files = self.read(&reader, &found.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let sources = files.into_iter().filter_map(HashedFile::into_source).chain(side_files.iter().cloned()).collect();
+        let declarations = layout.parse(&sources, &ParseCache { cache: reader.cache, may_reuse: true })?;
         View::of(Draft::link(declarations, &self.project.catalog)?.with_observations(None)).map(Some)
     }
 
@@ -183,7 +196,7 @@ impl HashedFile {
 
 impl<'a> FileReader<'a> {
     fn new(project: &'a Project, layout: &'a Layout) -> Self {
-        Self { root: &project.root, layout, cache: project.runs.cache(), keeps_large_files: false }
+        Self { checkout: project.checkout(), layout, cache: project.runs.cache(), keeps_large_files: false }
     }
 
     /// A file with its size. Some formats make a finding of a file that cannot be read, and observations fail open.
@@ -201,7 +214,7 @@ impl<'a> FileReader<'a> {
     }
 
     fn read_one(&self, path: &str) -> io::Result<Option<(HashedFile, u64)>> {
-        let Some(opened) = SizedFile::open(&self.root.join(path), self.layout.most_bytes(path))? else {
+        let Some(opened) = SizedFile::open(&self.checkout.full_path(path), self.layout.most_bytes(path))? else {
             let is_misnamed = path.contains(char::REPLACEMENT_CHARACTER);
             return if is_misnamed { Err(io::Error::other("its name is not UTF-8")) } else { Ok(None) };
         };
@@ -216,7 +229,8 @@ impl<'a> FileReader<'a> {
             Some(cache) => {
                 let pages = Pages::scan(opened.file)?;
                 // A file that is written to meanwhile is taken as it is when it is read again.
-                let read_again = |_| disk::read(&self.root.join(path)).map(|it| Digest::of(it.unwrap_or_default()));
+                let read_again =
+                    |_| disk::read(&self.checkout.full_path(path)).map(|it| Digest::of(it.unwrap_or_default()));
                 let hash = cached_sha256(cache, pages.checksum(), || pages.sha256()).or_else(read_again)?;
                 HashedFile::Large(SourceHash { path: path.into(), hash })
             }

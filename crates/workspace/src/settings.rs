@@ -15,7 +15,7 @@ use project_state_projector::query::Ignore;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::ledger_files::read_file;
+use crate::checkout::read_file;
 
 pub(crate) const FILE: &str = Choice::FILES[0];
 pub(crate) const OTHER_SPELLING: &str = Choice::FILES[1];

@@ -1,8 +1,10 @@
 //! What to tell a user about the ledgers that were looked for, found and left out.
 
+use project_state_base::text::first_few;
 use project_state_base::{Checkup, Code, Error, Place};
 use project_state_ledgers::LedgerSurvey;
 
+use crate::project::Project;
 use crate::settings;
 
 /// `missing`, with where each kind of ledger was looked for, and what was found and is not read.
@@ -41,6 +43,23 @@ pub(crate) fn checkup(surveys: &[LedgerSurvey]) -> Checkup {
     };
     let problems = surveys.iter().flat_map(|it| &it.missing).map(problem).collect();
     Checkup { problems, notes: unread(surveys).map(note).collect() }
+}
+
+/// A note on the files that look like plans, and are read only if the settings list them.
+pub fn suggest_checklists(project: &Project) -> Option<Error> {
+    let files = project.ledger_files();
+    let mut paths = project.catalog.candidates(&files.tree);
+    paths.retain(|path| files.layout.ledger_of(path).is_none());
+    let next_step = format!(
+        "such plans are seldom ticked, so see which is still to be done, and list it in {}: `checklists: [{:?}]`",
+        settings::FILE,
+        paths.first()?
+    );
+    Some(Error::new(
+        Code::LedgerNotRead,
+        format!("these may be plans, and are not read: {}", first_few(&paths)),
+        next_step,
+    ))
 }
 
 fn unread(surveys: &[LedgerSurvey]) -> impl Iterator<Item = &LedgerSurvey> {

@@ -70,3 +70,30 @@ fn the_stores_tasks_land_or_are_offered_again() {
     assert_eq!(order["title"], "Count");
     assert_eq!(fields(&order["sent_back"], &["cause", "files"]), json!(["it fails the test on trunk", []]));
 }
+
+#[test]
+fn a_bead_that_only_the_main_checkouts_export_has_lands_though_it_is_closed_there() {
+    let lead = with_files(&[(".gitignore", ".beads/\n"), (".beads/config.yaml", ""), (SETTINGS, TEST)]);
+    let export = |status| json!({"id": "hive-1", "title": "Weigh", "status": status}).to_string();
+    lead.write(BEADS, export("open"));
+    work_on(&desk(&lead, "ann"), "ann", "task://beads/hive-1", &[("one", "1")]);
+    lead.write(BEADS, export("closed"));
+    assert_eq!(outcomes(&land(&lead, "", 0)), ["Weigh: landed"]);
+    assert_eq!([lead.read("one"), lead.read(BEADS)], ["1", &export("closed")]);
+}
+
+#[test]
+fn a_feature_that_only_an_ignored_file_names_is_offered_in_a_worktree_and_closed_on_the_trunk() {
+    let (tasks, state) = ("work/001-wax/tasks.md", r#"{"feature_directory": "work/001-wax"}"#);
+    let lead = with_files(&[
+        (".specify/.gitignore", "feature.json\n"),
+        (".specify/feature.json", state),
+        (tasks, "- [ ] T001 Melt\n- [ ] T002 Pour\n"),
+        (SETTINGS, TEST),
+    ]);
+    let (ann, bob) = (desk(&lead, "ann"), desk(&lead, "bob"));
+    work_on(&ann, "ann", "task://speckit/work/001-wax/T001", &[("one", "1")]);
+    assert_eq!(outcomes(&land(&lead, "", 0)), ["Melt: landed"]);
+    assert_eq!(lead.read(tasks), "- [x] T001 Melt\n- [ ] T002 Pour\n");
+    bob.run("claim next --agent bob").refuses("NOTHING_TO_CLAIM").says("1 behind trunk, 1 finished");
+}

@@ -10,7 +10,7 @@ use project_state_projector::View;
 use project_state_projector::packages::Packages;
 use project_state_projector::query::Answer;
 use project_state_storage::seal::Sealed;
-use project_state_workspace::{caches, explain_missing};
+use project_state_workspace::{caches, explain_missing, warn_of_old_exports};
 
 use super::{Hashing, Reader, Rebuilt, Unvalidated};
 use crate::call::{Call, Stage, Traced};
@@ -109,6 +109,9 @@ impl Reader {
         if found.ledgers.inventory.has_ledgers && !found.ledgers.inventory.has_plan && ask.query.is_about_work() {
             let message = "no plan was found; `project-state doctor` lists where it was looked for";
             stage.notices.add(Code::LedgerMissing, message);
+        }
+        if found.ledgers.inventory.has_export && ask.query.is_about_work() {
+            warn_of_old_exports(&self.project, &stage.notices);
         }
         self.current(stage, found, ask.self_heal).await
     }

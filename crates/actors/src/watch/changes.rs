@@ -37,10 +37,12 @@ impl Changes {
         let own_paths: Vec<PathBuf> = files.chain([TransitionRequest::FOLDER.into()]).map(PathBuf::from).collect();
         let (layout, current_layout) = watch::channel(project.catalog.layout(&Sources::default()));
         let (sender, seen) = watch::channel(Seen::default());
-        let (root, watched) = (project.root.clone(), own_paths.clone());
+        let (root, main_root, watched) = (project.root.clone(), project.main_root.clone(), own_paths.clone());
         let matters = move |path: &Path| {
             let layout = current_layout.borrow();
-            let is_for_ledgers = |path: &str| layout.is_source(path) || layout.can_hold_ledgers(path);
+            let is_for_ledgers = |path: &str| {
+                layout.is_source(path) || layout.can_hold_ledgers(path) || layout.can_bring_in_a_plan(path)
+            };
             watched.iter().any(|own| own.starts_with(path))
                 || path.parent() == Some(Path::new(TransitionRequest::FOLDER))
                 || path.to_str().is_some_and(is_for_ledgers)
@@ -48,7 +50,9 @@ impl Changes {
         let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| match event {
             Ok(event) if event.kind.is_access() => {}
             Ok(event) if !event.need_rescan() => {
-                for path in event.paths.iter().filter_map(|path| path.strip_prefix(&root).ok()) {
+                for path in &event.paths {
+                    let in_main = || path.strip_prefix(main_root.as_ref()?).ok();
+                    let Some(path) = path.strip_prefix(&root).ok().or_else(in_main) else { continue };
                     if path == Path::new(ACTIVE_PATH) {
                         sender.send_modify(|seen| seen.observations += 1);
                     } else if matters(path) {
@@ -72,11 +76,14 @@ impl Changes {
         let files = self.project.ledger_files();
         holders.extend(files.find().unwrap_or_default().folders.into_iter().map(PathBuf::from));
         holders.extend(files.layout.linked_folders().map(PathBuf::from));
+        holders.extend(files.standby_folders().map(PathBuf::from));
+        let borrowed: Vec<PathBuf> = files.tree.borrowed().collect();
         self.layout.send_replace(files.layout);
         // Folders rather than files, which are replaced by renaming; and their parents first, since
         // a folder can appear later.
         let folders: BTreeSet<&Path> = holders.iter().flat_map(|folder| folder.ancestors()).collect();
-        for folder in folders {
+        let borrowed = borrowed.iter().flat_map(|path| path.ancestors().take(2));
+        for folder in folders.into_iter().chain(borrowed) {
             let folder: PathBuf = self.project.root.join(folder).components().collect();
             match self.watcher.watch(&folder, RecursiveMode::NonRecursive) {
                 // One that appears a moment later is an event in its parent.

@@ -6,7 +6,7 @@ use project_state_base::{Code, Result};
 use project_state_git::{Git, GitError};
 use project_state_setup::{self as setup, Client, Installation};
 use project_state_workspace::merge_driver;
-use project_state_workspace::{Ledgers, Reading};
+use project_state_workspace::{Ledgers, Reading, suggest_checklists};
 
 use crate::command::Command;
 use crate::context::Context;
@@ -45,6 +45,7 @@ impl Command for Init {
         }
         if !self.uninstall {
             warn_of_ignored_files(context, &installation);
+            installation.remarks.extend(suggest_checklists(context.project).map(|note| note.in_full()));
         }
         Ok(installation)
     }

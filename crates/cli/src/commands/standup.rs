@@ -81,7 +81,11 @@ fn page(it: &Standup) -> String {
     let awaiting = it.waiting.iter().filter(|it| !is_listed(&it.task));
     let sections = [
         section("Needs you", it.needs_you.iter().map(need).collect(), it.needs_you_total),
-        it.idle.as_ref().map_or(Section::new(IDLE, []), idle),
+        it.idle.as_ref().map_or(Section::new(IDLE, []), |why| idle(why, !it.unread_plans.is_empty())),
+        Section::list(
+            "Plans that are not read",
+            it.unread_plans.iter().map(|plan| format!("{plan}; {}", plan.next_step())),
+        ),
         Section::list("Sent back", it.sent_back.iter().map(obstacle)),
         Section::list("Waiting for other work", awaiting.map(obstacle)),
         section("Active", it.active.iter().map(|work| active(work, now)).collect(), it.active_total),
@@ -115,12 +119,13 @@ fn need(it: &Need) -> String {
     with_details(&task, [on_one_line(&it.text), command])
 }
 
-fn idle(it: &Idle) -> Section {
+fn idle(it: &Idle, has_unread_plans: bool) -> Section {
     let trunk = it.trunk.as_deref().unwrap_or("the trunk");
     let reason = match it.reason {
         _ if it.behind => format!("This checkout is behind {trunk}, which has work to take."),
         Reason::Wait => "No work is free until other work is finished or has landed.".into(),
         Reason::Person => "No work is free until a person acts.".into(),
+        Reason::Finished if has_unread_plans => "The work in the plans that are read is finished.".into(),
         Reason::Finished => "All work is finished.".into(),
         Reason::NoPlan => "There is no plan with work in it.".into(),
     };

@@ -104,6 +104,8 @@ pub(super) fn warn_of_missing_files(here: &Workplace<'_>, claim: &Claim) {
     let beside_plan = root.join(&*entity.source_ledger).with_file_name("");
     let exists = |path: &str| root.join(path).exists() || beside_plan.join(path).exists();
     let mut missing = Description::of(&entity).files;
+    // A glob may well match nothing yet, or start from a package.
+    missing.retain(|path| !path.contains(['*', '?', '{']));
     missing.retain(|path| !exists(path) && !exists(DeclaredPath::new(path).fixed_part(exists)));
     // A task may name a file from its package, or by its name alone.
     let files =

@@ -6,7 +6,7 @@ use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Result, vocabulary};
 use project_state_projector::View;
 use project_state_projector::model::Class;
-use project_state_workspace::export_problems;
+use project_state_workspace::{UnreadPlan, export_problems};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -211,7 +211,21 @@ impl Idle {
             }
             None => Error::new(Code::NothingToClaim, message, next_step),
         };
+        if builds && chooser.filter.is_empty() {
+            self.name_unread(here.plan.unread());
+        }
         Ok(self)
+    }
+
+    /// Not all is finished while a plan is open and unread, unless the settings have said that it does not count.
+    fn name_unread(&mut self, plans: &[UnreadPlan]) {
+        for plan in plans {
+            self.refusal.message += &format!("; {plan}");
+            if matches!(self.reason, Reason::Finished | Reason::NoPlan) {
+                self.refusal.next_step = plan.next_step();
+                self.reason = if plan.is_left_out { self.reason } else { Reason::Person };
+            }
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use project_state_base::{Code, Result, Timestamp};
 use project_state_git::Commit;
 use project_state_projector::work::WorkFilter;
 use project_state_storage::journal::Search;
+use project_state_workspace::UnreadPlan;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -38,6 +39,9 @@ pub struct Standup {
     pub needs_you_total: usize,
     /// Why an agent would get no work; null if some is free.
     pub idle: Option<Idle>,
+    /// The plans that have open work, and are not read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unread_plans: Vec<UnreadPlan>,
     /// Up to 20 of the tasks that wait, for a person or for another task.
     pub waiting: Vec<Obstacle>,
     /// Up to 20 of the tasks that `land` has sent back.
@@ -158,6 +162,7 @@ pub(super) fn standup_of(here: &Workplace<'_>, lives: &Lives<'_>, since: Since) 
         since,
         trunk: here.trunk_name(),
         needs_you,
+        unread_plans: here.plan.unread().to_vec(),
         sent_back: Obstacle::sent_back(lives),
         waiting: Obstacle::waiting(lives, here.trunk_name().as_deref()),
         needs_you_total,

@@ -10,6 +10,7 @@ use project_state_projector::model::{Kind, Standing};
 use project_state_projector::packages::{Packages, TouchedCode};
 use project_state_projector::query::{Answer, FocusRequest, Query};
 use project_state_projector::work::{PathSet, WorkItem, paths_in_prose};
+use project_state_workspace::warn_of_old_exports;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -73,6 +74,9 @@ pub struct Claimed {
     /// The packages that hold its files, if it names any that are in one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<TouchedCode>,
+    /// The files and folders beside its plan that are worth reading, and that the projection does not name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_documents: Vec<String>,
     /// What the ledgers say of its entity. In JSON, the focus pack has that.
     #[serde(skip)]
     pub item: Option<WorkItem>,
@@ -147,7 +151,11 @@ pub(super) fn work_order(
         it.about.iter().any(|about| names.contains(about))
             || !PathSet::of(files).shared_with(&PathSet::of(&it.about)).is_empty()
     });
-    let item = here.notices.tolerate(entity.map(|(view, node)| WorkItem::of(view, node)).transpose());
+    let mut item = here.notices.tolerate(entity.map(|(view, node)| WorkItem::of(view, node)).transpose());
+    let other_documents = add_documents(here, claim, item.as_mut());
+    if entity.is_some() {
+        warn_of_old_exports(here.project, here.notices);
+    }
     let earlier_work = earlier_work(here, claim, item.as_ref(), &lives, &other_decisions);
 
     let others = || BusyFiles::all(here, board, Some(&claim.id));
@@ -181,8 +189,19 @@ pub(super) fn work_order(
         earlier_work: here.notices.tolerate(earlier_work),
         overlaps,
         code: here.notices.tolerate(code_touched_by(here, claim)),
+        other_documents,
         item,
     }
+}
+
+/// Adds the documents that lie beside the plan to those that the projection has for `item`, and gives them.
+fn add_documents(here: &Workplace<'_>, claim: &Claim, item: Option<&mut WorkItem>) -> Vec<String> {
+    let entity = here.plan.node_of(claim).and_then(|(view, node)| view.entity(node).ok());
+    let Some((item, entity)) = item.zip(entity) else { return Vec::new() };
+    let mut documents = here.project.documents_for(&entity);
+    documents.retain(|path| !item.description.documents.contains(path));
+    item.description.documents.extend(documents.iter().cloned());
+    documents
 }
 
 /// The packages of the claim's files and of the paths in its task's prose; without any, of those in its parent task's.

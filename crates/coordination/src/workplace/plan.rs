@@ -7,7 +7,7 @@ use project_state_base::{Code, Error, Notices, Result};
 use project_state_projector::model::DecisionRecord;
 use project_state_projector::work::WorkFilter;
 use project_state_projector::{Node, View};
-use project_state_workspace::Project;
+use project_state_workspace::{Project, UnreadPlan, unread_plans};
 
 use crate::board::{Board, Finished, Found, Identities, Piece};
 use crate::model::{Claim, ClaimedEntity, Id, Subject};
@@ -18,11 +18,19 @@ pub(crate) struct Plan<'a> {
     read: &'a dyn Fn() -> Result<Option<View>>,
     plan: OnceCell<Result<Option<Identities>>>,
     earlier_finishes: OnceCell<HashSet<Id>>,
+    unread: OnceCell<Vec<UnreadPlan>>,
 }
 
 impl<'a> Plan<'a> {
     pub(super) fn new(project: &'a Project, notices: &'a Notices, read: &'a dyn Fn() -> Result<Option<View>>) -> Self {
-        Self { project, notices, read, plan: OnceCell::new(), earlier_finishes: OnceCell::new() }
+        Self {
+            project,
+            notices,
+            read,
+            plan: OnceCell::new(),
+            earlier_finishes: OnceCell::new(),
+            unread: OnceCell::new(),
+        }
     }
 
     /// The projection; none in a project without ledgers.
@@ -33,6 +41,11 @@ impl<'a> Plan<'a> {
     /// The same for what can go on without it. Why it cannot be read is then a notice.
     pub(crate) fn view_if_readable(&self) -> Option<&View> {
         self.notices.tolerate(self.view())
+    }
+
+    /// The plans with open work that the projection leaves out.
+    pub(crate) fn unread(&self) -> &[UnreadPlan] {
+        self.unread.get_or_init(|| unread_plans(self.project, self.notices))
     }
 
     pub(crate) fn identities(&self) -> Option<&Identities> {

@@ -156,6 +156,15 @@ fn the_export_is_found_through_a_redirect_and_under_its_older_names() {
 }
 
 #[test]
+fn without_a_current_tag_work_is_offered_from_the_default_one() {
+    let tasks = (TASKS, r#"{"rework": {"tasks": [{"id": 1}]}, "master": {"tasks": [{"id": 1}]}}"#);
+    let config = (".taskmaster/config.json", r#"{"global": {"defaultTag": "rework"}}"#);
+    assert_eq!(project(&[tasks]).buildable(), ["task://master/1"]);
+    assert_eq!(project(&[tasks, config]).buildable(), ["task://rework/1"]);
+    assert_eq!(project(&[tasks, config, (STATE, r#"{"currentTag": "master"}"#)]).buildable(), ["task://master/1"]);
+}
+
+#[test]
 fn work_is_offered_from_the_current_tag_alone() {
     let file = r#"{"zebra": {"tasks": [{"id": 1}]}, "rework": {"tasks": [{"id": 1}]}}"#;
     for (state, expected, findings) in [
@@ -163,7 +172,7 @@ fn work_is_offered_from_the_current_tag_alone() {
         (r#"{"currentTag": "master"}"#, &["task://zebra/1"], 0),
         (r#"{"currentTag": "gone"}"#, &[], 1),
         (r#"{"currentTag": "#, &["task://zebra/1"], 1),
-        ("{}", &["task://rework/1", "task://zebra/1"], 0),
+        ("{}", &["task://zebra/1"], 0),
     ] {
         let projected = project(&[(TASKS, file), (STATE, state)]);
         assert_eq!((&*projected.buildable(), projected.findings().len()), (expected, findings), "{state}");

@@ -329,15 +329,46 @@ fn backlog_follows_its_own_ready_rule_less_parents_with_open_children() {
 }
 
 #[test]
-fn in_backlog_only_the_last_status_is_finished() {
-    let tasks =
-        [("FER-1", "status: Done"), ("FER-2", "status: dropped"), ("FER-3", "status: Idea; dependencies: [FER-2]")];
-    let projected = backlog("statuses:\n- Idea\n- Done\n- Dropped\nlabels: [", &tasks);
-    assert_eq!(
-        Vec::from_iter(projected.0.entities.iter().map(|it| it.status.as_str())),
-        ["IN_REVIEW", "VERIFIED", "PLANNED"]
-    );
-    assert_eq!((projected.ready(), projected.told()), ("fer-1 fer-3".into(), vec![]));
+fn a_backlog_status_means_what_its_words_say_and_else_what_its_place_does() {
+    for (statuses, expected) in [
+        ("Idea, Done, Dropped", "PLANNED, VERIFIED, RETIRED"),
+        ("To Do, Won't do, ✅ Done, Blocked, On hold", "PLANNED, RETIRED, VERIFIED, BLOCKED, BLOCKED"),
+        (
+            "To Do, Dev done, Done, Shipped, In Review, Later",
+            "PLANNED, IN_REVIEW, VERIFIED, VERIFIED, IN_REVIEW, SKIPPED",
+        ),
+        ("Icebox, Ready, Unblocked, Rejected, Live, Cancelled", "SKIPPED, PLANNED, WIP, BLOCKED, VERIFIED, RETIRED"),
+        ("Offen, Waiting for review, Abgenommen", "PLANNED, IN_REVIEW, VERIFIED"),
+    ] {
+        let keys = statuses.split(", ").zip(1..).map(|(status, id)| (format!("FER-{id}"), format!("status: {status}")));
+        let keys: Vec<_> = keys.collect();
+        let tasks: Vec<_> = keys.iter().map(|(id, keys)| (&**id, &**keys)).collect();
+        let projected = backlog(&format!("statuses: [{statuses}]\nlabels: ["), &tasks);
+        let meanings =
+            projected.0.entities.iter().map(|task| task.modifier.map_or(task.status.as_str(), |own| own.as_str()));
+        assert_eq!((meanings.collect::<Vec<_>>().join(", "), projected.told()), (expected.into(), vec![]));
+    }
+    let tasks = [
+        ("FER-1", "status: Wontfix; dependencies: [FER-9]"),
+        ("FER-2", "status: [Blocked]"),
+        ("FER-3", "dependencies: [FER-1]"),
+        ("FER-4", "dependencies: [FER-2]"),
+    ];
+    let projected = backlog("statuses:\n- To Do\n- Done\n- Wontfix\n- Blocked", &tasks);
+    assert_eq!((projected.ready(), projected.told()), ("fer-3".into(), vec![]));
+}
+
+#[test]
+fn backlogs_front_matter_can_end_in_any_way_and_name_people_without_quotes() {
+    for (text, assignee, description) in [
+        ("---\nid: TASK-1\nassignee: @o'neil\n---## Description\nWeigh it.", "o'neil", json!("Weigh it.")),
+        ("--- yaml\nid: TASK-1\nassignee: [@ana, \"@bo\"] # both\n-----\nWeigh it.", "ana", json!("Weigh it.")),
+        ("---\nid: TASK-1\nassignee:\n\t- ana\n---\n", "ana", json!(null)),
+        ("---\nid: TASK-1\nreporter: Team: fares\nassignee: @ana @bo\n", "ana @bo", json!(null)),
+    ] {
+        let task = project(&[("backlog/tasks/task-1.md", text)]).entity("task://backlog/task-1");
+        assert_eq!((&task["assignee"], &task["detail"]["description"]), (&json!(assignee), &description), "{text}");
+    }
 }
 
 #[test]

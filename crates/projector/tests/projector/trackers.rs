@@ -158,7 +158,7 @@ fn task_master_ids_are_text_and_a_bare_one_under_a_task_is_a_sibling_or_else_a_t
     let projected = project(&[(TASKS, file)]);
     assert_eq!(
         projected.buildable(),
-        ["master/4.2", "master/4.10", "master/6", "spike/7", "master/4.3"].map(|it| format!("task://{it}"))
+        ["master/4.2", "master/4.10", "master/6", "master/4.3"].map(|it| format!("task://{it}"))
     );
     projected.check("task://master/5", json!({"blocked_by": ["task://master/4.10"]}));
     projected.check(

@@ -1,5 +1,7 @@
 //! The YAML at the top of a Markdown file.
 
+use std::borrow::Cow;
+
 use project_state_base::{Error, Result};
 use serde_json::{Map, Value};
 
@@ -12,7 +14,10 @@ pub(super) fn read(page: &Page) -> Result<Option<Map<String, Value>>> {
     let Some(lines) = page.front_matter.clone() else { return Ok(None) };
     let mut yaml = "\n".repeat(lines.start);
     for line in lines {
-        yaml += &with_handles_quoted(page.line(line));
+        let line = page.line(line);
+        // The YAML parser of Backlog.md takes a list that is indented with a tab.
+        let item = line.strip_prefix("\t- ").map(|item| format!("  - {item}"));
+        yaml += &with_names_quoted(item.as_deref().unwrap_or(line));
         yaml.push('\n');
     }
     parse(&page.path, yaml).map(Some)
@@ -42,15 +47,25 @@ pub(super) fn texts(value: Option<&Value>) -> Vec<String> {
     }
 }
 
-/// YAML reserves `@`, but Backlog.md takes `assignee: @ana` and `assignee: [@ana, @bo]`.
-fn with_handles_quoted(line: &str) -> String {
-    let names_people = ["assignee:", "reporter:", "- @"].iter().any(|start| line.trim_start().starts_with(start));
-    if !names_people || !line.contains('@') || line.contains(['\'', '"']) {
-        return line.into();
-    }
-    let quote = |piece: &str| {
-        let name = piece.trim_end_matches([',', ']', '[', ' ']);
-        if name.starts_with('@') { format!("'{name}'{}", &piece[name.len()..]) } else { piece.into() }
+/// Backlog.md takes these values as text whatever they hold, so `assignee: @ana` and `[@ana, "@bo"]` are valid there.
+fn with_names_quoted(line: &str) -> Cow<'_, str> {
+    let start = line.trim_start();
+    let key = ["assignee:", "reporter:", "due_date:"].into_iter().find(|key| start.starts_with(key));
+    let Some(key) = key.or(start.starts_with("- @").then_some("-")) else { return line.into() };
+    let (before, value) = line.split_at(line.len() - start.len() + key.len());
+    let quoted = |text: &str| Value::from(text).to_string();
+    let value = value.trim();
+    let value = match value.strip_prefix('[').and_then(|list| list.rsplit_once(']')) {
+        Some((names, after)) if names.contains('@') => {
+            let names = names.split(',').map(str::trim);
+            let names: Vec<_> =
+                names.map(|name| if name.starts_with('@') { quoted(name) } else { name.into() }).collect();
+            format!("[{}]{after}", names.join(", "))
+        }
+        _ if matches!(value, "" | "null" | "~") || value.starts_with(['[', '\'', '"', '-', '#', '>', '|']) => {
+            return line.into();
+        }
+        _ => quoted(value.split(" #").next().unwrap_or(value)),
     };
-    line.split_inclusive([',', ']', '[', ' ']).map(quote).collect()
+    format!("{before} {value}").into()
 }

@@ -10,6 +10,9 @@ use crate::formats::text::with_unix_line_ends;
 use crate::model::{Class, Finding, Origin};
 use crate::source::Source;
 
+/// What opens and closes front matter.
+const RULE: &str = "---";
+
 pub(super) struct Page {
     pub(super) path: Arc<str>,
     /// The file's text, with `\n` for every kind of line end.
@@ -20,6 +23,7 @@ pub(super) struct Page {
     quoted: Vec<bool>,
     /// The lines between the two `---` at the top.
     pub(super) front_matter: Option<Range<usize>>,
+    body_start: usize,
     pub(super) headings: Vec<Heading>,
     /// The lines of each code fence, with its markers.
     pub(super) fences: Vec<Range<usize>>,
@@ -52,7 +56,7 @@ impl Page {
         Ok(Some(page))
     }
 
-    fn of(path: &str, text: String) -> Self {
+    pub(super) fn of(path: &str, text: String) -> Self {
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
         let starts = Vec::from_iter([0].into_iter().chain(ends.map(|end| end + 1)));
         let quoted = vec![false; starts.len() - 1];
@@ -62,20 +66,46 @@ impl Page {
             starts,
             quoted,
             front_matter: None,
+            body_start: 0,
             headings: Vec::new(),
             fences: Vec::new(),
         };
-        page.front_matter = page.find_front_matter();
+        page.find_front_matter();
         page.find_blocks();
         page
     }
 
-    fn find_front_matter(&self) -> Option<Range<usize>> {
-        let is_rule = |line: &usize| self.line(*line).trim_end() == "---";
-        let first = (0..self.len()).find(|line| !self.line(*line).trim().is_empty()).filter(is_rule)?;
-        let inside = first + 1..(first + 1..self.len()).find(is_rule)?;
-        let has_key = |line| self.line(line).split_once(':').is_some_and(|(key, _)| !key.contains([' ', '*']));
-        inside.clone().any(has_key).then_some(inside)
+    /// The line after the `---` at the top.
+    fn front_matter_start(&self) -> Option<usize> {
+        let first = (0..self.len()).find(|line| !self.line(*line).trim().is_empty())?;
+        matches!(self.line(first).strip_prefix(RULE)?.trim(), "" | "yaml" | "yml").then_some(first + 1)
+    }
+
+    fn find_front_matter(&mut self) {
+        let Some(start) = self.front_matter_start() else { return };
+        let Some(end) = (start..self.len()).find(|line| self.line(*line).starts_with(RULE)) else { return };
+        let has_key =
+            |line| self.line(line).split_once(':').is_some_and(|(key, _)| !key.trim_end().contains([' ', '*']));
+        if !(start..end).any(has_key) {
+            return;
+        }
+        self.front_matter = Some(start..end);
+        self.body_start = end + 1;
+        // As in `---## Description`. Blanks keep the rest of the line where it is.
+        if !self.line(end).trim_start_matches('-').trim().is_empty() {
+            self.text.replace_range(self.starts[end]..self.starts[end] + RULE.len(), &" ".repeat(RULE.len()));
+            self.body_start = end;
+        }
+    }
+
+    /// Takes all that follows an opening `---` for front matter, if nothing closes it.
+    pub(super) fn with_unclosed_front_matter(mut self) -> Self {
+        if let Some(start) = self.front_matter_start().filter(|_| self.front_matter.is_none()) {
+            self.front_matter = Some(start..self.len());
+            self.body_start = self.len();
+            self.headings.clear();
+        }
+        self
     }
 
     fn find_blocks(&mut self) {
@@ -108,7 +138,7 @@ impl Page {
 
     /// The lines after the front matter.
     pub(super) fn body(&self) -> Range<usize> {
-        self.front_matter.as_ref().map_or(0, |lines| lines.end + 1)..self.len()
+        self.body_start..self.len()
     }
 
     pub(super) fn line(&self, line: usize) -> &str {

@@ -1,30 +1,20 @@
-//! Where Backlog.md keeps its tasks, and what their statuses mean.
+//! Where Backlog.md keeps its tasks, and which statuses they can have.
 
-use std::collections::HashSet;
-
-use crate::choice::{is_same_name, normalised_name};
-use crate::declarations::Declarations;
+use super::statuses::Statuses;
 use crate::formats::markdown::front_matter;
-use crate::model::{Class, Finding, Status};
+use crate::model::{Class, Finding};
 use crate::paths;
 use crate::pattern::Pattern;
 use crate::source::Source;
 
 const ROOT_CONFIG: &str = "backlog.config.yml";
 const USUAL_FOLDERS: [&str; 2] = ["backlog", ".backlog"];
-const USUAL_STATUSES: [&str; 3] = ["To Do", "In Progress", "Done"];
-/// Beside the first status and the default one, these mean that nobody has begun.
-const NOT_BEGUN: [&str; 8] = ["todo", "backlog", "open", "new", "ready", "planned", "next", "pending"];
-/// A status with one of these in it means that the work is done, and has yet to be accepted.
-const IN_REVIEW: [&str; 5] = ["review", "test", "qa", "done", "verif"];
 
 pub(super) struct Config {
     folders: Vec<String>,
     prefix: String,
-    /// The statuses in their order. There is at least one.
-    statuses: Vec<String>,
-    default_status: Option<String>,
-    fault: Option<Finding>,
+    pub(super) statuses: Statuses,
+    pub(super) fault: Option<Finding>,
 }
 
 /// The paths that the config can have, the one that wins first.
@@ -50,13 +40,18 @@ impl Config {
                 .map_err(|error| fault = Some(Finding::of_error(Class::WrongShape, path, &error, &consequence)));
             Some(front_matter::texts(keys.ok()?.get(key))).filter(|values| !values.is_empty())
         };
-        let statuses = values("statuses").unwrap_or_else(|| USUAL_STATUSES.map(String::from).into());
+        let statuses = values("statuses");
         let [named_folder, prefix, default_status] =
             ["backlog_directory", "task_prefix", "default_status"].map(|key| values(key)?.pop());
         let own_folder = found.and_then(|file| file.path().rsplit_once('/')).map(|(folder, _)| folder.to_owned());
         let folder = own_folder.or(named_folder.and_then(|folder| paths::inside(&folder)));
         let folders = folder.map_or_else(|| USUAL_FOLDERS.map(String::from).into(), |folder| vec![folder]);
-        Self { folders, prefix: prefix.unwrap_or("task".into()), statuses, default_status, fault }
+        Self {
+            folders,
+            prefix: prefix.unwrap_or("task".into()),
+            statuses: Statuses::new(statuses, default_status),
+            fault,
+        }
     }
 
     pub(super) fn task_files(&self) -> Vec<Pattern> {
@@ -70,44 +65,5 @@ impl Config {
             Pattern::under(&folder, &format!("{name}-*.md")).shown_as(format!("{folder}/{}-*.md", self.prefix))
         };
         folders.map(pattern).collect()
-    }
-
-    /// The one status that means finished.
-    pub(super) fn last_status(&self) -> &str {
-        self.statuses.last().map_or("", String::as_str)
-    }
-
-    pub(super) fn is_finished(&self, status: &str) -> bool {
-        status.trim().to_lowercase() == self.last_status().to_lowercase()
-    }
-
-    /// Gives each task that is not in `completed/` the meaning of its status.
-    pub(super) fn settle_statuses(self, declarations: &mut Declarations) {
-        let mut unknown = HashSet::new();
-        for task in &mut declarations.entities {
-            let origin = task.origin();
-            let Some(progress) = task.progress.as_mut().filter(|it| it.status != Status::Verified) else { continue };
-            let Some(word) = &progress.stage else { continue };
-            progress.status = self.meaning(word);
-            if !self.statuses.iter().any(|known| is_same_name(known, word)) && unknown.insert(word.clone()) {
-                let message = format!("`{word}` is not one of the statuses, so a task that has it is not finished");
-                declarations.findings.push(Finding::new(Class::UnknownWord, &task.entity.uri, origin, message));
-            }
-        }
-        declarations.findings.extend(self.fault);
-    }
-
-    fn meaning(&self, status: &str) -> Status {
-        let word = normalised_name(status);
-        let mut first = self.statuses.first().into_iter().chain(&self.default_status);
-        if self.is_finished(status) {
-            Status::Verified
-        } else if NOT_BEGUN.contains(&&*word) || first.any(|first| is_same_name(first, status)) {
-            Status::Planned
-        } else if IN_REVIEW.iter().any(|part| word.contains(part)) {
-            Status::InReview
-        } else {
-            Status::Wip
-        }
     }
 }

@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 use project_state_base::Place;
 
-use crate::declarations::{Declarations, Reference};
-use crate::model::{Class, Finding, Origin, Severity, Status, Uri};
+use super::task::is_completed;
+use crate::declarations::{Declarations, Progress, Reference};
+use crate::model::{Class, Finding, Modifier, Origin, Severity, Status, Uri};
 
 /// The form in which ids are compared. Case and leading zeros do not count, and a bare number has the prefix `task`.
 fn canonical(id: &str) -> String {
@@ -17,22 +18,27 @@ fn canonical(id: &str) -> String {
     format!("{prefix}-{}", Vec::from_iter(parts.map(|part| part.unwrap_or("0"))).join("."))
 }
 
-/// Makes each reference a URI. An id that no task has, or that several have, holds an unfinished task that needs it.
+/// Makes each URI unique, and each reference a URI. An id that no task has, or that several have, holds an unfinished task that needs it.
 /// Such a reference from a finished task is dropped.
 pub(super) fn resolve(Declarations { entities, findings, .. }: &mut Declarations) {
     let mut owners = HashMap::<String, Vec<(Uri, Origin)>>::default();
-    for task in entities.iter() {
-        let uri = &task.entity.uri;
-        let with_same_id = owners.entry(canonical(uri.body().trim_start_matches("backlog/"))).or_default();
-        // The linker reports those that are spelled alike.
-        if let Some((first, origin)) = with_same_id.first().filter(|(first, _)| first != uri) {
-            let message = format!("{uri} has the same id as {first} at {}", Place::from(origin));
-            findings.push(Finding::new(Class::RepeatedId, uri, task.origin(), message));
+    // Of the tasks with one id, that in `tasks/` keeps the plain URI. It does so once it is closed too.
+    for in_completed in [false, true] {
+        for task in entities.iter_mut().filter(|task| is_completed(&task.entity.source_ledger) == in_completed) {
+            let (written, origin) = (task.entity.uri.clone(), task.origin());
+            let with_same_id = owners.entry(canonical(written.body().trim_start_matches("backlog/"))).or_default();
+            if let Some((first, first_origin)) = with_same_id.first() {
+                task.entity.uri = Uri::known(&format!("{written}+{}", with_same_id.len() + 1));
+                let (uri, place) = (&task.entity.uri, Place::from(first_origin));
+                let message = format!("{uri} has the same id as {first} at {place}; give one of them a new id");
+                findings.push(Finding::new(Class::RepeatedId, uri, origin.clone(), message));
+            }
+            with_same_id.push((task.entity.uri.clone(), origin));
         }
-        with_same_id.push((uri.clone(), task.origin()));
     }
     for task in entities {
-        let is_finished = task.progress.as_ref().is_some_and(|it| it.status == Status::Verified);
+        let is_over = |own: &Progress| own.status == Status::Verified || own.modifier == Some(Modifier::Retired);
+        let is_finished = task.progress.as_ref().is_some_and(is_over);
         let entity = &mut task.entity;
         task.references.retain_mut(|Reference { relation, target, origin, .. }| {
             let why = match owners.get(&canonical(target)).map(Vec::as_slice) {

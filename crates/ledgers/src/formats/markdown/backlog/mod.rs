@@ -3,6 +3,7 @@
 mod closing;
 mod config;
 mod links;
+mod statuses;
 mod task;
 
 use std::time::Duration;
@@ -49,17 +50,18 @@ impl Ledger for Backlog {
 
     fn settle(&self, sources: &Sources, declarations: &mut Declarations) {
         let config = Config::find(|path| sources.get(path));
-        config.settle_statuses(declarations);
+        config.statuses.settle(declarations);
+        declarations.findings.extend(config.fault);
         links::resolve(declarations);
     }
 
     fn close(&self, file: &Source, _: &Entity, context: &Context<'_>) -> Result<Option<Closing>> {
-        closing::close(file, &Config::find(|path| context.file(path)))
+        closing::close(file, &Config::find(|path| context.file(path)).statuses)
     }
 
     fn lock(&self, item: &Entity) -> Option<(String, Duration)> {
         let folder = item.source_ledger.rsplitn(3, '/').last()?;
-        let id = item.uri.body().split_once('/')?.1;
+        let id = item.uri.body().split_once('/')?.1.split('+').next()?;
         let key = id.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "-");
         Some((format!("{folder}/.locks/task-{key}"), Duration::from_secs(10)))
     }

@@ -8,7 +8,7 @@ use crate::declarations::{Declarations, Declared, Progress, Reference, Relation}
 use crate::formats::markdown::front_matter::{self, text, texts};
 use crate::formats::markdown::page::{Heading, Page};
 use crate::formats::trackers::{MEDIUM, named_priority};
-use crate::model::{Class, Kind, Status, Uri};
+use crate::model::{Class, Finding, Kind, Status, Uri};
 use crate::paths::folder_name;
 use crate::source::Source;
 
@@ -22,8 +22,13 @@ const SECTIONS: [(&str, &str, &str); 6] = [
     ("final_summary", "SECTION:FINAL_SUMMARY", "final summary"),
 ];
 
+/// To Backlog.md, front matter that is never closed is the whole file.
+pub(super) fn page_of(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<Page>> {
+    Ok(Page::read(file, findings)?.map(Page::with_unclosed_front_matter))
+}
+
 pub(super) fn read(file: &Source, declarations: &mut Declarations) -> Result<()> {
-    let Some(page) = Page::read(file, &mut declarations.findings)? else { return Ok(()) };
+    let Some(page) = page_of(file, &mut declarations.findings)? else { return Ok(()) };
     let fault = |cause| Error::new(Code::LedgerInvalid, cause, "correct it").at(Place::line(file.path(), 1));
     let mut node = front_matter::read(&page)?.ok_or_else(|| fault("it has no front matter between two `---` lines"))?;
     let id = node.get("id").and_then(text).ok_or_else(|| fault("its front matter has no `id`"))?;
@@ -42,9 +47,8 @@ pub(super) fn read(file: &Source, declarations: &mut Declarations) -> Result<()>
 
     let uri = Uri::new(Kind::Task, format_args!("backlog/{}", id.to_lowercase()));
     let mut task = Declared::bare(Kind::Task, uri, page.origin(line_of("id:").unwrap_or(0)), Json::of(&node)?)?;
-    let word = |key: &str| node.get(key).and_then(text);
-    let is_completed = folder_name(file.path()) == "completed";
-    let status = if is_completed { Status::Verified } else { Status::Planned };
+    let word = |key: &str| texts(node.get(key)).into_iter().next();
+    let status = if is_completed(file.path()) { Status::Verified } else { Status::Planned };
     task.progress = Some(Progress { stage: word("status"), ..Progress::at(status) });
     task.entity.set_title(word("title").as_deref());
     task.entity.priority = Some(word("priority").and_then(|it| named_priority(&it)).unwrap_or(MEDIUM));
@@ -64,6 +68,10 @@ pub(super) fn read(file: &Source, declarations: &mut Declarations) -> Result<()>
     }
     declarations.entities.push(task);
     Ok(())
+}
+
+pub(super) fn is_completed(path: &str) -> bool {
+    folder_name(path) == "completed"
 }
 
 fn sections(page: &Page) -> impl Iterator<Item = (&'static str, String)> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::ledger::Database;
 use crate::model::{Class, Finding};
-use crate::pattern::Pattern;
+use crate::pattern::{Files, Pattern};
 use crate::source::Source;
 use crate::yaml::{Document, Node, Record};
 
@@ -68,6 +68,23 @@ impl Folder {
     fn file(&self, name: &str) -> String {
         format!("{}/{name}", self.path)
     }
+}
+
+/// The folders that `bd` takes from the `main` checkout: all, unless the `worktree` has a redirect or a database of its own.
+pub(super) fn shared(worktree: &dyn Files, main: &dyn Files) -> Vec<String> {
+    let names_in = |files: &dyn Files| -> Vec<String> {
+        files.list(USUAL_FOLDER).unwrap_or_default().into_iter().map(|entry| entry.name).collect()
+    };
+    let leads_to_data = |name: &String| name == "redirect" || name.ends_with("dolt") || name.ends_with(".db");
+    let is_of_bd = |name: &String| leads_to_data(name) || name == "metadata.json" || name == "config.yaml";
+    let (own, mains) = (names_in(worktree), names_in(main));
+    // An export with nothing of `bd` beside it is a tracked file like any other, of which each branch has its own.
+    let is_shared = if own.is_empty() { !mains.is_empty() } else { mains.iter().any(is_of_bd) };
+    if !is_shared || own.iter().any(leads_to_data) {
+        return Vec::new();
+    }
+    let redirect = main.peek(REDIRECT).map(|bytes| Source::new(REDIRECT, bytes));
+    vec![USUAL_FOLDER.into(), Folder::find(|path| redirect.as_ref().filter(|_| path == REDIRECT)).path]
 }
 
 /// The category of each custom status, both in lower case, from `status.custom` in the config.

@@ -106,6 +106,19 @@ pub(super) fn item<'a>(line: &'a str, origin: &Origin) -> Result<Option<Item<'a>
     Ok(Some(Item { id, status, fields, line, origin: origin.clone() }))
 }
 
+/// Whether `line` is, or may be, an item that is not finished.
+pub(super) fn is_unfinished(line: &str) -> bool {
+    // Most lines are of closed items. Before any nested object, this can only be the item's own status.
+    let closed = memchr::memmem::find(line.as_bytes(), br#""status":"closed""#);
+    if closed.is_some_and(|at| memchr::memchr_iter(b'{', &line.as_bytes()[..at]).count() == 1) {
+        return false;
+    }
+    let is_open = |item: Item<'_>| {
+        !matches!(Export::default().meaning(&item), Meaning::Closed | Meaning::Deleted | Meaning::Pinned)
+    };
+    item(line, &Origin::file("")).map_or(true, |item| item.is_some_and(is_open))
+}
+
 impl<'a> Export<'a> {
     /// Of two `items` with one id, the first counts.
     pub(super) fn of(items: &'a [Item<'a>], custom: HashMap<String, String>) -> Self {

@@ -11,12 +11,12 @@ use project_state_base::{Error, Input, JsonBounds, Place, Result, is_conflict_ma
 use serde_json::Value;
 
 use self::folder::{Folder, custom_statuses};
-use self::item::{Export, item};
+use self::item::{Export, is_unfinished, item};
 use super::{Task, left_out};
 use crate::declarations::Declarations;
 use crate::ledger::{Closing, Context, Database, Ledger};
 use crate::model::{Class, Entity, Finding, Kind, Origin};
-use crate::pattern::Pattern;
+use crate::pattern::{Files, Pattern};
 use crate::source::{Source, Sources};
 
 pub(crate) struct Beads;
@@ -36,6 +36,14 @@ impl Ledger for Beads {
 
     fn database(&self, side_files: &Sources) -> Option<Database> {
         Some(Folder::find(|path| side_files.get(path)).database())
+    }
+
+    fn shared_folders(&self, worktree: &dyn Files, main: &dyn Files) -> Vec<String> {
+        folder::shared(worktree, main)
+    }
+
+    fn has_open_work(&self, file: Input<'_>) -> bool {
+        file.lossy_text().map_or(true, |content| lines(&content).any(|(line, _)| is_unfinished(line)))
     }
 
     fn is_enough(&self) -> bool {

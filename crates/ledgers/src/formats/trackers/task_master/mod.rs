@@ -6,11 +6,11 @@ mod files;
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
-use project_state_base::{JsonBounds, Result};
+use project_state_base::{Input, JsonBounds, Result};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use self::files::{DEFAULT_TAG, OLD_TASKS, STATE, TASKS, current_tag, is_task_masters};
+use self::files::{CONFIG, DEFAULT_TAG, OLD_TASKS, STATE, TASKS, current_tag, is_task_masters};
 use super::{Loose, MEDIUM, Task, left_out, named_priority, text};
 use crate::declarations::{Declarations, Relation};
 use crate::ledger::{Closing, Context, Ledger};
@@ -30,12 +30,16 @@ impl Ledger for TaskMaster {
     }
 
     fn side_files(&self, _: &Sources) -> Vec<String> {
-        vec![STATE.into(), OLD_TASKS.into()]
+        vec![STATE.into(), CONFIG.into(), OLD_TASKS.into()]
     }
 
     fn files(&self, side_files: &Sources) -> Vec<Pattern> {
         let old = side_files.get(OLD_TASKS).filter(|file| is_task_masters(file)).map(|_| OLD_TASKS);
         [TASKS].into_iter().chain(old).map(Pattern::path).collect()
+    }
+
+    fn has_open_work(&self, file: Input<'_>) -> bool {
+        file.text().ok().and_then(|text| is_all_finished(&text)) != Some(true)
     }
 
     fn is_enough(&self) -> bool {
@@ -85,10 +89,9 @@ impl Ledger for TaskMaster {
         }
         lists.sort_by_key(|(_, tasks, _)| offset_in(&content, tasks.0.get()));
         let tags: Vec<&str> = lists.iter().map(|(tag, ..)| *tag).collect();
-        let current = context.file(STATE).and_then(|state| current_tag(state, &tags, &mut declarations.findings));
+        let current = current_tag(context, &tags, &mut declarations.findings);
         for (tag, tasks, pointer) in lists {
-            let is_current = current.as_ref().is_none_or(|current| current == tag);
-            let list = List { tag, is_current, tasks: ids_in(tasks), file: &file, lines: &lines };
+            let list = List { tag, is_current: tag == current, tasks: ids_in(tasks), file: &file, lines: &lines };
             list.read(tasks, &pointer, None, declarations)?;
         }
         Ok(())
@@ -143,6 +146,25 @@ fn ids_in(list: Loose<'_>) -> HashSet<String> {
     }
     let items = list.items().into_iter().flatten().filter_map(|item| item.object::<Identified<'_>>().ok());
     items.filter_map(|item| item.id.text()).map(String::from).collect()
+}
+
+/// Whether every task of every tag is done or cancelled. None if the file cannot be read.
+fn is_all_finished(text: &str) -> Option<bool> {
+    #[derive(Deserialize)]
+    struct Outline {
+        status: String,
+    }
+    let is_finished = |task: &Outline| {
+        matches!(meaning(task.status.trim()), Some((Status::Verified, _) | (_, Some(Modifier::Retired))))
+    };
+    let top: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
+    for value in top.iter().filter(|(key, _)| *key != "metadata").map(|(_, value)| Loose(value)) {
+        let list = value.object::<Tag<'_>>().map_or(value, |tag| tag.tasks);
+        if !serde_json::from_str::<Vec<Outline>>(list.0.get()).ok()?.iter().all(is_finished) {
+            return Some(false);
+        }
+    }
+    Some(true)
 }
 
 fn meaning(status: &str) -> Option<(Status, Option<Modifier>)> {
