@@ -146,7 +146,9 @@ impl Pattern {
         let mut names = path.split('/');
         for segment in &self.segments {
             if matches!(segment, Segment::AnyFolders) {
-                return self.positions_after(path).contains(&self.segments.len());
+                let name = path.rsplit('/').next().unwrap_or_default();
+                return self.segments.last().is_some_and(|last| last.accepts(name))
+                    && self.positions_after(path).contains(&self.segments.len());
             }
             if !names.next().is_some_and(|name| segment.accepts(name)) {
                 return false;
