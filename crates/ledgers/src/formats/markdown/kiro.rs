@@ -3,7 +3,7 @@
 use project_state_base::{JsonBounds, Result};
 use serde_json::Value;
 
-use super::boxes::{Dialect, Feature, Goal, link_features, sibling, tick};
+use super::boxes::{Design, Dialect, Feature, Goal, link_features, sibling, tick};
 use crate::declarations::Declarations;
 use crate::ledger::{Closing, Context, Ledger, Role};
 use crate::model::{Entity, Kind, Meaning, Origin, Remark};
@@ -46,7 +46,7 @@ impl Ledger for Kiro {
         }
         let mut feature = Feature::beside(file, Dialect::Kiro, self.name());
         feature.goal = first_of(&FILES[1..]).and_then(Goal::of);
-        feature.design = first_of(&[DESIGN]).map(|design| design.path().into());
+        feature.design = first_of(&[DESIGN]).map(Design::of);
         feature.unapproved = first_of(&[STATE]).and_then(unapproved);
         if file.file_name() == FILES[0] {
             feature.read(file, declarations)

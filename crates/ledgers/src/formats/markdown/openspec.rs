@@ -3,7 +3,7 @@
 use project_state_base::Result;
 use serde_json::Value;
 
-use super::boxes::{Dialect, Feature, Goal, link_features, sibling, tick};
+use super::boxes::{Design, Dialect, Feature, Goal, link_features, sibling, tick};
 use super::front_matter;
 use crate::declarations::Declarations;
 use crate::ledger::{Closing, Context, Ledger, Role};
@@ -66,7 +66,7 @@ impl Ledger for OpenSpec {
         }
         let mut feature = Feature::beside(file, Dialect::OpenSpec, self.name());
         feature.goal = beside(PROPOSAL).and_then(Goal::of);
-        feature.design = beside(DESIGN).map(|design| design.path().into());
+        feature.design = beside(DESIGN).map(Design::of);
         let created = metadata["created"].as_str().and_then(|date| date.get(..10)?.replace('-', "").parse().ok());
         feature.recency = created.unwrap_or(feature.recency);
         if tasks.is_some() { feature.read(file, declarations) } else { feature.read_unplanned(file, declarations) }

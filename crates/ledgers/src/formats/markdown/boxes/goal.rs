@@ -28,6 +28,19 @@ pub(in crate::formats::markdown) struct Goal {
     pub(super) needs: Vec<Named>,
 }
 
+/// The document that says how a feature is to be built.
+pub(in crate::formats::markdown) struct Design {
+    pub(super) path: String,
+    pub(super) constraints: String,
+}
+
+impl Design {
+    pub(in crate::formats::markdown) fn of(file: &Source) -> Self {
+        let page = Page::read(file, &mut Vec::new()).ok().flatten();
+        Self { path: file.path().into(), constraints: page.as_ref().map(constraints).unwrap_or_default() }
+    }
+}
+
 impl Goal {
     /// The document only adds to a work order, so one that cannot be read says nothing.
     pub(in crate::formats::markdown) fn of(file: &Source) -> Option<Self> {

@@ -27,7 +27,7 @@ use project_state_base::Result;
 
 pub(super) use self::dialect::Dialect;
 pub(super) use self::feature_order::link_features;
-pub(super) use self::goal::Goal;
+pub(super) use self::goal::{Design, Goal};
 pub(crate) use self::heading_tasks::CLOSED;
 pub(super) use self::tick::tick;
 use super::page::Page;
@@ -44,8 +44,7 @@ pub(super) struct Feature {
     pub(super) name: String,
     /// What the document beside the boxes says it is for.
     pub(super) goal: Option<Goal>,
-    /// The path of the document that says how it is to be built.
-    pub(super) design: Option<String>,
+    pub(super) design: Option<Design>,
     /// Whether its tool names it as the current feature.
     pub(super) is_current: bool,
     /// What a file beside the boxes says, if that is that they are not approved.
@@ -85,4 +84,15 @@ impl Feature {
 /// The path of the file `name` in the folder of `file`.
 pub(super) fn sibling(file: &Source, name: &str) -> String {
     paths::join(paths::folder_of(file.path()), name)
+}
+
+/// Whether each box of the checklist `page` is ticked.
+pub(super) fn ticks(page: &Page) -> impl Iterator<Item = bool> {
+    let boxes = page.prose(page.body()).filter_map(|(_, text)| line::BoxLine::parse(text, Dialect::Checklist.rules()));
+    boxes.map(|found| found.state == line::State::Done)
+}
+
+/// Whether the tasks of the checklist `page` are headings.
+pub(super) fn has_heading_tasks(page: &Page) -> bool {
+    !heading_tasks::heading_tasks(page, Dialect::Checklist.rules()).is_empty()
 }
