@@ -81,13 +81,19 @@ impl Detail<'_> {
 /// `boxes` is its file of tasks, if it has one.
 pub(super) fn feature(feature: &Feature, path: &str, boxes: Option<(&Page, &[Item<'_>])>) -> Result<Declared> {
     let goal = feature.goal.as_ref();
-    let beside = [goal.map(|goal| &*goal.path), feature.design.as_ref().map(|design| &*design.path)].into_iter().flatten();
+    let beside =
+        [goal.map(|goal| &*goal.path), feature.design.as_ref().map(|design| &*design.path)].into_iter().flatten();
     let (page, items) = boxes.map_or((None, &[][..]), |(page, items)| (Some(page), items));
     let first_item = items.first().map_or(0, |item| item.line);
     // In a feature's folder, the title of the file of boxes is as a rule just "Tasks".
     let alone = page.filter(|_| feature.dialect.rules().stands_alone);
     let heading = alone.and_then(Page::title).map(|title| title.text.as_str());
-    let constraints = page.map(goal::constraints).into_iter().chain(goal.map(|goal| goal.constraints.clone())).chain(feature.design.as_ref().map(|design| design.constraints.clone())).filter(|text| !text.is_empty());
+    let constraints = page
+        .map(goal::constraints)
+        .into_iter()
+        .chain(goal.map(|goal| goal.constraints.clone()))
+        .chain(feature.design.as_ref().map(|design| design.constraints.clone()))
+        .filter(|text| !text.is_empty());
     let detail = Detail {
         title: goal.and_then(|goal| goal.title.as_deref()).or(heading).unwrap_or(&feature.name).into(),
         description: goal
