@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import re
 import socket
 import ssl
@@ -11,7 +12,7 @@ import pytest
 import trustme
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from conftest import BINARY, REPOSITORY
+from conftest import BINARY, REPOSITORY, Project
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -133,6 +134,26 @@ def test_the_catalogue_lists_every_span_and_attribute(project, collector):
         key.removeprefix("project_state.") for span in spans for key in attributes(span)
     }
     assert {"sign", "error_code"} <= seen <= set(re.findall(r"`([^`\n]+)`", (REPOSITORY / "otel/spans.md").read_text()))
+
+
+def test_each_batch_of_a_landing_is_a_span(project, collector):
+    path = os.environ["PATH"]
+    project.write(".project-state.yaml", "test: test ! -e bad\n")
+    for arguments in ["init -b main", "config user.name a", "config user.email a@example.invalid", "add ."]:
+        project.git(*arguments.split())
+    project.git("commit", "-m", "plan")
+    for number, name in enumerate(["good", "bad"], 1):
+        project.run(f"task add {name}", PATH=path)
+        project.git("worktree", "add", f"../{name}")
+        desk = Project(project.root.parent / name)
+        desk.run(f"claim create --agent {name} --task-id t-{number}", PATH=path)
+        desk.write(name, "")
+        desk.git("add", name)
+        desk.git("commit", "-m", "work")
+        desk.run("claim done", PATH=path)
+    spans = collector.trace(project, "land", status=1, PATH=path)
+    assert outline(spans) == "project-state land(batch batch batch)"
+    assert [attributes(span)["project_state.tasks"] for span in spans[1:]] == [2, 1, 1]
 
 
 def test_a_failure_marks_its_spans(project, collector):

@@ -1,18 +1,27 @@
 //! A worktree that is ours, where commits are built and tested. It is the only place that is ever reset or cleaned.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use crate::error::GitError;
-use crate::layout::Repository;
+use crate::layout::{Repository, first_line, pointer_in};
 use crate::objects::Commit;
 use crate::question::{Git, Result};
+
+/// Git's notes of something half done, which would shape the next commit.
+const UNFINISHED: [&str; 5] = ["MERGE_HEAD", "MERGE_MSG", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+const CLEAN: [&str; 3] = ["clean", "--quiet", "-ffd"];
+const MERGE_HOOK: &str = "pre-merge-commit";
 
 /// Our worktree. Whoever has one holds a lock that covers it.
 #[derive(Debug)]
 pub struct Bench {
     /// Git at the project's root in it.
     pub git: Git,
+    /// Where the repository would have its [`MERGE_HOOK`].
+    merge_hook: OnceLock<PathBuf>,
 }
 
 impl Git {
@@ -20,10 +29,13 @@ impl Git {
     pub fn bench(&self, top: &Path, commit: &Commit) -> Result<Bench> {
         let ours = Repository::around(&self.root).map(|it| it.common_dir);
         let project = self.root.strip_prefix(&self.top).unwrap_or(Path::new(""));
-        let bench = Bench { git: self.in_worktree(top, project) };
+        let bench = Bench { git: self.in_worktree(top, project), merge_hook: OnceLock::new() };
         let is_there = top.join(".git").is_file() && Repository::around(top).map(|it| it.common_dir) == ours;
-        if is_there && bench.unlock().and_then(|()| bench.reset(commit)).is_ok() {
-            return Ok(bench);
+        if is_there {
+            bench.unlock();
+            if bench.reset(commit).is_ok() {
+                return Ok(bench);
+            }
         }
         if top.exists() {
             fs::remove_dir_all(top).map_err(GitError::NotRun)?;
@@ -42,7 +54,7 @@ impl Git {
             ],
             "",
         )?;
-        bench.reset(commit).map(|()| bench)
+        bench.overwrite(commit).map(|()| bench)
     }
 }
 
@@ -52,20 +64,47 @@ impl Bench {
         &self.git.root
     }
 
+    /// Where git keeps its own file `name` for this worktree.
+    fn own_file(&self, name: &str) -> Option<PathBuf> {
+        Some(pointer_in(&self.git.top)?.join(name))
+    }
+
     /// Removes the locks of a git that was killed here.
-    fn unlock(&self) -> Result<()> {
-        let folder = PathBuf::from(self.git.at_top().text(&["rev-parse", "--absolute-git-dir"])?);
-        ["index.lock", "HEAD.lock"].iter().for_each(|name| drop(fs::remove_file(folder.join(name))));
-        Ok(())
+    fn unlock(&self) {
+        for lock in ["index.lock", "HEAD.lock"].into_iter().filter_map(|name| self.own_file(name)) {
+            let _ = fs::remove_file(lock);
+        }
+    }
+
+    /// None if it is on a branch, or if only git can tell, as with a reftable.
+    fn detached_at(&self) -> Option<Commit> {
+        Commit::parse(&first_line(&self.own_file("HEAD")?)?)
     }
 
     /// Makes its files exactly those of `commit`. Ignored files stay, so that builds stay warm.
     pub fn reset(&self, commit: &Commit) -> Result<()> {
         let git = self.git.at_top();
+        // `git status` says nothing of a submodule that is not checked out.
+        let may_be_there = self.detached_at().as_ref() == Some(commit)
+            && !git.top.join(".gitmodules").exists()
+            && !UNFINISHED.into_iter().filter_map(|name| self.own_file(name)).any(|note| note.exists());
+        // It mostly is, and making sure of that costs a third of a reset.
+        if may_be_there {
+            let changes = git.start(&["status", "--porcelain", "--no-renames", "--untracked-files=no"])?;
+            git.act(&CLEAN, "")?;
+            if changes.bytes().is_ok_and(|listed| listed.is_empty()) {
+                return Ok(());
+            }
+        }
+        self.overwrite(commit)
+    }
+
+    fn overwrite(&self, commit: &Commit) -> Result<()> {
+        let git = self.git.at_top();
         // A test may have switched to somebody's branch, which a reset would move.
         git.act(&["update-ref", "--no-deref", "HEAD", commit.as_str()], "")?;
         git.act(&["reset", "--quiet", "--hard"], "")?;
-        git.act(&["clean", "--quiet", "-ffd"], "")?;
+        git.act(&CLEAN, "")?;
         if git.top.join(".gitmodules").exists() {
             git.act(&["submodule", "--quiet", "update", "--init", "--recursive", "--force"], "")?;
         }
@@ -94,13 +133,39 @@ impl Bench {
 
     /// Stages these files as they are now.
     pub fn stage(&self, paths: &[String]) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
         let listed = String::from_iter(paths.iter().map(|path| format!("{path}\0")));
         self.git.act(&["update-index", "--add", "--remove", "-z", "--stdin"], &listed).map(drop)
+    }
+
+    /// Runs the hook that `git merge` runs before it commits, and `git commit` does not.
+    pub fn run_merge_hook(&self) -> Result<()> {
+        let git = self.git.at_top();
+        let hook = match self.merge_hook.get() {
+            Some(known) => known,
+            None => {
+                let path = git.text(&["rev-parse", "--git-path", &format!("hooks/{MERGE_HOOK}")])?;
+                self.merge_hook.get_or_init(|| git.top.join(path))
+            }
+        };
+        if !hook.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0) {
+            return Ok(());
+        }
+        // Git 2.30 lacks `git hook run`. An alias gets the same folder and PATH as a hook.
+        match git.act(&["-c", "alias.project-state-hook=!exec", "project-state-hook", &hook.to_string_lossy()], "") {
+            Err(GitError::Failed { message, .. }) => {
+                Err(GitError::Failed { command: format!("hook run {MERGE_HOOK}"), message })
+            }
+            other => other.map(drop),
+        }
     }
 
     /// Commits what is staged, with the repository's hooks and signing.
     pub fn commit(&self, message: &str) -> Result<Commit> {
         self.git.act(&["commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-"], message)?;
-        self.git.commit("HEAD")?.ok_or_else(|| GitError::NotACommit("HEAD".into()))
+        let ask = || self.git.commit("HEAD")?.ok_or_else(|| GitError::NotACommit("HEAD".into()));
+        self.detached_at().map_or_else(ask, Ok)
     }
 }

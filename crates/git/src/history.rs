@@ -1,5 +1,7 @@
 //! How commits stand to each other.
 
+use std::collections::HashSet;
+
 use crate::objects::Commit;
 use crate::question::{Git, Result};
 
@@ -10,6 +12,15 @@ pub struct Distance {
     pub ahead: u64,
     /// Those that only the other has.
     pub behind: u64,
+}
+
+/// What one commit's history has beyond another's.
+#[derive(Debug, Clone, Default)]
+pub struct Offshoot {
+    /// Newest first.
+    pub commits: Vec<Commit>,
+    /// The best common ancestor that they grew from. None without any commits, or if the histories are unrelated.
+    pub fork: Option<Commit>,
 }
 
 impl Git {
@@ -40,6 +51,30 @@ impl Git {
     pub fn commits_beyond(&self, tip: &Commit, other: &Commit) -> Result<Vec<Commit>> {
         let listed = self.text(&["rev-list", "--topo-order", &format!("{other}..{tip}"), "--"])?;
         Ok(listed.lines().filter_map(Commit::parse).collect())
+    }
+
+    /// Those commits, and where they left the history of `other`.
+    pub fn offshoot(&self, tip: &Commit, other: &Commit) -> Result<Offshoot> {
+        let listed = self.text(&["rev-list", "--topo-order", "--boundary", &format!("{other}..{tip}"), "--"])?;
+        let roots: Vec<&str> = listed.lines().filter_map(|line| line.strip_prefix('-')).collect();
+        let fork = match roots[..] {
+            [] => None,
+            [only] => Commit::parse(only),
+            _ => self.merge_base(other, tip)?,
+        };
+        Ok(Offshoot { commits: listed.lines().filter_map(Commit::parse).collect(), fork })
+    }
+
+    /// Those of the commits with these `ids` that are in the history of `tip`.
+    pub fn ancestors_among(&self, ids: impl IntoIterator<Item = String>, tip: &Commit) -> Result<HashSet<Commit>> {
+        let mut ancestors: HashSet<Commit> = self.commits(ids)?.into_values().collect();
+        if ancestors.iter().any(|commit| commit != tip) {
+            let others = self.start_with(&["rev-list", "--stdin", &format!("^{tip}")], &ancestors)?.text()?;
+            for other in others.lines().filter_map(Commit::parse) {
+                ancestors.remove(&other);
+            }
+        }
+        Ok(ancestors)
     }
 
     /// Whether `commit` is in the history of `tip`. It is not if this clone lacks it.

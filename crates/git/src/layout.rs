@@ -88,10 +88,10 @@ fn is_git_dir(folder: &Path) -> bool {
 }
 
 /// Where `.git` leads, if it is a file as in a linked worktree or a submodule.
-fn pointer_in(top: &Path) -> Option<PathBuf> {
+pub(crate) fn pointer_in(top: &Path) -> Option<PathBuf> {
     Some(top.join(first_line(&top.join(".git"))?.strip_prefix("gitdir:")?.trim()))
 }
 
-fn first_line(path: &Path) -> Option<String> {
+pub(crate) fn first_line(path: &Path) -> Option<String> {
     String::from_utf8(disk::read(path).ok()??).ok()?.lines().next().map(String::from)
 }

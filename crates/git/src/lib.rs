@@ -23,7 +23,7 @@ pub use blobs::Blob;
 pub use changes::{ChangeSearch, Uncommitted};
 pub use checkout::{Head, Status};
 pub use error::GitError;
-pub use history::Distance;
+pub use history::{Distance, Offshoot};
 pub use layout::{Repository, project_in_worktree};
 pub use objects::{Commit, Snapshot};
 pub use publishing::Branch;

@@ -1,5 +1,6 @@
 //! Commits, and the files in them.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use crate::error::GitError;
@@ -43,6 +44,17 @@ impl Git {
     pub fn commit(&self, name: &str) -> Result<Option<Commit>> {
         let id = self.text_if_any(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit_at(name)])?;
         Ok(id.as_deref().and_then(Commit::parse))
+    }
+
+    /// The same for many `names` at once. Those that stand for no commit are left out.
+    pub fn commits(&self, names: impl IntoIterator<Item = String>) -> Result<HashMap<String, Commit>> {
+        let names: Vec<String> = names.into_iter().filter(|name| !name.contains(char::is_control)).collect();
+        if names.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let asked = names.iter().map(|name| commit_at(name));
+        let answers = self.start_with(&["cat-file", "--batch-check=%(objectname)"], asked)?.text()?;
+        Ok(names.into_iter().zip(answers.lines()).filter_map(|(name, id)| Some((name, Commit::parse(id)?))).collect())
     }
 
     /// The stashes, newest first.

@@ -21,7 +21,7 @@ pub enum Branch {
 impl Git {
     /// What `name` stands for. A local branch comes first.
     pub fn branch_called(&self, name: &str) -> Result<Branch> {
-        if self.commit(&format!("refs/heads/{name}"))?.is_none() {
+        if name.contains('/') && self.commit(&format!("refs/heads/{name}"))?.is_none() {
             for remote in self.text(&["remote"])?.lines() {
                 if let Some(branch) = name.strip_prefix(remote).and_then(|rest| rest.strip_prefix('/')) {
                     return Ok(Branch::Remote(remote.into(), branch.into()));
@@ -51,10 +51,10 @@ impl Git {
             Branch::Remote(remote, name) => {
                 self.act(&["push", "--quiet", "--no-follow-tags", "--", remote, &format!("{to}:refs/heads/{name}")], "")
             }
-            Branch::Local(name) => match self.checkout_of(name)? {
+            Branch::Local(name) => match self.checkout_with_tip(name)? {
                 // A trunk that was set back meanwhile must not get its old commits again.
-                Some(_) if self.latest(branch)?.as_ref() != Some(from) => return Ok(false),
-                Some(top) => self.in_folder(&top).act_to_the_end(&[
+                Some((_, tip)) if tip.as_ref() != Some(from) => return Ok(false),
+                Some((top, _)) => self.in_folder(&top).act_to_the_end(&[
                     "merge",
                     "--quiet",
                     "--ff-only",
@@ -66,7 +66,10 @@ impl Git {
                     .act(&["update-ref", "-m", "land", &format!("refs/heads/{name}"), to.as_str(), from.as_str()], ""),
             },
         };
-        // A push can be accepted although its answer is lost.
+        if moved.is_ok() && matches!(branch, Branch::Local(_)) {
+            return Ok(true);
+        }
+        // A push can be accepted although its answer is lost, and it need not move our copy of the remote's branch.
         match (moved, self.latest(branch)) {
             (Ok(_), _) => Ok(true),
             (Err(_), Ok(Some(tip))) if tip != *from => self.is_ancestor(to, &tip),
@@ -76,21 +79,29 @@ impl Git {
 
     /// The top of the worktree that has the local branch `name` checked out. Fails while that is being rebased.
     pub fn checkout_of(&self, name: &str) -> Result<Option<PathBuf>> {
-        let wanted = format!("refs/heads/{name}");
-        if let Some(common) = Repository::around(&self.root).map(|it| it.common_dir) {
-            let linked = disk::list(&common.join("worktrees")).unwrap_or_default();
-            let mut folders = linked.iter().map(|name| common.join("worktrees").join(name)).chain([common.clone()]);
-            if folders.any(|folder| branch_being_rebased(&folder).as_deref() == Some(name)) {
-                return Err(GitError::Rebasing(name.into()));
-            }
+        Ok(self.checkout_with_tip(name)?.map(|(top, _)| top))
+    }
+
+    fn checkout_with_tip(&self, name: &str) -> Result<Option<(PathBuf, Option<Commit>)>> {
+        self.require_no_rebase_of(name)?;
+        let (wanted, listed) = (format!("refs/heads/{name}"), self.text(&["worktree", "list", "--porcelain"])?);
+        let checkout = |entry: &str| {
+            let field = |label: &str| entry.lines().find_map(|line| line.strip_prefix(label));
+            let top = field("worktree ").filter(|_| field("branch ") == Some(&wanted))?;
+            Some((PathBuf::from(top), field("HEAD ").and_then(Commit::parse)))
+        };
+        Ok(listed.split("\n\n").filter_map(checkout).find(|(top, _)| top.is_dir()))
+    }
+
+    /// Fails while the local branch `name` is being rebased in any worktree.
+    pub fn require_no_rebase_of(&self, name: &str) -> Result<()> {
+        let Some(Repository { common_dir: common, .. }) = Repository::around(&self.root) else { return Ok(()) };
+        let linked = disk::list(&common.join("worktrees")).unwrap_or_default();
+        let mut folders = linked.iter().map(|name| common.join("worktrees").join(name)).chain([common.clone()]);
+        if folders.any(|folder| branch_being_rebased(&folder).as_deref() == Some(name)) {
+            return Err(GitError::Rebasing(name.into()));
         }
-        let listed = self.text(&["worktree", "list", "--porcelain"])?;
-        let entry =
-            listed.split("\n\n").find(|entry| entry.lines().any(|it| it.strip_prefix("branch ") == Some(&wanted)));
-        Ok(entry
-            .and_then(|entry| entry.lines().next()?.strip_prefix("worktree "))
-            .map(PathBuf::from)
-            .filter(|top| top.is_dir()))
+        Ok(())
     }
 
     /// The value of one of this repository's own settings.

@@ -52,6 +52,17 @@ pub fn merge(base: &str, ours: &str, theirs: &str, marks: Marks) -> Option<Strin
     Some(merged)
 }
 
+/// `text` with an empty box on each of these `lines`, which count from 1.
+pub fn untick(text: &str, lines: &[usize]) -> String {
+    let untick = |(line, number): (&str, usize)| match &marks_in(line)[..] {
+        [mark] if lines.contains(&number) && line[..mark.start].ends_with('[') => {
+            [&line[..mark.start], " ", &line[mark.end..]].concat()
+        }
+        _ => line.into(),
+    };
+    text.split_inclusive('\n').zip(1..).map(untick).collect()
+}
+
 /// For each line of `base`, its place in `side` if that has kept it.
 fn places(base: &[String], side: &[String]) -> Vec<Option<usize>> {
     let mut places = vec![None; base.len()];

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::{Bound, Range};
 
 use project_state_base::{Digest, Error, Result, limits};
-use project_state_git::{Blob, Commit, Git};
+use project_state_git::{Blob, Commit, Git, Snapshot};
 use project_state_ledgers::model::Status;
 use project_state_ledgers::{Files, FolderEntry, GENERATED_BY, Source, Sources};
 use project_state_projector::{Draft, Index, View};
@@ -15,6 +15,7 @@ use project_state_storage::seal::Excerpts;
 use crate::checkout::Tree;
 use crate::ledger_files::LedgerFiles;
 use crate::project::Project;
+use crate::settings::{self, Settings};
 
 /// Enough for the trunk's tip, where a checkout left it, and those of a moment ago.
 const PLANS: CacheKind = CacheKind { name: "plan", capacity: 4 };
@@ -44,6 +45,16 @@ pub fn closed_in(project: &Project, git: &Git, path: &str, version: &Blob) -> Re
             .filter(|it| it.progress.as_ref().is_some_and(|it| it.status == Status::Verified));
         Ok(closed.map(|it| (it.entity.uri.to_string(), it.entity.title)).collect())
     })
+}
+
+/// The settings as `commit` has them.
+pub fn settings_in(project: &Project, git: &Git, commit: &Commit) -> Result<Settings> {
+    let read = |path| Ok(git.file(&Snapshot::Commit(commit.clone()), path)?.map(|bytes| Source::new(path, bytes)));
+    let (path, file) = match read(settings::FILE) {
+        Ok(None) => (settings::OTHER_SPELLING, read(settings::OTHER_SPELLING)),
+        file => (settings::FILE, file),
+    };
+    Ok(Settings::parse(path, file, &project.catalog)?.0)
 }
 
 fn cached<T: serde::Serialize + serde::de::DeserializeOwned>(

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use project_state_base::checked::slug;
 use project_state_base::{Code, Error, Notice, Place, Result, checked_text};
-use project_state_ledgers::{Catalog, Choice, from_yaml};
+use project_state_ledgers::{Catalog, Choice, Source, from_yaml};
 use project_state_postgres::Address;
 use project_state_projector::query::Ignore;
 use serde::Deserialize;
@@ -120,7 +120,11 @@ struct Written {
 impl Settings {
     pub(crate) fn load(root: &Path, catalog: &Catalog) -> Result<(Self, Vec<Notice>)> {
         let path = if root.join(OTHER_SPELLING).exists() && !root.join(FILE).exists() { OTHER_SPELLING } else { FILE };
-        let written = read_file(root, path)
+        Self::parse(path, read_file(root, path), catalog)
+    }
+
+    pub(crate) fn parse(path: &str, file: Result<Option<Source>>, catalog: &Catalog) -> Result<(Self, Vec<Notice>)> {
+        let written = file
             .and_then(|file| file.map(|file| from_yaml::<Option<Written>>(&file)).transpose())
             .map_err(|error| Error { code: Code::SettingInvalid, ..error })?
             .flatten()

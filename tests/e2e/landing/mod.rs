@@ -1,8 +1,13 @@
 //! `land`: only tested work reaches the trunk, and none is lost on the way.
 
+mod added_tasks;
 mod bad_input;
 mod by_hand;
+mod checkup;
+mod growth;
+mod hooks;
 mod ledgers;
+mod mishaps;
 mod random;
 mod rules;
 mod second_tries;

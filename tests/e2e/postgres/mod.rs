@@ -90,6 +90,33 @@ fn a_project_moves_to_the_database_and_back_with_its_chain() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
+fn one_machine_lands_its_work_and_another_is_offered_what_was_sent_back() {
+    let server = Server::shared();
+    let (url, plan) = (server.database(), "specs/001-pier/tasks.md");
+    let lead = Project::empty().with_store(&url);
+    lead.write(".project-state.yaml", "project: ferry\ntest: test ! -e bad\n");
+    lead.write(plan, "- [ ] T001 [P] Drive piles\n- [ ] T002 [P] Lay planks\n");
+    let lead = lead.in_git();
+    lead.git("config user.name lead");
+    lead.git("config user.email lead@example.invalid");
+    for file in ["good", "bad"] {
+        lead.git(&format!("worktree add ../{file}"));
+        let desk = lead.at(&format!("../{file}"));
+        desk.text(&format!("claim next --agent {file}"));
+        desk.write(file, "");
+        desk.commit_all("work");
+        desk.text("claim done");
+    }
+    assert_eq!(each(&lead.run("land --json").exits(1).json()["tasks"], "outcome"), ["landed", "sent_back"]);
+    assert_eq!(lead.read(plan), "- [x] T001 [P] Drive piles\n- [ ] T002 [P] Lay planks\n");
+
+    lead.git("clone . ../other");
+    let order = lead.at("../other").json("claim next --agent cleo --json");
+    assert_eq!([&order["title"], &order["sent_back"]["cause"]], ["Lay planks", "it fails the test on trunk"]);
+}
+
+#[test]
 fn the_local_store_never_stands_in_for_the_database_in_silence() {
     let project = Project::empty();
     project.run("task add x --store postgres://127.0.0.1:1/db").refuses("SETTING_INVALID").says("project: NAME");

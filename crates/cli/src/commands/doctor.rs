@@ -2,6 +2,7 @@
 
 use clap::Args;
 use project_state_base::{Checkup, Error, Result};
+use project_state_coordination::landing;
 use project_state_coordination::service::upkeep;
 use project_state_ledgers::LedgerSurvey;
 use project_state_workspace::health;
@@ -31,7 +32,7 @@ pub(crate) struct Diagnosis {
 /// One thing that was looked at.
 #[derive(Debug, Serialize, JsonSchema)]
 struct Check {
-    /// `key`, `locks`, `store`, `ledgers`, `paths`, `journey` or `agents`.
+    /// `key`, `locks`, `store`, `ledgers`, `paths`, `journey`, `landing` or `agents`.
     name: &'static str,
     /// What was found there.
     #[serde(flatten)]
@@ -62,6 +63,7 @@ impl Command for Doctor {
             ("store", Checkup::of_problems(store)),
             ("paths", paths.unwrap_or_default()),
             ("journey", Checkup::of_problems(journey)),
+            ("landing", context.as_caller(|caller| Ok(landing::examine(caller)))?),
             ("agents", project_state_setup::examine(&project.root)),
         ];
         // Whatever the checks have warned of on their way is in the diagnosis.

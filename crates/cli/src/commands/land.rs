@@ -112,6 +112,7 @@ impl Command for LandWork {
 
 fn progress_line(progress: Progress) -> Option<String> {
     match progress {
+        Progress::Queued => Some("Waiting for another `land` in this clone to finish".into()),
         Progress::Batch(_) => None,
         Progress::Testing(0, log) => Some(format!("Testing the trunk alone; log: {}", log.display())),
         Progress::Testing(tasks, log) => Some(format!("Testing {tasks} task(s); log: {}", log.display())),

@@ -1,10 +1,11 @@
 //! Does what the queue asks for, with real git, the real test and the journal.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use project_state_base::text::{command_line, first_few};
 use project_state_base::{Code, Error, Result};
-use project_state_git::{Branch, Commit};
+use project_state_git::{Branch, Commit, Head};
 use project_state_projector::packages::Packages;
 use project_state_workspace::Reading;
 use project_state_workspace::settings::{Commands, UserCommand};
@@ -13,11 +14,11 @@ use super::candidate::{Added, Candidate};
 use super::waiting::{Waiting, Work};
 use super::yard::Yard;
 use super::{Landed, Progress, Proof, Settled, Terms, Untried};
-use crate::board::Command;
 use crate::board::queue::{Attempted, Left, Track, Verdict};
+use crate::board::{Command, Identities};
 use crate::model::{FailedCheck, Id, Landing, SentBack};
 use crate::service::checking::Check;
-use crate::workplace::{Caller, Purpose, Workplace};
+use crate::workplace::{Caller, Purpose, Tip, Workplace};
 
 pub(super) struct Lander<'a> {
     caller: &'a Caller<'a>,
@@ -34,6 +35,8 @@ pub(super) struct Lander<'a> {
 struct TrunkView {
     tip: Commit,
     waiting: Waiting,
+    /// Its plan, until a candidate takes it.
+    plan: Cell<Option<Option<Identities>>>,
     commands: Commands,
     tests: Result<Vec<Vec<String>>>,
     /// Whether our worktree and the queue are still as they were then.
@@ -85,22 +88,28 @@ impl<'a> Lander<'a> {
         self.view.as_ref().ok_or_else(|| Error::internal("the trunk has not been looked at"))
     }
 
-    /// Does `work` on the store, as our worktree sees it.
-    fn on_bench<T>(&self, work: impl Fn(&Workplace<'_>) -> Result<T>) -> Result<T> {
+    /// Does `work` on the store, as our worktree sees it at the trunk's `tip`.
+    fn on_bench<T>(&self, tip: &Commit, work: impl Fn(Workplace<'_>) -> Result<T>) -> Result<T> {
         let project = self.yard.project()?;
         let read_plan = || Reading::of(&project, self.caller.notices).view();
-        self.caller.enter(Purpose::Write, |here| work(&here.elsewhere(&project, &read_plan)))
+        self.caller.enter(Purpose::Write, |here| {
+            let bench = here.elsewhere(&project, &read_plan);
+            bench.trunk.remember(Tip { name: self.yard.trunk.clone(), commit: tip.clone() });
+            bench.worktree.remember_head(Some(Head { commit: Some(tip.clone()), branch: None }.into()));
+            work(bench)
+        })
     }
 
     /// Puts our worktree at the trunk's tip, and finds out again what waits there.
     fn look(&mut self) -> Result<()> {
         let tip = self.yard.go_to_tip()?;
-        let view = self.on_bench(|here| {
+        let view = self.on_bench(&tip, |here| {
             // A plan that cannot be read must not pass for one without these tasks.
             here.plan.view()?;
-            let waiting = Waiting::at(here, &here.lives(&here.store.board()?));
-            let commands = here.project.settings.commands.clone();
-            Ok(TrunkView { tip: tip.clone(), waiting, commands, tests: self.tests(here), is_fresh: true })
+            let waiting = Waiting::at(&here, &here.lives(&here.store.board()?), &self.yard.bench()?.git, &tip)?;
+            let (commands, tests) = (here.project.settings.commands.clone(), self.tests(&here));
+            let plan = Cell::new(Some(here.plan.into_identities()?));
+            Ok(TrunkView { tip: tip.clone(), waiting, plan, commands, tests, is_fresh: true })
         })?;
         self.view = Some(view);
         Ok(())
@@ -162,16 +171,23 @@ impl<'a> Lander<'a> {
         Ok(verdict)
     }
 
-    fn journal(&self, work: &Work, landing: &Landing) -> Result<()> {
-        let record = || Command::RecordLanding(work.finish.claim.clone(), landing.clone());
-        self.caller.enter(Purpose::Write, |here| here.store.execute(|_, _| Ok(record())).map(drop))
+    /// With one opening of the store, however many there are.
+    fn journal(&self, landings: &[(&Work, Landing)]) -> Result<()> {
+        self.caller.enter(Purpose::Write, |here| {
+            for (work, landing) in landings {
+                here.store.execute(|_, _| Ok(Command::RecordLanding(work.finish.claim.clone(), landing.clone())))?;
+            }
+            Ok(())
+        })
     }
 
-    fn record(&mut self, work: &Work, landing: Landing) -> Result<()> {
-        self.journal(work, &landing)?;
-        let settled = Settled { task: work.task.clone(), title: work.title.clone(), landing };
-        (self.report)(Progress::Settled(settled.clone().into()));
-        self.outcome.tasks.push(settled);
+    fn record(&mut self, landings: &[(&Work, Landing)]) -> Result<()> {
+        self.journal(landings)?;
+        for (work, landing) in landings {
+            let settled = Settled { task: work.task.clone(), title: work.title.clone(), landing: landing.clone() };
+            (self.report)(Progress::Settled(settled.clone().into()));
+            self.outcome.tasks.push(settled);
+        }
         Ok(())
     }
 
@@ -179,7 +195,7 @@ impl<'a> Lander<'a> {
         let (git, tip) = (&self.yard.git, &self.view()?.tip);
         let source = work.source.as_ref().unwrap_or(tip);
         git.keep(work.finish.claim.short(), source)?;
-        self.record(work, Landing::SentBack(SentBack { work: source.to_string(), ..why }))
+        self.record(&[(work, Landing::SentBack(SentBack { work: source.to_string(), ..why }))])
     }
 
     fn advance(&self, to: &Commit) -> Result<bool> {
@@ -226,9 +242,11 @@ impl Track for Lander<'_> {
         view.tests.as_ref().map_err(Clone::clone)?;
         let works =
             Vec::from_iter(view.waiting.works.iter().filter(|work| batch.contains(&work.finish.claim)).cloned());
-        let (tip, results) = self.on_bench(|here| {
-            let (mut candidate, mut foundations) =
-                (Candidate::on(here, &self.yard, view.tip.clone()), view.waiting.foundations.clone());
+        let (tip, results) = self.on_bench(&view.tip, |here| {
+            let (mut candidate, mut foundations) = (
+                Candidate::on(&here, &self.yard, view.tip.clone(), view.plan.take()),
+                view.waiting.foundations.clone(),
+            );
             let mut results = Vec::new();
             for work in &works {
                 let (is_first, added) =
@@ -254,10 +272,10 @@ impl Track for Lander<'_> {
                     self.outcome.waiting.retain(|it| it.task != work.task);
                     self.outcome.waiting.push(Untried { task: work.task.clone(), cause });
                     if !work.is_approved() {
-                        self.journal(work, &Landing::BuiltOn { other: task })?;
+                        self.journal(&[(work, Landing::BuiltOn { other: task })])?;
                     }
                 }
-                Added::Held(cause) => self.record(work, Landing::Held { cause })?,
+                Added::Held(cause) => self.record(&[(work, Landing::Held { cause })])?,
                 Added::Refused(why) if is_on_trunk_alone => self.refuse(work, why)?,
                 // What it conflicts with may yet fail.
                 Added::Refused(_) => deferred.push(work),
@@ -268,10 +286,12 @@ impl Track for Lander<'_> {
             Ok(()) if included.is_empty() || !self.advance(&tip)? => Verdict::TrunkMoved,
             Ok(()) => {
                 self.verdicts.insert(tip, Ok(()));
-                for (work, commit) in &included {
-                    self.record(work, Landing::Landed { commit: commit.to_string() })?;
-                    self.run_on_land(work)?;
-                }
+                let landed =
+                    included.iter().map(|(work, commit)| (*work, Landing::Landed { commit: commit.to_string() }));
+                let recorded = self.record(&landed.collect::<Vec<_>>());
+                // The trunk has them whatever became of the record, and no later `land` would run this.
+                included.iter().try_for_each(|(work, _)| self.run_on_land(work))?;
+                recorded?;
                 Verdict::Landed
             }
         };

@@ -1,11 +1,14 @@
 //! `land`: puts done work on the trunk, so that every position of the trunk has passed the test as exactly that tree.
 //!
 //! `board::queue` decides what is tested with what. Here is what that takes: the `yard` where it happens, the
-//! `waiting` work, the `candidate` that is built from it with its `plan_files`, and the `lander` that ties them together.
+//! `waiting` work, the `candidate` that is built from it with its `plan_files` and their `plan_rules`, and the
+//! `lander` that ties them together. The `checkup` is what `doctor` says of it.
 
 mod candidate;
+mod checkup;
 mod lander;
 mod plan_files;
+mod plan_rules;
 mod waiting;
 mod yard;
 
@@ -17,6 +20,7 @@ use project_state_git::Git;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use self::checkup::examine;
 use self::lander::Lander;
 use self::yard::Yard;
 use crate::board::queue::{Left, drain};
@@ -47,6 +51,8 @@ pub struct Terms {
 /// What `land` is doing.
 #[derive(Debug, Clone)]
 pub enum Progress {
+    /// Another `land` is at work on this clone, and this one waits for its end.
+    Queued,
     /// So many tasks are being built into one candidate, which lasts until the next of these.
     Batch(usize),
     /// A test has begun, on so many tasks or on the trunk alone, and its output goes to this file.
@@ -111,7 +117,8 @@ pub fn land(caller: &Caller<'_>, terms: &Terms, report: &dyn Fn(Progress)) -> Re
     if !has_work {
         return Ok(Landed { trunk, ..Landed::default() });
     }
-    let mut lander = Lander::new(caller, Yard::enter(caller.project, trunk)?, terms, report);
+    let yard = Yard::enter(caller.project, trunk, || report(Progress::Queued))?;
+    let mut lander = Lander::new(caller, yard, terms, report);
     let waiting = lander.waiting()?;
     let left = if waiting.is_empty() { Ok(Left::Nothing) } else { drain(&mut lander, waiting) };
     lander.finish(left)

@@ -1,17 +1,18 @@
 //! What a landing does to the plan: the tasks that the work adds arrive, its marks do not, and its own task is closed.
 
+use std::collections::BTreeSet;
 use std::fs;
 
-use project_state_base::text::first_few;
-use project_state_base::{Code, Error, Result};
+use project_state_base::{Code, Error, Notices, Result};
 use project_state_git::{Bench, Commit, Snapshot};
-use project_state_ledgers::marks::{Marks, merge};
+use project_state_ledgers::marks::{self, Marks, merge};
+use project_state_ledgers::model::Entity;
 use project_state_projector::model::Description;
 use project_state_projector::{Node, View};
 use project_state_storage::disk::UserFile;
-use project_state_workspace::Project;
 use project_state_workspace::closing::{ItemState, close};
 use project_state_workspace::committed::plan_in;
+use project_state_workspace::{Ledgers, Project, Reading, read_file};
 
 use crate::board::Identities;
 use crate::model::Subject;
@@ -25,13 +26,12 @@ pub(super) fn merge_without_marks(
     paths: &[String],
     [base, ours, theirs]: [&Commit; 3],
 ) -> Result<Vec<String>> {
-    let (mut merged, mut conflicts, layout) = (Vec::new(), Vec::new(), project.ledger_files().layout);
+    let (mut merged, mut conflicts, is_export) = (Vec::new(), Vec::new(), exports_of(project));
     for path in paths {
         let [base, ours, theirs] = [base, ours, theirs].map(|it| bench.git.file(&Snapshot::Commit(it.clone()), path));
-        let is_export = layout.parts().iter().any(|part| part.declares_in(path) && part.database().is_some());
         let text = match (base?, ours?, theirs?) {
             // Its tracker's database has whatever the branch added, and writes it again.
-            (_, Some(ours), Some(_)) if is_export => Some(ours),
+            (_, Some(ours), Some(_)) if is_export(path) => Some(ours),
             (Some(base), Some(ours), Some(theirs)) => {
                 match [&base, &ours, &theirs].map(|bytes| str::from_utf8(bytes)) {
                     [Ok(base), Ok(ours), Ok(theirs)] => merge(base, ours, theirs, Marks::Ours).map(Vec::from),
@@ -50,24 +50,25 @@ pub(super) fn merge_without_marks(
     Ok(conflicts)
 }
 
-/// Why the plan `after` a merge may not follow the one `before`, if it may not. `own` is the task that is landing.
-pub(super) fn fault_in(before: &Identities, after: Option<&Identities>, own: Option<Node<'_>>) -> Option<String> {
-    let is_own = |node: &Node<'_>| {
-        own.is_some_and(|own| node.name == own.name || node.ancestors().iter().any(|it| it.name == own.name))
-    };
-    let (mut removed, mut closed) = (Vec::new(), Vec::new());
-    for node in before.view.nodes().filter(|node| node.is_work && !node.is_finished()) {
-        let same = after.and_then(|after| after.view.node(node.name)).filter(|it| it.title == node.title);
-        let found = same.or_else(|| after?.find(&before.remember(node, ""), node.title).candidates().first().copied());
-        match found {
-            _ if found.is_some_and(|it| !it.is_finished()) || is_own(&node) => {}
-            Some(_) => closed.push(node.name),
-            None => removed.push(node.name),
-        }
+/// Tells of a path whether it is only the export of a tracker's database.
+pub(super) fn exports_of(project: &Project) -> impl Fn(&str) -> bool + use<> {
+    let layout = project.ledger_files().layout;
+    move |path| layout.parts().iter().any(|part| part.declares_in(path) && part.database().is_some())
+}
+
+/// Empties the boxes of those of these `tasks` that have one.
+pub(super) fn untick(bench: &Bench, project: &Project, tasks: &[Entity], notices: &Notices) -> Result<()> {
+    let Ledgers { sources, layout, .. } = Reading::of(project, notices).ledgers()?;
+    let paths: BTreeSet<&str> = tasks.iter().map(|task| &*task.source_ledger).collect();
+    for path in &paths {
+        let Some(file) = read_file(&project.root, path)? else { continue };
+        let Ok(text) = str::from_utf8(file.input().bytes) else { continue };
+        let declared = layout.parse_among(&file, &sources)?.entities;
+        let meant = declared.iter().filter(|declared| tasks.iter().any(|task| task.uri == declared.entity.uri));
+        let lines: Vec<usize> = meant.filter_map(|declared| declared.origin().line).collect();
+        UserFile::at(bench.root(), path)?.write(marks::untick(text, &lines).as_bytes())?;
     }
-    let fault =
-        |verb, names: &[&str]| (!names.is_empty()).then(|| format!("it {verb} other open tasks: {}", first_few(names)));
-    fault("removes", &removed).or(fault("closes", &closed))
+    Ok(bench.stage(&paths.into_iter().map(String::from).collect::<Vec<_>>())?)
 }
 
 /// Closes the item of `subject` in `project`, with the parts that `source` has closed and the parents that it

@@ -1,11 +1,13 @@
 //! The done work that waits to land, as the trunk's own plan and the journal have it.
 
-use project_state_base::Code;
-use project_state_git::Commit;
-use project_state_git::Git;
+use std::collections::{HashMap, HashSet};
+
+use project_state_base::{Code, Result};
+use project_state_git::{Commit, Git, Offshoot};
 use project_state_workspace::closing::{ItemState, how_to_close};
 
 use super::Untried;
+use super::plan_files::exports_of;
 use crate::board::presence::Presence;
 use crate::board::{Finished, Life, Lives, Piece};
 use crate::model::Landing;
@@ -19,6 +21,8 @@ pub(super) struct Work {
     pub(super) finish: Finished,
     /// The commit that has all of it; none if the trunk has that already, and only its close is missing.
     pub(super) source: Option<Commit>,
+    /// What the source has beyond the trunk's tip.
+    pub(super) beyond_trunk: Offshoot,
     /// Why it needs a person's approval, if that shows before it is merged.
     pub(super) doubt: Option<String>,
 }
@@ -47,36 +51,48 @@ impl Work {
 }
 
 impl Waiting {
-    /// `here` is our worktree, at the trunk's tip.
-    pub(super) fn at(here: &Workplace<'_>, lives: &Lives<'_>) -> Self {
+    /// `here` is our worktree, at the trunk's `tip`.
+    pub(super) fn at(here: &Workplace<'_>, lives: &Lives<'_>, git: &Git, tip: &Commit) -> Result<Self> {
+        let (past, current) = past_and_current(here, lives, git, tip)?;
+        let commits = git.commits(current.iter().filter_map(|piece| lives.finish_of(*piece)).flat_map(names_of))?;
         let mut waiting = Self::default();
-        for piece in lives.worked_on() {
+        for piece in current {
             let life = lives.of(piece);
-            let commits =
-                lives.histories_of(piece).into_iter().flat_map(|it| &it.commits).filter_map(|id| Commit::parse(id));
-            let has_landed = matches!(life, Life::Finished | Life::Landed(_));
-            waiting.foundations.extend(commits.map(|commit| Foundation {
-                task: piece.name().into(),
-                commit,
-                has_landed,
-            }));
-            match Self::work_of(here, lives, piece, life) {
-                Some(Ok(work)) if waiting.works.iter().all(|it| it.finish.claim != work.finish.claim) => {
-                    waiting.works.push(work)
+            waiting.add_foundations(lives, piece, life);
+            match Self::work_of(here, lives, &commits, piece, life) {
+                Some(Ok(work)) if waiting.works.iter().all(|other| other.finish.claim != work.finish.claim) => {
+                    let beyond_trunk = work.source.as_ref().map(|source| git.offshoot(source, tip)).transpose()?;
+                    waiting.works.push(Work { beyond_trunk: beyond_trunk.unwrap_or_default(), ..work });
                 }
                 Some(Err(cause)) => waiting.untried.push(Untried { task: piece.name().into(), cause }),
                 _ => {}
             }
         }
+        // A past task matters only to work that would bring its commits along, as after a squash.
+        let brought: HashSet<Commit> =
+            waiting.works.iter().flat_map(|work| work.beyond_trunk.commits.clone()).collect();
+        for piece in past {
+            if attempts_at(lives, piece).any(|commit| brought.contains(&commit)) {
+                waiting.add_foundations(lives, piece, lives.of(piece));
+            }
+        }
         let orphans = lives.orphans().into_iter().map(|finish| finish.subject.name().to_owned());
         waiting.untried.extend(orphans.map(|task| Untried { task, cause: "the trunk's plan has no such task".into() }));
         waiting.works.sort_by_key(|work| work.finish.claimed_at);
-        waiting
+        Ok(waiting)
     }
 
+    fn add_foundations<'a>(&mut self, lives: &Lives<'a>, piece: Piece<'a>, life: Life<'a>) {
+        let has_landed = matches!(life, Life::Finished | Life::Landed(_));
+        let foundation = |commit| Foundation { task: piece.name().into(), commit, has_landed };
+        self.foundations.extend(attempts_at(lives, piece).map(foundation));
+    }
+
+    /// `commits` has what the [`names_of`] its finish stand for.
     fn work_of<'a>(
         here: &Workplace<'_>,
         lives: &Lives<'a>,
+        commits: &HashMap<String, Commit>,
         piece: Piece<'a>,
         life: Life<'a>,
     ) -> Option<Result<Work, String>> {
@@ -86,6 +102,7 @@ impl Waiting {
             title: piece.title().map(String::from),
             finish: finish.clone(),
             source,
+            beyond_trunk: Offshoot::default(),
             doubt,
         };
         let (finish, doubt) = match life {
@@ -106,9 +123,9 @@ impl Waiting {
         {
             return None;
         }
-        Some(match source_of(here, finish) {
+        Some(match source_of(here, commits, finish) {
             Some(source) => {
-                warn_of_later_commits(here, piece, finish, &source);
+                warn_of_later_commits(here, commits, piece, finish, &source);
                 Ok(work(finish, Some(source), doubt))
             }
             None if finish.is_dirty => Err(format!(
@@ -120,35 +137,74 @@ impl Waiting {
     }
 }
 
+/// The tasks that were worked on, parted by whether `land` is through with them: the trunk has the commit that it made,
+/// and there is nothing to close. Working out the state of each would make a landing cost more with every earlier one.
+fn past_and_current<'a>(
+    here: &Workplace<'_>,
+    lives: &Lives<'a>,
+    git: &Git,
+    tip: &Commit,
+) -> Result<(Vec<Piece<'a>>, Vec<Piece<'a>>)> {
+    let landing_of = |piece| match &lives.finish_of(piece)?.landing {
+        Some(Landing::Landed { commit }) => Commit::parse(commit),
+        _ => None,
+    };
+    let (pieces, is_export) = (lives.worked_on(), exports_of(here.project));
+    let landings = pieces.iter().filter_map(|piece| Some(landing_of(*piece)?.to_string()));
+    let on_trunk = git.ancestors_among(landings, tip)?;
+    let lacks_its_close = |piece| match (piece, here.plan.view_if_readable()) {
+        (Piece::Item(node), Some(view)) if !node.is_finished() => {
+            view.entity(node).is_ok_and(|entity| !is_export(&entity.source_ledger)) && is_closable(here, piece)
+        }
+        _ => false,
+    };
+    let has_landed = |piece| landing_of(piece).is_some_and(|commit| on_trunk.contains(&commit));
+    Ok(pieces.into_iter().partition(|piece| has_landed(*piece) && !lacks_its_close(*piece)))
+}
+
+/// The last commit of each attempt.
+fn attempts_at<'a>(lives: &Lives<'a>, piece: Piece<'a>) -> impl Iterator<Item = Commit> + use<'a> {
+    lives.histories_of(piece).into_iter().flat_map(|history| &history.commits).filter_map(|id| Commit::parse(id))
+}
+
 fn is_closable(here: &Workplace<'_>, piece: Piece<'_>) -> bool {
     let (Piece::Item(node), Some(view)) = (piece, here.plan.view_if_readable()) else { return false };
     node.children().all(|part| part.is_finished())
         && view.entity(node).and_then(|entity| how_to_close(here.project, &entity)) == Ok(ItemState::Closable)
 }
 
+/// Where the work of `finish` may be: first the commit that `claim done` saw, and then what may have come after it.
+fn names_of(finish: &Finished) -> impl Iterator<Item = String> + use<> {
+    let kept = Some(Git::kept_ref(finish.claim.short()));
+    [finish.commit.clone(), finish.followed_at.clone(), kept, branch_ref_of(finish)].into_iter().flatten()
+}
+
+fn branch_ref_of(finish: &Finished) -> Option<String> {
+    finish.git_branch.as_ref().map(|name| format!("refs/heads/{name}"))
+}
+
 /// The commit that `claim done` saw. If work was uncommitted then, the first that is known to have all of it.
-fn source_of(here: &Workplace<'_>, finish: &Finished) -> Option<Commit> {
-    let git = here.worktree.git.as_ref()?;
-    let later = [
-        finish.followed_at.clone(),
-        Some(Git::kept_ref(finish.claim.short())),
-        finish.git_branch.as_ref().map(|it| format!("refs/heads/{it}")),
-    ];
-    let names = finish.commit.clone().into_iter().chain(later.into_iter().flatten().filter(|_| finish.is_dirty));
-    let mut commits = names.filter_map(|name| git.commit(&name).ok().flatten());
-    commits.find(|it| {
+fn source_of(here: &Workplace<'_>, commits: &HashMap<String, Commit>, finish: &Finished) -> Option<Commit> {
+    let names = names_of(finish).filter(|name| finish.is_dirty || finish.commit.as_ref() == Some(name));
+    names.filter_map(|name| commits.get(&name).cloned()).find(|commit| {
         !finish.is_dirty
             || finish.landing == Some(Landing::Approved)
-            || matches!(here.trunk.presence(it, finish), Presence::Present | Presence::Empty)
+            || matches!(here.trunk.presence(commit, finish), Presence::Present | Presence::Empty)
     })
 }
 
 /// An agent that amends its work after `claim done` may think that the new version lands.
-fn warn_of_later_commits(here: &Workplace<'_>, piece: Piece<'_>, finish: &Finished, source: &Commit) {
+fn warn_of_later_commits(
+    here: &Workplace<'_>,
+    commits: &HashMap<String, Commit>,
+    piece: Piece<'_>,
+    finish: &Finished,
+    source: &Commit,
+) {
     let later_work = || {
         let (git, branch) = here.worktree.git.as_ref().zip(finish.git_branch.as_ref())?;
-        let end = finish.followed_at.as_deref().and_then(Commit::parse).or_else(|| git.branch_tip(branch).ok()?)?;
-        let steps = git.own_steps(&end, Some(source), Some(&here.tip()?.commit)).ok()?;
+        let end = commits.get(&finish.followed_at.clone().or_else(|| branch_ref_of(finish))?)?;
+        let steps = git.own_steps(end, Some(source), Some(&here.tip()?.commit)).ok()?;
         let is_plan = (!steps.is_empty()).then(|| here.project.plan_files())?;
         steps.iter().flat_map(|step| &step.changes).any(|change| !is_plan(&change.path)).then_some(branch)
     };

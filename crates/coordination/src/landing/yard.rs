@@ -1,7 +1,7 @@
 //! Where landing happens: the lock that makes it the only writer on this clone, our worktree, and the logs.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use project_state_base::{Code, Error, Result, Timestamp};
@@ -13,6 +13,7 @@ use project_state_workspace::Project;
 const FOLDER: &str = "project-state-land";
 /// Holds the path of the worktree that we made, so that no other folder is ever taken for it.
 const OWNED: &str = "worktree";
+const LOCK: &str = "lock";
 const LOCK_WAIT: Duration = Duration::from_secs(24 * 3600);
 const LOGS_KEPT: usize = 100;
 
@@ -27,29 +28,42 @@ pub(super) struct Yard {
     _lock: Lock,
 }
 
+/// The top of our worktree.
+pub(super) fn place_of_bench(project: &Project, repository: &Repository) -> PathBuf {
+    let common = &repository.common_dir;
+    let main = common.parent().filter(|_| common.ends_with(".git")).unwrap_or(common);
+    let chosen = project.settings.worktrees.as_ref().map(|folder| main.join(&repository.project).join(folder));
+    chosen.unwrap_or_else(|| main.with_added_extension("worktrees")).join("land")
+}
+
+/// Whether we have taken `top` for our worktree. Fails if it is somebody else's.
+pub(super) fn is_ours(top: &Path, repository: &Repository) -> Result<bool> {
+    let name = top.to_string_lossy();
+    let is_ours = Folder::new(&repository.common_dir, FOLDER).read(OWNED)?.as_deref() == Some(name.as_bytes());
+    if !is_ours && top.symlink_metadata().is_ok() {
+        let next_step = "remove it, or name another folder with `worktrees:` in the settings";
+        return Err(Error::new(Code::CannotLand, format!("{name} exists, and is not ours"), next_step));
+    }
+    Ok(is_ours)
+}
+
 impl Yard {
-    /// Waits until no other `land` is at work on this clone.
-    pub(super) fn enter(project: &Project, trunk: String) -> Result<Self> {
+    /// Waits until no other `land` is at work on this clone, and calls `on_wait` first if one is.
+    pub(super) fn enter(project: &Project, trunk: String, on_wait: impl FnOnce()) -> Result<Self> {
         let no_git = || Error::internal("a trunk without a repository");
         let (git, repository) = Git::at(&project.root).zip(Repository::around(&project.root)).ok_or_else(no_git)?;
         let folder = Folder::new(&repository.common_dir, FOLDER);
         folder.create()?;
-        let lock = folder.lock("lock", LOCK_WAIT)?;
-
-        let main = repository
-            .common_dir
-            .parent()
-            .filter(|_| repository.common_dir.ends_with(".git"))
-            .unwrap_or(&repository.common_dir);
-        let chosen = project.settings.worktrees.as_ref().map(|folder| main.join(&repository.project).join(folder));
-        let top = chosen.unwrap_or_else(|| main.with_added_extension("worktrees")).join("land");
-        let name = top.to_string_lossy();
-        if folder.read(OWNED)?.as_deref() != Some(name.as_bytes()) {
-            if top.symlink_metadata().is_ok() {
-                let next_step = "remove it, or name another folder with `worktrees:` in the settings";
-                return Err(Error::new(Code::CannotLand, format!("{name} exists, and is not ours"), next_step));
+        let lock = match folder.lock(LOCK, Duration::ZERO) {
+            Err(held) if held.code == Code::Busy => {
+                on_wait();
+                folder.lock(LOCK, LOCK_WAIT)?
             }
-            folder.replace(OWNED, name.as_bytes(), Access::Shared)?;
+            lock => lock?,
+        };
+        let top = place_of_bench(project, &repository);
+        if !is_ours(&top, &repository)? {
+            folder.replace(OWNED, top.to_string_lossy().as_bytes(), Access::Shared)?;
         }
         let branch = git.branch_called(&trunk)?;
         Ok(Self { trunk, branch, git, top, bench: None, logs: folder.child("logs"), _lock: lock })
@@ -58,7 +72,7 @@ impl Yard {
     /// Puts our worktree at the trunk's tip as it is now.
     pub(super) fn go_to_tip(&mut self) -> Result<Commit> {
         if let Branch::Local(name) = &self.branch {
-            self.git.checkout_of(name)?;
+            self.git.require_no_rebase_of(name)?;
         }
         let tip = self.git.latest(&self.branch).map_err(|cause| {
             Error::caused_by(

@@ -52,6 +52,12 @@ impl<'a> Plan<'a> {
         self.notices.tolerate(self.read_once())
     }
 
+    /// The plan, for use beyond this workplace.
+    pub(crate) fn into_identities(self) -> Result<Option<Identities>> {
+        self.read_once()?;
+        self.plan.into_inner().unwrap_or(Ok(None))
+    }
+
     fn read_once(&self) -> Result<Option<&Identities>> {
         let read = || (self.read)().map(|view| view.map(Identities::of));
         self.plan.get_or_init(read).as_ref().map(Option::as_ref).map_err(Clone::clone)

@@ -48,6 +48,11 @@ impl<'a> Trunk<'a> {
         self.tip.get_or_init(find).as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
+    /// Saves asking git for what it has just said.
+    pub(crate) fn remember(&self, tip: Tip) {
+        self.tip.get_or_init(|| Ok(Some(tip)));
+    }
+
     fn look_up(&self, git: &Git, worktree: &Worktree<'_>) -> Result<Option<Tip>> {
         if let Some(name) = &self.project.settings.trunk {
             let next_step = "name a branch, such as main or origin/main, with --trunk or `trunk:` in the settings";
