@@ -71,8 +71,11 @@ impl Bench {
 
     /// Removes the locks of a git that was killed here.
     fn unlock(&self) {
-        for lock in ["index.lock", "HEAD.lock"].into_iter().filter_map(|name| self.own_file(name)) {
-            let _ = fs::remove_file(lock);
+        let folders = ["", "reftable"].into_iter().filter_map(|name| self.own_file(name));
+        for file in folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten() {
+            if file.path().extension().is_some_and(|ending| ending == "lock") {
+                let _ = fs::remove_file(file.path());
+            }
         }
     }
 
@@ -154,7 +157,8 @@ impl Bench {
             return Ok(());
         }
         // Git 2.30 lacks `git hook run`. An alias gets the same folder and PATH as a hook.
-        match git.act(&["-c", "alias.project-state-hook=!exec", "project-state-hook", &hook.to_string_lossy()], "") {
+        let alias = r#"alias.project-state-hook=!run() { "$1"; }; run"#;
+        match git.act(&["-c", alias, "project-state-hook", &hook.to_string_lossy()], "") {
             Err(GitError::Failed { message, .. }) => {
                 Err(GitError::Failed { command: format!("hook run {MERGE_HOOK}"), message })
             }

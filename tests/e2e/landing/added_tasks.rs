@@ -39,10 +39,10 @@ fn a_trackers_new_task_needs_a_free_id_and_an_open_status() {
     let reply = land(&lead, "", 1);
     assert_eq!(outcomes(&reply), ["Step 1: landed", "Step 2: sent_back", "Step 3: sent_back"]);
     assert!(
-        reply["tasks"][1]["cause"].as_str().unwrap().contains("task://backlog/TASK-4 is already declared"),
+        reply["tasks"][1]["cause"].as_str().unwrap().contains("task://backlog/task-4 is already declared"),
         "{reply}"
     );
-    assert_eq!(fields(&reply["tasks"][2], &["cause"]), json!(["it adds closed tasks: task://backlog/TASK-5"]));
+    assert_eq!(fields(&reply["tasks"][2], &["cause"]), json!(["it adds closed tasks: task://backlog/task-5"]));
 }
 
 #[test]

@@ -36,7 +36,11 @@ fn what_somebody_leaves_in_our_worktree_neither_counts_nor_lands() {
     let bench = lead.at("../the projèct.worktrees/land");
     let meddlings: [&dyn Fn(); 3] = [
         &|| [SETTINGS, PLAN].into_iter().for_each(|path| bench.write(path, "test: exit 1\n")),
-        &|| bench.write("bad", ""),
+        &|| {
+            ["bad", "../../the projèct/.git/worktrees/land/ORIG_HEAD.lock"]
+                .into_iter()
+                .for_each(|path| bench.write(path, ""))
+        },
         &|| drop(bench.git("merge --no-ff --no-commit --strategy=ours a4")),
     ];
     for (number, meddle) in (2..).zip(meddlings) {

@@ -7,9 +7,7 @@ use std::thread;
 
 use serde_json::json;
 
-use super::{
-    PLAN, TEST, add_hook, add_hub, commit_of, desk, done, fields, history, land, outcomes, plan, uri, with_plan,
-};
+use super::{PLAN, TEST, add_hub, commit_of, desk, done, fields, history, land, outcomes, plan, uri, with_plan};
 use crate::support::{Fault, Outcome, Project, eventually};
 
 #[track_caller]
@@ -56,7 +54,7 @@ fn a_full_disk_blames_no_task_and_loses_nothing() {
         ".git/worktrees/land/",
         ".worktrees/land/one",
         ".worktrees/land/specs",
-        "journal.db-wal",
+        "journal.db-journal",
         "heads/trunk",
     ];
     for path in places {
@@ -76,16 +74,8 @@ fn a_kill_while_the_trunks_checkout_moves_leaves_that_whole() {
     done(&lead, 1, &[("one", "1")]);
     // Git runs a filter while it writes the file. Only the lead's checkout has `.git` as a folder.
     let filter = "if test -d .git; then touch ../moving; until test -e ../killed; do sleep 0.01; done; fi; cat";
-    add_hook(&lead, "../filter", filter);
     lead.write(".git/info/attributes", "one filter=slow\n");
-    assert!(
-        lead.git_command()
-            .args(["config", "filter.slow.smudge"])
-            .arg(lead.path("../filter"))
-            .status()
-            .unwrap()
-            .success()
-    );
+    assert!(lead.git_command().args(["config", "filter.slow.smudge", filter]).status().unwrap().success());
 
     let mut child = lead.command("land").process_group(0).spawn().unwrap();
     eventually(|| lead.path("../moving").exists());
