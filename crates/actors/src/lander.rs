@@ -10,6 +10,7 @@ use project_state_coordination::landing::{self, Landed, Progress, Terms};
 use project_state_workspace::{Project, Reading};
 
 use crate::call::{Stage, Traced};
+use crate::runtime::blocking;
 use crate::stateless::stateless_actor;
 
 pub(crate) struct Lander {
@@ -33,15 +34,20 @@ impl Message<Traced<Land>> for Lander {
         Traced(call, Land { terms, report }): Traced<Land>,
         _: &mut Context<Self, Self::Reply>,
     ) -> Self::Reply {
-        let (project, batch) = (&*self.project, RefCell::<Option<Stage>>::default());
-        let read_plan = &|| Reading::of(project, &call.notices).view();
-        let caller = Caller { project, notices: &call.notices, trace_id: call.trace_id, read_plan };
-        landing::land(&caller, &terms, &|progress| {
-            if let Progress::Batch(tasks) = progress {
-                batch.take();
-                batch.borrow_mut().insert(call.stage("batch")).count("tasks", tasks);
-            }
-            report(progress);
+        let project = self.project.clone();
+        // A store in PostgreSQL has a runtime of its own, which cannot run on the actors' thread.
+        blocking(move || {
+            let batch = RefCell::<Option<Stage>>::default();
+            let read_plan = &|| Reading::of(&project, &call.notices).view();
+            let caller = Caller { project: &project, notices: &call.notices, trace_id: call.trace_id, read_plan };
+            landing::land(&caller, &terms, &|progress| {
+                if let Progress::Batch(tasks) = progress {
+                    batch.take();
+                    batch.borrow_mut().insert(call.stage("batch")).count("tasks", tasks);
+                }
+                report(progress);
+            })
         })
+        .await
     }
 }

@@ -1,6 +1,7 @@
 //! One run of git.
 
 use std::fmt::Display;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -99,11 +100,13 @@ impl Git {
 
     fn act_as(&self, job: Job, arguments: &[&str]) -> Result<String> {
         let job = job.variable("GIT_TERMINAL_PROMPT", "0").variable("GIT_EDITOR", "true").time_limit(ACTION_TIME_LIMIT);
-        let finished = job.run().map_err(GitError::NotRun)?;
+        let command = arguments.first().copied().unwrap_or_default();
+        // Git is there once it has started. What fails then is a signer or ssh that wants to ask on the terminal.
+        let failed = |cause: io::Error| GitError::Failed { command: command.into(), message: cause.to_string() };
+        let finished = job.start().map_err(GitError::NotRun)?.wait().map_err(failed)?;
         // A hook, and a merge, say on standard output what is wrong.
         let stderr = [&finished.stdout[..], b"\n", &finished.stderr].concat();
-        printed(Finished { stderr, ..finished }, arguments.first().copied().unwrap_or_default().into())
-            .map(|it| as_text(&it))
+        printed(Finished { stderr, ..finished }, command.into()).map(|it| as_text(&it))
     }
 
     fn job(&self, arguments: &[&str]) -> Job {
