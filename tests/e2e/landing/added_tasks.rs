@@ -38,10 +38,7 @@ fn a_trackers_new_task_needs_a_free_id_and_an_open_status() {
     }
     let reply = land(&lead, "", 1);
     assert_eq!(outcomes(&reply), ["Step 1: landed", "Step 2: sent_back", "Step 3: sent_back"]);
-    assert!(
-        reply["tasks"][1]["cause"].as_str().unwrap().contains("task://backlog/task-4 is already declared"),
-        "{reply}"
-    );
+    assert!(reply["tasks"][1]["cause"].as_str().unwrap().contains("the same id as task://backlog/task-4"), "{reply}");
     assert_eq!(fields(&reply["tasks"][2], &["cause"]), json!(["it adds closed tasks: task://backlog/task-5"]));
 }
 
