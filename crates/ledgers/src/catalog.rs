@@ -29,6 +29,8 @@ impl Catalog {
             &formats::SpecKit,
             &formats::OpenSpec,
             &formats::Kiro,
+            &formats::Ralph,
+            &formats::Gsd,
             &formats::Checklists,
             &formats::DecisionRecords,
             &formats::Packages,

@@ -163,6 +163,12 @@ impl Declared {
         self.entity.origin(self.line)
     }
 
+    /// Whether it is neither finished nor set aside.
+    pub(crate) fn is_open(&self) -> bool {
+        self.progress.as_ref().is_none_or(|progress| progress.status != Status::Verified)
+            && self.entity.withheld != Some(Withheld::SetAside)
+    }
+
     /// Does what `remark` asks of an unfinished task, and keeps the words for `query why`. The first reason stands.
     pub(crate) fn heed(&mut self, remark: Remark) {
         let progress = self.progress.get_or_insert_with(|| Progress::at(Status::Planned));

@@ -100,7 +100,13 @@ pub trait Ledger: Sync {
     /// Works out what depends on all its files together, from what they declare. This is never cached.
     fn settle(&self, _sources: &Sources, _declarations: &mut Declarations) {}
 
-    /// How to close `item`, which `file` declares; none if the format has no way.
+    /// The file whose being there closes the item of the file at `path`, if that has no mark of its own.
+    fn closing_file(&self, _path: &str) -> Option<String> {
+        None
+    }
+
+    /// How to close `item`; none if the format has no way. `file` declares it, or else is its
+    /// [`Self::closing_file`], which is empty if it does not exist.
     fn close(&self, _file: &Source, _item: &Entity, _context: &Context<'_>) -> Result<Option<Closing>> {
         Ok(None)
     }

@@ -9,7 +9,7 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 use crate::formats::CLOSED_HEADING;
 
 /// The members that a tracker rewrites when a task moves on.
-const JSON_KEYS: [&str; 3] = ["\"status\"", "\"updatedAt\"", "\"lastModified\""];
+const JSON_KEYS: [&str; 4] = ["\"status\"", "\"passes\"", "\"updatedAt\"", "\"lastModified\""];
 const YAML_KEYS: [&str; 2] = ["status:", "updated_date:"];
 
 /// Whose marks a line gets that both sides have.
@@ -65,7 +65,7 @@ fn places(base: &[String], side: &[String]) -> Vec<Option<usize>> {
 
 fn with_both_marks(base: &str, ours: &str, theirs: &str) -> String {
     let finishes = |mark: &str| {
-        ["x", "done", CLOSED_HEADING.trim()].contains(&mark.trim().trim_matches(['"', '\'']).to_lowercase().as_str())
+        ["x", "done", "true", CLOSED_HEADING.trim()].contains(&mark.trim().trim_matches(['"', '\'']).to_lowercase().as_str())
     };
     let (mut line, mut from) = (String::new(), 0);
     for ((own, before), other) in marks_in(ours).into_iter().zip(marks_in(base)).zip(marks_in(theirs)) {
@@ -108,7 +108,11 @@ fn marks_in(line: &str) -> Vec<Range<usize>> {
         return Vec::from_iter(Some(after(value)..after(value) + value.trim_end().len()));
     }
     let value_after = |(start, key): (usize, &str)| {
-        let value = line[start + key.len()..].trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?;
+        let value = line[start + key.len()..].trim_start().strip_prefix(':')?.trim_start();
+        if let Some(flag) = ["true", "false"].into_iter().find(|flag| value.starts_with(flag)) {
+            return Some(after(value)..after(value) + flag.len());
+        }
+        let value = value.strip_prefix('"')?;
         Some(after(value)..after(value) + value.find('"')?)
     };
     let mut marks = Vec::from_iter(JSON_KEYS.iter().flat_map(|key| line.match_indices(key)).filter_map(value_after));
@@ -123,7 +127,8 @@ mod tests {
 
     #[test]
     fn any_ticks_on_two_sides_merge_to_their_union_or_to_ours() {
-        let line: [fn(usize, bool) -> String; 3] = [
+        let line: [fn(usize, bool) -> String; 4] = [
+            |task, is_done| format!("{{\n \"id\": {task},\n \"passes\": {is_done}\n}},\n"),
             |task, is_done| format!("- [{}] T{task} Step\n", if is_done { 'x' } else { ' ' }),
             |task, is_done| {
                 format!("{{\n \"id\": {task},\n \"status\": \"{}\"\n}},\n", if is_done { "done" } else { "pending" })
@@ -133,7 +138,7 @@ mod tests {
         for seed in 0..300 {
             let mut rng = fastrand::Rng::with_seed(seed);
             let plan =
-                |done: u8| String::from_iter((0..8).map(|task| line[seed as usize % 3](task, done >> task & 1 == 1)));
+                |done: u8| String::from_iter((0..8).map(|task| line[seed as usize % 4](task, done >> task & 1 == 1)));
             let base = rng.u8(..) & rng.u8(..);
             let (ours, theirs) = (base | rng.u8(..), base | rng.u8(..));
             assert_eq!(merge(&plan(base), &plan(ours), &plan(theirs), Marks::Both), Some(plan(ours | theirs)));

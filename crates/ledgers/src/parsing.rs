@@ -101,7 +101,12 @@ impl Layout {
         Ok(declarations)
     }
 
-    /// How to close `item`, which `file` declares; none if its format has no way.
+    /// The other file whose being there closes the item of the file at `path`, in a format that has such files.
+    pub fn closing_file(&self, path: &str) -> Option<String> {
+        self.ledger_of(path)?.closing_file(path)
+    }
+
+    /// How to close `item` in `file`, which declares it or is its closing file; none if its format has no way.
     pub fn close(&self, file: &Source, item: &Entity, sources: &Sources) -> Result<Option<Closing>> {
         self.ledger_of(file.path()).map_or(Ok(None), |ledger| ledger.close(file, item, &Context::new(sources)))
     }

@@ -24,7 +24,10 @@ pub enum ItemState {
 /// Whether we could close `item`, and if not, what it takes.
 pub fn how_to_close(project: &Project, item: &Entity) -> Result<ItemState> {
     let files = project.ledger_files();
-    let file = files.read(&item.source_ledger)?;
+    let file = match files.layout.closing_file(&item.source_ledger) {
+        Some(path) => files.read(&path)?.or_else(|| Some(Source::new(path, []))),
+        None => files.read(&item.source_ledger)?,
+    };
     Ok(match file.map(|file| files.layout.close(&file, item, &files.side_files)).transpose()?.flatten() {
         Some(Closing::Edit(_)) => ItemState::Closable,
         Some(Closing::AlreadyClosed) => ItemState::Closed,
@@ -42,11 +45,14 @@ pub fn close(project: &Project, item: &Entity, notices: &Notices) -> Result<Item
     }
     // The files beside it can say how it is to be read.
     let Ledgers { sources, layout, .. } = Reading::of(project, notices).ledgers()?;
-    let path = &*item.source_ledger;
+    let closing_file = layout.closing_file(&item.source_ledger);
+    let path = closing_file.as_deref().unwrap_or(&item.source_ledger);
     let lock = layout.ledger_of(path).and_then(|ledger| ledger.lock(item));
     UserFile::at(&project.root, path)?.edit(lock.as_ref().map(|(path, age)| (path.as_str(), *age)), |bytes| {
         let file = Source::new(path, bytes);
-        let Some(item) = find_open(&layout, &file, item, &sources)? else { return Ok(None) };
+        let declaring = if closing_file.is_some() { sources.get(&item.source_ledger) } else { Some(&file) };
+        let declaring = declaring.ok_or_else(|| in_doubt(item, "it is no longer there"))?;
+        let Some(item) = find_open(&layout, declaring, item, &sources)? else { return Ok(None) };
         match layout.close(&file, &item, &sources)? {
             Some(Closing::Edit(edited)) => Ok(Some(edited)),
             Some(Closing::AlreadyClosed) => Ok(None),

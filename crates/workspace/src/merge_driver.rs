@@ -26,8 +26,11 @@ pub fn set_up(project: &Project, uninstall: bool, dry_run: bool) -> Result<Optio
     let pattern = |path: String| {
         format!("{:?}", format!("/{}", repository.project.join(path).display()).replace(['*', '[', '\\'], "?"))
     };
-    let wanted =
-        ["tasks.md".into(), "tasks.json".into()].into_iter().chain(checklists.map(pattern)).map(|it| it + ATTRIBUTE);
+    let wanted = ["tasks.md", "tasks.json", "prd.json"]
+        .map(String::from)
+        .into_iter()
+        .chain(checklists.map(pattern))
+        .map(|it| it + ATTRIBUTE);
 
     let before = disk::read(&repository.common_dir.join(ATTRIBUTES))
         .map_err(|cause| {

@@ -2,7 +2,9 @@
 
 mod bad_input;
 mod by_hand;
+mod gsd;
 mod ledgers;
+mod ralph;
 mod random;
 mod rules;
 mod second_tries;

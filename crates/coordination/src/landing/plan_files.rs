@@ -102,7 +102,12 @@ pub(super) fn close_own(
         Vec::new()
     };
     let nodes = closed.into_iter().chain(parents.iter().filter_map(|name| view.node(name)));
-    let files = nodes.map(|node| Ok(view.entity(node)?.source_ledger.to_string())).collect::<Result<Vec<_>>>()?;
+    let layout = project.ledger_files().layout;
+    let file_of = |node: Node<'_>| {
+        let declaring = view.entity(node)?.source_ledger;
+        Ok(layout.closing_file(&declaring).unwrap_or_else(|| declaring.to_string()))
+    };
+    let files = nodes.map(file_of).collect::<Result<Vec<_>>>()?;
     // A ledger may be a link to the file that git tracks.
     let root = bench.root().canonicalize().map_err(Error::internal)?;
     let real = |path: String| {

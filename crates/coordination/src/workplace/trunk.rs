@@ -139,12 +139,15 @@ impl<'a> Trunk<'a> {
             let is_it = |(uri, words): &(String, Option<String>)| {
                 words == title && (!has_namesakes || uri == entity.uri.as_str())
             };
+            let closing_file = self.project.ledger_files().layout.closing_file(&file);
+            let file = closing_file.clone().unwrap_or(file);
             let mut was_closed = false;
             for version in
                 line.contents_of(&file, self.footprint_of(finish)?.since.as_ref())?.iter().take(VERSIONS_READ)
             {
                 was_closed = was_closed
                     || match version {
+                        Some(_) if closing_file.is_some() => true,
                         Some(version) => closed_in(self.project, git, &file, version)?.iter().any(is_it),
                         None => finish.was_closed(),
                     };

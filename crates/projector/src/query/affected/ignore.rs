@@ -6,7 +6,7 @@ use project_state_base::{OBSERVATIONS_FOLDER, RUNS_FOLDER, Result};
 use project_state_ledgers::paths::{DeclaredPath, FileIndex};
 
 /// Prose, changesets and plans.
-const IGNORED_BY_DEFAULT: [&str; 15] = [
+const IGNORED_BY_DEFAULT: [&str; 16] = [
     "**/*.{md,markdown,rst,adoc}",
     "{LICENSE,LICENCE,COPYING,NOTICE,AUTHORS}{,.txt,-[A-Z]*}",
     ".changeset",
@@ -14,6 +14,7 @@ const IGNORED_BY_DEFAULT: [&str; 15] = [
     ".taskmaster",
     ".kiro",
     ".specify",
+    ".planning",
     "openspec/**/{.openspec,config}.yaml",
     "{backlog,.backlog}/config.yml",
     "progress/contract-map.{yaml,yml}",
