@@ -85,10 +85,10 @@ fn a_phase_without_plans_is_unfinished_and_holds_what_depends_on_it() {
     let project = project(roadmap, &[("03-01", FIRST_WAVE)]);
     assert_eq!(offers(&project), "");
     project.write(path("03-01", "SUMMARY"), "Built.\n");
-    project.run("standup").says("until a person acts");
+    assert!(project.text("standup").contains("until a person acts"));
     project.write(path("02-01", "PLAN"), plan("02-01", FIRST_WAVE));
     assert_eq!(turns(&project), ["02-01"]);
-    project.run("standup").says("All work is finished");
+    assert!(project.text("standup").contains("All work is finished"));
 }
 
 #[test]
@@ -109,6 +109,7 @@ fn a_plan_that_needs_a_person_or_has_halted_or_is_unreadable_holds_the_next() {
         (&first, plan("01-01", "wave: 1\nautonomous: false")),
         (&first, plan("01-01", FIRST_WAVE) + "<task type=\"checkpoint:decision\">\n</task>\n"),
         (&first, plan("01-01", "wave: 1\ndepends_on: [01-09]")),
+        (&first, String::new()),
         (&first, "<<<<<<< ours\n".into()),
         (&first, "---\nwave: 1\nautonomous: false\n".into()),
         (&summary, "---\nstatus: halted # the spike failed\n---\n".into()),

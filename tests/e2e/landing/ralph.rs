@@ -64,6 +64,7 @@ fn a_story_that_is_skipped_is_passed_over_and_one_that_is_held_holds_the_rest() 
         json!({"status": "done"}),
     ];
     assert_eq!(held.map(after), [""; 4]);
+    assert_eq!(after(json!({"title": null})), "");
     assert_eq!([json!({"blocked": false}), json!({"notes": "Blocked users get a 403"})].map(after), ["A"; 2]);
 }
 

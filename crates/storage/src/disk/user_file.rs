@@ -46,7 +46,8 @@ impl UserFile {
         self.write_through(&self.real.with_extension(format!("{}.tmp", std::process::id())), bytes, || Ok(()))
     }
 
-    /// Replaces its content with what `change` makes of it, if anything: all of it or nothing.
+    /// Replaces its content with what `change` makes of it, if anything: all of it or nothing. A file that does not
+    /// exist counts as empty.
     ///
     /// Our own processes take turns. `tool_lock` is the path of another program's lock, from the
     /// root, and the age at which that program takes it for abandoned.
@@ -63,11 +64,11 @@ impl UserFile {
         let temporary = self.real.with_added_extension(Self::DRAFT_ENDING.trim_start_matches('.'));
         unless_absent(fs::remove_file(&temporary)).map_err(|cause| failed(&self.relative, &cause))?;
 
-        let before = read(&self.real).map_err(|cause| failed(&self.relative, &cause))?.unwrap_or_default();
-        let Some(after) = change(&before)? else { return Ok(()) };
+        let before = read(&self.real).map_err(|cause| failed(&self.relative, &cause))?;
+        let Some(after) = change(before.as_deref().unwrap_or_default())? else { return Ok(()) };
         // An editor takes no lock, so the race with one can only be narrowed.
         let is_unchanged = || match read(&self.real)? {
-            Some(now) if now == before => Ok(()),
+            now if now == before => Ok(()),
             _ => Err(io::Error::other("another program changed it meanwhile")),
         };
         self.write_through(&temporary, &after, is_unchanged)?;

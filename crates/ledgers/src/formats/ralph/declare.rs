@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::prd::{Prd, Story};
 use crate::declarations::{Declarations, Declared, Progress, Reference, Relation};
 use crate::formats::loose::Loose;
-use crate::model::{Class, Finding, Kind, Meaning, Origin, Remark, Status, Uri, Withheld};
+use crate::model::{Class, Finding, Kind, Meaning, Modifier, Origin, Remark, Status, Uri, Withheld};
 use crate::source::Lines;
 
 /// A story's keys that a work order shows under another name.
@@ -27,7 +27,7 @@ pub(super) fn plan(prd: &Prd<'_>, text: &str, path: &str, log: Option<&str>, int
         Finding::require_few(&into.findings)?;
         let origin = place.file.node(place.lines.number(story.written.0.get()), &format!("/{}/{index}", prd.list_key));
         let Some(node) = node_of(story) else {
-            let message = "this story is left out: it is not an object with a `title` or a `description`";
+            let message = "this story is left out: it is not an object";
             into.findings.push(Finding::in_file(Class::WrongShape, origin, message));
             continue;
         };
@@ -42,6 +42,11 @@ pub(super) fn plan(prd: &Prd<'_>, text: &str, path: &str, log: Option<&str>, int
         task.entity.set_title(["title", "name", "description"].into_iter().filter_map(|key| node[key].as_str()));
         task.references.push(Reference::new(Relation::ChildOf, place.uri.as_str(), origin));
         place.set_state(&mut task, story, &mut into.findings);
+        if task.entity.title.is_none() && task.is_open() {
+            let message = format!("the story `{id}` has no `title` or `description`, so it is not offered; add one");
+            into.findings.push(Finding::new(Class::WrongShape, &task.entity.uri, task.origin(), message));
+            task.entity.modifier = Some(Modifier::Blocked);
+        }
         place.add_needs(&mut task, story, &mut into.findings);
         stories.push((story.priority(), task));
     }
@@ -63,7 +68,6 @@ pub(super) fn plan(prd: &Prd<'_>, text: &str, path: &str, log: Option<&str>, int
 }
 
 fn node_of(story: &Story<'_>) -> Option<Value> {
-    ["title", "name", "description"].into_iter().find_map(|key| story.text(key))?;
     let Ok(Value::Object(mut node)) = story.written.to_value() else { return None };
     for (theirs, ours) in RENAMED_KEYS {
         if !node.contains_key(ours)

@@ -51,7 +51,7 @@ impl Ledger for Ralph {
 
     fn read(&self, file: &Source, context: &Context<'_>, declarations: &mut Declarations) -> Result<()> {
         let whole = Origin::file(file.path());
-        if let Some(line) = file.input().text()?.lines().position(|line| line.starts_with("<<<<<<<")) {
+        if let Some(line) = file.input().lossy_text()?.lines().position(|line| line.starts_with("<<<<<<<")) {
             let message = "it holds merge-conflict markers, so nothing is read from it; finish the merge, keeping each `\"passes\": true`";
             let place = Origin { line: Some(line + 1), ..whole };
             declarations.findings.push(Finding::in_file(Class::MergeConflict, place, message));

@@ -69,8 +69,7 @@ impl Ledger for Gsd {
             waves::order(&mut phase.plans, position, &mut declarations.groups);
         }
         order::link(&mut phases, &mut declarations.findings);
-        declarations.entities =
-            phases.into_iter().flat_map(|phase| phase.plans.into_iter().chain([phase.task])).collect();
+        declarations.entities = phases::entities(phases);
     }
 
     fn closing_file(&self, path: &str) -> Option<String> {

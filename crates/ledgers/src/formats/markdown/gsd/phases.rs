@@ -58,6 +58,19 @@ pub(super) fn gather<'a>(
     phases
 }
 
+/// The phases and their plans. A finished phase without plans has been archived, and would show as yet to be planned.
+pub(super) fn entities(phases: Vec<Phase<'_>>) -> Vec<Declared> {
+    let (archived, kept): (Vec<_>, Vec<_>) =
+        phases.into_iter().partition(|phase| phase.plans.is_empty() && !phase.task.is_open());
+    let archived: BTreeSet<&str> = archived.iter().map(|phase| phase.task.entity.uri.as_str()).collect();
+    let mut entities: Vec<Declared> =
+        kept.into_iter().flat_map(|phase| phase.plans.into_iter().chain([phase.task])).collect();
+    for entity in &mut entities {
+        entity.references.retain(|reference| !archived.contains(reference.target.as_str()));
+    }
+    entities
+}
+
 /// The number of `plan`, with that of its `phase` before it.
 pub(super) fn number_of(plan: &Declared, phase: &Number) -> Option<Number> {
     let id = plan.entity.uri.as_str().rsplit('/').next()?;
@@ -103,14 +116,11 @@ impl<'a> Phase<'a> {
             Some((_, (line, _))) if !phase.task.is_open() => Some(*line),
             _ => None,
         };
-        if let Some(line) = unplanned.filter(|_| entry.completed.is_none()) {
+        if let Some(line) = unplanned.filter(|_| entry.completed.is_none() && entry.dropped.is_none()) {
             // Planning is a conversation with a person, and it is all that can be done on this phase.
             phase.task.entity.descriptive = false;
             phase.task.progress = Some(Progress { stage: Some("unplanned".into()), ..Progress::at(Status::Planned) });
-            match entry.dropped {
-                Some(dropped) => set_aside(&mut phase.task, dropped),
-                None => phase.task.heed(line.remark(Meaning::ForPerson)),
-            }
+            phase.task.heed(line.remark(Meaning::ForPerson));
         }
         Some(phase)
     }

@@ -22,8 +22,8 @@ pub(super) fn read(file: &Source, name: &PlanFile<'_>, context: &Context<'_>, in
     let mut task = Declared::bare(Kind::Task, name.uri(), page.origin(0), Json::of(&json!({}))?)?;
     summary::set_state(&mut task, name.summaries().find_map(|path| context.file(&path)));
     remarks(&page).for_each(|remark| task.heed(remark));
-    if page.front_matter.is_none() && page.line(0).trim_end() == "---" && task.is_open() {
-        let message = "its front matter has no closing `---`, so its order is unknown and it is not offered";
+    if let Some(fault) = fault_in(&page).filter(|_| task.is_open()) {
+        let message = format!("{fault}, so it is not offered; restore or complete the file");
         into.findings.push(page.finding(Class::WrongShape, 0, message));
         block(&mut task);
     }
@@ -72,6 +72,14 @@ pub(super) fn unreadable(sources: &Sources, read: &[Declared]) -> Vec<Declared> 
         .filter_map(PlanFile::at)
         .filter_map(stand_in)
         .collect()
+}
+
+/// What shows that the file was cut short.
+fn fault_in(page: &Page) -> Option<&'static str> {
+    if page.lines(page.body()).trim().is_empty() {
+        return Some("it has no instructions");
+    }
+    (page.front_matter.is_none() && page.line(0).trim_end() == "---").then_some("its front matter has no closing `---`")
 }
 
 fn block(task: &mut Declared) {
