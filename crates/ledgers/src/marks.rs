@@ -65,7 +65,8 @@ fn places(base: &[String], side: &[String]) -> Vec<Option<usize>> {
 
 fn with_both_marks(base: &str, ours: &str, theirs: &str) -> String {
     let finishes = |mark: &str| {
-        ["x", "done", "true", CLOSED_HEADING.trim()].contains(&mark.trim().trim_matches(['"', '\'']).to_lowercase().as_str())
+        ["x", "done", "true", CLOSED_HEADING.trim()]
+            .contains(&mark.trim().trim_matches(['"', '\'']).to_lowercase().as_str())
     };
     let (mut line, mut from) = (String::new(), 0);
     for ((own, before), other) in marks_in(ours).into_iter().zip(marks_in(base)).zip(marks_in(theirs)) {
