@@ -61,6 +61,15 @@ fn plans_go_by_waves_and_a_dependency_overrules_a_wave() {
 }
 
 #[test]
+fn a_large_wave_waits_for_one_entity() {
+    let ids: Vec<String> = (1..=10).map(|number| format!("1-{number}")).collect();
+    let waves = ["wave: 1"; 5].into_iter().chain(["wave: 2"; 5]);
+    let project = project("", &ids.iter().map(String::as_str).zip(waves).collect::<Vec<_>>());
+    assert!(project.text("query why --uri task://gsd/1-hives/1-6").contains("task://gsd/1-hives/wave-1"));
+    assert_eq!(turns(&project), [ids[..5].join(" "), ids[5..].join(" ")]);
+}
+
+#[test]
 fn plans_without_waves_and_phases_without_a_roadmap_go_in_turn() {
     let project = project("", &["10-01", "2-10", "2-9"].map(|id| (id, "type: execute")));
     assert_eq!(turns(&project), ["2-9", "2-10", "10-01"]);

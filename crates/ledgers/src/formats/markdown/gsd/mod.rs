@@ -66,7 +66,8 @@ impl Ledger for Gsd {
         let mut phases = phases::gather(&roadmap, plans, &mut declarations.findings);
         needs::resolve(&mut phases, &mut declarations.findings);
         for (position, phase) in (0..).zip(&mut phases) {
-            waves::order(&mut phase.plans, position, &mut declarations.groups);
+            let ends = waves::order(&mut phase.plans, position);
+            phase.plans.extend(ends);
         }
         order::link(&mut phases, &mut declarations.findings);
         declarations.entities = phases::entities(phases);
