@@ -155,6 +155,12 @@ pub enum Code {
     TrunkRefused,
     /// The command `on_land` failed. The work has landed all the same.
     OnLandFailed,
+    /// `run` cannot begin, or cannot go on.
+    CannotRun,
+    /// The agent's program is missing, is not signed in, or fails on every task.
+    AgentUnusable,
+    /// `run` stopped at a limit or a signal, and work is left.
+    RunStopped,
     /// The item is no longer plainly the one that was claimed, so its ledger was not edited.
     ItemInDoubt,
     /// A list that was replaced had other authors' decisions in it.

@@ -10,6 +10,7 @@ mod drift;
 pub mod landing;
 mod matching;
 pub mod model;
+pub mod running;
 pub mod service;
 mod store;
 mod workplace;

@@ -1,5 +1,6 @@
 //! What is stored, and the checked values that it is made of.
 
+mod agent_run;
 mod attempt;
 mod checkpoint;
 mod event;
@@ -11,6 +12,7 @@ mod values;
 mod waiting;
 mod work;
 
+pub use self::agent_run::{AgentRun, Cost, RunOutcome};
 pub use self::attempt::{Attempt, ClaimUpdate, Evidence, FileChange};
 pub use self::checkpoint::{Artifact, Checkpoint, Context, Disposition, GitHead, Headline, Note, NoteKind};
 pub use self::event::Event;
