@@ -1,7 +1,7 @@
-//! The observation bus, on which any actor publishes. It has two subscribers: the observer, which
-//! records problems, and progress, which follows the steps. Neither can hurt a publisher.
+//! The observation bus, on which any actor publishes. Its subscribers are the observer, which
+//! records problems, progress, which follows the steps, and whoever shows a run. None can hurt a publisher.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use kameo::actor::{ActorRef, Spawn};
@@ -10,6 +10,7 @@ use kameo::message::{Context, Message};
 use kameo::reply::DelegatedReply;
 use kameo::{Actor, mailbox};
 use project_state_base::{Code, Error, Result};
+use project_state_coordination::running::News;
 use project_state_ledgers::observations::Report;
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -52,17 +53,29 @@ pub(crate) struct Bus {
     supervisor: ActorRef<Supervisor>,
     /// A channel rather than a mailbox, so that a step shows even while it holds the runtime's thread.
     steps: watch::Sender<&'static str>,
+    news: Arc<Mutex<Option<mpsc::Sender<News>>>>,
     wait: Duration,
 }
 
 impl Bus {
     pub(crate) fn start(observer: Observer, wait: Duration) -> Self {
-        Self { supervisor: Supervisor::spawn(observer), steps: watch::Sender::new(""), wait }
+        Self { supervisor: Supervisor::spawn(observer), steps: watch::Sender::new(""), news: Arc::default(), wait }
     }
 
     /// Publishes that the step `name` has begun.
     pub(crate) fn announce(&self, name: &'static str) {
         self.steps.send_replace(name);
+    }
+
+    pub(crate) fn tell(&self, news: News) {
+        if let Ok(subscriber) = self.news.lock() {
+            subscriber.iter().for_each(|subscriber| _ = subscriber.send(news.clone()));
+        }
+    }
+
+    /// Sends the news of a run to `subscriber` from now on, or to nobody.
+    pub(crate) fn send_news_to(&self, subscriber: Option<mpsc::Sender<News>>) {
+        let _ = self.news.lock().map(|mut own| *own = subscriber);
     }
 
     pub(crate) fn progress(&self) -> Progress {

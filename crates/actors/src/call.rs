@@ -10,7 +10,10 @@ use std::time::{Duration, Instant};
 use opentelemetry::trace::Status;
 use opentelemetry::{KeyValue, Value};
 use project_state_base::{Code, Error, Notices, Result, TraceId};
+use project_state_coordination::Caller;
+use project_state_coordination::running::News;
 use project_state_ledgers::observations::Report;
+use project_state_workspace::{Project, Reading};
 use tracing::Span;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
@@ -38,6 +41,17 @@ impl Call {
         self.bus.announce(name);
         let span = tracing::info_span!(parent: &self.span, "stage", otel.name = name);
         Stage::new(name, Self { span, ..self.clone() })
+    }
+
+    /// Publishes what has happened in a run.
+    pub(crate) fn tell(&self, news: News) {
+        self.bus.tell(news);
+    }
+
+    /// Does `work` for this call, on a thread that may block.
+    pub(crate) fn as_caller<T>(&self, project: &Project, work: impl FnOnce(&Caller<'_>) -> T) -> T {
+        let read_plan = &|| Reading::of(project, &self.notices).view();
+        work(&Caller { project, notices: &self.notices, trace_id: self.trace_id, read_plan })
     }
 
     pub(crate) fn with<T>(&self, message: T) -> Traced<T> {

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use kameo::message::{Context, Message};
 use project_state_base::Result;
-use project_state_coordination::Caller;
 use project_state_coordination::landing::{self, Landed, Progress, Terms};
-use project_state_workspace::{Project, Reading};
+use project_state_workspace::Project;
 
 use crate::call::{Stage, Traced};
 use crate::runtime::blocking;
@@ -38,15 +37,14 @@ impl Message<Traced<Land>> for Lander {
         // A store in PostgreSQL has a runtime of its own, which cannot run on the actors' thread.
         blocking(move || {
             let batch = RefCell::<Option<Stage>>::default();
-            let read_plan = &|| Reading::of(&project, &call.notices).view();
-            let caller = Caller { project: &project, notices: &call.notices, trace_id: call.trace_id, read_plan };
-            landing::land(&caller, &terms, &|progress| {
+            let report = |progress| {
                 if let Progress::Batch(tasks) = progress {
                     batch.take();
                     batch.borrow_mut().insert(call.stage("batch")).count("tasks", tasks);
                 }
                 report(progress);
-            })
+            };
+            call.as_caller(&project, |caller| landing::land(caller, &terms, &report))
         })
         .await
     }

@@ -1,11 +1,12 @@
 //! Starts the actors, and is the one way to send them anything.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use kameo::actor::{ActorRef, Spawn};
 use project_state_base::{Code, Error, Result};
 use project_state_coordination::landing::Landed;
+use project_state_coordination::running::{News, Run, Summary};
 use project_state_git::{ChangeSearch, Git};
 use project_state_projector::View;
 use project_state_projector::diff::Diff;
@@ -23,6 +24,7 @@ use crate::projector::{AskAt, Compare, Judge, Projector};
 use crate::promoter::{Promoter, Verify};
 use crate::reader::{AskAboutChanges, CurrentIfAny, GetPromoted, Reader};
 use crate::runtime::{blocking, undelivered};
+use crate::supervisor::supervise;
 
 /// How long to keep starting over while other processes move the ledgers under us.
 const RETRY_FOR: Duration = Duration::from_secs(10);
@@ -81,6 +83,14 @@ impl Pipeline {
     /// Puts done work on the trunk. Few commands need the lander, so it is started for them.
     pub async fn land(&self, call: &Call, job: Land) -> Result<Landed> {
         Lander::spawn(Lander { project: self.project.clone() }).ask(call.with(job)).await.map_err(undelivered)
+    }
+
+    /// Works a plan off. `subscriber` gets its news, and is dropped at the end.
+    pub async fn work_off(&self, call: &Call, run: Run, subscriber: mpsc::Sender<News>) -> Result<Summary> {
+        self.bus.send_news_to(Some(subscriber));
+        let summary = supervise(call, self.project.clone(), run).await;
+        self.bus.send_news_to(None);
+        summary
     }
 
     /// Copies a pending run into `latest.json`.

@@ -6,11 +6,12 @@ use crate::command::{Row, Table};
 use crate::commands::{
     after_edit, answer, branch, checkpoint, claim, compare, completions, current, diff, doctor, export, fork, gate,
     graph, import, init, journey, land, log, man, mcp, merge_driver, promote, query, recall, reconcile, report,
-    restore, session_start, standup, state, store, task, verify, watch,
+    restore, run, session_start, standup, state, store, task, verify, watch,
 };
 
 pub(crate) static COMMANDS: Table = &[
     Row::command::<init::Init>("init").under(Daily),
+    Row::command::<run::WorkOff>("run").under(Daily),
     Row::group("claim", "Take work so that nobody else does", "claim next --agent night-shift").under(Daily),
     Row::command::<claim::Next>("claim next").ops(&[Named("claim", "next")]),
     Row::command::<claim::Create>("claim create").ops(&[Named("claim", "create")]),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use crate::error::GitError;
 use crate::layout::{Repository, first_line, pointer_in};
@@ -14,6 +14,7 @@ use crate::question::{Git, Result};
 const UNFINISHED: [&str; 5] = ["MERGE_HEAD", "MERGE_MSG", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
 const CLEAN: [&str; 3] = ["clean", "--quiet", "-ffd"];
 const MERGE_HOOK: &str = "pre-merge-commit";
+static ADDING: Mutex<()> = Mutex::new(());
 
 /// Our worktree. Whoever has one holds a lock that covers it.
 #[derive(Debug)]
@@ -25,18 +26,37 @@ pub struct Bench {
 }
 
 impl Git {
+    /// Our worktree at `top` as it was left, unless it is missing or broken.
+    pub fn bench_as_left(&self, top: &Path) -> Option<Bench> {
+        let ours = Repository::around(&self.root).map(|it| it.common_dir);
+        let is_there = top.join(".git").is_file() && Repository::around(top).map(|it| it.common_dir) == ours;
+        is_there.then(|| self.bench_in(top)).inspect(Bench::unlock)
+    }
+
+    fn bench_in(&self, top: &Path) -> Bench {
+        let project = self.root.strip_prefix(&self.top).unwrap_or(Path::new(""));
+        Bench { git: self.in_worktree(top, project), merge_hook: OnceLock::new() }
+    }
+
+    /// Removes our worktree at `top`, with all that is in it.
+    pub fn remove_bench(&self, top: &Path) -> Result<()> {
+        // Twice, for one that a kill has left locked. Git refuses one that is broken or has submodules.
+        let remove = || self.act(&["worktree", "remove", "--force", "--force", &top.to_string_lossy()], "");
+        if remove().is_err() && top.exists() {
+            fs::remove_dir_all(top).map_err(GitError::NotRun)?;
+            let _ = remove();
+        }
+        Ok(())
+    }
+
     /// Our worktree at `top`, at `commit`. It is made if it is missing or broken, so `top` must be ours to remove.
     pub fn bench(&self, top: &Path, commit: &Commit) -> Result<Bench> {
-        let ours = Repository::around(&self.root).map(|it| it.common_dir);
-        let project = self.root.strip_prefix(&self.top).unwrap_or(Path::new(""));
-        let bench = Bench { git: self.in_worktree(top, project), merge_hook: OnceLock::new() };
-        let is_there = top.join(".git").is_file() && Repository::around(top).map(|it| it.common_dir) == ours;
-        if is_there {
-            bench.unlock();
-            if bench.reset(commit).is_ok() {
-                return Ok(bench);
-            }
+        if let Some(bench) = self.bench_as_left(top).filter(|bench| bench.reset(commit).is_ok()) {
+            return Ok(bench);
         }
+        let bench = self.bench_in(top);
+        // Git reads every worktree's files when it adds one, and fails on one that is half made.
+        let only_one = ADDING.lock();
         if top.exists() {
             fs::remove_dir_all(top).map_err(GitError::NotRun)?;
         }
@@ -54,6 +74,7 @@ impl Git {
             ],
             "",
         )?;
+        drop(only_one);
         bench.overwrite(commit).map(|()| bench)
     }
 }
@@ -65,7 +86,7 @@ impl Bench {
     }
 
     /// Where git keeps its own file `name` for this worktree.
-    fn own_file(&self, name: &str) -> Option<PathBuf> {
+    pub(crate) fn own_file(&self, name: &str) -> Option<PathBuf> {
         Some(pointer_in(&self.git.top)?.join(name))
     }
 

@@ -3,6 +3,7 @@
 //! Each question has a typed answer, and each failure has git's own message. No question writes, not even
 //! the index. What is written is our own refs, our own worktree, and a trunk that is moved forward.
 
+mod agents_work;
 mod bench;
 mod blobs;
 mod changes;

@@ -92,8 +92,8 @@ fn a_kill_while_the_trunks_checkout_moves_leaves_that_whole() {
 fn a_land_says_that_it_waits_for_another() {
     let lead = with_plan("-", TEST);
     done(&lead, 1, &[("one", "1")]);
-    lead.write(".git/project-state-land/lock", "");
-    let lock = lead.hold_lock(".git/project-state-land/lock");
+    lead.write(".git/project-state-work/land/lock", "");
+    let lock = lead.hold_lock(".git/project-state-work/land/lock");
     let mut child = lead.command("land").spawn().unwrap();
     let mut progress = BufReader::new(child.stderr.take().unwrap()).lines();
     assert_eq!(progress.next().unwrap().unwrap(), "Waiting for another `land` in this clone to finish");

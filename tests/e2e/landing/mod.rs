@@ -12,6 +12,7 @@ mod mishaps;
 mod ralph;
 mod random;
 mod rules;
+mod run;
 mod second_tries;
 mod settings;
 mod trunks;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use clap::Args;
 use project_state_base::ClaimId;
+use project_state_coordination::landing::Proof;
 use project_state_projector::work::WorkFilter;
 use project_state_workspace::ClaimUse;
 
@@ -20,6 +21,22 @@ pub(super) struct FilterArgs {
 impl FilterArgs {
     pub(super) fn filter(&self) -> WorkFilter {
         WorkFilter { under: self.under.clone(), label: self.label.clone() }
+    }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct ProofArgs {
+    /// The test, for `sh -c` [default: `test` in the trunk's settings, or the command that tests all packages]
+    #[arg(long, value_name = "COMMAND")]
+    test: Option<String>,
+    /// Land without any test
+    #[arg(long, conflicts_with = "test")]
+    no_test: bool,
+}
+
+impl ProofArgs {
+    pub(super) fn proof(&self) -> Proof {
+        if self.no_test { Proof::None } else { self.test.clone().map_or(Proof::Usual, Proof::Script) }
     }
 }
 

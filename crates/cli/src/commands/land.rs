@@ -9,10 +9,10 @@ use project_state_actors::Land;
 use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Result, canonical};
 use project_state_coordination::Purpose;
-use project_state_coordination::landing::{self, Landed, Progress, Proof, Settled, Terms};
+use project_state_coordination::landing::{self, Landed, Progress, Settled, Terms};
 use project_state_coordination::model::Landing;
 
-use super::flags::seconds;
+use super::flags::{ProofArgs, seconds};
 use crate::command::Command;
 use crate::context::{Context, FrontEnd};
 use crate::format::Format;
@@ -25,12 +25,8 @@ const LOOK_AGAIN_AFTER: Duration = Duration::from_secs(1);
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state land --test 'cargo test'")]
 pub(crate) struct LandWork {
-    /// The test, for `sh -c` [default: `test` in the trunk's settings, or the command that tests all packages]
-    #[arg(long, value_name = "COMMAND")]
-    test: Option<String>,
-    /// Land without any test
-    #[arg(long, conflicts_with = "test")]
-    no_test: bool,
+    #[command(flatten)]
+    proof: ProofArgs,
     /// Stop the test after this long
     #[arg(long, value_name = "SECONDS", default_value = "3600", value_parser = seconds)]
     timeout: Duration,
@@ -53,8 +49,7 @@ impl Command for LandWork {
             return Err(Error::internal("a tool asked to land"));
         };
         context.give_up_the_terminal();
-        let proof = if self.no_test { Proof::None } else { self.test.clone().map_or(Proof::Usual, Proof::Script) };
-        let terms = Terms { proof, time_limit: self.timeout };
+        let terms = Terms { proof: self.proof.proof(), time_limit: self.timeout };
         let report =
             Arc::new(move |progress| progress_line(progress).iter().for_each(|line| console.remark(&printable(line))));
         let land =
@@ -120,7 +115,7 @@ fn progress_line(progress: Progress) -> Option<String> {
     }
 }
 
-fn settled(it: &Settled) -> String {
+pub(super) fn settled(it: &Settled) -> String {
     let outcome = match &it.landing {
         Landing::Landed { commit } => format!("landed as {}", commit.get(..7).unwrap_or(commit)),
         Landing::SentBack(why) if why.files.is_empty() => why.cause.clone(),

@@ -29,6 +29,7 @@ pub(crate) mod recall;
 pub(crate) mod reconcile;
 pub(crate) mod report;
 pub(crate) mod restore;
+pub(crate) mod run;
 pub(crate) mod session_start;
 pub(crate) mod standup;
 pub(crate) mod state;

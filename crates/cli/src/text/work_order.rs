@@ -22,23 +22,28 @@ const MOST_TOKENS: usize = 7500;
 /// Lists of other work and of files show this many.
 const LISTED: usize = 12;
 const LONGEST_TITLE: usize = 300;
+const UNATTENDED: &str = "\
+Nobody is watching, so a question in your reply is not read. Use these commands, or the MCP tools of project-state:
+- If a person has to decide something: `project-state claim ask QUESTION`, then exit.
+- If another task has to come first: `project-state claim block --on TASK`, then exit.
+- For other work that you find: `project-state task add TEXT --description TEXT`. Do not do it now.
+- For a decision that others must keep to: `project-state checkpoint create --message TEXT --add-decision TEXT`.
+- If no file outside the plan has to change: `project-state claim done --note WHY`, then exit.";
 pub(crate) const FOR_REVERTED_WORK: &str = " (made for work that was reverted)";
 
 pub(crate) fn work_order(it: &Claimed) -> String {
     let now = Timestamp::now();
     let id = it.claim.id.short();
+    let is_supervised = it.claim.progress.supervised;
+    let is_whole = it.claim.entity.is_some() && it.item.as_ref().is_none_or(|item| item.steps.is_empty());
     let opening = format!(
-        "{} {}\n{}\nWhen it is finished: `project-state claim done {id}{}`",
+        "{} {}\n{}\n{}",
         if it.resumed { "Resumed" } else { "Claimed" },
         it.claim.id,
         bullet(&if has_own_scope(it) { claim(&it.claim, now) } else { claim_terms(&it.claim, now) }),
-        if it.claim.entity.is_some()
-            && !it.is_closed_by_landing
-            && it.item.as_ref().is_none_or(|item| item.steps.is_empty())
-        {
-            " --close"
-        } else {
-            ""
+        match is_supervised {
+            true => "Do this one task in this folder, on this branch, and then exit. Your changes are then committed, tested and landed for you.".into(),
+            false => format!("When it is finished: `project-state claim done {id}{}`", if is_whole && !it.is_closed_by_landing { " --close" } else { "" }),
         },
     );
     let title = it.claim.title.as_deref().or(it.item.as_ref().map(|item| item.uri.as_str()));
@@ -71,11 +76,12 @@ pub(crate) fn work_order(it: &Claimed) -> String {
         failure(it),
         Section::list("Others on the same files", overlaps.take(LISTED)).of(it.overlaps.len(), "standup"),
     ]);
-    let ending = format!(
+    let by_hand = format!(
         "To prove the work, add `-- TEST_COMMAND` to that command. To hand it over: `project-state claim abandon {id} --note TEXT`. \
          If a person has to decide something: `project-state claim ask QUESTION`. If another task has to come first: \
          `project-state claim block --on TASK`."
     );
+    let ending = if is_supervised { UNATTENDED.into() } else { by_hand };
     let render = |sections: &[Section]| {
         let start = [opening.clone()].into_iter().chain(heading.clone());
         blocks(start.chain(sections.iter().map(Section::render)).chain([ending.clone()]))
@@ -99,18 +105,27 @@ fn standing(it: &Claimed) -> Vec<String> {
         Returned::Reopened => "It was finished before, and has been reopened.".into(),
     });
     let parts = it.parts_finished.then(|| "All its parts are finished; only checking and closing it remain.".into());
+    let earlier = it
+        .has_earlier_work
+        .then(|| "The work of the last attempt is in this folder, uncommitted. Go on from it.".to_owned());
     let Some(SentBackView { why, landed_meanwhile }) = &it.sent_back else {
-        return returned.into_iter().chain(parts).collect();
+        return returned.into_iter().chain(parts).chain(earlier).collect();
     };
     let lines = [
         Some(format!("It was done and sent back, since {}.", why.cause)),
         (!why.files.is_empty()).then(|| format!("The files: {}", why.files.join(", "))),
         (!landed_meanwhile.is_empty()).then(|| format!("Landed meanwhile: {}", landed_meanwhile.join("; "))),
-        Some(format!(
-            "To go on from that work: `git merge {}`, then `git merge {}`.",
-            why.work,
-            it.trunk.as_deref().unwrap_or_default()
-        )),
+        earlier
+            .or(it
+                .claim
+                .progress
+                .supervised
+                .then(|| format!("You start afresh. To see that work: `git diff HEAD...{}`.", why.work)))
+            .or(Some(format!(
+                "To go on from that work: `git merge {}`, then `git merge {}`.",
+                why.work,
+                it.trunk.as_deref().unwrap_or_default()
+            ))),
     ];
     lines.into_iter().flatten().collect()
 }
@@ -237,6 +252,7 @@ fn attempt(it: &AttemptView) -> String {
         (_, Some(Wait::Question(_))) => "stopped to ask a question".into(),
         (_, Some(Wait::Task(other))) => format!("stopped to wait for {}", other.name()),
         (ClaimStatus::TakenOver, _) => "let the claim expire".into(),
+        (ClaimStatus::Interrupted, _) => "was interrupted".into(),
         (ClaimStatus::Done, _) => "finished it".into(),
         _ => String::from("abandoned it"),
     };
@@ -299,6 +315,12 @@ fn shorten_the_longest(sections: &mut [Section]) -> bool {
 /// The lines of the receipt for a claim that has ended.
 pub(crate) fn receipt(it: &EndedClaim) -> Vec<String> {
     let ended = &it.attempt.claim;
+    if ended.progress.supervised {
+        return vec![
+            claim(ended, Timestamp::now()),
+            "That is recorded. Exit now; `project-state run` does the rest.".into(),
+        ];
+    }
     let facts = [
         Some(claim(ended, Timestamp::now())),
         it.attempt.evidence.checked.as_ref().map(|command| format!("Checked: {command}")),

@@ -1,11 +1,15 @@
 //! Which of the free work an agent gets.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
 use project_state_base::{Result, vocabulary};
 use project_state_projector::model::Description;
 use project_state_projector::work::{Step, WorkFilter, WorkItem};
 use project_state_projector::{Node, View};
 
 use super::histories::Finished;
+use super::identity::plan_of;
 use super::life::{Life, Lives, Piece};
 use crate::model::{BranchName, Intent, Task};
 
@@ -17,6 +21,18 @@ vocabulary! {
     Unit { Item = "item", Group = "group" }
 }
 
+/// Who asks for work.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    /// An agent, for itself. It would rather share a file with another than have nothing to do.
+    ByHand,
+    /// `run`, for one of its agents. The longest chain goes first, and work on a file waits until other work on it has landed.
+    Supervised {
+        /// Whether the store's tasks count whatever the filter is. Those found in work that passes it always do.
+        takes_all_tasks: bool,
+    },
+}
+
 /// One agent's request for work.
 pub(crate) struct Chooser<'r, 'a> {
     pub(crate) lives: &'r Lives<'a>,
@@ -25,6 +41,7 @@ pub(crate) struct Chooser<'r, 'a> {
     pub(crate) branch: &'r BranchName,
     pub(crate) filter: &'r WorkFilter,
     pub(crate) unit: Unit,
+    pub(crate) manner: Manner,
 }
 
 /// What only choosing needs to know. It is asked for one task at a time, since most choices need little.
@@ -52,8 +69,11 @@ impl<'a> Chooser<'_, 'a> {
         let Some(view) = plan.map(|plan| &plan.view) else { return Ok(tasks.first().copied()) };
         let passes = self.filter.over(view)?;
         // What is assigned to the agent comes before all else.
-        let (assigned, others): (Vec<Node<'a>>, Vec<_>) =
+        let (assigned, mut others): (Vec<Node<'a>>, Vec<_>) =
             self.lives.ready().iter().partition(|it| it.assignee.is_some());
+        if self.manner != Manner::ByHand {
+            put_long_chains_first(view, &mut others)?;
+        }
         let free =
             || assigned.iter().chain(&others).copied().filter(|it| passes(*it) && self.is_free(Piece::Item(*it)));
         match self.least_contended(view, free().filter(|node| is_untried(Piece::Item(*node))), lookups)? {
@@ -69,7 +89,18 @@ impl<'a> Chooser<'_, 'a> {
 
     /// The store's tasks that the request is about. They are in no epic and have no labels.
     pub(crate) fn tasks(&self) -> Vec<&'a Task> {
-        if self.filter.is_empty() { self.lives.board.tasks_for(self.branch) } else { Vec::new() }
+        let mut tasks = self.lives.board.tasks_for(self.branch);
+        match self.manner {
+            _ if self.filter.is_empty() => {}
+            Manner::Supervised { takes_all_tasks: true } => {}
+            Manner::Supervised { .. } => {
+                let passes = self.lives.facts.plan().and_then(|plan| self.filter.over(&plan.view).ok());
+                let is_in_scope = |origin: &String| matches!(self.lives.labelled(origin).zip(passes.as_ref()), Some((Piece::Item(node), passes)) if passes(node));
+                tasks.retain(|task| task.discovered_from.as_ref().is_some_and(is_in_scope));
+            }
+            Manner::ByHand => tasks.clear(),
+        }
+        tasks
     }
 
     pub(crate) fn is_free(&self, piece: Piece<'a>) -> bool {
@@ -140,8 +171,19 @@ impl<'a> Chooser<'_, 'a> {
             if files.is_empty() || !(lookups.is_anybody_on)(&files) {
                 return Ok(Some(Piece::Item(node)));
             }
-            contended.push((node, entity.priority));
+            contended.extend((self.manner == Manner::ByHand).then_some((node, entity.priority)));
         }
         Ok(contended.first().map(|(node, _)| Piece::Item(*node)))
     }
+}
+
+/// A tracker's work is in that order already, within each priority. Boxes are in the order of their files.
+fn put_long_chains_first(view: &View, ready: &mut [Node<'_>]) -> Result<()> {
+    let chains: HashMap<&str, u32> = view.buildable().map(|(node, row)| (node.name, row.waiting_chain)).collect();
+    for plan in ready.chunk_by_mut(|a, b| plan_of(a.name) == plan_of(b.name)).filter(|plan| plan.len() > 1) {
+        if Description::of(&view.entity(plan[0])?).is_box {
+            plan.sort_by_key(|node| Reverse(chains.get(node.name).copied()));
+        }
+    }
+    Ok(())
 }

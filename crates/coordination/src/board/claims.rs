@@ -77,6 +77,7 @@ impl Ending {
                 at: now,
                 by: Some(by.clone()),
                 is_end: true,
+                says_done: false,
                 git,
                 note: None,
                 about: claim.subjects(),

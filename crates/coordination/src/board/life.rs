@@ -81,6 +81,11 @@ impl<'a> Piece<'a> {
         }
     }
 
+    /// False for an item that this checkout's plan has as closed. That takes no git to tell.
+    pub(crate) fn is_open(self) -> bool {
+        !matches!(self, Self::Item(node) if node.is_finished())
+    }
+
     pub(crate) fn has_open_parts(self) -> bool {
         matches!(self, Self::Item(node) if node.kind == Kind::Task && node.children().any(|part| !part.is_finished()))
     }
@@ -299,12 +304,17 @@ impl<'a> Lives<'a> {
             Wait::Question(question) => Some(Life::Asked(&waiting.agent, question)),
             Wait::Task(subject) => self.wait_for(subject),
         });
+        let setbacks = self.setbacks(piece);
+        wait.or((setbacks >= self.max_attempts).then_some(Life::GivenUp(setbacks)))
+    }
+
+    /// The attempts at `piece`, or at a parent of it, that came to nothing.
+    pub(crate) fn setbacks(&self, piece: Piece<'a>) -> u32 {
         let setbacks_of = |piece| {
             let histories = self.since_finish(piece).into_iter();
             histories.fold(0, |sum: u32, history| sum.saturating_add(history.setbacks).saturating_add(history.returns))
         };
-        let setbacks = [piece].into_iter().chain(piece.ancestors()).map(setbacks_of).max().unwrap_or(0);
-        wait.or((setbacks >= self.max_attempts).then_some(Life::GivenUp(setbacks)))
+        [piece].into_iter().chain(piece.ancestors()).map(setbacks_of).max().unwrap_or(0)
     }
 
     /// A task that has left the plan holds nothing up.

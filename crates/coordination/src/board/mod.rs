@@ -16,6 +16,7 @@ mod life;
 mod lists;
 pub(crate) mod presence;
 pub(crate) mod queue;
+pub mod schedule;
 mod tasks;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,8 +28,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::adoption::Adoption;
 pub(crate) use self::branches::Branch;
 pub(crate) use self::checkpoints::NewCheckpoint;
-pub use self::choosing::Unit;
 pub(crate) use self::choosing::{Chooser, Lookups};
+pub use self::choosing::{Manner, Unit};
 pub(crate) use self::claims::{Claims, Displaced, Ending, NewClaim};
 pub(crate) use self::delivery::{Checkout, Facts, Return};
 pub(crate) use self::histories::{Finished, History};
@@ -37,8 +38,8 @@ pub(crate) use self::life::{Life, Lives, Piece};
 pub(crate) use self::tasks::Tasks;
 use crate::TaskDraft;
 use crate::model::{
-    BranchName, ClaimUpdate, Disposition, Event, FailedCheck, Headline, Id, Landing, Note, Release, Subject, TaskId,
-    TaskStatus,
+    AgentRun, BranchName, ClaimUpdate, Disposition, Event, FailedCheck, Headline, Id, Landing, Note, Release, Subject,
+    TaskId, TaskStatus,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -88,6 +89,7 @@ pub(crate) enum Command {
     EndClaim(Box<Ending>),
     Release(Box<Release>),
     RecordLanding(Id, Landing),
+    RecordExit(Id, AgentRun),
     Adopt(Box<Adoption>),
 }
 
@@ -117,6 +119,7 @@ impl Aggregate for Board {
             Command::EndClaim(ending) => self.end_claim(ending),
             Command::FailCheck { id, check } => self.fail_check(id, check),
             Command::RecordLanding(claim, landing) => self.record_landing(claim, landing),
+            Command::RecordExit(id, run) => Ok(vec![Event::AgentExited { id: id.clone(), run: run.clone() }]),
             Command::Release(release) => self.release(release),
             Command::Adopt(adoption) => self.adopt(adoption),
         }

@@ -70,7 +70,15 @@ fn finish(agent: &str) -> Command {
 }
 
 fn update(is_end: bool, note: Option<&str>) -> ClaimUpdate {
-    ClaimUpdate { at: at(1), by: None, is_end, git: None, note: note.map(|it| it.parse().unwrap()), about: Vec::new() }
+    ClaimUpdate {
+        at: at(1),
+        by: None,
+        is_end,
+        says_done: false,
+        git: None,
+        note: note.map(|it| it.parse().unwrap()),
+        about: Vec::new(),
+    }
 }
 
 fn given(commands: impl IntoIterator<Item = Command>) -> Board {
@@ -102,6 +110,7 @@ fn next_of(board: &Board, intent: Option<Intent>, minute: i64) -> Option<&str> {
         branch: &BranchName::main(),
         filter: &Default::default(),
         unit: super::Unit::Item,
+        manner: super::Manner::ByHand,
     };
     board.tasks.get(&chooser.free_tasks().first()?.id).ok().map(|task| &*task.id)
 }

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use project_state_base::{Checkup, Code, Error, Result};
 use project_state_git::process::{End, Job};
-use project_state_git::{Git, Repository, Snapshot};
+use project_state_git::{Git, Snapshot};
 use project_state_storage::disk::Folder;
 use project_state_workspace::Project;
 use project_state_workspace::committed::settings_in;
 use project_state_workspace::settings::{Commands, UserCommand};
 
-use super::yard::{is_ours, place_of_bench};
+use super::yard::BENCH;
 use crate::board::Facts;
-use crate::workplace::{Caller, Purpose, Tip};
+use crate::workplace::{BenchSite, Caller, Purpose, Tip};
 
 const LOOKUP_TIME_LIMIT: Duration = Duration::from_secs(5);
 
@@ -67,10 +67,7 @@ fn examine_with(project: &Project, git: &Git, tip: &Tip, is_on_trunk: bool, chec
         }
     }
 
-    match Repository::around(&project.root) {
-        Some(repository) if has_commands || own.worktrees.is_some() => require_room_for_bench(project, &repository),
-        _ => Ok(()),
-    }
+    if has_commands || own.worktrees.is_some() { require_room(&BenchSite::called(BENCH, project)?) } else { Ok(()) }
 }
 
 /// None for a script that begins with anything but a plain word, since only running that would tell.
@@ -86,12 +83,12 @@ fn is_known_to_the_shell(program: &str, folder: &Path) -> bool {
     !lookup.run().is_ok_and(|finished| matches!(finished.end, End::Exited(status) if !status.success()))
 }
 
-fn require_room_for_bench(project: &Project, repository: &Repository) -> Result<()> {
-    let top = place_of_bench(project, repository);
+pub(crate) fn require_room(site: &BenchSite) -> Result<()> {
+    let BenchSite { top, repository, .. } = site;
     let refusal = |cause: &str, next_step: &str| {
         Err(Error::new(Code::SettingInvalid, format!("our worktree {} {cause}", top.display()), next_step))
     };
-    is_ours(&top, repository)?;
+    site.is_ours()?;
     let existing = top.ancestors().skip(1).find_map(|folder| Some((folder, folder.canonicalize().ok()?)));
     let Some((written, real)) = existing else { return Ok(()) };
     if !real.is_dir() || Folder::new(&real, "land-check").try_creating().is_err() {
@@ -100,7 +97,7 @@ fn require_room_for_bench(project: &Project, repository: &Repository) -> Result<
     }
     let main = repository.main_checkout().and_then(|root| Git::at(&root));
     if let Some(main) = main.filter(|main| real.starts_with(main.top()) && !real.starts_with(&repository.common_dir)) {
-        let inside = real.join(top.strip_prefix(written).unwrap_or(&top));
+        let inside = real.join(top.strip_prefix(written).unwrap_or(top));
         if !main.ignores(&inside.to_string_lossy())? {
             let next_step = "add its folder to .gitignore, or name one outside with `worktrees:` in the settings";
             return refusal("is inside the repository, where `git add` would take it", next_step);

@@ -5,20 +5,18 @@ use std::collections::HashMap;
 
 use project_state_base::text::{command_line, first_few};
 use project_state_base::{Code, Error, Result};
-use project_state_git::{Branch, Commit, Head};
-use project_state_projector::packages::Packages;
-use project_state_workspace::Reading;
+use project_state_git::{Branch, Commit};
 use project_state_workspace::settings::{Commands, UserCommand};
 
 use super::candidate::{Added, Candidate};
 use super::waiting::{Waiting, Work};
 use super::yard::Yard;
-use super::{Landed, Progress, Proof, Settled, Terms, Untried};
+use super::{Landed, Progress, Settled, Terms, Untried};
 use crate::board::queue::{Attempted, Left, Track, Verdict};
 use crate::board::{Command, Identities};
 use crate::model::{FailedCheck, Id, Landing, SentBack};
 use crate::service::checking::Check;
-use crate::workplace::{Caller, Purpose, Tip, Workplace};
+use crate::workplace::{Caller, Purpose, Workplace};
 
 pub(super) struct Lander<'a> {
     caller: &'a Caller<'a>,
@@ -90,14 +88,7 @@ impl<'a> Lander<'a> {
 
     /// Does `work` on the store, as our worktree sees it at the trunk's `tip`.
     fn on_bench<T>(&self, tip: &Commit, work: impl Fn(Workplace<'_>) -> Result<T>) -> Result<T> {
-        let project = self.yard.project()?;
-        let read_plan = || Reading::of(&project, self.caller.notices).view();
-        self.caller.enter(Purpose::Write, |here| {
-            let bench = here.elsewhere(&project, &read_plan);
-            bench.trunk.remember(Tip { name: self.yard.trunk.clone(), commit: tip.clone() });
-            bench.worktree.remember_head(Some(Head { commit: Some(tip.clone()), branch: None }.into()));
-            work(bench)
-        })
+        self.caller.enter_bench(self.yard.bench()?, &self.yard.trunk, Some(tip), work)
     }
 
     /// Puts our worktree at the trunk's tip, and finds out again what waits there.
@@ -107,33 +98,15 @@ impl<'a> Lander<'a> {
             // A plan that cannot be read must not pass for one without these tasks.
             here.plan.view()?;
             let waiting = Waiting::at(&here, &here.lives(&here.store.board()?), &self.yard.bench()?.git, &tip)?;
-            let (commands, tests) = (here.project.settings.commands.clone(), self.tests(&here));
+            let (commands, tests) = (
+                here.project.settings.commands.clone(),
+                self.terms.proof.commands(&here, &here.project.settings.commands),
+            );
             let plan = Cell::new(Some(here.plan.into_identities()?));
             Ok(TrunkView { tip: tip.clone(), waiting, plan, commands, tests, is_fresh: true })
         })?;
         self.view = Some(view);
         Ok(())
-    }
-
-    fn tests(&self, here: &Workplace<'_>) -> Result<Vec<Vec<String>>> {
-        let named = match &self.terms.proof {
-            Proof::None => return Ok(Vec::new()),
-            Proof::Script(script) => UserCommand::Script(script.clone()).words(),
-            Proof::Usual => here.project.settings.commands.test.as_ref().and_then(UserCommand::words),
-        };
-        let of_packages = || {
-            Ok::<_, Error>(
-                here.plan.view()?.map(Packages::of).transpose()?.map(|it| it.commands_for_all()).unwrap_or_default(),
-            )
-        };
-        let tests = if let Some(test) = named { vec![test] } else { of_packages()?.into_values().collect() };
-        let next_step = format!(
-            "commit `test: COMMAND` in .project-state.yaml to {}, or add --test COMMAND or --no-test",
-            self.yard.trunk
-        );
-        Some(tests)
-            .filter(|it| !it.is_empty())
-            .ok_or_else(|| Error::new(Code::CannotLand, "there is no test to prove the work with", next_step))
     }
 
     /// Runs the trunk's test on `commit`, which has so many `tasks` on top of the trunk.
@@ -145,7 +118,7 @@ impl<'a> Lander<'a> {
         }
         // A hook may have left files behind that the commit lacks.
         bench.reset(commit)?;
-        let (path, log) = self.yard.new_log()?;
+        let (path, log) = self.yard.site.new_log()?;
         (self.report)(Progress::Testing(tasks, path.clone()));
         let mut verdict = Ok(());
         for command in view.commands.setup.as_ref().and_then(UserCommand::words).iter().chain(&tests) {
@@ -216,7 +189,7 @@ impl<'a> Lander<'a> {
     /// It runs where a person's tracker is, since ours is only a copy that is about to be reset.
     fn run_on_land(&self, work: &Work) -> Result<()> {
         let Some(command) = self.view()?.commands.on_land.as_ref().and_then(UserCommand::words) else { return Ok(()) };
-        let (path, log) = self.yard.new_log()?;
+        let (path, log) = self.yard.site.new_log()?;
         let check = Check { command: &command, time_limit: self.terms.time_limit };
         if let Err(failure) =
             check.run_in(&self.caller.project.root, |job| job.variable("PROJECT_STATE_TASK", &work.task).logged(log))

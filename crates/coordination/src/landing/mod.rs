@@ -17,12 +17,16 @@ use std::time::Duration;
 
 use project_state_base::{Code, Digest, Error, Result, Timestamp};
 use project_state_git::Git;
+use project_state_projector::packages::Packages;
+use project_state_workspace::settings::{Commands, UserCommand};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::checkup::examine;
+pub(crate) use self::checkup::require_room;
 use self::lander::Lander;
 use self::yard::Yard;
+pub(crate) use self::yard::fetch_tip;
 use crate::board::queue::{Left, drain};
 use crate::board::{Command, Life};
 use crate::model::Landing;
@@ -37,6 +41,31 @@ pub enum Proof {
     Script(String),
     /// Nothing.
     None,
+}
+
+impl Proof {
+    /// What to run, given the trunk's `settings`.
+    pub(crate) fn commands(&self, here: &Workplace<'_>, settings: &Commands) -> Result<Vec<Vec<String>>> {
+        let named = match self {
+            Self::None => return Ok(Vec::new()),
+            Self::Script(script) => UserCommand::Script(script.clone()).words(),
+            Self::Usual => settings.test.as_ref().and_then(UserCommand::words),
+        };
+        let tests: Vec<Vec<String>> = match named {
+            Some(test) => vec![test],
+            None => {
+                let packages = here.plan.view()?.map(Packages::of).transpose()?;
+                packages.into_iter().flat_map(|packages| packages.commands_for_all().into_values()).collect()
+            }
+        };
+        if tests.is_empty() {
+            let trunk = here.trunk_name().unwrap_or_default();
+            let next_step =
+                format!("commit `test: COMMAND` in .project-state.yaml to {trunk}, or add --test COMMAND or --no-test");
+            return Err(Error::new(Code::CannotLand, "there is no test to prove the work with", next_step));
+        }
+        Ok(tests)
+    }
 }
 
 /// How to land.

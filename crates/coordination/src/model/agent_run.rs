@@ -65,3 +65,6 @@ impl fmt::Display for Cost {
         write!(f, "${:.2}", f64::from(*self))
     }
 }
+
+/// `run` gives each of its agents the id of its claim in this variable.
+pub(crate) const CLAIM_VARIABLE: &str = "PROJECT_STATE_CLAIM";

@@ -18,6 +18,9 @@ pub struct ClaimUpdate {
     pub by: Option<Agent>,
     /// Whether the claim ends with it.
     pub is_end: bool,
+    /// Whether it says that the work is done, of a claim that `run` will end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub says_done: bool,
     /// Where git stood in the claim's worktree, if that is known.
     pub git: Option<GitHead>,
     /// What they said.

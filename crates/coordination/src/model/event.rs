@@ -8,6 +8,7 @@ use project_state_storage::journal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::agent_run::AgentRun;
 use super::attempt::{Attempt, ClaimUpdate, FileChange};
 use super::checkpoint::{Artifact, Checkpoint, Disposition, Headline, Note};
 use super::landing::Landing;
@@ -70,6 +71,8 @@ pub enum Event {
     },
     /// A test failed under the claim `id`, which goes on.
     CheckFailed { id: Id, check: FailedCheck },
+    /// The agent that `run` started under the claim `id` has exited.
+    AgentExited { id: Id, run: AgentRun },
     /// `land` has dealt with the done work of the claim `id`.
     LandingRecorded { id: Id, landing: Landing },
     /// A task was answered or reopened. `id` is that of its attempts.
@@ -114,6 +117,7 @@ impl Claim {
             Event::CheckFailed { id, check } if *id == self.id => progress.failed_check = Some(check.clone()),
             Event::ClaimUpdated { id, update } if *id == self.id => {
                 progress.move_to(update.git.as_ref());
+                progress.said_done |= update.says_done;
                 // Whoever is not known by name is taken for the holder, unless that would hide a note.
                 let is_own = update.by.as_ref().map_or(progress.last_note.is_none(), |by| *by == self.agent);
                 match update.note.clone() {

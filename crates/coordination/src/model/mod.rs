@@ -12,6 +12,7 @@ mod values;
 mod waiting;
 mod work;
 
+pub(crate) use self::agent_run::CLAIM_VARIABLE;
 pub use self::agent_run::{AgentRun, Cost, RunOutcome};
 pub use self::attempt::{Attempt, ClaimUpdate, Evidence, FileChange};
 pub use self::checkpoint::{Artifact, Checkpoint, Context, Disposition, GitHead, Headline, Note, NoteKind};

@@ -27,6 +27,7 @@ vocabulary! {
         Done = "done",
         Abandoned = "abandoned",
         Waiting = "waiting",
+        Interrupted = "interrupted",
         TakenOver = "taken_over",
     }
 }
@@ -106,6 +107,12 @@ pub struct ClaimProgress {
     /// The name of the machine that it was made on, if the store is a database.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub machine: Option<String>,
+    /// Whether `run` made it, and ends it when its agent exits.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub supervised: bool,
+    /// Whether the agent of such a claim has said that it is done.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub said_done: bool,
     /// The files that its entity names.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,

@@ -71,7 +71,7 @@ impl Check<'_> {
 }
 
 /// The last lines of a program's output. Nothing ever leaves the journal, so what looks like a secret stays out.
-pub(super) fn ending_of(output: &[u8]) -> String {
+pub(crate) fn ending_of(output: &[u8]) -> String {
     let text = String::from_utf8_lossy(output);
     let lines = Vec::from_iter(text.trim_end().lines());
     let line = |line: &&str| match sensitive_kind(line) {

@@ -1,12 +1,12 @@
 //! Taking work. Choosing and claiming are one decision: whoever loses a race chooses again.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{LazyCell, OnceCell, RefCell};
 
 use project_state_base::text::first_few;
 use project_state_base::{Code, Error, Result};
 use project_state_git::Commit;
 use project_state_projector::Node;
-use project_state_projector::work::{WorkFilter, WorkItem};
+use project_state_projector::work::{PathSet, WorkFilter, WorkItem};
 use project_state_storage::journal::Head;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,8 +15,8 @@ use super::idleness::{Idle, survey};
 use super::overlaps::BusyFiles;
 use super::work_order::{Claimed, work_order};
 use super::worktrees::{WorktreeState, work_under_each, worktree_of};
-pub use crate::board::Unit;
 use crate::board::{Board, Chooser, Command, Facts, Finished, Life, Lives, Lookups, NewClaim, Piece};
+pub use crate::board::{Manner, Unit};
 use crate::model::{Agent, Attempt, BranchName, Claim, ClaimProgress, ClaimStatus, Event, Id, Intent, TaskId, Ttl};
 use crate::workplace::Workplace;
 
@@ -42,6 +42,8 @@ pub struct NextWork {
     pub filter: WorkFilter,
     /// How much of a plan of boxes to take.
     pub unit: Unit,
+    /// Who asks.
+    pub manner: Manner,
     /// Whether to go on with the agent's own work, if it has any.
     pub resume: bool,
     /// The most tokens that the focus pack in the reply may have.
@@ -80,8 +82,16 @@ pub fn next(here: &Workplace<'_>, request: &NextWork) -> Result<Next> {
     let agent = claimant(here, &request.terms, &before)?;
     here.plan.is_read_after(&before);
     let (busy, instead) = (OnceCell::new(), RefCell::new(None));
-    let made = make_claim(here, &request.terms, &agent, (before, head), |lives| {
+    let is_supervised = request.manner != Manner::ByHand;
+    if is_supervised {
+        // Its work shares no named file with anybody's, so no other worktree need be looked at.
+        busy.get_or_init(Vec::new);
+    }
+    let made = make_claim(here, &request.terms, &agent, is_supervised, (before, head), |lives| {
         let own = request.resume.then(|| own_work(here, &agent, lives)).flatten();
+        if own.is_none() && !is_supervised {
+            require_unsupervised(here, lives)?;
+        }
         own.map_or_else(|| choose(here, request, &agent, lives, &busy), Ok)?.map_err(|outcome| {
             instead.replace(Some(outcome));
             Error::new(Code::NothingToClaim, "", "")
@@ -118,7 +128,7 @@ pub fn named(
     };
     let choice =
         |_: &Lives<'_>| Ok(Choice { task_id: task_id.cloned(), node, scope: scope.map(String::from), resumes: None });
-    let (board, claim) = make_claim(here, terms, &agent, (before, head), choice)?;
+    let (board, claim) = make_claim(here, terms, &agent, false, (before, head), choice)?;
     doubts.iter().for_each(|doubt| here.notices.add(Code::WorkNotReady, doubt));
     Ok(work_order(here, &claim, &board, None, &OnceCell::new()))
 }
@@ -134,17 +144,46 @@ fn claimant(here: &Workplace<'_>, terms: &Terms, board: &Board) -> Result<Agent>
     here.speaker(terms.agent.as_ref(), board)?.ok_or_else(unknown)
 }
 
+/// An agent that `run` has started may follow the usual instructions, and go on to a second task in the same worktree.
+fn require_unsupervised(here: &Workplace<'_>, lives: &Lives<'_>) -> Result<()> {
+    let own = lives.board.claims.live_in(&here.worktree.root, here.worktree.machine.as_deref(), lives.now);
+    let named =
+        std::env::var(crate::model::CLAIM_VARIABLE).ok().and_then(|id| here.store.claim(&id.parse().ok()?).ok());
+    if own.into_iter().chain(&named).any(|claim| claim.progress.supervised) {
+        let message = "`project-state run` hands out the work in this worktree, one task for each agent";
+        return Err(Error::new(Code::NothingToClaim, message, "exit when your task is finished"));
+    }
+    Ok(())
+}
+
+/// The files that are named by the work that is claimed, or has yet to land.
+fn files_in_flight(lives: &Lives<'_>) -> Vec<String> {
+    let claimed = lives.board.claims.live(lives.now).flat_map(|claim| claim.progress.files.iter().cloned());
+    let view = lives.facts.plan().map(|plan| &plan.view);
+    let histories = lives.board.claims.histories.all.iter().filter(|history| history.reopened.is_none());
+    let queued = histories.filter_map(|history| match (lives.find(&history.finish.as_ref()?.subject)?, view) {
+        (piece @ Piece::Item(node), Some(view)) if !node.is_finished() && matches!(lives.of(piece), Life::Done(_)) => {
+            WorkItem::of(view, node).ok()
+        }
+        _ => None,
+    });
+    claimed.chain(queued.flat_map(|item| item.description.files)).collect()
+}
+
 /// Appends a claim on what `choose` gives. If somebody else appended first, it is asked again with the new board.
 fn make_claim<'v>(
     here: &Workplace<'_>,
     terms: &Terms,
     agent: &Agent,
+    is_supervised: bool,
     loaded: (Board, Head),
     choose: impl Fn(&Lives<'_>) -> Result<Choice<'v>>,
 ) -> Result<(Board, Claim)> {
     let decide = |board: &Board, _| {
         let lives = here.lives(board);
-        Ok(Command::Claim(new_claim(here, terms, agent, choose(&lives)?, &lives)?.into()))
+        let mut claim = new_claim(here, terms, agent, choose(&lives)?, &lives)?;
+        claim.progress.supervised = is_supervised;
+        Ok(Command::Claim(claim.into()))
     };
     let (board, mut events) = here.store.execute_after(loaded, decide)?;
     let Some(Event::ClaimMade(claim)) = events.pop() else { return Err(Error::internal("no claim was made")) };
@@ -199,7 +238,8 @@ fn choose<'v>(
     busy: &OnceCell<Vec<BusyFiles>>,
 ) -> Result<Result<Choice<'v>, Instead>> {
     let NextWork { terms: Terms { intent, branch, .. }, filter, .. } = request;
-    let chooser = Chooser { lives, agent, intent: *intent, branch, filter, unit: request.unit };
+    let chooser = Chooser { lives, agent, intent: *intent, branch, filter, unit: request.unit, manner: request.manner };
+    let in_flight = LazyCell::new(|| files_in_flight(lives));
     let lookups = Lookups {
         has_plan: &|| Ok(here.plan.view()?.is_some()),
         was_handed_over: &|name| {
@@ -213,6 +253,9 @@ fn choose<'v>(
             Ok(finishes.into_iter().find_map(|attempt| Some(Finished::of(&attempt, attempt.claim.held().next()?))))
         },
         is_anybody_on: &|files| {
+            if request.manner != Manner::ByHand {
+                return !PathSet::of(files).shared_with(&PathSet::of(in_flight.iter())).is_empty();
+            }
             let others = busy.get_or_init(|| BusyFiles::all(here, lives.board, None));
             others.iter().any(|other| !other.shared_with(files).is_empty())
         },

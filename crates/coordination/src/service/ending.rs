@@ -38,6 +38,8 @@ pub struct ClaimChange {
 pub enum Outcome<'a> {
     /// Its work is left to others.
     Abandoned,
+    /// Its agent was stopped through no fault of the work, so it does not count as an attempt.
+    Interrupted,
     /// Its task waits for a person's answer to this.
     Asked(&'a NoteText),
     /// Its task waits until the task with this name has landed.
@@ -74,6 +76,7 @@ pub struct Target {
     claim: Claim,
     by: Option<Agent>,
     note: Option<NoteText>,
+    is_forced: bool,
     /// None if git has no trace of the work here.
     inquiry: Option<Inquiry>,
     /// The files before the test.
@@ -172,6 +175,7 @@ impl Target {
             claim,
             by,
             note: change.note.clone(),
+            is_forced: change.force,
             inquiry,
             tree: None,
             passed: None,
@@ -199,17 +203,46 @@ impl Target {
         (now, None)
     }
 
+    /// Its agent is still running and may go on editing, so `run` ends the claim when that has exited.
+    fn leave_to_run(&self, here: &Workplace<'_>) -> Result<EndedClaim> {
+        let Claim { id, expires_at, .. } = &self.claim;
+        let update =
+            ClaimUpdate { says_done: true, ..update(here, &self.claim, self.by.clone(), self.note.clone(), None) };
+        let (board, _) = here
+            .store
+            .execute(|_, _| Ok(Command::Renew { id: id.clone(), expires_at: *expires_at, update: update.clone() }))?;
+        here.warn_of_secrets(self.note.as_deref());
+        let claim = board.claims.get(id)?.clone();
+        Ok(EndedClaim {
+            attempt: Attempt {
+                claim,
+                ended_at: update.at,
+                evidence: Evidence::default(),
+                finish: None,
+                waits_for: None,
+            },
+            closed: false,
+            closed_parents: Vec::new(),
+            awaits_landing: true,
+            next_step: Some("exit; `project-state run` then commits, tests and lands the work".into()),
+        })
+    }
+
     /// The ledger is edited before the end is recorded, so a refusal or a crash leaves the claim live.
     fn end_on(&self, here: &Workplace<'_>, board: &Board, outcome: Outcome<'_>) -> Result<EndedClaim> {
         let claim = &self.claim;
         let (status, waits_for) = match outcome {
             Outcome::Done { .. } => (ClaimStatus::Done, None),
+            Outcome::Interrupted => (ClaimStatus::Interrupted, None),
             Outcome::Abandoned => (ClaimStatus::Abandoned, None),
             Outcome::Asked(question) => (ClaimStatus::Waiting, Some(Wait::Question(question.clone()))),
             Outcome::Blocked(name) => {
                 (ClaimStatus::Waiting, Some(Wait::Task(here.plan.subject_of(here.plan.piece_called(name, board)?)?)))
             }
         };
+        if status == ClaimStatus::Done && claim.progress.supervised && claim.status != status && !self.is_forced {
+            return self.leave_to_run(here);
+        }
         let (work, checked) = self.proven_work(here);
         let changes = self.inquiry.as_ref().zip(work.as_ref()).filter(|_| status == ClaimStatus::Done);
         let changes = changes.map_or(Ok(None), |(inquiry, work)| inquiry.changes(work, here.project.plan_files()));
@@ -302,7 +335,15 @@ fn update(
     note: Option<NoteText>,
     git: Option<GitHead>,
 ) -> ClaimUpdate {
-    ClaimUpdate { at: here.store.now().to_the_second(), by, is_end: false, git, note, about: claim.subjects() }
+    ClaimUpdate {
+        at: here.store.now().to_the_second(),
+        by,
+        is_end: false,
+        says_done: false,
+        git,
+        note,
+        about: claim.subjects(),
+    }
 }
 
 /// Says how `claim` ended, if `error` is that it has.

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::board::presence::Presence;
-use crate::board::{Chooser, Life, Lives, Piece};
+use crate::board::{Chooser, Life, Lives, Manner, Piece};
 use crate::workplace::Workplace;
 
 const LISTED: usize = 20;
@@ -114,7 +114,7 @@ impl TaskState {
 }
 
 /// The state of all the work that `chooser` is asked about.
-pub(super) fn survey<'a>(chooser: &Chooser<'_, 'a>) -> Result<Vec<(Piece<'a>, Life<'a>)>> {
+pub(crate) fn survey<'a>(chooser: &Chooser<'_, 'a>) -> Result<Vec<(Piece<'a>, Life<'a>)>> {
     let tasks = chooser.tasks().into_iter().filter(|task| chooser.intent.is_none_or(|it| it == task.intent()));
     let mut pieces = Vec::from_iter(tasks.map(Piece::Task));
     if let Some(view) = chooser.builds().then(|| chooser.lives.facts.plan()).flatten().map(|plan| &plan.view) {
@@ -124,7 +124,7 @@ pub(super) fn survey<'a>(chooser: &Chooser<'_, 'a>) -> Result<Vec<(Piece<'a>, Li
     Ok(pieces.into_iter().map(|piece| (piece, chooser.lives.of(piece))).collect())
 }
 
-pub(super) fn counts(survey: &[(Piece<'_>, Life<'_>)]) -> BTreeMap<TaskState, usize> {
+pub(crate) fn counts(survey: &[(Piece<'_>, Life<'_>)]) -> BTreeMap<TaskState, usize> {
     survey.iter().fold(BTreeMap::new(), |mut counts, (piece, life)| {
         let is_set_aside = matches!(piece, Piece::Item(node) if node.withheld == Some(Withheld::SetAside));
         *counts.entry(if is_set_aside { TaskState::SetAside } else { TaskState::of(*life) }).or_default() += 1;
@@ -134,14 +134,16 @@ pub(super) fn counts(survey: &[(Piece<'_>, Life<'_>)]) -> BTreeMap<TaskState, us
 
 impl Idle {
     /// For a `chooser` that has found nothing among the work of its `survey`.
-    pub(super) fn of<'a>(
+    pub(crate) fn of<'a>(
         here: &Workplace<'_>,
         chooser: &Chooser<'_, 'a>,
         mut survey: Vec<(Piece<'a>, Life<'a>)>,
     ) -> Result<Self> {
         let (lives, trunk) = (chooser.lives, here.trunk_name());
         // What seems free was passed over for a finish that has left the board, and that this clone has yet to fetch.
-        survey.iter_mut().filter(|(_, life)| matches!(life, Life::Free)).for_each(|(_, life)| *life = Life::Behind);
+        // In a run, it waits for other work on its files.
+        let passed_over = if chooser.manner == Manner::ByHand { Life::Behind } else { Life::Blocked };
+        survey.iter_mut().filter(|(_, life)| matches!(life, Life::Free)).for_each(|(_, life)| *life = passed_over);
         let counts = counts(&survey);
         let behind = counts.contains_key(&TaskState::Behind)
             || chooser.builds() && chooser.filter.is_empty() && has_new_work_on_trunk(lives);
@@ -254,7 +256,7 @@ pub(super) fn is_held_by_its_author(piece: Piece<'_>, lives: &Lives<'_>) -> bool
 }
 
 /// The words with which its author keeps `piece` from being offered.
-pub(super) fn reservation(here: &Workplace<'_>, piece: Piece<'_>) -> Option<Remark> {
+pub(crate) fn reservation(here: &Workplace<'_>, piece: Piece<'_>) -> Option<Remark> {
     let Piece::Item(node) = piece else { return None };
     here.plan.view_if_readable()?.reservation(node).ok()?
 }
@@ -293,7 +295,7 @@ impl Obstacle {
         all.filter(|it| matches!(it.state, TaskState::Waiting | TaskState::InDoubt)).take(LISTED).collect()
     }
 
-    fn of(piece: Piece<'_>, life: Life<'_>, trunk: Option<&str>) -> Self {
+    pub(crate) fn of(piece: Piece<'_>, life: Life<'_>, trunk: Option<&str>) -> Self {
         let state = TaskState::of(life);
         let detail = match life {
             Life::Claimed(claim) => format!("held by {}", claim.agent),

@@ -53,7 +53,7 @@ pub struct Need {
 }
 
 /// The first `most`, and how many there are. `is_idle` says that no work is free.
-pub(super) fn needs<'a>(
+pub(crate) fn needs<'a>(
     here: &Workplace<'_>,
     lives: &Lives<'a>,
     survey: &[(Piece<'a>, Life<'a>)],

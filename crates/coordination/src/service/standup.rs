@@ -159,6 +159,7 @@ pub(super) fn standup_of(here: &Workplace<'_>, lives: &Lives<'_>, since: Since) 
         branch: &BranchName::main(),
         filter: &WorkFilter::default(),
         unit: crate::board::Unit::Item,
+        manner: crate::board::Manner::ByHand,
     };
     let survey = idleness::survey(&chooser)?;
     let is_idle = !survey.iter().any(|(_, life)| matches!(life, Life::Free));

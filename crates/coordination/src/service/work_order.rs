@@ -55,6 +55,9 @@ pub struct Claimed {
     /// Whether `land` will close it.
     #[serde(skip)]
     pub is_closed_by_landing: bool,
+    /// Whether `run` has put the work of an earlier attempt into the worktree.
+    #[serde(skip)]
+    pub has_earlier_work: bool,
     /// Whether all its parts are finished, so that only checking and closing it remain.
     pub parts_finished: bool,
     /// What people answered, and the notes with which they reopened it, oldest first.
@@ -181,6 +184,7 @@ pub(super) fn work_order(
             .is_some_and(|(_, node)| node.children().next().is_some() && node.children().all(|it| it.is_finished())),
         sent_back: pieces.iter().find_map(|piece| lives.sent_back(*piece)).map(|why| sent_back_view(here, why)),
         is_closed_by_landing: here.lands_work(),
+        has_earlier_work: false,
         answers,
         open_questions: here.notices.tolerate(open_questions.transpose()).unwrap_or_default(),
         decisions,

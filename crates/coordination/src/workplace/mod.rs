@@ -1,6 +1,7 @@
 //! Where a command gets its facts: the store, the plan, the worktree and the trunk. Each gathers a fact at most once, and only
 //! if it is asked for.
 
+mod benches;
 mod facts;
 mod hazards;
 mod line;
@@ -9,10 +10,12 @@ mod trunk;
 mod worktree;
 
 use project_state_base::{Code, Error, Notices, Result, TraceId};
+use project_state_git::{Bench, Commit, Head};
 use project_state_journey::{JourneyService, sensitive_kind};
 use project_state_projector::View;
-use project_state_workspace::Project;
+use project_state_workspace::{Project, Reading};
 
+pub(crate) use self::benches::BenchSite;
 pub(crate) use self::hazards::Hazards;
 pub(crate) use self::line::net_changes;
 pub(crate) use self::plan::Plan;
@@ -77,6 +80,27 @@ impl Caller<'_> {
         }
     }
 
+    /// Does `work` on the store, as our worktree `bench` sees it. If that has just been put at the trunk's tip, git need
+    /// not be asked for that again.
+    pub(crate) fn enter_bench<T>(
+        &self,
+        bench: &Bench,
+        trunk: &str,
+        tip: Option<&Commit>,
+        work: impl Fn(Workplace<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let project = Project::open(Some(bench.root()), bench.root())?.0.with_trunk(Some(trunk.into()));
+        let read_plan = || Reading::of(&project, self.notices).view();
+        self.enter(Purpose::Write, |here| {
+            let there = Workplace::new(here.store, &project, self.notices, &read_plan);
+            if let Some(tip) = tip {
+                there.trunk.remember(Tip { name: trunk.into(), commit: tip.clone() });
+                there.worktree.remember_head(Some(Head { commit: Some(tip.clone()), branch: None }.into()));
+            }
+            work(there)
+        })
+    }
+
     fn work_in<T>(
         &self,
         store: &CoordinationStore<'_>,
@@ -112,15 +136,6 @@ impl<'a> Workplace<'a> {
             project,
             notices,
         }
-    }
-
-    /// The same store, as seen from another checkout of the project.
-    pub(crate) fn elsewhere<'b>(
-        &'b self,
-        project: &'b Project,
-        read_plan: &'b dyn Fn() -> Result<Option<View>>,
-    ) -> Workplace<'b> {
-        Workplace::new(self.store, project, self.notices, read_plan)
     }
 
     /// The board, after a warning for each hazard.

@@ -8,6 +8,7 @@ mod tests;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, PipeReader, Read, Write};
+use std::ops::ControlFlow;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -19,6 +20,7 @@ use rustix::process::Signal;
 
 use self::group::{Group, Members, has_exited};
 use self::signals::Relay;
+pub use self::signals::{Request, halt_jobs, take_over_signals};
 
 /// A process's children can hold its pipes open, so the end of its output does not show that it has exited.
 const LOOK_FOR_EXIT_EVERY: Duration = Duration::from_millis(50);
@@ -31,6 +33,9 @@ const TAIL_BYTES: usize = 16 << 10;
 const LOG_BYTES: usize = 16 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
 
+/// How long a job goes on at most after we were killed.
+pub const AFTERLIFE: Duration = Group::GRACE;
+
 /// A process to run. Its standard input has only what it is given, so it never waits on a prompt.
 #[derive(Debug)]
 pub struct Job {
@@ -40,6 +45,7 @@ pub struct Job {
     has_own_group: bool,
     is_shown: bool,
     log: Option<File>,
+    is_relayed: bool,
 }
 
 /// A process that works while its caller does something else. Dropping it kills it.
@@ -58,6 +64,8 @@ struct Stream {
     /// None once it has ended.
     pipe: Option<PipeReader>,
     bytes: Vec<u8>,
+    /// What its watcher has yet to get, if it has one.
+    unseen: Option<Vec<u8>>,
     is_shown: bool,
     /// Where it is shown instead of standard error, and how much more that may take.
     log: Option<(File, usize)>,
@@ -70,6 +78,8 @@ impl Drop for Stream {
         }
     }
 }
+
+type Watcher<'a> = &'a mut dyn FnMut(&[u8]) -> ControlFlow<()>;
 
 /// Why we have stopped waiting for a process.
 enum Waited {
@@ -103,7 +113,15 @@ impl Job {
     pub fn new(program: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>, folder: &Path) -> Self {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(folder);
-        Self { command, input: Vec::new(), time_limit: None, has_own_group: true, is_shown: false, log: None }
+        Self {
+            command,
+            input: Vec::new(),
+            time_limit: None,
+            has_own_group: true,
+            is_shown: false,
+            log: None,
+            is_relayed: false,
+        }
     }
 
     /// Sets a variable for it.
@@ -152,7 +170,7 @@ impl Job {
     /// that handles them itself.
     #[must_use]
     pub fn shown(self) -> Self {
-        Self { is_shown: true, ..self }
+        Self { is_shown: true, is_relayed: true, ..self }
     }
 
     /// Like [`Self::shown`], but into `log`, which gets the first 16 MiB and the end.
@@ -166,15 +184,24 @@ impl Job {
         self.start()?.wait()
     }
 
+    /// Runs it into `log` like [`Self::logged`], without our signals. `watcher` gets its output as that comes, and
+    /// nothing many times a second. It may have it stopped, which then counts as [`End::TimedOut`].
+    pub fn watch(self, log: File, mut watcher: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<Finished> {
+        let mut running = Self { is_relayed: false, ..self.logged(log) }.start()?;
+        running.streams.iter_mut().for_each(|stream| stream.unseen = Some(Vec::new()));
+        running.wait_with(&mut watcher)
+    }
+
     /// Starts it, and does not wait.
     pub fn start(self) -> io::Result<Running> {
-        let Self { mut command, input, time_limit, has_own_group, is_shown, mut log } = self;
+        let Self { mut command, input, time_limit, has_own_group, is_shown, mut log, is_relayed } = self;
         let mut streams = Vec::new();
         let mut stream = || {
             let (reader, writer) = io::pipe()?;
             streams.push(Stream {
                 pipe: Some(reader),
                 bytes: Vec::new(),
+                unseen: None,
                 is_shown,
                 log: log.take().map(|log| (log, LOG_BYTES)),
             });
@@ -186,11 +213,14 @@ impl Job {
         let group = has_own_group.then(Group::new).transpose()?;
         if let Some(group) = &group {
             command.process_group(group.id());
+        } else if signals::are_taken_over() {
+            // A Ctrl-C that we survive must not end it.
+            command.process_group(0);
         }
         let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
         command.stdin(stdin).stdout(stdout).stderr(stderr);
         let (child, relay) = match &group {
-            Some(group) if is_shown => {
+            Some(group) if is_relayed => {
                 let (child, relay) = Relay::start(group, &mut command)?;
                 (child, Some(relay))
             }
@@ -208,19 +238,25 @@ impl Job {
 impl Running {
     /// Waits for its end, and then ends what it has left behind in its group. One that the terminal stops, since it is
     /// in the background there, is ended too, and gives an error.
-    pub fn wait(mut self) -> io::Result<Finished> {
-        let waited = self.wait_for_exit()?;
+    pub fn wait(self) -> io::Result<Finished> {
+        self.wait_with(&mut |_| ControlFlow::Continue(()))
+    }
+
+    fn wait_with(mut self, watcher: Watcher<'_>) -> io::Result<Finished> {
+        let waited = self.wait_for_exit(watcher)?;
         if let Some(members) = self.members() {
-            let is_over = matches!(waited, Waited::Exited) && self.is_over_within(LINGER)?;
+            let is_over = matches!(waited, Waited::Exited) && self.is_over_within(LINGER, watcher)?;
             if !is_over {
                 members.signal(Signal::TERM);
-                self.is_over_within(Group::GRACE)?;
+                self.is_over_within(Group::GRACE, watcher)?;
             }
             members.signal(Signal::KILL);
         }
         // Bounded, since a child that has left the group can go on writing.
         let draining = Instant::now();
-        while self.read(Duration::ZERO)? && draining.elapsed() < Group::GRACE {}
+        while self.read(Duration::ZERO)? && draining.elapsed() < Group::GRACE {
+            let _ = self.show_to(watcher);
+        }
         let status = self.kill();
         let end = match waited {
             Waited::Exited => End::Exited(status?),
@@ -238,10 +274,18 @@ impl Running {
         self.group.as_ref().map(|group| group.members(&self.child))
     }
 
-    fn wait_for_exit(&mut self) -> io::Result<Waited> {
+    fn show_to(&mut self, watcher: Watcher<'_>) -> ControlFlow<()> {
+        let unseen = self.streams.first_mut().and_then(|stream| stream.unseen.as_mut());
+        unseen.map_or(ControlFlow::Continue(()), |unseen| watcher(&std::mem::take(unseen)))
+    }
+
+    fn wait_for_exit(&mut self, watcher: Watcher<'_>) -> io::Result<Waited> {
         self.read_until(|running, elapsed| {
+            let is_unwanted = running.show_to(watcher).is_break();
             Ok(if has_exited(&running.child)? {
                 Some(Waited::Exited)
+            } else if is_unwanted {
+                Some(Waited::TimedOut(elapsed))
             } else if running.members().is_some_and(Members::are_stopped_by_terminal) {
                 Some(Waited::StoppedByTerminal)
             } else {
@@ -251,15 +295,19 @@ impl Running {
     }
 
     /// Waits until it has exited and nothing holds its pipes, and says whether that came within `limit`.
-    fn is_over_within(&mut self, limit: Duration) -> io::Result<bool> {
+    fn is_over_within(&mut self, limit: Duration, watcher: Watcher<'_>) -> io::Result<bool> {
         self.read_until(|running, elapsed| {
+            let _ = running.show_to(watcher);
             let is_over = !running.has_open_pipe() && has_exited(&running.child)?;
             Ok((is_over || elapsed > limit).then_some(is_over))
         })
     }
 
     /// Takes its output until `outcome`, which is told how long that has gone on, gives one.
-    fn read_until<T>(&mut self, outcome: impl Fn(&Self, Duration) -> io::Result<Option<T>>) -> io::Result<T> {
+    fn read_until<T>(
+        &mut self,
+        mut outcome: impl FnMut(&mut Self, Duration) -> io::Result<Option<T>>,
+    ) -> io::Result<T> {
         let (started, mut pause) = (Instant::now(), SHORTEST_PAUSE);
         loop {
             if let Some(outcome) = outcome(self, started.elapsed())? {
@@ -316,6 +364,7 @@ impl Stream {
         let mut chunk = [0; CHUNK_BYTES];
         let length = self.pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(&mut chunk))?;
         self.bytes.extend_from_slice(&chunk[..length]);
+        self.unseen.iter_mut().for_each(|unseen| unseen.extend_from_slice(&chunk[..length]));
         if length == 0 {
             self.pipe = None;
         } else if self.is_shown {

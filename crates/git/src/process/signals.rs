@@ -7,10 +7,11 @@ use std::future::poll_fn;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{self, Child, Command};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::process::Signal;
 use tokio::signal::unix::{self, SignalKind};
@@ -29,12 +30,64 @@ const RELAYED: [NamedSignal; 3] = [
 ];
 
 /// Held while a job starts and while we end, so that no job misses a signal.
-static STATE: Mutex<State> = Mutex::new(State { is_listening: false, jobs: Vec::new(), caught: None });
+static STATE: Mutex<State> =
+    Mutex::new(State { is_listening: false, jobs: Vec::new(), caught: None, is_halted: false });
+static ARE_TAKEN_OVER: AtomicBool = AtomicBool::new(false);
 
 struct State {
     is_listening: bool,
     jobs: Vec<Members>,
     caught: Option<NamedSignal>,
+    /// Whether we are about to exit, and no job is to start or to give a result any more.
+    is_halted: bool,
+}
+
+/// What a signal asks of a command that handles them itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Request {
+    /// Ctrl-C.
+    Interrupt,
+    /// SIGTERM or SIGHUP.
+    Terminate,
+}
+
+/// From now on our signals go to `handle`, and neither end us nor reach any job.
+pub fn take_over_signals(handle: impl Fn(Request) + Send + 'static) -> io::Result<()> {
+    state().is_listening = true;
+    ARE_TAKEN_OVER.store(true, Ordering::Relaxed);
+    listen(async move |mut listeners| {
+        loop {
+            let is_interrupt = listeners.next().await.signal == Signal::INT;
+            handle(if is_interrupt { Request::Interrupt } else { Request::Terminate });
+        }
+    })
+}
+
+pub(super) fn are_taken_over() -> bool {
+    ARE_TAKEN_OVER.load(Ordering::Relaxed)
+}
+
+/// Ends the jobs that are shown or logged, just before we exit. Whoever waits for one waits for good, so that nobody
+/// takes its end for its result.
+pub fn halt_jobs() {
+    let signal_all = |signal| {
+        let mut state = state();
+        state.is_halted = true;
+        state.jobs.iter().for_each(|members| members.signal(signal));
+    };
+    signal_all(Signal::TERM);
+    let asked = Instant::now();
+    while !state().jobs.is_empty() && asked.elapsed() < Group::GRACE {
+        thread::sleep(Duration::from_millis(10));
+    }
+    signal_all(Signal::KILL);
+}
+
+fn wait_for_our_end(state: MutexGuard<'_, State>) -> ! {
+    drop(state);
+    loop {
+        thread::park();
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -54,8 +107,11 @@ impl Relay {
     /// Starts `command`, which joins `group`.
     pub(super) fn start(group: &Group, command: &mut Command) -> io::Result<(Child, Self)> {
         let mut state = state();
+        if state.is_halted {
+            wait_for_our_end(state);
+        }
         if !state.is_listening {
-            listen()?;
+            listen(relay)?;
             state.is_listening = true;
         }
         let child = command.spawn()?;
@@ -69,14 +125,11 @@ impl Drop for Relay {
     fn drop(&mut self) {
         let mut state = state();
         state.jobs.retain(|members| *members != self.0);
-        let Some(caught) = state.caught else { return };
-        if state.jobs.is_empty() {
-            caught.end_us();
-        }
-        // The last job to finish ends us.
-        drop(state);
-        loop {
-            thread::park();
+        match state.caught {
+            // The last job to finish ends us.
+            Some(caught) if state.jobs.is_empty() => caught.end_us(),
+            None if !state.is_halted => {}
+            _ => wait_for_our_end(state),
         }
     }
 }
@@ -114,14 +167,14 @@ pub(super) fn not_ignored() -> io::Result<Vec<NamedSignal>> {
 }
 
 /// On a thread of its own, since the one that waits for a job can be stuck writing to our standard error.
-fn listen() -> io::Result<()> {
+fn listen(serve: impl AsyncFnOnce(Listeners) + Send + 'static) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let listeners = {
         let _entered = runtime.enter();
         let listener = |named: NamedSignal| Ok((named, unix::signal(SignalKind::from_raw(named.signal.as_raw()))?));
         Listeners(not_ignored()?.into_iter().map(listener).collect::<io::Result<_>>()?)
     };
-    thread::Builder::new().spawn(move || runtime.block_on(relay(listeners))).map(drop)
+    thread::Builder::new().spawn(move || runtime.block_on(serve(listeners))).map(drop)
 }
 
 async fn relay(mut listeners: Listeners) {

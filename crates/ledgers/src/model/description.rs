@@ -29,6 +29,8 @@ pub struct Description {
     pub documents: Vec<String>,
     /// Its labels in its tracker.
     pub labels: Vec<String>,
+    /// Whether it is the feature that its tool names as the current one.
+    pub is_current: bool,
     /// Whether it is a box in a plan of Markdown.
     pub is_box: bool,
     /// The URI of the phase or task to hand out in its place, where an agent gets whole groups.
@@ -55,6 +57,7 @@ impl Description {
             files: [&node["source_paths"], &node["files"]].into_iter().chain(changed).flat_map(strings).collect(),
             documents: strings(&node["documentation"]),
             labels: [&node["labels"], &node["tags"]].into_iter().flat_map(strings).collect(),
+            is_current: node["current"] == true,
             is_box: node["box"].is_string(),
             unit: node["unit"].as_str().map(String::from),
         }

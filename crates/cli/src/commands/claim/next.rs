@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use project_state_base::{Error, Result};
 use project_state_coordination::Purpose;
-use project_state_coordination::service::claiming::{self, Next as Outcome, NextWork, Unit};
+use project_state_coordination::service::claiming::{self, Manner, Next as Outcome, NextWork, Unit};
 use project_state_coordination::service::idleness::Reason;
 
 use super::flags::TermsArgs;
@@ -47,6 +47,7 @@ impl Command for Next {
             terms: self.terms.terms(),
             filter: self.filter.filter(),
             unit: self.unit,
+            manner: Manner::ByHand,
             resume: self.resume,
             pack_ceiling: context.pack_ceiling(),
         };

@@ -57,6 +57,8 @@ struct Detail<'a> {
     parallel: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     optional: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    current: bool,
 }
 
 impl Detail<'_> {
@@ -101,6 +103,7 @@ pub(super) fn feature(feature: &Feature, path: &str, boxes: Option<(&Page, &[Ite
             .or(alone.map(|page| goal::head(page, first_item)))
             .unwrap_or_default(),
         constraints: constraints.collect::<Vec<_>>().join("\n\n").trim().into(),
+        current: feature.is_current,
         documentation: beside.filter(|other| *other != path).chain([path]).collect(),
         ..Detail::default()
     };

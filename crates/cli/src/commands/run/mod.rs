@@ -1,0 +1,162 @@
+//! `run`. It runs the agents and the commands in the settings, so no tool has it.
+
+mod lines;
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+use clap::{Args, value_parser};
+use project_state_base::{Error, Result, canonical};
+use project_state_coordination::Purpose;
+use project_state_coordination::landing::Terms;
+use project_state_coordination::model::Cost;
+use project_state_coordination::running::schedule::Limits;
+use project_state_coordination::running::{self, Client, News, Rehearsal, Request, Run, Summary};
+use project_state_coordination::service::claiming::Unit;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::flags::{FilterArgs, ProofArgs, seconds};
+use crate::command::Command;
+use crate::console::Console;
+use crate::context::{Context, FrontEnd};
+use crate::format::Format;
+use crate::text::printable;
+use crate::text::work_order::work_order;
+
+/// Work the plan off with several agents; only tested work reaches the trunk
+#[derive(Debug, Args)]
+#[command(after_help = "Example: project-state run --agents 4 -- ./my-agent")]
+pub(crate) struct WorkOff {
+    /// How many agents work at once
+    #[arg(long, value_name = "N", default_value = "2", value_parser = value_parser!(u16).range(1..=256))]
+    agents: u16,
+    /// The agent's command; it gets the work order on standard input
+    #[arg(last = true, value_name = "COMMAND", required_unless_present = "clean")]
+    command: Vec<String>,
+    /// Show the order of the work and the commands, and start nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    filter: FilterArgs,
+    /// Every feature and change, not only the current one
+    #[arg(long, conflicts_with = "under")]
+    all: bool,
+    /// group for a whole phase or story where its boxes are too small, or item
+    #[arg(long, default_value = "group")]
+    unit: Unit,
+    #[command(flatten)]
+    proof: ProofArgs,
+    /// Stop an attempt after this long
+    #[arg(long, value_name = "SECONDS", default_value = "3600", value_parser = seconds)]
+    timeout: Duration,
+    /// Stop an agent that has printed nothing for this long
+    #[arg(long, value_name = "SECONDS", default_value = "1800", value_parser = seconds)]
+    silence: Duration,
+    /// Stop the test after this long
+    #[arg(long, value_name = "SECONDS", default_value = "3600", value_parser = seconds)]
+    test_timeout: Duration,
+    /// Start nothing new once so many tasks have failed in a row
+    #[arg(long, value_name = "N", default_value = "5", value_parser = value_parser!(u32).range(1..))]
+    max_failures: u32,
+    /// Start no more than so many tasks
+    #[arg(long, value_name = "N")]
+    max_tasks: Option<usize>,
+    /// Start nothing new once the client has reported so much
+    #[arg(long, value_name = "DOLLARS", value_parser = dollars)]
+    max_cost: Option<Cost>,
+    /// Remove the worktrees of `run` and `land`, and start nothing
+    #[arg(long, conflicts_with_all = ["command", "dry_run"])]
+    clean: bool,
+}
+
+/// The last line of a run. Each line before it is one of its `news`.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub(crate) enum Ending {
+    /// The run is over.
+    Finished(Summary),
+    /// With `--dry-run`.
+    DryRun(Rehearsal),
+    /// With `--clean`.
+    Cleaned {
+        /// The worktrees that were removed.
+        removed: Vec<PathBuf>,
+    },
+}
+
+fn dollars(text: &str) -> Result<Cost, &'static str> {
+    let dollars =
+        text.trim_start_matches('$').parse::<f64>().ok().filter(|dollars| dollars.is_finite() && *dollars > 0.0);
+    dollars.map(Cost::from).ok_or("expected an amount above 0")
+}
+
+impl WorkOff {
+    fn request(&self) -> Request {
+        Request {
+            agents: self.agents.into(),
+            client: Client::Command(self.command.clone()),
+            filter: Some(self.filter.filter()).filter(|filter| self.all || !filter.is_empty()),
+            unit: self.unit,
+            time_limit: self.timeout,
+            silence_limit: self.silence,
+            limits: Limits { failures: self.max_failures as usize, tasks: self.max_tasks, cost: self.max_cost },
+            landing: Terms { proof: self.proof.proof(), time_limit: self.test_timeout },
+            render: work_order,
+        }
+    }
+}
+
+impl Command for WorkOff {
+    type Reply = Ending;
+
+    fn run(&self, context: &Context<'_>, format: Format) -> Result<Ending> {
+        let FrontEnd::CommandLine(console) = context.front_end else {
+            return Err(Error::internal("a tool asked for a run"));
+        };
+        if self.clean {
+            return context.as_caller(running::remove_worktrees).map(|removed| Ending::Cleaned { removed });
+        }
+        let request = self.request();
+        if self.dry_run {
+            return context
+                .coordinate(Purpose::Read, |here| running::rehearse(here, &Run::prepare(here, &request)?))
+                .map(Ending::DryRun);
+        }
+        let run = context.coordinate(Purpose::Write, |here| Run::prepare(here, &request))?;
+        context.give_up_the_terminal();
+        let (subscriber, news) = mpsc::channel();
+        // On a thread of its own, so that a reader who has stopped reading holds no agent up.
+        let showing = thread::spawn(move || show(&news, console, format));
+        let summary = context.wait(context.pipeline.work_off(context.call, run, subscriber));
+        let _ = showing.join();
+        summary.map(Ending::Finished)
+    }
+
+    fn text(&self, reply: &Ending) -> String {
+        match reply {
+            Ending::Finished(summary) => lines::summary(summary),
+            Ending::DryRun(rehearsal) => lines::rehearsal(rehearsal),
+            Ending::Cleaned { removed } => format!("Removed {} worktree(s).", removed.len()),
+        }
+    }
+
+    fn failure(reply: &Ending) -> Option<Vec<Error>> {
+        let Ending::Finished(summary) = reply else { return None };
+        (!summary.complete).then(|| summary.stopped.iter().cloned().collect())
+    }
+}
+
+/// Prints a line for each piece of news, until there is no more.
+fn show(news: &Receiver<News>, console: Console, format: Format) {
+    for news in news {
+        let line = match (&news, format) {
+            (News::Said { .. } | News::QueueDone, _) => None,
+            (_, Format::Json) => canonical::to_string(&news).ok(),
+            _ => lines::line(&news).map(|line| printable(&line)),
+        };
+        let _ = line.map(|line| console.print(line));
+    }
+}

@@ -1,0 +1,140 @@
+//! Where a run stands: how far it is, whether waiting can help, and what it came to.
+
+use std::time::Duration;
+
+use project_state_base::text::first_few;
+use project_state_base::{Digest, Error, Result, Timestamp};
+use project_state_projector::model::Withheld;
+
+use super::news::{News, Summary};
+use super::preparation::Run;
+use super::seat::Seat;
+use crate::board::{Life, Lives, Piece};
+use crate::landing::Settled;
+use crate::model::{Cost, Landing};
+use crate::service::idleness::{Idle, Reason, counts, survey};
+use crate::service::needs_you::needs;
+use crate::workplace::{Caller, Workplace};
+
+const NEEDS_LISTED: usize = 50;
+
+/// What a run has done so far.
+#[derive(Debug, Default)]
+pub struct Tally {
+    landed: Vec<Settled>,
+    attempts: usize,
+    tests: usize,
+    cost: Option<Cost>,
+}
+
+impl Tally {
+    /// Counts `news`.
+    pub fn add(&mut self, news: &News) {
+        match news {
+            News::Started { .. } => self.attempts += 1,
+            News::Testing { .. } => self.tests += 1,
+            News::Ended { run, .. } => self.cost = run.cost_usd.into_iter().chain(self.cost).reduce(|a, b| a + b),
+            News::Settled(settled) if matches!(settled.landing, Landing::Landed { .. }) => {
+                self.landed.push(settled.clone())
+            }
+            _ => {}
+        }
+    }
+}
+
+/// It asks git only about work that is open in the plan and has been worked on, so its cost does not grow.
+pub(super) fn progress<'a>(run: &Run, lives: &Lives<'a>) -> Result<News> {
+    let mut pieces: Vec<Piece<'_>> = run.chooser(lives).tasks().into_iter().map(Piece::Task).collect();
+    if let Some(view) = lives.facts.plan().map(|plan| &plan.view) {
+        let passes = run.filter.over(view)?;
+        pieces.extend(
+            view.nodes()
+                .filter(|node| node.is_work && node.withheld != Some(Withheld::SetAside) && passes(*node))
+                .map(Piece::Item),
+        );
+    }
+    let is_finished = |piece: &&Piece<'a>| match **piece {
+        Piece::Item(node) if node.is_finished() => true,
+        Piece::Item(_) if lives.finish_of(**piece).is_none() => false,
+        piece => matches!(lives.of(piece), Life::Finished | Life::Landed(_)),
+    };
+    Ok(News::Progress { finished: pieces.iter().filter(is_finished).count(), total: pieces.len() })
+}
+
+/// Who may yet free work for a run that has found none: agents that hold claims, and clones that have yet to land theirs.
+pub(super) fn others_at_work(here: &Workplace<'_>, run: &Run, lives: &Lives<'_>, idle: &Idle) -> Option<String> {
+    if idle.reason != Reason::Wait {
+        return None;
+    }
+    let held = lives
+        .board
+        .claims
+        .live(lives.now)
+        .filter_map(|claim| Some(format!("{} holds {}", claim.agent, claim.subjects().first()?)));
+    let patience = i64::try_from(run.request.landing.time_limit.as_secs()).unwrap_or(i64::MAX);
+    let histories = lives.board.claims.histories.all.iter().filter(|history| history.reopened.is_none());
+    let queued = histories.filter_map(|history| history.finish.as_ref()).filter(|finish| {
+        let is_elsewhere =
+            |commit: &String| here.worktree.git.as_ref().is_some_and(|git| matches!(git.commit(commit), Ok(None)));
+        matches!(finish.landing, None | Some(Landing::Landed { .. }))
+            && finish.ended_at.is_some_and(|at| lives.now.seconds_since(at) < patience)
+            && lives
+                .find(&finish.subject)
+                .is_some_and(|piece| piece.is_open() && matches!(lives.of(piece), Life::Done(_)))
+            && finish.commit.as_ref().is_some_and(is_elsewhere)
+    });
+    let others: Vec<String> =
+        held.chain(queued.map(|finish| format!("{} is landing {}", finish.agent, finish.subject.name()))).collect();
+    (!others.is_empty()).then(|| first_few(&others))
+}
+
+/// Changes with the journal and the trunk, and once a minute, since claims expire and a remote may move unseen.
+pub fn fingerprint(here: &Workplace<'_>) -> Result<Digest> {
+    let (_, head) = here.store.board_and_head()?;
+    let minute = here.store.now().seconds_since(Timestamp::EPOCH) / 60;
+    Ok(Digest::of(format!("{} {:?} {minute}", head.seq, here.tip().map(|tip| &tip.commit))))
+}
+
+/// How things stand on the trunk at the end of `run`. `seat` is any of its seats.
+pub fn summarise(
+    caller: &Caller<'_>,
+    run: &Run,
+    seat: &mut Seat,
+    tally: Tally,
+    took: Duration,
+    stopped: Option<Error>,
+) -> Result<Summary> {
+    if !seat.is_tidy {
+        seat.tidy(caller, &run.trunk)?;
+    }
+    let tip = seat.tip(&run.trunk)?;
+    let bench = seat.site.bench_at(&tip)?;
+    caller.enter_bench(&bench, &run.trunk, Some(&tip), |here| {
+        here.plan.view()?;
+        let board = here.store.board()?;
+        let lives = here.lives(&board);
+        let chooser = run.chooser(&lives);
+        let survey = survey(&chooser)?;
+        let is_idle = !survey.iter().any(|(_, life)| matches!(life, Life::Free));
+        let (counts, needs_you) = (counts(&survey), needs(&here, &lives, &survey, is_idle, NEEDS_LISTED)?.0);
+        let idle = is_idle.then(|| Idle::of(&here, &chooser, survey)).transpose()?;
+        let complete = idle.as_ref().is_some_and(|idle| idle.reason == Reason::Finished);
+        let (in_the_way, refusal) = idle
+            .map(|idle| (idle.in_the_way, (counts.is_empty() || needs_you.is_empty()).then_some(idle.refusal)))
+            .unwrap_or_default();
+        Ok(Summary {
+            trunk: run.trunk.clone(),
+            scope: run.scope(),
+            complete,
+            landed: tally.landed.clone(),
+            attempts: tally.attempts,
+            tests: tally.tests,
+            seconds: took.as_millis() as f64 / 1000.0,
+            cost_usd: tally.cost,
+            counts,
+            needs_you,
+            in_the_way,
+            stopped: stopped.clone().or(refusal).filter(|_| !complete),
+        })
+    })
+}

@@ -1,0 +1,153 @@
+//! One agent's place in a run: its name and its worktree, which is reused so that builds stay warm.
+//!
+//! A seat's lock dies with its run. So whoever takes a seat knows that a claim from its worktree has nobody behind it.
+
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
+
+use project_state_base::{Code, Error, Result};
+use project_state_git::process::AFTERLIFE;
+use project_state_git::{Bench, Commit};
+use project_state_storage::disk::Lock;
+
+use crate::landing::require_room;
+use crate::model::{Agent, Claim, Id};
+use crate::service::ending::{self, ClaimChange, Outcome};
+use crate::workplace::{BenchSite, Caller, Purpose};
+
+const SEAT: &str = "agent-";
+/// Each attempt's branch has this before the id of its claim.
+const BRANCH: &str = "project-state/";
+
+/// A seat that this process has taken.
+pub struct Seat {
+    /// Whom its claims name.
+    pub agent: Agent,
+    pub(super) site: BenchSite,
+    /// False from a claim until its work is put away.
+    pub(super) is_tidy: bool,
+    _lock: Lock,
+}
+
+pub(super) fn branch_of(claim: &Id) -> String {
+    format!("{BRANCH}{}", claim.short())
+}
+
+/// The first `count` seats that no other run has. What a killed run has left in any seat is put away first.
+pub fn take_seats(caller: &Caller<'_>, trunk: &str, count: usize) -> Result<Vec<Seat>> {
+    let machine = caller.enter(Purpose::Read, |here| Ok(here.worktree.machine.clone()))?;
+    let mut left = Vec::new();
+    for site in BenchSite::all(caller.project)?.into_iter().filter(|site| site.name.starts_with(SEAT)) {
+        left.extend(Seat::at(site, machine.as_deref())?);
+    }
+    if left.iter().any(|seat| seat.claims(caller).is_ok_and(|claims| !claims.is_empty())) {
+        // Its agents may still be writing.
+        thread::sleep(AFTERLIFE);
+    }
+    left.iter_mut().try_for_each(|seat| seat.tidy(caller, trunk))?;
+    drop(left);
+
+    let mut seats = Vec::new();
+    for number in 1.. {
+        let site = BenchSite::called(&format!("{SEAT}{number}"), caller.project)?;
+        if number == 1 {
+            require_room(&site)?;
+        }
+        seats.extend(Seat::at(site, machine.as_deref())?.map(|seat| Seat { is_tidy: true, ..seat }));
+        if seats.len() >= count {
+            break;
+        }
+    }
+    Ok(seats)
+}
+
+/// Removes every worktree of ours, and says where they were. Work that a killed run has left is kept first.
+pub fn remove_worktrees(caller: &Caller<'_>) -> Result<Vec<PathBuf>> {
+    let (trunk, machine) =
+        caller.enter(Purpose::Read, |here| Ok((here.trunk_name(), here.worktree.machine.clone())))?;
+    let mut seats = Vec::new();
+    for site in BenchSite::all(caller.project)? {
+        let message = format!("{} is in use", site.top.display());
+        let busy = || Error::new(Code::Busy, message, "stop `run` or `land` first");
+        seats.push(Seat::at(site, machine.as_deref())?.ok_or_else(busy)?);
+    }
+    for seat in &mut seats {
+        trunk.iter().try_for_each(|trunk| seat.tidy(caller, trunk))?;
+        seat.site.remove()?;
+    }
+    Ok(seats.into_iter().map(|seat| seat.site.top).collect())
+}
+
+impl Seat {
+    /// None if another process has it. `machine` tells apart the seats that share a store.
+    fn at(site: BenchSite, machine: Option<&str>) -> Result<Option<Self>> {
+        let Some(lock) = site.take(Duration::ZERO)? else { return Ok(None) };
+        let name = site.name.replace(SEAT, "run-") + &machine.map(|machine| format!("@{machine}")).unwrap_or_default();
+        Ok(Some(Self { agent: name.parse().map_err(Error::internal)?, site, is_tidy: false, _lock: lock }))
+    }
+
+    /// The trunk's tip, as this clone has it now.
+    pub(super) fn tip(&self, trunk: &str) -> Result<Commit> {
+        self.site
+            .git
+            .branch_tip(trunk)?
+            .ok_or_else(|| Error::new(Code::CannotRun, format!("{trunk} is gone"), "name another with --trunk"))
+    }
+
+    /// The claims from its worktree that have not ended.
+    fn claims(&self, caller: &Caller<'_>) -> Result<Vec<Claim>> {
+        let real = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        let top = real(&self.site.top).unwrap_or_else(|| self.site.top.clone());
+        caller.enter(Purpose::Read, |here| {
+            let is_its = |claim: &Claim| {
+                claim.progress.machine == here.worktree.machine && Path::new(&claim.project_root).starts_with(&top)
+            };
+            Ok(here.store.board()?.claims.open.into_iter().filter(is_its).collect())
+        })
+    }
+
+    /// Puts away whatever an attempt has left that did not come to its end, and frees its task.
+    pub(super) fn tidy(&mut self, caller: &Caller<'_>, trunk: &str) -> Result<()> {
+        let claims = self.claims(caller)?;
+        let bench = self.site.git.bench_as_left(&self.site.top);
+        let branch =
+            bench.as_ref().and_then(|bench| bench.git.head().ok()?.branch).filter(|name| name.starts_with(BRANCH));
+        if let Some((bench, branch)) = bench.as_ref().zip(branch.as_ref()) {
+            set_aside(bench)?;
+            self.put_away(branch, trunk)?;
+        }
+        for claim in claims {
+            self.put_away(&branch_of(&claim.id), trunk)?;
+            let note = "The run was stopped before this attempt had ended.".parse().ok();
+            let change = ClaimChange { id: claim.id.parse().ok(), agent: Some(claim.agent.clone()), note, force: true };
+            caller.enter(Purpose::Write, |here| ending::end(here, &change, Outcome::Interrupted))?;
+        }
+        self.is_tidy = true;
+        Ok(())
+    }
+
+    /// Keeps the commits of an attempt's `branch` under the ref of its claim, and removes the branch.
+    pub(super) fn put_away(&self, branch: &str, trunk: &str) -> Result<()> {
+        let git = &self.site.git;
+        let Some(head) = git.commit(&format!("refs/heads/{branch}"))? else { return Ok(()) };
+        if !git.is_ancestor(&head, &self.tip(trunk)?)? {
+            git.keep(branch.trim_start_matches(BRANCH), &head)?;
+        }
+        self.drop_branch(branch, &head)
+    }
+
+    /// The same for a branch whose commits are kept already.
+    pub(super) fn drop_branch(&self, branch: &str, head: &Commit) -> Result<()> {
+        self.site.git.bench_as_left(&self.site.top).map(|bench| bench.detach(head)).transpose()?;
+        Ok(self.site.git.delete_branch(branch)?)
+    }
+}
+
+/// Commits all that is in `bench`, only so that the next attempt can go on from it.
+pub(super) fn set_aside(bench: &Bench) -> Result<()> {
+    if bench.stage_all()? {
+        bench.set_aside("Unfinished work")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,95 @@
+//! What it takes to have an agent work in one of our worktrees.
+
+use std::fs;
+
+use crate::bench::Bench;
+use crate::error::GitError;
+use crate::objects::Commit;
+use crate::question::{Git, Result};
+
+/// Names, like `.gitignore`, the ignored files that every worktree needs.
+const INCLUDED: &str = ".worktreeinclude";
+
+impl Git {
+    /// Fails unless git knows who commits.
+    pub fn require_identity(&self) -> Result<()> {
+        ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].iter().try_for_each(|name| self.text(&["var", name]).map(drop))
+    }
+
+    /// Removes the branch `name`, which is ours and is checked out nowhere.
+    pub fn delete_branch(&self, name: &str) -> Result<()> {
+        self.act(&["update-ref", "-d", &format!("refs/heads/{name}")], "").map(drop)
+    }
+}
+
+impl Bench {
+    /// Makes the branch `name` at HEAD and goes there, with the files as they are.
+    pub fn start_branch(&self, name: &str) -> Result<()> {
+        let branch = format!("refs/heads/{name}");
+        self.git.act(&["update-ref", &branch, "HEAD"], "")?;
+        self.git.act(&["symbolic-ref", "HEAD", &branch], "").map(drop)
+    }
+
+    /// Leaves its branch, with the files as they are.
+    pub fn detach(&self, head: &Commit) -> Result<()> {
+        self.git.act(&["update-ref", "--no-deref", "HEAD", head.as_str()], "").map(drop)
+    }
+
+    /// Stages every file that is not ignored, and says whether that leaves anything to commit.
+    pub fn stage_all(&self) -> Result<bool> {
+        let git = self.git.at_top();
+        git.act(&["add", "--all"], "")?;
+        let is_merging = self.own_file("MERGE_HEAD").is_some_and(|note| note.exists());
+        Ok(git.text_if_any(&["diff-index", "--cached", "--quiet", "HEAD"])?.is_none() || is_merging)
+    }
+
+    /// Commits what is staged, only so that it is not lost. It has no hooks and no signature, and never lands.
+    pub fn set_aside(&self, message: &str) -> Result<Commit> {
+        let tree = self.git.act(&["write-tree"], "")?;
+        let commit = self.git.act(&["commit-tree", "--no-gpg-sign", "-p", "HEAD", &tree], message)?;
+        self.git.act(&["update-ref", "HEAD", &commit], "")?;
+        Commit::parse(&commit).ok_or(GitError::NotACommit(commit))
+    }
+
+    /// Makes these files as HEAD has them.
+    pub fn restore(&self, paths: &[String]) -> Result<()> {
+        let listed: String = paths.iter().map(|path| format!("{path}\0")).collect();
+        let restore =
+            ["restore", "--source=HEAD", "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"];
+        self.git.act(&[&["--literal-pathspecs"], &restore[..]].concat(), &listed).map(drop)
+    }
+
+    /// Copies the files that the `.worktreeinclude` of the checkout `from` names. Only those that git ignores here are
+    /// copied, so that none is ever committed.
+    pub fn copy_included(&self, from: &Git) -> Result<()> {
+        if !from.top.join(INCLUDED).is_file() {
+            return Ok(());
+        }
+        let named = from
+            .at_top()
+            .act(&["ls-files", "-z", "--others", "--ignored", &format!("--exclude-from={INCLUDED}")], "")?;
+        // It fails if there is none.
+        let ignored = self.git.at_top().act(&["check-ignore", "-z", "--stdin"], &named).unwrap_or_default();
+        for path in ignored.split('\0').filter(|path| !path.is_empty() && !path.ends_with('/')) {
+            let (source, target) = (from.top.join(path), self.git.top.join(path));
+            let copy = || {
+                let (theirs, ours) = (source.symlink_metadata()?, target.symlink_metadata().ok());
+                if ours
+                    .as_ref()
+                    .is_some_and(|ours| ours.len() == theirs.len() && ours.modified().ok() >= theirs.modified().ok())
+                {
+                    return Ok(());
+                }
+                fs::create_dir_all(target.parent().unwrap_or(&self.git.top))?;
+                // An agent may have made it a link to a file elsewhere.
+                ours.map(|_| fs::remove_file(&target)).transpose()?;
+                match theirs.is_symlink() {
+                    true => std::os::unix::fs::symlink(fs::read_link(&source)?, &target),
+                    false => fs::copy(&source, &target).map(drop),
+                }
+            };
+            copy().map_err(|cause| GitError::NotRun(std::io::Error::other(format!("cannot copy {path}: {cause}"))))?;
+        }
+        Ok(())
+    }
+}

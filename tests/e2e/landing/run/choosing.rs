@@ -1,0 +1,86 @@
+//! Which work a run's agents get, and in which order.
+
+use super::*;
+
+const STORIES: &str = "## Phase 1: Setup
+- [ ] T001 Buy wood
+- [ ] T002 Saw it
+## Phase 2: User Story 1
+- [ ] T003 [P] Build a roof in roof.txt
+- [ ] T004 [P] Paint roof.txt
+- [ ] T005 [P] Build a floor in floor.txt
+## Phase 3: Polish
+- [ ] T006 Manual check: lift the hive
+- [ ] T007 Write it down
+";
+
+fn with_stories() -> Project {
+    with_files(&[(PLAN, STORIES), ("specs/001-old/tasks.md", "- [ ] T001 A stray box\n"), (SETTINGS, TEST)])
+}
+
+#[test]
+fn a_dry_run_shows_the_rounds_of_the_current_feature_and_starts_nothing() {
+    let lead = with_stories();
+    give_agent(&lead, WORKS);
+    let text = lead.text("run --dry-run -- ../box/agent").replace(&*lead.root.to_string_lossy(), "ROOT");
+    insta::assert_snapshot!(text, @"");
+    assert_eq!((starts(&lead).len(), git_lines(&lead, "worktree list").len()), (0, 1));
+}
+
+#[test]
+fn a_phase_is_one_order_whose_ticked_boxes_close_and_a_persons_step_ends_the_run() {
+    let lead = with_stories();
+    let tick = |id: &str| format!("sed 's/\\[ \\] {id}/[x] {id}/' {PLAN} > plan; mv plan {PLAN}");
+    let script = format!(
+        "case $id$try in phase-11) touch wood;; phase-12) {};; T003*|T004*) mkdir $box/roof && sleep 0.2 && echo $id >> roof.txt && rmdir $box/roof;; *) {WORKS};; esac",
+        tick("T001")
+    );
+    let ran = run(&lead, "--agents 3", &script, 1);
+    assert_eq!(ran.attempts_at("phase-1"), ["failed: the agent ticked none of its boxes", "done: -"]);
+    assert_eq!((starts(&lead).len(), lead.read("roof.txt").lines().count()), (6, 2));
+    assert_eq!((ran.needs(), lead.read(PLAN).matches("[x]").count()), (vec![json!("for_person")], 5));
+
+    lead.text("task done T006");
+    lead.commit_all("lifted");
+    start(&lead, "").exits(0);
+    assert_eq!(lead.read("specs/001-old/tasks.md"), "- [ ] T001 A stray box\n");
+}
+
+#[test]
+fn the_longest_chain_goes_first_and_starts_after_what_it_needs_has_landed() {
+    let chain = "- [ ] T001 [P] Alone\n- [ ] T002 [P] First\n- [ ] T003 [P] Second (after T002)\n";
+    let lead = with_files(&[(PLAN, chain), (SETTINGS, TEST)]);
+    run(&lead, "--agents 1", &format!("test $id != T003 || test -e T002.txt || exit 1; {WORKS}"), 0);
+    assert_eq!(starts(&lead), ["T002", "T001", "T003"]);
+}
+
+#[test]
+fn max_tasks_is_kept() {
+    let lead = with_plan("-----", TEST);
+    assert_eq!(run(&lead, "--agents 4 --max-tasks 2", WORKS, 1).summary["stopped"]["code"], "RUN_STOPPED");
+    assert_eq!(lead.read(PLAN), plan("xx---"));
+}
+
+#[test]
+fn a_run_waits_for_an_agent_that_works_by_hand_and_lands_its_work() {
+    let lead = with_files(&[
+        (PLAN, "- [ ] T001 [P] By hand\n- [ ] T002 [P] Beside it\n- [ ] T003 After both\n"),
+        (SETTINGS, TEST),
+    ]);
+    let desk = desk(&lead, "hand");
+    desk.text(&format!("claim create --agent hand --uri {}", uri(1)));
+    give_agent(&lead, WORKS);
+    let started = start(&lead, "");
+    eventually(|| lead.path("T002.txt").exists());
+    hand_in(&desk, &[("hand.txt", "")]);
+    assert_eq!((started.exits(0).summary["landed"].as_array().unwrap().len(), starts(&lead).len()), (3, 2));
+}
+
+#[test]
+fn a_tracker_that_we_cannot_edit_is_worked_off_too() {
+    let export = r#"{"id":"h-1","title":"Frame","status":"open"}
+{"id":"h-2","title":"Comb","status":"open","dependencies":[{"depends_on_id":"h-1","type":"blocks"}]}"#;
+    let lead = with_files(&[(".beads/issues.jsonl", export), (SETTINGS, TEST)]);
+    let ran = run(&lead, "", WORKS, 0);
+    assert_eq!((starts(&lead), ran.needs()), (vec!["h-1".into(), "h-2".into()], vec![json!("close"); 2]));
+}
