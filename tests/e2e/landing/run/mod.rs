@@ -51,10 +51,11 @@ impl Started {
 
     #[track_caller]
     fn exits(self, code: i32) -> Ran {
-        let outcome = Outcome::wait(&self.0, self.1).exits(code);
-        let (earlier, last) = outcome.stdout.trim_end().rsplit_once('\n').unwrap_or(("", outcome.stdout.trim_end()));
-        let news = earlier.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-        Ran { news, summary: Outcome { stdout: format!("{last}\n"), ..outcome }.json() }
+        let mut outcome = Outcome::wait(&self.0, self.1).exits(code);
+        let mut news: Vec<Value> = outcome.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        outcome.stdout = format!("{}\n", outcome.stdout.lines().last().unwrap_or_else(|| panic!("{outcome}")));
+        news.pop();
+        Ran { news, summary: outcome.json() }
     }
 }
 
