@@ -38,11 +38,7 @@ fn an_agent_that_never_reads_and_leaves_a_child_is_done_and_the_child_ends() {
         (PLAN, &format!("- [ ] T001 Step\n{}", "  - a long detail of the step\n".repeat(5000))),
         (SETTINGS, TEST),
     ]);
-    add_hook(
-        &lead,
-        "../box/agent",
-        &format!("sleep 600 & echo $! > {}; touch work", lead.path("../box/pid").display()),
-    );
+    add_hook(&lead, "../box/agent", &format!("sleep 600 & echo $! > {}; touch work", outside(&lead, "box/pid")));
     start(&lead, "").exits(0);
     super::stopping::assert_gone(&lead.read("../box/pid"));
 }

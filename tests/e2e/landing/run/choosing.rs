@@ -23,7 +23,22 @@ fn a_dry_run_shows_the_rounds_of_the_current_feature_and_starts_nothing() {
     let lead = with_stories();
     give_agent(&lead, WORKS);
     let text = lead.text("run --dry-run -- ../box/agent").replace(&*lead.root.to_string_lossy(), "ROOT");
-    insta::assert_snapshot!(text, @"");
+    insta::assert_snapshot!(text, @r#"
+    task://speckit/004-hives: 4 work order(s) in 3 round(s), onto trunk. Up to 2 agent(s) can be busy. 1 task(s) would wait for a person.
+
+    ## Order
+    - Round 1: task://speckit/004-hives/phase-1: Phase 1: Setup (2 boxes)
+    - Round 2: task://speckit/004-hives/T003: Build a roof in roof.txt
+    - Round 2: task://speckit/004-hives/T005: Build a floor in floor.txt
+    - Round 3: task://speckit/004-hives/T004: Paint roof.txt
+
+    ## Left for a person
+    - task://speckit/004-hives/T006: Manual check: lift the hive; specs/004-hives/tasks.md:9 says "Manual check: lift the hive"
+
+    ## Commands
+    - agent: 'ROOT/../box/agent'
+    - test: if test -e bad; then echo a bad file; exit 1; fi
+    "#);
     assert_eq!((starts(&lead).len(), git_lines(&lead, "worktree list").len()), (0, 1));
 }
 

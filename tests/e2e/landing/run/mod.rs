@@ -15,10 +15,15 @@ fn give_agent(lead: &Project, script: &str) {
     let start = format!(
         "box='{}'; id=${{PROJECT_STATE_TASK##*/}}; order=$(cat)\n\
          echo $id >> $box/starts; try=$(grep -c \"^$id$\" $box/starts); printf '%s\\n' \"$order\" > $box/order-$id-$try\n\
-         until_there() {{ while ! test -e \"$box/$1\"; do sleep 0.02; done; }}\n",
-        lead.path("../box").display()
+         until_there() {{ for _ in $(seq 1500); do test -e $box/$1 && return; sleep 0.02; done; exit 1; }}\n",
+        outside(lead, "box")
     );
     add_hook(lead, "../box/agent", &(start + script));
+}
+
+/// The full path of a file beside the repository. Unlike the repository's own, it has no space.
+fn outside(lead: &Project, path: &str) -> String {
+    lead.root.with_file_name(path).to_string_lossy().into_owned()
 }
 
 fn run_command(lead: &Project, flags: &str) -> Command {
@@ -180,7 +185,7 @@ fn two_runs_on_clones_share_a_store_and_a_remote_trunk() {
     lead.git("clone ../hub.git ../other");
     give_identity(&lead.at("../other"));
     give_agent(&lead, &format!("touch $box/at-$id; until_there at-T001; until_there at-T002; {WORKS}"));
-    let flags = format!("--agents 1 --trunk origin/main --store {}", lead.path("../store").display());
+    let flags = format!("--agents 1 --trunk origin/main --store {}", outside(&lead, "store"));
     let runs = [start(&lead, &flags), start(&lead.at("../other"), &flags)].map(|started| started.exits(0));
     assert!(runs.iter().all(|ran| ran.summary["attempts"] != 0));
     assert_eq!((starts(&lead).len(), history(&hub).len()), (7, 8));

@@ -59,7 +59,7 @@ fn a_test_that_sigterm_ends_sends_no_work_back() {
     let lead = with_plan("-", TEST);
     give_agent(&lead, WORKS);
     add_hook(&lead, "../box/test", "cd \"${0%/*}\"; echo $$ > new; mv new pid; exec sleep 600");
-    let started = start(&lead, &format!("--test {}", lead.path("../box/test").display()));
+    let started = start(&lead, &format!("--test {}", outside(&lead, "box/test")));
     eventually(|| lead.path("../box/pid").exists());
     started.signal("TERM");
     started.exits(1);

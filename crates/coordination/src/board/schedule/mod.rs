@@ -250,7 +250,6 @@ impl Schedule {
                     Verdict::Suspect => self.is_suspect = true,
                     Verdict::Unusable => _ = self.stop.get_or_insert(Stop::AgentUnusable),
                     Verdict::RateLimited => {
-                        self.begun.remove(&task);
                         self.pauses += 1;
                         return Some(Action::Pause);
                     }
