@@ -3,7 +3,7 @@
 
 use super::vocabulary::{self, BEFORE_A_VALUE, LINKS, MARKS, Reach, Sense, TICKS};
 use crate::declarations::Declared;
-use crate::model::{Meaning, Remark};
+use crate::model::{Meaning, Modifier, Remark};
 
 /// Nobody puts a mark further into a text, and it bounds the search.
 const LONGEST_TEXT: usize = 2000;
@@ -53,7 +53,8 @@ impl Sense {
 
 /// Does what a mark in the title of `declared` asks for.
 pub(super) fn heed_title(declared: &mut Declared) {
-    let is_open = declared.progress.as_ref().is_none_or(|progress| progress.status != crate::model::Status::Verified);
+    let is_retired = declared.progress.as_ref().is_some_and(|progress| progress.modifier == Some(Modifier::Retired));
+    let is_open = declared.is_open() && !is_retired;
     let title = declared.entity.title.as_deref().filter(|_| is_open).unwrap_or_default();
     let found = marks(title, Setting::Task).into_iter().find_map(|mark| Some((mark.sense.meaning()?, mark.words)));
     if let Some((meaning, words)) = found {

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::prd::{Prd, Story};
 use crate::declarations::{Declarations, Declared, Progress, Reference, Relation};
 use crate::formats::loose::Loose;
+use crate::formats::marking::heed_title;
 use crate::model::{Class, Finding, Kind, Meaning, Modifier, Origin, Remark, Status, Uri, Withheld};
 use crate::source::Lines;
 
@@ -42,6 +43,7 @@ pub(super) fn plan(prd: &Prd<'_>, text: &str, path: &str, log: Option<&str>, int
         task.entity.set_title(["title", "name", "description"].into_iter().filter_map(|key| node[key].as_str()));
         task.references.push(Reference::new(Relation::ChildOf, place.uri.as_str(), origin));
         place.set_state(&mut task, story, &mut into.findings);
+        heed_title(&mut task);
         if task.entity.title.is_none() && task.is_open() {
             let message = format!("the story `{id}` has no `title` or `description`, so it is not offered; add one");
             into.findings.push(Finding::new(Class::WrongShape, &task.entity.uri, task.origin(), message));

@@ -12,6 +12,7 @@ use project_state_base::Result;
 
 use self::config::Config;
 use crate::declarations::Declarations;
+use crate::formats::marking::heed_title;
 use crate::ledger::{Closing, Context, Ledger, Role};
 use crate::model::{Entity, Kind};
 use crate::pattern::Pattern;
@@ -51,6 +52,7 @@ impl Ledger for Backlog {
     fn settle(&self, sources: &Sources, declarations: &mut Declarations) {
         let config = Config::find(|path| sources.get(path));
         config.statuses.settle(declarations);
+        declarations.entities.iter_mut().for_each(heed_title);
         declarations.findings.extend(config.fault);
         links::resolve(declarations);
     }

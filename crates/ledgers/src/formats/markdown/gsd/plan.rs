@@ -12,6 +12,7 @@ use super::names::PlanFile;
 use super::summary;
 use crate::declarations::{Declarations, Declared, Reference, Relation};
 use crate::formats::markdown::page::Page;
+use crate::formats::marking::heed_title;
 use crate::formats::text::first_digits;
 use crate::ledger::Context;
 use crate::model::{Class, Kind, Meaning, Modifier, Origin, Remark};
@@ -39,6 +40,7 @@ pub(super) fn read(file: &Source, name: &PlanFile<'_>, context: &Context<'_>, in
     let heading = page.title().map(|heading| heading.text.clone());
     let titles = [stated, Some(first_sentence(&objective)), heading, Some(format!("Plan {}", name.id))];
     task.entity.set_title(titles.iter().flatten().map(String::as_str));
+    heed_title(&mut task);
     let mut detail = json!({
         "description": objective,
         "documentation": [name.path],
