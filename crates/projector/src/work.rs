@@ -180,9 +180,16 @@ impl Step {
             }
         }
         boxes.sort_by(|a, b| a.0.last().cmp(&b.0.last()));
-        let mut due = HashSet::new();
         // A box with boxes in it comes before them in the file, and is due only after them.
-        for (_, node, _) in boxes.iter().chain(&boxes) {
+        let mut last_parts = HashMap::new();
+        for (index, (_, node, _)) in boxes.iter().enumerate() {
+            last_parts.extend([*node].into_iter().chain(node.ancestors()).map(|whole| (whole.position, index)));
+        }
+        let mut in_turn: Vec<&Node<'_>> = boxes.iter().rev().map(|(_, node, _)| node).collect();
+        in_turn.sort_by_key(|node| last_parts[&node.position]);
+        let mut due = HashSet::new();
+        // The second round is for a box that names a later one as its need.
+        for node in in_turn.iter().chain(&in_turn).copied() {
             let is_offered = node.withheld.is_none() && !node.modifier.is_some_and(Modifier::stops_work);
             if is_offered && view.has_prerequisites(*node, |need| due.contains(&need.position)) {
                 due.insert(node.position);
@@ -222,11 +229,9 @@ impl WorkItem {
         let parent = topology.holders(node.position).next().map(|parent| topology.node(parent));
         let mut description = Description::of(&entity);
         let steps = if node.children().next().is_some() { Step::all(view, node)? } else { Vec::new() };
-        for file in steps.iter().filter(|step| step.is_due).flat_map(|step| &step.description.files) {
-            if !description.files.contains(file) {
-                description.files.push(file.clone());
-            }
-        }
+        let of_steps = steps.iter().filter(|step| step.is_due).flat_map(|step| &step.description.files);
+        let mut listed: HashSet<String> = description.files.iter().cloned().collect();
+        description.files.extend(of_steps.filter(|file| listed.insert((*file).clone())).cloned());
         let mut tests = entity.tests;
         let mut goal = None;
         if let Some(parent) = parent {

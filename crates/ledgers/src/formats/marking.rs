@@ -3,7 +3,7 @@
 
 use super::vocabulary::{self, BEFORE_A_VALUE, LINKS, MARKS, Reach, Sense, TICKS};
 use crate::declarations::Declared;
-use crate::model::{Meaning, Modifier, Remark};
+use crate::model::{Meaning, Modifier, Origin, Remark};
 
 /// Nobody puts a mark further into a text, and it bounds the search.
 const LONGEST_TEXT: usize = 2000;
@@ -38,27 +38,31 @@ enum Opener {
     Emphasis,
 }
 
-impl Sense {
-    /// None for one that only says how far the work is.
-    pub(super) fn meaning(self) -> Option<Meaning> {
-        match self {
-            Self::SetAside => Some(Meaning::SetAside),
-            Self::NotApproved | Self::Proposed => Some(Meaning::NotApproved),
-            Self::ForPerson => Some(Meaning::ForPerson),
-            Self::Blocked => Some(Meaning::Blocked),
-            Self::Done | Self::Begun => None,
-        }
+impl Mark {
+    /// One that takes all of its text.
+    pub(super) fn whole(sense: Sense, words: &str) -> Self {
+        Self { sense, start: 0, words: words.into() }
+    }
+
+    /// None for a mark that only says how far the work is.
+    pub(super) fn remark(&self, origin: Origin) -> Option<Remark> {
+        let meaning = match self.sense {
+            Sense::SetAside => Meaning::SetAside,
+            Sense::NotApproved | Sense::Proposed => Meaning::NotApproved,
+            Sense::ForPerson => Meaning::ForPerson,
+            Sense::Blocked => Meaning::Blocked,
+            Sense::Done | Sense::Begun => return None,
+        };
+        Some(Remark::new(meaning, &self.words, origin))
     }
 }
 
-/// Does what a mark in the title of `declared` asks for.
+/// Does what a mark in the title of `declared` asks for, if it is still to be done.
 pub(super) fn heed_title(declared: &mut Declared) {
     let is_retired = declared.progress.as_ref().is_some_and(|progress| progress.modifier == Some(Modifier::Retired));
-    let is_open = declared.is_open() && !is_retired;
-    let title = declared.entity.title.as_deref().filter(|_| is_open).unwrap_or_default();
-    let found = marks(title, Setting::Task).into_iter().find_map(|mark| Some((mark.sense.meaning()?, mark.words)));
-    if let Some((meaning, words)) = found {
-        declared.heed(Remark::new(meaning, &words, declared.origin()));
+    let Some(title) = declared.entity.title.as_deref().filter(|_| declared.is_open() && !is_retired) else { return };
+    if let Some(remark) = marks(title, Setting::Task).iter().find_map(|mark| mark.remark(declared.origin())) {
+        declared.heed(remark);
     }
 }
 
@@ -69,10 +73,11 @@ pub(super) fn marks(text: &str, setting: Setting) -> Vec<Mark> {
     let in_clause = |(start, end, opener): (usize, usize, Opener)| {
         let sense = sense_of(&prose[start..end], opener, setting)?;
         let end = prose[start..end].find(". ").map_or(end, |stop| start + stop);
-        Some(Mark { sense, start, words: text[start..end].trim_matches(['*', '_', ' ', '>']).into() })
+        let words = text[start..end].trim_matches(['*', '_', ' ', '>']);
+        Some(Mark { sense, start, words: words.into() })
     };
     let mut marks: Vec<Mark> = clauses(&prose, setting).into_iter().filter_map(in_clause).collect();
-    marks.extend(struck_through(text).map(|words| Mark { sense: Sense::SetAside, start: 0, words: words.into() }));
+    marks.extend(struck_through(text).map(|words| Mark::whole(Sense::SetAside, words)));
     let tick = prose.match_indices(|c| TICKS.contains(c)).next().filter(|_| setting != Setting::Task);
     let is_at_an_end = |&(at, tick): &(usize, &str)| !has_words(&prose[..at]) || !has_words(&prose[at + tick.len()..]);
     // "✅ Approved" is a status too.
@@ -175,15 +180,12 @@ fn sense_of(clause: &str, opener: Opener, setting: Setting) -> Option<Sense> {
         let is_bare = !rest.starts_with(|c: char| c.is_alphabetic() || "`&+/=\"→".contains(c));
         let next_word = rest.split(|c: char| !c.is_alphanumeric() && c != '-').next().unwrap_or_default();
         let is_linked = is_bare || is_shouted || vocabulary::has(LINKS, next_word);
+        // As in "Skip 3 rows" and "… - skip, then retry".
+        let goes_on = rest.starts_with(|c: char| c.is_ascii_digit() || c == ',' && opener != Opener::Start);
         let is_in_reach = match reach {
             Reach::Opening => true,
             Reach::Linked => is_linked,
-            Reach::Bare => {
-                is_bare
-                    && !rest.starts_with(|c: char| c.is_ascii_digit())
-                    && (opener == Opener::Start || !rest.starts_with(','))
-                    || is_shouted
-            }
+            Reach::Bare => is_shouted || is_bare && !goes_on,
             Reach::Heading => is_linked && setting == Setting::Heading,
             Reach::Status => is_linked && setting == Setting::Status,
         };
@@ -197,7 +199,7 @@ fn sense_of(clause: &str, opener: Opener, setting: Setting) -> Option<Sense> {
     };
     let found =
         MARKS.iter().filter(|(_, reach, phrases)| vocabulary::each(phrases).any(|phrase| is_mark(*reach, phrase)));
-    // In a plan's status, "do not execute" is about the whole of it.
+    // In a plan's status, "do not execute" is about the whole of it, which is the sense that counts more.
     found.map(|(sense, ..)| *sense).min()
 }
 

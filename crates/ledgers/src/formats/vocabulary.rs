@@ -77,6 +77,17 @@ pub(super) const MARKS: [(Sense, Reach, &str); 16] = [
     (Sense::SetAside, Reach::Opening, "moved to backlog|moved to the backlog|left for later"),
 ];
 
+pub(super) const STATUS_LABELS: &str = "status|狀態|状态|状態|ステータス";
+/// A sentence of a banner that has one of each of these two keeps the plan from being carried out.
+pub(super) const THE_WHOLE_PLAN: &str = "this plan|this list|this task list|this spec|this change|this feature|\
+    this proposal|these tasks|本清單|本清单|本計畫|本计划|本提案|本方案|この計画|本計画";
+pub(super) const BANS: &str = "is not approved|are not approved|not yet approved|not been approved|is unapproved|\
+    must not be executed|must not be implemented|must not be started|未核准|未批准|未承認|不得執行|不得直接執行|不得执行|\
+    不得直接执行|實作禁止|実装禁止";
+/// The whole names of headings and titles over what the author means to read or learn.
+pub(super) const OWN_LISTS: &str =
+    "reading list|study list|study todo|learning list|learning todo|to read|to study|to learn|things to learn";
+
 /// What may follow a mark, as in "deferred until March" and "Deferred follow-ups".
 pub(super) const LINKS: &str = "to|until|till|for|on|by|per|pending|because|since|as|from|this|these|yet|automatically|\
     without|work|tasks|items|follow-ups|followups|ideas|enhancements|improvements|considerations|original|beta";
@@ -97,6 +108,9 @@ pub(super) const CHECKLISTS: &str = "checklist|prerequisites|preconditions|self-
 /// Headings and labels of what holds for all of a plan's tasks.
 pub(super) const CONSTRAINTS: &str = "constraints|global constraints|key constraints|technical constraints|ground rules|guardrails|conventions|non-goals";
 
+/// Before a number, these make a heading a task. The next do so only where nothing finer is.
+pub(super) const TASK_WORDS: &str = "task|sub-task|subtask|任務|任务|タスク";
+pub(super) const STAGE_WORDS: &str = "phase|stage|step|milestone";
 /// Before a number, these make a heading one of a sequence.
 pub(super) const NUMBERED_SECTIONS: &str =
     "phase|stage|step|part|milestone|sprint|week|day|iteration|version|release|wave|task";
@@ -116,7 +130,7 @@ pub(super) const NOTHING: &str = "none|nothing|n/a|no dependencies|—|-|–|な
 pub(super) const BEFORE_ANY_NUMBER: &str = "depends:|dependencies:";
 pub(super) const BEFORE_A_TASK: &str = "depends on|blocked by|blocked on";
 pub(super) const BEFORE_AN_ID: &str = "requires|after";
-pub(super) const JOINERS: &str = "and|task|tasks|both";
+pub(super) const JOINERS: &str = "and|both";
 pub(super) const RANGES: &str = "through|to|–";
 /// A heading with one of these is over sentences about order.
 pub(super) const ORDER_HEADINGS: &str = "dependenc|execution order|依賴|依赖|相依|依存";
@@ -125,8 +139,10 @@ pub(super) const NEEDS: &str = "depends|depend|dependent|requires|require|needs|
 /// What follows has to wait.
 pub(super) const PRECEDES: &str = "blocks|before";
 /// What follows is no dependency after all.
-pub(super) const RELEASES: &str = "parallel|independent|independently|alongside|concurrently|may|or|optional|optionally|soft|\
+pub(super) const RELEASES: &str = "parallel|independent|independently|alongside|concurrently|may|optional|optionally|soft|\
     unblocks|enables|pairs|coordinates|related|supersedes|並行|并行|平行";
+/// The order is left to the reader.
+pub(super) const CHOICES: &str = "or|either";
 pub(super) const NEGATIONS: &str = "no|not|none|never|without|nor|doesn't|不|無|无";
 /// Words that add nothing to a list of what is needed.
 pub(super) const FILLERS: &str =

@@ -44,12 +44,23 @@ pub struct Remark {
 
 impl Remark {
     pub(crate) fn new(meaning: Meaning, words: &str, Origin { path, line, .. }: Origin) -> Self {
-        Self { line, meaning, path, words: clipped(&on_one_line(words.trim()), LONGEST_QUOTE) }
+        Self { line, meaning, path, words: clipped(&on_one_line(&unadorned(words)), LONGEST_QUOTE) }
     }
 
     pub(crate) fn origin(&self) -> Origin {
         Origin { path: self.path.clone(), line: self.line, jsonpointer: None }
     }
+}
+
+/// `words` without bold type, and without the bullet, the arrow or the emoji that leads up to them.
+fn unadorned(words: &str) -> String {
+    let words = &words[..words.floor_char_boundary(8 * LONGEST_QUOTE)];
+    let spans = words.split('`').zip([false, true].into_iter().cycle());
+    let spans: Vec<String> =
+        spans.map(|(span, is_code)| if is_code { span.into() } else { span.replace("**", "") }).collect();
+    let plain = spans.join("`");
+    let start = plain.find(|c: char| c.is_alphanumeric() || "`([<|~\"'“".contains(c)).unwrap_or(0);
+    plain[start..].trim().into()
 }
 
 impl std::fmt::Display for Remark {

@@ -1,12 +1,13 @@
 //! The entities of one file of boxes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use project_state_base::Result;
 use project_state_base::canonical::Json;
 use project_state_base::text::clipped;
 use serde::Serialize;
 
+use super::dialect::Rules;
 use super::item::{Item, Tally, with_ancestors};
 use super::line::{State, after_marker, indent};
 use super::needs::Needs;
@@ -17,7 +18,7 @@ use super::stated_order::Phases;
 use super::waits::{Step, Waits};
 use super::{Feature, feature_order, goal};
 use crate::declarations::{Declarations, Declared, Progress, Reference, Relation};
-use crate::formats::markdown::page::Page;
+use crate::formats::markdown::page::{Heading, Page};
 use crate::formats::vocabulary;
 use crate::model::{Kind, Meaning, Origin, Remark, Status, Uri};
 use crate::paths::named_paths;
@@ -131,7 +132,9 @@ pub(super) fn plan(plan: &Feature, page: &Page, outline: &Outline<'_>, into: &mu
     needs.iter_mut().enumerate().for_each(|(position, needs)| needs.tidy(position, outline));
     let order = Orderer { outline, needs: &needs, rules }.order(page, &phases, &mut into.findings);
     let waits = Waits::of(items, &order, &needs, &phases);
-    let units = if rules.stands_alone { HashMap::new() } else { units(items) };
+    // A task that is a heading is a unit as it is.
+    let has_units = !rules.stands_alone && items.iter().all(|item| !item.is_work || item.mark.is_some());
+    let units = if has_units { units(items) } else { HashMap::new() };
     let uri = |id: &str| Uri::known(&format!("{}/{id}", plan.uri));
     // A join is named after its first and its last box.
     let end_of = |mut step: Step, pick: fn(&[Step]) -> Option<&Step>| loop {
@@ -152,9 +155,15 @@ pub(super) fn plan(plan: &Feature, page: &Page, outline: &Outline<'_>, into: &mu
     let tier = if plan.is_current { 0 } else { 1 + i64::from(tally.state() != State::Begun) };
     into.entities.push(feature(plan, &page.path, Some((page, items)))?);
 
+    let mut introductions = HashMap::new();
     for (position, item) in items.iter().enumerate() {
-        let detail =
-            Detail { unit: units.get(&position).map(|unit| uri(&items[*unit].id)), ..detail(item, items, page, plan) };
+        let is_parent = |line: usize| item.parent.is_some_and(|parent| items[parent].line == line);
+        let headings = item.headings.iter().filter(|heading| item.is_open() && !is_parent(heading.line));
+        let introduced = |heading: &&Heading| {
+            introductions.entry(heading.line).or_insert_with(|| with_introduction(heading, page, rules)).clone()
+        };
+        let unit = units.get(&position).map(|unit| uri(&items[*unit].id));
+        let detail = Detail { unit, headings: headings.map(introduced).collect(), ..detail(item, page, plan) };
         let mut declared = detail.declare(uri(&item.id), page.origin(item.line), item.state)?;
         declared.entity.descriptive = !item.is_work;
         if item.is_work && item.is_open() {
@@ -162,17 +171,10 @@ pub(super) fn plan(plan: &Feature, page: &Page, outline: &Outline<'_>, into: &mu
                 vec![if item.label.is_optional { OPTIONAL_TIER } else { tier }, -plan.recency, position as i64];
         }
         item.remark.iter().for_each(|remark| declared.heed(remark.clone()));
-        let mut stated: Vec<usize> = needs[position]
-            .items
-            .iter()
-            .filter(|(need, _)| item.is_open() && items[*need].is_open())
-            .map(|(_, line)| *line)
-            .collect();
-        stated.sort_unstable();
-        stated.dedup();
-        stated
-            .into_iter()
-            .for_each(|line| declared.heed(Remark::new(Meaning::Order, page.line(line), page.origin(line))));
+        let holding = needs[position].items.iter().filter(|(need, _)| item.is_open() && items[*need].is_open());
+        for line in holding.map(|(_, line)| *line).collect::<BTreeSet<_>>() {
+            declared.heed(Remark::new(Meaning::Order, page.line(line), page.origin(line)));
+        }
         let parent = item.parent.map_or_else(|| plan.uri.clone(), |parent| uri(&items[parent].id));
         let references = &mut declared.references;
         references.push(refer(Relation::ChildOf, &parent, item.line));
@@ -209,18 +211,17 @@ fn units(items: &[Item<'_>]) -> HashMap<usize, usize> {
     parts.into_iter().flat_map(|(unit, parts)| parts.into_iter().map(move |part| (part, unit))).collect()
 }
 
-fn detail<'a>(item: &'a Item<'_>, items: &[Item<'_>], page: &Page, plan: &Feature) -> Detail<'a> {
+/// The heading, and the first lines under it.
+fn with_introduction(heading: &Heading, page: &Page, rules: &Rules) -> String {
+    let lines = introduction(page, heading, rules).take(4);
+    let said: Vec<&str> = lines.map(|line| page.line(line).trim_start_matches(['>', ' '])).collect();
+    clipped(format!("{}: {}", heading.text, said.join(" ")).trim_end_matches([':', ' ']), LONGEST_INTRODUCTION)
+}
+
+fn detail<'a>(item: &'a Item<'_>, page: &Page, plan: &Feature) -> Detail<'a> {
     let text_of = |lines: &[usize]| unindented(&lines.iter().map(|line| page.line(*line)).collect::<Vec<_>>());
     let (title, own) = (item.text(), text_of(&item.details));
     let sequel = text_of(&item.sequel);
-    let is_parent = |line: usize| item.parent.is_some_and(|parent| items[parent].line == line);
-    let headings = item.headings.iter().filter(|heading| item.is_open() && !is_parent(heading.line)).map(|heading| {
-        let said: Vec<&str> = introduction(page, heading, plan.dialect.rules())
-            .take(4)
-            .map(|line| page.line(line).trim_start_matches(['>', ' ']))
-            .collect();
-        clipped(format!("{}: {}", heading.text, said.join(" ")).trim_end_matches([':', ' ']), LONGEST_INTRODUCTION)
-    });
     Detail {
         mark: item.mark,
         id: item.label.number,
@@ -231,7 +232,6 @@ fn detail<'a>(item: &'a Item<'_>, items: &[Item<'_>], page: &Page, plan: &Featur
             Some(_) => named_paths(&format!("{title}\n{own}")),
             None => named_paths(&listed_files(item, page)),
         },
-        headings: headings.collect(),
         description: format!("{own}\n\n{}", sequel.trim_end_matches(['-', '\n']))
             .trim()
             .trim_end_matches("\n---")

@@ -20,7 +20,8 @@ pub(super) struct Rules {
     pub(super) has_only_leaves: bool,
     pub(super) grouping: Grouping,
     pub(super) ordering: Ordering,
-    /// Whether the file is all there is to the plan: it has the title and the goal, and its tasks may be headings.
+    pub(super) headings_as_tasks: HeadingsAsTasks,
+    /// Whether the file is all there is to the plan, and so has its title and its goal.
     pub(super) stands_alone: bool,
 }
 
@@ -40,6 +41,15 @@ pub(super) enum Grouping {
     Innermost,
     Numbered,
     Phase,
+}
+
+/// When a heading such as `Task 3` is one task, and the boxes under it are its steps.
+#[derive(Clone, Copy)]
+pub(super) enum HeadingsAsTasks {
+    Never,
+    /// The format's own tasks are numbered boxes, and the file has none.
+    WithoutNumberedBoxes,
+    Always,
 }
 
 /// The order of the boxes where the author states none.
@@ -62,6 +72,7 @@ const PLAIN: Rules = Rules {
     has_only_leaves: false,
     grouping: Grouping::Innermost,
     ordering: Ordering::File,
+    headings_as_tasks: HeadingsAsTasks::Never,
     stands_alone: false,
 };
 
@@ -78,9 +89,16 @@ impl Dialect {
                 has_only_leaves: true,
                 grouping: Grouping::Numbered,
                 ordering: Ordering::Waves,
+                headings_as_tasks: HeadingsAsTasks::WithoutNumberedBoxes,
                 ..PLAIN
             },
-            Self::Checklist => &Rules { dropped: Some('-'), ordering: Ordering::Sections, stands_alone: true, ..PLAIN },
+            Self::Checklist => &Rules {
+                dropped: Some('-'),
+                ordering: Ordering::Sections,
+                headings_as_tasks: HeadingsAsTasks::Always,
+                stands_alone: true,
+                ..PLAIN
+            },
         }
     }
 }

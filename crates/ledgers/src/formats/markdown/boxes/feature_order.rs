@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use crate::declarations::{Declarations, Declared, Reference, Relation};
 use crate::formats::markdown::page::Page;
-use crate::formats::vocabulary::{self, DEPENDENCY_LABELS, NEGATIONS, RELEASES};
+use crate::formats::vocabulary::{self, CHOICES, DEPENDENCY_LABELS, NEGATIONS, RELEASES};
 use crate::model::{Meaning, Remark, Status};
 
 const MOST_NAMES: usize = 32;
+const MOST_SENTENCES: usize = 32;
 
 /// A word that may be another feature's name or number, and the line that has it.
 pub(super) type Named = (String, Remark);
@@ -18,7 +19,7 @@ pub(super) fn named_in(page: &Page, length: usize) -> Vec<Named> {
     let section = page.section_until(&["dependencies", "depends on", "prerequisites"], |_, _| true).unwrap_or_default();
     let mut named = Vec::new();
     for (line, text) in page.prose(0..length) {
-        for (at, sentence) in text.split(". ").enumerate() {
+        for (at, sentence) in text.split(". ").take(MOST_SENTENCES).enumerate() {
             let sentence = sentence.trim_start_matches(|c: char| !c.is_alphanumeric());
             let is_labelled =
                 vocabulary::each(DEPENDENCY_LABELS).any(|label| vocabulary::after(label, sentence).is_some());
@@ -38,9 +39,9 @@ pub(super) fn named_in(page: &Page, length: usize) -> Vec<Named> {
 fn names(sentence: &str) -> Vec<String> {
     let words = sentence.split(|c: char| !c.is_alphanumeric() && !"-_`".contains(c)).filter(|word| !word.is_empty());
     let (mut names, mut previous) = (Vec::new(), "");
-    for word in
-        words.take_while(|word| ![RELEASES, NEGATIONS, "blocks"].into_iter().any(|known| vocabulary::has(known, word)))
-    {
+    for word in words.take_while(|word| {
+        ![RELEASES, CHOICES, NEGATIONS, "blocks"].into_iter().any(|known| vocabulary::has(known, word))
+    }) {
         let is_number = word.parse::<u32>().is_ok()
             && (word.len() == 3 && word.starts_with('0') || vocabulary::has("feature|spec|epic", previous));
         if is_number || word.contains(['-', '`']) {

@@ -3,155 +3,193 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::dialect::Rules;
+use super::dialect::{HeadingsAsTasks, Rules, Tags};
 use super::item::Item;
 use super::line::{BoxLine, Label, State, is_task_id};
+use super::task_index::{TaskIndex, boxes_outside};
 use crate::formats::markdown::page::{Heading, Page};
 use crate::formats::marking::{Mark, Setting, marks};
-use crate::formats::vocabulary::{self, Sense};
-use crate::model::Remark;
+use crate::formats::vocabulary::{self, CHECKLISTS, CONDITIONS, STAGE_WORDS, STATUS_LABELS, Sense, TASK_WORDS};
 
 /// What closing adds to a heading.
 pub(crate) const CLOSED: &str = " ✅";
-/// These are always tasks. The next are tasks only where nothing finer is.
-const TASKS: &str = "task|u";
-const STAGES: &str = "phase|stage|step|milestone";
+
+#[derive(Default)]
+pub(super) struct HeadingTasks<'a> {
+    pub(super) by_line: HashMap<usize, HeadingTask<'a>>,
+    pub(super) index: TaskIndex<'a>,
+}
 
 pub(super) struct HeadingTask<'a> {
     heading: &'a Heading,
-    /// `task` or `phase`, in lower case; nothing for a number such as `T003`.
-    word: &'static str,
-    number: &'a str,
-    pub(super) body: Range<usize>,
-    /// Its cell in a table of statuses, with that line.
-    listed: Option<(usize, &'a str)>,
+    /// What its id has before its number: `task-`, `phase-` or `U`; nothing for a number such as `T003`.
+    prefix: String,
+    pub(super) number: &'a str,
+    body: Range<usize>,
 }
 
-/// The tasks of `page` by their lines, if it is such a plan.
-pub(super) fn heading_tasks<'a>(page: &'a Page, rules: &Rules) -> HashMap<usize, HeadingTask<'a>> {
-    let mut tasks = outermost(page, TASKS);
-    if tasks.is_empty() {
-        tasks = outermost(page, STAGES);
-        let is_whole = |task: &HeadingTask<'_>| {
-            task.status_line(page).is_some()
-                || task
-                    .steps(page, rules)
-                    .all(|step| vocabulary::after("step", step.label.text.trim_start_matches('*')).is_some())
+impl<'a> HeadingTasks<'a> {
+    /// None, unless `page` is such a plan.
+    pub(super) fn of(page: &'a Page, rules: &Rules) -> Self {
+        let tasks = match rules.headings_as_tasks {
+            HeadingsAsTasks::Never => Vec::new(),
+            HeadingsAsTasks::WithoutNumberedBoxes if has_numbered_boxes(page, rules) => Vec::new(),
+            HeadingsAsTasks::WithoutNumberedBoxes => outermost(page, task_number),
+            HeadingsAsTasks::Always => Some(outermost(page, task_number))
+                .filter(|tasks| !tasks.is_empty())
+                .unwrap_or_else(|| stages(page, rules)),
         };
-        if !tasks.iter().all(is_whole) {
-            tasks.clear();
+        if tasks.is_empty() {
+            return Self::default();
         }
+        let index = TaskIndex::of(page, &tasks, rules);
+        Self { by_line: tasks.into_iter().map(|task| (task.heading.line, task)).collect(), index }
     }
-    let listed = if tasks.is_empty() { HashMap::new() } else { listed_statuses(page) };
-    tasks
-        .into_iter()
-        .map(|task| (task.heading.line, HeadingTask { listed: listed.get(task.number).copied(), ..task }))
-        .collect()
 }
 
-fn outermost<'a>(page: &'a Page, words: &'static str) -> Vec<HeadingTask<'a>> {
-    let mut tasks: Vec<HeadingTask<'a>> = Vec::new();
-    for (at, heading) in page.headings.iter().enumerate() {
-        let is_taken = tasks.last().is_some_and(|task| task.body.contains(&heading.line))
-            || page.title().is_some_and(|title| title.line == heading.line);
-        let Some((word, number)) = numbered(&heading.text, words).filter(|_| !is_taken) else { continue };
-        let next = page.headings[at + 1..].iter().find(|later| later.level <= heading.level);
-        let body = heading.line + 1..next.map_or(page.len(), |next| next.line);
-        tasks.push(HeadingTask { heading, word, number, body, listed: None });
-    }
-    tasks
+fn has_numbered_boxes(page: &Page, rules: &Rules) -> bool {
+    page.prose(page.body())
+        .filter_map(|(_, text)| BoxLine::parse(text, rules))
+        .any(|found| found.label.number.is_some())
 }
 
-/// The word and the number of `Task 3: Fares`, whatever box or emoji is before them.
-fn numbered<'t>(text: &'t str, words: &'static str) -> Option<(&'static str, &'t str)> {
-    let text = ["[x]", "[X]"].iter().find_map(|tick| text.strip_prefix(tick)).unwrap_or(text);
-    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let token = |text: &'t str| {
-        text.split(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c))
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches(['.', '-'])
+/// Headings such as `Phase 2`, which are the tasks only where nothing finer is.
+fn stages<'a>(page: &'a Page, rules: &Rules) -> Vec<HeadingTask<'a>> {
+    let stages = outermost(page, |text| word_and_number(STAGE_WORDS, text));
+    let is_step = |found: BoxLine<'_>| vocabulary::after("step", found.label.text.trim_start_matches('*')).is_some();
+    let has_status = |stage: &HeadingTask<'_>| stage.status_line(page).is_some();
+    let are_whole = stages.iter().all(|stage| has_status(stage) || stage.steps(page, rules).all(is_step));
+    let are_tracked = stages.iter().any(|stage| has_status(stage) || stage.steps(page, rules).next().is_some());
+    if are_whole && (are_tracked || !has_work_outside(page, &stages, rules)) { stages } else { Vec::new() }
+}
+
+/// Whether any box outside `stages` is more than a check, or a row of their index.
+fn has_work_outside(page: &Page, stages: &[HeadingTask<'_>], rules: &Rules) -> bool {
+    let index = TaskIndex::of(page, stages, rules);
+    let is_over_checks =
+        |heading: &Heading| [CONDITIONS, CHECKLISTS].iter().any(|words| vocabulary::is_any_in(words, &heading.words()));
+    let are_over_checks: Vec<bool> =
+        page.headings.iter().map(|heading| heading.level > 1 && is_over_checks(heading)).collect();
+    let is_check = |line: usize| {
+        let above = page.headings.partition_point(|heading| heading.line < line).checked_sub(1);
+        above.is_some_and(|heading| are_over_checks[heading])
     };
-    if words == TASKS && is_task_id(token(text)) {
-        return Some(("", token(text)));
+    boxes_outside(page, stages, rules).iter().any(|(line, _)| !index.lines.contains(line) && !is_check(*line))
+}
+
+/// The headings in which `numbered` finds a prefix and a number, less those that are under another.
+fn outermost<'a>(page: &'a Page, numbered: fn(&str) -> Option<(String, &str)>) -> Vec<HeadingTask<'a>> {
+    let mut tasks: Vec<HeadingTask<'a>> = Vec::new();
+    for (at, heading) in page.headings.iter().enumerate().skip(usize::from(page.title().is_some())) {
+        if tasks.last().is_some_and(|task| task.body.contains(&heading.line)) {
+            continue;
+        }
+        let Some((prefix, number)) = numbered(&heading.text) else { continue };
+        let next = page.headings[at + 1..].iter().find(|later| later.level <= heading.level);
+        let body = heading.line + 1..next.map_or(page.len(), |next| next.line).max(heading.line + 1);
+        tasks.push(HeadingTask { heading, prefix, number, body });
     }
+    tasks
+}
+
+/// The number of the task or the stage that `text` starts by naming.
+pub(super) fn number_of(text: &str) -> Option<&str> {
+    task_number(text).or_else(|| word_and_number(STAGE_WORDS, text)).map(|(_, number)| number)
+}
+
+/// `Task 3`, `T003` or `U3`.
+fn task_number(text: &str) -> Option<(String, &str)> {
+    let first = first_token(without_ornaments(text));
+    match first.strip_prefix(['U', 'u']) {
+        _ if is_task_id(first) => Some((String::new(), first)),
+        Some(number) if number.starts_with(|c: char| c.is_ascii_digit()) => Some(("U".into(), number)),
+        _ => word_and_number(TASK_WORDS, text),
+    }
+}
+
+/// One of `words`, and then a number such as `3`, `3.1`, `B2` or `B`.
+fn word_and_number<'t>(words: &'static str, text: &'t str) -> Option<(String, &'t str)> {
     vocabulary::each(words).find_map(|word| {
-        let (start, rest) = text.split_at_checked(word.len())?;
-        let number = token(if word == "u" { rest } else { rest.strip_prefix([' ', '-'])?.trim_start_matches('#') });
-        let digits =
-            if word == "u" { number } else { number.strip_prefix(|c: char| c.is_ascii_uppercase()).unwrap_or(number) };
-        let is_number = digits.starts_with(|c: char| c.is_ascii_digit()) || digits.is_empty() && !number.is_empty();
-        (start.eq_ignore_ascii_case(word) && is_number).then_some((word, number))
+        let (start, rest) = without_ornaments(text).split_at_checked(word.len())?;
+        let number = first_token(rest.strip_prefix([' ', '-'])?.trim_start_matches('#'));
+        let is_number = match number.strip_prefix(|c: char| c.is_ascii_uppercase()) {
+            Some("") => true,
+            after_letter => after_letter.unwrap_or(number).starts_with(|c: char| c.is_ascii_digit()),
+        };
+        (start.eq_ignore_ascii_case(word) && is_number).then(|| (format!("{word}-"), number))
     })
 }
 
-/// The cells under `Status` in the page's tables, by the number that their row starts with.
-fn listed_statuses(page: &Page) -> HashMap<&str, (usize, &str)> {
-    let (mut listed, mut column) = (HashMap::new(), None);
-    for (line, text) in page.prose(page.body()) {
-        let Some(row) = text.trim().strip_prefix('|') else {
-            column = None;
-            continue;
-        };
-        let cells: Vec<&str> = row.split('|').map(|cell| cell.trim_matches([' ', '*'])).collect();
-        match column {
-            None => column = cells.iter().position(|cell| cell.eq_ignore_ascii_case("status")),
-            Some(column) => {
-                let named = numbered(cells[0], TASKS).or_else(|| numbered(cells[0], STAGES)).map(|(_, number)| number);
-                let number = named.or(cells[0].split([' ', ':']).next().map(|first| first.trim_end_matches('.')));
-                listed.extend(number.zip(cells.get(column).map(|cell| (line, *cell))));
-            }
-        }
-    }
-    listed
+/// `text` without the box or the emoji that it starts with.
+fn without_ornaments(text: &str) -> &str {
+    let text = ["[x]", "[X]"].iter().find_map(|tick| text.strip_prefix(tick)).unwrap_or(text);
+    text.trim_start_matches(|c: char| !c.is_alphanumeric())
+}
+
+fn first_token(text: &str) -> &str {
+    let token = text.split(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c)).next().unwrap_or_default();
+    token.trim_end_matches(['.', '-'])
 }
 
 impl<'a> HeadingTask<'a> {
-    pub(super) fn item(&self, page: &'a Page, rules: &Rules, parent: Option<usize>) -> Item<'a> {
-        let Heading { text, line, .. } = self.heading;
-        let in_box = BoxLine::parse(page.line(*line), rules);
-        let text = text.split_once("] ").filter(|_| in_box.is_some()).map_or(text.as_str(), |(_, rest)| rest);
-        let label = Label { number: Some(self.number), text: text.trim_end_matches(CLOSED).into(), ..Label::default() };
+    /// Its heading and its body.
+    pub(super) fn lines(&self) -> Range<usize> {
+        self.heading.line..self.body.end
+    }
 
-        let at = |line: usize, marks: Vec<Mark>| marks.into_iter().map(move |mark| (mark, line));
-        let statuses = self.status_line(page).into_iter().chain(self.listed);
-        let said = statuses.flat_map(|(line, status)| at(line, marks(status, Setting::Status)));
-        // The name of a task is no heading over others, so "Future work" and "Deferred" are not read into it as easily.
-        let name = text.split_once(':').map_or(text, |(_, name)| name);
-        let ticked = marks(text, Setting::Heading).into_iter().filter(|mark| mark.sense == Sense::Done).collect();
-        let strongest = said.chain(at(*line, ticked)).chain(at(*line, marks(name, Setting::Task))).min();
-        let is_struck = page.line(*line).trim_start_matches(['#', ' ']).starts_with("~~");
-        let strongest =
-            strongest.or(is_struck.then(|| (Mark { sense: Sense::SetAside, start: 0, words: text.into() }, *line)));
+    pub(super) fn item(&self, page: &'a Page, rules: &Rules, index: &TaskIndex<'_>) -> Item<'a> {
+        let Heading { text, line, .. } = self.heading;
+        let own_box = BoxLine::parse(page.line(*line), rules);
+        let text = text.split_once("] ").filter(|_| own_box.is_some()).map_or(text.as_str(), |(_, rest)| rest);
+        let name = text.trim_end_matches(CLOSED);
+        let label = Label {
+            number: Some(self.number),
+            is_parallel: rules.tags == Tags::Round && name.contains("(P)"),
+            text: name.into(),
+            ..Label::default()
+        };
 
         let mut steps = self.steps(page, rules).peekable();
-        let are_steps_done = steps.peek().is_some() && steps.all(|step| step.state == State::Done);
+        let is_ticked = page.line(*line).trim_end().ends_with(CLOSED)
+            || own_box.as_ref().is_some_and(|found| found.state == State::Done)
+            || index.ticked.contains(self.number)
+            || steps.peek().is_some() && steps.all(|step| step.state == State::Done);
+        let strongest = self.marks(text, page, index).into_iter().min().filter(|_| !is_ticked);
         let state = match strongest.as_ref().map(|(mark, _)| mark.sense) {
-            _ if are_steps_done || in_box.as_ref().is_some_and(|found| found.state == State::Done) => State::Done,
+            _ if is_ticked => State::Done,
             Some(Sense::Done) => State::Done,
             Some(Sense::Begun) => State::Begun,
             _ => State::Open,
         };
-        let remark = strongest
-            .filter(|_| state != State::Done)
-            .and_then(|(mark, line)| Some(Remark::new(mark.sense.meaning()?, &mark.words, page.origin(line))));
         Item {
-            id: if self.word.len() > 1 {
-                format!("{}-{}", self.word, self.number)
-            } else {
-                format!("{}{}", self.word.to_uppercase(), self.number)
-            },
-            mark: in_box.map(|found| found.mark),
+            id: format!("{}{}", self.prefix, self.number),
+            mark: own_box.map(|found| found.mark),
             state,
-            remark,
+            remark: strongest.and_then(|(mark, line)| mark.remark(page.origin(line))),
             details: self.body.clone().collect(),
             is_work: true,
-            ..Item::new(*line, parent, label)
+            ..Item::new(*line, None, label)
         }
     }
 
+    /// What its heading, which says `text`, and its statuses say of it, with the lines.
+    fn marks(&self, text: &str, page: &'a Page, index: &TaskIndex<'_>) -> Vec<(Mark, usize)> {
+        let line = self.heading.line;
+        // A task's name is over no other tasks, so "Future work" is not read into it as it is into a section's.
+        let mut own = marks(text.split_once(':').map_or(text, |(_, name)| name), Setting::Task);
+        own.extend(marks(text, Setting::Heading).into_iter().filter(|mark| mark.sense == Sense::Done));
+        if page.line(line).trim_start_matches(['#', ' ']).starts_with("~~") {
+            own.push(Mark::whole(Sense::SetAside, text));
+        }
+        let mut found: Vec<(Mark, usize)> = own.into_iter().map(|mark| (mark, line)).collect();
+        for (line, status) in self.status_line(page).into_iter().chain(index.statuses.get(self.number).copied()) {
+            found.extend(marks(status, Setting::Status).into_iter().map(|mark| (mark, line)));
+        }
+        found
+    }
+
     fn status_line(&self, page: &'a Page) -> Option<(usize, &'a str)> {
-        page.prose(self.body.clone()).find_map(|(line, text)| Some((line, vocabulary::labelled("status", text)?)))
+        page.prose(self.body.clone()).find_map(|(line, text)| Some((line, vocabulary::labelled(STATUS_LABELS, text)?)))
     }
 
     fn steps(&self, page: &'a Page, rules: &Rules) -> impl Iterator<Item = BoxLine<'a>> {

@@ -45,5 +45,6 @@ fn heading_id(text: &str) -> String {
 }
 
 pub(super) fn is_phase(text: &str) -> bool {
-    text.trim_start_matches(|c: char| !c.is_alphabetic()).to_lowercase().starts_with("phase")
+    let words = text.trim_start_matches(|c: char| !c.is_alphabetic());
+    words.get(.."phase".len()).is_some_and(|start| start.eq_ignore_ascii_case("phase"))
 }

@@ -145,11 +145,18 @@ fn split_tag<'t>(text: &'t str, rules: &Rules) -> Option<(&'t str, &'t str)> {
 
 /// Whether `word` is an id like `T005`, `T011a`, `T3.2`, `T-ERR` or `TASK-5`.
 pub(super) fn is_task_id(word: &str) -> bool {
-    let is_named = |name: &str| name.len() > 1 && !name.contains(char::is_lowercase);
+    let is_named = |name: &str| name.len() > 1 && !name.contains(char::is_lowercase) && story_id(word).is_none();
     word.strip_prefix("TASK").or(word.strip_prefix('T')).is_some_and(|rest| {
         !rest.contains([' ', ','])
             && (rest.starts_with(|c: char| c.is_ascii_digit()) || rest.strip_prefix('-').is_some_and(is_named))
     })
+}
+
+/// The epic, if any, and the number of a story's id: `US2`, `US-2`, `US2a` or `AUTH-US2`.
+pub(super) fn story_id(word: &str) -> Option<(&str, u32)> {
+    let (epic, rest) = word.strip_prefix("US").map(|rest| ("", rest)).or_else(|| word.split_once("-US"))?;
+    let number = rest.trim_start_matches('-').split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+    epic.bytes().all(|letter| letter.is_ascii_uppercase()).then_some((epic, number))
 }
 
 /// The number that `text` starts with, and what follows it. `3 retries` and `S3 bucket` start with none.

@@ -1,10 +1,11 @@
 //! The one reader of checkbox plans. A format gives it a [`Feature`] and a [`Dialect`].
 //!
-//! `line` reads one box and `heading_tasks` one heading; `nesting` and `outline` make a tree of them, and `reservations`
-//! keeps some from being offered. What waits for what is said by a task itself (`needs`), by sentences about the plan
-//! (`stated_order`, `feature_order`) or by the format (`order`), and `waits` puts those together. `declare` makes the
-//! entities, and `tick` closes one.
+//! `line` reads one box, and `heading_tasks` and `task_index` the tasks that are headings. `nesting` and `outline` make
+//! a tree of them, and `reservations` and `banners` keep some from being offered. What waits for what is said by a task
+//! itself (`needs`), by sentences about the plan (`order_sections`, `statements`, `stated_order`, `feature_order`) or
+//! by the format (`order`), and `waits` puts those together. `declare` makes the entities, and `tick` closes one.
 
+mod banners;
 mod declare;
 mod dialect;
 mod feature_order;
@@ -16,10 +17,12 @@ mod line;
 mod needs;
 mod nesting;
 mod order;
+mod order_sections;
 mod outline;
 mod reservations;
 mod stated_order;
 mod statements;
+mod task_index;
 mod tick;
 mod waits;
 
@@ -94,5 +97,5 @@ pub(super) fn ticks(page: &Page) -> impl Iterator<Item = bool> {
 
 /// Whether the tasks of the checklist `page` are headings.
 pub(super) fn has_heading_tasks(page: &Page) -> bool {
-    !heading_tasks::heading_tasks(page, Dialect::Checklist.rules()).is_empty()
+    !heading_tasks::HeadingTasks::of(page, Dialect::Checklist.rules()).by_line.is_empty()
 }

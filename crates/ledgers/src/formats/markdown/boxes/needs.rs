@@ -4,7 +4,8 @@ use super::item::with_ancestors;
 use super::line::is_task_id;
 use super::outline::Outline;
 use crate::formats::markdown::page::Page;
-use crate::formats::vocabulary::{self, DEPENDENCY_LABELS, NOTHING};
+use crate::formats::marking::Mark;
+use crate::formats::vocabulary::{self, DEPENDENCY_LABELS, NOTHING, TASK_WORDS};
 
 /// The phrases that introduce a list of dependencies.
 const PHRASES: [(&str, Numbers); 3] = [
@@ -14,6 +15,8 @@ const PHRASES: [(&str, Numbers); 3] = [
 ];
 /// A range counts for its last so many boxes, which keeps edges in proportion. File order covers the earlier ones.
 const LONGEST_RANGE: usize = 32;
+/// A phrase counts so often in one line, which keeps the time in proportion to the line.
+const MOST_USES: usize = 8;
 
 /// Which words after a phrase are tasks, since prose has other numbers too.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,19 +81,20 @@ impl Needs {
         };
         let before = self.items.len();
         let is_all_read = self.take_list(list, line, numbers, outline);
-        let is_none = vocabulary::each(NOTHING)
-            .any(|word| vocabulary::after(word, list).is_some_and(|rest| word.len() > 3 || rest.len() < 2));
-        self.is_complete |= is_none || is_all_read && self.items.len() > before;
-        is_none || self.items.len() > before || !self.unknown.is_empty()
+        let (is_none, has_found) = (says_nothing(list), self.items.len() > before);
+        self.is_complete |= is_none || is_all_read && has_found;
+        is_none || has_found || !self.unknown.is_empty()
     }
 
     fn take_phrases(&mut self, text: &str, line: usize, outline: &Outline<'_>) {
         let lower = text.to_ascii_lowercase();
         for (phrases, numbers) in PHRASES {
-            for (at, phrase) in vocabulary::each(phrases).flat_map(|phrase| lower.match_indices(phrase)) {
+            for (at, phrase) in vocabulary::each(phrases).flat_map(|phrase| lower.match_indices(phrase).take(MOST_USES))
+            {
                 // In `T012 depends on T011` and `not blocked by T003`, this task needs nothing.
                 let before = text[..at].trim_end().rsplit([' ', '(']).next().unwrap_or_default();
-                if !(before == "not" || is_task_id(before) && !before.ends_with(['.', ';', ':'])) {
+                let has_other_subject = is_task_id(before) && !before.ends_with(['.', ';', ':']);
+                if before != "not" && !has_other_subject {
                     self.take_list(&text[at + phrase.len()..], line, numbers, outline);
                 }
             }
@@ -112,8 +116,10 @@ impl Needs {
                 && (is_announced || bare.contains('.') && outline.by_number.contains_key(bare));
             if vocabulary::has(vocabulary::RANGES, word) {
                 is_range = true;
+            } else if vocabulary::has(TASK_WORDS, word.trim_end_matches('s')) {
+                is_announced = true;
             } else if vocabulary::has(vocabulary::JOINERS, word) {
-                is_announced |= word.to_ascii_lowercase().starts_with("task");
+                continue;
             } else if !is_number && !is_task_id(bare) {
                 return false;
             } else if let Some(&last) = outline.by_number.get(bare) {
@@ -134,8 +140,28 @@ impl Needs {
     }
 }
 
+/// A word such as "none" may have a reason after it. A dash may be the bullet of a list, so it has to stand alone.
+fn says_nothing(list: &str) -> bool {
+    vocabulary::each(NOTHING).any(|word| {
+        vocabulary::after(word, list).is_some_and(|rest| word.contains(char::is_alphabetic) || rest.len() < 2)
+    })
+}
+
+/// "Blocked by T003" is no reason to withhold a task, since it ends when T003 does.
+pub(super) fn is_only_a_need(mark: &Mark) -> bool {
+    let words = mark.words.trim_start_matches(|c: char| !c.is_alphabetic());
+    let Some(rest) = ["blocked by", "blocked on"].iter().find_map(|phrase| vocabulary::after(phrase, words)) else {
+        return false;
+    };
+    let need =
+        rest.trim_start_matches([':', '*', '_', ' ']).split([' ', ',', ')', '–', '_']).next().unwrap_or_default();
+    is_task_id(need)
+        || vocabulary::has("none|nothing|task|tasks", need)
+        || need.starts_with(|c: char| c.is_ascii_digit())
+}
+
 fn is_separator(c: char) -> bool {
-    c.is_whitespace() || ",+&/*_`:".contains(c)
+    c.is_whitespace() || ",+&/*_`:、，".contains(c)
 }
 
 /// The words up to the end of the clause, with `–` for each way to write a range.

@@ -3,7 +3,7 @@
 use project_state_base::{Code, Error, Result, limits};
 
 use super::dialect::{Grouping, Rules};
-use super::heading_tasks::heading_tasks;
+use super::heading_tasks::HeadingTasks;
 use super::ids::is_phase;
 use super::item::{Item, with_ancestors};
 use super::line::{BoxLine, Label, after_marker, indent, is_task_id};
@@ -11,21 +11,21 @@ use crate::formats::markdown::page::{Heading, Page};
 
 /// The items, as yet without ids.
 pub(super) fn nest<'a>(page: &'a Page, rules: &'static Rules) -> Result<Vec<Item<'a>>> {
-    let tasks = if rules.stands_alone { heading_tasks(page, rules) } else { Default::default() };
+    let tasks = HeadingTasks::of(page, rules);
     let mut builder =
         Builder { page, rules, items: Vec::new(), headings: Vec::new(), boxes: Vec::new(), last_box: None };
     let mut headings = page.headings.iter().peekable();
     let mut taken = 0;
     for line in 0..page.len() {
         let heading = headings.next_if(|heading| heading.line == line);
-        match heading.zip(tasks.get(&line)) {
-            _ if line < taken => {}
+        match heading.zip(tasks.by_line.get(&line)) {
+            _ if line < taken || tasks.index.lines.contains(&line) => {}
             Some((heading, task)) => {
                 builder.leave_section(heading);
                 builder.boxes.clear();
                 let parent = builder.group();
-                builder.items.push(Item { headings: builder.above(), ..task.item(page, rules, parent) });
-                taken = task.body.end;
+                builder.items.push(Item { parent, headings: builder.above(), ..task.item(page, rules, &tasks.index) });
+                taken = task.lines().end;
             }
             None => builder.take(line, heading),
         }
@@ -39,7 +39,16 @@ pub(super) fn nest<'a>(page: &'a Page, rules: &'static Rules) -> Result<Vec<Item
 /// A heading above the current line. It becomes an item with its first box.
 struct OpenHeading<'a> {
     heading: &'a Heading,
+    number: Option<&'a str>,
+    is_legend: bool,
     item: Option<usize>,
+}
+
+impl<'a> OpenHeading<'a> {
+    fn of(heading: &'a Heading, rules: &Rules) -> Self {
+        let number = Label::parse(&heading.text, rules).number;
+        Self { heading, number, is_legend: heading.is_one_of(&["legend", "status legend"]), item: None }
+    }
 }
 
 struct Builder<'a> {
@@ -56,7 +65,7 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     fn take(&mut self, line: usize, heading: Option<&'a Heading>) {
         let text = self.page.line(line);
-        let is_in_legend = self.headings.last().is_some_and(|it| it.heading.is_one_of(&["legend", "status legend"]));
+        let is_in_legend = self.headings.last().is_some_and(|open| open.is_legend);
         let can_be_box = self.rules.counts_lines || !self.page.is_quoted(line) && !is_in_legend;
         // A box in a heading holds all that is under that heading.
         let depth = heading.map_or(indent(text) as isize, |heading| heading.level as isize - 7);
@@ -66,7 +75,7 @@ impl<'a> Builder<'a> {
                 self.leave_boxes(depth);
                 self.leave_section(heading);
                 if self.boxes.is_empty() && self.page.title().is_none_or(|title| title.line != line) {
-                    self.headings.push(OpenHeading { heading, item: None });
+                    self.headings.push(OpenHeading::of(heading, self.rules));
                 }
             }
             (None, None) => self.add_text(line, depth, text),
@@ -109,24 +118,23 @@ impl<'a> Builder<'a> {
 
     /// The heading that a box here belongs to.
     fn group(&mut self) -> Option<usize> {
-        let number = |open: &OpenHeading<'a>| Label::parse(&open.heading.text, self.rules).number;
         let last = self.headings.len().checked_sub(1)?;
         let group = match self.rules.grouping {
             Grouping::Innermost => last,
-            Grouping::Numbered => self.headings.iter().rposition(|open| number(open).is_some())?,
+            Grouping::Numbered => self.headings.iter().rposition(|open| open.number.is_some())?,
             Grouping::Phase => {
                 let phase = self.headings.iter().rposition(|open| is_phase(&open.heading.text));
                 let outermost = usize::from(self.headings[0].heading.is_one_of(&["tasks", "task list"]));
                 phase.unwrap_or(outermost.min(last))
             }
         };
-        let is_under_task = group < last && number(&self.headings[last]).is_some_and(is_task_id);
+        let is_under_task = group < last && self.headings[last].number.is_some_and(is_task_id);
         let group = self.item_of(group, None);
         Some(if is_under_task { self.item_of(last, Some(group)) } else { group })
     }
 
     fn item_of(&mut self, open: usize, parent: Option<usize>) -> usize {
-        let OpenHeading { heading, item } = &mut self.headings[open];
+        let OpenHeading { heading, item, .. } = &mut self.headings[open];
         *item.get_or_insert_with(|| {
             let details = introduction(self.page, heading, self.rules).collect();
             let label = Label::parse(&heading.text, self.rules);
@@ -162,7 +170,8 @@ impl<'a> Builder<'a> {
 
 /// The lines of prose between `heading` and the first box or heading under it.
 pub(super) fn introduction(page: &Page, heading: &Heading, rules: &Rules) -> impl Iterator<Item = usize> {
-    let lines = page.prose(heading.line + 1..page.len());
-    let before_the_next = lines.take_while(|(_, text)| !text.starts_with('#') && BoxLine::parse(text, rules).is_none());
+    let next = page.headings.get(page.headings.partition_point(|other| other.line <= heading.line));
+    let lines = page.prose(heading.line + 1..next.map_or(page.len(), |next| next.line));
+    let before_the_next = lines.take_while(|(_, text)| BoxLine::parse(text, rules).is_none());
     before_the_next.filter(|(_, text)| text.contains(char::is_alphanumeric)).map(|(line, _)| line)
 }

@@ -1,6 +1,6 @@
 //! The order that each format gives a file's boxes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -38,7 +38,7 @@ impl Orderer<'_> {
             Ordering::File => in_file_order(),
             Ordering::Waves => waves(page, self.outline, findings).unwrap_or_else(in_file_order),
             Ordering::Phases => self.phases(phases),
-            Ordering::Sections => self.sections(),
+            Ordering::Sections => self.sections(page),
         }
     }
 
@@ -83,9 +83,9 @@ impl Orderer<'_> {
         let mut previous: Option<&Item<'_>> = None;
         for (item, order) in units.into_iter().map(|(item, order)| (&self.outline.items[item], order)) {
             let is_beside = |other: &Item<'_>| {
-                other.label.is_parallel
-                    && (self.rules.ordering == Ordering::Phases || other.parent == item.parent)
-                    && (!other.is_test_first || item.is_test_first || !item.is_open())
+                let is_in_reach = self.rules.ordering == Ordering::Phases || other.parent == item.parent;
+                let makes_it_pass = other.is_test_first && !item.is_test_first && item.is_open();
+                other.label.is_parallel && is_in_reach && !makes_it_pass
             };
             match steps.last_mut() {
                 Some(Order::Together(run)) if item.label.is_parallel && previous.is_some_and(is_beside) => {
@@ -122,22 +122,16 @@ impl Orderer<'_> {
     }
 
     /// Numbered sections in turn, and every other section beside them.
-    fn sections(&self) -> Order {
+    fn sections(&self, page: &Page) -> Order {
         // Beside tasks that are headings, a list of boxes is a preparation or a final check.
         if self.outline.items.iter().any(|item| item.is_work && item.mark.is_none()) {
             return self.steps(self.units(), 0);
         }
+        let numbered = page.headings.iter().filter(|heading| is_numbered(&heading.text, self.rules));
+        let numbered: HashSet<usize> = numbered.map(|heading| heading.line).collect();
         let lane = |item: usize| {
             let item = &self.outline.items[item];
-            let is_numbered = |text: &str| {
-                let mut words = text.trim_start_matches(|c: char| !c.is_alphanumeric()).split([' ', ':']);
-                let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-                Label::parse(text, self.rules).number.is_some()
-                    || first.trim_start_matches(['v', 'V', 'M']).starts_with(|c: char| c.is_ascii_digit())
-                    || vocabulary::has(NUMBERED_SECTIONS, first)
-                        && (second.len() == 1 || second.contains(|c: char| c.is_ascii_digit()))
-            };
-            let is_in_turn = item.headings.iter().any(|heading| is_numbered(&heading.text));
+            let is_in_turn = item.headings.iter().any(|heading| numbered.contains(&heading.line));
             (!is_in_turn).then_some(item.parent)
         };
         let (numbered, others): (Vec<Unit>, Vec<Unit>) =
@@ -145,6 +139,17 @@ impl Orderer<'_> {
         let lanes = neighbours(others, lane).into_iter().map(|(_, units)| units).chain([numbered]);
         Order::Together(lanes.map(|units| self.steps(units, 0)).collect())
     }
+}
+
+/// Whether a heading is one of a sequence: `2. Fares`, `v2`, `M2` or `Week 2`.
+fn is_numbered(heading: &str, rules: &Rules) -> bool {
+    let mut words = heading.trim_start_matches(|c: char| !c.is_alphanumeric()).split([' ', ':']);
+    let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    let opens_with_number = first.trim_start_matches(['v', 'V', 'M']).starts_with(|c: char| c.is_ascii_digit());
+    let is_counted = second.len() == 1 || second.contains(|c: char| c.is_ascii_digit());
+    opens_with_number
+        || Label::parse(heading, rules).number.is_some()
+        || is_counted && vocabulary::has(NUMBERED_SECTIONS, first)
 }
 
 /// Nesting in real plans is shallow, and this bounds the recursion.

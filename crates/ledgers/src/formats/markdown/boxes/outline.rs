@@ -1,7 +1,7 @@
 //! A file's items with their ids and states, and what is wrong with them.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use project_state_base::Result;
 
@@ -63,11 +63,13 @@ impl<'a> Outline<'a> {
     fn find_tests_first(&mut self, page: &Page) {
         let wants_tests_first =
             LazyCell::new(|| vocabulary::is_any_in(TESTS_FIRST, &page.lines(page.body()).to_lowercase()));
+        let is_over_tests = |heading: &&Heading| heading.words().split([' ', ':']).take(4).any(|word| word == "tests");
+        let over_tests: HashSet<usize> =
+            page.headings.iter().filter(is_over_tests).map(|heading| heading.line).collect();
         for item in self.items.iter_mut().filter(|item| item.is_work && item.is_open()) {
-            let is_over_tests =
-                |heading: &&Heading| heading.words().split([' ', ':']).take(4).any(|word| word == "tests");
-            item.is_test_first = item.headings.last().is_some_and(is_over_tests) && *wants_tests_first
-                || vocabulary::is_any_in(FAILING_TEST, &format!(" {}", item.label.text.to_lowercase()));
+            let is_test = item.headings.last().is_some_and(|heading| over_tests.contains(&heading.line));
+            let is_said_to_fail = vocabulary::is_any_in(FAILING_TEST, &format!(" {}", item.label.text.to_lowercase()));
+            item.is_test_first = is_said_to_fail || is_test && *wants_tests_first;
         }
     }
 

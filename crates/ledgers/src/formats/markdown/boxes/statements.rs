@@ -2,13 +2,14 @@
 //!
 //! This only reads the words. `stated_order` decides what they mean for the plan.
 
-use super::line::is_task_id;
-use crate::formats::vocabulary::{self, FILLERS, NEEDS, NEGATIONS, PRECEDES, RELEASES};
+use super::line::{is_task_id, story_id};
+use crate::formats::vocabulary::{self, CHOICES, FILLERS, NEEDS, NEGATIONS, PRECEDES, RELEASES};
 
 /// What a sentence calls a part of the plan.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum Name {
-    Story(u32),
+    /// By its epic, which most plans leave empty, and its number.
+    Story(String, u32),
     /// By its number or its letter, or by a word such as `setup`.
     Phase(String),
     Task(String),
@@ -30,6 +31,7 @@ enum Token {
     Needs,
     Precedes,
     Release,
+    Choice,
     Negation,
     Arrow,
     Colon,
@@ -43,38 +45,63 @@ enum Token {
 const MOST_NAMES: usize = 32;
 pub(super) const SHARED_PHASES: [&str; 4] = ["setup", "foundational", "polish", "convergence"];
 
-/// What `line` states. A clause without a subject is about `subject`, or about the names that the line opens with.
-pub(super) fn in_line(line: &str, subject: &[Name]) -> Vec<Statement> {
-    let tokens = tokens(line);
-    let (mut subject, mut statements) = (subject.to_vec(), Vec::new());
-    for (at, clause) in tokens.split_inclusive(|token| matches!(token, Token::Stop | Token::Colon)).enumerate() {
-        let opening = clause.iter().take_while(|token| matches!(token, Token::Name(_) | Token::Filler)).count();
-        let own = names(&clause[..opening]);
-        let rest = &clause[opening..];
-        // "Depends on: US1" is a list that goes on after its colon.
-        let is_list =
-            at > 0 && statements.last().is_some_and(|last: &Statement| last.earlier.is_empty() && !last.is_complete);
-        match statements.last_mut().filter(|_| is_list && !own.is_empty()) {
-            Some(last) => (last.earlier, last.is_complete) = (own, rest.iter().all(|token| *token == Token::Stop)),
-            None => {
-                if at == 0 && !own.is_empty() && rest.iter().all(|token| matches!(token, Token::Colon | Token::Stop))
-                    || at == 0 && rest.contains(&Token::Needs) && !own.is_empty()
-                {
-                    subject.clone_from(&own);
-                }
-                statements.extend(chain(clause));
-                statements.extend(in_clause(rest, if own.is_empty() { &subject } else { &own }, !own.is_empty()));
-            }
-        }
+/// Nobody states an order further into a line, and it bounds the search.
+const LONGEST_LINE: usize = 1000;
+/// An arrow on a line with one of these is part of a drawing, and may come from another line.
+const DRAWING: [char; 9] = ['│', '├', '┤', '┌', '┐', '└', '┘', '┬', '┴'];
+
+impl Name {
+    /// The story that `word` is the id of.
+    pub(super) fn of_story(word: &str) -> Option<Self> {
+        story_id(word).map(|(epic, number)| Self::Story(epic.into(), number))
     }
-    statements
-        .retain(|statement| !statement.later.is_empty() && (statement.is_complete || !statement.earlier.is_empty()));
+}
+
+impl Token {
+    /// Whether it can be part of a bare list of names.
+    fn is_plain(&self) -> bool {
+        matches!(self, Self::Name(_) | Self::Filler)
+    }
+
+    fn ends_clause(&self) -> bool {
+        matches!(self, Self::Stop | Self::Colon)
+    }
+}
+
+/// What `line` states. A clause without a subject is about the names that the line opens with.
+pub(super) fn in_line(line: &str) -> Vec<Statement> {
+    let tokens = tokens(line);
+    let has_chains = !tokens.contains(&Token::Choice) && !line.contains(DRAWING);
+    let (mut subject, mut statements) = (Vec::new(), Vec::<Statement>::new());
+    for (at, clause) in tokens.split_inclusive(Token::ends_clause).enumerate() {
+        let (opening, rest) = clause.split_at(clause.iter().take_while(|token| token.is_plain()).count());
+        let own = names(opening);
+        // "Depends on: US1" is a list that goes on after its colon.
+        if let Some(last) = statements.last_mut().filter(|last| last.earlier.is_empty() && !own.is_empty()) {
+            (last.earlier, last.is_complete) = (own, rest.iter().all(|token| *token == Token::Stop));
+            continue;
+        }
+        if at == 0 && (rest.iter().all(Token::ends_clause) || rest.contains(&Token::Needs)) {
+            subject.clone_from(&own);
+        }
+        if has_chains {
+            statements.extend(chain(clause));
+        }
+        statements.extend(in_clause(rest, if own.is_empty() { &subject } else { &own }, !own.is_empty()));
+    }
+    statements.retain(|statement| !statement.later.is_empty() && !statement.earlier.is_empty());
     statements
 }
 
 /// The parts of the plan that `text` names.
 pub(super) fn names_in(text: &str) -> Vec<Name> {
     names(&tokens(text))
+}
+
+/// Those that `text` names before it says anything about their order.
+pub(super) fn subjects_in(text: &str) -> Vec<Name> {
+    let is_verb = |token: &Token| matches!(token, Token::Needs | Token::Precedes | Token::Release | Token::Negation);
+    names(tokens(text).split(is_verb).next().unwrap_or_default())
 }
 
 /// What a table's cell under "Depends on" says that `later` needs.
@@ -95,10 +122,11 @@ fn in_clause(tokens: &[Token], subject: &[Name], has_own_subject: bool) -> Vec<S
         let length = tokens[at + 1..].iter().take_while(is_object).count();
         let object = &tokens[at + 1..at + 1 + length];
         let is_denied = tokens[at.saturating_sub(2)..at].contains(&Token::Negation);
-        // "After or beside US1" leaves the choice open.
-        let is_choice = tokens.get(at + 1 + length) == Some(&Token::Release)
-            && object.last().is_some_and(|token| matches!(token, Token::Name(_)))
-            && tokens.get(at + 2 + length) == Some(&Token::Release);
+        // "After US1 or in parallel" leaves the choice open.
+        let is_choice = match &tokens[at + 1 + length..] {
+            [Token::Choice, rest @ ..] => rest.iter().take(4).any(|token| *token == Token::Release),
+            _ => false,
+        };
         match verb {
             Token::Needs if !is_denied && !is_choice => statements.push(Statement {
                 later: subject.to_vec(),
@@ -117,14 +145,11 @@ fn in_clause(tokens: &[Token], subject: &[Name], has_own_subject: bool) -> Vec<S
 
 /// The steps of `US1 → US2 + US3 → US4`.
 fn chain(clause: &[Token]) -> Vec<Statement> {
-    if clause.contains(&Token::Release)
-        && clause.iter().position(|token| *token == Token::Release)
-            < clause.iter().position(|token| *token == Token::Arrow)
-    {
+    let steps: Vec<&[Token]> = clause.split(|token| *token == Token::Arrow).collect();
+    if steps[0].contains(&Token::Release) {
         return Vec::new();
     }
-    let steps: Vec<&[Token]> = clause.split(|token| *token == Token::Arrow).collect();
-    let is_plain = |token: &&Token| matches!(token, Token::Name(_) | Token::Filler);
+    let is_plain = |token: &&Token| token.is_plain();
     let step = |pair: &[&[Token]]| {
         let (tail, head) =
             (pair[0].iter().rev().take_while(is_plain).count(), pair[1].iter().take_while(is_plain).count());
@@ -170,6 +195,7 @@ fn tokens(line: &str) -> Vec<Token> {
             ";" | "." | "—" | "-" | "but" | "so" | "。" => Token::Stop,
             ")" | "–" => Token::Filler,
             _ if is_in(NEGATIONS) => Token::Negation,
+            _ if is_in(CHOICES) => Token::Choice,
             _ if is_in(RELEASES) => Token::Release,
             _ if is_in(NEEDS) => Token::Needs,
             _ if is_in(PRECEDES) => Token::Precedes,
@@ -184,7 +210,8 @@ fn tokens(line: &str) -> Vec<Token> {
 fn name_at(words: &[&str]) -> Option<(Vec<Name>, usize)> {
     let is = |at: usize, known| words.get(at).is_some_and(|word| vocabulary::has(known, word));
     let first = words.first()?.trim_end_matches("'s");
-    let story: fn(&str) -> Option<Name> = |word| word.trim_start_matches("US").parse().ok().map(Name::Story);
+    let story: fn(&str) -> Option<Name> =
+        |word| Name::of_story(word).or_else(|| word.parse().ok().map(|number| Name::Story(String::new(), number)));
     let phase: fn(&str) -> Option<Name> = |word| {
         (word.starts_with(|c: char| c.is_ascii_digit())
             || word.len() == 1 && word.starts_with(|c: char| c.is_ascii_uppercase()))
@@ -199,7 +226,7 @@ fn name_at(words: &[&str]) -> Option<(Vec<Name>, usize)> {
         }
         _ if is(0, "user") && is(1, "story|stories") => (story, 2),
         _ if is(0, "story|stories|US") && first != "us" => (story, 1),
-        _ if first.starts_with("US") => (story, 0),
+        _ if story_id(first).is_some() => (story, 0),
         _ if is(0, "phase|phases") => (phase, 1),
         _ if is_task_id(first) => return Some((vec![Name::Task(first.into())], 1)),
         _ if is(0, "foundation") => return Some((vec![Name::Phase(SHARED_PHASES[1].into())], 1)),
@@ -236,6 +263,7 @@ fn name_at(words: &[&str]) -> Option<(Vec<Name>, usize)> {
 
 /// Words and the punctuation that matters, without the list's marker. A hyphen in a range is `–`.
 fn words(line: &str) -> Vec<&str> {
+    let line = &line[..line.floor_char_boundary(LONGEST_LINE)];
     let line = super::line::after_marker(line).filter(|rest| rest.starts_with(' ')).unwrap_or(line);
     let mut words = Vec::new();
     let mut rest = line;
@@ -257,6 +285,7 @@ fn words(line: &str) -> Vec<&str> {
             Some((from, to)) => words.extend([from, "–", to]),
             None if !word.is_empty() => words.push(word),
             None if first == '>' && words.last() == Some(&"-") => words.splice(words.len() - 1.., ["→"]).for_each(drop),
+            None if "►⟶".contains(first) => words.push("→"),
             None if "(（".contains(first) => words.push("("),
             None if ")）".contains(first) => words.push(")"),
             None if "→:：;.—–-。".contains(first) => words.push(&rest[..length]),
@@ -275,7 +304,7 @@ mod tests {
     fn a_sentence_gives_what_waits_for_what() {
         let spell = |names: &[Name]| {
             let spell = |name: &Name| match name {
-                Name::Story(number) => format!("US{number}"),
+                Name::Story(epic, number) => format!("{epic}US{number}"),
                 Name::Phase(name) | Name::Task(name) => name.clone(),
                 Name::AllStories => "all".into(),
             };
@@ -291,6 +320,10 @@ mod tests {
             ("- **Docs (Phase 7)**: Depends on Phases 3-5", "7<3,4,5"),
             ("- Phase 4 (sign-in) blocks Phase 5.", "5<4"),
             ("Order: US1 -> US2 + US3", "US2,US3<US1"),
+            ("- US1 → US2 (by priority) OR can run in parallel", ""),
+            ("- **US2**: After US1, or in parallel with it", ""),
+            ("  ├─→ US1 ─→ US2 │", ""),
+            ("- **PAY-US2**: Depends on TASK-US1", "PAYUS2<TASKUS1"),
             ("- Or in turn, US1 → US2", ""),
             ("- **US5**: Depends on all other stories", "US5<all"),
             ("- **US2**: Depends on: US1", "US2<US1"),
@@ -298,9 +331,8 @@ mod tests {
             ("- **US2**: 不依賴 US1", ""),
             ("- Within US1: tests before T009", ""),
         ] {
-            let statements = in_line(line, &[])
-                .into_iter()
-                .map(|found| format!("{}<{}", spell(&found.later), spell(&found.earlier)));
+            let statements =
+                in_line(line).into_iter().map(|found| format!("{}<{}", spell(&found.later), spell(&found.earlier)));
             assert_eq!(statements.collect::<Vec<_>>().join(" "), expected, "{line}");
         }
     }
