@@ -234,3 +234,26 @@ fn a_cached_plan_follows_the_files_beside_it_and_the_hook_reports_on_it() {
     let edit = json!({"tool_input": {"file_path": project.path(TASKS)}});
     assert!(project.pipe("after-edit", edit.to_string()).exits(0).stdout.contains("tasks.md:5: `T001` is already"));
 }
+
+#[test]
+fn the_work_order_has_the_text_after_a_box_the_headings_above_it_and_the_constraints() {
+    let project = Project::empty();
+    let plan = "## Constraints\nNo floats.\n## Phase 1: Pay\n### Models\nKeep them plain.\n\
+                - [ ] T001 Model a fare\n\nIt has a zone.\n- [ ] T002 Model a card\n\nIt has a chip.\n";
+    project.write(TASKS, plan);
+    let order = project.text("claim next --agent a1");
+    for part in ["It has a zone.", "Models: Keep them plain.", "## The plan's constraints\nNo floats."] {
+        assert!(order.contains(part), "no `{part}` in {order}");
+    }
+    assert!(!order.contains("chip"), "{order}");
+}
+
+#[test]
+fn why_quotes_the_line_that_states_an_order() {
+    let project = Project::empty();
+    let plan = "## Phase 1: User Story 1\n- [ ] T001 Pay\n## Phase 2: User Story 2\n- [ ] T002 Refund\n\
+                ## Dependencies\n- **US2**: Depends on US1\n";
+    project.write(TASKS, plan);
+    let why = project.text("query why --uri T002 --format text");
+    assert!(why.contains(&format!("{TASKS}:6 says \"US2: Depends on US1\"")), "{why}");
+}

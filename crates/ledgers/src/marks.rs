@@ -106,7 +106,7 @@ fn is_box(bare_line: &str) -> bool {
 /// In their order in the line.
 fn marks_in(line: &str) -> Vec<Range<usize>> {
     let after = |rest: &str| line.len() - rest.len();
-    let bullet = line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*+.)".contains(c));
+    let bullet = line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*+.)#".contains(c));
     if let Some(inside) = bullet.strip_prefix('[').filter(|_| bullet.len() < line.len())
         && let Some(mark) = inside.chars().next().filter(|mark| inside[mark.len_utf8()..].starts_with(']'))
     {

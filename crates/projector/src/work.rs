@@ -193,6 +193,9 @@ impl Step {
             let is_offered = node.withheld.is_none() && !node.modifier.is_some_and(Modifier::stops_work);
             if is_offered && view.has_prerequisites(*node, |need| due.contains(&need.position)) {
                 due.insert(node.position);
+                // Many boxes may wait for one group of many, which is then looked into only once.
+                let groups = view.prerequisites(*node).into_iter().filter(|need| !need.is_work);
+                due.extend(groups.map(|group| group.position));
             }
         }
         let step = |(_, node, description): (_, Node<'_>, _)| Self {

@@ -6,7 +6,7 @@ use std::fs;
 use project_state_base::{Code, Error, Notices, Result};
 use project_state_git::{Bench, Commit, Snapshot};
 use project_state_ledgers::marks::{self, Marks, merge};
-use project_state_ledgers::model::Entity;
+use project_state_ledgers::model::{Entity, Withheld};
 use project_state_projector::model::Description;
 use project_state_projector::{Node, View};
 use project_state_storage::disk::UserFile;
@@ -133,8 +133,9 @@ fn close_beneath<'v>(
     if node.is_finished() || closed.iter().any(|it| it.name == node.name) {
         return Ok(true);
     }
-    let is_closed_by_them =
-        theirs.and_then(|it| it.node(node.name)).is_some_and(|it| it.title == node.title && it.is_finished());
+    // An agent's tick does not show that a person has done their part.
+    let is_closed_by_them = node.withheld != Some(Withheld::ForPerson)
+        && theirs.and_then(|it| it.node(node.name)).is_some_and(|it| it.title == node.title && it.is_finished());
     let mut are_parts_closed = true;
     // Parents that are each other's parts would never end.
     for part in

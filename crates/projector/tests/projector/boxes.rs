@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use project_state_ledgers::model::{Class, Withheld};
 use project_state_ledgers::{Catalog, Closing};
 use project_state_ledgers::{Source, Sources};
 use project_state_projector::model::Entity;
@@ -10,6 +11,7 @@ use project_state_projector::model::Entity;
 use crate::project;
 
 const FILES: [&str; 4] = ["specs/001-a/tasks.md", "openspec/changes/a/tasks.md", ".kiro/specs/a/tasks.md", "TODO.md"];
+const SEEDS: u64 = 2000;
 const WORDS: [&str; 6] =
     ["Add C++", "Add C#", "運賃を決める", "Fix `a[0]`", "Round every single fare to whole cents", "é"];
 
@@ -96,9 +98,97 @@ fn closing_changes_exactly_one_mark_and_every_plan_can_be_finished() {
     assert!(closed > 120);
 }
 
+/// A line of a plan whose author says much beside the boxes. `N` is its serial, and `A` and `B` are any numbers.
+fn remarking_line(rng: &mut Rng, serial: usize) -> String {
+    const LINES: [&str; 30] = [
+        "- [ ] TN Work",
+        "- [ ] TN [P] Work",
+        "- [ ] TN [P] Work",
+        "- [ ] TN [P] [USA] Write a failing test",
+        "  - [ ] TN Part",
+        "- [ ] N. (P) Work",
+        "- [ ]* N. Extra",
+        "- [x] TN Work",
+        "- [ ] TN Work (deferred)",
+        "- [ ] ~~TN Work~~",
+        "- [ ] TN Manual test: sail",
+        "- [ ] TN Work (blocked on the bank)",
+        "  - Depends: none",
+        "  - Depends: none",
+        "## Phase N: User Story A",
+        "## Phase A: User Story N",
+        "## Phase N: Part",
+        "## Part N",
+        "## Future work",
+        "### Tests",
+        "### Task N: Work",
+        "## Success criteria",
+        "**Depends on**: USA",
+        "**Status**: in progress",
+        "## Dependencies\n- USA depends on USB",
+        "## Dependencies\n- Phase A depends on Phase B",
+        "## Dependencies\nUSA → USB → Phase A",
+        "## Dependencies\n| Story | Needs |\n| USA | Phase B |",
+        "## Dependencies\n```\nUSA\n ▼\nPhase B\n```",
+        "## Dependencies\n- Phase A depends on all stories",
+    ];
+    let line = LINES[rng.usize(..LINES.len())].replace('N', &serial.to_string());
+    line.replace('A', &rng.u8(1..12).to_string()).replace('B', &rng.u8(1..12).to_string())
+}
+
+#[test]
+fn whatever_an_author_says_of_order_and_marks_the_plan_can_be_finished() {
+    let layout = Catalog::standard().layout(&Sources::default());
+    let mut closed = 0;
+    for seed in 0..SEEDS {
+        let (mut rng, path) = (Rng::with_seed(seed), FILES[seed as usize % 4]);
+        let lines: Vec<String> = (1..30).map(|serial| remarking_line(&mut rng, serial)).collect();
+        let mut text = lines.join("\n");
+        loop {
+            let projection = project(&[(path, &text)]).0;
+            let is_fault = |class| matches!(class, Class::CircularDependency | Class::RepeatedId);
+            assert!(!projection.findings.iter().any(|finding| is_fault(finding.class)), "seed {seed}:\n{text}");
+            let is_open = |task: &&Entity| {
+                task.is_work() && task.status.as_str() != "VERIFIED" && task.withheld != Some(Withheld::SetAside)
+            };
+            // Somebody does what is offered, and a person sees to what is held.
+            let is_next = |task: &&Entity| {
+                let is_held = task.withheld.is_some() || task.modifier.is_some();
+                is_held || projection.next_buildable.iter().any(|ready| ready.uri == task.uri)
+            };
+            let open: Vec<&Entity> = projection.entities.iter().filter(is_open).collect();
+            let Some(task) = open.iter().copied().find(is_next) else {
+                assert_eq!(open.first(), None, "seed {seed}:\n{text}");
+                break;
+            };
+            let Ok(Some(Closing::Edit(edited))) = layout.close(&Source::new(path, text), task, &Sources::default())
+            else {
+                panic!("seed {seed}: {} was not closed", task.uri);
+            };
+            text = String::from_utf8(edited).unwrap();
+            closed += 1;
+        }
+    }
+    assert!(closed > 4 * SEEDS);
+}
+
 #[test]
 fn no_mix_of_markdowns_pieces_stops_a_reader() {
-    const PIECES: [&str; 36] = [
+    const PIECES: [&str; 50] = [
+        "\n## Dependencies\n",
+        "\n### Task 1",
+        "\n## Phase 1",
+        "US1",
+        "-US",
+        "→",
+        "▼",
+        "~~",
+        "（",
+        "✅",
+        "deferred",
+        "BLOCKED",
+        "依賴",
+        ". ",
         "\n",
         "\n",
         "\n",
@@ -137,9 +227,9 @@ fn no_mix_of_markdowns_pieces_stops_a_reader() {
         "<!-- AC:BEGIN -->\n",
     ];
     let others = ["backlog/tasks/task-1.md", "docs/adr/1.md", "specs/002-b/spec.md", "backlog/config.yml"];
-    for seed in 0..150 {
+    for seed in 0..SEEDS {
         let mut rng = Rng::with_seed(seed);
-        let text = String::from_iter((0..rng.usize(..40)).map(|_| PIECES[rng.usize(..PIECES.len())]));
+        let text = String::from_iter((0..rng.usize(..60)).map(|_| PIECES[rng.usize(..PIECES.len())]));
         let task = format!("---\nid: task-2\n---\n{text}");
         let files =
             FILES.iter().chain(&others).map(|path| (*path, &*text)).chain([("backlog/tasks/task-2.md", &*task)]);

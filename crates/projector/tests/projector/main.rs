@@ -4,13 +4,16 @@
 mod boxes;
 mod focus;
 mod groups;
+mod heading_tasks;
 mod ledgers;
 mod observations;
 mod offers;
 mod oracle;
 mod paths;
 mod plans;
+mod remarks;
 mod scale;
+mod stated_order;
 mod table;
 mod trackers;
 

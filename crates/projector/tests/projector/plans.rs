@@ -12,7 +12,7 @@ const OPENSPEC: &str = "openspec/changes/fares/tasks.md";
 
 impl Projected {
     /// The last part of each buildable URI.
-    fn ready(&self) -> String {
+    pub(crate) fn ready(&self) -> String {
         crate::trackers::ready(self).join(" ")
     }
 
@@ -23,7 +23,7 @@ impl Projected {
 }
 
 /// What is ready, round after round, when all that is ready is ticked each time.
-fn rounds(path: &str, plan: &str) -> String {
+pub(crate) fn rounds(path: &str, plan: &str) -> String {
     let (mut plan, mut rounds) = (plan.to_owned(), Vec::new());
     loop {
         let projected = project(&[(path, &plan)]);
@@ -81,6 +81,7 @@ fn spec_kit_goes_by_phases_with_parallel_runs_and_stories_side_by_side() {
     let detail = json!({
         "box": " ", "id": "T006", "title": "Take payment in src/pay.rs (depends on T004, T005)",
         "description": "- Round to cents", "files": ["src/pay.rs"], "labels": ["US1"],
+        "headings": ["Service"], "unit": "task://speckit/007-fares/phase-3",
     });
     projected.check(
         "task://speckit/007-fares/T006",
@@ -100,7 +101,15 @@ fn spec_kit_goes_by_phases_with_parallel_runs_and_stories_side_by_side() {
 
 #[test]
 fn a_plan_as_people_save_it_gives_the_same_entities() {
-    let entities = |plan: &str| to_json(&project(&[(SPECKIT, plan)]).0.entities);
+    // A remark quotes its line as it is written, and where.
+    let entities = |plan: &str| {
+        let mut entities = project(&[(SPECKIT, plan)]).0.entities;
+        entities
+            .iter_mut()
+            .flat_map(|entity| &mut entity.remarks)
+            .for_each(|remark| (remark.line, remark.words) = Default::default());
+        to_json(&entities)
+    };
     for variant in [
         format!("\u{feff}{}", STORIES.replace('\n', "\r\n")),
         STORIES.replace('\n', "\r"),

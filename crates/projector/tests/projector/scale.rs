@@ -87,3 +87,12 @@ fn parents_20_000_deep_that_each_need_a_descendant() {
     let filter = WorkFilter { under: Some("t0".into()), label: None };
     assert_eq!(projected.ask(&Query::NextBuildable { filter, limit: None })["total"], 1);
 }
+
+#[test]
+fn optional_boxes_after_3_000_that_are_free_of_the_order_share_one_wait() {
+    let free = (1..=3_000).map(|n| format!("- [ ] {n}. Work\n  - _Depends: none_\n"));
+    let optional = (3_001..=6_000).map(|n| format!("- [ ]* {n}. Extra\n"));
+    let projected = project(&[(".kiro/specs/a/tasks.md", &free.chain(optional).collect::<String>())]);
+    assert_eq!(projected.buildable().len(), 3_000);
+    assert_eq!(projected.0.entities.iter().map(|task| task.blocked_by.len()).sum::<usize>(), 6_000);
+}

@@ -40,14 +40,23 @@ pub(super) fn nest<'a>(page: &'a Page, rules: &'static Rules) -> Result<Vec<Item
 struct OpenHeading<'a> {
     heading: &'a Heading,
     number: Option<&'a str>,
+    is_phase: bool,
+    /// Whether it only says that the tasks follow.
+    is_over_all: bool,
     is_legend: bool,
     item: Option<usize>,
 }
 
 impl<'a> OpenHeading<'a> {
     fn of(heading: &'a Heading, rules: &Rules) -> Self {
-        let number = Label::parse(&heading.text, rules).number;
-        Self { heading, number, is_legend: heading.is_one_of(&["legend", "status legend"]), item: None }
+        Self {
+            heading,
+            number: Label::parse(&heading.text, rules).number,
+            is_phase: is_phase(&heading.text),
+            is_over_all: heading.is_one_of(&["tasks", "task list"]),
+            is_legend: heading.is_one_of(&["legend", "status legend"]),
+            item: None,
+        }
     }
 }
 
@@ -123,8 +132,8 @@ impl<'a> Builder<'a> {
             Grouping::Innermost => last,
             Grouping::Numbered => self.headings.iter().rposition(|open| open.number.is_some())?,
             Grouping::Phase => {
-                let phase = self.headings.iter().rposition(|open| is_phase(&open.heading.text));
-                let outermost = usize::from(self.headings[0].heading.is_one_of(&["tasks", "task list"]));
+                let phase = self.headings.iter().rposition(|open| open.is_phase);
+                let outermost = usize::from(self.headings[0].is_over_all);
                 phase.unwrap_or(outermost.min(last))
             }
         };

@@ -55,12 +55,16 @@ impl<'a> Waits<'a> {
             }
             Order::InTurn(parts) => parts.iter().fold(before, |before, part| self.link(part, before)),
             Order::Together(parts) => {
-                let open = Vec::from_iter(parts.iter().filter(|part| self.has(part, &|it| self.items[it].is_open())));
-                let before = if open.len() > 1 { self.joined_if_many(before) } else { before };
+                let open = parts.iter().filter(|part| self.has(part, &|item| self.items[item].is_open()));
+                let is_holding =
+                    |part: &Order| self.has(part, &|item| self.items[item].is_open() && !self.is_non_blocking[item]);
+                let open: Vec<(&Order, bool)> = open.map(|part| (part, is_holding(part))).collect();
+                // Unless one part alone takes their place, these steps are waited for more than once.
+                let before = if matches!(open[..], [] | [(_, true)]) { before } else { self.joined_if_many(before) };
                 let mut ends = Vec::new();
-                for part in open {
+                for (part, is_holding) in open {
                     let end = self.link(part, before.clone());
-                    if self.has(part, &|it| self.items[it].is_open() && !self.is_non_blocking[it]) {
+                    if is_holding {
                         ends.extend(end);
                     }
                 }
