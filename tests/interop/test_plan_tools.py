@@ -163,8 +163,7 @@ def test_the_counts_are_openspecs_before_and_after_closing(plan: Project) -> Non
     close(plan, "create --uri task://openspec/windows/1.2")
     tasks = tool(plan, "openspec instructions apply --change windows --json")["tasks"]
     assert [task["done"] for task in tasks] == [False, True]
-    # One of the twelve is a parent, which is closed with its last part.
-    for _ in range(11):
+    while plan.json("query next_buildable")["next_buildable"]:
         close(plan, "next")
-    # Once it is ticked, the box before a link is a link to both of us.
-    assert same_counts(plan) == {"odd": (13, 13), "windows": (2, 2), "idea": (0, 0), "lean": (2, 2)}
+    # The dropped box stays open. Once it is ticked, the box before a link is a link to both of us, and no longer counts.
+    assert same_counts(plan) == {"odd": (12, 13), "windows": (2, 2), "idea": (0, 0), "lean": (2, 2)}

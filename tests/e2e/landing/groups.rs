@@ -58,7 +58,7 @@ fn a_persons_step_is_closed_by_a_person_and_not_by_an_agents_tick() {
 
     lead.text("task done T003");
     assert_eq!(lead.read(PLAN), ticked(&["T001", "T002", "T003"]));
-    lead.commit_all("Lift the lid");
+    lead.commit_all("checked");
     assert_eq!(lead.json("claim next --agent a2 --json")["uri"], uri(4));
 }
 

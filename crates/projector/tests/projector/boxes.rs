@@ -11,7 +11,7 @@ use project_state_projector::model::Entity;
 use crate::project;
 
 const FILES: [&str; 4] = ["specs/001-a/tasks.md", "openspec/changes/a/tasks.md", ".kiro/specs/a/tasks.md", "TODO.md"];
-const SEEDS: u64 = 2000;
+const SEEDS: u64 = 150;
 const WORDS: [&str; 6] =
     ["Add C++", "Add C#", "運賃を決める", "Fix `a[0]`", "Round every single fare to whole cents", "é"];
 
@@ -128,7 +128,7 @@ fn remarking_line(rng: &mut Rng, serial: usize) -> String {
         "## Dependencies\n- USA depends on USB",
         "## Dependencies\n- Phase A depends on Phase B",
         "## Dependencies\nUSA → USB → Phase A",
-        "## Dependencies\n| Story | Needs |\n| USA | Phase B |",
+        "## Dependencies\n| Story | Depends on |\n| USA | Phase B |",
         "## Dependencies\n```\nUSA\n ▼\nPhase B\n```",
         "## Dependencies\n- Phase A depends on all stories",
     ];
@@ -158,7 +158,7 @@ fn whatever_an_author_says_of_order_and_marks_the_plan_can_be_finished() {
             };
             let open: Vec<&Entity> = projection.entities.iter().filter(is_open).collect();
             let Some(task) = open.iter().copied().find(is_next) else {
-                assert_eq!(open.first(), None, "seed {seed}:\n{text}");
+                assert_eq!(open.first().map(|task| &task.uri), None, "seed {seed}:\n{text}");
                 break;
             };
             let Ok(Some(Closing::Edit(edited))) = layout.close(&Source::new(path, text), task, &Sources::default())

@@ -24,6 +24,8 @@ fn stories_go_in_the_order_of_a_list_a_chain_a_table_or_a_diagram() {
     ] {
         assert_eq!(rounds(SPECKIT, &format!("{}## Dependencies\n{stated}\n", stories(""))), expected, "{stated}");
     }
+    let contradicted = stories("").replace("T1 Work", "T1 Work (depends on T2)") + "## Dependencies\nUS1 → US2";
+    assert_eq!(rounds(SPECKIT, &contradicted), "T2 T3 T4 | T1");
     let of_an_epic = format!("{}## Dependencies\n- **TASK-US4**: Depends on TASK-US2\n", stories("TASK-US"));
     assert_eq!(rounds(SPECKIT, &of_an_epic), "T1 T2 T3 | T4");
 }
@@ -46,6 +48,8 @@ fn the_sections_of_a_checklist_are_side_by_side_unless_they_are_numbered() {
     assert_eq!(rounds("TODO.md", &plan("Deck", "Engine")), "T1 T3 | T2");
     assert_eq!(rounds("TODO.md", &plan("1. Deck", "2. Engine")), "T1 | T2 | T3");
     assert_eq!(rounds("TODO.md", &plan("Week 1", "Week 2")), "T1 | T2 | T3");
+    let backwards = plan("Phase 1: User Story 1", "Phase 2: User Story 2") + "## Dependencies\nUS1 needs US2";
+    assert_eq!(rounds("TODO.md", &backwards), "T1 | T2 | T3");
 }
 
 #[test]

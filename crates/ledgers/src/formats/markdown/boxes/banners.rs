@@ -52,7 +52,7 @@ fn in_prose(text: &str) -> Vec<Mark> {
     let mut found = marks(text, Setting::Status);
     found.retain(|mark| match mark.sense {
         // The start of a line may be the middle of a sentence.
-        Sense::NotApproved => mark.words.starts_with(char::is_uppercase),
+        Sense::NotApproved => mark.words.chars().find(|c| c.is_alphabetic()).is_some_and(char::is_uppercase),
         Sense::SetAside => stands_out(text) && mark.start == 0 && is_shouted(&mark.words),
         _ => false,
     });

@@ -125,7 +125,7 @@ pub(super) fn feature(feature: &Feature, path: &str, boxes: Option<(&Page, &[Ite
 
 pub(super) fn plan(plan: &Feature, page: &Page, outline: &Outline<'_>, into: &mut Declarations) -> Result<()> {
     let (items, rules) = (&outline.items, plan.dialect.rules());
-    let (mut needs, phases) = (Needs::of_all(outline, page), Phases::of(items));
+    let (mut needs, phases) = (Needs::of_all(outline, page), Phases::of(items, rules));
     if items.iter().any(|item| item.is_work && item.is_open()) {
         phases.add_stated(page, outline, &mut needs);
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::dialect::{Ordering, Rules};
 use super::item::{Item, with_ancestors};
 use super::needs::Needs;
 use super::order_sections::in_sections;
@@ -24,7 +25,7 @@ pub(super) struct Phases {
 }
 
 impl Phases {
-    pub(super) fn of(items: &[Item<'_>]) -> Self {
+    pub(super) fn of(items: &[Item<'_>], rules: &Rules) -> Self {
         let (by_name, stories, stages, shared) = Default::default();
         let mut phases = Self { by_name, stories, stages, shared };
         let mut stage = 0;
@@ -51,7 +52,7 @@ impl Phases {
             match story {
                 Some(story) => {
                     phases.stories.insert(position, story);
-                    phases.stages.insert(position, stage);
+                    phases.stages.extend((rules.ordering == Ordering::Phases).then_some((position, stage)));
                 }
                 None => stage += 1,
             }
@@ -69,6 +70,7 @@ impl Phases {
     pub(super) fn add_stated(&self, page: &Page, outline: &Outline<'_>, needs: &mut [Needs]) {
         let items = &outline.items;
         let mut room = MOST_EDGES;
+        let mut graph = PhaseGraph::of(items, needs, self);
         for (line, statement) in self.at_heads(page, items).into_iter().chain(in_sections(page)) {
             let earlier = self.find(&statement.earlier, outline, room);
             let names_only_phases = statement.earlier.iter().all(|name| matches!(name, Name::Phase(_)));
@@ -76,7 +78,7 @@ impl Phases {
                 let mut kept = 0;
                 for &need in earlier.iter().take(room) {
                     room -= 1;
-                    if self.can_wait(later, need, items, needs) {
+                    if self.can_wait(later, need, items) && graph.add(later, need) {
                         needs[later].items.push((need, line));
                         kept += 1;
                     }
@@ -96,12 +98,11 @@ impl Phases {
         names.iter().filter_map(find).flatten().copied().take(most).collect()
     }
 
-    /// Whether `later` can wait for `need` without the two waiting for each other.
-    fn can_wait(&self, later: usize, need: usize, items: &[Item<'_>], needs: &[Needs]) -> bool {
+    fn can_wait(&self, later: usize, need: usize, items: &[Item<'_>]) -> bool {
         let is_own_part = with_ancestors(items, need).any(|whole| whole == later);
         // What is further down the file waits for what is above it, unless the two run side by side.
         let is_in_reach = need < later || self.are_beside(later, need);
-        !is_own_part && is_in_reach && !waits_for(needs, need, later, items)
+        !is_own_part && is_in_reach
     }
 
     /// A story's sentence leaves out the foundation that all stories need, and so does one about polishing.
@@ -132,12 +133,41 @@ fn story_of<'a>(named: &[Name], boxes: impl Iterator<Item = &'a Item<'a>>) -> Op
     in_heading.or_else(|| tags.next()?.filter(|first| tags.all(|tag| tag.is_none_or(|tag| tag == *first))))
 }
 
-/// Whether the phase of `from` has been said to wait for the phase of `to`, which must then not wait for it.
-fn waits_for(needs: &[Needs], from: usize, to: usize, items: &[Item<'_>]) -> bool {
-    let phase = |item: usize| with_ancestors(items, item).last().unwrap_or(item);
-    let (mut seen, mut pending) = (HashSet::new(), vec![phase(from)]);
-    while let Some(item) = pending.pop() {
-        pending.extend(needs[item].items.iter().map(|(need, _)| phase(*need)).filter(|need| seen.insert(*need)));
+/// Which phases wait for which, so that no sentence makes two wait for each other.
+struct PhaseGraph<'a> {
+    items: &'a [Item<'a>],
+    needs: HashMap<usize, HashSet<usize>>,
+}
+
+impl<'a> PhaseGraph<'a> {
+    fn of(items: &'a [Item<'a>], needs: &[Needs], phases: &Phases) -> Self {
+        let mut graph = Self { items, needs: HashMap::new() };
+        let own = needs.iter().enumerate().flat_map(|(item, own)| own.items.iter().map(move |(need, _)| (item, *need)));
+        // The phases of one story go in turn.
+        let stories = phases.by_name.iter().filter(|(name, _)| matches!(name, Name::Story(..)));
+        let in_turn = stories.flat_map(|(_, parts)| parts.windows(2)).map(|pair| (pair[1], pair[0]));
+        for (later, earlier) in own.chain(in_turn) {
+            let [later, earlier] = [later, earlier].map(|item| graph.phase_of(item));
+            graph.needs.entry(later).or_default().insert(earlier);
+        }
+        graph
     }
-    seen.contains(&phase(to))
+
+    /// Has the phase of `later` wait for that of `earlier`, unless it is the other way round. Says whether it does.
+    fn add(&mut self, later: usize, earlier: usize) -> bool {
+        let [later, earlier] = [later, earlier].map(|item| self.phase_of(item));
+        let (mut seen, mut pending) = (HashSet::from([earlier]), vec![earlier]);
+        while let Some(phase) = pending.pop() {
+            pending.extend(self.needs.get(&phase).into_iter().flatten().filter(|need| seen.insert(**need)));
+        }
+        let is_circular = later != earlier && seen.contains(&later);
+        if !is_circular {
+            self.needs.entry(later).or_default().insert(earlier);
+        }
+        !is_circular
+    }
+
+    fn phase_of(&self, item: usize) -> usize {
+        with_ancestors(self.items, item).last().unwrap_or(item)
+    }
 }
