@@ -1,7 +1,7 @@
 //! Tells a mark on a task from a task that merely uses the word. A mark is a tag, a prefix, a bracket or a
 //! strike-through: "Lend books (deferred)" has one, and "Retry blocked requests" has none.
 
-use super::vocabulary::{self, BEFORE_A_VALUE, LINKS, MARKS, Reach, Sense, TICKS};
+use super::vocabulary::{self, BEFORE_A_VALUE, LINKS, Reach, Sense, TICKS};
 use crate::declarations::Declared;
 use crate::model::{Meaning, Modifier, Origin, Remark};
 
@@ -197,8 +197,7 @@ fn sense_of(clause: &str, opener: Opener, setting: Setting) -> Option<Sense> {
         };
         is_in_reach && is_sure
     };
-    let found =
-        MARKS.iter().filter(|(_, reach, phrases)| vocabulary::each(phrases).any(|phrase| is_mark(*reach, phrase)));
+    let found = vocabulary::marks_like(words).iter().filter(|(_, reach, phrase)| is_mark(*reach, phrase));
     // In a plan's status, "do not execute" is about the whole of it, which is the sense that counts more.
     found.map(|(sense, ..)| *sense).min()
 }

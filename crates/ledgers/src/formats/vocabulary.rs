@@ -1,5 +1,7 @@
 //! Every word of a plan's author that we act on. All are in lower case, with `|` between them.
 
+use std::sync::LazyLock;
+
 /// What a mark says of its task.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sense {
@@ -29,7 +31,7 @@ pub(super) enum Reach {
     Status,
 }
 
-pub(super) const MARKS: [(Sense, Reach, &str); 16] = [
+const MARKS: [(Sense, Reach, &str); 16] = [
     (
         Sense::SetAside,
         Reach::Linked,
@@ -147,6 +149,24 @@ pub(super) const NEGATIONS: &str = "no|not|none|never|without|nor|doesn't|ä¸|ç„
 /// Words that add nothing to a list of what is needed.
 pub(super) const FILLERS: &str =
     "on|upon|only|and|both|being|is|are|complete|completion|completed|done|phase|task|tasks|all";
+
+/// The phrases of [`MARKS`] that have the first letter of `text`. Every open task's title is tried, so this has to be quick.
+pub(super) fn marks_like(text: &str) -> &'static [(Sense, Reach, &'static str)] {
+    fn initial(text: &str) -> Option<u8> {
+        text.as_bytes().first().map(u8::to_ascii_lowercase)
+    }
+    static SORTED: LazyLock<Vec<(Sense, Reach, &str)>> = LazyLock::new(|| {
+        let rows = MARKS
+            .into_iter()
+            .flat_map(|(sense, reach, phrases)| each(phrases).map(move |phrase| (sense, reach, phrase)));
+        let mut rows: Vec<_> = rows.collect();
+        rows.sort_by_key(|(.., phrase)| initial(phrase));
+        rows
+    });
+    let start = SORTED.partition_point(|(.., phrase)| initial(phrase) < initial(text));
+    let end = SORTED.partition_point(|(.., phrase)| initial(phrase) <= initial(text));
+    &SORTED[start..end]
+}
 
 pub(super) fn each(words: &'static str) -> impl Iterator<Item = &'static str> {
     words.split('|')

@@ -113,6 +113,7 @@ fn a_plan_as_people_save_it_gives_the_same_entities() {
     for variant in [
         format!("\u{feff}{}", STORIES.replace('\n', "\r\n")),
         STORIES.replace('\n', "\r"),
+        STORIES.replace(' ', "\u{a0}"),
         STORIES.replace("- [ ]", "* [ ]").replace("\n  ", "\n\t"),
         STORIES.replace("- [ ] T00", "1. [] T00").replace("\n  ", "\n   "),
         STORIES.replace("] T004 ", "] **T004** ").replace("] T007 ", "] T007: "),

@@ -85,5 +85,5 @@ impl Ledger for Checklists {
 }
 
 fn page_of(file: Input<'_>) -> Option<Page> {
-    Some(Page::of(file.name, with_unix_line_ends(&file.lossy_text().ok()?)))
+    Some(Page::of(file.name, with_unix_line_ends(&file.lossy_text().ok()?)).with_plain_spaces())
 }

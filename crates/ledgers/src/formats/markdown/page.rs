@@ -98,6 +98,11 @@ impl Page {
         }
     }
 
+    /// Has a space for each non-breaking one, as text that is pasted from a web page has between its words.
+    pub(super) fn with_plain_spaces(self) -> Self {
+        if self.text.contains('\u{a0}') { Self::of(&self.path, self.text.replace('\u{a0}', " ")) } else { self }
+    }
+
     /// Takes all that follows an opening `---` for front matter, if nothing closes it.
     pub(super) fn with_unclosed_front_matter(mut self) -> Self {
         if let Some(start) = self.front_matter_start().filter(|_| self.front_matter.is_none()) {

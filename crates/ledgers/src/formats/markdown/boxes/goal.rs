@@ -44,7 +44,7 @@ impl Design {
 impl Goal {
     /// The document only adds to a work order, so one that cannot be read says nothing.
     pub(in crate::formats::markdown) fn of(file: &Source) -> Option<Self> {
-        let page = Page::read(file, &mut Vec::new()).ok()??;
+        let page = Page::read(file, &mut Vec::new()).ok()??.with_plain_spaces();
         let title = page.title().and_then(|heading| {
             let (kind, rest) = heading.text.split_once(':').unwrap_or((&heading.text, ""));
             let is_kind = KINDS.iter().any(|known| kind.to_lowercase().trim_end_matches(" document") == *known);

@@ -72,7 +72,9 @@ impl Feature {
 
     /// Declares the feature and the boxes in `file`.
     pub(super) fn read(&self, file: &Source, declarations: &mut Declarations) -> Result<()> {
-        let Some(page) = Page::read(file, &mut declarations.findings)? else { return Ok(()) };
+        let Some(page) = Page::read(file, &mut declarations.findings)?.map(Page::with_plain_spaces) else {
+            return Ok(());
+        };
         let outline = outline::Outline::of(&page, self, &mut declarations.findings)?;
         declare::plan(self, &page, &outline, declarations)
     }

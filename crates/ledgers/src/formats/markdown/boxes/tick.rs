@@ -14,7 +14,7 @@ use crate::model::Entity;
 use crate::source::Source;
 
 pub(in crate::formats::markdown) fn tick(feature: &Feature, file: &Source, item: &Entity) -> Result<Option<Closing>> {
-    let Some(page) = Page::read(file, &mut Vec::new())? else { return Ok(None) };
+    let Some(page) = Page::read(file, &mut Vec::new())?.map(Page::with_plain_spaces) else { return Ok(None) };
     let items = Outline::of(&page, feature, &mut Vec::new())?.items;
     let id = item.uri.as_str().strip_prefix(feature.uri.as_str()).and_then(|rest| rest.strip_prefix('/'));
     let Some(found) = items.iter().find(|it| Some(it.id.as_str()) == id && (it.mark.is_some() || it.is_work)) else {
