@@ -1,6 +1,6 @@
 //! What the head of a plan says of all of it: its status, a warning, or a title that makes it somebody's own list.
 
-use super::needs::is_only_a_need;
+use super::task_names::is_only_a_need;
 use crate::formats::markdown::page::{Heading, Page};
 use crate::formats::marking::{Mark, Setting, marks};
 use crate::formats::vocabulary::{self, BANS, STATUS_LABELS, Sense, THE_WHOLE_PLAN};

@@ -1,15 +1,16 @@
 //! Plans whose tasks are headings, such as `### Task 3: Price a crossing`, with their steps and files beneath.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::dialect::{HeadingsAsTasks, Rules, Tags};
 use super::item::Item;
-use super::line::{BoxLine, Label, State, is_task_id};
-use super::task_index::{TaskIndex, boxes_outside};
+use super::line::{BoxLine, Label, State};
+use super::task_index::TaskIndex;
+use super::task_names::{stage_number, task_number};
 use crate::formats::markdown::page::{Heading, Page};
 use crate::formats::marking::{Mark, Setting, marks};
-use crate::formats::vocabulary::{self, CHECKLISTS, CONDITIONS, STAGE_WORDS, STATUS_LABELS, Sense, TASK_WORDS};
+use crate::formats::vocabulary::{self, CHECKLISTS, CONDITIONS, STATUS_LABELS, Sense};
 
 /// What closing adds to a heading.
 pub(crate) const CLOSED: &str = " ✅";
@@ -24,7 +25,7 @@ pub(super) struct HeadingTask<'a> {
     heading: &'a Heading,
     /// What its id has before its number: `task-`, `phase-` or `U`; nothing for a number such as `T003`.
     prefix: String,
-    pub(super) number: &'a str,
+    number: &'a str,
     body: Range<usize>,
 }
 
@@ -42,7 +43,7 @@ impl<'a> HeadingTasks<'a> {
         if tasks.is_empty() {
             return Self::default();
         }
-        let index = TaskIndex::of(page, &tasks, rules);
+        let index = TaskIndex::of(page, &numbers(&tasks), &boxes_outside(page, &tasks, rules));
         Self { by_line: tasks.into_iter().map(|task| (task.heading.line, task)).collect(), index }
     }
 }
@@ -55,7 +56,7 @@ fn has_numbered_boxes(page: &Page, rules: &Rules) -> bool {
 
 /// Headings such as `Phase 2`, which are the tasks only where nothing finer is.
 fn stages<'a>(page: &'a Page, rules: &Rules) -> Vec<HeadingTask<'a>> {
-    let stages = outermost(page, |text| word_and_number(STAGE_WORDS, text));
+    let stages = outermost(page, stage_number);
     let is_step = |found: BoxLine<'_>| vocabulary::after("step", found.label.text.trim_start_matches('*')).is_some();
     let has_status = |stage: &HeadingTask<'_>| stage.status_line(page).is_some();
     let are_whole = stages.iter().all(|stage| has_status(stage) || stage.steps(page, rules).all(is_step));
@@ -65,7 +66,8 @@ fn stages<'a>(page: &'a Page, rules: &Rules) -> Vec<HeadingTask<'a>> {
 
 /// Whether any box outside `stages` is more than a check, or a row of their index.
 fn has_work_outside(page: &Page, stages: &[HeadingTask<'_>], rules: &Rules) -> bool {
-    let index = TaskIndex::of(page, stages, rules);
+    let boxes = boxes_outside(page, stages, rules);
+    let index = TaskIndex::of(page, &numbers(stages), &boxes);
     let is_over_checks =
         |heading: &Heading| [CONDITIONS, CHECKLISTS].iter().any(|words| vocabulary::is_any_in(words, &heading.words()));
     let are_over_checks: Vec<bool> =
@@ -74,7 +76,19 @@ fn has_work_outside(page: &Page, stages: &[HeadingTask<'_>], rules: &Rules) -> b
         let above = page.headings.partition_point(|heading| heading.line < line).checked_sub(1);
         above.is_some_and(|heading| are_over_checks[heading])
     };
-    boxes_outside(page, stages, rules).iter().any(|(line, _)| !index.lines.contains(line) && !is_check(*line))
+    boxes.iter().any(|(line, _)| !index.lines.contains(line) && !is_check(*line))
+}
+
+/// The boxes that are in none of `tasks`, with their lines.
+fn boxes_outside<'a>(page: &'a Page, tasks: &[HeadingTask<'_>], rules: &Rules) -> Vec<(usize, BoxLine<'a>)> {
+    let starts = [page.body().start].into_iter().chain(tasks.iter().map(|task| task.lines().end));
+    let ends = tasks.iter().map(|task| task.lines().start).chain([page.len()]);
+    let lines = starts.zip(ends).flat_map(|(start, end)| page.prose(start..end));
+    lines.filter_map(|(line, text)| Some((line, BoxLine::parse(text, rules)?))).collect()
+}
+
+fn numbers<'a>(tasks: &[HeadingTask<'a>]) -> HashSet<&'a str> {
+    tasks.iter().map(|task| task.number).collect()
 }
 
 /// The headings in which `numbered` finds a prefix and a number, less those that are under another.
@@ -90,45 +104,6 @@ fn outermost<'a>(page: &'a Page, numbered: fn(&str) -> Option<(String, &str)>) -
         tasks.push(HeadingTask { heading, prefix, number, body });
     }
     tasks
-}
-
-/// The number of the task or the stage that `text` starts by naming.
-pub(super) fn number_of(text: &str) -> Option<&str> {
-    task_number(text).or_else(|| word_and_number(STAGE_WORDS, text)).map(|(_, number)| number)
-}
-
-/// `Task 3`, `T003` or `U3`.
-fn task_number(text: &str) -> Option<(String, &str)> {
-    let first = first_token(without_ornaments(text));
-    match first.strip_prefix(['U', 'u']) {
-        _ if is_task_id(first) => Some((String::new(), first)),
-        Some(number) if number.starts_with(|c: char| c.is_ascii_digit()) => Some(("U".into(), number)),
-        _ => word_and_number(TASK_WORDS, text),
-    }
-}
-
-/// One of `words`, and then a number such as `3`, `3.1`, `B2` or `B`.
-fn word_and_number<'t>(words: &'static str, text: &'t str) -> Option<(String, &'t str)> {
-    vocabulary::each(words).find_map(|word| {
-        let (start, rest) = without_ornaments(text).split_at_checked(word.len())?;
-        let number = first_token(rest.strip_prefix([' ', '-'])?.trim_start_matches('#'));
-        let is_number = match number.strip_prefix(|c: char| c.is_ascii_uppercase()) {
-            Some("") => true,
-            after_letter => after_letter.unwrap_or(number).starts_with(|c: char| c.is_ascii_digit()),
-        };
-        (start.eq_ignore_ascii_case(word) && is_number).then(|| (format!("{word}-"), number))
-    })
-}
-
-/// `text` without the box or the emoji that it starts with.
-fn without_ornaments(text: &str) -> &str {
-    let text = ["[x]", "[X]"].iter().find_map(|tick| text.strip_prefix(tick)).unwrap_or(text);
-    text.trim_start_matches(|c: char| !c.is_alphanumeric())
-}
-
-fn first_token(text: &str) -> &str {
-    let token = text.split(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c)).next().unwrap_or_default();
-    token.trim_end_matches(['.', '-'])
 }
 
 impl<'a> HeadingTask<'a> {

@@ -1,7 +1,9 @@
 //! The one reader of checkbox plans. A format gives it a [`Feature`] and a [`Dialect`].
 //!
-//! `line` reads one box, and `heading_tasks` and `task_index` the tasks that are headings. `nesting` and `outline` make
-//! a tree of them, and `reservations` and `banners` keep some from being offered. What waits for what is said by a task
+//! `line` reads one box, and `heading_tasks`, `task_names` and `task_index` the tasks that are headings. `nesting` and
+//! `outline` make a tree of them, and `reservations` and `banners` keep some from being offered.
+//!
+//! What waits for what is said by a task
 //! itself (`needs`), by sentences about the plan (`order_sections`, `statements`, `stated_order`, `feature_order`) or
 //! by the format (`order`), and `waits` puts those together. `declare` makes the entities, and `tick` closes one.
 
@@ -23,6 +25,7 @@ mod reservations;
 mod stated_order;
 mod statements;
 mod task_index;
+mod task_names;
 mod tick;
 mod waits;
 

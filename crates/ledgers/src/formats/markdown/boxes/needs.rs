@@ -4,7 +4,6 @@ use super::item::with_ancestors;
 use super::line::is_task_id;
 use super::outline::Outline;
 use crate::formats::markdown::page::Page;
-use crate::formats::marking::Mark;
 use crate::formats::vocabulary::{self, DEPENDENCY_LABELS, NOTHING, TASK_WORDS};
 
 /// The phrases that introduce a list of dependencies.
@@ -145,19 +144,6 @@ fn says_nothing(list: &str) -> bool {
     vocabulary::each(NOTHING).any(|word| {
         vocabulary::after(word, list).is_some_and(|rest| word.contains(char::is_alphabetic) || rest.len() < 2)
     })
-}
-
-/// "Blocked by T003" is no reason to withhold a task, since it ends when T003 does.
-pub(super) fn is_only_a_need(mark: &Mark) -> bool {
-    let words = mark.words.trim_start_matches(|c: char| !c.is_alphabetic());
-    let Some(rest) = ["blocked by", "blocked on"].iter().find_map(|phrase| vocabulary::after(phrase, words)) else {
-        return false;
-    };
-    let need =
-        rest.trim_start_matches([':', '*', '_', ' ']).split([' ', ',', ')', '–', '_']).next().unwrap_or_default();
-    is_task_id(need)
-        || vocabulary::has("none|nothing|task|tasks", need)
-        || need.starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn is_separator(c: char) -> bool {

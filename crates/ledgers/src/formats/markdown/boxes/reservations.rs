@@ -6,7 +6,7 @@ use super::banners::{banners, is_own_list};
 use super::dialect::Rules;
 use super::item::Item;
 use super::line::{Label, State};
-use super::needs::is_only_a_need;
+use super::task_names::is_only_a_need;
 use crate::formats::markdown::page::{Heading, Page};
 use crate::formats::marking::{Mark, Setting, marks};
 use crate::formats::vocabulary::{self, BOX_MARKS, CHECKLISTS, CONDITIONS, STATUS_LABELS, Sense};

@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::dialect::Rules;
-use super::heading_tasks::{HeadingTask, number_of};
 use super::line::{BoxLine, State};
+use super::task_names::number_of;
 use crate::formats::markdown::page::Page;
 use crate::formats::vocabulary::{self, STATUS_LABELS};
 
@@ -19,24 +18,16 @@ pub(super) struct TaskIndex<'a> {
 }
 
 impl<'a> TaskIndex<'a> {
-    pub(super) fn of(page: &'a Page, tasks: &[HeadingTask<'a>], rules: &Rules) -> Self {
+    /// `numbers` are those of the tasks, and `boxes` the boxes that are in none of them, with their lines.
+    pub(super) fn of(page: &'a Page, numbers: &HashSet<&str>, boxes: &[(usize, BoxLine<'_>)]) -> Self {
         let mut index = Self { statuses: statuses(page), ..Self::default() };
-        let numbers: HashSet<&str> = tasks.iter().map(|task| task.number).collect();
-        for (line, found) in boxes_outside(page, tasks, rules) {
+        for (line, found) in boxes {
             let named = named_task(&found.label.text).filter(|number| numbers.contains(number));
-            index.lines.extend(named.map(|_| line));
+            index.lines.extend(named.map(|_| *line));
             index.ticked.extend(named.filter(|_| found.state == State::Done).map(String::from));
         }
         index
     }
-}
-
-/// The boxes that are in none of `tasks`, with their lines.
-pub(super) fn boxes_outside<'a>(page: &'a Page, tasks: &[HeadingTask<'_>], rules: &Rules) -> Vec<(usize, BoxLine<'a>)> {
-    let starts = [page.body().start].into_iter().chain(tasks.iter().map(|task| task.lines().end));
-    let ends = tasks.iter().map(|task| task.lines().start).chain([page.len()]);
-    let lines = starts.zip(ends).flat_map(|(start, end)| page.prose(start..end));
-    lines.filter_map(|(line, text)| Some((line, BoxLine::parse(text, rules)?))).collect()
 }
 
 /// The 3 of `Task 3: Fares`, but not of `Task 3 needs a second look`.
