@@ -1,12 +1,21 @@
 //! The program that works on a task: how it is started, and what its output says.
 
-use std::path::Path;
-use std::time::Duration;
+mod allowed;
+mod equipment;
+mod listener;
+mod presets;
+#[cfg(test)]
+mod tests;
 
-use project_state_base::text::on_one_line;
+use std::env;
+use std::path::{Path, PathBuf};
+
 use project_state_base::{Code, Error, Result};
-use project_state_storage::disk::is_on_path;
+use project_state_storage::disk::{Access, Folder, is_on_path};
 
+use self::equipment::{Needs, OUR_NAME};
+pub(super) use self::listener::{Account, Listener, Trouble};
+use self::presets::Preset;
 use crate::model::Cost;
 
 /// What `run` starts for each attempt.
@@ -14,6 +23,8 @@ use crate::model::Cost;
 pub enum Client {
     /// This program with these arguments. It gets the work order on standard input.
     Command(Vec<String>),
+    /// A client that we know, with the user's flags after ours.
+    Preset(&'static Preset, Vec<String>),
 }
 
 /// What one attempt's process needs to know.
@@ -37,36 +48,29 @@ pub(super) struct Invocation {
     pub(super) input: Vec<u8>,
 }
 
-/// Follows one attempt's output.
-#[derive(Default)]
-pub(super) struct Listener {}
-
-/// What a client said of its own run.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct Account {
-    pub(super) cost: Option<Cost>,
-    pub(super) trouble: Option<Trouble>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub(super) enum Trouble {
-    /// It failed, whatever its exit status says.
-    Failed(String),
-    /// It cannot work on any task, as when it is not signed in.
-    Unusable(String),
-    /// It may go on after so long, if it said.
-    RateLimited(Option<Duration>),
-}
-
 impl Client {
+    /// The names that [`Client::preset`] knows.
+    pub const PRESETS: [&'static str; presets::TABLE.len()] = presets::names();
+
+    /// The client of that name, if we know it.
+    pub fn preset(name: &str, more_flags: Vec<String>) -> Option<Self> {
+        presets::TABLE.iter().find(|preset| preset.name == name).map(|preset| Self::Preset(preset, more_flags))
+    }
+
     /// The same with its program found from `folder`, since each agent works in another. Fails if there is none.
     pub(super) fn found_from(&self, folder: &Path) -> Result<Self> {
-        let Self::Command(words) = self;
+        let missing = |program: &str, next_step: &str| {
+            Error::new(Code::AgentUnusable, format!("the agent `{program}` was not found"), next_step)
+        };
+        let words = match self {
+            Self::Preset(preset, _) if is_on_path(preset.program) => return Ok(self.clone()),
+            Self::Preset(preset, _) => return Err(missing(preset.program, preset.how_to_install)),
+            Self::Command(words) => words,
+        };
         let (program, arguments) = words.split_first().ok_or_else(|| Error::internal("an agent without a program"))?;
         let path = program.contains('/').then(|| folder.join(program));
         if !path.as_ref().map_or_else(|| is_on_path(program), |path| path.is_file()) {
-            let message = format!("the agent `{program}` was not found");
-            return Err(Error::new(Code::AgentUnusable, message, "install it, or give its path after `--`"));
+            return Err(missing(program, "install it, or give its path after `--`"));
         }
         let program = path.map_or_else(|| program.clone(), |path| path.to_string_lossy().into_owned());
         Ok(Self::Command([program].into_iter().chain(arguments.iter().cloned()).collect()))
@@ -74,28 +78,63 @@ impl Client {
 
     /// It writes nothing unless `assignment.scratch` exists, which it does not for `--dry-run`.
     pub(super) fn invocation(&self, assignment: &Assignment<'_>) -> Result<Invocation> {
-        let Self::Command(words) = self;
-        Ok(Invocation { words: words.clone(), variables: Vec::new(), input: assignment.order.into() })
+        let input = assignment.order.into();
+        let (preset, more_flags) = match self {
+            Self::Command(words) => return Ok(Invocation { words: words.clone(), variables: Vec::new(), input }),
+            Self::Preset(preset, more_flags) => (preset, more_flags),
+        };
+        let our_program =
+            env::current_exe().map_err(|cause| Error::internal(format!("our own program was not found: {cause}")))?;
+        let folder = Folder::new(assignment.scratch, "client");
+        let equipment = (preset.equipment)(&Needs {
+            server_program: &our_program.to_string_lossy(),
+            root: &assignment.root.to_string_lossy(),
+            server_variables: &server_variables(assignment),
+            tests: &allowed::commands_in(assignment.tests),
+            file: &folder.path(SERVER_FILE).to_string_lossy(),
+            budget: assignment.budget,
+        });
+        if let Some(content) = equipment.file.filter(|_| assignment.scratch.is_dir()) {
+            folder.replace(SERVER_FILE, content.to_string().as_bytes(), Access::Private)?;
+        }
+        Ok(Invocation {
+            words: preset.words(equipment.flags, more_flags),
+            variables: equipment.variables.into_iter().chain(path_with(&our_program)).collect(),
+            input,
+        })
     }
 
     pub(super) fn listener(&self) -> Listener {
-        Listener::default()
+        match self {
+            Self::Command(_) => Listener::default(),
+            Self::Preset(preset, _) => Listener::of(&preset.dialect),
+        }
     }
 
     /// Whether its attempts have a cost that `--max-cost` could add up.
     pub(super) fn reports_cost(&self) -> bool {
-        false
+        matches!(self, Self::Preset(preset, _) if preset.dialect.cost.is_some())
     }
 }
 
-impl Listener {
-    /// Takes one line of either stream, and gives what to show as the agent's activity, if the line says anything.
-    pub(super) fn hear(&mut self, line: &str) -> Option<String> {
-        Some(on_one_line(line)).filter(|line| !line.trim().is_empty())
-    }
+const SERVER_FILE: &str = "mcp.json";
 
-    /// `exit_code` is none if a signal or a limit ended the process.
-    pub(super) fn account(self, _exit_code: Option<i32>) -> Account {
-        Account::default()
-    }
+/// The names of the variables that lead our server to this run's store and claim, libpq's among them.
+fn server_variables(assignment: &Assignment<'_>) -> Vec<String> {
+    let inherited = env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(|name| {
+        let is_plain = name.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+        is_plain && (name.starts_with("PROJECT_STATE_") || name.starts_with("PG"))
+    });
+    let mut names: Vec<String> = assignment.variables.iter().map(|&(name, _)| name.into()).chain(inherited).collect();
+    names.sort();
+    names.dedup();
+    names
+}
+
+/// `PATH` with our folder, if it lacks us: the work order and the entries that `init` writes call us by name. Our
+/// folder comes last, so that it hides no other program.
+fn path_with(our_program: &Path) -> Option<(String, String)> {
+    let our_folder = our_program.parent().filter(|_| !is_on_path(OUR_NAME))?;
+    let folders: Vec<PathBuf> = env::split_paths(&env::var_os("PATH")?).chain([our_folder.into()]).collect();
+    Some(("PATH".into(), env::join_paths(folders).ok()?.into_string().ok()?))
 }
