@@ -13,6 +13,11 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("PROJECT_STATE", REPOSITORY / "target/debug/project-state"))
 
 
+def pytest_addoption(parser):
+    about = "the agent clients that test_clients.py runs, with commas between them; each must be on PATH"
+    parser.addoption("--clients", default="claude,gemini", help=about)
+
+
 def canonical(value):
     return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 

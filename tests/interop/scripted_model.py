@@ -7,6 +7,7 @@ loopback is the only network, so that no client can reach a real service.
 import fcntl
 import json
 import re
+import signal
 import socket
 import struct
 import subprocess
@@ -18,12 +19,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 # The network namespace is ours alone, so the port is free.
 PORT = 8471
 ADDRESS = f"http://127.0.0.1:{PORT}"
-TEST = "sh check.sh"
+TEST = "./check.sh"
 # What the model answers instead of working, in each other mood.
 REFUSALS = {
     "wrong-key": (401, "authentication_error", "UNAUTHENTICATED", "The key is not known"),
     "limited": (429, "rate_limit_error", "RESOURCE_EXHAUSTED", "Slow down"),
-    "broken": (400, "invalid_request_error", "INVALID_ARGUMENT", "The request makes no sense"),
 }
 LAST_WORDS = "Done. A rate limit or a 401 would have stopped me."
 
@@ -54,11 +54,11 @@ def shell(tools, command):
     return Call(name, {"command": command, "description": "Run it"})
 
 
-def add_task(tools, text):
+def record(tools, message):
     for name, namespace in tools.items():
-        if re.search(r"project.state.*task$", f"{namespace} {name}"):
-            return Call(name, {"op": "add", "text": text}, namespace)
-    return shell(tools, f"project-state task add 'Without MCP: {text}'")
+        if re.search(r"project.state.*checkpoint$", f"{namespace} {name}"):
+            return Call(name, {"op": "create", "message": f"{message} over MCP"}, namespace)
+    return shell(tools, f"project-state checkpoint create --message '{message} in a shell'")
 
 
 def next_call(tools, conversation, calls_so_far):
@@ -69,14 +69,14 @@ def next_call(tools, conversation, calls_so_far):
     name = task[1]
     script = [
         edit(tools, f"{name}.txt", name),
-        shell(tools, TEST),
+        shell(tools, f"{TEST} {name}"),
         # No preset allows this: it is not the test, and it writes outside the worktree.
-        shell(tools, "sh stray.sh"),
-        add_task(tools, f"Proofread {name}"),
+        shell(tools, "./stray.sh"),
+        record(tools, f"Recorded {name}"),
     ]
     if "ToolSearch" in tools:
         # Claude Code shows a server's tool only once it has been asked for.
-        script.insert(0, Call("ToolSearch", {"query": "select:mcp__project-state__task"}))
+        script.insert(0, Call("ToolSearch", {"query": "select:mcp__project-state__checkpoint"}))
     return script[calls_so_far] if calls_so_far < len(script) else None
 
 
@@ -204,7 +204,9 @@ def main(mood, *command):
     Model.mood = mood
     server = ThreadingHTTPServer(("127.0.0.1", PORT), Model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    return subprocess.run(command, check=False).returncode
+    with subprocess.Popen(command) as process:
+        signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+        return process.wait()
 
 
 if __name__ == "__main__":
