@@ -102,6 +102,8 @@ class Bench(Project):
         self.environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(self.home.root),
+            # As a shell sets it. A client that believed it would work in this checkout.
+            "PWD": str(self.root),
             "DO_NOT_TRACK": "1",
             "PROJECT_STATE_STORE": str(folder / "store"),
         }

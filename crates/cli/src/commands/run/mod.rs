@@ -28,13 +28,16 @@ use crate::text::work_order::work_order;
 
 /// Work the plan off with several agents; only tested work reaches the trunk
 #[derive(Debug, Args)]
-#[command(after_help = "Example: project-state run --agents 4 -- ./my-agent")]
+#[command(after_help = "Example: project-state run --agents 4 --client claude")]
 pub(crate) struct WorkOff {
     /// How many agents work at once
     #[arg(long, value_name = "N", default_value = "2", value_parser = value_parser!(u16).range(1..=256))]
     agents: u16,
-    /// The agent's command; it gets the work order on standard input
-    #[arg(last = true, value_name = "COMMAND", required_unless_present = "clean")]
+    /// The client that works on each task
+    #[arg(long, value_name = "NAME", value_parser = Client::PRESETS)]
+    client: Option<String>,
+    /// More flags for the client, or without one, the agent's command; it gets the work order on standard input
+    #[arg(last = true, value_name = "COMMAND", required_unless_present_any = ["client", "clean"])]
     command: Vec<String>,
     /// Show the order of the work and the commands, and start nothing
     #[arg(long)]
@@ -68,7 +71,7 @@ pub(crate) struct WorkOff {
     #[arg(long, value_name = "DOLLARS", value_parser = dollars)]
     max_cost: Option<Cost>,
     /// Remove the worktrees of `run` and `land`, and start nothing
-    #[arg(long, conflicts_with_all = ["command", "dry_run"])]
+    #[arg(long, conflicts_with_all = ["client", "command", "dry_run"])]
     clean: bool,
 }
 
@@ -95,9 +98,10 @@ fn dollars(text: &str) -> Result<Cost, &'static str> {
 
 impl WorkOff {
     fn request(&self) -> Request {
+        let preset = self.client.as_deref().and_then(|name| Client::preset(name, self.command.clone()));
         Request {
             agents: self.agents.into(),
-            client: Client::Command(self.command.clone()),
+            client: preset.unwrap_or_else(|| Client::Command(self.command.clone())),
             filter: Some(self.filter.filter()).filter(|filter| self.all || !filter.is_empty()),
             unit: self.unit,
             time_limit: self.timeout,

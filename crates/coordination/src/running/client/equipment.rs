@@ -6,8 +6,8 @@ use serde_json::{Map, Value, json};
 use super::allowed::{OUR_COMMANDS, as_copilot_matches};
 use crate::model::Cost;
 
-/// Our program's name, and our server's. An entry that `init` wrote has the same one, so it is replaced, not doubled.
-pub(super) const OUR_NAME: &str = "project-state";
+/// Our server's name. An entry that `init` wrote has the same one, so it is replaced, not doubled.
+const OUR_NAME: &str = "project-state";
 
 pub(super) struct Needs<'a> {
     pub(super) server_program: &'a str,

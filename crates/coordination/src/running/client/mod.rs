@@ -8,12 +8,12 @@ mod presets;
 mod tests;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use project_state_base::{Code, Error, Result};
 use project_state_storage::disk::{Access, Folder, is_on_path};
 
-use self::equipment::{Needs, OUR_NAME};
+use self::equipment::Needs;
 pub(super) use self::listener::{Account, Listener, Trouble};
 use self::presets::Preset;
 use crate::model::Cost;
@@ -85,7 +85,7 @@ impl Client {
         };
         let our_program =
             env::current_exe().map_err(|cause| Error::internal(format!("our own program was not found: {cause}")))?;
-        let folder = Folder::new(assignment.scratch, "client");
+        let folder = Folder::new(assignment.scratch, preset.name);
         let equipment = (preset.equipment)(&Needs {
             server_program: &our_program.to_string_lossy(),
             root: &assignment.root.to_string_lossy(),
@@ -97,11 +97,7 @@ impl Client {
         if let Some(content) = equipment.file.filter(|_| assignment.scratch.is_dir()) {
             folder.replace(SERVER_FILE, content.to_string().as_bytes(), Access::Private)?;
         }
-        Ok(Invocation {
-            words: preset.words(equipment.flags, more_flags),
-            variables: equipment.variables.into_iter().chain(path_with(&our_program)).collect(),
-            input,
-        })
+        Ok(Invocation { words: preset.words(equipment.flags, more_flags), variables: equipment.variables, input })
     }
 
     pub(super) fn listener(&self) -> Listener {
@@ -129,12 +125,4 @@ fn server_variables(assignment: &Assignment<'_>) -> Vec<String> {
     names.sort();
     names.dedup();
     names
-}
-
-/// `PATH` with our folder, if it lacks us: the work order and the entries that `init` writes call us by name. Our
-/// folder comes last, so that it hides no other program.
-fn path_with(our_program: &Path) -> Option<(String, String)> {
-    let our_folder = our_program.parent().filter(|_| !is_on_path(OUR_NAME))?;
-    let folders: Vec<PathBuf> = env::split_paths(&env::var_os("PATH")?).chain([our_folder.into()]).collect();
-    Some(("PATH".into(), env::join_paths(folders).ok()?.into_string().ok()?))
 }
