@@ -145,8 +145,7 @@ class Bench(Project):
     def assert_no_attempt_was_spent(self):
         """One failed attempt would leave its task waiting for a person."""
         assert self.ask("standup")["needs_you"] == []
-        for agent in ("a1", "a2"):
-            assert self.ask(f"claim next --agent {agent}")["uri"]
+        assert self.ask("claim next --agent a1")["title"] == "Write fares.txt"
 
 
 @pytest.fixture
