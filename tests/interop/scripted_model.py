@@ -63,7 +63,7 @@ def record(tools, message):
 
 def next_call(tools, conversation, calls_so_far):
     """`tools` gives each tool's namespace. None ends the turn, as it does for a client's side questions."""
-    task = re.search(r"Write (\w+)\.txt", json.dumps(conversation))
+    task = re.search(r"# Write (\w+)\.txt", json.dumps(conversation))
     if not task or not edit(tools, "", ""):
         return None
     name = task[1]

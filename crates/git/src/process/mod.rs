@@ -113,6 +113,8 @@ impl Job {
     pub fn new(program: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>, folder: &Path) -> Self {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(folder);
+        // Some programs take `PWD` for their folder, and would work in the checkout that we were started from.
+        command.envs(std::path::absolute(folder).map(|folder| ("PWD", folder)));
         Self {
             command,
             input: Vec::new(),
