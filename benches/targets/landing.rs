@@ -9,6 +9,7 @@ use crate::measure::{Cost, Project, cost, medians};
 use crate::{Target, row, timed};
 
 const TASKS: usize = 24;
+pub(crate) const PLAN: &str = "main/specs/001-parts/tasks.md";
 
 fn git(project: &Project, folder: &str, arguments: &str) -> Result<Cost> {
     let mut git = Command::new("git");
@@ -17,35 +18,37 @@ fn git(project: &Project, folder: &str, arguments: &str) -> Result<Cost> {
     cost(git.args(arguments.split(' ')).current_dir(project.path(folder)))
 }
 
-fn command_in(project: &Project, folder: &str, arguments: &str) -> Command {
+pub(crate) fn command_in(project: &Project, folder: &str, arguments: &str) -> Command {
     let mut command = project.command_in(folder, arguments);
     command.envs(env::var_os("PATH").map(|path| ("PATH", path)));
     command
 }
 
+/// So many `tasks`, none of which waits for another.
+pub(crate) fn write_plan(project: &Project, tasks: usize) -> Result<()> {
+    fs::create_dir_all(project.path("main/specs/001-parts"))?;
+    let task = |number| format!("- [ ] T{number:03} [P] Write part {number}\n");
+    fs::write(project.path(PLAN), (1..=tasks).map(task).collect::<String>())
+}
+
+/// Makes a repository of the folder `main`.
+pub(crate) fn commit_trunk(project: &Project) -> Result<()> {
+    let steps = ["init -q -b main", "config user.name bench", "config user.email bench@test", "config gc.auto 0", "add .", "commit -qm plan"];
+    steps.into_iter().try_for_each(|arguments| git(project, "main", arguments).map(drop))
+}
+
 /// A trunk with a plan and so many other `files`, and a worktree for an agent.
 fn with_files(files: usize) -> Result<Project> {
     let project = Project::empty()?;
-    fs::create_dir_all(project.path("main/specs/001-parts"))?;
-    let task = |number| format!("- [ ] T{number:03} [P] Write part {number}\n");
-    fs::write(project.path("main/specs/001-parts/tasks.md"), String::from_iter((1..=TASKS).map(task)))?;
+    write_plan(&project, TASKS)?;
     fs::write(project.path("main/.project-state.yaml"), "test: echo >> ../../runs; test ! -e bad\n")?;
     for number in 0..files {
         let folder = project.path(format!("main/src/{}", number / 100));
         fs::create_dir_all(&folder)?;
         fs::write(folder.join(format!("{number}.rs")), format!("// File {number}\n"))?;
     }
-    for arguments in [
-        "init -q -b main",
-        "config user.name bench",
-        "config user.email bench@test",
-        "config gc.auto 0",
-        "add .",
-        "commit -qm plan",
-        "worktree add -q ../agent",
-    ] {
-        git(&project, "main", arguments)?;
-    }
+    commit_trunk(&project)?;
+    git(&project, "main", "worktree add -q ../agent")?;
     Ok(project)
 }
 
@@ -67,7 +70,7 @@ fn runs(bad: Option<usize>) -> Result<f64> {
         finish(&project, number, &if bad == Some(number) { "bad".into() } else { format!("part{number}.rs") })?;
     }
     let output = command_in(&project, "main", "land").output()?;
-    let landed = fs::read_to_string(project.path("main/specs/001-parts/tasks.md"))?.matches("[x]").count();
+    let landed = fs::read_to_string(project.path(PLAN))?.matches("[x]").count();
     if landed != TASKS - usize::from(bad.is_some()) {
         return Err(Error::other(format!("{landed} tasks landed: {}", String::from_utf8_lossy(&output.stderr))));
     }

@@ -1,7 +1,7 @@
 //! Measures the speed targets, and prints the table in `docs/performance.md`.
 //!
 //! Arguments choose among `answers`, `rebuilds`, `growth`, `shapes`, `checkpoints`, `journey`, `plans`, `packages`,
-//! `worktrees`, `landing`, `refusals` and `claims`; without any, all run.
+//! `worktrees`, `landing`, `running`, `refusals` and `claims`; without any, all run.
 #![allow(clippy::print_stdout, reason = "the table is the product")]
 
 mod checkpoints;
@@ -11,6 +11,7 @@ mod measure;
 mod packages;
 mod plans;
 mod refusals;
+mod running;
 #[allow(clippy::unwrap_used, reason = "it is shared with the tests")]
 #[path = "../../tests/e2e/support/server.rs"]
 mod server;
@@ -44,13 +45,14 @@ fn main() -> Result<()> {
         return files.iter().try_for_each(|file| hash(File::open(file)?));
     }
     println!("| Work | Measured | Against | Ratio | Target | Met |\n|---|---|---|---|---|---|");
-    let parts: [(&str, Part); 12] = [
+    let parts: [(&str, Part); 13] = [
         ("answers", answers),
         ("rebuilds", rebuilds),
         ("growth", growth),
         ("checkpoints", checkpoints::table),
         ("worktrees", worktrees::table),
         ("landing", landing::table),
+        ("running", running::table),
         ("shapes", shapes::table),
         ("journey", journey),
         ("plans", plans::rows),

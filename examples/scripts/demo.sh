@@ -10,8 +10,8 @@ fi
 # The agents are started in other folders.
 case $PROJECT_STATE in /*) ;; *) PROJECT_STATE=$PWD/$PROJECT_STATE ;; esac
 export PROJECT_STATE
-# A store that is set up for real work is no place for the example's claims.
-unset PROJECT_STATE_STORE
+# What is set up for real work, such as a shared store, is not for the example.
+unset PROJECT_STATE_STORE PROJECT_STATE_PROJECT PROJECT_STATE_TRUNK
 
 scratch=$(mktemp -d)
 person=

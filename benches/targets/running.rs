@@ -1,0 +1,92 @@
+//! How busy `run` keeps its agents, how often it tests, and whether its cost for a task grows.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Error, Result};
+use std::process::Stdio;
+use std::time::Instant;
+
+use serde_json::Value;
+
+use crate::landing::{PLAN, command_in, commit_trunk, write_plan};
+use crate::measure::Project;
+use crate::{Target, row};
+
+/// Sleeps for as long as the plan's folder says for its task, and adds a file.
+const AGENT: &str = r#"id=${PROJECT_STATE_TASK##*/}; [ ! -e "seconds/$id" ] || sleep "$(cat "seconds/$id")"; echo >"$id.rs""#;
+
+/// One run that landed every task. Times are seconds since it began.
+struct Run {
+    task_starts: Vec<f64>,
+    seconds: f64,
+    tests: usize,
+}
+
+/// Works off independent tasks, which take an agent these `lengths` of seconds.
+fn run(agents: usize, lengths: &[u32], test: &str) -> Result<Run> {
+    let project = Project::empty()?;
+    write_plan(&project, lengths.len())?;
+    fs::create_dir(project.path("main/seconds"))?;
+    for (number, length) in (1..).zip(lengths).filter(|(_, length)| **length > 0) {
+        fs::write(project.path(format!("main/seconds/T{number:03}")), length.to_string())?;
+    }
+    let settings = format!("test: echo >> '{}'; {test}\n", project.path("runs").display());
+    fs::write(project.path("main/.project-state.yaml"), settings)?;
+    commit_trunk(&project)?;
+
+    let began = Instant::now();
+    let mut command = command_in(&project, "main", &format!("run --json --agents {agents}"));
+    let mut child = command.args(["--", "sh", "-c", AGENT]).stdout(Stdio::piped()).spawn()?;
+    let mut task_starts = Vec::new();
+    for line in child.stdout.take().into_iter().flat_map(|output| BufReader::new(output).lines()) {
+        if serde_json::from_str::<Value>(&line?)?["event"] == "started" {
+            task_starts.push(began.elapsed().as_secs_f64());
+        }
+    }
+    let (status, seconds) = (child.wait()?, began.elapsed().as_secs_f64());
+
+    let landed = fs::read_to_string(project.path(PLAN))?.matches("[x]").count();
+    if !status.success() || landed != lengths.len() || task_starts.len() != landed {
+        return Err(Error::other(format!("{landed} tasks landed in {} attempts; {status}", task_starts.len())));
+    }
+    Ok(Run { task_starts, seconds, tests: fs::read_to_string(project.path("runs"))?.lines().count() })
+}
+
+/// How long the tasks take if a free agent starts the next in the plan at once, and nothing else takes time.
+fn ideal_seconds(agents: usize, lengths: &[u32]) -> f64 {
+    let mut free_at = vec![0; agents];
+    for length in lengths {
+        free_at.sort_unstable();
+        free_at[0] += length;
+    }
+    free_at.into_iter().max().unwrap_or(0).into()
+}
+
+/// A runner that waits for whole batches would need 34 seconds, since each has a long task.
+fn uneven() -> Result<()> {
+    let lengths = [9, 1, 2, 1, 1, 8, 1, 2, 2, 1, 7, 1, 1, 1, 2, 6, 4, 1, 1, 1];
+    let (work, ideal) = ("20 tasks of 1 to 9 s, 4 agents: `run`", ideal_seconds(4, &lengths));
+    row(work, "s", run(4, &lengths, "true")?.seconds, ("ideal", ideal), Target::AtMost(1.15));
+    Ok(())
+}
+
+fn slow_test() -> Result<()> {
+    let tests = run(8, &[1; 40], "sleep 4")?.tests as f64;
+    row("40 tasks of 1 s, a test of 4 s: `run`", "runs", tests, ("one for each task", 40.0), Target::AtMost(0.2));
+    Ok(())
+}
+
+fn growth() -> Result<()> {
+    const AGENTS: usize = 64;
+    let starts = run(AGENTS, &[0; 1000], "true")?.task_starts;
+    let milliseconds_each = |from: usize| (starts[from + 100] - starts[from]) * 1e3 / 100.0;
+    // The agents' first tasks are left out, since making their worktrees would flatter the ratio.
+    let (first, last) = (milliseconds_each(AGENTS), milliseconds_each(899));
+    row("1,000 tasks, 64 agents: `run`, for each of the last 100", "ms", last, ("the first 100", first), Target::AtMost(1.5));
+    Ok(())
+}
+
+pub(crate) fn table() -> Result<()> {
+    uneven()?;
+    slow_test()?;
+    growth()
+}
