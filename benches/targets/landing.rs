@@ -33,7 +33,14 @@ pub(crate) fn write_plan(project: &Project, tasks: usize) -> Result<()> {
 
 /// Makes a repository of the folder `main`.
 pub(crate) fn commit_trunk(project: &Project) -> Result<()> {
-    let steps = ["init -q -b main", "config user.name bench", "config user.email bench@test", "config gc.auto 0", "add .", "commit -qm plan"];
+    let steps = [
+        "init -q -b main",
+        "config user.name bench",
+        "config user.email bench@test",
+        "config gc.auto 0",
+        "add .",
+        "commit -qm plan",
+    ];
     steps.into_iter().try_for_each(|arguments| git(project, "main", arguments).map(drop))
 }
 

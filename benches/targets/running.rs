@@ -12,7 +12,8 @@ use crate::measure::Project;
 use crate::{Target, row};
 
 /// Sleeps for as long as the plan's folder says for its task, and adds a file.
-const AGENT: &str = r#"id=${PROJECT_STATE_TASK##*/}; [ ! -e "seconds/$id" ] || sleep "$(cat "seconds/$id")"; echo >"$id.rs""#;
+const AGENT: &str =
+    r#"id=${PROJECT_STATE_TASK##*/}; [ ! -e "seconds/$id" ] || sleep "$(cat "seconds/$id")"; echo >"$id.rs""#;
 
 /// One run that landed every task. Times are seconds since it began.
 struct Run {
@@ -81,7 +82,13 @@ fn growth() -> Result<()> {
     let milliseconds_each = |from: usize| (starts[from + 100] - starts[from]) * 1e3 / 100.0;
     // The agents' first tasks are left out, since making their worktrees would flatter the ratio.
     let (first, last) = (milliseconds_each(AGENTS), milliseconds_each(899));
-    row("1,000 tasks, 64 agents: `run`, for each of the last 100", "ms", last, ("the first 100", first), Target::AtMost(1.5));
+    row(
+        "1,000 tasks, 64 agents: `run`, for each of the last 100",
+        "ms",
+        last,
+        ("the first 100", first),
+        Target::AtMost(1.5),
+    );
     Ok(())
 }
 

@@ -1,0 +1,50 @@
+//! The terminal. Its modes and its cursor are left as they are, so Ctrl-C is a signal and a kill leaves nothing to mend.
+
+use std::io;
+
+use anstream::adapter::strip_str;
+use anstream::{AutoStream, ColorChoice};
+use console::{Term, measure_text_width};
+
+use super::panel::Size;
+
+pub(super) struct Screen {
+    terminal: Term,
+    has_colour: bool,
+    /// The panel as it was last drawn. The cursor is on the row under it.
+    shown: Vec<String>,
+}
+
+impl Screen {
+    pub(super) fn of_standard_output() -> Self {
+        let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        Self { terminal: Term::buffered_stdout(), has_colour, shown: Vec::new() }
+    }
+
+    /// Adds `kept` to what scrolls, and replaces the panel, in one write.
+    pub(super) fn draw(&mut self, kept: &[String], panel: impl FnOnce(Size) -> Vec<String>) -> io::Result<()> {
+        let (rows, columns) = self.terminal.size();
+        let size = Size { rows: rows.into(), columns: columns.into() };
+        let panel = panel(size);
+        if kept.is_empty() && panel == self.shown {
+            return Ok(());
+        }
+        self.terminal.move_cursor_up(rows_taken(&self.shown, size.columns))?;
+        for line in kept.iter().chain(&panel) {
+            // Line by line, since erasing all first would flicker.
+            self.terminal.clear_line()?;
+            if measure_text_width(line) > size.columns {
+                self.terminal.clear_to_end_of_screen()?;
+            }
+            self.terminal.write_line(&if self.has_colour { line.clone() } else { strip_str(line).to_string() })?;
+        }
+        self.terminal.clear_to_end_of_screen()?;
+        self.shown = panel;
+        self.terminal.flush()
+    }
+}
+
+/// A terminal that has become narrower has wrapped the lines that no longer fit.
+pub(super) fn rows_taken(lines: &[String], columns: usize) -> usize {
+    lines.iter().map(|line| measure_text_width(line).div_ceil(columns.max(1)).max(1)).sum()
+}
