@@ -13,7 +13,7 @@ use project_state_workspace::settings::UserCommand;
 
 use super::client::{Assignment, Invocation, Listener, Trouble};
 use super::news::News;
-use super::outlook::{others_at_work, progress};
+use super::outlook::{needs_a_person, others_at_work, progress};
 use super::preparation::{Run, as_typed};
 use super::process::{Exit, Process};
 use super::seat::{Seat, branch_of, set_aside};
@@ -84,7 +84,10 @@ pub fn take_turn(
         let lives = here.lives(&board);
         tell(progress(run, &lives)?);
         Ok(match next {
-            Next::Idle(idle) => Err(others_at_work(&here, run, &lives, &idle)),
+            Next::Idle(idle) => {
+                tell(needs_a_person(&here, &lives)?);
+                Err(others_at_work(&here, run, &lives, &idle))
+            }
             Next::Claimed(claimed) => {
                 let setbacks = claimed
                     .claim

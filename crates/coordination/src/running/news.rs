@@ -41,6 +41,8 @@ pub enum News {
     QueueDone,
     /// Nothing is free, and others than this run's agents hold what is in the way.
     Waiting { cause: String },
+    /// What waits for a person, of the tasks that have been worked on. Only a live view shows it.
+    NeedsYou { needs: Vec<Need> },
     /// A rate limit keeps agents from starting until then.
     Paused { until: Timestamp },
     /// Nothing new is started.

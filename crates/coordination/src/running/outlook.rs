@@ -13,7 +13,7 @@ use crate::board::{Life, Lives, Piece};
 use crate::landing::Settled;
 use crate::model::{Cost, Landing};
 use crate::service::idleness::{Idle, Reason, counts, survey};
-use crate::service::needs_you::needs;
+use crate::service::needs_you::{NeedKind, needs};
 use crate::workplace::{Caller, Workplace};
 
 const NEEDS_LISTED: usize = 50;
@@ -59,6 +59,13 @@ pub(super) fn progress<'a>(run: &Run, lives: &Lives<'a>) -> Result<News> {
         piece => matches!(lives.of(piece), Life::Finished | Life::Landed(_)),
     };
     Ok(News::Progress { finished: pieces.iter().filter(is_finished).count(), total: pieces.len() })
+}
+
+/// Without the work that waits to land, which the run sees to itself.
+pub(super) fn needs_a_person(here: &Workplace<'_>, lives: &Lives<'_>) -> Result<News> {
+    let (mut needs, _) = needs(here, lives, &[], false, NEEDS_LISTED)?;
+    needs.retain(|need| need.kind != NeedKind::Land);
+    Ok(News::NeedsYou { needs })
 }
 
 /// Who may yet free work for a run that has found none: agents that hold claims, and clones that have yet to land theirs.

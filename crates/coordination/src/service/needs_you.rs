@@ -38,7 +38,7 @@ vocabulary! {
 }
 
 /// Something that waits for a person.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Need {
     /// Why.
     pub kind: NeedKind,

@@ -37,7 +37,7 @@ pub(super) fn line(news: &News) -> Option<String> {
         News::Paused { until } => format!("A rate limit keeps agents from starting until {until}"),
         News::Stopping { cause } => format!("Starting nothing new: {cause}"),
         News::Warning { code, message } => format!("warning[{code}]: {message}"),
-        News::Progress { .. } | News::Said { .. } | News::QueueDone => return None,
+        News::Progress { .. } | News::Said { .. } | News::NeedsYou { .. } | News::QueueDone => return None,
     })
 }
 

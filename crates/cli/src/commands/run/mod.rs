@@ -1,6 +1,7 @@
 //! `run`. It runs the agents and the commands in the settings, so no tool has it.
 
 mod lines;
+mod live;
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
@@ -137,6 +138,7 @@ impl Command for WorkOff {
 
     fn text(&self, reply: &Ending) -> String {
         match reply {
+            Ending::Finished(summary) if live::is_possible() => live::summary(summary),
             Ending::Finished(summary) => lines::summary(summary),
             Ending::DryRun(rehearsal) => lines::rehearsal(rehearsal),
             Ending::Cleaned { removed } => format!("Removed {} worktree(s).", removed.len()),
@@ -149,11 +151,14 @@ impl Command for WorkOff {
     }
 }
 
-/// Prints a line for each piece of news, until there is no more.
+/// Shows the news until there is no more: live on a terminal, and otherwise as a line for each.
 fn show(news: &Receiver<News>, console: Console, format: Format) {
+    if format == Format::Text && live::is_possible() {
+        return live::show(news);
+    }
     for news in news {
         let line = match (&news, format) {
-            (News::Said { .. } | News::QueueDone, _) => None,
+            (News::Said { .. } | News::NeedsYou { .. } | News::QueueDone, _) => None,
             (_, Format::Json) => canonical::to_string(&news).ok(),
             _ => lines::line(&news).map(|line| printable(&line)),
         };

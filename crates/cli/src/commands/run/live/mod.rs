@@ -1,7 +1,9 @@
 //! A run on a terminal: a panel that is redrawn in place, under the events that are worth keeping.
 //!
-//! The `scene` is what the news add up to, the `panel` and the `record` are text, and only the `screen` does I/O.
+//! The `scene` is what the news add up to, the `panel`, the `record` and the `ending` are text, and only the
+//! `screen` does I/O.
 
+mod ending;
 mod panel;
 mod record;
 mod scene;
@@ -14,7 +16,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 use project_state_base::Timestamp;
-use project_state_coordination::running::News;
+use project_state_coordination::running::{News, Summary};
 
 use self::scene::Scene;
 use self::screen::Screen;
@@ -48,6 +50,11 @@ pub(super) fn show(news: &Receiver<News>) {
         let _ = screen.draw(&kept, |size| panel::lines(&scene, size, now));
         thread::sleep(SHORTEST_FRAME);
     }
+}
+
+/// What takes the panel's place.
+pub(super) fn summary(summary: &Summary) -> String {
+    screen::as_wanted(&ending::lines(summary).join("\n"))
 }
 
 #[cfg(test)]

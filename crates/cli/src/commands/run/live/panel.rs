@@ -6,7 +6,7 @@ use project_state_base::Timestamp;
 use project_state_base::text::first_few;
 
 use super::scene::{Scene, Seat, Standstill, Test, Work};
-use super::words::{BUSY, FAINT, GOOD, HEED, clock, id, styled};
+use super::words::{BUSY, FAINT, GOOD, HEED, clock, counted, id, styled};
 use crate::text::affixed;
 
 const QUIET_AFTER_SECONDS: i64 = 60;
@@ -96,11 +96,7 @@ impl Panel<'_> {
     fn queue(&self) -> String {
         let ids: Vec<String> = self.scene.queue.iter().map(|task| id(task)).collect();
         let test = self.scene.test.as_ref().map(|Test { tasks, started }| {
-            let subject = match tasks {
-                0 => "the trunk alone".into(),
-                1 => "1 task".into(),
-                _ => format!("{tasks} tasks"),
-            };
+            let subject = if *tasks == 0 { "the trunk alone".into() } else { counted(*tasks, "task") };
             format!("testing {subject} {}", styled(FAINT, self.clock_since(*started)))
         });
         let parts: Vec<String> = test.into_iter().chain((!ids.is_empty()).then(|| first_few(&ids))).collect();

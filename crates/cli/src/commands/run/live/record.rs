@@ -6,33 +6,39 @@ use project_state_coordination::landing::Settled;
 use project_state_coordination::model::{AgentRun, Landing, RunOutcome};
 use project_state_coordination::running::News;
 
-use super::words::{BAD, BUSY, FAINT, GOOD, HEED, clock, id, label, plain, styled};
+use super::words::{BAD, BUSY, FAINT, GOOD, HEED, clock, counted, id, label, plain, styled};
 use crate::text::affixed;
 
 const VERB_WIDTH: usize = "interrupted".len();
 
-struct Entry {
-    style: Style,
-    verb: &'static str,
-    subject: String,
+/// Its texts are safe to print.
+pub(super) struct Entry {
+    pub(super) style: Style,
+    pub(super) verb: &'static str,
+    pub(super) subject: String,
     /// Each on a line of its own, under the subject.
-    details: Vec<String>,
+    pub(super) details: Vec<String>,
+}
+
+impl Entry {
+    pub(super) fn lines(&self, time: &str) -> Vec<String> {
+        let (time, verb) = (format!("{time:>5}"), format!("{:>VERB_WIDTH$}", self.verb));
+        let first = format!("{} {} {}", styled(FAINT, &time), styled(self.style, verb), self.subject);
+        let indent = " ".repeat(time.len() + VERB_WIDTH + 4);
+        [first].into_iter().chain(self.details.iter().map(|detail| format!("{indent}{detail}"))).collect()
+    }
 }
 
 /// None for news that the panel shows well enough.
 pub(super) fn lines(news: &News, seconds_into_the_run: i64) -> Vec<String> {
-    let Some(Entry { style, verb, subject, details }) = entry(news) else { return Vec::new() };
-    let time = format!("{:>5}", clock(seconds_into_the_run));
-    let first = format!("{} {} {subject}", styled(FAINT, &time), styled(style, format!("{verb:>VERB_WIDTH$}")));
-    let indent = " ".repeat(time.len() + VERB_WIDTH + 4);
-    [first].into_iter().chain(details.iter().map(|detail| format!("{indent}{}", plain(detail)))).collect()
+    entry(news).map(|entry| entry.lines(&clock(seconds_into_the_run))).unwrap_or_default()
 }
 
 fn entry(news: &News) -> Option<Entry> {
     let simple = |style, verb, subject: &str| Some(Entry { style, verb, subject: plain(subject), details: Vec::new() });
     match news {
         News::Begun { trunk, scope, agents } => {
-            let agents = if agents.len() == 1 { "1 agent".into() } else { format!("{} agents", agents.len()) };
+            let agents = counted(agents.len(), "agent");
             simple(BUSY, "started", &format!("{agents}{}, landing on {trunk}", affixed(scope.as_ref(), " on ", "")))
         }
         News::Ended { task, title, run, .. } => of_attempt(label(task, title.as_deref()), run),
@@ -52,7 +58,7 @@ fn of_attempt(subject: String, run: &AgentRun) -> Option<Entry> {
         RunOutcome::Interrupted => (HEED, "interrupted"),
     };
     let log = (run.outcome == RunOutcome::Failed).then(|| format!("log: {}", run.log));
-    Some(Entry { style, verb, subject, details: run.detail.iter().cloned().chain(log).collect() })
+    Some(Entry { style, verb, subject, details: run.detail.iter().chain(&log).map(|detail| plain(detail)).collect() })
 }
 
 fn of_landing(Settled { task, title, landing }: &Settled) -> Entry {
@@ -66,9 +72,9 @@ fn of_landing(Settled { task, title, landing }: &Settled) -> Entry {
             let files = (!why.files.is_empty()).then(|| first_few(&why.files));
             let last_output = why.failed_check.as_ref().and_then(|check| check.output.trim_end().lines().next_back());
             let cause = format!("{}{}", why.cause, affixed(files, ": ", ""));
-            (BAD, "sent back", [cause].into_iter().chain(last_output.map(String::from)).collect())
+            (BAD, "sent back", [cause.as_str()].into_iter().chain(last_output).map(plain).collect())
         }
-        Landing::Held { cause } => (HEED, "held", vec![cause.clone()]),
+        Landing::Held { cause } => (HEED, "held", vec![plain(cause)]),
         Landing::BuiltOn { other } => (HEED, "waits", vec![format!("it contains the work on {}", id(other))]),
         Landing::Approved => (GOOD, "approved", Vec::new()),
     };

@@ -5,6 +5,7 @@ use project_state_base::text::shell_word;
 use project_state_coordination::landing::Settled;
 use project_state_coordination::model::{AgentRun, Cost, Landing, RunOutcome};
 use project_state_coordination::running::News;
+use project_state_coordination::service::needs_you::Need;
 
 use super::words::{id, label, plain};
 
@@ -64,6 +65,11 @@ pub(super) enum Standstill {
     Stopping(String),
 }
 
+/// All of a run's agents are on one machine.
+fn without_machine(agent: &str) -> String {
+    plain(agent.split('@').next().unwrap_or(agent))
+}
+
 impl Scene {
     pub(super) fn new(begun: Timestamp) -> Self {
         Self {
@@ -84,12 +90,13 @@ impl Scene {
         match news {
             News::Begun { trunk, agents, .. } => {
                 self.trunk = Some(plain(&trunk));
-                self.seats = agents.iter().map(|agent| Seat { agent: plain(agent), work: None }).collect();
+                self.seats = agents.iter().map(|agent| Seat { agent: without_machine(agent), work: None }).collect();
             }
             News::Progress { finished, total } => (self.finished, self.total) = (finished, total),
             News::Started { agent, task, title, attempt, .. } => {
                 self.requests.retain(|request| request.task != task);
-                self.set_standstill(None);
+                // An agent that was already looking for work starts in spite of a pause.
+                self.standstill.take_if(|standstill| !matches!(standstill, Standstill::Paused(_)));
                 if let Some(seat) = self.seat(&agent) {
                     let (label, said) = (label(&task, title.as_deref()), String::new());
                     seat.work =
@@ -108,22 +115,26 @@ impl Scene {
             News::Testing { tasks, .. } => self.test = Some(Test { tasks, started: now }),
             News::Settled(settled) => self.settle(settled),
             News::QueueDone => self.test = None,
-            News::Waiting { cause } => self.set_standstill(Some(Standstill::Waiting(plain(&cause)))),
-            News::Paused { until } => self.set_standstill(Some(Standstill::Paused(until))),
+            News::NeedsYou { needs } => self.replace_requests(needs),
+            News::Waiting { cause } => self.standstill = Some(Standstill::Waiting(plain(&cause))),
+            News::Paused { until } => self.standstill = Some(Standstill::Paused(until)),
             News::Stopping { cause } => self.standstill = Some(Standstill::Stopping(plain(&cause))),
             News::Warning { .. } => {}
         }
     }
 
     fn seat(&mut self, agent: &str) -> Option<&mut Seat> {
-        let agent = plain(agent);
+        let agent = without_machine(agent);
         self.seats.iter_mut().find(|seat| seat.agent == agent)
     }
 
-    /// Once a run is stopping, nothing else is the reason.
-    fn set_standstill(&mut self, standstill: Option<Standstill>) {
-        if !matches!(self.standstill, Some(Standstill::Stopping(_))) {
-            self.standstill = standstill;
+    fn replace_requests(&mut self, needs: Vec<Need>) {
+        self.requests.clear();
+        for Need { task, text, command, .. } in needs {
+            // Another agent may have taken it since that look.
+            if self.seats.iter().filter_map(|seat| seat.work.as_ref()).all(|work| work.task != task) {
+                self.request(task, &text, &command);
+            }
         }
     }
 
@@ -136,7 +147,7 @@ impl Scene {
             RunOutcome::Done if !is_settled => self.queue.push(task),
             RunOutcome::Asked => {
                 let command = format!("project-state answer {} TEXT", shell_word(&task));
-                self.request(task, run.detail.as_deref().unwrap_or_default(), &command);
+                self.request(task, &format!("{agent} asks: {}", run.detail.as_deref().unwrap_or_default()), &command);
             }
             _ => {}
         }

@@ -10,15 +10,13 @@ use super::panel::Size;
 
 pub(super) struct Screen {
     terminal: Term,
-    has_colour: bool,
     /// The panel as it was last drawn. The cursor is on the row under it.
     shown: Vec<String>,
 }
 
 impl Screen {
     pub(super) fn of_standard_output() -> Self {
-        let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        Self { terminal: Term::buffered_stdout(), has_colour, shown: Vec::new() }
+        Self { terminal: Term::buffered_stdout(), shown: Vec::new() }
     }
 
     /// Adds `kept` to what scrolls, and replaces the panel, in one write.
@@ -36,12 +34,17 @@ impl Screen {
             if measure_text_width(line) > size.columns {
                 self.terminal.clear_to_end_of_screen()?;
             }
-            self.terminal.write_line(&if self.has_colour { line.clone() } else { strip_str(line).to_string() })?;
+            self.terminal.write_line(&as_wanted(line))?;
         }
         self.terminal.clear_to_end_of_screen()?;
         self.shown = panel;
         self.terminal.flush()
     }
+}
+
+/// `text` without its colours if the user wants none, as with `NO_COLOR`.
+pub(super) fn as_wanted(text: &str) -> String {
+    if AutoStream::choice(&io::stdout()) == ColorChoice::Never { strip_str(text).to_string() } else { text.into() }
 }
 
 /// A terminal that has become narrower has wrapped the lines that no longer fit.

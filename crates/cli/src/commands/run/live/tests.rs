@@ -4,11 +4,13 @@ use insta::assert_snapshot;
 use project_state_base::Timestamp;
 use project_state_coordination::landing::Settled;
 use project_state_coordination::model::{AgentRun, FailedCheck, Landing, RunOutcome, SentBack};
-use project_state_coordination::running::News;
+use project_state_coordination::running::{News, Summary};
+use project_state_coordination::service::idleness::TaskState;
+use project_state_coordination::service::needs_you::{Need, NeedKind};
 
 use super::panel::{self, Size};
 use super::scene::Scene;
-use super::{record, screen};
+use super::{ending, record, screen};
 
 fn at(second: i64) -> Timestamp {
     Timestamp::EPOCH.plus_seconds(second)
@@ -53,6 +55,11 @@ fn landed(number: usize) -> News {
     settled(number, Landing::Landed { commit: "0123456789".into() })
 }
 
+fn given_up(number: usize) -> Need {
+    let (text, command) = ("3 attempts came to nothing".into(), format!("project-state task reopen T{number:03}"));
+    Need { kind: NeedKind::Attempts, task: task(number), title: title(number), text, command }
+}
+
 /// One piece of news a second.
 fn scene_of(news: impl IntoIterator<Item = News>) -> Scene {
     let mut scene = Scene::new(at(0));
@@ -89,7 +96,7 @@ fn the_panel_has_the_agents_the_queue_the_questions_and_the_cost() {
     agent-3    idle
     agent-4    idle
     queue      testing 1 task 0:58 · T003
-    needs you  T004: Pounds or euros?
+    needs you  T004: agent-4 asks: Pounds or euros?
                project-state answer task://speckit/001-fares/T004 TEXT
     progress   ━━━━━━━────────────────────────  3 of 12 on main · 1:07 · $0.50
     ");
@@ -142,6 +149,45 @@ fn what_is_over_leaves_the_panel() {
     agent-3    idle
     queue      empty
     progress   ───────────────────────────────  0 of 0 on main · 0:20 · $0.75
+    ");
+}
+
+#[test]
+fn the_newest_look_says_what_needs_a_person_unless_an_agent_has_it_by_now() {
+    let scene = scene_of([
+        begun(2),
+        started(1, 1),
+        ended(1, RunOutcome::Asked, Some("Pounds or euros?")),
+        started(2, 4),
+        News::NeedsYou { needs: vec![given_up(2), given_up(3)] },
+    ]);
+    let texts: Vec<&str> = scene.requests.iter().map(|request| request.text.as_str()).collect();
+    assert_eq!(texts, ["T003: 3 attempts came to nothing"]);
+}
+
+#[test]
+fn the_last_screen_has_the_cost_and_what_is_left() {
+    let summary = Summary {
+        trunk: "main".into(),
+        scope: None,
+        complete: false,
+        landed: Vec::new(),
+        attempts: 3,
+        tests: 1,
+        seconds: 61.5,
+        cost_usd: Some(0.5.into()),
+        counts: [(TaskState::Finished, 4), (TaskState::Waiting, 1), (TaskState::Blocked, 2)].into(),
+        needs_you: vec![given_up(5)],
+        in_the_way: Vec::new(),
+        stopped: None,
+    };
+    assert_snapshot!(colourless(&ending::lines(&summary)), @"
+    unfinished 0 tasks landed on main in 1:01, for $0.50
+                 3 attempts, 1 run of the test
+                 left: 1 waiting, 2 blocked
+     needs you T005 Write part 5 of the fares, and all its tests
+                 3 attempts came to nothing
+                 project-state task reopen T005
     ");
 }
 

@@ -43,6 +43,10 @@ pub(super) fn label(task: &str, title: Option<&str>) -> String {
     }
 }
 
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// `0:07`, or `1:02:07`.
 pub(super) fn clock(seconds: i64) -> String {
     let seconds = seconds.max(0);

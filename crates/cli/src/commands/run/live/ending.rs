@@ -1,0 +1,42 @@
+//! The last screen. What has landed is above it already, so it has only the figures and what is left.
+
+use project_state_coordination::running::Summary;
+use project_state_coordination::service::idleness::TaskState;
+
+use super::record::Entry;
+use super::words::{FAINT, GOOD, HEED, clock, counted, label, plain, styled};
+use crate::text::{affixed, printable};
+
+pub(super) fn lines(summary: &Summary) -> Vec<String> {
+    let needs = summary.needs_you.iter().map(|need| Entry {
+        style: HEED.bold(),
+        verb: "needs you",
+        subject: label(&need.task, need.title.as_deref()),
+        details: vec![plain(&need.text), styled(HEED, printable(&need.command))],
+    });
+    let is_listed = |task: &str| summary.needs_you.iter().any(|need| need.task == task);
+    let obstacles = summary.in_the_way.iter().filter(|obstacle| !is_listed(&obstacle.task)).map(|obstacle| Entry {
+        style: FAINT,
+        verb: "in the way",
+        subject: label(&obstacle.task, obstacle.title.as_deref()),
+        details: vec![plain(&obstacle.detail)],
+    });
+    let entries = [figures(summary)].into_iter().chain(needs).chain(obstacles);
+    [String::new()].into_iter().chain(entries.flat_map(|entry| entry.lines(""))).collect()
+}
+
+fn figures(summary: &Summary) -> Entry {
+    let trunk = plain(&summary.trunk);
+    let subject = format!(
+        "{} landed on {trunk} in {}{}",
+        counted(summary.landed.len(), "task"),
+        clock(summary.seconds as i64),
+        affixed(summary.cost_usd, ", for ", "")
+    );
+    let effort = format!("{}, {} of the test", counted(summary.attempts, "attempt"), counted(summary.tests, "run"));
+    let left = summary.counts.iter().filter(|(state, _)| **state != TaskState::Finished);
+    let left: Vec<String> = left.map(|(state, count)| format!("{count} {}", state.words(Some(&trunk)))).collect();
+    let left = (!left.is_empty()).then(|| format!("left: {}", left.join(", ")));
+    let (style, verb) = if summary.complete { (GOOD, "finished") } else { (HEED, "unfinished") };
+    Entry { style: style.bold(), verb, subject, details: [effort].into_iter().chain(left).collect() }
+}
