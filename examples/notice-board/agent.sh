@@ -35,10 +35,7 @@ T003)
   ;;
 T004) write bicycles "Bicycles go on the foredeck." ;;
 T005) write winter "In winter the last boat is at 15:30." ;;
-T006)
-  work "Comparing the timetables" 2
-  write buses "Bus 7 meets every boat."
-  ;;
+T006) write buses "Bus 7 meets every boat." ;;
 T007) write season "A season ticket costs 90 euros." ;;
 T008) write index "$(ls notices)" ;;
 *) echo "This stand-in knows only the example's plan" >&2 && exit 1 ;;

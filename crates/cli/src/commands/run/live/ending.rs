@@ -1,28 +1,26 @@
 //! The last screen. What has landed is above it already, so it has only the figures and what is left.
 
 use project_state_coordination::running::Summary;
-use project_state_coordination::service::idleness::TaskState;
+use project_state_coordination::service::idleness::{Obstacle, TaskState};
+use project_state_coordination::service::needs_you::Need;
 
 use super::record::Entry;
-use super::words::{FAINT, GOOD, HEED, clock, counted, label, plain, styled};
+use super::words::{FAINT, GOOD, HEED, clock, counted, label, plain};
 use crate::text::{affixed, printable};
 
-pub(super) fn lines(summary: &Summary) -> Vec<String> {
-    let needs = summary.needs_you.iter().map(|need| Entry {
-        style: HEED.bold(),
-        verb: "needs you",
-        subject: label(&need.task, need.title.as_deref()),
-        details: vec![plain(&need.text), styled(HEED, printable(&need.command))],
+pub(super) fn lines(summary: &Summary, columns: usize) -> Vec<String> {
+    let needs = summary.needs_you.iter().map(|Need { task, title, text, command, .. }| {
+        let mut entry = Entry::new(HEED.bold(), "needs you", label(task, title.as_deref()), vec![plain(text)]);
+        entry.command = Some(printable(command));
+        entry
     });
     let is_listed = |task: &str| summary.needs_you.iter().any(|need| need.task == task);
-    let obstacles = summary.in_the_way.iter().filter(|obstacle| !is_listed(&obstacle.task)).map(|obstacle| Entry {
-        style: FAINT,
-        verb: "in the way",
-        subject: label(&obstacle.task, obstacle.title.as_deref()),
-        details: vec![plain(&obstacle.detail)],
+    let obstacles = summary.in_the_way.iter().filter(|obstacle| !is_listed(&obstacle.task));
+    let obstacles = obstacles.map(|Obstacle { task, title, detail, .. }| {
+        Entry::new(FAINT, "in the way", label(task, title.as_deref()), vec![plain(detail)])
     });
     let entries = [figures(summary)].into_iter().chain(needs).chain(obstacles);
-    [String::new()].into_iter().chain(entries.flat_map(|entry| entry.lines(""))).collect()
+    [String::new()].into_iter().chain(entries.flat_map(|entry| entry.lines("", columns))).collect()
 }
 
 fn figures(summary: &Summary) -> Entry {
@@ -38,5 +36,5 @@ fn figures(summary: &Summary) -> Entry {
     let left: Vec<String> = left.map(|(state, count)| format!("{count} {}", state.words(Some(&trunk)))).collect();
     let left = (!left.is_empty()).then(|| format!("left: {}", left.join(", ")));
     let (style, verb) = if summary.complete { (GOOD, "finished") } else { (HEED, "unfinished") };
-    Entry { style: style.bold(), verb, subject, details: [effort].into_iter().chain(left).collect() }
+    Entry::new(style.bold(), verb, subject, [effort].into_iter().chain(left).collect())
 }

@@ -38,23 +38,23 @@ pub(super) fn show(news: &Receiver<News>) {
     loop {
         let first = news.recv_timeout(TICK);
         if matches!(first, Err(RecvTimeoutError::Disconnected)) {
-            let _ = screen.draw(&[], |_| Vec::new());
+            let _ = screen.draw(&[], Vec::new());
             return;
         }
-        let now = Timestamp::now();
+        let (now, size) = (Timestamp::now(), screen.size());
         let mut kept = Vec::new();
         for news in first.into_iter().chain(news.try_iter()) {
-            kept.extend(record::lines(&news, now.seconds_since(scene.begun)));
+            kept.extend(record::lines(&news, now.seconds_since(scene.begun), size.columns));
             scene.take_in(news, now);
         }
-        let _ = screen.draw(&kept, |size| panel::lines(&scene, size, now));
+        let _ = screen.draw(&kept, panel::lines(&scene, size, now));
         thread::sleep(SHORTEST_FRAME);
     }
 }
 
 /// What takes the panel's place.
 pub(super) fn summary(summary: &Summary) -> String {
-    screen::as_wanted(&ending::lines(summary).join("\n"))
+    screen::as_wanted(&ending::lines(summary, Screen::of_standard_output().size().columns).join("\n"))
 }
 
 #[cfg(test)]

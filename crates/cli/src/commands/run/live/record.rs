@@ -1,6 +1,7 @@
-//! The events that stay on the screen, above the panel. They are wrapped by the terminal, and so can be read in full.
+//! The events that stay on the screen, above the panel. They are wrapped, not cut, to be read in full.
 
 use anstyle::Style;
+use console::measure_text_width;
 use project_state_base::text::first_few;
 use project_state_coordination::landing::Settled;
 use project_state_coordination::model::{AgentRun, Landing, RunOutcome};
@@ -13,34 +14,58 @@ const VERB_WIDTH: usize = "interrupted".len();
 
 /// Its texts are safe to print.
 pub(super) struct Entry {
-    pub(super) style: Style,
-    pub(super) verb: &'static str,
-    pub(super) subject: String,
+    style: Style,
+    verb: &'static str,
+    subject: String,
     /// Each on a line of its own, under the subject.
-    pub(super) details: Vec<String>,
+    details: Vec<String>,
+    /// For a person to copy, and so never broken into lines.
+    pub(super) command: Option<String>,
 }
 
 impl Entry {
-    pub(super) fn lines(&self, time: &str) -> Vec<String> {
+    pub(super) fn new(style: Style, verb: &'static str, subject: String, details: Vec<String>) -> Self {
+        Self { style, verb, subject, details, command: None }
+    }
+
+    pub(super) fn lines(&self, time: &str, columns: usize) -> Vec<String> {
         let (time, verb) = (format!("{time:>5}"), format!("{:>VERB_WIDTH$}", self.verb));
-        let first = format!("{} {} {}", styled(FAINT, &time), styled(self.style, verb), self.subject);
-        let indent = " ".repeat(time.len() + VERB_WIDTH + 4);
-        [first].into_iter().chain(self.details.iter().map(|detail| format!("{indent}{detail}"))).collect()
+        let indent = time.len() + VERB_WIDTH + 4;
+        let room = columns.saturating_sub(indent + 1);
+        let mut texts = [&self.subject].into_iter().chain(&self.details).flat_map(|text| wrapped(text, room));
+        let first =
+            format!("{} {} {}", styled(FAINT, &time), styled(self.style, verb), texts.next().unwrap_or_default());
+        let rest = texts.chain(self.command.iter().map(|command| styled(HEED, command)));
+        [first].into_iter().chain(rest.map(|text| format!("{:indent$}{text}", ""))).collect()
     }
 }
 
+/// A longer word, such as a path, is left for the terminal to wrap, so that it can be copied in one piece.
+fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        let length = measure_text_width(word);
+        match lines.last_mut() {
+            Some(line) if measure_text_width(line) + length < width || length > width => *line += &format!(" {word}"),
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
+}
+
 /// None for news that the panel shows well enough.
-pub(super) fn lines(news: &News, seconds_into_the_run: i64) -> Vec<String> {
-    entry(news).map(|entry| entry.lines(&clock(seconds_into_the_run))).unwrap_or_default()
+pub(super) fn lines(news: &News, seconds_into_the_run: i64, columns: usize) -> Vec<String> {
+    entry(news).map(|entry| entry.lines(&clock(seconds_into_the_run), columns)).unwrap_or_default()
 }
 
 fn entry(news: &News) -> Option<Entry> {
-    let simple = |style, verb, subject: &str| Some(Entry { style, verb, subject: plain(subject), details: Vec::new() });
+    let simple = |style, verb, subject: &str| Some(Entry::new(style, verb, plain(subject), Vec::new()));
     match news {
         News::Begun { trunk, scope, agents } => {
             let agents = counted(agents.len(), "agent");
             simple(BUSY, "started", &format!("{agents}{}, landing on {trunk}", affixed(scope.as_ref(), " on ", "")))
         }
+        News::Started { task, title, attempt: 2.., .. } => simple(BUSY, "resumed", &label(task, title.as_deref())),
         News::Ended { task, title, run, .. } => of_attempt(label(task, title.as_deref()), run),
         News::Settled(settled) => Some(of_landing(settled)),
         News::Stopping { cause } => simple(HEED, "stopping", cause),
@@ -58,7 +83,7 @@ fn of_attempt(subject: String, run: &AgentRun) -> Option<Entry> {
         RunOutcome::Interrupted => (HEED, "interrupted"),
     };
     let log = (run.outcome == RunOutcome::Failed).then(|| format!("log: {}", run.log));
-    Some(Entry { style, verb, subject, details: run.detail.iter().chain(&log).map(|detail| plain(detail)).collect() })
+    Some(Entry::new(style, verb, subject, run.detail.iter().chain(&log).map(|detail| plain(detail)).collect()))
 }
 
 fn of_landing(Settled { task, title, landing }: &Settled) -> Entry {
@@ -78,5 +103,5 @@ fn of_landing(Settled { task, title, landing }: &Settled) -> Entry {
         Landing::BuiltOn { other } => (HEED, "waits", vec![format!("it contains the work on {}", id(other))]),
         Landing::Approved => (GOOD, "approved", Vec::new()),
     };
-    Entry { style, verb, subject, details }
+    Entry::new(style, verb, subject, details)
 }

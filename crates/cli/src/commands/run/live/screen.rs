@@ -19,19 +19,22 @@ impl Screen {
         Self { terminal: Term::buffered_stdout(), shown: Vec::new() }
     }
 
-    /// Adds `kept` to what scrolls, and replaces the panel, in one write.
-    pub(super) fn draw(&mut self, kept: &[String], panel: impl FnOnce(Size) -> Vec<String>) -> io::Result<()> {
+    pub(super) fn size(&self) -> Size {
         let (rows, columns) = self.terminal.size();
-        let size = Size { rows: rows.into(), columns: columns.into() };
-        let panel = panel(size);
+        Size { rows: rows.into(), columns: columns.into() }
+    }
+
+    /// Adds `kept` to what scrolls, and replaces the panel, in one write.
+    pub(super) fn draw(&mut self, kept: &[String], panel: Vec<String>) -> io::Result<()> {
         if kept.is_empty() && panel == self.shown {
             return Ok(());
         }
-        self.terminal.move_cursor_up(rows_taken(&self.shown, size.columns))?;
+        let columns = self.size().columns;
+        self.terminal.move_cursor_up(rows_taken(&self.shown, columns))?;
         for line in kept.iter().chain(&panel) {
             // Line by line, since erasing all first would flicker.
             self.terminal.clear_line()?;
-            if measure_text_width(line) > size.columns {
+            if measure_text_width(line) > columns {
                 self.terminal.clear_to_end_of_screen()?;
             }
             self.terminal.write_line(&as_wanted(line))?;

@@ -181,7 +181,7 @@ fn the_last_screen_has_the_cost_and_what_is_left() {
         in_the_way: Vec::new(),
         stopped: None,
     };
-    assert_snapshot!(colourless(&ending::lines(&summary)), @"
+    assert_snapshot!(colourless(&ending::lines(&summary, 80)), @"
     unfinished 0 tasks landed on main in 1:01, for $0.50
                  3 attempts, 1 run of the test
                  left: 1 waiting, 2 blocked
@@ -207,10 +207,10 @@ fn what_is_kept_says_why() {
                 ..SentBack::default()
             }),
         ),
-        ended(3, RunOutcome::Failed, Some("it changed nothing")),
+        ended(3, RunOutcome::Failed, Some("the agent changed nothing outside the plan, and did not say why")),
         ended(4, RunOutcome::Asked, Some("Pounds or euros?")),
     ];
-    let lines: Vec<String> = news.iter().flat_map(|news| record::lines(news, 3725)).collect();
+    let lines: Vec<String> = news.iter().flat_map(|news| record::lines(news, 3725, 80)).collect();
     assert_snapshot!(colourless(&lines), @"
     1:02:05     started 2 agents, landing on main
     1:02:05      landed T001 Write part 1 of the fares, and all its tests 0123456
@@ -218,7 +218,8 @@ fn what_is_kept_says_why() {
                           the test failed
                           4 is not 5
     1:02:05      failed T003 Write part 3 of the fares, and all its tests
-                          it changed nothing
+                          the agent changed nothing outside the plan, and did not
+                          say why
                           log: /logs/1.log
     1:02:05       asked T004 Write part 4 of the fares, and all its tests
                           Pounds or euros?
@@ -230,7 +231,7 @@ fn an_agents_escape_codes_never_reach_the_terminal() {
     let text = "10%\r\x1b[2J\x1b]0;title\x07\x1b[31mred\x1b[0m\tand\u{9b}2J\u{202e} plain\n\n";
     let scene = scene_of([begun(1), started(1, 1), said(1, text)]);
     assert_eq!(scene.seats[0].work.as_ref().unwrap().said, r"red and\u{9b}2J\u{202e} plain");
-    let kept = record::lines(&ended(1, RunOutcome::Asked, Some(text)), 0);
+    let kept = record::lines(&ended(1, RunOutcome::Asked, Some(text)), 0, 80);
     assert_eq!(kept[1].trim_start(), r"10% red and\u{9b}2J\u{202e} plain");
 }
 
