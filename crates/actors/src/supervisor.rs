@@ -283,7 +283,7 @@ impl Supervisor {
             }
             Action::Halt => {
                 self.run.halt();
-                self.call.tell(News::Stopping { cause: "stopping every agent; their work is kept".into() });
+                self.call.tell(News::Stopping { cause: "every agent is being ended, and its work is kept".into() });
                 after(own, LONGEST_HALT, Happened::HaltIsOverdue);
             }
             Action::Finish => {

@@ -110,7 +110,9 @@ impl Panel<'_> {
     fn standstill(&self) -> Option<String> {
         Some(match self.scene.standstill.as_ref()? {
             Standstill::Waiting(cause) => self.row(HEED, "waiting", cause),
-            Standstill::Stopping(cause) => self.row(HEED, "stopping", cause),
+            Standstill::Stopping(cause) => {
+                self.row(HEED, "stopping", &format!("{cause} {}", styled(FAINT, "(a second Ctrl-C ends the agents)")))
+            }
             Standstill::Paused(until) if *until <= self.now => return None,
             Standstill::Paused(until) => {
                 self.row(HEED, "paused", &format!("by a rate limit, for {}", clock(until.seconds_since(self.now))))
