@@ -138,11 +138,12 @@ impl Panel<'_> {
 
     fn progress(&self, trunk: &str) -> String {
         let Scene { finished, total, cost, begun, .. } = *self.scene;
+        let finished = finished.min(total);
         let figures =
             format!("{finished} of {total} on {trunk} · {}{}", self.clock_since(begun), affixed(cost, " · ", ""));
         let room = self.width.saturating_sub(self.margin + measure_text_width(&figures) + 4);
         let length = room.min(self.width * 2 / 5).min(WIDEST_BAR);
-        let filled = (length * finished.min(total)).checked_div(total).unwrap_or(0);
+        let filled = (length * finished).checked_div(total).unwrap_or(0);
         let bar = styled(GOOD, "━".repeat(filled)) + &styled(FAINT, "─".repeat(length - filled));
         self.row(GOOD, "progress", &format!("{bar}  {figures}"))
     }

@@ -21,6 +21,9 @@ pub(super) struct Scene {
     pub(super) requests: Vec<Request>,
     pub(super) standstill: Option<Standstill>,
     pub(super) finished: usize,
+    /// The first count of `finished`, and one for each of this run's tasks that has landed since. The plan is counted
+    /// only when an agent looks for work, which may be long after a landing.
+    finished_at_least: Option<usize>,
     pub(super) total: usize,
     pub(super) cost: Option<Cost>,
 }
@@ -81,6 +84,7 @@ impl Scene {
             requests: Vec::new(),
             standstill: None,
             finished: 0,
+            finished_at_least: None,
             total: 0,
             cost: None,
         }
@@ -92,7 +96,9 @@ impl Scene {
                 self.trunk = Some(plain(&trunk));
                 self.seats = agents.iter().map(|agent| Seat { agent: without_machine(agent), work: None }).collect();
             }
-            News::Progress { finished, total } => (self.finished, self.total) = (finished, total),
+            News::Progress { finished, total } => {
+                (self.finished, self.total) = (finished.max(*self.finished_at_least.get_or_insert(finished)), total);
+            }
             News::Started { agent, task, title, attempt, .. } => {
                 self.requests.retain(|request| request.task != task);
                 // An agent that was already looking for work starts in spite of a pause.
@@ -155,6 +161,13 @@ impl Scene {
 
     fn settle(&mut self, Settled { task, landing, .. }: Settled) {
         self.test = None;
+        if matches!(landing, Landing::Landed { .. })
+            && self.queue.contains(&task)
+            && let Some(least) = &mut self.finished_at_least
+        {
+            *least += 1;
+            self.finished = self.finished.max(*least);
+        }
         self.queue.retain(|queued| *queued != task);
         self.requests.retain(|request| request.task != task);
         for work in self.seats.iter_mut().filter_map(|seat| seat.work.as_mut()) {

@@ -166,6 +166,15 @@ fn the_newest_look_says_what_needs_a_person_unless_an_agent_has_it_by_now() {
 }
 
 #[test]
+fn a_landing_counts_once_whether_the_plan_is_counted_before_or_after() {
+    let progress = |finished| News::Progress { finished, total: 9 };
+    for last in [vec![landed(1)], vec![progress(4), landed(1)], vec![landed(1), progress(3)]] {
+        let first = [begun(1), progress(3), started(1, 1), ended(1, RunOutcome::Done, None)];
+        assert_eq!(scene_of(first.into_iter().chain(last)).finished, 4);
+    }
+}
+
+#[test]
 fn the_last_screen_has_the_cost_and_what_is_left() {
     let summary = Summary {
         trunk: "main".into(),
