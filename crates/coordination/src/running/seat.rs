@@ -14,7 +14,7 @@ use project_state_storage::disk::Lock;
 use crate::landing::require_room;
 use crate::model::{Agent, Claim, Id};
 use crate::service::ending::{self, ClaimChange, Outcome};
-use crate::workplace::{BenchSite, Caller, Purpose};
+use crate::workplace::{BenchSite, Caller, Purpose, Workplace};
 
 const SEAT: &str = "agent-";
 /// Each attempt's branch has this before the id of its claim.
@@ -95,30 +95,35 @@ impl Seat {
             .ok_or_else(|| Error::new(Code::CannotRun, format!("{trunk} is gone"), "name another with --trunk"))
     }
 
-    /// The claims from its worktree that have not ended.
-    fn claims(&self, caller: &Caller<'_>) -> Result<Vec<Claim>> {
+    fn has_made(&self, claim: &Claim, here: &Workplace<'_>) -> bool {
         let real = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
         let top = real(&self.site.top).unwrap_or_else(|| self.site.top.clone());
+        claim.progress.machine == here.worktree.machine && Path::new(&claim.project_root).starts_with(top)
+    }
+
+    /// The claims from its worktree that have not ended.
+    fn claims(&self, caller: &Caller<'_>) -> Result<Vec<Claim>> {
         caller.enter(Purpose::Read, |here| {
-            let is_its = |claim: &Claim| {
-                claim.progress.machine == here.worktree.machine && Path::new(&claim.project_root).starts_with(&top)
-            };
-            Ok(here.store.board()?.claims.open.into_iter().filter(is_its).collect())
+            Ok(here.store.board()?.claims.open.into_iter().filter(|claim| self.has_made(claim, here)).collect())
+        })
+    }
+
+    /// The branches of its attempts. A kill can leave one whose claim has ended, and that is checked out nowhere.
+    fn branches(&self, caller: &Caller<'_>) -> Result<Vec<String>> {
+        let branches = self.site.git.branches()?.into_keys();
+        caller.enter(Purpose::Read, |here| {
+            let claim_of = |branch: &str| here.store.claim(&branch.strip_prefix(BRANCH)?.parse().ok()?).ok();
+            Ok(branches.filter(|branch| claim_of(branch).is_some_and(|claim| self.has_made(&claim, here))).collect())
         })
     }
 
     /// Puts away whatever an attempt has left that did not come to its end, and frees its task.
     pub(super) fn tidy(&mut self, caller: &Caller<'_>, trunk: &str) -> Result<()> {
-        let claims = self.claims(caller)?;
-        let bench = self.site.git.bench_as_left(&self.site.top);
-        let branch =
-            bench.as_ref().and_then(|bench| bench.git.head().ok()?.branch).filter(|name| name.starts_with(BRANCH));
-        if let Some((bench, branch)) = bench.as_ref().zip(branch.as_ref()) {
-            set_aside(bench)?;
-            self.put_away(branch, trunk)?;
-        }
-        for claim in claims {
-            self.put_away(&branch_of(&claim.id), trunk)?;
+        let is_on_our_branch =
+            |bench: &Bench| bench.git.head().is_ok_and(|head| head.branch.is_some_and(|name| name.starts_with(BRANCH)));
+        self.site.git.bench_as_left(&self.site.top).filter(is_on_our_branch).as_ref().map(set_aside).transpose()?;
+        self.branches(caller)?.iter().try_for_each(|branch| self.put_away(branch, trunk))?;
+        for claim in self.claims(caller)? {
             let note = "The run was stopped before this attempt had ended.".parse().ok();
             let change = ClaimChange { id: claim.id.parse().ok(), agent: Some(claim.agent.clone()), note, force: true };
             caller.enter(Purpose::Write, |here| ending::end(here, &change, Outcome::Interrupted))?;
