@@ -156,6 +156,19 @@ def test_each_batch_of_a_landing_is_a_span(project, collector):
     assert [attributes(span)["project_state.tasks"] for span in spans[1:]] == [2, 1, 1]
 
 
+def test_one_trace_covers_a_run_with_its_attempts_and_batches(project, collector):
+    path = os.environ["PATH"]
+    project.write(".project-state.yaml", "test: exit 0\nledgers: [speckit]\n")
+    project.write("specs/001-pier/tasks.md", "- [ ] T001 Drive piles\n")
+    for arguments in ["init -b main", "config user.name a", "config user.email a@example.invalid", "add ."]:
+        project.git(*arguments.split())
+    project.git("commit", "-m", "plan")
+    spans = collector.trace(project, "run -- touch piles", PATH=path)
+    assert outline(spans) == "project-state run(coordinate(read) attempt batch)"
+    attempt = attributes(next(span for span in spans if span.name == "attempt"))
+    assert [attempt[f"project_state.{key}"] for key in ["task", "outcome"]] == ["task://speckit/001-pier/T001", "done"]
+
+
 def test_a_failure_marks_its_spans(project, collector):
     project.write("progress/contract-map.yaml", "[")
     failed = [span for span in collector.trace(project, "reconcile", status=1) if span.status.code == 2]

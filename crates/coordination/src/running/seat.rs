@@ -110,10 +110,11 @@ impl Seat {
 
     /// The branches of its attempts. A kill can leave one whose claim has ended, and that is checked out nowhere.
     fn branches(&self, caller: &Caller<'_>) -> Result<Vec<String>> {
-        let branches = self.site.git.branches()?.into_keys();
+        let branches = self.site.git.branches()?;
         caller.enter(Purpose::Read, |here| {
             let claim_of = |branch: &str| here.store.claim(&branch.strip_prefix(BRANCH)?.parse().ok()?).ok();
-            Ok(branches.filter(|branch| claim_of(branch).is_some_and(|claim| self.has_made(&claim, here))).collect())
+            let is_its = |branch: &&String| claim_of(branch).is_some_and(|claim| self.has_made(&claim, here));
+            Ok(branches.keys().filter(is_its).cloned().collect())
         })
     }
 
