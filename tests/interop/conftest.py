@@ -52,7 +52,7 @@ class Project:
 
     def start(self, arguments, **environment):
         words = arguments.split() if isinstance(arguments, str) else arguments
-        command = [BINARY, *words, "--project-root", self.root]
+        command = [BINARY, "--project-root", self.root, *words]
         pipe = subprocess.PIPE
         return subprocess.Popen(command, env=environment, stdout=pipe, stderr=pipe, encoding="utf-8")
 

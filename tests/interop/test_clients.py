@@ -167,7 +167,7 @@ def test_two_tasks_land(bench, name, after_init):
     assert bool(summary["cost_usd"]) == CLIENTS[name].reports_cost
     assert bench.read("TODO.md") == PLAN.replace("[ ]", "[x]")
     assert (bench.read("fares.txt"), bench.read("berths.txt")) == ("fares\n", "berths\n")
-    added = {path.name for path in bench.root.iterdir()} - before - {".project-state"}
+    added = {path.name for path in bench.root.iterdir()} - before - {".project-state", ".project-state-store"}
     assert added == {"fares.txt", "fares.tested", "berths.txt", "berths.tested"}
     assert not bench.stray.exists()
     way = "in a shell" if name == "gemini" and not after_init else "over MCP"

@@ -165,5 +165,5 @@ def test_the_counts_are_openspecs_before_and_after_closing(plan: Project) -> Non
     assert [task["done"] for task in tasks] == [False, True]
     while plan.json("query next_buildable")["next_buildable"]:
         close(plan, "next")
-    # The dropped box stays open. Once it is ticked, the box before a link is a link to both of us, and no longer counts.
+    # The dropped box stays open. Once it is ticked, the box before a link is a link to both of us, and not counted.
     assert same_counts(plan) == {"odd": (12, 13), "windows": (2, 2), "idea": (0, 0), "lean": (2, 2)}

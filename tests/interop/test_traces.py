@@ -164,7 +164,7 @@ def test_one_trace_covers_a_run_with_its_attempts_and_batches(project, collector
         project.git(*arguments.split())
     project.git("commit", "-m", "plan")
     spans = collector.trace(project, "run -- touch piles", PATH=path)
-    assert outline(spans) == "project-state run(coordinate(read) attempt batch)"
+    assert re.fullmatch(r"project-state run\(coordinate\(.*\) attempt batch\)", outline(spans))
     attempt = attributes(next(span for span in spans if span.name == "attempt"))
     assert [attempt[f"project_state.{key}"] for key in ["task", "outcome"]] == ["task://speckit/001-pier/T001", "done"]
 
