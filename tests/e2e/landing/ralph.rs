@@ -119,6 +119,22 @@ fn neighbouring_stories_land_and_a_branch_closes_no_other() {
 }
 
 #[test]
+fn a_bare_list_of_stories_is_a_plan_that_lands() {
+    let bare = |passing: &str| {
+        let whole: Value = serde_json::from_str(&three(passing)).unwrap();
+        let lines: Vec<String> = whole["userStories"].as_array().unwrap().iter().map(Value::to_string).collect();
+        format!("[\n{}\n]\n", lines.join(",\n"))
+    };
+    let lead = with_files(&[(PRD, &bare("")), (SETTINGS, TEST)]);
+    work_on(&desk(&lead, "ann"), "ann", "task://ralph/prd.json/A", &[("one", "1"), (PRD, &bare("AC"))]);
+    work_on(&desk(&lead, "bob"), "bob", "task://ralph/prd.json/B", &[("two", "2"), (PRD, &bare("B"))]);
+    assert_eq!(outcomes(&land(&lead, "", 0)), ["Build A: landed", "Build B: landed"]);
+    assert_eq!((lead.read(PRD), offers(&lead).concat()), (bare("AB"), "C".into()));
+    lead.write(PRD, bare("").replace("\n]", ",\n]"));
+    assert_eq!(findings(&lead), ["wrong_shape"]);
+}
+
+#[test]
 fn the_merge_driver_keeps_both_closes() {
     let lead = with_files(&[(PRD, &three(""))]);
     lead.text("init --client claude");

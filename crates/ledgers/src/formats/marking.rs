@@ -1,7 +1,7 @@
 //! Tells a mark on a task from a task that merely uses the word. A mark is a tag, a prefix, a bracket or a
 //! strike-through: "Lend books (deferred)" has one, and "Retry blocked requests" has none.
 
-use super::vocabulary::{self, BEFORE_A_VALUE, LINKS, Reach, Sense, TICKS};
+use super::vocabulary::{self, BEFORE_A_VALUE, LEADS, LINKS, Reach, Sense, TICKS};
 use crate::declarations::Declared;
 use crate::model::{Meaning, Modifier, Origin, Remark};
 
@@ -85,6 +85,15 @@ pub(super) fn marks(text: &str, setting: Setting) -> Vec<Mark> {
     marks.extend(tick.map(|(start, tick)| Mark { sense: Sense::Done, start, words: tick.into() }));
     marks.sort();
     marks
+}
+
+/// The mark that the first words of a box are.
+pub(super) fn lead(text: &str) -> Option<Mark> {
+    let text = text.trim_start_matches(['*', '_']);
+    LEADS.into_iter().find_map(|(sense, phrases)| {
+        let phrase = vocabulary::each(phrases).find(|phrase| vocabulary::after(phrase, text).is_some())?;
+        Some(Mark::whole(sense, &text[..phrase.len()]))
+    })
 }
 
 /// `text` with each span of code overwritten, byte for byte.

@@ -79,6 +79,19 @@ const MARKS: [(Sense, Reach, &str); 16] = [
     (Sense::SetAside, Reach::Opening, "moved to backlog|moved to the backlog|left for later"),
 ];
 
+/// Marks only as the first words of a box. Further in, and in the title of a story, they describe the product.
+pub(super) const LEADS: [(Sense, &str); 2] = [
+    (
+        Sense::ForPerson,
+        "user generates|user provides|user runs|user executes|user approves|user confirms|user verifies|user decides",
+    ),
+    (
+        Sense::Blocked,
+        "after soak|after a soak|after the soak|after bake-in|after a bake-in|after the bake-in|after burn-in|\
+         after a burn-in|after the burn-in",
+    ),
+];
+
 pub(super) const STATUS_LABELS: &str = "status|狀態|状态|状態|ステータス";
 /// A sentence of a banner that has one of each of these two keeps the plan from being carried out.
 pub(super) const THE_WHOLE_PLAN: &str = "this plan|this list|this task list|this spec|this change|this feature|\
@@ -101,7 +114,7 @@ pub(super) const BEFORE_A_VALUE: &str = "to|as|is|are|in|or|and|a|an|the|status|
 pub(super) const BOX_MARKS: [(Sense, &str); 2] = [(Sense::SetAside, "⏭❌🚫✖✗>"), (Sense::Blocked, "⛔⏸!")];
 pub(super) const TICKS: &str = "✓✔✅☑";
 
-/// Headings over conditions, whatever their boxes look like.
+/// Headings over conditions, whatever their boxes look like, and the labels of boxes that are conditions.
 pub(super) const CONDITIONS: &str =
     "definition of done|success criteria|acceptance criteria|exit criteria|completion criteria";
 /// Headings over conditions, if their boxes lack the numbers that the plan's tasks have.
@@ -142,7 +155,7 @@ pub(super) const NEEDS: &str = "depends|depend|dependent|requires|require|needs|
 pub(super) const PRECEDES: &str = "blocks|before";
 /// What follows is no dependency after all.
 pub(super) const RELEASES: &str = "parallel|independent|independently|alongside|concurrently|may|optional|optionally|soft|\
-    unblocks|enables|pairs|coordinates|related|supersedes|並行|并行|平行";
+    unblocks|enables|benefits|pairs|coordinates|related|supersedes|並行|并行|平行";
 /// The order is left to the reader.
 pub(super) const CHOICES: &str = "or|either";
 pub(super) const NEGATIONS: &str = "no|not|none|never|without|nor|doesn't|不|無|无";

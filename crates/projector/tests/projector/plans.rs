@@ -192,6 +192,13 @@ fn in_kiro_the_leaves_are_the_work_and_optional_ones_come_last_and_hold_nothing(
 }
 
 #[test]
+fn a_bare_title_over_optional_subtasks_is_no_work() {
+    let plan = |own: &str| format!("- [ ] 1. Tests\n{own}\n  - [ ]* 1.1 Fares\n  - [ ]* 1.2 Cards\n- [ ] 2. Refunds\n");
+    assert_eq!(rounds(KIRO, &plan("")), "2 1.1 1.2");
+    assert_eq!(rounds(KIRO, &plan("  - Set up the runner")), "1 | 2 1.1 1.2");
+}
+
+#[test]
 fn kiros_waves_replace_file_order_and_a_checkpoint_follows_what_is_above_it() {
     let with = |waves: &str| format!("{NESTED}## Task Dependency Graph\n```json\n{{\"waves\": {waves}}}\n```\n");
     let expected = "1.1 2 | 1.3 1.2 2.1 | 3 | 4.1";
@@ -339,6 +346,14 @@ fn backlog_follows_its_own_ready_rule_less_parents_with_open_children() {
 }
 
 #[test]
+fn of_two_backlog_tasks_with_one_id_the_parent_is_the_one_that_is_spelled_the_same() {
+    let projected =
+        backlog("", &[("FER-1", "title: a"), ("FER-001", "title: b"), ("FER-2", "parent_task_id: fer-001")]);
+    projected.check("task://backlog/fer-2", json!({"parent": "task://backlog/fer-001+2"}));
+    assert_eq!(projected.ready(), "fer-1 fer-2");
+}
+
+#[test]
 fn a_backlog_status_means_what_its_words_say_and_else_what_its_place_does() {
     for (statuses, expected) in [
         ("Idea, Done, Dropped", "PLANNED, VERIFIED, RETIRED"),
@@ -348,6 +363,10 @@ fn a_backlog_status_means_what_its_words_say_and_else_what_its_place_does() {
             "PLANNED, IN_REVIEW, VERIFIED, VERIFIED, IN_REVIEW, SKIPPED",
         ),
         ("Icebox, Ready, Unblocked, Rejected, Live, Cancelled", "SKIPPED, PLANNED, WIP, BLOCKED, VERIFIED, RETIRED"),
+        ("To Do, Doing, Review needed", "PLANNED, WIP, IN_REVIEW"),
+        ("To Do, Doing, Reviewed", "PLANNED, WIP, VERIFIED"),
+        ("Ideas, Blocked", "PLANNED, BLOCKED"),
+        ("To Do, Design, In Progress", "PLANNED, WIP, WIP"),
         ("Offen, Waiting for review, Abgenommen", "PLANNED, IN_REVIEW, VERIFIED"),
     ] {
         let keys = statuses.split(", ").zip(1..).map(|(status, id)| (format!("FER-{id}"), format!("status: {status}")));

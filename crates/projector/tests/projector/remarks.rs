@@ -28,6 +28,12 @@ fn what_is_set_aside_holds_nothing_and_what_is_blocked_or_for_a_person_does() {
         ("## Future work\n- [ ] T001 Sell snacks\n## Fares", "T002 | set_aside@1 Future work"),
         ("## Success criteria\n- [ ] Nobody queues\n## Fares", "T002 | condition@1 Success criteria"),
         ("- [ ] T001 ⛔ **BLOCKED** on `src/**`", " | blocked@1 BLOCKED on `src/**`"),
+        ("- [ ] T001 After the soak, drop the old table", " | blocked@1 After the soak"),
+        ("- [ ] T001 After soaking, dry the rope", "T001"),
+        ("- [ ] T001 User provides the bank's key", " | for_person@1 User provides"),
+        ("- [ ] T001 Add a form (user provides a name). User confirms it", "T001"),
+        ("- [ ] **Exit criteria**: no queue", "T002 | condition@1 Exit criteria: no queue"),
+        ("- [ ] T001 Exit criteria: write them down", "T001"),
         ("- [!] T001 Take cards", " | blocked@1 [!]"),
         ("- [ ] T001 Rotate the key (do not run)", " | for_person@1 do not run"),
     ] {
@@ -64,6 +70,7 @@ fn a_mark_in_a_title_counts_in_the_formats_without_boxes() {
     let prd = r#"{"userStories": [{"id": "A", "title": "Snacks (deferred)", "passes": false},
                                   {"id": "B", "title": "Fares", "passes": false}]}"#;
     assert_eq!(reading(&[("prd.json", prd)]), "B | set_aside@1 deferred");
+    assert_eq!(reading(&[("prd.json", &prd.replace("Snacks (deferred)", "User confirms a booking"))]), "A");
     let task = "---\nid: task-1\ntitle: '[HUMAN] Sign the lease'\nstatus: To Do\n---\n";
     assert_eq!(reading(&[("backlog/tasks/task-1.md", task)]), " | for_person@2 HUMAN");
     assert_eq!(reading(&[("backlog/tasks/task-1.md", &task.replace("To Do", "Done"))]), "");

@@ -14,6 +14,7 @@ fn stories_go_in_the_order_of_a_list_a_chain_a_table_or_a_diagram() {
     for (stated, expected) in [
         ("- **US2**: May use US1, but stands alone", "T1 T2 T3 T4"),
         ("- **US2**: Depends on US1\n- US3 needs US4", "T1 T4 | T2 T3"),
+        ("- **US4 Receipts**: Depends on the forms of US1-US3", "T1 T2 T3 | T4"),
         ("- US1 depends on US2\n- US2 depends on US1", "T2 T3 T4 | T1"),
         ("US1 → US2 + US3 → US4", "T1 | T2 T3 | T4"),
         ("US1 → US2 (by priority) OR all in parallel", "T1 T2 T3 T4"),
@@ -48,6 +49,9 @@ fn the_sections_of_a_checklist_are_side_by_side_unless_they_are_numbered() {
     assert_eq!(rounds("TODO.md", &plan("Deck", "Engine")), "T1 T3 | T2");
     assert_eq!(rounds("TODO.md", &plan("1. Deck", "2. Engine")), "T1 | T2 | T3");
     assert_eq!(rounds("TODO.md", &plan("Week 1", "Week 2")), "T1 | T2 | T3");
+    let in_one_phase = format!("# Ferry\n## Phase 1\n{}", plan("Deck", "Engine").replace("## ", "### "));
+    assert_eq!(rounds("TODO.md", &in_one_phase), "T1 T3 | T2");
+    assert_eq!(rounds("TODO.md", &format!("{in_one_phase}## Phase 2\n- [ ] T4 d")), "T1 | T2 | T3 | T4");
     let backwards = plan("Phase 1: User Story 1", "Phase 2: User Story 2") + "## Dependencies\nUS1 needs US2";
     assert_eq!(rounds("TODO.md", &backwards), "T1 | T2 | T3");
 }

@@ -26,7 +26,8 @@ pub(super) fn plan(prd: &Prd<'_>, text: &str, path: &str, log: Option<&str>, int
     let mut uses_of_id = HashMap::<String, usize>::default();
     for (index, story) in prd.stories.iter().enumerate() {
         Finding::require_few(&into.findings)?;
-        let origin = place.file.node(place.lines.number(story.written.0.get()), &format!("/{}/{index}", prd.list_key));
+        let origin =
+            place.file.node(place.lines.number(story.written.0.get()), &format!("{}/{index}", prd.list_pointer));
         let Some(node) = node_of(story) else {
             let message = "this story is left out: it is not an object";
             into.findings.push(Finding::in_file(Class::WrongShape, origin, message));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use project_state_base::Result;
+use project_state_base::{Code, Error, Place, Result, without_position};
 
 use crate::formats::loose::Loose;
 use crate::formats::text::first_digits;
@@ -16,8 +16,8 @@ type Members<'a> = BTreeMap<String, Loose<'a>>;
 
 pub(super) struct Prd<'a> {
     members: Members<'a>,
-    /// The key that the stories are under.
-    pub(super) list_key: &'static str,
+    /// The JSON pointer to the list of stories.
+    pub(super) list_pointer: String,
     pub(super) stories: Vec<Story<'a>>,
 }
 
@@ -31,20 +31,38 @@ pub(super) struct Story<'a> {
 pub(super) fn is_ralphs(file: &Source) -> bool {
     file.input().lossy_text().is_ok_and(|text| {
         let has_key = |key: &str| text.contains(&format!("\"{key}\""));
-        LIST_KEYS.into_iter().any(has_key) && has_key("passes")
+        (is_bare_list(&text) || LIST_KEYS.into_iter().any(has_key)) && has_key("passes")
     })
+}
+
+/// Whether the stories are all there is in the file.
+fn is_bare_list(text: &str) -> bool {
+    text.trim_start().starts_with('[')
 }
 
 impl<'a> Prd<'a> {
     /// Parses `text`, the content of `file`. None if it has no list of stories.
     pub(super) fn parse(file: &Source, text: &'a str) -> Result<Option<Self>> {
+        let stories = |list: Vec<Loose<'a>>| {
+            list.into_iter().map(|written| Story { written, members: written.object().unwrap_or_default() }).collect()
+        };
+        if is_bare_list(text) {
+            let list = serde_json::from_str(text).map_err(|cause| {
+                let error = Error::new(
+                    Code::LedgerInvalid,
+                    format!("invalid JSON: {}", without_position(&cause)),
+                    "correct it",
+                );
+                error.at(Place::line(file.path(), cause.line().max(1)))
+            })?;
+            return Ok(Some(Self { members: Members::new(), list_pointer: String::new(), stories: stories(list) }));
+        }
         let members: Members<'a> = file.input().parse_object(text)?;
         let Some((list_key, list)) = LIST_KEYS.into_iter().find_map(|key| Some((key, members.get(key)?.items()?)))
         else {
             return Ok(None);
         };
-        let story = |written: Loose<'a>| Story { written, members: written.object().unwrap_or_default() };
-        Ok(Some(Self { members, list_key, stories: list.into_iter().map(story).collect() }))
+        Ok(Some(Self { members, list_pointer: format!("/{list_key}"), stories: stories(list) }))
     }
 
     pub(super) fn text(&self, key: &str) -> Option<String> {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use project_state_base::Place;
 
-use super::task::is_completed;
+use super::task::{is_completed, uri_of};
 use crate::declarations::{Declarations, Progress, Reference};
 use crate::model::{Class, Finding, Modifier, Origin, Severity, Status, Uri};
 
@@ -22,6 +22,7 @@ fn canonical(id: &str) -> String {
 /// Such a reference from a finished task is dropped.
 pub(super) fn resolve(Declarations { entities, findings, .. }: &mut Declarations) {
     let mut owners = HashMap::<String, Vec<(Uri, Origin)>>::default();
+    let mut by_spelling = HashMap::<Uri, Vec<Uri>>::default();
     // Of the tasks with one id, that in `tasks/` keeps the plain URI. It does so once it is closed too.
     for in_completed in [false, true] {
         for task in entities.iter_mut().filter(|task| is_completed(&task.entity.source_ledger) == in_completed) {
@@ -34,6 +35,7 @@ pub(super) fn resolve(Declarations { entities, findings, .. }: &mut Declarations
                 findings.push(Finding::new(Class::RepeatedId, uri, origin.clone(), message));
             }
             with_same_id.push((task.entity.uri.clone(), origin));
+            by_spelling.entry(written).or_default().push(task.entity.uri.clone());
         }
     }
     for task in entities {
@@ -41,12 +43,21 @@ pub(super) fn resolve(Declarations { entities, findings, .. }: &mut Declarations
         let is_finished = task.progress.as_ref().is_some_and(is_over);
         let entity = &mut task.entity;
         task.references.retain_mut(|Reference { relation, target, origin, .. }| {
-            let why = match owners.get(&canonical(target)).map(Vec::as_slice) {
-                Some([(uri, _)]) => {
-                    *target = uri.to_string();
-                    entity.independent |= !relation.is_need();
-                    return true;
+            let with_id = owners.get(&canonical(target)).map(Vec::as_slice);
+            let meant = match with_id {
+                Some([(uri, _)]) => Some(uri),
+                // A parent that lost its subtasks would be offered as work, so there the spelling decides.
+                Some(_) if !relation.is_need() => {
+                    by_spelling.get(&uri_of(target)).filter(|alike| alike.len() == 1).and_then(|alike| alike.first())
                 }
+                _ => None,
+            };
+            if let Some(uri) = meant {
+                *target = uri.to_string();
+                entity.independent |= !relation.is_need();
+                return true;
+            }
+            let why = match with_id {
                 _ if is_finished => return false,
                 Some(_) => "which is the id of several tasks",
                 None => "which is the id of no task in tasks/ or completed/",

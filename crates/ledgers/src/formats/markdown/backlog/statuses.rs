@@ -25,6 +25,7 @@ const CANCELLED: &str = "cancel wont dropped rejected declined abandon obsolete 
 const BLOCKED: &str = "blocked onhold hold waiting stuck needsinfo 阻塞";
 const PUT_OFF: &str = "deferred postponed parked paused shelved someday later icebox 保留";
 const IN_REVIEW: &str = "review inreview test qa done verif";
+const CHECKS: &str = "review inreview testing qa";
 const BEGUN: &str = "progress inprogress doing wip active started";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,7 +51,7 @@ impl Statuses {
     pub(super) fn new(listed: Option<Vec<String>>, default: Option<String>) -> Self {
         let listed = listed.filter(|listed| !listed.is_empty()).unwrap_or_else(|| USUAL.map(String::from).into());
         let by_word = FINISHED.split_whitespace().find_map(|word| listed.iter().position(|own| letters(own) == word));
-        let finishing = by_word.or_else(|| listed.iter().rposition(|status| unfinished_meaning(status).is_none()));
+        let finishing = by_word.or_else(|| finishing_by_place(&listed));
         Self { listed, default, finishing }
     }
 
@@ -107,11 +108,23 @@ impl Statuses {
             Some(meaning) => meaning,
             None if is_first => Meaning::NotBegun,
             // `Verified` after `Done` is further on, and `In Review` there was only added later.
-            None if follows_the_finish && !has_word(status, "review inreview testing qa") => Meaning::Finished,
+            None if follows_the_finish && !is_a_check(status) => Meaning::Finished,
             None if has_word(status, IN_REVIEW) => Meaning::InReview,
             None => Meaning::Begun,
         }
     }
+}
+
+/// The last status whose words do not say that the work is unfinished, if it comes after all that say it is under way.
+fn finishing_by_place(listed: &[String]) -> Option<usize> {
+    let is_candidate = |status: &String| unfinished_meaning(status).is_none() && !is_a_check(status);
+    let last = listed.iter().rposition(is_candidate).filter(|position| *position > 0)?;
+    listed[last..].iter().all(|status| unfinished_meaning(status) != Some(Meaning::Begun)).then_some(last)
+}
+
+/// Whether `status` says that the work has yet to be checked. `Reviewed` says that it has been.
+fn is_a_check(status: &str) -> bool {
+    has_word(status, CHECKS) && !has_word(status, "reviewed passed approved")
 }
 
 /// What `status` means wherever it is in the list, if its words say that the work is not done.

@@ -45,8 +45,7 @@ pub(super) fn read(file: &Source, declarations: &mut Declarations) -> Result<()>
     }
     node.extend(sections(&page).map(|(key, text)| (key.into(), text.into())));
 
-    let uri = Uri::new(Kind::Task, format_args!("backlog/{}", id.to_lowercase()));
-    let mut task = Declared::bare(Kind::Task, uri, page.origin(line_of("id:").unwrap_or(0)), Json::of(&node)?)?;
+    let mut task = Declared::bare(Kind::Task, uri_of(&id), page.origin(line_of("id:").unwrap_or(0)), Json::of(&node)?)?;
     let word = |key: &str| texts(node.get(key)).into_iter().next();
     let status = if is_completed(file.path()) { Status::Verified } else { Status::Planned };
     task.progress = Some(Progress { stage: word("status"), ..Progress::at(status) });
@@ -68,6 +67,10 @@ pub(super) fn read(file: &Source, declarations: &mut Declarations) -> Result<()>
     }
     declarations.entities.push(task);
     Ok(())
+}
+
+pub(super) fn uri_of(id: &str) -> Uri {
+    Uri::new(Kind::Task, format_args!("backlog/{}", id.to_lowercase()))
 }
 
 pub(super) fn is_completed(path: &str) -> bool {

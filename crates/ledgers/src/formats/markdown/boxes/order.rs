@@ -128,7 +128,11 @@ impl Orderer<'_> {
             return self.steps(self.units(), 0);
         }
         let numbered = page.headings.iter().filter(|heading| is_numbered(&heading.text, self.rules));
-        let numbered: HashSet<usize> = numbered.map(|heading| heading.line).collect();
+        let mut numbered: HashSet<usize> = numbered.map(|heading| heading.line).collect();
+        // One alone is no sequence, and says nothing about the sections in it.
+        if numbered.len() == 1 {
+            numbered.clear();
+        }
         let lane = |item: usize| {
             let item = &self.outline.items[item];
             let is_in_turn = item.headings.iter().any(|heading| numbered.contains(&heading.line));

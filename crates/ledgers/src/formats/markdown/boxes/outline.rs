@@ -30,6 +30,7 @@ impl<'a> Outline<'a> {
         reserve(&mut outline.items, page, rules, feature.unapproved.as_ref());
         outline.find_tests_first(page);
         if rules.has_only_leaves {
+            outline.find_optional_groups(page);
             outline.leave_work_to_leaves();
         }
         outline.derive_states();
@@ -70,6 +71,21 @@ impl<'a> Outline<'a> {
             let is_test = item.headings.last().is_some_and(|heading| over_tests.contains(&heading.line));
             let is_said_to_fail = vocabulary::is_any_in(FAILING_TEST, &format!(" {}", item.label.text.to_lowercase()));
             item.is_test_first = is_said_to_fail || is_test && *wants_tests_first;
+        }
+    }
+
+    /// A task that is nothing but a title over several optional subtasks is optional too, and has no work of its own.
+    fn find_optional_groups(&mut self, page: &Page) {
+        // For each item, whether each of its subtasks is optional.
+        let mut subtasks = vec![Vec::new(); self.items.len()];
+        for item in &self.items {
+            if let Some(parent) = item.parent {
+                subtasks[parent].push(item.label.is_optional);
+            }
+        }
+        for (item, are_optional) in self.items.iter_mut().zip(subtasks).filter(|(item, _)| item.is_work) {
+            let is_bare = item.details.iter().chain(&item.sequel).all(|line| page.line(*line).trim().is_empty());
+            item.label.is_optional |= is_bare && are_optional.len() > 1 && !are_optional.contains(&false);
         }
     }
 

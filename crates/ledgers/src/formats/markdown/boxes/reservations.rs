@@ -8,7 +8,7 @@ use super::item::Item;
 use super::line::{Label, State};
 use super::task_names::is_only_a_need;
 use crate::formats::markdown::page::{Heading, Page};
-use crate::formats::marking::{Mark, Setting, marks};
+use crate::formats::marking::{Mark, Setting, lead, marks};
 use crate::formats::vocabulary::{self, BOX_MARKS, CHECKLISTS, CONDITIONS, STATUS_LABELS, Sense};
 use crate::model::{Meaning, Remark};
 
@@ -53,8 +53,8 @@ fn of_box(item: &Item<'_>, page: &Page, rules: &Rules) -> Option<Remark> {
     let in_box = in_box.or((rules.dropped == Some(character)).then_some(Sense::SetAside));
     let in_box = in_box.map(|sense| Mark::whole(sense, &format!("[{character}]")));
     let in_tags = item.label.tags.iter().flat_map(|tag| marks(tag, Setting::Task));
-    let on_its_line =
-        marks(&item.text(), Setting::Task).into_iter().chain(in_tags).chain(in_box).map(|mark| (mark, item.line));
+    let in_text = marks(&item.text(), Setting::Task).into_iter().chain(lead(&item.label.text));
+    let on_its_line = in_text.chain(in_tags).chain(in_box).map(|mark| (mark, item.line));
     // Its details describe the work, so only a status or a line that opens with a loud mark counts there.
     let in_details = item.details.iter().filter(|line| !page.is_quoted(**line)).flat_map(|&line| {
         let text = page.line(line).trim_start_matches([' ', '\t', '-', '>']);
@@ -66,7 +66,14 @@ fn of_box(item: &Item<'_>, page: &Page, rules: &Rules) -> Option<Remark> {
         found.into_iter().filter(|mark| mark.start == 0 && mark.sense != Sense::ForPerson).map(move |mark| (mark, line))
     });
     let found = on_its_line.chain(in_details).filter(|(mark, _)| !is_only_a_need(mark));
-    found.filter_map(|(mark, line)| mark.remark(page.origin(line))).min_by_key(|remark| remark.meaning)
+    let remarks = found.filter_map(|(mark, line)| mark.remark(page.origin(line)));
+    remarks.chain(as_condition(item, page)).min_by_key(|remark| remark.meaning)
+}
+
+/// A box such as "Success criteria: nobody queues". One that has a number is among the tasks.
+fn as_condition(item: &Item<'_>, page: &Page) -> Option<Remark> {
+    let is_condition = item.label.number.is_none() && vocabulary::labelled(CONDITIONS, &item.label.text).is_some();
+    is_condition.then(|| Remark::new(Meaning::Condition, &item.label.text, page.origin(item.line)))
 }
 
 /// `is_odd_one` says that the box in question lacks the number that the plan's tasks have.

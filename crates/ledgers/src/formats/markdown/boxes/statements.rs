@@ -81,7 +81,9 @@ pub(super) fn in_line(line: &str) -> Vec<Statement> {
             (last.earlier, last.is_complete) = (own, rest.iter().all(|token| *token == Token::Stop));
             continue;
         }
-        if at == 0 && (rest.iter().all(Token::ends_clause) || rest.contains(&Token::Needs)) {
+        // A label may have a title, as "US2 Refund a fare:" does.
+        let is_label = rest.iter().all(Token::ends_clause) || rest.ends_with(&[Token::Colon]) && names(rest).is_empty();
+        if at == 0 && (is_label || rest.contains(&Token::Needs)) {
             subject.clone_from(&own);
         }
         if has_chains {
@@ -315,6 +317,9 @@ mod tests {
             ("- **US3 (Phase 5)**: Needs the fares of US1; independent of US2", "US3<US1"),
             ("- US3 and US4 are both P2, and can go in parallel after US1/US2", "US3,US4<US1,US2"),
             ("- **US2**: Can start after Foundational - May integrate with US1", "US2<foundational"),
+            ("- **US4 Print or mail (Phase 6)**: Depends on the forms of US1-US3", "US4<US1,US2,US3"),
+            ("- **US2 Refunds**: Needs Setup and benefits from US1", "US2<setup"),
+            ("- US2 unlike US3: needs US1", ""),
             ("- **US2**: Does not depend on US1", ""),
             ("- **US2**: can run in parallel with US1", ""),
             ("- **Docs (Phase 7)**: Depends on Phases 3-5", "7<3,4,5"),
