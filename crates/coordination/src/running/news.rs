@@ -58,6 +58,8 @@ pub struct Summary {
     pub trunk: String,
     /// The part of the plan that it worked on; null for all of it.
     pub scope: Option<String>,
+    /// How many tasks are open outside that part.
+    pub open_elsewhere: usize,
     /// Whether all in scope has landed.
     pub complete: bool,
     /// What this run landed, in order.

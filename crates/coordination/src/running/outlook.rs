@@ -132,6 +132,7 @@ pub fn summarise(
         Ok(Summary {
             trunk: run.trunk.clone(),
             scope: run.scope(),
+            open_elsewhere: run.open_elsewhere(&here)?,
             complete,
             landed: tally.landed.clone(),
             attempts: tally.attempts,

@@ -6,9 +6,9 @@ use project_state_base::text::{command_line, first_few};
 use project_state_base::{Code, Error, Result};
 use project_state_git::{Git, Snapshot};
 use project_state_ledgers::Choice;
-use project_state_projector::View;
-use project_state_projector::model::Description;
+use project_state_projector::model::{Description, Withheld};
 use project_state_projector::work::WorkFilter;
+use project_state_projector::{Node, View};
 use project_state_workspace::committed::settings_in;
 use project_state_workspace::settings::{Commands, STORE_VARIABLE};
 
@@ -80,6 +80,15 @@ impl Run {
         let label = self.filter.label.as_ref().map(|label| format!("label {label}"));
         let parts: Vec<String> = self.filter.under.iter().cloned().chain(label).collect();
         (!parts.is_empty()).then(|| parts.join(", "))
+    }
+
+    /// How many of the plan's items are open outside its scope.
+    pub(super) fn open_elsewhere(&self, here: &Workplace<'_>) -> Result<usize> {
+        let Some(view) = here.plan.view()? else { return Ok(0) };
+        let passes = self.filter.over(view)?;
+        let is_open =
+            |node: &Node<'_>| node.is_work && !node.is_finished() && node.withheld != Some(Withheld::SetAside);
+        Ok(view.nodes().filter(is_open).filter(|node| !passes(*node)).count())
     }
 
     /// Has every agent stopped, and its work kept.

@@ -24,6 +24,8 @@ pub struct Rehearsal {
     pub trunk: String,
     /// The part of the plan; null for all of it.
     pub scope: Option<String>,
+    /// How many tasks are open outside that part.
+    pub open_elsewhere: usize,
     /// The work in order. All in one round can be done side by side.
     pub rounds: Vec<Vec<Portion>>,
     /// How many agents can be busy at once.
@@ -82,6 +84,7 @@ pub fn rehearse(here: &Workplace<'_>, run: &Run) -> Result<Rehearsal> {
     Ok(Rehearsal {
         trunk: run.trunk.clone(),
         scope: run.scope(),
+        open_elsewhere: run.open_elsewhere(here)?,
         rounds,
         most_agents,
         left,

@@ -24,7 +24,7 @@ fn a_dry_run_shows_the_rounds_of_the_current_feature_and_starts_nothing() {
     give_agent(&lead, WORKS);
     let text = lead.text("run --dry-run -- ../box/agent").replace(&*lead.root.to_string_lossy(), "ROOT");
     insta::assert_snapshot!(text, @r#"
-    task://speckit/004-hives: 4 work order(s) in 3 round(s), onto trunk. Up to 2 agent(s) can be busy. 1 task(s) would wait for a person.
+    task://speckit/004-hives: 4 work order(s) in 3 round(s), onto trunk. Up to 2 agent(s) can be busy. 1 task(s) would wait for a person. 1 task(s) are open in other parts of the plan, which --all includes.
 
     ## Order
     - Round 1: task://speckit/004-hives/phase-1: Phase 1: Setup (2 boxes)
@@ -57,7 +57,7 @@ fn a_phase_is_one_order_whose_ticked_boxes_close_and_a_persons_step_ends_the_run
 
     lead.text("task done T006");
     lead.commit_all("lifted");
-    start(&lead, "").exits(0);
+    assert_eq!(start(&lead, "").exits(0).summary["open_elsewhere"], 1);
     assert_eq!(lead.read("specs/001-old/tasks.md"), "- [ ] T001 A stray box\n");
 }
 

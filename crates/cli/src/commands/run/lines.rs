@@ -69,12 +69,13 @@ pub(super) fn summary(summary: &Summary) -> String {
     let counts: Vec<String> =
         summary.counts.iter().map(|(state, count)| format!("{count} {}", state.words(Some(trunk)))).collect();
     let opening = format!(
-        "{} task(s) landed on {trunk} in {}, from {attempts} attempt(s) and {tests} run(s) of the test{}.\n{}: {}.",
+        "{} task(s) landed on {trunk} in {}, from {attempts} attempt(s) and {tests} run(s) of the test{}.\n{}: {}.{}",
         landed.len(),
         duration(summary.seconds),
         affixed(summary.cost_usd, ", for ", ""),
         summary.scope.as_deref().unwrap_or("The plan"),
         if counts.is_empty() { "no work".into() } else { counts.join(", ") },
+        affixed(open_elsewhere(summary.open_elsewhere), " ", "."),
     );
     let needs = needs_you.iter().map(|need| {
         let what = format!("{}{}; {}", need.task, affixed(need.title.as_ref(), ": ", ""), need.text);
@@ -89,6 +90,10 @@ pub(super) fn summary(summary: &Summary) -> String {
     document(opening.lines().map(inline).collect::<Vec<_>>().join("\n"), &sections)
 }
 
+pub(super) fn open_elsewhere(count: usize) -> Option<String> {
+    (count > 0).then(|| format!("{count} task(s) are open in other parts of the plan, which --all includes"))
+}
+
 fn obstacle(obstacle: &Obstacle) -> String {
     format!("{}{}; {}", obstacle.task, affixed(obstacle.title.as_ref(), ": ", ""), obstacle.detail)
 }
@@ -96,11 +101,12 @@ fn obstacle(obstacle: &Obstacle) -> String {
 pub(super) fn rehearsal(rehearsal: &Rehearsal) -> String {
     let Rehearsal { trunk, rounds, most_agents, stalled, .. } = rehearsal;
     let opening = format!(
-        "{}: {} work order(s) in {} round(s), onto {trunk}. Up to {most_agents} agent(s) can be busy.{}",
+        "{}: {} work order(s) in {} round(s), onto {trunk}. Up to {most_agents} agent(s) can be busy.{}{}",
         rehearsal.scope.as_deref().unwrap_or("The plan"),
         rounds.iter().map(Vec::len).sum::<usize>(),
         rounds.len(),
         affixed((*stalled > 0).then_some(stalled), " ", " task(s) would wait for a person."),
+        affixed(open_elsewhere(rehearsal.open_elsewhere), " ", "."),
     );
     let portion = |round: usize, Portion { task, title, items }: &Portion| {
         format!(

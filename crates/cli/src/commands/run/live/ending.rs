@@ -6,6 +6,7 @@ use project_state_coordination::service::needs_you::Need;
 
 use super::record::Entry;
 use super::words::{FAINT, GOOD, HEED, clock, counted, label, plain};
+use crate::commands::run::lines::open_elsewhere;
 use crate::text::{affixed, printable};
 
 pub(super) fn lines(summary: &Summary, columns: usize) -> Vec<String> {
@@ -36,5 +37,10 @@ fn figures(summary: &Summary) -> Entry {
     let left: Vec<String> = left.map(|(state, count)| format!("{count} {}", state.words(Some(&trunk)))).collect();
     let left = (!left.is_empty()).then(|| format!("left: {}", left.join(", ")));
     let (style, verb) = if summary.complete { (GOOD, "finished") } else { (HEED, "unfinished") };
-    Entry::new(style.bold(), verb, subject, [effort].into_iter().chain(left).collect())
+    Entry::new(
+        style.bold(),
+        verb,
+        subject,
+        [effort].into_iter().chain(left).chain(open_elsewhere(summary.open_elsewhere)).collect(),
+    )
 }

@@ -177,6 +177,7 @@ fn a_landing_counts_once_whether_the_plan_is_counted_before_or_after() {
 #[test]
 fn the_last_screen_has_the_cost_and_what_is_left() {
     let summary = Summary {
+        open_elsewhere: 0,
         trunk: "main".into(),
         scope: None,
         complete: false,
