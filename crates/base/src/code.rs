@@ -163,7 +163,7 @@ pub enum Code {
     RunStopped,
     /// The item is no longer plainly the one that was claimed, so its ledger was not edited.
     ItemInDoubt,
-    /// A list that was replaced had other authors' decisions in it.
+    /// Replacing a list would drop other authors' decisions, assumptions or questions. Nothing was stored.
     DecisionsDropped,
     /// The worktree has lost its repository, and with it the way to the store.
     WorktreeBroken,

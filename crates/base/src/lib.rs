@@ -15,6 +15,7 @@ pub mod limits;
 mod notice;
 mod parallel;
 mod provenance;
+pub mod secrets;
 pub mod text;
 mod time;
 mod words;

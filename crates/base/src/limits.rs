@@ -8,6 +8,8 @@ pub(crate) const LINES: usize = 5_000_000;
 pub const OBSERVATION_BYTES: u64 = 16 << 20;
 /// The bytes of a file that is imported, unless it starts as `export` prints it.
 pub const IMPORT_BYTES: u64 = 96 << 20;
+/// The bytes of a client's settings. The tree that keeps their layout takes hundreds of times as much.
+pub const CLIENT_SETTINGS_BYTES: u64 = 1 << 20;
 /// The bytes of the JSON that a command takes.
 pub const ARGUMENT_BYTES: u64 = 16 << 20;
 /// The levels of that JSON. It is stored inside a file, which must stay within [`DEPTH`].

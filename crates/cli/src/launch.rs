@@ -41,8 +41,9 @@ impl Launch {
         Ok(pipeline)
     }
 
-    pub(crate) fn start(&self, (project, notices): (Project, Vec<Notice>)) -> Pipeline {
+    pub(crate) fn start(&self, (mut project, notices): (Project, Vec<Notice>)) -> Pipeline {
         self.console.warn(notices);
+        project.allows_sensitive = self.globals.allow_sensitive;
         let _on_the_runtime = self.runtime.enter();
         Pipeline::start(project.with_store(self.globals.store.clone()).with_trunk(self.globals.trunk.clone()))
     }

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use project_state_storage::disk;
+use project_state_storage::disk::{self, Sharing};
 
 /// A repository, and the place of a project in it.
 #[derive(Debug)]
@@ -57,6 +57,30 @@ impl Repository {
         self.main_checkout().into_iter().chain(linked)
     }
 
+    /// Whether it has only linked worktrees.
+    pub fn is_bare(&self) -> bool {
+        self.main_checkout().is_none() && self.core_setting("bare").is_some_and(|value| is_true(&value))
+    }
+
+    /// What `core.sharedRepository` asks of the files in git's folder.
+    pub fn sharing(&self) -> Sharing {
+        match self.core_setting("sharedrepository").unwrap_or_default().as_str() {
+            "all" | "world" | "everybody" | "2" => Sharing::AtLeast(0o664),
+            value if value == "group" || is_true(value) => Sharing::AtLeast(0o660),
+            value => u32::from_str_radix(value, 8)
+                .ok()
+                .filter(|mode| mode & 0o600 == 0o600)
+                .map_or(Sharing::Umask, Sharing::Exactly),
+        }
+    }
+
+    /// In lower case, from the repository's own file. No other section has the keys that we ask for.
+    fn core_setting(&self, key: &str) -> Option<String> {
+        let text = String::from_utf8_lossy(&disk::read(&self.common_dir.join("config")).ok()??).to_lowercase();
+        let mut settings = text.lines().filter_map(|line| line.split(['#', ';']).next()?.split_once('='));
+        settings.rfind(|(name, _)| name.trim() == key).map(|(_, value)| value.trim().trim_matches('"').into())
+    }
+
     /// The same project in the main worktree, unless the repository is bare.
     pub fn main_checkout(&self) -> Option<PathBuf> {
         self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git")).map(|top| top.join(&self.project))
@@ -81,6 +105,10 @@ pub(crate) fn branch_being_rebased(git_dir: &Path) -> Option<String> {
     let name =
         ["rebase-merge", "rebase-apply"].iter().find_map(|kind| first_line(&git_dir.join(kind).join("head-name")))?;
     name.strip_prefix("refs/heads/").map(String::from)
+}
+
+fn is_true(value: &str) -> bool {
+    ["true", "yes", "on", "1"].contains(&value)
 }
 
 fn is_git_dir(folder: &Path) -> bool {

@@ -31,7 +31,6 @@ pub use report::{
     AllRecords, Assessment, Burndown, HistoryEvent, JourneyHistory, RecordList, RecordView, RevisionDiff, Summary,
     Tally, Why,
 };
-pub use rules::secrets::sensitive_kind;
 pub use service::{Exported, JourneyService, Sensitive, Validation};
 pub use shape::Vocabulary;
 pub use store::{FOLDER, Merged, Repaired, Verification};

@@ -3,6 +3,7 @@
 //! An error names the option and never its value, which a wrong separator can fill with a password.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::str::FromStr;
 
 use project_state_base::{Code, Error, Result};
@@ -16,7 +17,10 @@ struct Setting {
     variable: Option<&'static str>,
 }
 
-pub(crate) struct Options(BTreeMap<&'static str, Setting>);
+pub(crate) struct Options {
+    settings: BTreeMap<&'static str, Setting>,
+    home: Option<String>,
+}
 
 impl Options {
     /// Fails on any option that we would otherwise have to ignore.
@@ -31,7 +35,7 @@ impl Options {
         if variable("PGREQUIRESSL").is_some_and(|flag| flag.starts_with('1')) {
             settings.entry("sslmode").or_insert(from_variable("PGREQUIRESSL", "require".into()));
         }
-        let options = Self(settings);
+        let options = Self { settings, home: variable("HOME") };
         options.check_support()?;
         Ok(options)
     }
@@ -55,11 +59,16 @@ impl Options {
 
     /// As in libpq, an empty value hides the variable and stands for the default.
     pub(crate) fn bytes(&self, name: &str) -> Option<&[u8]> {
-        self.0.get(name).map(|setting| &setting.value[..]).filter(|value| !value.is_empty())
+        self.settings.get(name).map(|setting| &setting.value[..]).filter(|value| !value.is_empty())
     }
 
     pub(crate) fn text(&self, name: &str) -> Option<&str> {
         str::from_utf8(self.bytes(name)?).ok()
+    }
+
+    /// The path of the file `name` in libpq's own folder, if it is there.
+    pub(crate) fn default_file(&self, name: &str) -> Option<String> {
+        Some(format!("{}/.postgresql/{name}", self.home.as_ref()?)).filter(|path| Path::new(path).exists())
     }
 
     /// The items between commas, empty ones too.
@@ -75,7 +84,7 @@ impl Options {
     /// What the value means, among `choices`. An empty one is refused: it is what a shell leaves of
     /// `sslmode=$MODE`, and the default is the weaker choice.
     pub(crate) fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
-        let Some(Setting { value, .. }) = self.0.get(name) else { return Ok(None) };
+        let Some(Setting { value, .. }) = self.settings.get(name) else { return Ok(None) };
         match choices.iter().find(|(word, _)| word.as_bytes().eq_ignore_ascii_case(value)) {
             Some((_, meaning)) => Ok(Some(*meaning)),
             None => {
@@ -86,7 +95,7 @@ impl Options {
     }
 
     pub(crate) fn refusal(&self, name: &str, cause: &str) -> Error {
-        let (place, next_step) = match self.0.get(name).and_then(|setting| setting.variable) {
+        let (place, next_step) = match self.settings.get(name).and_then(|setting| setting.variable) {
             Some(variable) => (variable, format!("change or unset {variable} for project-state")),
             None => ("the store's address", format!("change `{name}` in the address, or take it out")),
         };

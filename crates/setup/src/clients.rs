@@ -6,7 +6,7 @@ use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
 
 use crate::hooks::{AFTER_EDIT, SESSION_START};
-use crate::instructions::{GeminiContext, Skill};
+use crate::instructions::{GeminiContext, OpenCodeInstructions, Skill};
 use crate::json_file::Syntax;
 use crate::part::{self, NAME, Part, Presence};
 use crate::server::{ARGUMENTS, JsonServer, OUR_VARIABLES, TomlServer, store_variables};
@@ -100,14 +100,14 @@ static TABLE: [Row; 6] = [
         name: "opencode",
         signs: &[".opencode", "opencode.json", "opencode.jsonc"],
         parts: &[&JsonServer {
-            path: "opencode.json",
-            other_path: Some("opencode.jsonc"),
+            path: OpenCodeInstructions::PATHS[0],
+            other_path: Some(OpenCodeInstructions::PATHS[1]),
             key: "mcp",
             inner_key: Some("servers"),
             entry: || json!({"type": "local", "command": (arguments(&[NAME], &[]))}),
             ..COMMENTED_JSON
         }],
-        setting: None,
+        setting: Some(&OpenCodeInstructions),
         last_step: None,
     },
 ];
@@ -140,8 +140,16 @@ impl Client {
         &TABLE[self.0]
     }
 
-    pub(crate) fn parts(self) -> impl Iterator<Item = &'static dyn Part> {
-        self.row().parts.iter().copied()
+    /// Where two clients' files are one, it gets the first client's entry, which the others can use too.
+    pub(crate) fn parts(self, root: &Path) -> impl Iterator<Item = &'static dyn Part> {
+        self.row().parts.iter().map(move |&own| {
+            let has_its_place = |other: &&dyn Part| {
+                own.slot().is_some()
+                    && other.slot() == own.slot()
+                    && part::is_same_file(root, other.path(root), own.path(root))
+            };
+            TABLE.iter().flat_map(|row| row.parts).copied().find(has_its_place).unwrap_or(own)
+        })
     }
 
     pub(crate) fn setting(self) -> Option<&'static dyn Part> {
@@ -168,11 +176,18 @@ impl Client {
 
     /// A file that does not parse counts if it names us.
     fn has_a_part(self, root: &Path, counts: fn(Presence) -> bool) -> bool {
-        self.parts().any(|part| match part::presence(part, root, &mut Vec::new()) {
+        self.parts(root).any(|part| match part::presence(part, root, &mut Vec::new()) {
             Ok(presence) => counts(presence),
             Err(_) => part::read(root, part.path(root)).ok().flatten().is_some_and(|text| text.contains(NAME)),
         })
     }
+}
+
+/// Whether the file at `path` is a link, or has another name that some client reads.
+pub(crate) fn is_linked(root: &Path, path: &str) -> bool {
+    let mut names =
+        TABLE.iter().flat_map(|row| row.parts.iter().map(|part| part.path(root)).chain(row.signs.iter().copied()));
+    root.join(path).is_symlink() || names.any(|name| name != path && part::is_same_file(root, name, path))
 }
 
 /// The command that sets up `clients`.

@@ -21,7 +21,8 @@ fn check_parts(root: &Path) -> Result<Checkup> {
         clients.push(Client::DEFAULT);
     }
     let (mut parts, mut remarks) = (Vec::new(), Vec::new());
-    for part in clients.iter().flat_map(|client| client.parts().chain(client.setting())).chain([&Section as &dyn Part])
+    for part in
+        clients.iter().flat_map(|client| client.parts(root).chain(client.setting())).chain([&Section as &dyn Part])
     {
         parts.push((part.path(root), presence(part, root, &mut remarks)?));
     }

@@ -8,7 +8,7 @@ use project_state_base::{Digest, Result};
 
 use crate::blocks::{self, newline};
 use crate::json_file::{self, Syntax};
-use crate::part::{File, Part, Text, unusable};
+use crate::part::{self, File, Part, Text, unusable};
 
 /// Raise it with any change to the words, and add the last block to [`EARLIER_BLOCKS`].
 const VERSION: u32 = 4;
@@ -20,6 +20,9 @@ const EARLIER_BLOCKS: [&str; 3] = [
 ];
 const WORDS: &str = include_str!("../files/loop.md");
 const AGENTS_FILE: &str = "AGENTS.md";
+const CLAUDE_FILE: &str = "CLAUDE.md";
+/// Some clients read `CLAUDE.md` only where there is no `AGENTS.md`, so one that is wholly ours starts with this.
+const SIGNPOST: &str = "Read `CLAUDE.md` first: it has this project's own instructions.\n";
 const BEGIN: &str = "<!-- project-state:begin v";
 const END: &str = "<!-- project-state:end -->";
 const FRONT_MATTER: &str = "---
@@ -60,11 +63,52 @@ impl Part for Section {
     }
 
     fn with_ours(&self, file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
-        with_block(file, remarks)
+        let needs_signpost = has_claude_file(file.root) && without_block(file, &mut Vec::new())?.is_none();
+        with_block(&File { text: if needs_signpost { Some(SIGNPOST) } else { file.text }, ..*file }, remarks)
     }
 
     fn without_ours(&self, file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
-        without_block(file, remarks)
+        Ok(without_block(file, remarks)?.filter(|rest| rest.replace('\r', "") != SIGNPOST))
+    }
+}
+
+fn has_claude_file(root: &Path) -> bool {
+    root.join(CLAUDE_FILE).is_file() && !part::is_same_file(root, CLAUDE_FILE, AGENTS_FILE)
+}
+
+/// The setting with which OpenCode goes on loading `CLAUDE.md` beside an `AGENTS.md` that is wholly ours.
+pub(crate) struct OpenCodeInstructions;
+
+impl OpenCodeInstructions {
+    pub(crate) const PATHS: [&str; 2] = ["opencode.json", "opencode.jsonc"];
+    const KEY: &str = "instructions";
+}
+
+impl Part for OpenCodeInstructions {
+    fn path(&self, root: &Path) -> &'static str {
+        Self::PATHS[usize::from(root.join(Self::PATHS[1]).exists())]
+    }
+
+    fn with_ours(&self, file: &File<'_>, _: &mut Vec<String>) -> Result<Text> {
+        let agents = part::read(file.root, AGENTS_FILE)?;
+        let users_own =
+            Section.without_ours(&File { path: AGENTS_FILE, text: agents.as_deref(), ..*file }, &mut Vec::new())?;
+        let is_needed = has_claude_file(file.root) && users_own.is_none();
+        json_file::edit(file, Syntax::WithComments, |root| {
+            let listed = json_file::member(root, Self::KEY)?.map(|list| list.to_string());
+            if is_needed && !listed.is_some_and(|listed| listed.contains(CLAUDE_FILE)) {
+                root.array_value_or_create(Self::KEY).ok_or("`instructions` is not a list")?.append(CLAUDE_FILE.into());
+            }
+            Ok(())
+        })
+    }
+
+    fn without_ours(&self, file: &File<'_>, _: &mut Vec<String>) -> Result<Text> {
+        json_file::edit(file, Syntax::WithComments, |root| {
+            let only_ours = root.get(Self::KEY).filter(|list| json_file::holds(list, &vec![CLAUDE_FILE].into()));
+            only_ours.into_iter().for_each(|list| list.remove());
+            Ok(())
+        })
     }
 }
 

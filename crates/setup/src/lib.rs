@@ -81,7 +81,7 @@ impl Init {
         });
         let mut parts = Vec::new();
         for client in &chosen {
-            parts.extend(client.parts());
+            parts.extend(client.parts(root));
             parts.extend(client.setting().filter(|_| !self.uninstall || client.is_set_up_by_init(root)));
         }
         // All clients read it, so it goes with the last of them.
@@ -89,7 +89,7 @@ impl Init {
             parts.push(&instructions::Section);
         }
         let mut remarks = Vec::new();
-        let mut changes = self.changes(&parts, root, &mut remarks)?;
+        let mut changes = self.changes(parts, root, &mut remarks)?;
         if !self.uninstall {
             let newly_set_up = chosen.iter().filter(|client| !client.is_set_up_in(root));
             remarks.extend(newly_set_up.filter_map(|client| client.last_step()).map(String::from));
@@ -109,16 +109,18 @@ impl Init {
         Ok(Installation { dry_run: self.dry_run, changes, remarks })
     }
 
-    /// Parts of one file are next to each other in `parts`.
-    fn changes(self, parts: &[&dyn Part], root: &Path, remarks: &mut Vec<String>) -> Result<Vec<FileChange>> {
+    /// A file that has several names is changed once, with the parts of all of them.
+    fn changes(self, mut parts: Vec<&dyn Part>, root: &Path, remarks: &mut Vec<String>) -> Result<Vec<FileChange>> {
         let mut changes = Vec::new();
-        for parts_of_file in parts.chunk_by(|one, next| one.path(root) == next.path(root)) {
-            let path = parts_of_file[0].path(root);
+        while let Some(path) = parts.first().map(|first| first.path(root)) {
             let before = part::read(root, path)?;
-            let after = parts_of_file.iter().try_fold(before.clone(), |text, part| {
-                let file = File { path, text: text.as_deref() };
+            let mut parts_of_file = parts.extract_if(.., |other| part::is_same_file(root, other.path(root), path));
+            let after = parts_of_file.try_fold(before.clone(), |text, part| {
+                let file = File { root, path, text: text.as_deref() };
                 if self.uninstall { part.without_ours(&file, remarks) } else { part.with_ours(&file, remarks) }
             })?;
+            let blank = || String::from(if path.contains(".json") { "{}\n" } else { "" });
+            let after = after.or_else(|| (before.is_some() && clients::is_linked(root, path)).then(blank));
             changes.extend(FileChange::between(path, before, after));
         }
         remarks.dedup();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use project_state_base::{Code, Error, Place, Result};
+use project_state_base::{Code, Error, Place, Result, limits};
 use project_state_storage::disk;
 
 /// The name of our binary, and of our server in a client's settings.
@@ -12,6 +12,7 @@ pub(crate) const NAME: &str = "project-state";
 pub(crate) type Text = Option<String>;
 
 pub(crate) struct File<'a> {
+    pub(crate) root: &'a Path,
     pub(crate) path: &'static str,
     pub(crate) text: Option<&'a str>,
 }
@@ -20,6 +21,11 @@ pub(crate) struct File<'a> {
 pub(crate) trait Part: Sync {
     /// The file's path in the project at `root`.
     fn path(&self, root: &Path) -> &'static str;
+
+    /// Where in its file it goes, if another client's part has the same place in another file.
+    fn slot(&self) -> Option<&'static str> {
+        None
+    }
 
     fn with_ours(&self, file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text>;
 
@@ -40,7 +46,7 @@ pub(crate) enum Presence {
 pub(crate) fn presence(part: &dyn Part, root: &Path, remarks: &mut Vec<String>) -> Result<Presence> {
     let path = part.path(root);
     let text = read(root, path)?;
-    let file = File { path, text: text.as_deref() };
+    let file = File { root, path, text: text.as_deref() };
     let is_complete = part.with_ours(&file, remarks)? == text;
     let is_removable = part.without_ours(&file, &mut Vec::new())? != text;
     Ok(match (is_complete, is_removable) {
@@ -52,8 +58,14 @@ pub(crate) fn presence(part: &dyn Part, root: &Path, remarks: &mut Vec<String>) 
 }
 
 pub(crate) fn read(root: &Path, path: &str) -> Result<Text> {
-    let bytes = disk::read(&root.join(path)).map_err(|cause| unusable(path, format!("cannot read it: {cause}")))?;
+    let most_bytes = if path.ends_with(".md") { limits::FILE_BYTES } else { limits::CLIENT_SETTINGS_BYTES };
+    let bytes = disk::open(&root.join(path), most_bytes).and_then(|file| file.map(disk::read_to_end).transpose());
+    let bytes = bytes.map_err(|cause| unusable(path, format!("cannot read it: {cause}")))?;
     bytes.map(String::from_utf8).transpose().map_err(|_| unusable(path, "it is not UTF-8 text"))
+}
+
+pub(crate) fn is_same_file(root: &Path, a: &str, b: &str) -> bool {
+    disk::is_same_file(&root.join(a), &root.join(b))
 }
 
 pub(crate) fn unusable(path: &str, cause: impl Into<String>) -> Error {

@@ -80,6 +80,10 @@ impl Part for JsonServer {
         self.other_path.filter(|other| root.join(other).exists()).unwrap_or(self.path)
     }
 
+    fn slot(&self) -> Option<&'static str> {
+        Some(self.key)
+    }
+
     fn with_ours(&self, file: &File<'_>, remarks: &mut Vec<String>) -> Result<Text> {
         json_file::edit(file, self.syntax, |root| {
             let (servers, entry) = (self.servers_in(object(root, self.key)?), (self.entry)());

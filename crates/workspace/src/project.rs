@@ -8,7 +8,7 @@ use project_state_git::{Repository, project_in_worktree};
 use project_state_ledgers::model::Entity;
 use project_state_ledgers::{Catalog, Role};
 use project_state_promoter::RunStore;
-use project_state_storage::disk::{Folder, UserFile};
+use project_state_storage::disk::Folder;
 
 use crate::checkout::Checkout;
 use crate::ledger_files::LedgerFiles;
@@ -39,6 +39,8 @@ pub struct Project {
     pub runs: RunStore,
     /// The formats that it is read with.
     pub catalog: Catalog,
+    /// Whether the caller wants text stored even if it looks like a secret.
+    pub allows_sensitive: bool,
     /// It can hold a password, which is why a project is not `Debug`.
     chosen_store: Option<OsString>,
 }
@@ -68,7 +70,21 @@ impl Project {
         let runs = RunStore::new(&root, settings.keep_generations);
         let main_root = Repository::around(&root).and_then(|repository| repository.main_checkout());
         let main_root = main_root.filter(|main| *main != root);
-        Ok((Self { runs, catalog, settings, root, main_root, start, is_marked, is_named, chosen_store: None }, notices))
+        Ok((
+            Self {
+                runs,
+                catalog,
+                settings,
+                root,
+                main_root,
+                start,
+                is_marked,
+                is_named,
+                allows_sensitive: false,
+                chosen_store: None,
+            },
+            notices,
+        ))
     }
 
     /// Uses this folder or database as the coordination store, whatever the environment says.
@@ -174,8 +190,8 @@ impl Project {
     /// Tells of a path from the root whether it is a file of the plan, which manifests and decision records are not.
     pub fn plan_files(&self) -> impl Fn(&str) -> bool + use<> {
         let layout = LedgerFiles::locate(self.checkout(), &self.catalog.of_plans()).layout;
-        // A crash can leave the half of an edit, or its lock, beside the file.
-        move |path| layout.ledger_of(path.trim_end_matches(UserFile::DRAFT_ENDING).trim_end_matches(".lock")).is_some()
+        // A crash can leave the lock of an edit beside the file.
+        move |path| layout.ledger_of(path.trim_end_matches(".lock")).is_some()
     }
 
     /// The `project` setting, or else its folder's name.

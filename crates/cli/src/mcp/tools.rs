@@ -15,7 +15,7 @@ pub(super) const MORE: &str = "more";
 struct Tool {
     name: &'static str,
     description: &'static str,
-    is_read_only: bool,
+    effect: Effect,
     /// Arguments that it does not list, to keep the list small.
     unlisted: &'static [&'static str],
     /// Arguments of its commands that it does not take, each with why.
@@ -24,9 +24,18 @@ struct Tool {
     nests_arguments: bool,
 }
 
+/// The most that any of a tool's ops does to what is stored.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effect {
+    None,
+    Adds,
+    /// It can end, drop or replace what stands, although the history stays.
+    Changes,
+}
+
 const READS: Tool =
-    Tool { name: "", description: "", is_read_only: true, unlisted: &[], refused: &[], nests_arguments: false };
-const WRITES: Tool = Tool { is_read_only: false, ..READS };
+    Tool { name: "", description: "", effect: Effect::None, unlisted: &[], refused: &[], nests_arguments: false };
+const WRITES: Tool = Tool { effect: Effect::Changes, ..READS };
 
 const TOOLS: &[Tool] = &[
     Tool {
@@ -69,7 +78,7 @@ const TOOLS: &[Tool] = &[
     Tool {
         name: "checkpoint",
         description: "create(message, ...): record a turning point. Use add_decisions and drop_decisions: a list that is \
-            given whole replaces everybody's. Tasks are added, and a field left out carries over. note(id, \
+            given whole needs parent. Tasks are added, and a field left out carries over. note(id, \
             text). fork(checkpoint, branch). close_branch(name).",
         ..WRITES
     },
@@ -78,6 +87,7 @@ const TOOLS: &[Tool] = &[
         description: "Reconcile and promote the ledgers, and fail if a blocking finding is in the way. Pass it before \
             marking work INTEGRATED or VERIFIED.",
         unlisted: &["claim_uuid", "skip_claim_check", "skip_heartbeat"],
+        effect: Effect::Adds,
         ..WRITES
     },
     Tool {
@@ -203,8 +213,10 @@ impl Tool {
         let mut schema =
             JsonObject::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
         schema.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
-        let annotations = ToolAnnotations::new().read_only(self.is_read_only).open_world(false);
-        let annotations = if self.is_read_only { annotations } else { annotations.destructive(false) };
+        let is_read_only = self.effect == Effect::None;
+        let annotations = ToolAnnotations::new().read_only(is_read_only).open_world(false);
+        let annotations =
+            if is_read_only { annotations } else { annotations.destructive(self.effect == Effect::Changes) };
         model::Tool::new(self.name, self.description, schema).with_annotations(annotations)
     }
 }

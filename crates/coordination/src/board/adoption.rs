@@ -53,6 +53,7 @@ impl Board {
                 root: adoption.root.clone(),
                 context: own.checkpoint.context_blob.clone(),
                 parent: Some(renumbering.union(theirs, own)),
+                base: None,
                 expected_parent: None,
                 new_statuses: None,
             })?;

@@ -31,6 +31,11 @@ impl Board {
         self.branches.get(name).map_or(self.main_head(), |branch| branch.head.as_ref().or(branch.base.as_ref()))
     }
 
+    /// The checkpoint that `name` was, or would be, forked from.
+    pub(crate) fn base_of(&self, name: &BranchName) -> Option<&Headline> {
+        self.branches.get(name).map_or(self.main_head(), |branch| branch.base.as_ref())
+    }
+
     /// The heads of the branches other than main that are active, newest first.
     pub(crate) fn active_heads(&self) -> Vec<&Headline> {
         let active = self.branches.iter().filter(|(name, it)| !name.is_main() && it.disposition == Disposition::Active);

@@ -22,6 +22,8 @@ pub(crate) struct NewCheckpoint {
     pub(crate) context: Context,
     /// The content of the checkpoint that [`Board::tip`] names.
     pub(crate) parent: Option<Content>,
+    /// That of [`Board::base_of`]. What it has stays on its own branch, whatever this one drops.
+    pub(crate) base: Option<Content>,
     pub(crate) expected_parent: Option<Id>,
     /// The event that stores `context.statuses_id`, if the journal does not have that set yet.
     pub(crate) new_statuses: Option<Event>,
@@ -52,6 +54,10 @@ impl Board {
             let empty = List::default();
             let list = new.parent.as_ref().and_then(|parent| parent.lists.get(&list_name)).unwrap_or(&empty);
             let wanted = lists::wanted_texts(list_name, list, draft)?;
+            if new.expected_parent.is_none() {
+                let inherited = new.base.as_ref().map(|base| base.entries(list_name)).unwrap_or_default();
+                lists::require_others_kept(list_name, list, inherited, &wanted, draft)?;
+            }
             let change = lists::change(list_name, list, &wanted, &headline, &about);
             let version = change.as_ref().map(|change| ListVersion(change.id.clone(), change.number));
             versions.extend(version.or(list.stored.clone().map(|it| it.version)).map(|version| (list_name, version)));

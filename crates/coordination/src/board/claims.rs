@@ -39,7 +39,10 @@ pub(crate) struct NewClaim {
     pub(crate) intent: Option<Intent>,
     pub(crate) branch: BranchName,
     pub(crate) ttl: Ttl,
+    /// As the claimant has typed it.
     pub(crate) scope: Option<String>,
+    /// Failing that, the one from the plan or from the claim that is resumed.
+    pub(crate) copied_scope: Option<String>,
     pub(crate) task_id: Option<TaskId>,
     pub(crate) entity: Option<ClaimedEntity>,
     pub(crate) title: Option<String>,
@@ -159,7 +162,7 @@ impl Board {
             let next_step = format!("choose another, or run `project-state task reopen {id}`");
             return Err(Error::new(Code::TaskClosed, format!("the task `{id}` is {status}"), next_step));
         }
-        let scope = new.scope.clone().or(task.map(|task| task.text.to_string()));
+        let scope = new.scope.clone().or(new.copied_scope.clone()).or(task.map(|task| task.text.to_string()));
         let scope = scope.or(new.entity.as_ref().map(|entity| entity.uri.to_string()));
         let scope = scope
             .ok_or_else(|| invalid("scope", "it is required without a task or a URI", "say what you are doing"))?;

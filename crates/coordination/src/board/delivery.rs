@@ -6,7 +6,7 @@ use project_state_projector::model::Kind;
 use super::histories::Finished;
 use super::identity::{Found, Identities, plan_of, stage_of};
 use super::presence::Presence;
-use crate::model::{Reopening, Subject, Task, TaskStatus};
+use crate::model::{Claim, Reopening, Subject, Task, TaskStatus};
 
 /// What the board does not hold. Each fact is asked for only when it decides something, since some cost a run of git.
 pub(crate) trait Facts {
@@ -14,6 +14,8 @@ pub(crate) trait Facts {
     fn plan(&self) -> Option<&Identities>;
     /// Whether `finish` was recorded after the plan was read, so that the plan cannot show it.
     fn is_newer_than_plan(&self, finish: &Finished) -> bool;
+    /// The live claims in the project's other stores, which hold their items here too.
+    fn claims_elsewhere(&self) -> Vec<&Claim>;
     fn checkout(&self) -> &Checkout;
     fn has_trunk(&self) -> bool;
     /// Whether this checkout has the trunk's branch checked out.

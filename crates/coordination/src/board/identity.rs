@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
+use project_state_base::secrets::{MASK, masked};
 use project_state_projector::model::Kind;
 use project_state_projector::{Node, View};
 
@@ -76,7 +77,7 @@ impl Identities {
         let Some(title) = title.filter(|_| uri.starts_with("task://") && !uri.starts_with(STABLE_IDS)) else {
             return by_id.map_or(Found::Gone, Found::Item);
         };
-        let namesakes = self.with_words(title);
+        let namesakes = self.with_words(self.unmasked(title, by_id));
         let has_its_id = |node: &Node<'_>| by_id.is_some_and(|it| it.name == node.name);
         match (&namesakes[..], &entity.place) {
             ([], _) => {
@@ -88,6 +89,13 @@ impl Identities {
             ([only], None) => Found::Item(*only),
             (_, None) => namesakes.iter().copied().find(has_its_id).map_or(Found::Doubt(namesakes), Found::Item),
         }
+    }
+
+    /// The plan's own words for a `title` in which something was masked before it was stored.
+    fn unmasked<'t>(&'t self, title: &'t str, by_id: Option<Node<'t>>) -> &'t str {
+        let Some((start, _)) = title.split_once(MASK) else { return title };
+        let mut titles = by_id.into_iter().chain(self.view.nodes()).filter_map(|node| node.title);
+        titles.find(|own| own.starts_with(start) && masked(own) == title).unwrap_or(title)
     }
 
     fn by_place<'v>(uri: &str, place: &Place, namesakes: Vec<Node<'v>>) -> Found<'v> {

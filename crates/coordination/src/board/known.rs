@@ -33,9 +33,13 @@ impl<'a> Known<'a> {
     }
 
     /// By their URIs in `plan`.
-    pub(super) fn of_items(claims: &'a Claims, plan: &'a Identities) -> HashMap<&'a str, Self> {
+    pub(super) fn of_items(
+        claims: &'a Claims,
+        elsewhere: &[&'a Claim],
+        plan: &'a Identities,
+    ) -> HashMap<&'a str, Self> {
         let mut items: HashMap<&str, Self> = HashMap::new();
-        for claim in &claims.open {
+        for claim in claims.open.iter().chain(elsewhere.iter().copied()) {
             let found = claim.entity.as_ref().map_or(Found::Gone, |entity| plan.find(entity, claim.title.as_deref()));
             for node in found.candidates() {
                 items.entry(node.name).or_default().claims.push((claim, found.item().is_some()));

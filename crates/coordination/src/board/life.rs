@@ -58,6 +58,7 @@ pub(crate) struct Lives<'a> {
     pub(crate) facts: &'a dyn Facts,
     pub(crate) now: Timestamp,
     max_attempts: u32,
+    elsewhere: Vec<&'a Claim>,
     tasks: HashMap<&'a TaskId, Known<'a>>,
     items: OnceCell<HashMap<&'a str, Known<'a>>>,
     ready: OnceCell<(Vec<Node<'a>>, HashSet<&'a str>)>,
@@ -99,7 +100,18 @@ impl<'a> Lives<'a> {
     pub(crate) fn new(board: &'a Board, facts: &'a dyn Facts, now: Timestamp, max_attempts: u32) -> Self {
         let tasks = Known::of_tasks(&board.claims);
         let (items, ready, ready_on_trunk, by_text) = Default::default();
-        Self { board, facts, now, max_attempts, tasks, items, ready, ready_on_trunk, by_text }
+        Self {
+            board,
+            facts,
+            now,
+            max_attempts,
+            elsewhere: facts.claims_elsewhere(),
+            tasks,
+            items,
+            ready,
+            ready_on_trunk,
+            by_text,
+        }
     }
 
     pub(crate) fn of(&self, piece: Piece<'a>) -> Life<'a> {
@@ -206,7 +218,8 @@ impl<'a> Lives<'a> {
 
     /// Those on `piece` or a parent of it.
     fn holders(&self, piece: Piece<'a>) -> Vec<(&'a Claim, bool)> {
-        let above = if self.board.claims.open.is_empty() { Vec::new() } else { piece.ancestors() };
+        let above =
+            if self.board.claims.open.is_empty() && self.elsewhere.is_empty() { Vec::new() } else { piece.ancestors() };
         above
             .into_iter()
             .chain([piece])
@@ -437,7 +450,8 @@ impl<'a> Lives<'a> {
     }
 
     fn items(&self) -> &HashMap<&'a str, Known<'a>> {
-        self.items
-            .get_or_init(|| self.facts.plan().map(|plan| Known::of_items(&self.board.claims, plan)).unwrap_or_default())
+        self.items.get_or_init(|| {
+            self.facts.plan().map(|plan| Known::of_items(&self.board.claims, &self.elsewhere, plan)).unwrap_or_default()
+        })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use project_state_base::text::clipped;
-use project_state_base::{Digest, Result};
+use project_state_base::text::{clipped, first_few};
+use project_state_base::{Code, Digest, Error, Result};
 
 use super::invalid;
 use crate::draft::{CheckpointDraft, trimmed};
@@ -32,6 +32,36 @@ pub(super) fn wanted_texts(name: ListName, list: &List, draft: &CheckpointDraft)
     texts.retain(|text| known.contains(&matching::key(text)));
     texts.extend(trimmed(to_add).into_iter().filter(|text| known.insert(matching::key(text))));
     Ok(texts)
+}
+
+/// Refuses a replacement that would lose what others have added, which its author may never have seen.
+pub(super) fn require_others_kept(
+    name: ListName,
+    list: &List,
+    inherited: &[ListEntry],
+    wanted: &[String],
+    draft: &CheckpointDraft,
+) -> Result<()> {
+    let (field, _, to_drop) = draft.edits(name);
+    if field.is_empty() || draft.replacement(name).is_none() {
+        return Ok(());
+    }
+    let accounted_for = wanted.iter().chain(to_drop).chain(inherited.iter().map(|entry| &entry.text));
+    let accounted_for: HashSet<String> = accounted_for.map(|text| matching::key(text)).collect();
+    let others = list.entries.iter().filter(|entry| entry.author != draft.author_agent);
+    let lost = others.filter(|entry| !accounted_for.contains(&matching::key(&entry.text)));
+    let lost = Vec::from_iter(
+        lost.map(|it| format!("`{}` ({})", clipped(&it.text, 200), it.author.as_deref().unwrap_or("author unknown"))),
+    );
+    if lost.is_empty() {
+        return Ok(());
+    }
+    let flag = field.trim_end_matches('s').replace('_', "-");
+    let next_step = format!(
+        "use --add-{flag} and --drop-{flag}; to replace the list, name the checkpoint that you have read with --parent"
+    );
+    let message = format!("replacing `{field}` would drop what others have added: {}", first_few(&lost));
+    Err(Error::new(Code::DecisionsDropped, message, next_step))
 }
 
 /// The change that turns `list` into `wanted`; none if it is stored like that already.

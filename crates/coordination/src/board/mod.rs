@@ -17,6 +17,7 @@ mod lists;
 pub(crate) mod presence;
 pub(crate) mod queue;
 pub mod schedule;
+mod screening;
 mod tasks;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -35,6 +36,7 @@ pub(crate) use self::delivery::{Checkout, Facts, Return};
 pub(crate) use self::histories::{Finished, History};
 pub(crate) use self::identity::{Found, Identities, stage_of};
 pub(crate) use self::life::{Life, Lives, Piece};
+pub(crate) use self::screening::refuse_secrets;
 pub(crate) use self::tasks::Tasks;
 use crate::TaskDraft;
 use crate::model::{

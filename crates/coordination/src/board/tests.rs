@@ -24,6 +24,7 @@ fn checkpoint(name: &str, branch: &str, tasks: Value) -> Command {
         root: String::new(),
         context: Context::default(),
         parent: None,
+        base: None,
         expected_parent: None,
         new_statuses: None,
     }))
@@ -51,6 +52,7 @@ fn claim(agent: &str, task: &str, minute: i64) -> Command {
         resumes: None,
         is_redone: false,
         scope: None,
+        copied_scope: None,
         task_id,
         entity: None,
     }))
@@ -123,6 +125,7 @@ struct WithoutGit(Checkout);
 impl Facts for WithoutGit {
     fn plan(&self) -> Option<&Identities> { None }
     fn is_newer_than_plan(&self, _: &Finished) -> bool { false }
+    fn claims_elsewhere(&self) -> Vec<&crate::model::Claim> { Vec::new() }
     fn checkout(&self) -> &Checkout { &self.0 }
     fn has_trunk(&self) -> bool { false }
     fn is_on_trunk(&self) -> bool { false }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use project_state_base::secrets::masked;
 use project_state_base::text::{clipped, first_few, on_one_line};
 use project_state_base::{Code, Error, Result};
 use project_state_git::{Bench, Commit, Git, GitError};
@@ -20,7 +21,6 @@ use super::seat::{Seat, branch_of, set_aside};
 use crate::board::Command;
 use crate::board::schedule::{Turn, Verdict};
 use crate::model::{AgentRun, CLAIM_VARIABLE, Claim, ClaimStatus, Cost, RunOutcome, Wait};
-use crate::service::checking::ending_of;
 use crate::service::claiming::{self, Next, NextWork, Terms};
 use crate::service::ending::{self, ClaimChange, Outcome};
 use crate::service::work_order::{Claimed, Returned};
@@ -126,8 +126,8 @@ fn request_for(run: &Run, seat: &Seat) -> Result<NextWork> {
 
 impl Judgement {
     fn new(outcome: RunOutcome, verdict: Verdict, detail: impl Into<Option<String>>) -> Self {
-        // The journal never forgets, and the agent's last words may be anything.
-        let detail = detail.into().map(|detail| clipped(&on_one_line(&ending_of(detail.as_bytes())), LONGEST_DETAIL));
+        // It becomes the claim's note, which would be refused if the agent's last words had a secret.
+        let detail = detail.into().map(|detail| masked(&clipped(&masked(&on_one_line(&detail)), LONGEST_DETAIL)));
         Self { outcome, verdict, detail, pause: None }
     }
 

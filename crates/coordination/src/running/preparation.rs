@@ -41,6 +41,7 @@ pub struct Run {
 impl Run {
     /// Refuses what would otherwise fail on every task. It changes nothing, but fetches a remote trunk.
     pub fn prepare(here: &Workplace<'_>, request: &Request) -> Result<Self> {
+        here.store.location.require_intended()?;
         let folder = std::env::current_dir().map_err(Error::internal)?;
         let request = Request { client: request.client.found_from(&folder)?, ..request.clone() };
         let next_step = "commit the plan to a git branch, and name that with --trunk if it is not checked out";

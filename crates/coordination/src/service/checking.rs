@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use project_state_base::text::command_line;
+use project_state_base::secrets::masked;
+use project_state_base::text::{clipped, command_line};
 use project_state_git::process::{End, Job};
-use project_state_journey::sensitive_kind;
 
 use super::worktrees::{Inquiry, Site, Work};
 use crate::model::FailedCheck;
@@ -66,17 +66,14 @@ impl Check<'_> {
             },
             Err(cause) => (format!("could not be run: {cause}"), Vec::new()),
         };
-        Err(FailedCheck { command: command_line(self.command), cause, output: ending_of(&output) })
+        Err(FailedCheck { command: masked(&command_line(self.command)), cause, output: ending_of(&output) })
     }
 }
 
-/// The last lines of a program's output. Nothing ever leaves the journal, so what looks like a secret stays out.
+/// The last lines of a program's output. It is masked first, since what is cut off may be what shows a secret to be one.
 pub(crate) fn ending_of(output: &[u8]) -> String {
-    let text = String::from_utf8_lossy(output);
+    let text = masked(&String::from_utf8_lossy(output));
     let lines = Vec::from_iter(text.trim_end().lines());
-    let line = |line: &&str| match sensitive_kind(line) {
-        Some(what) => format!("[a line with {what}]"),
-        None => project_state_base::text::clipped(line, LONGEST_LINE),
-    };
-    Vec::from_iter(lines[lines.len().saturating_sub(LAST_LINES)..].iter().map(line)).join("\n")
+    let last = lines[lines.len().saturating_sub(LAST_LINES)..].iter();
+    Vec::from_iter(last.map(|line| clipped(line, LONGEST_LINE))).join("\n")
 }

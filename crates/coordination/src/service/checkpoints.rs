@@ -1,8 +1,5 @@
 //! Checkpoints, notes and branches.
 
-use std::collections::HashSet;
-
-use project_state_base::text::{clipped, first_few};
 use project_state_base::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -14,7 +11,7 @@ use crate::model::{
     NoteKind, NoteText, Task,
 };
 use crate::workplace::Workplace;
-use crate::{CheckpointDraft, Comparison, matching};
+use crate::{CheckpointDraft, Comparison};
 
 /// A checkpoint with its tasks and notes.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -117,43 +114,15 @@ pub fn create(
             root: here.worktree.root.clone(),
             context: context.clone(),
             parent: parent.clone(),
+            base: board.base_of(branch).map(|base| here.store.content(&base.id)).transpose()?,
             expected_parent: expected_parent.clone(),
             new_statuses: new_statuses.transpose()?.flatten(),
         })))
     })?;
     mention_adjustments(here, &draft, &board, &events);
     let checkpoint = written(parent.as_ref(), &draft, &events)?;
-    if expected_parent.is_none() {
-        mention_dropped_decisions(here, parent.as_ref(), &checkpoint, &draft);
-    }
-    here.warn_of_secrets(events.iter().flat_map(new_texts));
     let tasks = board.tasks_of(&checkpoint.headline).into_iter().cloned().collect();
     Ok(CheckpointView { checkpoint, tasks, notes: Vec::new() })
-}
-
-/// Names the other authors' decisions that went because the list was replaced.
-fn mention_dropped_decisions(
-    here: &Workplace<'_>,
-    parent: Option<&Content>,
-    checkpoint: &Checkpoint,
-    draft: &CheckpointDraft,
-) {
-    let meant: HashSet<String> =
-        checkpoint.decisions.iter().chain(draft.drop_decisions.iter().flatten()).map(|it| matching::key(it)).collect();
-    let before = parent.map(|parent| parent.entries(ListName::Decisions)).unwrap_or_default();
-    let lost = before
-        .iter()
-        .filter(|it| it.author != checkpoint.headline.author_agent && !meant.contains(&matching::key(&it.text)));
-    let named = Vec::from_iter(
-        lost.map(|it| format!("`{}` ({})", clipped(&it.text, 200), it.author.as_deref().unwrap_or("author unknown"))),
-    );
-    if !named.is_empty() {
-        let message = format!(
-            "replacing the list dropped others' decisions: {}; --add-decision puts one back",
-            first_few(&named)
-        );
-        here.notices.add(Code::DecisionsDropped, message);
-    }
 }
 
 fn mention_adjustments(here: &Workplace<'_>, draft: &CheckpointDraft, board: &Board, events: &[Event]) {
@@ -208,7 +177,6 @@ pub fn add_note(here: &Workplace<'_>, checkpoint: &str, text: NoteText, author: 
     let (id, created_at) = (Id::from_hash(here.store.unused_hash()?), here.store.now().to_the_second());
     let note = Note { id, checkpoint_id, text, author, kind, created_at };
     here.store.execute(|_, _| Ok(Command::Note(note.clone())))?;
-    here.warn_of_secrets([&*note.text]);
     Ok(note)
 }
 
@@ -269,18 +237,6 @@ fn written(parent: Option<&Content>, draft: &CheckpointDraft, events: &[Event]) 
     let artifacts = draft.artifacts.as_ref().or(parent.map(|parent| &parent.checkpoint.artifacts));
     let texts = |name| lists.get(&name).map(List::texts).unwrap_or_default();
     Ok(saved.with_content(texts, artifacts.cloned().unwrap_or_default()))
-}
-
-/// The users' text that `event` stores for the first time.
-fn new_texts(event: &Event) -> Vec<&str> {
-    match event {
-        Event::ListChanged(change) if change.list != ListName::Artifacts => {
-            change.added.iter().map(String::as_str).collect()
-        }
-        Event::ArtifactSaved { artifact, .. } => vec![&artifact.content],
-        Event::CheckpointSaved(saved) => vec![&saved.headline.message],
-        _ => Vec::new(),
-    }
 }
 
 fn head_of<'a>(board: &'a Board, branch: &BranchName) -> Result<&'a str> {

@@ -66,6 +66,7 @@ struct Choice<'v> {
     task_id: Option<TaskId>,
     node: Option<Node<'v>>,
     scope: Option<String>,
+    copied_scope: Option<String>,
     /// The claimant's own live claim on it, whose worktree is gone.
     resumes: Option<Id>,
 }
@@ -126,14 +127,16 @@ pub fn named(
             task.map(Piece::Task).into_iter().chain(node.map(Piece::Item)).filter_map(|it| unready(&lives, it)),
         )
     };
-    let choice =
-        |_: &Lives<'_>| Ok(Choice { task_id: task_id.cloned(), node, scope: scope.map(String::from), resumes: None });
+    let choice = |_: &Lives<'_>| {
+        Ok(Choice { task_id: task_id.cloned(), node, scope: scope.map(String::from), ..Choice::default() })
+    };
     let (board, claim) = make_claim(here, terms, &agent, false, (before, head), choice)?;
     doubts.iter().for_each(|doubt| here.notices.add(Code::WorkNotReady, doubt));
     Ok(work_order(here, &claim, &board, None, &OnceCell::new()))
 }
 
 fn claimant(here: &Workplace<'_>, terms: &Terms, board: &Board) -> Result<Agent> {
+    here.store.location.require_intended()?;
     here.warn_of_hazards(board);
     // Without the trunk, what has landed is unknown. A git that fails says so itself, and stops no work.
     if let Some(error) = here.trunk.find(&here.worktree).err().filter(|error| error.code == Code::SettingInvalid) {
@@ -224,7 +227,13 @@ fn own_work<'v>(here: &'v Workplace<'_>, agent: &Agent, lives: &Lives<'_>) -> Op
         .filter(is_unfinished)
         .map(|claim| {
             let node = here.plan.node_of(&claim).map(|(_, node)| node);
-            Choice { node, task_id: claim.task_id, scope: Some(claim.scope), resumes: Some(claim.id) }
+            Choice {
+                node,
+                task_id: claim.task_id,
+                scope: None,
+                copied_scope: Some(claim.scope),
+                resumes: Some(claim.id),
+            }
         });
     choices.into_iter().find(|choice| choice.task_id.is_some() || choice.node.is_some()).map(Ok)
 }
@@ -264,7 +273,7 @@ fn choose<'v>(
         Some(Piece::Task(task)) => Ok(Choice { task_id: Some(task.id.clone()), ..Choice::default() }),
         Some(Piece::Item(node)) => {
             let (view, node) = here.plan.entity_called(node.name)?;
-            Ok(Choice { node: Some(node), scope: view.entity(node)?.purpose(), ..Choice::default() })
+            Ok(Choice { node: Some(node), copied_scope: view.entity(node)?.purpose(), ..Choice::default() })
         }
         None => Err(Instead::Idle(Idle::of(here, &chooser, survey(&chooser)?)?.into())),
     })
@@ -351,6 +360,7 @@ fn new_claim(
         branch: terms.branch.clone(),
         ttl: terms.ttl,
         scope: choice.scope,
+        copied_scope: choice.copied_scope,
         task_id: choice.task_id,
         entity,
         title: title.map(String::from),

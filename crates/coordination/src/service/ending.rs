@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use project_state_base::secrets::masked;
 use project_state_base::text::command_line;
 use project_state_base::{Code, Error, Result};
 use project_state_git::process::Job;
@@ -98,7 +99,6 @@ pub fn renew(here: &Workplace<'_>, change: &ClaimChange, ttl: Ttl) -> Result<Cla
         Ok(Command::Renew { id: claim.id.clone(), expires_at: ttl.after(now), update: update.clone() })
     };
     let (board, _) = here.store.execute(renew).map_err(|error| with_final_status(here, error, &claim))?;
-    here.warn_of_secrets(change.note.as_deref());
     board.claims.get(&claim.id).cloned()
 }
 
@@ -125,7 +125,7 @@ impl Target {
             },
             Job::shown,
         )?;
-        self.passed = Some(command_line(check.command));
+        self.passed = Some(masked(&command_line(check.command)));
         Ok(())
     }
 
@@ -155,6 +155,8 @@ impl Target {
 
     /// One that is done may still have its item closed.
     fn find(here: &Workplace<'_>, board: &Board, change: &ClaimChange, outcome: Outcome<'_>) -> Result<Self> {
+        // The store would refuse it only after the test has run and the plan is edited.
+        here.store.screen(change.note.as_deref().map(|note| ("note", note)))?;
         let mut claim = claim_meant(here, change, board)?;
         let by = here.speaker(change.agent.as_ref(), board)?;
         let other = by.as_ref().filter(|by| **by != claim.agent);
@@ -211,7 +213,6 @@ impl Target {
         let (board, _) = here
             .store
             .execute(|_, _| Ok(Command::Renew { id: id.clone(), expires_at: *expires_at, update: update.clone() }))?;
-        here.warn_of_secrets(self.note.as_deref());
         let claim = board.claims.get(id)?.clone();
         Ok(EndedClaim {
             attempt: Attempt {
@@ -286,10 +287,6 @@ impl Target {
             return Err(Error::internal("no end was recorded"));
         };
         archiving::let_go(here, &due);
-        let question = if let Outcome::Asked(question) = outcome { Some(&**question) } else { None };
-        here.warn_of_secrets(
-            [self.note.as_deref(), question, attempt.evidence.checked.as_deref()].into_iter().flatten(),
-        );
         if let Some(task) = board.task_of(claim).filter(|task| task.status == TaskStatus::Dropped) {
             here.notices.add(Code::Adjusted, format!("`{}` was dropped meanwhile, and stays so", task.id));
             closed = true;

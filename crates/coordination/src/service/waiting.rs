@@ -118,7 +118,6 @@ fn release<'a>(
     let subjects = [own.clone()].into_iter().chain(earlier.filter(|subject| !subject.is_alike(&own))).collect();
     let release = Release { subjects, reopens, about: vec![piece.name().into()], word };
     let (board, _) = here.store.execute(|_: &Board, _| Ok(Command::Release(release.clone().into())))?;
-    here.warn_of_secrets(release.word.text.as_deref());
     let own = if let Piece::Task(task) = piece { board.tasks.get(&task.id).ok().cloned() } else { None };
     Ok(Released { task: piece.name().into(), title: piece.title().map(String::from), word: release.word, own })
 }

@@ -30,36 +30,43 @@ impl CoordinationStore<'_> {
             |error: Error| Error { next_step: "run this where both stores can be written".into(), ..error };
         other.try_creating().map_err(where_writable)?;
         let journal = self.writable()?;
+        Journal::open(&other)?.replay::<Board>()?;
         let mut count = 0;
         let mut merged = Vec::new();
         Journal::hand_over(&other, Board::STREAM, |records| {
             count = records.len();
-            match journal.adopt::<Board>(records) {
-                Err(error) if error.code == Code::ImportConflict => merged = self.merge(&other, records)?,
-                copied => _ = copied?,
+            let id = records.first().map(|first| first.hash.to_string()).unwrap_or_default();
+            let taken = if records.is_empty() { None } else { self.events_taken_from(&id)? };
+            let is_copy = journal.records(Board::STREAM)?.first().is_some_and(|first| first.hash.to_string() == id);
+            let has_parted = |error: &Error| error.code == Code::ImportConflict;
+            match is_copy.then(|| journal.adopt::<Board>(records)) {
+                Some(Err(error)) if !has_parted(&error) => return Err(error),
+                Some(Err(_)) => return Err(two_copies()),
+                _ if taken.is_some_and(|taken| taken != count) => return Err(two_copies()),
+                _ => {}
+            }
+            // Before a merge, which cannot be continued if the other store has grown since.
+            own.lead_here_from(&other)?;
+            match (!is_copy && taken.is_none()).then(|| journal.adopt::<Board>(records)) {
+                Some(Err(error)) if has_parted(&error) => merged = self.merge(&other, id, records)?,
+                copied => _ = copied.transpose()?,
             }
             let last = records.last().map(|record| record.hash.short()).unwrap_or_default();
-            own.take_the_place_of(&other, &format!("adopted-{last}.db"))
+            other.rename(Journal::FILE, &format!("adopted-{last}.db"))
         })?;
         Ok((count, merged))
     }
 
-    /// Appends `records`, whose hash chain has been checked, after this store's own history.
-    fn merge(&self, other: &Folder, records: &[Record]) -> Result<Vec<Event>> {
-        let id = records.first().map(|first| first.hash.to_string()).unwrap_or_default();
-        let earlier = self.events(Select::Id(&id))?.into_iter().find_map(|(_, event)| match event {
+    /// How many events were merged in from the store whose first hash is `id`, if that has been done.
+    fn events_taken_from(&self, id: &str) -> Result<Option<usize>> {
+        Ok(self.events(Select::Id(id))?.into_iter().find_map(|(_, event)| match event {
             Event::StoreAdopted { events, .. } => Some(events),
             _ => None,
-        });
-        if earlier == Some(records.len()) {
-            return Ok(Vec::new());
-        }
-        let own_first = self.writable()?.records(Board::STREAM)?.into_iter().next();
-        if earlier.is_some() || own_first.is_some_and(|first| first.hash.to_string() == id) {
-            let message = "these are two copies of one store, and each has been written to since";
-            let next_step = "read the other with --store FOLDER, and enter here what is missing";
-            return Err(Error::new(Code::ImportConflict, message, next_step));
-        }
+        }))
+    }
+
+    /// Appends `records`, whose hash chain has been checked, after this store's own history.
+    fn merge(&self, other: &Folder, id: String, records: &[Record]) -> Result<Vec<Event>> {
         let events: Vec<Event> = records.iter().filter_map(Record::event).collect();
         let mut other_board = Board::default();
         events.iter().for_each(|event| other_board.evolve(event));
@@ -78,4 +85,9 @@ impl CoordinationStore<'_> {
         })?;
         Ok(appended)
     }
+}
+
+fn two_copies() -> Error {
+    let message = "these are two copies of one store, and each has been written to since";
+    Error::new(Code::ImportConflict, message, "read the other with --store FOLDER, and enter here what is missing")
 }

@@ -27,7 +27,7 @@ pub(super) struct Local {
     pub(super) folder: Folder,
     /// Whether the folder is in git's own directory.
     is_inside_git: bool,
-    /// Where it would have been before the project was a repo of its own.
+    /// Where it would have been before the project was a repo of its own, or under an earlier release.
     former: Vec<Folder>,
     /// The adopted stores that led here.
     pub(super) forwarded_from: Vec<Folder>,
@@ -53,7 +53,11 @@ impl Local {
         let main_checkout = repository.as_ref().and_then(Repository::main_checkout);
         let local = |checkout: &Path| Folder::new(checkout, STORE_FOLDER);
         let found = match (chosen, repository) {
-            // From the main worktree, so that a relative path is the same folder for all of them.
+            // A relative path is the same folder for all worktrees: from the bare repository, or the main worktree.
+            (Some(chosen), Some(repository)) if repository.is_bare() => {
+                let in_the_worktree = named_folder(&root.join(chosen))?;
+                store(named_folder(&repository.common_dir.join(chosen))?, false, vec![in_the_worktree])
+            }
             (Some(chosen), _) => {
                 store(named_folder(&main_checkout.as_deref().unwrap_or(root).join(chosen))?, false, Vec::new())
             }
@@ -113,15 +117,14 @@ impl Local {
         if has_journal(&self.folder) { self.folder.try_opening_to_write(Journal::FILE) } else { Ok(()) }
     }
 
-    /// Leads all later commands from `adopted` to this store, and sets its journal aside under `name`.
-    pub(super) fn take_the_place_of(&self, adopted: &Folder, name: &str) -> Result<()> {
+    /// Leads all later commands from `adopted` to this store.
+    pub(super) fn lead_here_from(&self, adopted: &Folder) -> Result<()> {
         let (from, to) = (PathBuf::from(path_of(adopted)), PathBuf::from(path_of(&self.folder)));
         // Relative, so that it survives a move of the whole repository.
         let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
         let up = from.iter().skip(shared).map(|_| "..".as_ref());
         let target = PathBuf::from_iter(up.chain(to.iter().skip(shared)));
-        adopted.replace(FORWARD, format!("{}\n", target.display()).as_bytes(), Access::Shared)?;
-        adopted.rename(Journal::FILE, name)
+        adopted.replace(FORWARD, format!("{}\n", target.display()).as_bytes(), Access::Shared)
     }
 
     /// `error` with a next step for this store. The usual one, to discard the journal, would lose users' data.
@@ -162,10 +165,11 @@ fn broken_worktree(top: &Path) -> Error {
 
 /// The folder that holds a store for each project of `repository`.
 pub(super) fn stores_in(repository: &Repository) -> Folder {
-    match repository.as_submodule() {
+    let folder = match repository.as_submodule() {
         Some((outer, path)) => Folder::new(outer, format!("project-state/submodule-{}", key(&path))),
         None => Folder::new(&repository.common_dir, "project-state"),
-    }
+    };
+    folder.shared(repository.sharing())
 }
 
 /// The name of the store of the project at `path` in its repository.

@@ -83,6 +83,11 @@ impl Location {
         Some(Error::new(Code::StoreIsLocal, message, next_step))
     }
 
+    /// Refuses a claim that the project's other machines would not see.
+    pub(crate) fn require_intended(&self) -> Result<()> {
+        self.local_store_warning().map_or(Ok(()), Err)
+    }
+
     pub(super) fn open_existing(&self, warn: impl Fn(Error)) -> Result<Found> {
         match &self.kind {
             Kind::Local { store, .. } => store.open_existing(warn),

@@ -19,14 +19,16 @@ use project_state_storage::journal::{Aggregate, Head, Journal, Search, Select};
 pub(crate) use self::left_behind::LeftBehind;
 use self::local::Found;
 pub(crate) use self::location::Location;
+pub(crate) use self::second_stores::Elsewhere;
 pub(crate) use self::statuses::differences;
-use crate::board::{Board, Command};
+use crate::board::{Board, Command, refuse_secrets};
 use crate::model::{Attempt, Claim, Event, Id, IdPrefix, Note};
 
 /// A store that has never been written to reads as empty. Only a write that is accepted creates it.
 pub(crate) struct CoordinationStore<'a> {
     pub(crate) location: &'a Location,
     trace_id: TraceId,
+    allows_sensitive: bool,
     journal: OnceCell<Journal>,
     unwritable: Option<Error>,
     has_written: Cell<bool>,
@@ -36,17 +38,21 @@ impl<'a> CoordinationStore<'a> {
     pub(crate) fn open(location: &'a Location, trace_id: TraceId, warn: impl Fn(Error)) -> Result<Self> {
         let Found { journal, unwritable } = location.open_existing(warn)?;
         let journal = journal.map(OnceCell::from).unwrap_or_default();
-        Ok(Self { location, trace_id, journal, unwritable, has_written: Cell::default() })
+        Ok(Self { location, trace_id, allows_sensitive: false, journal, unwritable, has_written: Cell::default() })
+    }
+
+    /// With true, typed text is stored even if it looks like a secret.
+    pub(crate) fn allowing_sensitive(self, allows_sensitive: bool) -> Self {
+        Self { allows_sensitive, ..self }
+    }
+
+    /// Fails if these typed texts would be refused. Each comes after the name of its field.
+    pub(crate) fn screen<'t>(&self, typed: impl IntoIterator<Item = (&'static str, &'t str)>) -> Result<()> {
+        if self.allows_sensitive { Ok(()) } else { refuse_secrets(typed) }
     }
 
     fn over(&self, journal: Journal) -> Self {
-        Self {
-            location: self.location,
-            trace_id: self.trace_id,
-            journal: journal.into(),
-            unwritable: None,
-            has_written: Cell::default(),
-        }
+        Self { journal: journal.into(), unwritable: None, has_written: Cell::default(), ..*self }
     }
 
     /// Whether this command has opened the journal in order to write.
@@ -56,7 +62,14 @@ impl<'a> CoordinationStore<'a> {
 
     /// Stands in for a store that cannot be reached: it reads as empty, and refuses writes with `cause`.
     pub(crate) fn unreachable(location: &'a Location, trace_id: TraceId, cause: Error) -> Self {
-        Self { location, trace_id, journal: OnceCell::new(), unwritable: Some(cause), has_written: Cell::default() }
+        Self {
+            location,
+            trace_id,
+            allows_sensitive: false,
+            journal: OnceCell::new(),
+            unwritable: Some(cause),
+            has_written: Cell::default(),
+        }
     }
 
     /// Why this only stands in for the store, if it does.
@@ -95,6 +108,11 @@ impl<'a> CoordinationStore<'a> {
         loaded: (Board, Head),
         mut command: impl FnMut(&Board, Timestamp) -> Result<Command>,
     ) -> Result<(Board, Vec<Event>)> {
+        let mut command = |board: &Board, now| {
+            let mut command = command(board, now)?;
+            command.mask_copies();
+            self.screen(command.typed()).map(|()| command)
+        };
         if self.journal.get().is_none() {
             let empty = Board::default();
             empty.decide(&command(&empty, self.now())?)?;

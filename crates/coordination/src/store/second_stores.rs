@@ -24,9 +24,15 @@ fn live_claims_in(folder: &Folder, now: Timestamp) -> Vec<Claim> {
     board.map(|(board, _)| board.claims.live(now).cloned().collect()).unwrap_or_default()
 }
 
+/// The live claims of another store of this project.
+pub(crate) struct Elsewhere {
+    pub(crate) claims: Vec<Claim>,
+    pub(crate) warning: Error,
+}
+
 impl LeftBehind {
-    pub(crate) fn live_claims(&self, now: Timestamp) -> Vec<Claim> {
-        live_claims_in(&self.folder, now)
+    pub(crate) fn live_claims(&self, now: Timestamp) -> Elsewhere {
+        Elsewhere { claims: live_claims_in(&self.folder, now), warning: self.warning() }
     }
 }
 
@@ -40,8 +46,8 @@ impl Location {
         }
     }
 
-    /// A warning for each other store that has live claims which `is_known` does not accept.
-    pub(crate) fn second_stores(&self, now: Timestamp, is_known: impl Fn(&Claim) -> bool) -> Vec<Error> {
+    /// The other stores that have live claims which `is_known` does not accept.
+    pub(crate) fn second_stores(&self, now: Timestamp, is_known: impl Fn(&Claim) -> bool) -> Vec<Elsewhere> {
         let repository = Repository::around(&self.root);
         let checkouts = repository.iter().flat_map(Repository::checkouts).chain([self.root.clone()]);
         let noted =
@@ -50,7 +56,7 @@ impl Location {
         let paths = BTreeSet::from_iter(noted.chain(usual));
         let is_in_use = |folder: &Folder| self.local().is_some_and(|(store, _)| is_same(&store.folder, folder));
         let others = paths.iter().filter_map(|path| named_folder(Path::new(path)).ok()).filter(|it| !is_in_use(it));
-        let warning = |folder: Folder| {
+        let in_use = |folder: Folder| {
             let unknown = Vec::from_iter(live_claims_in(&folder, now).into_iter().filter(|claim| !is_known(claim)));
             let message = format!(
                 "{} is a second store of this project, with {} live claim(s) that are not seen here, such as {}'s",
@@ -62,8 +68,8 @@ impl Location {
                 "give all agents one store, as with `store:` in .project-state.yaml; `{}` moves that one's records here",
                 store_command("adopt", &folder)
             );
-            Some(Error::new(Code::SecondStore, message, next_step))
+            Some(Elsewhere { warning: Error::new(Code::SecondStore, message, next_step), claims: unknown })
         };
-        others.filter_map(warning).collect()
+        others.filter_map(in_use).collect()
     }
 }

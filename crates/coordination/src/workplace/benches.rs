@@ -36,7 +36,8 @@ impl BenchSite {
         let main = common.parent().filter(|_| common.ends_with(".git")).unwrap_or(common);
         let chosen = project.settings.worktrees.as_ref().map(|folder| main.join(&repository.project).join(folder));
         let top = chosen.unwrap_or_else(|| main.with_added_extension("worktrees")).join(name);
-        Ok(Self { name: name.into(), top, git, records: Folder::new(common, RECORDS).child(name), repository })
+        let records = Folder::new(common, RECORDS).shared(repository.sharing()).child(name);
+        Ok(Self { name: name.into(), top, git, records, repository })
     }
 
     /// All that have ever been used in this clone, each where it was made.

@@ -5,7 +5,7 @@ use project_state_git::Commit;
 use super::{Tip, Workplace};
 use crate::board::presence::Presence;
 use crate::board::{Board, Checkout, Facts, Finished, Identities, Lives};
-use crate::model::Subject;
+use crate::model::{Claim, Subject};
 
 impl Workplace<'_> {
     /// The state of every task, as this checkout finds it now.
@@ -44,6 +44,10 @@ impl Facts for Workplace<'_> {
 
     fn is_newer_than_plan(&self, finish: &Finished) -> bool {
         self.plan.may_predate(finish)
+    }
+
+    fn claims_elsewhere(&self) -> Vec<&Claim> {
+        self.hazards.claims_elsewhere()
     }
 
     fn checkout(&self) -> &Checkout {

@@ -11,7 +11,7 @@ mod worktree;
 
 use project_state_base::{Code, Error, Notices, Result, TraceId};
 use project_state_git::{Bench, Commit, Head};
-use project_state_journey::{JourneyService, sensitive_kind};
+use project_state_journey::JourneyService;
 use project_state_projector::View;
 use project_state_workspace::{Project, Reading};
 
@@ -71,6 +71,7 @@ impl Caller<'_> {
         let location = Location::of(self.project)?;
         location.local_store_warning().iter().for_each(|warning| self.notices.add_problem(warning));
         let store = CoordinationStore::open(&location, self.trace_id, |problem| self.notices.add_problem(&problem));
+        let store = store.map(|store| store.allowing_sensitive(self.project.allows_sensitive));
         match store.and_then(|store| self.work_in(&store, purpose, &work)) {
             Err(outage) if outage.code == Code::StoreUnreachable && purpose == Purpose::ReadIfReachable => {
                 self.notices.add(outage.code, &outage);
@@ -145,14 +146,6 @@ impl<'a> Workplace<'a> {
 
     pub(crate) fn warn_of_hazards(&self, board: &Board) {
         self.hazards.of(board).iter().for_each(|hazard| self.notices.add_problem(hazard));
-    }
-
-    /// Warns of what looks like a secret, since nothing is ever removed from the journal.
-    pub(crate) fn warn_of_secrets<'t>(&self, texts: impl IntoIterator<Item = &'t str>) {
-        if let Some(what) = texts.into_iter().find_map(sensitive_kind) {
-            let message = format!("the text that was stored seems to hold {what}; if it is a secret, change it");
-            self.notices.add(Code::SensitiveText, message);
-        }
     }
 
     /// Who is speaking: the agent that is named, or else the one that holds live claims from this worktree.

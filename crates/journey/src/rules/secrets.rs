@@ -1,29 +1,11 @@
 //! Keeps secrets and direct identifiers out. Snapshots are never edited, so what is stored stays.
 
-use project_state_base::{Code, Error, Result};
+use project_state_base::{Code, Error, Result, secrets};
 
 use crate::json::Json;
 use crate::shape::values::{Pattern, pattern};
 
-static SENSITIVE_PATTERNS: [(&str, Pattern); 8] = [
-    ("a private key", pattern!(r"-----BEGIN [A-Z ]*PRIVATE KEY")),
-    (
-        "an access key or a token",
-        pattern!(concat!(
-            r"\b(?:(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{30}|eyJ[\w-]{8,}\.eyJ[\w-]{8}|xox[abeprs]-[\w-]{10}",
-            r"|(?:gh[oprsu]|github_pat|hf|npm|[rs]k_live|[rs]k_test|whsec)_\w{16}|glpat-[\w-]{16}",
-            r"|Authorization: Basic \S{8}|hooks\.slack\.com/services/\w+/",
-            r"|sk-(?:ant-|proj-|live-|test-)[\w-]{12}|sk-[A-Za-z0-9]{20}|[Bb]earer [\w.~+/-]*[0-9][\w.~+/-]{12})",
-        )),
-    ),
-    (
-        "a password or a key",
-        pattern!(concat!(
-            r#"(?i)(?:passw(?:or)?d|passphrase|secret|(?:api|access|secret|private)[ _-]?key|(?:\b|access_|auth_|api_)token)"#,
-            r#"["']?\s*(?:=|:|\bis\b)\s*["']?(?:[^\s0-9]*[0-9]\S{5}|\S{5,}[0-9])"#,
-        )),
-    ),
-    ("a password in an address", pattern!(r"://[^\s/:@]+:[^\s/@]+@")),
+static IDENTIFIERS: [(&str, Pattern); 4] = [
     ("an email address", pattern!(r#"[^\s@/"'(<]@[^\s@/]*[^\s@/.]\.[A-Za-z]{2,}\b"#)),
     ("a card number", pattern!(r"(?:^|[^\w-])[3-6][0-9]{3}(?:[ -][0-9]{4}){3}(?:$|[^\w-])")),
     (
@@ -42,9 +24,10 @@ static FALSE_POSITIVES: Pattern =
     pattern!(r"@[0-9]x\.|\bgit@|\b[012][0-9][0-5][05] [012][0-9][0-5][05] [012][0-9][0-5][05]\b");
 
 /// What sort of secret or direct identifier `text` seems to hold, if any.
-pub fn sensitive_kind(text: &str) -> Option<&'static str> {
+fn sensitive_kind(text: &str) -> Option<&'static str> {
     let text = &FALSE_POSITIVES.find_all(text).fold(text.to_owned(), |text, harmless| text.replacen(harmless, " ", 1));
-    SENSITIVE_PATTERNS.iter().find(|(_, pattern)| pattern.is_match(text)).map(|(what, _)| *what)
+    secrets::kind_in(text)
+        .or_else(|| IDENTIFIERS.iter().find(|(_, pattern)| pattern.is_match(text)).map(|(what, _)| *what))
 }
 
 /// Refuses `input` if it matches a sensitive pattern, naming the field and never the text.
@@ -80,23 +63,7 @@ mod tests {
 
     #[test]
     fn each_pattern_is_recognised() {
-        // Built here, so that no scanner takes this file for a leak.
-        let filler = "a1B2c3D4".repeat(5);
         for (what, texts) in [
-            ("a private key", vec![format!("-----BEGIN RSA {} KEY-----", "PRIVATE")]),
-            (
-                "an access key or a token",
-                ["ghp_", "sk-", "sk-ant-", "xoxb-", "AIza", "Bearer "]
-                    .map(|start| format!("use {start}{filler}"))
-                    .into(),
-            ),
-            ("an access key or a token", vec![format!("AKIA{}", "Q".repeat(16)), format!("eyJ{filler}.eyJ{filler}.x")]),
-            (
-                "a password or a key",
-                ["password: ", "API_KEY=", "the token is ", "\"client_secret\": \""]
-                    .map(|start| format!("{start}{filler}"))
-                    .into(),
-            ),
             ("a password in an address", vec!["postgres://app:pw@db/main".into()]),
             ("an email address", ["desk@example.org", "ask (é.x+1@mail.example.co.uk)."].map(String::from).into()),
             (

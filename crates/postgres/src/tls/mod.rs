@@ -55,13 +55,23 @@ pub(crate) struct Tls {
 impl Tls {
     pub(crate) fn from_options(options: &Options) -> Result<Self> {
         let asked = options.choice("sslmode", &MODES)?.unwrap_or(Mode::Prefer);
-        let (mode, authorities) = match options.text("sslrootcert") {
+        // Under `prefer`, libpq goes on without TLS if this file does not vouch for the server.
+        let own_authorities = options.default_file("root.crt").filter(|_| asked >= Mode::Require);
+        let (mode, authorities) = match options.text("sslrootcert").or(own_authorities.as_deref()) {
             _ if asked == Mode::Disable => (asked, None),
             Some(path) if path != "system" => (asked.max(Mode::VerifyCa), Some(path.to_owned())),
             None if asked != Mode::VerifyCa => (asked, None),
             // Anyone can have a certificate from a public authority, so there the name must match.
             _ => (Mode::VerifyFull, None),
         };
+        if let Some(path) = options.default_file("root.crl").filter(|_| authorities.is_some()) {
+            let message = format!("{path} lists revoked certificates, which we cannot check");
+            return Err(Error::new(
+                Code::SettingInvalid,
+                message,
+                "run project-state with another HOME, or move that file",
+            ));
+        }
         let identity = match (options.text("sslcert"), options.text("sslkey")) {
             _ if mode == Mode::Disable => None,
             (Some(certificate), Some(key)) => Some((certificate.into(), key.into())),

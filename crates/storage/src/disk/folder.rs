@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use project_state_base::{Code, Error, Place, Result};
 
-use super::{list, open_within, read, read_to_end, sync_folder, unless_absent};
+use super::{Sharing, list, open_within, read, read_to_end, sync_folder, unless_absent};
 
 /// A projection is several times the size of its ledgers.
 const OWN_FILE_BYTES: u64 = 1 << 30;
@@ -27,18 +27,30 @@ pub enum Access {
 pub struct Folder {
     root: PathBuf,
     relative: String,
+    sharing: Sharing,
 }
 
 impl Folder {
     /// Names the folder `relative` under `root`, without touching the disk.
     pub fn new(root: &Path, relative: impl Into<String>) -> Self {
-        Self { root: root.to_owned(), relative: relative.into() }
+        Self { root: root.to_owned(), relative: relative.into(), sharing: Sharing::Umask }
+    }
+
+    /// Has what is created in it, and on the way to it, shared like this.
+    #[must_use]
+    pub fn shared(self, sharing: Sharing) -> Self {
+        Self { sharing, ..self }
+    }
+
+    /// For the file `name`, which a library may have created.
+    pub(crate) fn share(&self, name: &str) {
+        self.sharing.apply_to(&self.path(name));
     }
 
     /// A folder inside this one.
     #[must_use]
     pub fn child(&self, name: &str) -> Self {
-        Self::new(&self.root, self.relative_path(name))
+        Self::new(&self.root, self.relative_path(name)).shared(self.sharing)
     }
 
     /// The path of `name` as users see it: from the project root.
@@ -88,7 +100,10 @@ impl Folder {
             for segment in self.relative.split('/') {
                 let folder = parent.join(segment);
                 match fs::create_dir(&folder) {
-                    Ok(()) => sync_folder(&parent)?,
+                    Ok(()) => {
+                        self.sharing.apply_to(&folder);
+                        sync_folder(&parent)?;
+                    }
                     Err(error) if error.kind() == ErrorKind::AlreadyExists => self.stay_inside(&folder)?,
                     Err(error) => return Err(error),
                 }
@@ -153,6 +168,9 @@ impl Folder {
                 Access::Private => 0o600,
             };
             let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(&staged.temporary)?;
+            if let Access::Shared = access {
+                self.sharing.apply_to(&staged.temporary);
+            }
             file.write_all(bytes)?;
             file.sync_all()
         };
@@ -210,7 +228,8 @@ impl Folder {
 
     pub(super) fn open_for_append(&self, name: &str) -> Result<File> {
         let path = self.writable_path(name)?;
-        OpenOptions::new().append(true).create(true).mode(0o644).open(path).map_err(self.failed("open", name))
+        let file = OpenOptions::new().append(true).create(true).mode(0o644).open(path);
+        file.inspect(|_| self.share(name)).map_err(self.failed("open", name))
     }
 
     fn stay_inside(&self, path: &Path) -> io::Result<()> {

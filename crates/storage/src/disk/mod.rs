@@ -1,13 +1,15 @@
 //! Reading, durable writing and locking. All platform-specific file code lives here.
 
+mod draft;
 mod folder;
 mod inspect;
 mod lock;
+mod sharing;
 mod user_file;
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 
 use project_state_base::limits;
@@ -15,6 +17,7 @@ use project_state_base::limits;
 pub use self::folder::{Access, Folder, Staged};
 pub use self::inspect::is_on_path;
 pub use self::lock::Lock;
+pub use self::sharing::Sharing;
 pub use self::user_file::{UserFile, write_output};
 
 /// Opens a file of the user's for reading, or gives `None` if there is none. A FIFO or device is refused unopened.
@@ -89,6 +92,12 @@ pub fn entries(path: &Path) -> io::Result<Vec<(String, bool)>> {
         (entry.file_name().to_string_lossy().into_owned(), is_folder)
     };
     unless_absent(fs::read_dir(path))?.into_iter().flatten().map(|entry| entry.map(describe)).collect()
+}
+
+/// Whether both paths lead to one file, through any kind of link.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().map(|metadata| (metadata.dev(), metadata.ino())).ok();
+    a == b || identity(a).is_some_and(|own| Some(own) == identity(b))
 }
 
 /// Makes the names in a folder durable.

@@ -1,18 +1,19 @@
 //! Files that belong to the user, and that we edit only when asked to.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use project_state_base::{Code, Error, Place, Result};
 
+use super::draft::Draft;
 use super::{Folder, read, sync_folder, unless_absent};
 
 const EDIT_WAIT: Duration = Duration::from_secs(60);
 const TOOL_LOCK_POLL: Duration = Duration::from_millis(50);
 
-/// A file of the project. A link to it stays a link, and its permissions stay.
+/// A file of the project. A link to it stays a link, and its owner and permissions stay.
 #[derive(Debug)]
 pub struct UserFile {
     root: PathBuf,
@@ -22,9 +23,6 @@ pub struct UserFile {
 }
 
 impl UserFile {
-    /// What is added to a file's name for its next content.
-    pub const DRAFT_ENDING: &str = ".project-state.tmp";
-
     /// The file `relative`, which need not exist, unless the way to it leaves `root`.
     pub fn at(root: &Path, relative: &str) -> Result<Self> {
         let resolve = || {
@@ -43,7 +41,8 @@ impl UserFile {
 
     /// Replaces its content atomically.
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
-        self.write_through(&self.real.with_extension(format!("{}.tmp", std::process::id())), bytes, || Ok(()))
+        self.real.parent().map_or(Ok(()), fs::create_dir_all).map_err(|cause| failed(&self.relative, &cause))?;
+        self.edit(None, |_| Ok(Some(bytes.into())))
     }
 
     /// Replaces its content with what `change` makes of it, if anything: all of it or nothing. A file that does not
@@ -61,8 +60,7 @@ impl UserFile {
         let _tool_lock =
             tool_lock.map(|(path, stale_after)| ToolLock::take(&self.root, path, stale_after)).transpose()?;
         // A fixed name, so that what a crash left is removed here.
-        let temporary = self.real.with_added_extension(Self::DRAFT_ENDING.trim_start_matches('.'));
-        unless_absent(fs::remove_file(&temporary)).map_err(|cause| failed(&self.relative, &cause))?;
+        let draft = Draft::beside(&self.real, "").map_err(|cause| failed(&self.relative, &cause))?;
 
         let before = read(&self.real).map_err(|cause| failed(&self.relative, &cause))?;
         let Some(after) = change(before.as_deref().unwrap_or_default())? else { return Ok(()) };
@@ -71,23 +69,13 @@ impl UserFile {
             now if now == before => Ok(()),
             _ => Err(io::Error::other("another program changed it meanwhile")),
         };
-        self.write_through(&temporary, &after, is_unchanged)?;
-        sync_folder(folder).map_err(|cause| failed(&self.relative, &cause))
+        let replaced = draft.replace(&after, is_unchanged);
+        replaced.and_then(|()| sync_folder(folder)).map_err(|cause| failed(&self.relative, &cause))
     }
 
-    fn write_through(&self, temporary: &Path, bytes: &[u8], last_check: impl FnOnce() -> io::Result<()>) -> Result<()> {
-        let folder = self.real.parent().map_or(Ok(()), fs::create_dir_all);
-        folder
-            .and_then(|()| replace(&self.real, temporary, bytes, last_check))
-            .map_err(|cause| failed(&self.relative, &cause))
-    }
-
-    /// Removes it, and the folders that this leaves empty. One that is linked to is only emptied.
+    /// Removes it, and the folders that this leaves empty.
     pub fn remove(&self) -> Result<()> {
         let path = self.root.join(&self.relative);
-        if path.is_symlink() {
-            return self.write(b"");
-        }
         fs::remove_file(&path).map_err(|cause| failed(&self.relative, &cause))?;
         let _ = path.ancestors().skip(1).take_while(|folder| *folder != self.root).try_for_each(fs::remove_dir);
         Ok(())
@@ -100,22 +88,7 @@ pub fn write_output(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return fs::write(path, bytes);
     }
     let real = unless_absent(path.canonicalize())?.unwrap_or_else(|| path.into());
-    replace(&real, &real.with_added_extension(format!("{}.tmp", std::process::id())), bytes, || Ok(()))
-}
-
-/// Writes `temporary` with the permissions of `real`, and gives it that name if `last_check` passes.
-fn replace(real: &Path, temporary: &Path, bytes: &[u8], last_check: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-    let write = || {
-        let mut file = OpenOptions::new().write(true).create_new(true).open(temporary)?;
-        if let Some(old) = unless_absent(fs::metadata(real))? {
-            file.set_permissions(old.permissions())?;
-        }
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        last_check()?;
-        fs::rename(temporary, real)
-    };
-    write().inspect_err(|_| drop(fs::remove_file(temporary)))
+    Draft::beside(&real, &format!(".{}", std::process::id()))?.replace(bytes, || Ok(()))
 }
 
 /// Another program's lock, which is held by whoever makes a folder or a file at its path.

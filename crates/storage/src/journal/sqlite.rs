@@ -44,6 +44,8 @@ impl Sqlite {
         // SQLite opens these too, and would wait for ever on a FIFO.
         ["journal", "wal"].into_iter().try_for_each(|side| folder.checked_path(&format!("{FILE}-{side}")).map(drop))?;
         let connection = Connection::open(file).map_err(|cause| failure(&path, &cause))?;
+        // SQLite gives its other files the same permissions.
+        folder.share(FILE);
         let tables = Self { connection, path };
         match tables.run(prepare)? {
             FORMAT_VERSION => Ok(tables),
@@ -188,8 +190,8 @@ fn prepare(connection: &Connection) -> rusqlite::Result<i64> {
         return Ok(version);
     }
     // Not WAL: with a rollback journal a reader writes nothing, and a short process pays for no
-    // checkpoint on exit.
-    connection.execute_batch("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL;")?;
+    // checkpoint on exit. On macOS only `fullfsync` gets past the disk's own cache.
+    connection.execute_batch("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;")?;
     if version != 0 {
         return Ok(version);
     }

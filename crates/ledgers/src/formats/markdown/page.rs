@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use project_state_base::Result;
+use project_state_base::{Code, Error, Place, Result, limits};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use crate::formats::text::with_unix_line_ends;
@@ -42,7 +42,13 @@ impl Page {
     pub(super) fn read(file: &Source, findings: &mut Vec<Finding>) -> Result<Option<Self>> {
         let text = file.input().lossy_text()?;
         let is_lossy = text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(file.input().bytes).is_err();
-        let page = Self::of(file.path(), with_unix_line_ends(&text));
+        let text = with_unix_line_ends(&text);
+        let mut lines = text.split('\n').take_while(|_| text.len() > limits::TEXT_BYTES);
+        if let Some(line) = lines.position(|line| line.len() > limits::TEXT_BYTES) {
+            let error = Error::new(Code::LedgerInvalid, limits::too_long(), "shorten that line");
+            return Err(error.at(Place::line(file.path(), line + 1)));
+        }
+        let page = Self::of(file.path(), text);
         if let Some((line, _)) = page.prose(0..page.len()).find(|(_, text)| text.starts_with("<<<<<<<")) {
             let message = "it holds merge-conflict markers, so nothing is read from it; finish the merge, keeping what each side closed";
             findings.push(page.finding(Class::MergeConflict, line, message));
