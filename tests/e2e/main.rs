@@ -31,6 +31,7 @@ mod postgres;
 mod promotion;
 mod questions;
 mod races;
+mod safety;
 mod schemas;
 mod set_up;
 mod shared_store;

@@ -177,8 +177,9 @@ impl Supervisor {
             }
             Happened::LandingOver(landed) => {
                 self.call.tell(News::QueueDone);
+                let is_empty = landed.as_ref().is_ok_and(|landed| landed.tasks.is_empty());
                 let Some(error) = landed.map_or_else(Some, |landed| landed.stopped) else {
-                    return Some(Input::LandingOver(Landing::Complete));
+                    return Some(Input::LandingOver(if is_empty { Landing::Empty } else { Landing::Complete }));
                 };
                 let may_pass = matches!(error.code, Code::Busy | Code::StoreUnreachable);
                 self.error = Some(error);
@@ -304,7 +305,7 @@ impl Supervisor {
         let trouble = self.agent_trouble.as_deref().unwrap_or_default();
         let next_step = "see its log, mend that, and run this again";
         Some(match self.schedule.stop()? {
-            Stop::Signal => Error::new(Code::RunStopped, "the run was asked to stop", "run it again to carry on"),
+            Stop::Signal => Error::new(Code::RunStopped, "the run was interrupted", "run it again to carry on"),
             Stop::Cost => at_limit("--max-cost"),
             Stop::Tasks => at_limit("--max-tasks"),
             Stop::AgentUnusable => Error::new(Code::AgentUnusable, trouble, next_step),

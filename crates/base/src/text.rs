@@ -110,6 +110,14 @@ pub fn on_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Like [`command_line`], but a script has no `sh -c` around it.
+pub fn as_typed(words: &[String]) -> String {
+    match words {
+        [shell, flag, script] if shell == "sh" && flag == "-c" => script.clone(),
+        _ => command_line(words),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

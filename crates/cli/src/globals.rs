@@ -16,7 +16,7 @@ pub(crate) struct Globals {
     /// The branch where work ends up [default: `trunk` in the settings, or the main worktree's branch]
     #[arg(long, global = true, value_name = "BRANCH", display_order = 100)]
     pub(crate) trunk: Option<String>,
-    /// Store text even if it looks like a secret
+    /// Store text even if it looks like a secret, or in the journey like an email address or a phone number
     #[arg(long, global = true, hide_short_help = true, display_order = 100)]
     pub(crate) allow_sensitive: bool,
     /// How much to say on standard error

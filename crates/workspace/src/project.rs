@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use project_state_base::{Code, Error, Notice, Result};
 use project_state_git::{Repository, project_in_worktree};
@@ -41,6 +42,7 @@ pub struct Project {
     pub catalog: Catalog,
     /// Whether the caller wants text stored even if it looks like a secret.
     pub allows_sensitive: bool,
+    kept_trunk: OnceLock<String>,
     /// It can hold a password, which is why a project is not `Debug`.
     chosen_store: Option<OsString>,
 }
@@ -81,6 +83,7 @@ impl Project {
                 is_marked,
                 is_named,
                 allows_sensitive: false,
+                kept_trunk: OnceLock::new(),
                 chosen_store: None,
             },
             notices,
@@ -98,6 +101,16 @@ impl Project {
     pub fn with_trunk(mut self, trunk: Option<String>) -> Self {
         self.settings.trunk = trunk.or(self.settings.trunk);
         self
+    }
+
+    /// Makes this the trunk from now on. What moves a trunk for a long time must not follow a person to another branch.
+    pub fn keep_trunk(&self, name: &str) {
+        self.kept_trunk.get_or_init(|| name.into());
+    }
+
+    /// The trunk, if it does not depend on the main worktree's branch.
+    pub fn fixed_trunk(&self) -> Option<&String> {
+        self.settings.trunk.as_ref().or(self.kept_trunk.get())
     }
 
     /// The coordination store that a flag or the environment names.

@@ -19,6 +19,8 @@ fn with_two_stores() -> Project {
         run(format!("checkpoint create -m aside --branch idea --add-decision {side}-aside"));
         run(format!("claim abandon {claim} --note note-of-{side}"));
         run(format!("claim create --agent {side} --uri a"));
+        // As if it had been made in another clone, so that the stores do not know of each other.
+        std::fs::remove_file(project.path(".project-state-store/chosen-store")).ok();
     }
     project
 }
@@ -57,9 +59,12 @@ fn after_a_kill_the_same_command_finishes_and_adds_nothing_twice() {
         project.text(&format!("task add theirs {OTHER}"));
         project.text("task add ours");
         let (_, call) = project.run_with(Fault { mode: "kill", path: "/other/", at }, "store adopt ../other");
+        project.text(&format!("task add late {OTHER}"));
         // It is refused if the killed command had finished its work.
         project.run("store adopt ../other");
-        assert_eq!(project.task_texts(), ["ours", "theirs"], "{call:?}");
+        let mut texts = project.task_texts();
+        texts.sort_by_key(ToString::to_string);
+        assert_eq!(texts, ["late", "ours", "theirs"], "{call:?}");
         if call.is_none() {
             return assert!(at > 3);
         }

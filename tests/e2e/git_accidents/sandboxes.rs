@@ -37,7 +37,7 @@ fn both_sides_are_warned_while_a_second_store_has_live_claims() {
     main.git("worktree add ../linked");
     let apart = main.at("../linked").with_store("../apart");
     main.text("claim create --agent first --uri a");
-    apart.run("claim next --agent second").exits(0).says("warning[SECOND_STORE]").says("first");
+    apart.run("claim create --agent second --uri b").exits(0).says("warning[SECOND_STORE]").says("first");
     let warned = main.run("state").exits(0).says("warning[SECOND_STORE]").says("second");
     main.run("doctor").exits(1);
 

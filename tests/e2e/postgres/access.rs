@@ -39,6 +39,17 @@ fn tls_verifies_what_its_mode_promises() {
     run(&url, "sslmode=verify-full").refuses("STORE_UNAVAILABLE").says("UnknownIssuer");
     run(&url, &trusting("verify-full", "url")).refuses("SETTING_INVALID").says("PEM");
 
+    let at_home = |authority: &str| {
+        project.write("../home/.postgresql/root.crt", std::fs::read(pem(authority)).unwrap());
+        Outcome::of(
+            project.command(&format!("task list --store {url}?sslmode=require")).env("HOME", project.path("../home")),
+        )
+    };
+    at_home("ca.pem").exits(0);
+    at_home("certified.pem").refuses("STORE_UNAVAILABLE").says("UnknownIssuer");
+    project.write("../home/.postgresql/root.crl", "");
+    at_home("ca.pem").refuses("SETTING_INVALID").says("revoked");
+
     sql(&url, "DROP ROLE IF EXISTS certified; CREATE ROLE certified LOGIN SUPERUSER");
     let certified = as_role(&url, "certified");
     run(&certified, "").refuses("STORE_UNAVAILABLE").says("client certificate");

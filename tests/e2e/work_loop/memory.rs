@@ -21,8 +21,6 @@ fn racing_writers_all_keep_their_decisions() {
     project.run("checkpoint create -m m --drop-decision unknown").exits(1).says("unknown");
     project.text("checkpoint create -m m --drop-decision old");
     assert_eq!(decisions(&project).len(), 16);
-    project.run("checkpoint create -m m --author-agent a1 --decision d1").exits(0).says("DECISIONS_DROPPED");
-    assert_eq!(decisions(&project), ["d1"]);
 }
 
 #[test]
@@ -97,16 +95,6 @@ fn a_checkpoint_stores_only_what_changed_and_the_export_comes_back_whole() {
     let shown = |project: &Project| project.json(&format!("checkpoint show {last} --json"));
     assert_eq!(shown(&elsewhere), shown(&project));
     assert_eq!(shown(&project)["artifacts"][0]["content"], artifact["content"]);
-}
-
-#[test]
-fn a_secret_in_a_checkpoint_or_a_note_is_a_warning() {
-    let project = with_tasks([task(1, &[])]);
-    let (claim, secret) = (project.claim("a", 1), ["ghp", &"a1B2".repeat(9)].join("_"));
-    for command in ["checkpoint create -m m --summary".to_owned(), format!("claim renew {claim} --note")] {
-        let outcome = project.run_with_text(&command, &secret).exits(0).says("warning[");
-        assert!(!outcome.stderr.contains(&secret), "{outcome}");
-    }
 }
 
 #[test]

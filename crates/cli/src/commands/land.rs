@@ -117,7 +117,7 @@ fn progress_line(progress: Progress) -> Option<String> {
 
 pub(super) fn settled(it: &Settled) -> String {
     let outcome = match &it.landing {
-        Landing::Landed { commit } => format!("landed as {}", commit.get(..7).unwrap_or(commit)),
+        Landing::Landed { commit, .. } => format!("landed as {}", commit.get(..7).unwrap_or(commit)),
         Landing::SentBack(why) if why.files.is_empty() => why.cause.clone(),
         Landing::SentBack(why) => format!("{}: {}", why.cause, first_few(&why.files)),
         Landing::Held { cause } => format!("{cause}; `project-state land --approve {}` lets it land", it.task),

@@ -4,7 +4,7 @@ use clap::Args;
 use project_state_base::text::first_few;
 use project_state_base::{Result, Timestamp};
 use project_state_coordination::Purpose;
-use project_state_coordination::model::{Attempt, Claim, Since};
+use project_state_coordination::model::{Attempt, Claim, Landing, Since};
 use project_state_coordination::service::idleness::{Idle, Reason};
 use project_state_coordination::service::needs_you::Need;
 use project_state_coordination::service::standup::{ActiveWork, FinishedWork, Standup, standup};
@@ -177,10 +177,14 @@ fn abandoned(it: &Attempt, now: Timestamp) -> String {
 
 fn finished(it: &FinishedWork, trunk: Option<&str>, now: Timestamp) -> String {
     let (claim, evidence) = (&it.attempt.claim, &it.attempt.evidence);
-    let checked = evidence
-        .checked
-        .as_ref()
-        .map_or("not checked".into(), |command| format!("checked with {}", clipped(command, LONGEST_TEXT)));
+    let checked = match (&it.landing, &evidence.checked) {
+        (Some(Landing::Landed { tested_with: Some(command), .. }), _) => {
+            format!("landed after {} passed", clipped(command, LONGEST_TEXT))
+        }
+        (Some(Landing::SentBack(_)), _) => "sent back".into(),
+        (_, Some(command)) => format!("checked with {}", clipped(command, LONGEST_TEXT)),
+        (_, None) => "not checked".into(),
+    };
     let merged = match (it.merged, trunk) {
         (_, Some(trunk)) if it.reverted => format!("reverted on {trunk}"),
         (Some(true), Some(trunk)) => format!("merged into {trunk}"),

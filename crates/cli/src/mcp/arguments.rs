@@ -77,9 +77,12 @@ fn name_of(arg: &Arg) -> String {
 }
 
 pub(super) fn offered(command: &clap::Command) -> impl Iterator<Item = &Arg> {
-    // What follows `--` is a command to run, which no tool call may name. What `-h` leaves out is for people.
-    let is_daily = |arg: &&Arg| !arg.is_last_set() && !arg.is_hide_short_help_set();
-    command.get_arguments().filter(is_daily).filter(|arg| !NOT_FOR_TOOLS.contains(&name_of(arg).as_str()))
+    // What follows `--` is a command to run, which no tool call may name.
+    let arguments =
+        command.get_arguments().filter(|arg| !arg.is_last_set() && !NOT_FOR_TOOLS.contains(&name_of(arg).as_str()));
+    // A record of research may have to quote a phone number. No agent has to store a token.
+    let is_of_the_journey = command.get_display_name().is_some_and(|name| name.starts_with("project-state-journey"));
+    arguments.filter(move |arg| is_of_the_journey || arg.get_id() != "allow_sensitive")
 }
 
 /// Each value is bound to its flag, or follows `--`, so none can pass for a flag of its own.

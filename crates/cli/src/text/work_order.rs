@@ -66,7 +66,9 @@ pub(crate) fn work_order(it: &Claimed) -> String {
     ];
     sections.extend(it.task.iter().flat_map(|task| task_sections(task, title)));
     sections.extend(it.item.iter().flat_map(|item| item_sections(item, it.claim.title.as_deref())));
-    sections.extend(it.code.iter().flat_map(code_sections));
+    // A supervised agent may be allowed to run no other test.
+    sections.extend(it.code.iter().flat_map(|code| code_sections(code, !is_supervised || it.tests.is_empty())));
+    sections.push(Section::list("It lands only if this passes", &it.tests));
     sections.extend([
         Section::list("Decisions that stand", decisions).of(it.decisions.len(), format!("recall --about {subject}")),
         Section::new("From the work before it", it.earlier_work.iter().map(earlier_work))
@@ -222,7 +224,7 @@ fn step_lines(steps: &[&Step]) -> Vec<String> {
     lines
 }
 
-fn code_sections(code: &TouchedCode) -> [Section; 3] {
+fn code_sections(code: &TouchedCode, with_commands: bool) -> [Section; 3] {
     let files = Vec::from_iter(code.files.iter().take(LISTED).map(|file| shell_word(file))).join(" ");
     let whole = format!("query affected --files {files}");
     let packages = |heading, all: &[Uri]| {
@@ -231,7 +233,8 @@ fn code_sections(code: &TouchedCode) -> [Section; 3] {
     [
         packages("Its packages", &code.packages),
         packages("Packages that depend on them", &code.dependents),
-        Section::list("Test with", code.commands.values().map(|it| command_line(it))).shown_by(&whole),
+        Section::list("Test with", code.commands.values().filter(|_| with_commands).map(|it| command_line(it)))
+            .shown_by(&whole),
     ]
 }
 

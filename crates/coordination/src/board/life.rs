@@ -428,12 +428,17 @@ impl<'a> Lives<'a> {
         })
     }
 
-    /// The items that have landed and are open in this checkout's ledger.
+    /// Whether `node` is closed, or only its ledger does not show yet that it has landed.
+    pub(crate) fn is_delivered(&self, node: Node<'a>) -> bool {
+        node.is_finished() || matches!(self.delivery(Piece::Item(node)), Delivery::Landed(_))
+    }
+
+    /// The items that have landed and are open in this checkout's ledger, without the groups that have landed in part.
     fn landed(&self) -> impl Iterator<Item = (Node<'a>, &'a Finished)> {
         let view = self.facts.plan().map(|plan| &plan.view);
         let open = self.items().keys().filter_map(move |name| view?.node(name)).filter(|node| !node.is_finished());
         open.filter_map(|node| match delivery::of_item(node, Some(self.finish_of(Piece::Item(node))?), self.facts) {
-            Delivery::Landed(finish) => Some((node, finish)),
+            Delivery::Landed(finish) if node.children().all(|part| self.is_delivered(part)) => Some((node, finish)),
             _ => None,
         })
     }

@@ -70,8 +70,9 @@ impl Command {
                 sent_back.failed_check.iter_mut().for_each(mask_check);
             }
             Self::RecordLanding(_, Landing::Held { cause }) => mask([cause]),
+            Self::RecordLanding(_, Landing::Landed { tested_with, .. }) => mask(tested_with),
             Self::RecordExit(_, run) => mask(&mut run.detail),
-            Self::RecordLanding(_, Landing::Landed { .. } | Landing::BuiltOn { .. } | Landing::Approved)
+            Self::RecordLanding(_, Landing::BuiltOn { .. } | Landing::Approved)
             | Self::Checkpoint(_)
             | Self::Note(_)
             | Self::Fork { .. }

@@ -77,6 +77,12 @@ fn program_of(command: &UserCommand) -> Option<String> {
     script.split_whitespace().next().filter(is_plain).map(String::from)
 }
 
+/// The program that `script` begins with, if that is to be on PATH and is not.
+pub(crate) fn missing_program(script: &str, folder: &Path) -> Option<String> {
+    let program = program_of(&UserCommand::Script(script.into()))?;
+    (!program.contains('/') && !is_known_to_the_shell(&program, folder)).then_some(program)
+}
+
 /// The shell also knows its own words, such as `if` and `cd`.
 fn is_known_to_the_shell(program: &str, folder: &Path) -> bool {
     let lookup = Job::new("sh", ["-c", r#"command -v -- "$0""#, program], folder).time_limit(LOOKUP_TIME_LIMIT);

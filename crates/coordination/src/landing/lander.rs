@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
-use project_state_base::text::{command_line, first_few};
+use project_state_base::secrets::masked;
+use project_state_base::text::{as_typed, command_line, first_few};
 use project_state_base::{Code, Error, Result};
 use project_state_git::{Branch, Commit};
 use project_state_workspace::settings::{Commands, UserCommand};
@@ -259,8 +260,11 @@ impl Track for Lander<'_> {
             Ok(()) if included.is_empty() || !self.advance(&tip)? => Verdict::TrunkMoved,
             Ok(()) => {
                 self.verdicts.insert(tip, Ok(()));
-                let landed =
-                    included.iter().map(|(work, commit)| (*work, Landing::Landed { commit: commit.to_string() }));
+                let tests = self.view()?.tests.iter().flatten().map(|words| masked(&as_typed(words)));
+                let tested_with = tests.reduce(|all, next| format!("{all} && {next}"));
+                let landed = included.iter().map(|(work, commit)| {
+                    (*work, Landing::Landed { commit: commit.to_string(), tested_with: tested_with.clone() })
+                });
                 let recorded = self.record(&landed.collect::<Vec<_>>());
                 // The trunk has them whatever became of the record, and no later `land` would run this.
                 included.iter().try_for_each(|(work, _)| self.run_on_land(work))?;

@@ -23,7 +23,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::checkup::examine;
-pub(crate) use self::checkup::require_room;
+pub(crate) use self::checkup::{missing_program, require_room};
 use self::lander::Lander;
 use self::yard::Yard;
 pub(crate) use self::yard::fetch_tip;
@@ -143,6 +143,7 @@ pub fn land(caller: &Caller<'_>, terms: &Terms, report: &dyn Fn(Progress)) -> Re
             .ok_or_else(|| Error::new(Code::CannotLand, "there is no trunk", next_step))?;
         Ok((trunk.name.clone(), here.store.board()?.claims.histories.all.iter().any(|it| it.finish.is_some())))
     })?;
+    caller.project.keep_trunk(&trunk);
     if !has_work {
         return Ok(Landed { trunk, ..Landed::default() });
     }

@@ -146,7 +146,7 @@ fn past_and_current<'a>(
     tip: &Commit,
 ) -> Result<(Vec<Piece<'a>>, Vec<Piece<'a>>)> {
     let landing_of = |piece| match &lives.finish_of(piece)?.landing {
-        Some(Landing::Landed { commit }) => Commit::parse(commit),
+        Some(Landing::Landed { commit, .. }) => Commit::parse(commit),
         _ => None,
     };
     let (pieces, is_export) = (lives.worked_on(), exports_of(here.project));

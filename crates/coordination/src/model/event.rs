@@ -87,6 +87,7 @@ impl Event {
     pub(crate) const LIST_CHANGED: &str = "ListChanged";
     pub(crate) const CLAIM_UPDATED: &str = "ClaimUpdated";
     pub(crate) const ATTEMPT_RECORDED: &str = "AttemptRecorded";
+    pub(crate) const LANDING_RECORDED: &str = "LandingRecorded";
     pub(crate) const NOTE_ADDED: &str = "NoteAdded";
     pub(crate) const TASK_SAVED: &str = "TaskSaved";
     pub(crate) const OF_CLAIMS: [&str; 5] =

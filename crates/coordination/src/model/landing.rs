@@ -13,6 +13,9 @@ pub enum Landing {
     Landed {
         /// The trunk's commit for it.
         commit: String,
+        /// The test that the trunk passed with it; none after `--no-test`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tested_with: Option<String>,
     },
     /// Its task is open again, and its commits are kept.
     SentBack(SentBack),

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use project_state_base::secrets::masked;
-use project_state_base::text::{clipped, first_few, on_one_line};
+use project_state_base::text::{as_typed, clipped, first_few, on_one_line};
 use project_state_base::{Code, Error, Result};
 use project_state_git::{Bench, Commit, Git, GitError};
 use project_state_projector::query::FocusRequest;
@@ -15,7 +15,7 @@ use project_state_workspace::settings::UserCommand;
 use super::client::{Assignment, Invocation, Listener, Trouble};
 use super::news::News;
 use super::outlook::{needs_a_person, others_at_work, progress};
-use super::preparation::{Run, as_typed};
+use super::preparation::Run;
 use super::process::{Exit, Process};
 use super::seat::{Seat, branch_of, set_aside};
 use crate::board::Command;
@@ -51,6 +51,8 @@ struct Attempt<'a> {
     start: Commit,
     claim: Claim,
     task: String,
+    /// One more than those at its task that came to nothing.
+    number: u32,
     /// Whether a failure would leave the task to a person.
     is_last: bool,
 }
@@ -86,7 +88,7 @@ pub fn take_turn(
         Ok(match next {
             Next::Idle(idle) => {
                 tell(needs_a_person(&here, &lives)?);
-                Err(others_at_work(&here, run, &lives, &idle))
+                Err(others_at_work(&here, run, &seat.crew, &lives, &idle))
             }
             Next::Claimed(claimed) => {
                 let setbacks = claimed
@@ -95,16 +97,18 @@ pub fn take_turn(
                     .filter_map(|subject| lives.find(&subject))
                     .map(|piece| lives.setbacks(piece))
                     .max();
-                Ok((claimed, setbacks.unwrap_or(0).saturating_add(1) >= here.project.settings.max_attempts))
+                let number = setbacks.unwrap_or(0).saturating_add(1);
+                Ok((claimed, number, number >= here.project.settings.max_attempts))
             }
         })
     })?;
     let told = match found {
         Err(others) => Told { turn: Turn::NoWork(others.is_some()), detail: others, pause: None },
-        Ok((claimed, is_last)) => {
+        Ok((claimed, number, is_last)) => {
             let (claim, task) =
                 (claimed.claim.clone(), claimed.claim.subjects().into_iter().next().unwrap_or_default());
-            Attempt { caller, run, seat, tell, start, claim, task, is_last }.carry_out(&bench, *claimed, budget)?
+            Attempt { caller, run, seat, tell, start, claim, task, number, is_last }
+                .carry_out(&bench, *claimed, budget)?
         }
     };
     seat.is_tidy = true;
@@ -144,12 +148,12 @@ impl Attempt<'_> {
     fn carry_out(&self, bench: &Bench, mut claimed: Claimed, budget: Option<Cost>) -> Result<Told> {
         let (path, log) = self.seat.site.new_log()?;
         let (agent, task, title) = (self.seat.agent.to_string(), self.task.clone(), self.claim.title.clone());
-        let attempt = claimed.attempts_total + 1;
         (self.tell)(News::Started {
             agent: agent.clone(),
             task: task.clone(),
             title: title.clone(),
-            attempt,
+            attempt: self.number as usize,
+            resumed: claimed.attempts_total > 0,
             log: path.clone(),
         });
 
@@ -157,6 +161,7 @@ impl Attempt<'_> {
         let (judgement, cost) = match self.set_up(bench, &log)? {
             Some(judgement) => (judgement, None),
             None => {
+                claimed.tests.clone_from(&self.run.tests);
                 claimed.has_earlier_work = self.go_on_from_earlier_work(bench, &claimed)?;
                 bench.start_branch(&branch_of(&self.claim.id))?;
                 let steps: Vec<Step> = claimed.item.iter().flat_map(|item| &item.steps).cloned().collect();
@@ -190,13 +195,15 @@ impl Attempt<'_> {
     /// Runs `setup`. If that fails, it would for any task.
     fn set_up(&self, bench: &Bench, log: &File) -> Result<Option<Judgement>> {
         let Some(words) = self.run.commands.setup.as_ref().and_then(UserCommand::words) else { return Ok(None) };
-        let name = format!("`setup` ({})", as_typed(&words));
+        let name = format!("the setup `{}`", as_typed(&words));
         let invocation = Invocation { words, variables: Vec::new(), input: Vec::new() };
         let (exit, _, last_words) =
             self.process(bench, log, &|text| self.say(text)).run(invocation, Listener::default());
         let detail = match exit {
             Exit::Halted => return Ok(Some(Judgement::interrupted(Verdict::Halted, "the run was stopped".into()))),
-            Exit::Failed(how) | Exit::NotStarted(how) => format!("{name} {how}: {}", last_words.unwrap_or_default()),
+            Exit::Failed(how) | Exit::NotStarted(how) => {
+                format!("{name} {how}{}", last_words.map(|words| format!(": {words}")).unwrap_or_default())
+            }
             Exit::Clean => {
                 let files: Vec<String> = bench.git.uncommitted()?.1.into_iter().map(|file| file.path).collect();
                 if files.is_empty() {
@@ -281,10 +288,7 @@ impl Attempt<'_> {
                 "the agent {how}{}",
                 last_words.map(|words| format!(": {words}")).unwrap_or_default()
             ))?,
-            (Exit::Clean, None) => {
-                self.run.is_proven.store(true, Ordering::Relaxed);
-                self.commit_and_judge(steps)?
-            }
+            (Exit::Clean, None) => self.commit_and_judge(steps)?,
         };
         Ok((judgement, account.cost))
     }
@@ -295,7 +299,7 @@ impl Attempt<'_> {
         (bench.git.head().ok()?.branch? == branch_of(&self.claim.id)).then_some(bench)
     }
 
-    /// An agent that is not signed in fails like this on every task, and must not use up any task's attempts.
+    /// An agent that is not signed in, or may not edit, fails like this on every task, and must not use up any task's attempts.
     fn failure(&self, detail: String) -> Result<Judgement> {
         let is_untouched = |bench: Bench| {
             bench
@@ -337,10 +341,11 @@ impl Attempt<'_> {
         let is_plan = self.caller.project.plan_files();
         let has_changed = bench.git.changes_between(&base, &head)?.iter().any(|change| !is_plan(&change.path));
         if !(has_changed || claim.progress.said_done && claim.progress.last_note.is_some()) {
-            return Ok(Judgement::failed(
+            return self.failure(
                 "the agent changed nothing outside the plan, and did not say why with `claim done --note`".into(),
-            ));
+            );
         }
+        self.run.is_proven.store(true, Ordering::Relaxed);
         let has_ticked = || {
             self.caller.enter_bench(&bench, &self.run.trunk, None, |here| {
                 let view = here.plan.view()?;
@@ -395,6 +400,7 @@ impl Attempt<'_> {
         let Some(attempt) = attempts.into_iter().find(|attempt| attempt.claim.id == self.claim.id) else {
             return Ok(ours);
         };
+        self.run.is_proven.store(true, Ordering::Relaxed);
         let note = attempt.claim.progress.last_note.as_deref().unwrap_or("no note");
         Ok(match (attempt.claim.status, attempt.waits_for) {
             (_, Some(Wait::Question(question))) => {

@@ -21,8 +21,8 @@ pub enum News {
     Begun { trunk: String, scope: Option<String>, agents: Vec<String> },
     /// So many of the tasks in scope are finished.
     Progress { finished: usize, total: usize },
-    /// An agent has taken a task, for the first time or not.
-    Started { agent: String, task: String, title: Option<String>, attempt: usize, log: PathBuf },
+    /// An agent has taken a task. `attempt` counts as `max_attempts` does, and `resumed` says that it was worked on before.
+    Started { agent: String, task: String, title: Option<String>, attempt: usize, resumed: bool, log: PathBuf },
     /// What an agent is doing now. It comes a few times a second at most, and only a live view shows it.
     Said { agent: String, text: String },
     /// An agent's attempt is over. If it is `done`, its work is now in the queue.
@@ -76,6 +76,8 @@ pub struct Summary {
     pub counts: BTreeMap<TaskState, usize>,
     /// What waits for a person, as in the stand-up.
     pub needs_you: Vec<Need>,
+    /// How much there is.
+    pub needs_you_total: usize,
     /// The first of the tasks that hold the rest up, if nothing is free.
     pub in_the_way: Vec<Obstacle>,
     /// Why it stopped early, if it did.

@@ -11,7 +11,7 @@ use super::preparation::Run;
 use super::seat::Seat;
 use crate::board::{Life, Lives, Piece};
 use crate::landing::Settled;
-use crate::model::{Cost, Landing};
+use crate::model::{Agent, Cost, Landing};
 use crate::service::idleness::{Idle, Reason, counts, survey};
 use crate::service::needs_you::{NeedKind, needs};
 use crate::workplace::{Caller, Workplace};
@@ -69,7 +69,13 @@ pub(super) fn needs_a_person(here: &Workplace<'_>, lives: &Lives<'_>) -> Result<
 }
 
 /// Who may yet free work for a run that has found none: agents that hold claims, and clones that have yet to land theirs.
-pub(super) fn others_at_work(here: &Workplace<'_>, run: &Run, lives: &Lives<'_>, idle: &Idle) -> Option<String> {
+pub(super) fn others_at_work(
+    here: &Workplace<'_>,
+    run: &Run,
+    crew: &[Agent],
+    lives: &Lives<'_>,
+    idle: &Idle,
+) -> Option<String> {
     if idle.reason != Reason::Wait {
         return None;
     }
@@ -77,6 +83,7 @@ pub(super) fn others_at_work(here: &Workplace<'_>, run: &Run, lives: &Lives<'_>,
         .board
         .claims
         .live(lives.now)
+        .filter(|claim| !crew.contains(&claim.agent))
         .filter_map(|claim| Some(format!("{} holds {}", claim.agent, claim.subjects().first()?)));
     let patience = i64::try_from(run.request.landing.time_limit.as_secs()).unwrap_or(i64::MAX);
     let histories = lives.board.claims.histories.all.iter().filter(|history| history.reopened.is_none());
@@ -123,7 +130,8 @@ pub fn summarise(
         let chooser = run.chooser(&lives);
         let survey = survey(&chooser)?;
         let is_idle = !survey.iter().any(|(_, life)| matches!(life, Life::Free));
-        let (counts, needs_you) = (counts(&survey), needs(&here, &lives, &survey, is_idle, NEEDS_LISTED)?.0);
+        let (counts, (needs_you, needs_you_total)) =
+            (counts(&survey), needs(&here, &lives, &survey, is_idle, NEEDS_LISTED)?);
         let idle = is_idle.then(|| Idle::of(&here, &chooser, survey)).transpose()?;
         let complete = idle.as_ref().is_some_and(|idle| idle.reason == Reason::Finished);
         let (in_the_way, refusal) = idle
@@ -141,6 +149,7 @@ pub fn summarise(
             cost_usd: tally.cost,
             counts,
             needs_you,
+            needs_you_total,
             in_the_way,
             stopped: stopped.clone().or(refusal).filter(|_| !complete),
         })

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use project_state_base::text::{command_line, first_few};
+use project_state_base::text::{as_typed, first_few};
 use project_state_base::{Code, Error, Result};
 use project_state_git::{Git, Snapshot};
 use project_state_ledgers::Choice;
@@ -10,11 +10,11 @@ use project_state_projector::model::{Description, Withheld};
 use project_state_projector::work::WorkFilter;
 use project_state_projector::{Node, View};
 use project_state_workspace::committed::settings_in;
-use project_state_workspace::settings::{Commands, STORE_VARIABLE};
+use project_state_workspace::settings::{Commands, STORE_VARIABLE, UserCommand};
 
 use super::request::Request;
 use crate::board::{Chooser, Lives, Manner};
-use crate::landing::fetch_tip;
+use crate::landing::{fetch_tip, missing_program};
 use crate::model::BranchName;
 use crate::workplace::{Tip, Workplace};
 
@@ -33,7 +33,7 @@ pub struct Run {
     pub(super) tests: Vec<String>,
     /// What every agent needs in order to find the same store and trunk.
     pub(super) variables: Vec<(&'static str, String)>,
-    /// Whether any agent has shown that it works, by a change or a clean exit.
+    /// Whether any agent has shown that it works, by a change or by ending its claim.
     pub(super) is_proven: AtomicBool,
     is_halted: AtomicBool,
 }
@@ -43,11 +43,19 @@ impl Run {
     pub fn prepare(here: &Workplace<'_>, request: &Request) -> Result<Self> {
         here.store.location.require_intended()?;
         let folder = std::env::current_dir().map_err(Error::internal)?;
-        let request = Request { client: request.client.found_from(&folder)?, ..request.clone() };
+        let client = match request.client.found_from(&folder) {
+            Err(missing) if request.is_rehearsal => {
+                here.notices.add_problem(&missing);
+                request.client.clone()
+            }
+            found => found?,
+        };
+        let request = Request { client, ..request.clone() };
         let next_step = "commit the plan to a git branch, and name that with --trunk if it is not checked out";
         let no_trunk = || Error::new(Code::CannotRun, "there is no trunk to land work on", next_step);
         let (git, tip) = here.worktree.git.as_ref().zip(here.trunk.find(&here.worktree)?).ok_or_else(no_trunk)?;
         let tip = Tip { commit: fetch_tip(git, &git.branch_called(&tip.name)?, &tip.name)?, name: tip.name.clone() };
+        here.project.keep_trunk(&tip.name);
         git.require_identity().map_err(|cause| {
             Error::caused_by(Code::CannotRun, cause, "set user.name and user.email with `git config`")
         })?;
@@ -60,7 +68,16 @@ impl Run {
         let filter = request.filter.clone().map_or_else(|| view.map_or(Ok(WorkFilter::default()), current_plan), Ok)?;
         require_committed(here, git, &tip, &filter)?;
         let commands = settings_in(here.project, git, &tip.commit)?.commands;
-        let tests = request.landing.proof.commands(here, &commands)?.iter().map(|words| as_typed(words)).collect();
+        let tests: Vec<String> =
+            request.landing.proof.commands(here, &commands)?.iter().map(|words| as_typed(words)).collect();
+        // What is not installed yet may be by `setup`, and a file may be the work of the first task.
+        let first_command = commands.setup.as_ref().and_then(UserCommand::words).map(|words| as_typed(&words));
+        if let Some(program) =
+            first_command.as_ref().or(tests.first()).and_then(|it| missing_program(it, &here.project.root))
+        {
+            let message = format!("no work could land, since `{program}` is not on PATH");
+            return Err(Error::new(Code::CannotRun, message, "install it, or correct `test` or `setup`"));
+        }
         let store = here.project.chosen_store().map(|store| (STORE_VARIABLE, store.to_string_lossy().into_owned()));
         Ok(Self {
             manner: Manner::Supervised { takes_all_tasks: request.filter.is_none() },
@@ -104,14 +121,6 @@ impl Run {
     pub(super) fn chooser<'r, 'a>(&'r self, lives: &'r Lives<'a>) -> Chooser<'r, 'a> {
         let Self { filter, manner, branch, request, .. } = self;
         Chooser { lives, agent: "", intent: None, branch, filter, unit: request.unit, manner: *manner }
-    }
-}
-
-/// A script without the `sh -c` around it.
-pub(super) fn as_typed(words: &[String]) -> String {
-    match words {
-        [shell, flag, script] if shell == "sh" && flag == "-c" => script.clone(),
-        _ => command_line(words),
     }
 }
 

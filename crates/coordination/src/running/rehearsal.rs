@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 
 use project_state_base::Result;
-use project_state_base::text::command_line;
+use project_state_base::text::{as_typed, command_line};
 use project_state_projector::model::{Description, Modifier};
 use project_state_projector::work::PathSet;
 use project_state_projector::{Node, View};
+use project_state_workspace::closing::{ItemState, how_to_close};
 use project_state_workspace::settings::UserCommand;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::client::Assignment;
-use super::preparation::{Run, as_typed};
+use super::preparation::Run;
 use crate::board::{Life, Piece, Unit};
 use crate::service::idleness::{Obstacle, reservation, survey};
 use crate::workplace::{BenchSite, Workplace};
@@ -53,6 +54,7 @@ struct Item<'a> {
     node: Node<'a>,
     whole: Node<'a>,
     files: Vec<String>,
+    closes_with_its_parts: bool,
 }
 
 /// It changes nothing.
@@ -77,7 +79,7 @@ pub fn rehearse(here: &Workplace<'_>, run: &Run) -> Result<Rehearsal> {
         }
     }
     let (mut rounds, stalled) =
-        here.plan.view()?.map_or(Ok((Vec::new(), 0)), |view| rounds(view, items, assumed, run.request.unit))?;
+        here.plan.view()?.map_or(Ok((Vec::new(), 0)), |view| rounds(here, view, items, assumed, run.request.unit))?;
     rounds.resize_with(rounds.len().max(tasks.len().min(1)), Vec::new);
     rounds.iter_mut().take(1).for_each(|first| first.splice(..0, tasks.drain(..)).for_each(drop));
     let most_agents = rounds.iter().map(Vec::len).max().unwrap_or(0);
@@ -101,6 +103,7 @@ impl Portion {
 
 /// Also gives the number of `nodes` that are in no round. `done` is what is taken as finished.
 fn rounds<'a>(
+    here: &Workplace<'_>,
     view: &'a View,
     nodes: Vec<Node<'a>>,
     mut done: HashSet<&'a str>,
@@ -109,15 +112,27 @@ fn rounds<'a>(
     let mut open = Vec::new();
     for node in nodes {
         let entity = view.entity(node)?;
-        let Description { files, unit: whole, .. } = Description::of(&entity);
+        let description = Description::of(&entity);
+        let closes_with_its_parts = node.children().any(|part| !part.is_finished())
+            && !description.has_checks()
+            && matches!(how_to_close(here.project, &entity), Ok(ItemState::Closable));
+        let Description { files, unit: whole, .. } = description;
         let whole = whole.filter(|_| unit == Unit::Group).and_then(|uri| view.node(&uri)).unwrap_or(node);
-        open.push(((entity.priority, entity.rank), Item { node, whole, files }));
+        open.push(((entity.priority, entity.rank), Item { node, whole, files, closes_with_its_parts }));
     }
     open.sort_by(|a, b| a.0.cmp(&b.0));
     let mut open: Vec<Item<'a>> = open.into_iter().map(|(_, item)| item).collect();
 
     let mut rounds = Vec::new();
     loop {
+        let is_closed = |item: &mut Item<'a>| {
+            item.closes_with_its_parts && view.has_prerequisites(item.node, |need| done.contains(need.name))
+        };
+        let closed = Vec::from_iter(open.extract_if(.., is_closed).map(|item| item.node.name));
+        if !closed.is_empty() {
+            done.extend(closed);
+            continue;
+        }
         let (mut round, mut busy) = (Vec::<(Node<'a>, Vec<&'a str>)>::new(), Vec::<String>::new());
         open.retain(|item| {
             let own = round.iter().position(|(whole, _)| whole.name == item.whole.name);

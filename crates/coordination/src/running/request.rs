@@ -13,6 +13,8 @@ use crate::service::work_order::Claimed;
 /// All that is chosen for one run.
 #[derive(Debug, Clone)]
 pub struct Request {
+    /// Whether it is only to be shown.
+    pub is_rehearsal: bool,
     /// How many agents work at once.
     pub agents: usize,
     /// What each of them is.

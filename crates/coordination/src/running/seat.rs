@@ -24,6 +24,8 @@ const BRANCH: &str = "project-state/";
 pub struct Seat {
     /// Whom its claims name.
     pub agent: Agent,
+    /// Those of all the seats of its run.
+    pub(super) crew: Vec<Agent>,
     pub(super) site: BenchSite,
     /// False from a claim until its work is put away.
     pub(super) is_tidy: bool,
@@ -59,7 +61,8 @@ pub fn take_seats(caller: &Caller<'_>, trunk: &str, count: usize) -> Result<Vec<
             break;
         }
     }
-    Ok(seats)
+    let crew = Vec::from_iter(seats.iter().map(|seat| seat.agent.clone()));
+    Ok(seats.into_iter().map(|seat| Seat { crew: crew.clone(), ..seat }).collect())
 }
 
 /// Removes every worktree of ours, and says where they were. Work that a killed run has left is kept first.
@@ -84,7 +87,13 @@ impl Seat {
     fn at(site: BenchSite, machine: Option<&str>) -> Result<Option<Self>> {
         let Some(lock) = site.take(Duration::ZERO)? else { return Ok(None) };
         let name = site.name.replace(SEAT, "run-") + &machine.map(|machine| format!("@{machine}")).unwrap_or_default();
-        Ok(Some(Self { agent: name.parse().map_err(Error::internal)?, site, is_tidy: false, _lock: lock }))
+        Ok(Some(Self {
+            agent: name.parse().map_err(Error::internal)?,
+            crew: Vec::new(),
+            site,
+            is_tidy: false,
+            _lock: lock,
+        }))
     }
 
     /// The trunk's tip, as this clone has it now.

@@ -16,7 +16,7 @@ use super::waiting::open_questions;
 use super::worktrees::{WorktreeState, worktree_of};
 use crate::board::presence::Presence;
 use crate::board::{Facts, Finished, Life, Lives, Piece};
-use crate::model::{Claim, Landing};
+use crate::model::{Claim, ClaimStatus, Landing};
 use crate::workplace::Workplace;
 
 vocabulary! {
@@ -94,7 +94,9 @@ pub(crate) fn needs<'a>(
                 (NeedKind::Question, format!("{agent} asks: {question}"), format!("project-state answer {name} TEXT"))
             }
             Life::GivenUp(count) => {
-                (NeedKind::Attempts, format!("{count} attempts came to nothing"), format!("{reopen} --note TEXT"))
+                let last =
+                    last_setback(here, lives, piece).map(|cause| format!("; the last: {cause}")).unwrap_or_default();
+                (NeedKind::Attempts, format!("{count} attempts came to nothing{last}"), format!("{reopen} --note TEXT"))
             }
             Life::InDoubt(title) => {
                 let claim = lives.rivals(piece).into_iter().find(|(it, is_sure)| !is_sure && it.is_live(lives.now));
@@ -136,7 +138,7 @@ pub(crate) fn needs<'a>(
                 let command = format!("project-state claim create --uri {name} --agent NAME");
                 (
                     NeedKind::InProgress,
-                    "its tracker has it as in progress or in review, and nobody holds it".into(),
+                    "its tracker has it as in progress or in review, and nobody holds it. To have it handed out, set it back to open there".into(),
                     command,
                 )
             }
@@ -208,6 +210,14 @@ pub(crate) fn needs<'a>(
     let total = needs.len();
     needs.truncate(most);
     Ok((needs, total))
+}
+
+fn last_setback<'a>(here: &Workplace<'_>, lives: &Lives<'a>, piece: Piece<'a>) -> Option<String> {
+    let claim = here.notices.tolerate(here.store.attempts([piece.name()])).into_iter().next()?.claim;
+    match claim.status {
+        ClaimStatus::Done => lives.sent_back(piece).map(|why| why.cause.clone()),
+        _ => claim.progress.last_note.map(|note| note.to_string()),
+    }
 }
 
 fn take_away(claim: &Claim) -> String {

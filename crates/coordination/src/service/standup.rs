@@ -1,6 +1,6 @@
 //! `standup`: how everybody's work is going, on one bounded page.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use project_state_base::{Code, Result, Timestamp};
 use project_state_git::Commit;
@@ -18,7 +18,7 @@ use super::overlaps::{Overlap, PackageOverlap, overlaps_among};
 use super::worktrees::{Work, WorktreeState, work_under_each, worktree_of};
 use crate::board::presence::Presence;
 use crate::board::{Board, Chooser, Facts, Life, Lives};
-use crate::model::{Agent, Attempt, BranchName, Claim, Event, Finish, Since};
+use crate::model::{Agent, Attempt, BranchName, Claim, Event, Finish, Id, Landing, Since};
 use crate::workplace::Workplace;
 
 /// The most rows of each list.
@@ -104,6 +104,9 @@ pub struct FinishedWork {
     pub attempt: Attempt,
     /// Whether the trunk has its work; null if that cannot be known.
     pub merged: Option<bool>,
+    /// What `land` last did with it, if anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub landing: Option<Landing>,
     /// Whether the trunk had it, and has reverted it.
     pub reverted: bool,
     /// Where its task is now; null if this checkout has no such task.
@@ -220,6 +223,11 @@ fn abandoned_work(here: &Workplace<'_>, lives: &Lives<'_>, since: Timestamp) -> 
 
 fn finished_work(here: &Workplace<'_>, lives: &Lives<'_>, since: Timestamp) -> Result<(Vec<FinishedWork>, usize)> {
     let (events, total) = newest(here, Event::ATTEMPT_RECORDED, since, Event::DONE_MEMBER)?;
+    // A piece of work can be held and approved before it lands.
+    let search = Search { kind: Event::LANDING_RECORDED, since, texts: &[] };
+    let landing = |event| if let Event::LandingRecorded { id, landing } = event { Some((id, landing)) } else { None };
+    let landings = if events.is_empty() { Vec::new() } else { here.store.search(search, 4 * LISTED)? };
+    let mut landings: HashMap<Id, Landing> = landings.into_iter().rev().filter_map(landing).collect();
     let mut rows = Vec::new();
     // Oldest first, so that the trunk's history is read once.
     for event in events.into_iter().rev() {
@@ -230,6 +238,7 @@ fn finished_work(here: &Workplace<'_>, lives: &Lives<'_>, since: Timestamp) -> R
         let piece = attempt.claim.held().find_map(|subject| lives.find(&subject));
         rows.push(FinishedWork {
             merged,
+            landing: landings.remove(&attempt.claim.id),
             reverted: presence == Some(Presence::Reverted),
             state: piece.map(|piece| TaskState::of(lives.of(piece))),
             closed: attempt.claim.subjects().is_empty() || here.plan.is_closed(&attempt.claim, lives.board),

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use project_state_base::text::first_few;
+use project_state_base::text::{as_typed, first_few};
 use project_state_base::{Code, Result, Timestamp, vocabulary};
 use project_state_git::Commit;
 use project_state_projector::model::{Kind, Standing};
@@ -60,6 +60,9 @@ pub struct Claimed {
     pub has_earlier_work: bool,
     /// Whether all its parts are finished, so that only checking and closing it remain.
     pub parts_finished: bool,
+    /// The commands that the work must pass in order to land.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<String>,
     /// What people answered, and the notes with which they reopened it, oldest first.
     pub answers: Vec<Word>,
     /// The open questions that were recorded about it.
@@ -156,6 +159,10 @@ pub(super) fn work_order(
     });
     let mut item = here.notices.tolerate(entity.map(|(view, node)| WorkItem::of(view, node)).transpose());
     let other_documents = add_documents(here, claim, item.as_mut());
+    for other in item.iter_mut().flat_map(|item| item.children.iter_mut().chain(&mut item.needs)) {
+        other.is_finished |=
+            matches!(lives.labelled(other.uri.as_str()), Some(Piece::Item(node)) if lives.is_delivered(node));
+    }
     if entity.is_some() {
         warn_of_old_exports(here.project, here.notices);
     }
@@ -180,8 +187,12 @@ pub(super) fn work_order(
             Return::Reverted => Returned::Reverted,
             Return::Reopened => Returned::Reopened,
         }),
-        parts_finished: entity
-            .is_some_and(|(_, node)| node.children().next().is_some() && node.children().all(|it| it.is_finished())),
+        parts_finished: entity.is_some_and(|(_, node)| {
+            node.children().next().is_some() && node.children().all(|it| lives.is_delivered(it))
+        }),
+        tests: Vec::from_iter(
+            here.project.settings.commands.test.iter().filter_map(|test| Some(as_typed(&test.words()?))),
+        ),
         sent_back: pieces.iter().find_map(|piece| lives.sent_back(*piece)).map(|why| sent_back_view(here, why)),
         is_closed_by_landing: here.lands_work(),
         has_earlier_work: false,

@@ -54,7 +54,7 @@ impl<'a> Trunk<'a> {
     }
 
     fn look_up(&self, git: &Git, worktree: &Worktree<'_>) -> Result<Option<Tip>> {
-        if let Some(name) = &self.project.settings.trunk {
+        if let Some(name) = self.project.fixed_trunk() {
             let next_step = "name a branch, such as main or origin/main, with --trunk or `trunk:` in the settings";
             let unknown =
                 || Error::new(Code::SettingInvalid, format!("the trunk `{name}` is no branch here"), next_step);

@@ -99,3 +99,53 @@ fn a_tracker_that_we_cannot_edit_is_worked_off_too() {
     let ran = run(&lead, "", WORKS, 0);
     assert_eq!((starts(&lead), ran.needs()), (vec!["h-1".into(), "h-2".into()], vec![json!("close"); 2]));
 }
+
+#[test]
+fn a_group_that_has_landed_in_part_frees_nothing() {
+    let plan = "## Phase 1: User Story 1\n- [ ] T001 [US1] Saw\n- [ ] T002 [US1] Manual test: lift it\n\
+        ## Phase 2: User Story 2\n- [ ] T003 [US2] Paint\n- [ ] T004 [US2] Dry\n## Dependencies\n- **US2**: Depends on US1\n";
+    let lead =
+        with_files(&[(PLAN, &plan.replace("- [ ] T002", "- [ ] T005 [US1] Nail\n- [ ] T002")), (SETTINGS, TEST)]);
+    run(&lead, "", &format!("{WORKS}; sed 's/\\[ \\] T001/[x] T001/' {PLAN} > plan; mv plan {PLAN}"), 1);
+    assert_eq!(starts(&lead), ["phase-1", "T005"]);
+}
+
+#[test]
+fn the_order_names_the_test_and_a_parents_says_that_its_parts_have_landed() {
+    let export = r#"{"id":"h-1","title":"Hive","status":"open","issue_type":"task"}
+{"id":"h-2","title":"Comb","status":"open","dependencies":[{"depends_on_id":"h-1","type":"parent-child"}]}"#;
+    let lead = with_files(&[(".beads/issues.jsonl", export), (SETTINGS, "test: test -e h-2.txt\n")]);
+    run(&lead, "", WORKS, 0);
+    let order = lead.read("../box/order-h-1-1");
+    for words in ["All its parts are finished", "Comb (finished)", "## It lands only if this passes\n- test -e h-2.txt"]
+    {
+        assert!(order.contains(words), "{order}");
+    }
+    assert!(lead.text("standup").contains("landed after test -e h-2.txt passed"));
+}
+
+#[test]
+fn the_trunk_stays_the_same_when_the_lead_switches_branches() {
+    let lead = with_plan("--", TEST);
+    give_agent(&lead, &format!("touch $box/begun; until_there switched; {WORKS}"));
+    let started = start(&lead, "");
+    eventually(|| lead.path("../box/begun").exists());
+    lead.git("switch --create aside");
+    lead.write("../box/switched", "");
+    started.exits(0);
+    assert_eq!(
+        [lead.git(&format!("show trunk:{PLAN}")).trim(), lead.read(PLAN).trim()],
+        [plan("xx").trim(), plan("--").trim()]
+    );
+}
+
+#[test]
+fn neither_an_idle_agent_nor_a_missing_test_costs_a_task_its_last_attempt() {
+    let lead = with_plan("---", TEST);
+    let ran = run(&lead, "", "true", 1);
+    assert_eq!((&ran.summary["stopped"]["code"], ran.needs()), (&json!("AGENT_UNUSABLE"), Vec::new()));
+    let attempts = starts(&lead).len();
+    lead.run("run --test no-such-program -- ../box/agent").refuses("CANNOT_RUN").says("no-such-program");
+    assert_eq!(starts(&lead).len(), attempts);
+    lead.run("run --dry-run -- no-such-agent").exits(0).says("AGENT_UNUSABLE");
+}

@@ -75,8 +75,7 @@ Example: project-state journey show";
 pub(crate) struct Journey {
     #[command(subcommand)]
     command: JourneyCommand,
-    /// Store text even if it looks like a secret, an email address or a phone number
-    #[arg(long, global = true, display_order = 99)]
+    #[arg(from_global)]
     allow_sensitive: bool,
 }
 

@@ -84,7 +84,7 @@ pub(super) fn summary(summary: &Summary) -> String {
     let in_the_way = summary.in_the_way.iter().filter(|other| needs_you.iter().all(|need| need.task != other.task));
     let sections = [
         Section::list("Landed", landed.iter().take(LISTED).map(settled)).of(landed.len(), "standup"),
-        Section::new("Needs you", needs),
+        Section::new("Needs you", needs).of(summary.needs_you_total, "standup"),
         Section::list("In the way", in_the_way.map(obstacle)),
     ];
     document(opening.lines().map(inline).collect::<Vec<_>>().join("\n"), &sections)

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
-use clap::{Args, value_parser};
+use clap::{ArgGroup, Args, value_parser};
 use project_state_base::{Error, Result, canonical};
 use project_state_coordination::Purpose;
 use project_state_coordination::landing::Terms;
@@ -29,6 +29,7 @@ use crate::text::work_order::work_order;
 
 /// Work the plan off with several agents; only tested work reaches the trunk
 #[derive(Debug, Args)]
+#[command(group = ArgGroup::new("agent").args(["client", "command", "clean"]).required(true).multiple(true))]
 #[command(after_help = "Example: project-state run --agents 4 --client claude")]
 pub(crate) struct WorkOff {
     /// How many agents work at once
@@ -38,7 +39,7 @@ pub(crate) struct WorkOff {
     #[arg(long, value_name = "NAME", value_parser = Client::PRESETS)]
     client: Option<String>,
     /// More flags for the client, or without one, the agent's command; it gets the work order on standard input
-    #[arg(last = true, value_name = "COMMAND", required_unless_present_any = ["client", "clean"])]
+    #[arg(last = true, value_name = "COMMAND")]
     command: Vec<String>,
     /// Show the order of the work and the commands, and start nothing
     #[arg(long)]
@@ -101,6 +102,7 @@ impl WorkOff {
     fn request(&self) -> Request {
         let preset = self.client.as_deref().and_then(|name| Client::preset(name, self.command.clone()));
         Request {
+            is_rehearsal: self.dry_run,
             agents: self.agents.into(),
             client: preset.unwrap_or_else(|| Client::Command(self.command.clone())),
             filter: Some(self.filter.filter()).filter(|filter| self.all || !filter.is_empty()),

@@ -72,6 +72,8 @@ pub enum Verdict {
 pub enum Landing {
     /// All that waited was dealt with.
     Complete,
+    /// There was nothing to deal with.
+    Empty,
     /// It is worth trying again at once.
     Outrun,
     /// The trunk fails or cannot be moved.
@@ -128,6 +130,8 @@ pub struct Schedule {
     is_landing: bool,
     needs_landing: bool,
     is_landing_stuck: bool,
+    /// After how many changes a last look at the queue was asked for.
+    swept: Option<u64>,
     pauses: usize,
     begun: HashSet<String>,
     failed_in_a_row: HashSet<String>,
@@ -151,6 +155,7 @@ impl Schedule {
             is_landing: false,
             needs_landing: false,
             is_landing_stuck: false,
+            swept: None,
             pauses: 0,
             begun: HashSet::new(),
             failed_in_a_row: HashSet::new(),
@@ -175,8 +180,13 @@ impl Schedule {
             actions.push(Action::Seek(seat));
         }
         let is_quiet = self.seats.iter().all(|seat| *seat == Seat::Free) && (!self.is_landing || is_halted);
-        if is_quiet && (self.stop().is_some() || self.drought == Some((self.changes, false))) {
+        let is_dry = self.drought == Some((self.changes, false));
+        if is_quiet && (self.stop().is_some() || is_dry && self.swept == Some(self.changes)) {
             actions.push(Action::Finish);
+        } else if is_quiet && is_dry {
+            // Somebody who was at work by hand may have finished just before the last seat looked.
+            (self.swept, self.is_landing) = (Some(self.changes), true);
+            actions.push(Action::Land);
         }
         actions
     }
@@ -216,7 +226,7 @@ impl Schedule {
                     self.count_error();
                     self.needs_landing |= self.stop != Some(Stop::Errors);
                 }
-                self.changes += 1;
+                self.changes += u64::from(landing != Landing::Empty || self.swept != Some(self.changes));
             }
             Input::Changed => {
                 // The same work on a trunk that fails would only fail again.

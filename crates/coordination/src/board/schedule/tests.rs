@@ -96,6 +96,7 @@ impl World {
             Pending::Land(None) => Pending::Land(Some(
                 (0..self.tasks.len()).filter(|task| self.tasks[*task].state == State::Queued).collect(),
             )),
+            Pending::Land(Some(batch)) if batch.is_empty() => Pending::Tell(Input::LandingOver(Landing::Empty)),
             Pending::Land(Some(batch)) => {
                 for task in batch {
                     if !self.fails(task) {
@@ -188,4 +189,17 @@ fn failures_stop_a_run_only_until_another_agent_succeeds() {
     assert_eq!(schedule.step(over(0, Verdict::Failed)), [Action::Seek(0)]);
     assert_eq!((schedule.step(over(1, Verdict::Failed)), schedule.stop()), (vec![], Some(Stop::Failures)));
     assert_eq!(schedule.step(over(2, Verdict::Sound)), [Action::Seek(1), Action::Seek(2)]);
+}
+
+#[test]
+fn a_run_ends_only_once_the_queue_was_empty_after_its_last_look_for_work() {
+    let mut schedule = Schedule::new(1, NO_LIMITS);
+    let dry = || Input::TurnOver(0, Turn::NoWork(false));
+    schedule.step(Input::Changed);
+    schedule.step(Input::LandingOver(Landing::Empty));
+    assert_eq!(schedule.step(dry()), [Action::Seek(0)]);
+    assert_eq!(schedule.step(dry()), [Action::Land]);
+    assert_eq!(schedule.step(Input::LandingOver(Landing::Complete)), [Action::Seek(0)]);
+    assert_eq!(schedule.step(dry()), [Action::Land]);
+    assert_eq!(schedule.step(Input::LandingOver(Landing::Empty)), [Action::Finish]);
 }

@@ -20,7 +20,10 @@ pub(super) fn lines(summary: &Summary, columns: usize) -> Vec<String> {
     let obstacles = obstacles.map(|Obstacle { task, title, detail, .. }| {
         Entry::new(FAINT, "in the way", label(task, title.as_deref()), vec![plain(detail)])
     });
-    let entries = [figures(summary)].into_iter().chain(needs).chain(obstacles);
+    let more = summary.needs_you_total.saturating_sub(summary.needs_you.len());
+    let more = (more > 0)
+        .then(|| Entry::new(HEED.bold(), "needs you", format!("{more} more; see `project-state standup`"), Vec::new()));
+    let entries = [figures(summary)].into_iter().chain(needs).chain(more).chain(obstacles);
     [String::new()].into_iter().chain(entries.flat_map(|entry| entry.lines("", columns))).collect()
 }
 

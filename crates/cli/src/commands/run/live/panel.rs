@@ -101,7 +101,7 @@ impl Panel<'_> {
         });
         let parts: Vec<String> = test.into_iter().chain((!ids.is_empty()).then(|| first_few(&ids))).collect();
         if parts.is_empty() {
-            self.row(FAINT, "queue", &styled(FAINT, "empty"))
+            self.row(FAINT, "queue", &styled(FAINT, "nothing waits to land"))
         } else {
             self.row(BUSY, "queue", &parts.join(" · "))
         }

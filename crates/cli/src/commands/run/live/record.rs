@@ -65,7 +65,7 @@ fn entry(news: &News) -> Option<Entry> {
             let agents = counted(agents.len(), "agent");
             simple(BUSY, "started", &format!("{agents}{}, landing on {trunk}", affixed(scope.as_ref(), " on ", "")))
         }
-        News::Started { task, title, attempt: 2.., .. } => simple(BUSY, "resumed", &label(task, title.as_deref())),
+        News::Started { task, title, resumed: true, .. } => simple(BUSY, "resumed", &label(task, title.as_deref())),
         News::Ended { task, title, run, .. } => of_attempt(label(task, title.as_deref()), run),
         News::Settled(settled) => Some(of_landing(settled)),
         News::Stopping { cause } => simple(HEED, "stopping", cause),
@@ -89,7 +89,7 @@ fn of_attempt(subject: String, run: &AgentRun) -> Option<Entry> {
 fn of_landing(Settled { task, title, landing }: &Settled) -> Entry {
     let mut subject = label(task, title.as_deref());
     let (style, verb, details) = match landing {
-        Landing::Landed { commit } => {
+        Landing::Landed { commit, .. } => {
             subject = format!("{subject} {}", styled(FAINT, plain(commit.get(..7).unwrap_or(commit))));
             (GOOD, "landed", Vec::new())
         }

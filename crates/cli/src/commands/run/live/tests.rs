@@ -34,7 +34,14 @@ fn begun(agents: usize) -> News {
 
 /// Each agent has the task with its own number.
 fn started(number: usize, attempt: usize) -> News {
-    News::Started { agent: agent(number), task: task(number), title: title(number), attempt, log: "log".into() }
+    News::Started {
+        agent: agent(number),
+        task: task(number),
+        title: title(number),
+        attempt,
+        resumed: attempt > 1,
+        log: "log".into(),
+    }
 }
 
 fn said(number: usize, text: &str) -> News {
@@ -52,7 +59,7 @@ fn settled(number: usize, landing: Landing) -> News {
 }
 
 fn landed(number: usize) -> News {
-    settled(number, Landing::Landed { commit: "0123456789".into() })
+    settled(number, Landing::Landed { commit: "0123456789".into(), tested_with: None })
 }
 
 fn given_up(number: usize) -> Need {
@@ -121,7 +128,7 @@ fn sixty_four_agents_show_those_that_have_worked_longest() {
     agent-48   T048 Write part 48 of the far…  0:47
     agent-47   T047 Write part 47 of the far…  0:46
     …          46 more at work, 4 idle
-    queue      empty
+    queue      nothing waits to land
     progress   ───────────────────────────────  0 of 0 on main · 1:00
     ");
 }
@@ -147,7 +154,7 @@ fn what_is_over_leaves_the_panel() {
     agent-1    idle
     agent-2    idle
     agent-3    idle
-    queue      empty
+    queue      nothing waits to land
     progress   ───────────────────────────────  0 of 0 on main · 0:20 · $0.75
     ");
 }
@@ -178,6 +185,7 @@ fn a_landing_counts_once_whether_the_plan_is_counted_before_or_after() {
 fn the_last_screen_has_the_cost_and_what_is_left() {
     let summary = Summary {
         open_elsewhere: 0,
+        needs_you_total: 0,
         trunk: "main".into(),
         scope: None,
         complete: false,
