@@ -1,7 +1,7 @@
 //! Tells a mark on a task from a task that merely uses the word. A mark is a tag, a prefix, a bracket or a
 //! strike-through: "Lend books (deferred)" has one, and "Retry blocked requests" has none.
 
-use super::vocabulary::{self, BEFORE_A_VALUE, LEADS, LINKS, Reach, Sense, TICKS};
+use super::vocabulary::{self, BEFORE_A_VALUE, FILE_LABELS, LEADS, LINKS, Reach, Sense, TICKS};
 use crate::declarations::Declared;
 use crate::model::{Meaning, Modifier, Origin, Remark};
 
@@ -93,6 +93,17 @@ pub(super) fn lead(text: &str) -> Option<Mark> {
     LEADS.into_iter().find_map(|(sense, phrases)| {
         let phrase = vocabulary::each(phrases).find(|phrase| vocabulary::after(phrase, text).is_some())?;
         Some(Mark::whole(sense, &text[..phrase.len()]))
+    })
+}
+
+/// A field such as "File: manual testing", which says that there is nothing to write.
+pub(super) fn in_place_of_files(text: &str) -> Option<Mark> {
+    text.split(". ").find_map(|sentence| {
+        let value = vocabulary::labelled(FILE_LABELS, sentence)?.trim_end_matches(['.', ' ']);
+        let is_all_of_it = |&(sense, reach, phrase): &(Sense, Reach, &str)| {
+            sense == Sense::ForPerson && reach == Reach::Opening && phrase.eq_ignore_ascii_case(value)
+        };
+        vocabulary::marks_like(value).iter().any(is_all_of_it).then(|| Mark::whole(Sense::ForPerson, sentence.trim()))
     })
 }
 

@@ -92,6 +92,8 @@ pub(super) const LEADS: [(Sense, &str); 2] = [
     ),
 ];
 
+/// The labels of the field that says where a task's work goes.
+pub(super) const FILE_LABELS: &str = "file|files";
 pub(super) const STATUS_LABELS: &str = "status|狀態|状态|状態|ステータス";
 /// A sentence of a banner that has one of each of these two keeps the plan from being carried out.
 pub(super) const THE_WHOLE_PLAN: &str = "this plan|this list|this task list|this spec|this change|this feature|\
@@ -156,9 +158,12 @@ pub(super) const PRECEDES: &str = "blocks|before";
 /// What follows is no dependency after all.
 pub(super) const RELEASES: &str = "parallel|independent|independently|alongside|concurrently|may|optional|optionally|soft|\
     unblocks|enables|benefits|pairs|coordinates|related|supersedes|並行|并行|平行";
+/// The tasks that such a sentence opens with do not wait for each other, unless one of the next follows.
+pub(super) const SIDE_BY_SIDE: &str = "parallel|independent|independently|concurrently";
+pub(super) const BEFORE_OTHERS: &str = "with|of|to|from";
 /// The order is left to the reader.
 pub(super) const CHOICES: &str = "or|either";
-pub(super) const NEGATIONS: &str = "no|not|none|never|without|nor|doesn't|不|無|无";
+pub(super) const NEGATIONS: &str = "no|not|none|never|without|nor|doesn't|cannot|can't|不|無|无";
 /// Words that add nothing to a list of what is needed.
 pub(super) const FILLERS: &str =
     "on|upon|only|and|both|being|is|are|complete|completion|completed|done|phase|task|tasks|all";

@@ -58,3 +58,17 @@ fn in_kiro_headings_are_tasks_only_if_no_box_has_a_number() {
     assert_eq!(tasks(kiro, plan), "task-1! task-2! task-3");
     assert_eq!(tasks(kiro, "## Task 1: a\n- [ ] 1.1 Add\n- [ ] 1.2 Round\n"), "1.1! 1.2");
 }
+
+#[test]
+fn neighbours_run_together_if_a_sentence_says_so() {
+    for (said, expected) in [
+        ("Tasks 1 and 2 can go in parallel. Tasks 3 and 4 are independent.", "task-1! task-2! task-3 task-4"),
+        ("- **Tasks 1, 2, 3**: independent of each other", "task-1! task-2! task-3! task-4"),
+        ("Tasks 1 and 3 can go in parallel.", "task-1! task-2 task-3 task-4"),
+        ("Tasks 1 and 2 cannot go in parallel.", "task-1! task-2 task-3 task-4"),
+        ("Tasks 1 and 2 are independent of Task 4.", "task-1! task-2 task-3 task-4"),
+    ] {
+        let plan = format!("## Task 1: a\n## Task 2: b\n## Task 3: c\n## Task 4: d\n## Dependencies\n{said}");
+        assert_eq!(tasks("PLAN.md", &plan), expected, "{said}");
+    }
+}

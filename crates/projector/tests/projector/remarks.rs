@@ -34,6 +34,9 @@ fn what_is_set_aside_holds_nothing_and_what_is_blocked_or_for_a_person_does() {
         ("- [ ] T001 Add a form (user provides a name). User confirms it", "T001"),
         ("- [ ] **Exit criteria**: no queue", "T002 | condition@1 Exit criteria: no queue"),
         ("- [ ] T001 Exit criteria: write them down", "T001"),
+        ("- [ ] T001 Sail once. File: manual testing", " | for_person@1 File: manual testing"),
+        ("- [ ] T001 Add fares. Verification: manual testing", "T001"),
+        ("- [ ] T001 Add fares\n  - Files: manual testing, src/fare.rs", "T001"),
         ("- [!] T001 Take cards", " | blocked@1 [!]"),
         ("- [ ] T001 Rotate the key (do not run)", " | for_person@1 do not run"),
     ] {
@@ -76,4 +79,18 @@ fn a_mark_in_a_title_counts_in_the_formats_without_boxes() {
     assert_eq!(reading(&[("backlog/tasks/task-1.md", &task.replace("To Do", "Done"))]), "");
     let plan = "<objective>Take cards (blocked on the bank)</objective>";
     assert_eq!(reading(&[(".planning/phases/01-pay/01-01-PLAN.md", plan)]), " | blocked@1 blocked on the bank");
+}
+
+#[test]
+fn a_file_that_gives_no_task_says_why() {
+    let prd = r#"[{"id": "A", "title": "Fares", "passes": false}]"#;
+    for (path, text, cause) in [
+        ("PLAN.md", "\n".into(), "gives no task"),
+        ("prd.json", format!("```json\n{prd}\n```"), "starts with a code fence"),
+        ("prd.json", format!("\n// Fares\n{prd}"), "starts with a comment"),
+    ] {
+        let projected = project(&[(path, &text), (".project-state.yaml", "checklists: [PLAN.md]")]);
+        let findings = to_json(&projected.0.findings).to_string();
+        assert!(findings.contains(cause), "{findings}");
+    }
 }

@@ -57,6 +57,12 @@ impl Ledger for Ralph {
             declarations.findings.push(Finding::in_file(Class::MergeConflict, place, message));
             return Ok(());
         }
+        if let Some((wrapping, line)) = prd::wrapping(&file.input().lossy_text()?) {
+            let message = format!("it starts with {wrapping}, so nothing is read from it; leave only the JSON");
+            let place = Origin { line: Some(line), ..whole };
+            declarations.findings.push(Finding::in_file(Class::WrongShape, place, message));
+            return Ok(());
+        }
         let text = file.input().json_text(JsonBounds::FILE)?;
         let Some(prd) = Prd::parse(file, &text)? else { return Ok(()) };
         if let Some(live) = live_copy(file.path(), &prd, context) {

@@ -31,8 +31,16 @@ pub(super) struct Story<'a> {
 pub(super) fn is_ralphs(file: &Source) -> bool {
     file.input().lossy_text().is_ok_and(|text| {
         let has_key = |key: &str| text.contains(&format!("\"{key}\""));
-        (is_bare_list(&text) || LIST_KEYS.into_iter().any(has_key)) && has_key("passes")
+        (is_bare_list(&text) || wrapping(&text).is_some() || LIST_KEYS.into_iter().any(has_key)) && has_key("passes")
     })
+}
+
+/// What a model has put before the JSON in `text`, with its line.
+pub(super) fn wrapping(text: &str) -> Option<(&'static str, usize)> {
+    let (line, first) = text.lines().map(str::trim).enumerate().find(|(_, line)| !line.is_empty())?;
+    let starts =
+        [("```", "a code fence"), ("//", "a comment"), ("/*", "a comment"), ("#", "a comment"), ("<!--", "a comment")];
+    starts.into_iter().find(|(start, _)| first.starts_with(start)).map(|(_, name)| (name, line + 1))
 }
 
 /// Whether the stories are all there is in the file.

@@ -27,6 +27,8 @@ pub(super) struct Item<'a> {
     pub(super) is_work: bool,
     /// Whether it writes a test that has to fail until a later box is done.
     pub(super) is_test_first: bool,
+    /// Whether a sentence says that it runs in parallel with the task before it.
+    pub(super) is_beside_previous: bool,
     /// What keeps it from being offered.
     pub(super) remark: Option<Remark>,
 }
@@ -79,6 +81,7 @@ impl<'a> Item<'a> {
             headings: Vec::new(),
             is_work: false,
             is_test_first: false,
+            is_beside_previous: false,
             remark: None,
         }
     }

@@ -88,7 +88,9 @@ impl Orderer<'_> {
                 other.label.is_parallel && is_in_reach && !makes_it_pass
             };
             match steps.last_mut() {
-                Some(Order::Together(run)) if item.label.is_parallel && previous.is_some_and(is_beside) => {
+                Some(Order::Together(run))
+                    if item.is_beside_previous || item.label.is_parallel && previous.is_some_and(is_beside) =>
+                {
                     run.push(order);
                     previous = previous.filter(|other| other.is_test_first).or(Some(item));
                 }

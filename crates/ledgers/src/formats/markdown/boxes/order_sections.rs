@@ -4,7 +4,9 @@ use super::line::BoxLine;
 use super::statements::{self, Name, Statement};
 use super::{Dialect, ids};
 use crate::formats::markdown::page::{Heading, Page};
-use crate::formats::vocabulary::{self, DEPENDENCY_LABELS, NEEDS, ORDER_HEADINGS};
+use crate::formats::vocabulary::{
+    self, BEFORE_OTHERS, CHOICES, DEPENDENCY_LABELS, NEEDS, NEGATIONS, ORDER_HEADINGS, SIDE_BY_SIDE,
+};
 
 /// A level of a diagram counts for so many names.
 const WIDEST_LEVEL: usize = 32;
@@ -30,6 +32,23 @@ pub(super) fn in_sections(page: &Page) -> Vec<(usize, Statement)> {
         found.extend(stated.into_iter().map(|statement| (line, statement)));
     }
     found
+}
+
+/// The numbers in each sentence such as "Tasks 1 and 2 can run in parallel".
+pub(super) fn side_by_side(page: &Page) -> impl Iterator<Item = Vec<&str>> {
+    lines_about_order(page).flat_map(|line| page.line(line).split(". ")).filter_map(|sentence| {
+        let words = sentence.split([' ', ',', ':', '*']).map(|word| word.trim_matches(['.', '-', '(', ')']));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        let (first, rest) = words.split_first()?;
+        let is_number = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit());
+        let (subject, said) = rest.split_at(rest.iter().take_while(|word| is_number(word) || **word == "and").count());
+        let after = &said[said.iter().position(|word| vocabulary::has(SIDE_BY_SIDE, word))? + 1..];
+        let is_about_others =
+            matches!(after, [link, next, ..] if vocabulary::has(BEFORE_OTHERS, link) && *next != "each");
+        let is_in_doubt = said.iter().any(|word| vocabulary::has(NEGATIONS, word) || vocabulary::has(CHOICES, word));
+        (first.eq_ignore_ascii_case("tasks") && !is_about_others && !is_in_doubt)
+            .then(|| subject.iter().copied().filter(is_number).collect())
+    })
 }
 
 /// The lines under the headings about order, apart from headings and boxes.

@@ -11,6 +11,7 @@ use super::ids::own_id;
 use super::item::{Item, Tally};
 use super::line::{BoxLine, Label, State, after_marker, is_task_id};
 use super::nesting::nest;
+use super::order_sections::side_by_side;
 use super::reservations::reserve;
 use crate::formats::markdown::page::{Heading, Page};
 use crate::formats::vocabulary::{self, FAILING_TEST, TESTS_FIRST};
@@ -29,6 +30,7 @@ impl<'a> Outline<'a> {
         outline.give_ids(page, findings);
         reserve(&mut outline.items, page, rules, feature.unapproved.as_ref());
         outline.find_tests_first(page);
+        outline.find_parallel_headings(page);
         if rules.has_only_leaves {
             outline.find_optional_groups(page);
             outline.leave_work_to_leaves();
@@ -71,6 +73,21 @@ impl<'a> Outline<'a> {
             let is_test = item.headings.last().is_some_and(|heading| over_tests.contains(&heading.line));
             let is_said_to_fail = vocabulary::is_any_in(FAILING_TEST, &format!(" {}", item.label.text.to_lowercase()));
             item.is_test_first = is_said_to_fail || is_test && *wants_tests_first;
+        }
+    }
+
+    /// Tasks that are headings have no tag for this, so their authors say it in a sentence.
+    fn find_parallel_headings(&mut self, page: &Page) {
+        let is_heading = |item: &Item<'_>| item.is_work && item.mark.is_none();
+        if !self.items.iter().any(is_heading) {
+            return;
+        }
+        for numbers in side_by_side(page) {
+            let named = numbers.iter().filter_map(|number| self.by_number.get(*number).copied());
+            let named: HashSet<usize> = named.filter(|task| is_heading(&self.items[*task])).collect();
+            for task in named.iter().map(|task| task + 1).filter(|next| named.contains(next)) {
+                self.items[task].is_beside_previous = true;
+            }
         }
     }
 
@@ -141,7 +158,9 @@ impl<'a> Outline<'a> {
                 let message = "this task has no box, so it is not read; put `[ ]` before its id";
                 Some(page.finding(Class::WrongShape, heading.line, message))
             }
-            None if self.items.is_empty() && (!rules.stands_alone || has_list()) => {
+            None if self.items.is_empty()
+                && (!rules.stands_alone || has_list() || page.lines(page.body()).trim().is_empty()) =>
+            {
                 Some(page.finding(Class::WrongShape, 0, "it has no line like `- [ ] text`, so it gives no task"))
             }
             None => None,

@@ -8,7 +8,7 @@ use super::item::Item;
 use super::line::{Label, State};
 use super::task_names::is_only_a_need;
 use crate::formats::markdown::page::{Heading, Page};
-use crate::formats::marking::{Mark, Setting, lead, marks};
+use crate::formats::marking::{Mark, Setting, in_place_of_files, lead, marks};
 use crate::formats::vocabulary::{self, BOX_MARKS, CHECKLISTS, CONDITIONS, STATUS_LABELS, Sense};
 use crate::model::{Meaning, Remark};
 
@@ -65,7 +65,9 @@ fn of_box(item: &Item<'_>, page: &Page, rules: &Rules) -> Option<Remark> {
         };
         found.into_iter().filter(|mark| mark.start == 0 && mark.sense != Sense::ForPerson).map(move |mark| (mark, line))
     });
-    let found = on_its_line.chain(in_details).filter(|(mark, _)| !is_only_a_need(mark));
+    let lines = [item.line].into_iter().chain(item.details.iter().copied().filter(|line| !page.is_quoted(*line)));
+    let in_fields = lines.filter_map(|line| Some((in_place_of_files(page.line(line))?, line)));
+    let found = on_its_line.chain(in_details).chain(in_fields).filter(|(mark, _)| !is_only_a_need(mark));
     let remarks = found.filter_map(|(mark, line)| mark.remark(page.origin(line)));
     remarks.chain(as_condition(item, page)).min_by_key(|remark| remark.meaning)
 }
