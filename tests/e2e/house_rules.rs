@@ -191,7 +191,7 @@ fn the_command_line_touches_only_the_files_that_its_user_names() {
     let files =
         ["commands/man.rs", "commands/merge_driver.rs", "commands/query/packages.rs", "commands/report.rs", "input.rs"];
     let mut found = files_with("cli", &["std::fs", "{fs", "disk::"]);
-    found.retain(|path| path != "schemas.rs");
+    found.retain(|path| !["reference.rs", "schemas.rs"].contains(&path.as_str()));
     assert_eq!(found, files);
 }
 

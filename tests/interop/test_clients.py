@@ -5,6 +5,8 @@ Each run has an empty environment, a scratch home, a made-up key, and no network
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,7 +15,7 @@ from dataclasses import dataclass, field
 import pytest
 
 import scripted_model
-from conftest import BINARY, Project
+from conftest import BINARY, REPOSITORY, Project
 from scripted_model import ADDRESS, TEST
 
 
@@ -124,13 +126,13 @@ class Bench(Project):
     def ask(self, arguments):
         return self.json(f"{arguments} --json", **self.environment)
 
-    def start_run(self, mood, signed_in=True, more_flags=()):
+    def start_run(self, mood, signed_in=True, more_flags=(), arguments=None):
         client = CLIENTS[self.name]
         for path, text in (client.quiet_files | (client.signed_in_files if signed_in else {})).items():
             self.home.write(path, text)
         environment = self.environment | client.quiet | (client.signed_in if signed_in else {})
         unshare = ["unshare", "--net"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
-        run = [BINARY, "run", "--json", "--agents", "1", "--timeout", "100", "--client", self.name]
+        run = [BINARY, *(arguments or ["run", "--agents", "1", "--client", self.name]), "--json", "--timeout", "100"]
         flags = ["--", *MORE_FLAGS.get(self.name, []), *more_flags]
         command = [*unshare, sys.executable, scripted_model.__file__, mood, *run, *flags]
         return subprocess.Popen(command, cwd=self.root, env=environment, stdout=subprocess.PIPE, encoding="utf-8")
@@ -201,3 +203,11 @@ def test_a_rate_limit_pauses_the_run(bench):
         process.communicate(timeout=60)
     assert paused
     bench.assert_no_attempt_was_spent()
+
+
+def test_the_readmes_command_works_a_plan_off(bench, name):
+    command = re.search(r"^project-state (run .*)", (REPOSITORY / "README.md").read_text(encoding="utf-8"), re.M)[1]
+    bench.write("package.json", json.dumps({"scripts": {"test": "test -e fares.txt"}}))
+    bench.commit()
+    summary = bench.whole_run("working", 0, arguments=shlex.split(command.replace("claude", name)))
+    assert [task["tested_with"] for task in summary["landed"]] == ["npm test"] * 2

@@ -49,27 +49,27 @@ pub enum Code {
     RunDamaged,
     /// A request file is missing or disagrees with its run.
     RequestMismatch,
-    /// The ledger claim has no readable file.
+    /// The lease has no readable file.
     ClaimMissing,
-    /// The ledger claim was revoked.
+    /// The lease was revoked.
     ClaimRevoked,
-    /// A dependency that the ledger claim pins has moved.
+    /// A dependency that the lease pins has moved.
     ClaimStale,
-    /// The ledger claim's lease has run out.
+    /// The lease has run out.
     ClaimExpired,
     /// What was handed in is refused; the message names the field. Nothing was stored.
     InputInvalid,
-    /// No checkpoint, task, work claim, branch or record has that id or name.
+    /// No checkpoint, task, claim, line of reasoning or record has that id or name.
     NotFound,
     /// A short id is the start of more than one id.
     IdAmbiguous,
     /// The id is already in use.
     IdTaken,
-    /// `--parent` is not the branch's head.
+    /// `--parent` is not the newest checkpoint of its line of reasoning.
     ParentMismatch,
-    /// Someone holds a live work claim on it.
+    /// Someone holds a live claim on it.
     AlreadyClaimed,
-    /// The work claim has ended, or was taken over.
+    /// The claim has ended, or was taken over.
     ClaimEnded,
     /// The task is done or dropped.
     TaskClosed,
@@ -107,7 +107,7 @@ pub enum Code {
     StoreUnreachable,
     /// The database was lost during a write, and did not come back to say whether it is stored.
     OutcomeUnknown,
-    /// The project is named for a shared store, but the local one is in use.
+    /// The project is named for a shared store, but the local one is in use. A claim is refused.
     StoreIsLocal,
     /// The journal is not a valid database, or its hash chain is broken.
     JournalDamaged,

@@ -7,8 +7,8 @@ use crate::command::{Action, Definition, Row, Table, Topic};
 use crate::format::Format;
 use crate::globals::Globals;
 
-const ABOUT: &str = "Tells coding agents where a project stands: small, fresh, verified answers from its plan";
-const EXAMPLE: &str = "Example: project-state claim next --agent agent-1";
+const ABOUT: &str = "Works a repository's plan off with several coding agents; only tested work reaches the trunk";
+const EXAMPLE: &str = "Example: project-state run --agents 4 --client claude";
 const EXIT_CODES: &str = "Exit codes: 0 success, 1 refusal or failure, 2 wrong arguments, 75 busy (try again).";
 const THE_REST: &str =
     "`project-state --help` lists the other commands, and `project-state COMMAND --help` explains one.";

@@ -12,6 +12,8 @@ mod input;
 mod launch;
 mod mcp;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod report;
 #[cfg(test)]
 mod schemas;

@@ -1,5 +1,6 @@
 //! The settings that say which ledgers a project is read with.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::paths;
@@ -7,13 +8,15 @@ use crate::source::Sources;
 use crate::yaml::from_yaml;
 
 /// `ledgers:` and `checklists:` of the settings file.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 pub struct Choice {
+    /// The kinds of plan and other ledgers to read [default: those that are found]
     ledgers: Option<Names>,
+    /// Markdown files to read as plans, by path or glob
     checklists: Option<Names>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a list of names, as in `[a, b]`")]
 enum Names {
     List(Vec<String>),

@@ -77,7 +77,7 @@ impl LedgerClaim {
                 (Code::ClaimStale, format!("is stale: `{name}` is no longer at the generation that it pins"))
             }
         };
-        let error = Error::new(code, format!("claim {} {cause}", self.id), "have a new claim issued, and use that");
+        let error = Error::new(code, format!("lease {} {cause}", self.id), "have a new lease issued, and use that");
         Err(error.at(Place::file(format!("{FOLDER}/{}", file_name(self.id)))))
     }
 

@@ -54,7 +54,7 @@ impl HeldClaim {
             Ok(judged) => judged.check(),
             // A lease that we could not extend may well last.
             Err(error) => {
-                notices.add(error.code, format!("the claim's lease was not renewed: {error}"));
+                notices.add(error.code, format!("the lease was not renewed: {error}"));
                 self.check()
             }
         }

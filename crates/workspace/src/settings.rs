@@ -12,6 +12,7 @@ use project_state_base::{Code, Error, Notice, Place, Result, checked_text};
 use project_state_ledgers::{Catalog, Choice, Source, from_yaml};
 use project_state_postgres::Address;
 use project_state_projector::query::Ignore;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -53,7 +54,7 @@ pub struct Settings {
     pub affected_ignore: Ignore,
 }
 
-/// The commands in the settings. Only `land` runs them, and only as the trunk has them.
+/// The commands in the settings. Only `land` and `run` run them, and only as the trunk has them.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Commands {
     /// Proves a tree.
@@ -65,7 +66,7 @@ pub struct Commands {
 }
 
 /// A command as users write it.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "a command for the shell, or a list of a program and its arguments")]
 pub enum UserCommand {
     /// For `sh -c`.
@@ -87,35 +88,58 @@ impl UserCommand {
     }
 }
 
-#[derive(PartialEq, Deserialize)]
+#[derive(PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum MergeStyle {
     Merge,
     Squash,
 }
 
-#[derive(Default, Deserialize)]
+/// The settings file. The manual's table of its keys is made from these comments.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(expecting = "a map of settings")]
-struct Written {
-    freshness_window_s: Option<f64>,
-    slow_reconcile_s: Option<f64>,
-    keep_generations: Option<usize>,
-    project: Option<ProjectName>,
-    store: Option<String>,
-    trunk: Option<String>,
-    max_attempts: Option<u32>,
+pub struct Written {
+    /// The command that work must pass in order to land: a script for `sh -c`, or a list of a program and its arguments
+    /// [default: the command that tests all packages]
     test: Option<UserCommand>,
+    /// A command that runs before each test and each agent in one of our worktrees, such as `npm ci`
     setup: Option<UserCommand>,
+    /// A command that runs for each task that has landed, with its URI in `PROJECT_STATE_TASK`
     on_land: Option<UserCommand>,
+    /// `merge`, or `squash` for a linear history [default: merge]
     merge: Option<MergeStyle>,
+    /// The folder for our worktrees [default: `REPOSITORY.worktrees`, beside the repository]
     worktrees: Option<String>,
+    /// The branch where work ends up, such as `main` or `origin/main` [default: the main worktree's] [env: PROJECT_STATE_TRUNK]
+    trunk: Option<String>,
+    /// After so many attempts that came to nothing, a task waits for a person; 0 for no limit [default: 3]
+    /// [env: PROJECT_STATE_MAX_ATTEMPTS]
+    max_attempts: Option<u32>,
+    /// The project's name in a database [env: PROJECT_STATE_PROJECT]
+    #[schemars(with = "Option<String>")]
+    project: Option<ProjectName>,
+    /// The folder where all agents keep tasks, claims and checkpoints [default: in git's folder] [env: PROJECT_STATE_STORE]
+    store: Option<String>,
+    /// Files, folders and globs whose changes need no test
     affected_ignore: Option<Vec<String>>,
+    /// Whether prose and plans need no test [default: true]
     affected_ignore_defaults: Option<bool>,
+    /// How often, in seconds, `watch` hashes the files when no event arrives. Age alone never makes a projection stale
+    /// [default: 60] [env: PROJECT_STATE_FRESHNESS_WINDOW_S]
+    freshness_window_s: Option<f64>,
+    /// A reconcile that takes more seconds is reported as an observation [default: 5] [env: PROJECT_STATE_SLOW_RECONCILE_S]
+    slow_reconcile_s: Option<f64>,
+    /// How many promoted runs are kept, beside the newest three runs [default: 20] [env: PROJECT_STATE_KEEP_GENERATIONS]
+    keep_generations: Option<usize>,
     #[serde(flatten)]
     choice: Choice,
     #[serde(flatten)]
+    #[schemars(skip)]
     unknown: BTreeMap<String, IgnoredAny>,
 }
+
+/// Without one of these, work would land untested or on another branch, or be handed out twice.
+const NOT_TO_BE_MISSED: [&str; 5] = ["test", "setup", "trunk", "store", "project"];
 
 impl Settings {
     pub(crate) fn load(root: &Path, catalog: &Catalog) -> Result<(Self, Vec<Notice>)> {
@@ -131,6 +155,13 @@ impl Settings {
             .unwrap_or_default();
         if let Some((cause, next_step)) = written.choice.fault(&catalog.setting_names()) {
             return Err(Error::new(Code::SettingInvalid, cause, next_step).at(Place::file(path)));
+        }
+        for key in written.unknown.keys() {
+            if let Some(meant) = NOT_TO_BE_MISSED.iter().find(|it| strsim::osa_distance(it, &key.to_lowercase()) <= 1) {
+                let error =
+                    Error::new(Code::SettingInvalid, format!("`{key}` is not a setting"), format!("write `{meant}`"));
+                return Err(error.at(Place::file(path)));
+            }
         }
         let seconds = |seconds| Duration::try_from_secs_f64(seconds).ok();
         let store = written.store.as_deref().map(str::trim).filter(|store| !store.is_empty());

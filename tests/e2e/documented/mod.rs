@@ -18,7 +18,7 @@ use crate::support::{Outcome, Project, assert_transcript, short_id};
 
 const PLAN: &str = "specs/001-basket/tasks.md";
 
-/// The plan of the walk-through, in a repository.
+/// A small plan, in a repository.
 fn shop() -> Project {
     let project = Project::empty();
     project.write(

@@ -88,3 +88,14 @@ fn the_store_is_as_open_as_the_repository_is_set_to_be() {
         }
     }
 }
+
+#[test]
+fn a_slip_in_a_setting_that_guards_the_trunk_is_refused() {
+    let project = with_plan(TWO);
+    for (key, meant) in [("tests", "`test`"), ("Trunk", "`trunk`"), ("set_up", "`setup`")] {
+        project.write(SETTINGS, format!("{key}: x\n"));
+        project.run("land").refuses("SETTING_INVALID").says(meant);
+    }
+    project.write(SETTINGS, "colour: blue\n");
+    project.run("land").exits(0).says("SETTING_UNKNOWN");
+}

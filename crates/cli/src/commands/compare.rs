@@ -15,7 +15,7 @@ use crate::text::markdown::{Section, bullet, document, inline};
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state compare main try-postgres")]
 pub(crate) struct Compare {
-    /// A checkpoint, or a branch for its head
+    /// A checkpoint, or a line of reasoning for its newest
     a: String,
     /// The other
     b: String,

@@ -32,7 +32,7 @@ impl Command for Current {
         let (counts, now) = (&reply.counts, reply.now);
         let direction = reply.current_direction.iter().flat_map(|it| [&it.objective, &it.headline, &it.summary]);
         let totals = format!(
-            "{} checkpoint(s), {} agent(s), {} live claim(s), {} active branch(es), {} open task(s), {} milestone(s)",
+            "{} checkpoint(s), {} agent(s), {} live claim(s), {} other line(s) of reasoning, {} open task(s), {} milestone(s)",
             counts.checkpoints,
             counts.agents,
             counts.active_claims,

@@ -42,13 +42,13 @@ impl ProofArgs {
 
 #[derive(Debug, Args)]
 pub(super) struct LedgerClaimArgs {
-    /// Work under this ledger claim, and write a request file for it
+    /// Work under this lease from .ledger/claims, and write a request file for it
     #[arg(long, value_name = "UUID")]
     pub(super) claim_uuid: Option<ClaimId>,
-    /// Neither check nor renew the claim
+    /// Neither check nor renew the lease
     #[arg(long)]
     skip_claim_check: bool,
-    /// Check the claim, but do not lock or renew it
+    /// Check the lease, but do not lock or renew it
     #[arg(long)]
     skip_heartbeat: bool,
 }

@@ -17,7 +17,7 @@ use crate::text::markdown::inline;
 pub(crate) struct Fork {
     /// The checkpoint to start from
     checkpoint: IdPrefix,
-    /// The branch's name; one that exists is joined [default: branch-YYYY-MM-DD]
+    /// The line's name; one that exists is joined [default: branch-YYYY-MM-DD]
     #[arg(long, value_name = "NAME")]
     branch: Option<BranchName>,
 }
@@ -32,6 +32,8 @@ impl Command for Fork {
     fn text(&self, reply: &Forked) -> String {
         let (verb, branch) = (if reply.joined { "Joined" } else { "Started" }, &reply.branch_name);
         let at = reply.parent_commit_id.as_ref().map_or("nothing", |id| id.short());
-        inline(&format!("{verb} {branch} at {at}; write to it with `checkpoint create --branch {branch}`."))
+        inline(&format!(
+            "{verb} the line of reasoning {branch} at {at}; write to it with `checkpoint create --branch {branch}`."
+        ))
     }
 }

@@ -17,7 +17,7 @@ use crate::text::pipeline::{FRESH, projection};
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state promote --wait 5")]
 pub(crate) struct Promote {
-    /// Take the request of this claim [default: the newest pending request]
+    /// Take the request of this lease [default: the newest pending request]
     #[arg(long, value_name = "UUID", conflicts_with = "run_id")]
     claim_uuid: Option<ClaimId>,
     /// Take the request for this run
@@ -26,7 +26,7 @@ pub(crate) struct Promote {
     /// Wait this long for a held lock before exiting with 75
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = seconds)]
     wait: Duration,
-    /// Promote even if the request's claim has lapsed
+    /// Promote even if the request's lease has lapsed
     #[arg(long)]
     skip_claim_check: bool,
 }

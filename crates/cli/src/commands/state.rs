@@ -39,7 +39,7 @@ const ESSENTIALS: [&str; 9] = [YOUR_WORK, OBJECTIVE, REPO, CLAIMS, TASKS, BUILDA
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state state --compact")]
 pub(crate) struct State {
-    /// Leave out other branches, claims and the divergence signal
+    /// Leave out other lines of reasoning, claims and the divergence signal
     #[arg(long)]
     main_only: bool,
     /// Stay under 10,000 characters, with the essentials first; JSON is never cut
@@ -48,7 +48,7 @@ pub(crate) struct State {
     /// Cut each artifact at 800 characters
     #[arg(long)]
     preview: bool,
-    /// Say first whether main has moved on from this checkpoint
+    /// Say first whether any checkpoint has come after this one
     #[arg(long, value_name = "CHECKPOINT")]
     since: Option<IdPrefix>,
     /// Whose work to open with [default: PROJECT_STATE_AGENT, or the one agent with live claims from this worktree]
@@ -106,7 +106,7 @@ pub(super) fn page(brief: &Brief, style: Style) -> String {
     }
     let behind = brief.trunk.as_ref().filter(|_| brief.behind_trunk).map(|it| format!("This checkout is behind {it}"));
     sections.extend([
-        Section::list("Active branches", brief.active_branches.iter().map(|head| headline(head, now)))
+        Section::list("Other lines of reasoning", brief.active_branches.iter().map(|head| headline(head, now)))
             .of(brief.active_branches_total, "branch list"),
         Section::list(CLAIMS, brief.active_claims.iter().map(|it| claim(it, now)))
             .of(brief.active_claims.len(), "claim list"),
@@ -182,7 +182,7 @@ fn done_but_open(it: &DoneButOpen, lands_work: bool) -> String {
 fn verdict(Freshness { since, new_checkpoints_total: total, changed, .. }: &Freshness) -> String {
     let since = &since[..since.len().min(7)];
     match changed {
-        true => format!("- Freshness: changed since {since}, with {total} new checkpoint(s) on main"),
+        true => format!("- Freshness: changed since {since}, with {total} new checkpoint(s)"),
         false => format!("- Freshness: unchanged since {since}"),
     }
 }
@@ -200,9 +200,9 @@ fn divergence(it: &Divergence) -> String {
     };
     let branch = inline(&it.branch_name);
     let lines = [
-        vec![format!("### main ↔ {branch}")],
+        vec![format!("### The main line ↔ {branch}")],
         vec![format!("In full: `project-state compare {} {}`", it.main_commit_id.short(), it.branch_commit_id.short())],
-        side("main", &it.main_only_decisions, it.main_only_total),
+        side("the main line", &it.main_only_decisions, it.main_only_total),
         side(&branch, &it.branch_only_decisions, it.branch_only_total),
     ];
     lines.concat().join("\n")

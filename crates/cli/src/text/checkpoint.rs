@@ -71,7 +71,12 @@ pub(crate) fn word(it: &Word) -> Vec<String> {
 
 pub(crate) fn headline(it: &Headline, now: Timestamp) -> String {
     let (author, age) = (affixed(it.author_agent.as_ref(), " by ", ""), age(it.created_at, now));
-    format!("{} on {}{author}, {age}: {}", it.id.short(), it.branch_name, it.message)
+    format!("{}{author}{}, {age}: {}", it.id.short(), reasoning(&it.branch_name), it.message)
+}
+
+/// The usual line is not named, since its name would pass for a git branch's.
+fn reasoning(line: &BranchName) -> String {
+    affixed((*line != BranchName::main()).then_some(line), ", reasoning on ", "")
 }
 
 pub(crate) fn claim(it: &Claim, now: Timestamp) -> String {
@@ -88,7 +93,7 @@ pub(crate) fn claim_terms(it: &Claim, now: Timestamp) -> String {
     let held = affixed(it.task_id.as_ref(), " (task: ", ")")
         + &affixed(it.entity.as_ref().map(|held| &held.uri), " (uri: ", ")");
     let git = affixed(it.progress.git_branch.as_ref(), " on git branch ", "");
-    let reasoning = affixed((it.branch_name != BranchName::main()).then_some(&it.branch_name), ", reasoning on ", "");
+    let reasoning = reasoning(&it.branch_name);
     let standing = match it.status {
         ClaimStatus::Active => format!("until {}", it.expires_at.to_the_second()),
         ended => ended.to_string(),
@@ -157,5 +162,5 @@ pub(crate) fn branches(BranchList { branches }: &BranchList) -> String {
         let base = branch.base_commit_id.as_ref().map_or("-", |base| base.short());
         [&inline(&branch.name), branch.disposition.as_str(), base, head, &inline(message)].map(String::from)
     });
-    table(["BRANCH", "DISPOSITION", "BASE", "HEAD", "MESSAGE"], rows, "No branches.")
+    table(["LINE", "DISPOSITION", "BASE", "HEAD", "MESSAGE"], rows, "No lines of reasoning.")
 }

@@ -328,7 +328,7 @@ pub(crate) fn receipt(it: &EndedClaim) -> Vec<String> {
         Some(claim(ended, Timestamp::now())),
         it.attempt.evidence.checked.as_ref().map(|command| format!("Checked: {command}")),
         (it.closed && ended.entity.is_some())
-            .then(|| "Closed in this checkout's ledger; commit that with the work.".into()),
+            .then(|| "Closed in this checkout's plan; commit that with the work.".into()),
         (!it.closed_parents.is_empty())
             .then(|| format!("Closed with it, as its last part: {}", first_few(&it.closed_parents))),
         it.next_step.as_ref().filter(|_| !it.awaits_landing).map(|next_step| format!("Still open: {next_step}")),

@@ -83,13 +83,17 @@ impl Board {
         if name.is_main() || self.branches.contains_key(name) {
             return Ok(());
         }
-        Err(Error::new(Code::NotFound, format!("there is no branch `{name}`"), "see `project-state branch list`"))
+        Err(Error::new(
+            Code::NotFound,
+            format!("there is no line of reasoning `{name}`"),
+            "see `project-state branch list`",
+        ))
     }
 
     /// Forking to a name that exists joins that branch, and does not move it.
     pub(super) fn fork(&self, name: &BranchName, base: &Headline) -> Result<Vec<Event>> {
         match self.branches.get(name) {
-            _ if name.is_main() => Err(invalid("--branch", "main is not a fork", "choose another name")),
+            _ if name.is_main() => Err(invalid("--branch", "the main line is not a fork", "choose another name")),
             Some(_) => Ok(Vec::new()),
             None => Ok(vec![Event::BranchForked { name: name.clone(), base: Some(base.clone()) }]),
         }
@@ -98,7 +102,7 @@ impl Board {
     pub(super) fn mark_branch(&self, name: &BranchName, disposition: Disposition) -> Result<Vec<Event>> {
         self.require_branch(name)?;
         match self.branches.get(name) {
-            _ if name.is_main() => Err(invalid("NAME", "main cannot be closed", "name another branch")),
+            _ if name.is_main() => Err(invalid("NAME", "the main line cannot be closed", "name another")),
             Some(branch) if branch.disposition == disposition => Ok(Vec::new()),
             _ => Ok(vec![Event::BranchMarked { name: name.clone(), disposition }]),
         }

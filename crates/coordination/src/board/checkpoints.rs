@@ -83,7 +83,7 @@ impl Board {
             new.expected_parent.as_ref().filter(|expected| tip.is_none_or(|tip| tip.id != **expected))
         {
             let actual = tip.map_or("nothing", |tip| tip.id.short());
-            let message = format!("the head of `{name}` is {actual}, not {}", expected.short());
+            let message = format!("the newest checkpoint of the line `{name}` is {actual}, not {}", expected.short());
             let next_step =
                 format!("see what changed with `project-state state --since {}`, then write again", expected.short());
             return Err(Error::new(Code::ParentMismatch, message, next_step));

@@ -72,7 +72,7 @@ impl Tasks {
             if !task.is_open() && draft.status.map_or(draft.id.is_none(), |status| status == TaskStatus::Open) {
                 Some(format!("`{id}` stays {}; `project-state task reopen {id}` opens it again", task.status))
             } else if updated(Some(task), id.clone(), draft, "").is_ok_and(|asked| !is_same_work(&asked, task)) {
-                Some(format!("`{id}` is main's, so only a checkpoint on main can change what it asks for"))
+                Some(format!("`{id}` is the main line's, so only a checkpoint there can change what it asks for"))
             } else {
                 let twin = namesake.filter(|twin| *twin != id && task.is_open())?;
                 Some(format!("`{id}` has the same text as `{twin}`; if they are one task, drop one"))

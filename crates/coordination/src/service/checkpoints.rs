@@ -129,7 +129,7 @@ fn mention_adjustments(here: &Workplace<'_>, draft: &CheckpointDraft, board: &Bo
     let mention = |message| here.notices.add(Code::Adjusted, message);
     board.tasks.merge_warnings(&draft.tasks).into_iter().for_each(mention);
     if let Some(Event::BranchMarked { name, .. }) = events.first() {
-        mention(format!("the branch `{name}` was closed, and is now active again"));
+        mention(format!("the line of reasoning `{name}` was closed, and is now active again"));
     }
     let author = draft.author_agent.as_ref();
     if board.claims.live(here.store.now()).all(|claim| Some(&claim.agent) != author)
@@ -212,7 +212,7 @@ pub fn compare(here: &Workplace<'_>, a: &str, b: &str) -> Result<Comparison> {
             (Some(branch), _) => show(here, Some(head_of(&board, &branch)?)),
             (None, Ok(id)) => show(here, Some(&id)),
             (None, Err(_)) => {
-                let message = format!("`{name}` is neither a branch nor a checkpoint's id");
+                let message = format!("`{name}` is neither a line of reasoning nor a checkpoint's id");
                 Err(Error::new(Code::NotFound, message, "see `project-state branch list`"))
             }
         }
@@ -240,7 +240,7 @@ fn written(parent: Option<&Content>, draft: &CheckpointDraft, events: &[Event]) 
 }
 
 fn head_of<'a>(board: &'a Board, branch: &BranchName) -> Result<&'a str> {
-    let message = format!("`{branch}` has no checkpoint yet");
+    let message = format!("the line of reasoning `{branch}` has no checkpoint yet");
     let none = || Error::new(Code::NotFound, message, "make one with `project-state checkpoint create`");
     board.tip(branch).map(|tip| &*tip.id).ok_or_else(none)
 }

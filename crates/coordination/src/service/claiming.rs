@@ -373,12 +373,12 @@ fn unready<'a>(lives: &Lives<'a>, piece: Piece<'a>) -> Option<String> {
     let is_ready_inside =
         |node: Node<'_>| lives.ready().iter().any(|it| it.ancestors().iter().any(|it| it.name == node.name));
     let state = match (lives.of(piece), piece) {
-        (Life::Finished, Piece::Item(node)) if node.withheld.is_some() => "is set aside in its ledger".into(),
-        (Life::Finished, _) => "is finished in its ledger".into(),
+        (Life::Finished, Piece::Item(node)) if node.withheld.is_some() => "is set aside in the plan".into(),
+        (Life::Finished, _) => "is finished in the plan".into(),
         (Life::Done(_) | Life::Landed(_), _) => {
             "was finished under an earlier claim, and is only not closed here yet".into()
         }
-        (Life::Hollow(_), _) => "is closed in its ledger, though the trunk lacks its work".into(),
+        (Life::Hollow(_), _) => "is closed in the plan, though the trunk lacks its work".into(),
         (Life::Asked(_, question), _) => format!("waits for an answer to: {question}"),
         (Life::GivenUp(count), _) => format!("waits for a person after {count} attempts"),
         (Life::Awaits(subject), _) => format!("waits for {}", subject.name()),

@@ -40,7 +40,7 @@ pub(super) fn close(here: &Workplace<'_>, claim: &Claim, may_edit: bool) -> Resu
         (view, _) => {
             return in_doubt(&match view.and_then(|view| view.node(claimed.uri.as_str())) {
                 Some(other) => format!("its title is now `{}`", other.title.unwrap_or_default()),
-                None => "this checkout's ledgers do not have it".into(),
+                None => "this checkout's plan does not have it".into(),
             });
         }
     };

@@ -105,7 +105,7 @@ impl TaskState {
             (Self::InProgress, _) => "in progress or in review".into(),
             (Self::Assigned, _) => "assigned to somebody else".into(),
             (Self::Behind, _) => format!("behind {}", trunk.unwrap_or("the trunk")),
-            (Self::Withheld, _) => "not offered by their ledger".into(),
+            (Self::Withheld, _) => "not offered by the plan".into(),
             (Self::ForPerson, _) => "for a person".into(),
             (Self::SetAside, _) => "set aside".into(),
             (Self::Waiting | Self::Blocked | Self::Finished, _) => self.to_string(),
@@ -309,7 +309,7 @@ impl Obstacle {
             }
             Life::Begun => "in progress in its tracker, and nobody holds it".into(),
             Life::Assigned(name) => format!("assigned to {name}"),
-            Life::Withheld => "not offered by its ledger".into(),
+            Life::Withheld => "not offered by the plan".into(),
             _ => state.words(trunk),
         };
         Self { task: piece.name().into(), title: piece.title().map(String::from), state, detail }

@@ -109,7 +109,7 @@ pub fn overview(here: &Workplace<'_>) -> Result<Overview> {
     attention.extend(
         divergence(here, &board, main.as_ref(), &heads)?
             .iter()
-            .map(|it| warn("divergence", format!("{} has decided differently from main", it.branch_name))),
+            .map(|it| warn("divergence", format!("{} has decided differently from the main line", it.branch_name))),
     );
 
     let lives = here.lives(&board);

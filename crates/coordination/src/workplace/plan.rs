@@ -112,7 +112,7 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn entity_called(&self, name: &str) -> Result<(&View, Node<'_>)> {
-        let message = format!("`{name}` is unknown, since this project has no ledgers");
+        let message = format!("`{name}` is unknown, since this project has no plan");
         let no_ledgers = || Error::new(Code::UriNotFound, message, "claim a task with --task-id instead");
         let view = self.view()?.ok_or_else(no_ledgers)?;
         Ok((view, view.find(name)?))

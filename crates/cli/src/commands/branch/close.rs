@@ -11,11 +11,11 @@ use crate::context::Context;
 use crate::format::Format;
 use crate::text::checkpoint::branches;
 
-/// Take a branch out of the brief; nothing is merged or deleted
+/// Take a line of reasoning out of the brief; nothing is merged or deleted
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state branch close try-postgres --disposition abandoned")]
 pub(crate) struct Close {
-    /// The branch
+    /// The line
     name: BranchName,
     /// integrated or abandoned; or active, to undo this
     #[arg(long, default_value = "integrated")]

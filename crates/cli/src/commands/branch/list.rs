@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::format::Format;
 use crate::text::checkpoint::branches;
 
-/// List every branch
+/// List every line of reasoning
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state branch list")]
 pub(crate) struct List {}

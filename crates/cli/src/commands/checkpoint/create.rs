@@ -69,10 +69,10 @@ pub(crate) struct Create {
     /// Who writes it [default: PROJECT_STATE_AGENT, or the one agent with live claims from this worktree]
     #[arg(long, value_name = "NAME")]
     author_agent: Option<Agent>,
-    /// The branch to write to; a new one starts at main's head
+    /// The line of reasoning to write to; a new one starts at the main line's newest checkpoint
     #[arg(long, value_name = "NAME", default_value = "main")]
     branch: BranchName,
-    /// Write only if this is still the branch's head
+    /// Write only if this is still the line's newest checkpoint, and allow dropping others' entries
     #[arg(long, value_name = "ID")]
     parent: Option<IdPrefix>,
 }

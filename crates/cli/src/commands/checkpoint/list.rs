@@ -17,7 +17,7 @@ use crate::text::markdown::bullets;
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state checkpoint list --branch main")]
 pub(crate) struct List {
-    /// Only this branch's own
+    /// Only those of this line of reasoning
     #[arg(long, value_name = "NAME")]
     branch: Option<BranchName>,
     /// List at most N [default: all]

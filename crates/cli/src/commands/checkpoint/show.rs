@@ -15,7 +15,7 @@ use crate::text::checkpoint::{Style, view};
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state checkpoint show 3f9a1c2")]
 pub(crate) struct Show {
-    /// The checkpoint [default: main's head]
+    /// The checkpoint [default: the main line's newest]
     id: Option<IdPrefix>,
 }
 

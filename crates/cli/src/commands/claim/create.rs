@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::format::Format;
 use crate::text::work_order::work_order;
 
-/// Claim a named task or entity; of several who try at once, one wins
+/// Claim a named task; of several who try at once, one wins
 #[derive(Debug, Args)]
 #[command(after_help = "Example: project-state claim create --agent night-shift --task-id refund-test")]
 pub(crate) struct Create {
@@ -22,7 +22,7 @@ pub(crate) struct Create {
     /// The task to hold
     #[arg(long, value_name = "ID")]
     task_id: Option<TaskId>,
-    /// The entity to hold
+    /// The item of the plan to hold
     #[arg(long)]
     uri: Option<String>,
     /// What you are doing; alone, it informs others but excludes nobody

@@ -22,7 +22,7 @@ use crate::text::work_order::receipt;
 pub(crate) struct Done {
     #[command(flatten)]
     ending: EndingArgs,
-    /// Close the item in the ledger that declares it, in this checkout
+    /// Close the task in this checkout's plan
     #[arg(long)]
     close: bool,
     /// Stop the command after this long

@@ -13,7 +13,7 @@ pub(super) struct TermsArgs {
     /// implement, review, test, docs or investigate; `next` takes only work of this kind [default: the task's]
     #[arg(long)]
     intent: Option<Intent>,
-    /// The branch that you write checkpoints to; `next` offers its tasks beside main's
+    /// The line of reasoning that you write checkpoints to; `next` offers its tasks too
     #[arg(long, value_name = "NAME", default_value = "main")]
     branch: BranchName,
     #[command(flatten)]

@@ -30,7 +30,7 @@ pub(crate) struct Add {
     /// Task ids, URIs or free labels, with commas between them; may be repeated
     #[arg(long, value_name = "LABELS", value_delimiter = ',')]
     blocked_by: Option<Vec<String>>,
-    /// The branch that lists it
+    /// The line of reasoning that lists it
     #[arg(long, value_name = "NAME", default_value = "main")]
     branch: BranchName,
     /// Who found it [default: PROJECT_STATE_AGENT, or the one agent with live claims from this worktree]

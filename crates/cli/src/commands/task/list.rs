@@ -18,7 +18,7 @@ pub(crate) struct List {
     /// open, done or dropped
     #[arg(long)]
     status: Option<TaskStatus>,
-    /// Only main's and this branch's
+    /// Only those of the main line of reasoning, and of this one
     #[arg(long, value_name = "NAME")]
     branch: Option<BranchName>,
 }

@@ -1,4 +1,4 @@
-"""Runs the commands of `docs/walk-through.md`, and compares what they print with what the page shows."""
+"""Runs the commands of the guide and compares what they print with the page, and follows every link of the manual."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from conftest import BINARY, REPOSITORY, Project
+from postgres import serving
 
 # A block of commands, and the block of output that directly follows it, if any.
 STEP = re.compile(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.DOTALL | re.MULTILINE)
@@ -18,6 +19,7 @@ MASKS = [
     (r"just now|\d+ ?[a-z]+ ago", "AGE"),
     (r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{7}\b", "ID"),
     (r"(?<!\S)/\S+", "PATH"),
+    (r"\d+\.\d s\b", "SECONDS"),
 ]
 
 
@@ -48,8 +50,15 @@ def test_only_masked_values_and_marked_gaps_may_differ(shown, printed, same):
     assert shows(shown, printed) == same
 
 
-def test_the_page_shows_what_its_commands_print_and_the_plan_ends_finished(tmp_path):
-    page = (REPOSITORY / "docs/walk-through.md").read_text(encoding="utf-8")
+@pytest.fixture
+def database():
+    with serving() as server:
+        yield server.url
+
+
+def test_the_guide_shows_what_its_commands_print_and_the_plan_ends_finished(tmp_path, database):
+    page = (REPOSITORY / "docs/guide.md").read_text(encoding="utf-8")
+    assert len(page.split()) <= 3000
     steps = STEP.findall(page)
     assert sum(1 + bool(shown) for _, shown in steps) == page.count("```") // 2, "a block is neither run nor compared"
 
@@ -62,7 +71,7 @@ def test_the_page_shows_what_its_commands_print_and_the_plan_ends_finished(tmp_p
     result = subprocess.run(
         ["bash", "-e", "-o", "pipefail", "-c", f"echo '{NEXT_STEP}'\n".join(commands for commands, _ in steps)],
         cwd=folder,
-        env={"HOME": str(home), "PATH": path, "GIT_CONFIG_NOSYSTEM": "1"},
+        env={"HOME": str(home), "PATH": path, "GIT_CONFIG_NOSYSTEM": "1", "DATABASE_URL": database},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -74,7 +83,26 @@ def test_the_page_shows_what_its_commands_print_and_the_plan_ends_finished(tmp_p
     for (commands, shown), printed in zip(steps, result.stdout.split(f"{NEXT_STEP}\n"), strict=True):
         assert shows(shown, printed), f"{commands}\nprinted:\n{printed}\nbut the page shows:\n{shown}"
 
-    shop = Project(folder / "shop")
-    assert re.findall(r"- \[(.)\]", shop.read("specs/001-basket/tasks.md").lower()) == ["x"] * 4
-    finished = shop.json("standup --json", PATH=path)["finished"]
-    assert [(claim["merged"], claim["closed"]) for claim in finished] == [(True, True)] * 4
+    clone = Project(folder / "second-machine")
+    assert re.findall(r"- \[(.)\]", clone.read("specs/001-basket/tasks.md")) == ["x"] * 4
+    subprocess.run(["./check"], cwd=clone.root, check=True)
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), flags=re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    links, broken = 0, []
+    for page in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("otel/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)(?:#([^)]*))?\)", re.sub(r"`[^`\n]*`", "", prose(page))):
+            target = page.parent / path if path else page
+            links += 1
+            if not target.exists() or anchor and anchor not in anchors(target):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert links > 100 and broken == []
