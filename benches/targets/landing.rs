@@ -31,6 +31,14 @@ pub(crate) fn write_plan(project: &Project, tasks: usize) -> Result<()> {
     fs::write(project.path(PLAN), (1..=tasks).map(task).collect::<String>())
 }
 
+pub(crate) fn write_sources(project: &Project, files: usize) -> Result<()> {
+    (0..files).try_for_each(|number| {
+        let folder = project.path(format!("main/src/{}", number / 100));
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join(format!("{number}.rs")), format!("// File {number}\n"))
+    })
+}
+
 /// Makes a repository of the folder `main`.
 pub(crate) fn commit_trunk(project: &Project) -> Result<()> {
     let steps = [
@@ -49,11 +57,7 @@ fn with_files(files: usize) -> Result<Project> {
     let project = Project::empty()?;
     write_plan(&project, TASKS)?;
     fs::write(project.path("main/.project-state.yaml"), "test: echo >> ../../runs; test ! -e bad\n")?;
-    for number in 0..files {
-        let folder = project.path(format!("main/src/{}", number / 100));
-        fs::create_dir_all(&folder)?;
-        fs::write(folder.join(format!("{number}.rs")), format!("// File {number}\n"))?;
-    }
+    write_sources(&project, files)?;
     commit_trunk(&project)?;
     git(&project, "main", "worktree add -q ../agent")?;
     Ok(project)

@@ -9,6 +9,7 @@ mod claims;
 mod landing;
 mod measure;
 mod packages;
+mod peers;
 mod plans;
 mod refusals;
 mod running;

@@ -6,9 +6,11 @@ use std::process::Stdio;
 use std::time::Instant;
 
 use serde_json::Value;
+use wait4::Wait4;
 
-use crate::landing::{PLAN, command_in, commit_trunk, write_plan};
+use crate::landing::{PLAN, command_in, commit_trunk, write_plan, write_sources};
 use crate::measure::Project;
+use crate::peers::Peer;
 use crate::{Target, row};
 
 /// Sleeps for as long as the plan's folder says for its task, and adds a file.
@@ -20,12 +22,15 @@ struct Run {
     task_starts: Vec<f64>,
     seconds: f64,
     tests: usize,
+    /// With that of its gits, agents and tests.
+    cpu_seconds: f64,
 }
 
-/// Works off independent tasks, which take an agent these `lengths` of seconds.
-fn run(agents: usize, lengths: &[u32], test: &str) -> Result<Run> {
+/// Works off independent tasks, which take an agent these `lengths` of seconds, beside so many other `files`.
+fn run(agents: usize, lengths: &[u32], test: &str, files: usize) -> Result<Run> {
     let project = Project::empty()?;
     write_plan(&project, lengths.len())?;
+    write_sources(&project, files)?;
     fs::create_dir(project.path("main/seconds"))?;
     for (number, length) in (1..).zip(lengths).filter(|(_, length)| **length > 0) {
         fs::write(project.path(format!("main/seconds/T{number:03}")), length.to_string())?;
@@ -43,13 +48,14 @@ fn run(agents: usize, lengths: &[u32], test: &str) -> Result<Run> {
             task_starts.push(began.elapsed().as_secs_f64());
         }
     }
-    let (status, seconds) = (child.wait()?, began.elapsed().as_secs_f64());
+    let (usage, seconds) = (child.wait4()?, began.elapsed().as_secs_f64());
+    let (status, cpu_seconds) = (usage.status, (usage.rusage.utime + usage.rusage.stime).as_secs_f64());
 
     let landed = fs::read_to_string(project.path(PLAN))?.matches("[x]").count();
     if !status.success() || landed != lengths.len() || task_starts.len() != landed {
         return Err(Error::other(format!("{landed} tasks landed in {} attempts; {status}", task_starts.len())));
     }
-    Ok(Run { task_starts, seconds, tests: fs::read_to_string(project.path("runs"))?.lines().count() })
+    Ok(Run { task_starts, seconds, cpu_seconds, tests: fs::read_to_string(project.path("runs"))?.lines().count() })
 }
 
 /// How long the tasks take if a free agent starts the next in the plan at once, and nothing else takes time.
@@ -66,19 +72,23 @@ fn ideal_seconds(agents: usize, lengths: &[u32]) -> f64 {
 fn uneven() -> Result<()> {
     let lengths = [9, 1, 2, 1, 1, 8, 1, 2, 2, 1, 7, 1, 1, 1, 2, 6, 4, 1, 1, 1];
     let (work, ideal) = ("20 tasks of 1 to 9 s, 4 agents: `run`", ideal_seconds(4, &lengths));
-    row(work, "s", run(4, &lengths, "true")?.seconds, ("ideal", ideal), Target::AtMost(1.15));
+    let seconds = run(4, &lengths, "true", 0)?.seconds;
+    row(work, "s", seconds, ("ideal", ideal), Target::AtMost(1.15));
+    for peer in [Peer::RalphTui, Peer::Ralphy] {
+        row(work, "s", seconds, (peer.name(), peer.seconds(4, &lengths)?), Target::AtLeast(2.0));
+    }
     Ok(())
 }
 
 fn slow_test() -> Result<()> {
-    let tests = run(8, &[1; 40], "sleep 4")?.tests as f64;
+    let tests = run(8, &[1; 40], "sleep 4", 0)?.tests as f64;
     row("40 tasks of 1 s, a test of 4 s: `run`", "runs", tests, ("one for each task", 40.0), Target::AtMost(0.2));
     Ok(())
 }
 
 fn growth() -> Result<()> {
     const AGENTS: usize = 64;
-    let starts = run(AGENTS, &[0; 1000], "true")?.task_starts;
+    let starts = run(AGENTS, &[0; 1000], "true", 0)?.task_starts;
     let milliseconds_each = |from: usize| (starts[from + 100] - starts[from]) * 1e3 / 100.0;
     // The agents' first tasks are left out, since making their worktrees would flatter the ratio.
     let (first, last) = (milliseconds_each(AGENTS), milliseconds_each(899));
@@ -92,8 +102,25 @@ fn growth() -> Result<()> {
     Ok(())
 }
 
+fn large_repository() -> Result<()> {
+    let starts = run(2, &[0; 24], "true", 50_000)?.task_starts;
+    // Making the worktrees is left out.
+    let each = (starts[23] - starts[7]) * 1e3 / 16.0;
+    row("50,000 files, 2 agents: `run`, for each task", "ms", each, ("limit", 1000.0), Target::AtMost(1.0));
+    Ok(())
+}
+
+/// Seven agents have nothing to do while the eighth works.
+fn idle() -> Result<()> {
+    let waiting = run(8, &[31], "true", 0)?.cpu_seconds - run(8, &[1], "true", 0)?.cpu_seconds;
+    row("30 s of waiting for an agent: the CPU time of `run`", "s", waiting, ("one core", 30.0), Target::AtMost(0.01));
+    Ok(())
+}
+
 pub(crate) fn table() -> Result<()> {
     uneven()?;
     slow_test()?;
-    growth()
+    growth()?;
+    large_repository()?;
+    idle()
 }

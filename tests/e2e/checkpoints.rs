@@ -17,7 +17,7 @@ fn what_is_left_out_is_carried_over_and_what_is_empty_is_cleared() {
     });
     let first = project.checkpoint("", first);
     project.checkpoint(
-        "--summary Flagged",
+        &format!("--summary Flagged --parent {first}"),
         json!({"message": "two", "summary": "x", "assumptions": [], "objective": null}),
     );
     project.text("task done t-1");

@@ -221,6 +221,18 @@ fn all_that_format_3_stored_in_git_opens_whole_and_keeps_its_meaning() {
 }
 
 #[test]
+fn all_that_a_run_stored_in_format_3_opens_whole() {
+    let project = Project::empty();
+    let export = fs::read_to_string(repository().join("tests/fixtures/format-3-run/export.jsonl")).unwrap();
+    project.pipe("import", &export).exits(0);
+    assert_eq!(project.text("export"), export);
+    let claims = project.json("claim list --all --json");
+    assert_eq!(each(&claims["claims"], "status"), ["interrupted", "done", "waiting", "done", "done"]);
+    let standup = project.json("standup --json --since 2027-01-01");
+    assert_eq!(standup["finished"][2]["landing"]["tested_with"], "test ! -e bad");
+}
+
+#[test]
 fn a_generation_whose_entities_have_other_fields_can_be_asked() {
     let project = Project::promoted();
     project.reseal(KEY, 9, Timestamp::now(), |it| {

@@ -127,7 +127,7 @@ fn a_writer_hears_when_a_task_is_not_merged_as_written() {
     write("", json!(["Run tests"])).exits(0).says("`t-1` stays done");
     write("", json!([{"id": "docs", "text": "Write docs"}])).exits(0).says("same text as `t-2`");
     write("", json!(["Pay", {"text": "Pay", "intent_hint": "test"}])).refuses("INPUT_INVALID").says("tasks[1].text");
-    write("--branch side", json!([{"id": "db", "text": "Use files"}])).exits(0).says("`db` is main's");
+    write("--branch side", json!([{"id": "db", "text": "Use files"}])).exits(0).says("`db` is the main line's");
     assert!(project.text("state").contains("- Use SQLite (id: db)"));
 }
 

@@ -75,7 +75,8 @@ fn a_project_that_git_has_moved_is_told_of_its_store_and_then_shares_it_with_the
         let warned = web.run("task list").exits(0).says(LEFT_BEHIND);
         assert_eq!(warned.stderr.matches(LEFT_BEHIND).count(), 1);
         assert!(web.run("doctor").exits(1).stdout.contains("store adopt"));
-        web.run("claim next --agent second").refuses("ALREADY_CLAIMED").says("left behind");
+        web.run("claim next --agent second").refuses("NOTHING_TO_CLAIM").says("held by first");
+        web.run("claim create --agent second --uri a").refuses("ALREADY_CLAIMED").says("store adopt");
         if is_labelled {
             top.at("other").assert_no_warning();
         }

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use super::{task, uri, with_tasks};
+use super::{DRAFT, task, uri, with_tasks};
 use crate::support::{Fault, HEALTHY, Project, TASK_MASTER, at_once, each, short_id};
 
 #[test]
@@ -63,7 +63,7 @@ fn a_failed_write_closes_nothing_and_the_same_command_finishes_the_job() {
     for at in 1.. {
         let project = with_tasks([task(1, &[])]);
         let (before, finish) = (project.read(TASK_MASTER), format!("claim done {} --close", project.claim("a", 1)));
-        let (outcome, call) = project.run_with(Fault { mode: "fail", path: TASK_MASTER, at }, &finish);
+        let (outcome, call) = project.run_with(Fault { mode: "fail", path: DRAFT, at }, &finish);
         if call.is_none() {
             assert!(at > 3, "a write, a sync and a rename");
             break;

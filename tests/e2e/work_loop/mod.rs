@@ -10,6 +10,9 @@ use serde_json::{Value, json};
 
 use crate::support::{Project, TASK_MASTER, each, short_id};
 
+/// Where the next content of a plan is written.
+const DRAFT: &str = ".project-state.tmp/next";
+
 fn task(id: usize, dependencies: &[usize]) -> Value {
     json!({ "id": id, "title": format!("Step {id}"), "status": "pending", "dependencies": dependencies })
 }

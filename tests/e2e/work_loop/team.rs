@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{task, uri, with_tasks};
+use super::{DRAFT, task, uri, with_tasks};
 use crate::support::{Fault, Project, TASK_MASTER, each, eventually, short_id};
 
 const STEPS: usize = 40;
@@ -51,7 +51,7 @@ fn work(checkout: &Project, order: &Value) -> bool {
     checkout.text(&format!("checkpoint create -m step-{step} --add-decision decided-{step}"));
     checkout.commit_all(&format!("step-{step}"));
     if step == KILLED {
-        assert_eq!(checkout.run_with(Fault { mode: "kill", path: TASK_MASTER, at: 2 }, &finish).0.code, None);
+        assert_eq!(checkout.run_with(Fault { mode: "kill", path: DRAFT, at: 2 }, &finish).0.code, None);
     }
     assert_eq!(checkout.json(&finish)["closed"], true);
     checkout.commit_all(&format!("close-{step}"));

@@ -156,7 +156,12 @@ impl Idle {
         };
         // What a part of the plan waits for may lie outside that part.
         let is_any_on_its_way = || {
-            lives.board.claims.live(lives.now).any(|claim| !claim.subjects().is_empty())
+            lives
+                .board
+                .claims
+                .live(lives.now)
+                .chain(lives.facts.claims_elsewhere())
+                .any(|claim| !claim.subjects().is_empty())
                 || lives.worked_on().into_iter().any(|piece| is_on_its_way(&lives.of(piece)))
         };
         let reason = match () {
