@@ -60,14 +60,12 @@ fn sixteen_processes_that_close_different_tasks_lose_none() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs LD_PRELOAD")]
 fn a_failed_write_closes_nothing_and_the_same_command_finishes_the_job() {
-    for at in 1.. {
+    // The write, the sync and the rename.
+    for (path, at) in [(DRAFT, 1), (DRAFT, 2), (TASK_MASTER, 1)] {
         let project = with_tasks([task(1, &[])]);
         let (before, finish) = (project.read(TASK_MASTER), format!("claim done {} --close", project.claim("a", 1)));
-        let (outcome, call) = project.run_with(Fault { mode: "fail", path: DRAFT, at }, &finish);
-        if call.is_none() {
-            assert!(at > 3, "a write, a sync and a rename");
-            break;
-        }
+        let (outcome, call) = project.run_with(Fault { mode: "fail", path, at }, &finish);
+        assert!(call.is_some(), "{path} {at}");
         outcome.refuses("STORE_UNAVAILABLE");
         assert_eq!((project.read(TASK_MASTER), project.git("status --porcelain")), (before, String::new()));
         project.text(&finish);
