@@ -84,8 +84,8 @@ impl Ask {
             Query::Compat(question) => question,
             question => question,
         };
-        if let Query::Affected { files, .. } = question {
-            files.extend(changed);
+        if let Query::Affected(request) = question {
+            request.files.extend(changed);
         }
     }
 }

@@ -7,19 +7,20 @@ use project_state_base::{OBSERVATIONS_FOLDER, RUNS_FOLDER};
 use crate::blobs::Blob;
 use crate::checkout::Head;
 use crate::error::GitError;
-use crate::objects::commit_at;
+use crate::objects::{Commit, commit_at};
 use crate::question::{Git, Question, Result};
 
 /// Not `git diff`, which the user's settings can change or break.
-const COMPARE: [&str; 6] = ["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "-z"];
+const COMPARE: [&str; 7] =
+    ["diff-tree", "-r", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z"];
 
 /// The gits that are listing the changed files, while their caller does something else.
 #[derive(Debug)]
 pub struct ChangeSearch {
     git: Git,
-    status: Question,
+    statuses: Vec<Question>,
     /// `git status` searches for untracked files last, though that takes the longest, so a second git searches
-    /// meanwhile. None if `status` has to do it.
+    /// meanwhile. None if one of `statuses` has to do it.
     untracked: Option<Question>,
     /// The base, and the git that compares it with HEAD.
     committed: Option<(String, Question)>,
@@ -42,26 +43,32 @@ impl Git {
         // Not `git diff`, which would refresh the index and so collide with an agent's `git add`.
         let status = |scope: &[&str]| git.start(&[&["status", "--porcelain", "-z", "--no-renames"], scope].concat());
         // An untracked file in a submodule is a change to it. `git status` sees that only if it makes the search itself,
-        // or is told to ignore nothing, which would overrule what the user has set for each submodule.
-        let (untracked, status) = if git.top.join(".gitmodules").exists() {
-            (None, status(&["--untracked-files=all"])?)
+        // or is told to ignore nothing, which would overrule a submodule's `ignore = untracked`. No setting may hide
+        // another commit or an edit, so a second git looks for those.
+        let (untracked, statuses) = if git.top.join(".gitmodules").exists() {
+            let in_submodules = status(&["--untracked-files=no", "--ignore-submodules=untracked"])?;
+            (None, vec![status(&["--untracked-files=all"])?, in_submodules])
         } else {
             let untracked = git.start(&["ls-files", "-z", "--others", "--exclude-standard"])?;
-            (Some(untracked), status(&["--untracked-files=no", "--ignore-submodules=none"])?)
+            (Some(untracked), vec![status(&["--untracked-files=no", "--ignore-submodules=none"])?])
         };
         let compare = |base: &str| {
             let sides = ["--merge-base", "--end-of-options", &commit_at(base), "HEAD", "--"];
             Ok((base.to_owned(), git.start(&[&COMPARE[..], &sides].concat())?))
         };
-        Ok(ChangeSearch { git: self.clone(), status, untracked, committed: base.map(compare).transpose()? })
+        Ok(ChangeSearch { git: self.clone(), statuses, untracked, committed: base.map(compare).transpose()? })
     }
 
     /// `--merge-base` refuses a history with several merge bases, and does not tell why it failed.
     fn compare_in_steps(&self, base: &str) -> Result<Vec<String>> {
+        self.start(&[&COMPARE[..], &[self.fork_from(base)?.as_str(), "HEAD"]].concat())?.entries()
+    }
+
+    /// The commit at which the checkout left `base`.
+    pub fn fork_from(&self, base: &str) -> Result<Commit> {
         let tip = self.commit(base)?.ok_or_else(|| GitError::NotACommit(base.into()))?;
         let start = self.commit("HEAD")?.map(|head| self.merge_base(&tip, &head)).transpose()?.flatten();
-        let start = start.ok_or_else(|| GitError::Unrelated(base.into()))?;
-        self.start(&[&COMPARE[..], &[start.as_str(), "HEAD"]].concat())?.entries()
+        start.ok_or_else(|| GitError::Unrelated(base.into()))
     }
 
     /// Turns a `path` from the top of the worktree into one from the root.
@@ -97,12 +104,13 @@ impl Git {
 impl ChangeSearch {
     /// Waits for the files.
     pub fn finish(self) -> Result<Vec<String>> {
+        // First, since a git that refuses the whole repository says so here, and may only miss the base below.
+        let status = self.statuses.into_iter().map(Question::entries).collect::<Result<Vec<_>>>()?.concat();
         let mut paths = match self.committed.map(|(base, comparison)| (base, comparison.entries())) {
             Some((base, Err(GitError::Failed { .. }))) => self.git.compare_in_steps(&base)?,
             Some((_, compared)) => compared?,
             None => Vec::new(),
         };
-        let status = self.status.entries()?;
         let changed = status.iter().filter(|entry| !entry.strip_prefix("?? ").is_some_and(is_own_output));
         paths.extend(changed.filter_map(|entry| entry.get("XY ".len()..)).map(String::from));
         let untracked = self.untracked.map(Question::entries).transpose()?.unwrap_or_default();

@@ -16,6 +16,7 @@ mod layout;
 mod ledger;
 mod links;
 pub mod marks;
+pub mod mentions;
 pub mod model;
 pub mod observations;
 mod parsing;

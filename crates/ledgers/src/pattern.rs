@@ -66,7 +66,7 @@ impl Segment {
         match self {
             Self::Name(own) => own == name,
             // Editors keep their locks and swap files under hidden names.
-            _ if name.starts_with('.') => false,
+            _ if name.starts_with('.') && !matches!(self, Self::Glob(glob, _) if glob.starts_with('.')) => false,
             Self::AnyFolders => true,
             Self::Ending(ending) => name.ends_with(ending),
             Self::Glob(glob, matcher) => {
@@ -78,7 +78,7 @@ impl Segment {
 }
 
 impl Pattern {
-    /// The files that `glob` matches. Only a literal name matches a hidden one.
+    /// The files that `glob` matches. A hidden name is matched only by a part that starts with its dot.
     pub fn glob(glob: &str) -> Self {
         let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
         let segment = |part: &str| match part.strip_prefix('*') {
@@ -282,7 +282,8 @@ mod tests {
     }
 
     #[test]
-    fn only_a_literal_name_matches_a_hidden_one() {
+    fn only_a_part_with_its_dot_matches_a_hidden_name() {
+        assert!(Pattern::glob("a/.*/b").matches("a/.c/b") && !Pattern::glob("a/*/b").matches("a/.c/b"));
         let pattern = Pattern::glob(".plans/**/*.md");
         assert!(pattern.matches(".plans/a/b.md"));
         assert!(!pattern.matches(".plans/a/.#b.md") && !pattern.matches(".plans/.git/b.md"));

@@ -12,7 +12,7 @@ use crate::diff::Diff;
 use crate::gate::{GateVerdict, Transition};
 use crate::model::PairLimits;
 use crate::picture::Picture;
-use crate::query::{FocusRequest, Query};
+use crate::query::{AffectedRequest, Content, FocusRequest, Listing, Query, SourceTree};
 use crate::work::WorkItem;
 use crate::{Draft, Node, View};
 
@@ -109,7 +109,7 @@ fn answers_about_all(view: &View) -> Value {
     json!({
         "critical_path": critical_path, "levels": levels, "edges": BTreeSet::from_iter(picture.edges),
         "buildable": ask(view, Query::NextBuildable { filter: Default::default(), limit: None }), "orphans": ask(view, Query::Orphans),
-        "findings": ask(view, Query::Findings), "affected": ask(view, Query::Affected { files: vec!["c0/a".into()], ignore: Default::default() }),
+        "findings": ask(view, Query::Findings), "affected": ask(view, affected_by(vec!["c0/a".into()])),
     })
 }
 
@@ -171,4 +171,27 @@ fn a_diff_is_the_same_whichever_side_has_bundles() {
             assert_eq!(changes(&before[from], &after[to]), expected, "seed {seed}");
         }
     }
+}
+
+/// A project with no file but its ledgers.
+#[derive(Debug)]
+struct NoCode;
+
+impl SourceTree for NoCode {
+    fn list(&self) -> project_state_base::Result<Listing> {
+        Ok(Listing::default())
+    }
+
+    fn read(&self, paths: &[&str]) -> Vec<Content> {
+        paths.iter().map(|_| Content::Gone).collect()
+    }
+
+    fn read_former(&self, _: &[&str]) -> Option<Vec<(String, project_state_ledgers::mentions::Mentions)>> {
+        None
+    }
+}
+
+fn affected_by(files: Vec<String>) -> Query {
+    let tree = std::sync::Arc::new(NoCode);
+    Query::Affected(AffectedRequest { files, unknown_changes: None, ignore: Default::default(), tree })
 }

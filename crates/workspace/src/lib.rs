@@ -13,6 +13,7 @@ pub mod merge_driver;
 mod project;
 mod reading;
 pub mod settings;
+mod source_files;
 mod survey;
 mod unread;
 
@@ -22,5 +23,6 @@ pub use ledger_claim::{ClaimUse, HeldClaim};
 pub use ledger_files::LedgerFiles;
 pub use project::{Project, STORE_FOLDER};
 pub use reading::{HashedLedgers, Ledgers, Reading};
+pub use source_files::SourceFiles;
 pub use survey::{explain_missing, suggest_checklists};
 pub use unread::{UnreadPlan, unread_plans};

@@ -14,6 +14,8 @@ use crate::checkout::Checkout;
 use crate::ledger_files::LedgerFiles;
 use crate::settings::{self, Settings};
 
+/// What parts the files in a list on one line.
+const LIST_MARKS: [char; 3] = [' ', '\t', ','];
 /// The folder at a project's root that holds its tasks and claims outside git.
 pub const STORE_FOLDER: &str = ".project-state-store";
 /// What people put in a project's root, beside its ledgers and `.git`.
@@ -146,6 +148,20 @@ impl Project {
         let is_root = |folder: &&Path| folder.is_absolute() && folder.canonicalize().is_ok_and(|it| it == self.root);
         let inside = Path::new(path).ancestors().find(is_root).and_then(|root| Path::new(path).strip_prefix(root).ok());
         inside.map_or_else(|| path.into(), |inside| inside.to_string_lossy().into_owned())
+    }
+
+    /// The files that one argument names, from the root. A shell may have put a whole list into it.
+    pub fn files_named(&self, argument: &str) -> Vec<String> {
+        let mut files = Vec::new();
+        for line in argument.split(['\n', '\r', '\0']) {
+            let file = self.relative(line);
+            // It may also be a deleted file with such a name, so it counts both ways.
+            if line.contains(LIST_MARKS) && self.root.join(&file).symlink_metadata().is_err() {
+                files.extend(line.split(LIST_MARKS).map(|word| self.relative(word)));
+            }
+            files.push(file);
+        }
+        files
     }
 
     /// Its files as they are now.

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::board::{Board, Displaced};
 use crate::model::{Claim, Evidence, FileChange, GitHead};
-use crate::workplace::{Workplace, net_changes};
+use crate::workplace::{Workplace, Worktree, net_changes};
 
 const FILES_RECORDED: usize = 200;
 /// Each mostly waits for its git.
@@ -63,6 +63,31 @@ pub(super) struct Inquiry {
     /// Where earlier attempts at the same task ended. Work that goes on from one includes it.
     earlier: Vec<Commit>,
     own_root: PathBuf,
+}
+
+/// What has been committed in this worktree under claims that have not ended.
+#[derive(Debug, Default)]
+pub struct ClaimedCommits {
+    /// The files that they change, from the project's root.
+    pub files: BTreeSet<String>,
+    /// The commits at which the claims started.
+    pub starts: Vec<String>,
+}
+
+/// Fails if the store or git cannot tell.
+pub fn claimed_commits(here: &Workplace<'_>) -> Result<ClaimedCommits> {
+    let board = here.store.board()?;
+    let Worktree { root, machine, .. } = &here.worktree;
+    let mut commits = ClaimedCommits::default();
+    // An agent whose claim has lapsed while it worked still has to test that work.
+    let is_current = |claim: &&Claim| claim.is_live(here.store.now()) || claim.is_from(root, machine.as_deref());
+    let inquiries =
+        board.claims.open.iter().filter(is_current).filter_map(|claim| Inquiry::from_here(here, &board, claim));
+    for inquiry in inquiries.filter(|inquiry| inquiry.site == Site::Worktree(here.project.root.clone())) {
+        commits.files.extend(inquiry.answer()?.committed.into_keys());
+        commits.starts.extend(inquiry.start.flatten().map(|start| start.to_string()));
+    }
+    Ok(commits)
 }
 
 pub(super) fn worktree_of(here: &Workplace<'_>, claim: &Claim) -> WorktreeState {

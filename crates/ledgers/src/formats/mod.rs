@@ -22,7 +22,7 @@ pub(crate) use self::flows::Flows;
 pub(crate) use self::integration::IntegrationLedger;
 pub(crate) use self::lifecycle::Lifecycles;
 pub(crate) use self::markdown::{Backlog, CLOSED_HEADING, Checklists, DecisionRecords, Gsd, Kiro, OpenSpec, SpecKit};
-pub(crate) use self::packages::Packages;
+pub(crate) use self::packages::{Packages, python_name};
 pub(crate) use self::ralph::Ralph;
 pub(crate) use self::skeletons::Skeletons;
 pub(crate) use self::trackers::beads::Beads;

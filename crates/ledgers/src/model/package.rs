@@ -44,6 +44,8 @@ pub enum RootScript {
     TakesFolders,
     /// It only runs every member's own `test` script, as `turbo run test` and `pnpm -r test` do.
     RunsMembers,
+    /// There is none, or it has Nx test only some projects. Nx is then asked for those that are needed.
+    LeftToNx,
     /// It is anything else.
     RunsEverything,
 }
@@ -58,16 +60,25 @@ impl RootScript {
 /// What a manifest says of its own package.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Package {
+    /// Whether its dev-dependencies can end up in what its users get, as in a JavaScript package that is private or built.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub builds_with_dev_dependencies: bool,
     /// What it is for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     /// Its family of tools.
     pub ecosystem: Ecosystem,
+    /// The features beyond its defaults that other members turn on, and that it so has in a test of the whole workspace.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub features: Vec<String>,
     /// Whether its `package.json` has a `test` script.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_test_script: bool,
     /// Its name, or its folder if it has no name of its own.
     pub name: String,
+    /// Its name as a project of Nx, if that is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nx_name: Option<String>,
     /// The folders that it depends on by path and that hold no member of its workspace, and all that those depend on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_folders: Vec<String>,
@@ -76,6 +87,13 @@ pub struct Package {
     /// The `test` script of its workspace.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub root_script: Option<RootScript>,
+    /// Whether it needs a run of its own: a Go module that no `go.work` lists, or a Python member that pytest would pass
+    /// over or run with the wrong settings.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub runs_alone: bool,
+    /// Whether every member gets it without asking: a tool of a JavaScript root, or a plugin of pytest.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub serves_all: bool,
     /// The folders of tests in its workspace's root that belong to no package, and may use any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shared_tests: Vec<String>,
@@ -129,6 +147,11 @@ impl Package {
 }
 
 impl Ecosystem {
+    /// The one whose source code has this file ending.
+    pub fn of_ending(ending: &str) -> Option<Self> {
+        [Self::Cargo, Self::Go, Self::Npm, Self::Python].into_iter().find(|ecosystem| ecosystem.has_ending(ending))
+    }
+
     /// Whether source code in its languages has this file ending.
     pub fn has_ending(self, ending: &str) -> bool {
         match self {

@@ -33,8 +33,18 @@ pub fn with_folders(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The folder that `path` is in. The project's root is the empty folder.
-pub(crate) fn folder_of(path: &str) -> &str {
+pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The last part of `path`.
+pub fn name_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// What follows the last dot in the name of `path`.
+pub fn ending_of(path: &str) -> &str {
+    name_of(path).rsplit_once('.').map_or("", |(_, ending)| ending)
 }
 
 /// The last part of [`folder_of`].
@@ -43,7 +53,7 @@ pub(crate) fn folder_name(path: &str) -> &str {
 }
 
 /// The path of `name` in `folder`. The project's root is the empty folder.
-pub(crate) fn join(folder: &str, name: &str) -> String {
+pub fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() || folder.ends_with('/') { format!("{folder}{name}") } else { format!("{folder}/{name}") }
 }
 

@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use project_state_base::text::command_line;
 use project_state_ledgers::model::{Ecosystem, Package, RootScript, Tool};
 
-use super::Packages;
+use super::index::Packages;
+
+const SHELL: &str = "sh";
+const UV_PYTEST: &str = "uv run --all-packages pytest";
 
 /// For each ecosystem, a program and its arguments.
 pub type Commands = BTreeMap<Ecosystem, Vec<String>>;
@@ -21,8 +24,7 @@ impl Packages {
     pub fn commands_for_all(&self) -> Commands {
         let whole = |packages: &[&Package]| match packages[0].tool {
             Tool::Cargo => words("cargo test --workspace"),
-            // Without the folder, a `testpaths` setting in the root would leave the members out.
-            Tool::Uv if packages.iter().any(|it| !it.is_root()) => words("uv run --all-packages pytest ."),
+            Tool::Uv if packages.iter().any(|it| !it.is_root()) => self.pytest(packages, true),
             Tool::Uv | Tool::Python | Tool::Go => self.command(packages),
             tool => match packages[0].root_script {
                 Some(RootScript::RunsMembers) => root_script(tool),
@@ -32,34 +34,113 @@ impl Packages {
         by_ecosystem(self.all.values()).into_iter().map(|(ecosystem, packages)| (ecosystem, whole(&packages))).collect()
     }
 
-    /// The command for the `test` script of a JavaScript root, if that has tests of its own.
-    pub(crate) fn javascript_root_command(&self) -> Option<Vec<String>> {
-        let has_root_tests = |it: &&Package| it.root_script.is_some_and(RootScript::has_own_tests);
-        self.all.values().find(has_root_tests).map(|it| root_script(it.tool))
+    /// For each ecosystem whose root can have tests that lie in no member, the command for those.
+    pub(crate) fn commands_for_root(&self) -> Commands {
+        let in_root = |packages: &[&Package]| match (packages[0].tool, packages[0].root_script) {
+            (Tool::Uv, _) if !packages.iter().any(|package| package.is_root()) => {
+                let ignored = packages.iter().map(|package| format!("--ignore={}", relative(package)));
+                Some(unless_empty(&[words(UV_PYTEST), words("."), ignored.collect()].concat()))
+            }
+            (tool, Some(RootScript::LeftToNx)) => Some(nx(tool)),
+            (tool, script) => script.filter(|script| script.has_own_tests()).map(|_| root_script(tool)),
+        };
+        let groups = by_ecosystem(self.all.values()).into_iter();
+        groups.filter_map(|(ecosystem, packages)| Some((ecosystem, in_root(&packages)?))).collect()
+    }
+
+    /// Whether the commands for the packages at `positions` run all of a JavaScript root's `test` script.
+    pub(crate) fn runs_root_script(&self, positions: impl Iterator<Item = usize>) -> bool {
+        let chosen = by_ecosystem(positions.filter_map(|position| self.get(position)));
+        chosen.get(&Ecosystem::Npm).is_some_and(|packages| matches!(Root::needed_by(packages), Root::Whole))
     }
 
     /// `packages` are of one ecosystem, and so have the same tool.
     pub(crate) fn command(&self, packages: &[&Package]) -> Vec<String> {
         let Some(first) = packages.first() else { return Vec::new() };
-        let folders = |ending: &str| Vec::from_iter(packages.iter().map(|it| relative(it) + ending));
-        let pytest = |start: &str| {
-            // A folder would override the `testpaths` setting of a lone package.
-            let is_lone = self.all.values().all(|it| it.ecosystem != first.ecosystem || it.is_root());
-            if is_lone { words(start) } else { [words(start), folders(""), first.shared_tests.clone()].concat() }
-        };
+        let is_lone = || self.all.values().all(|it| it.ecosystem != first.ecosystem || it.is_root());
         match first.tool {
-            // `-p` can also mean a dependency of the same name, but `--exclude` means only a member.
-            Tool::Cargo if packages.iter().any(|it| it.shares_name) => {
-                let is_other = |it: &&Package| it.ecosystem == first.ecosystem && !packages.contains(it);
-                [words("cargo test --workspace"), each("--exclude", self.all.values().filter(is_other))].concat()
-            }
-            Tool::Cargo => [words("cargo test"), each("-p", packages.iter().copied())].concat(),
-            Tool::Go => [words("go test"), folders("/...")].concat(),
-            Tool::Uv => pytest("uv run --all-packages pytest"),
-            Tool::Python => pytest("python -m pytest"),
+            Tool::Cargo => self.cargo(packages),
+            Tool::Go => go(packages),
+            // A folder would override the `testpaths` setting of a lone package.
+            Tool::Uv if is_lone() => words(UV_PYTEST),
+            Tool::Uv => self.pytest(packages, false),
+            Tool::Python => words("python -m pytest"),
             tool => javascript(tool, packages, Root::needed_by(packages)),
         }
     }
+
+    fn cargo(&self, packages: &[&Package]) -> Vec<String> {
+        let features = packages.iter().flat_map(|package| {
+            package.features.iter().flat_map(|feature| ["--features".into(), format!("{}/{feature}", package.name)])
+        });
+        // `-p` can also mean a dependency of the same name, but `--exclude` means only a member.
+        let chosen = if packages.iter().any(|package| package.shares_name) {
+            let is_other = |other: &&Package| other.ecosystem == Ecosystem::Cargo && !packages.contains(other);
+            [words("--workspace"), each("--exclude", self.all.values().filter(is_other))].concat()
+        } else {
+            each("-p", packages.iter().copied())
+        };
+        [words("cargo test"), chosen, features.collect()].concat()
+    }
+
+    /// Tests members of a uv workspace, and `with_root` all that lies between them.
+    fn pytest(&self, packages: &[&Package], with_root: bool) -> Vec<String> {
+        let (alone, together): (Vec<&Package>, Vec<&Package>) = packages.iter().partition(|package| package.runs_alone);
+        // Without the folder, a `testpaths` setting in the root would leave the members out.
+        let mut arguments = if with_root { words(".") } else { together.iter().copied().map(relative).collect() };
+        if with_root || together.iter().any(|package| package.is_root()) {
+            let apart = self.all.values().filter(|other| other.ecosystem == Ecosystem::Python && other.runs_alone);
+            arguments.extend(apart.map(|package| format!("--ignore={}", relative(package))));
+        }
+        arguments
+            .extend(packages.first().filter(|_| !with_root).into_iter().flat_map(|first| first.shared_tests.clone()));
+        let runs = [arguments].into_iter().chain(alone.into_iter().map(|package| vec![relative(package)]));
+        let runs: Vec<_> = runs.filter(|run| !run.is_empty()).map(|run| [words(UV_PYTEST), run].concat()).collect();
+        if runs.len() == 1 { runs.concat() } else { in_turn(runs.iter().map(|run| unless_empty(run))) }
+    }
+}
+
+/// pytest exits with 5 if it finds no test, which is no failure where it is one run of several.
+fn unless_empty(pytest: &[String]) -> Vec<String> {
+    in_shell(format!("({} || test $? = 5)", command_line(pytest)))
+}
+
+fn go(packages: &[&Package]) -> Vec<String> {
+    let (alone, together): (Vec<&Package>, Vec<&Package>) = packages.iter().partition(|package| package.runs_alone);
+    let patterns: Vec<String> = together.into_iter().map(|package| relative(package) + "/...").collect();
+    let in_root = (!patterns.is_empty()).then(|| [words("go test"), patterns].concat());
+    in_turn(in_root.into_iter().chain(alone.into_iter().map(|package| in_folder(&package.path, Tool::Go))))
+}
+
+/// The command that tests the package in `folder` by itself, outside any workspace.
+pub(crate) fn in_folder(folder: &str, tool: Tool) -> Vec<String> {
+    let script = match tool {
+        Tool::Cargo => "cargo test",
+        // `go test` fails in a module that has no package, such as one that only pins tools.
+        Tool::Go => r#"export GOWORK=off && found=$(go list ./...) && (test -z "$found" || go test ./...)"#,
+        Tool::Uv => "uv run pytest",
+        Tool::Python => "python -m pytest",
+        Tool::Pnpm => "pnpm run --if-present test",
+        Tool::Npm | Tool::Yarn | Tool::Bun => "npm run test --if-present",
+    };
+    in_shell(format!("({} && {script})", command_line(&["cd".to_owned(), format!("./{folder}")])))
+}
+
+/// One command that runs all of `commands`, up to the first that fails.
+pub(crate) fn in_turn(commands: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
+    let commands: Vec<_> = commands.into_iter().collect();
+    if commands.len() == 1 {
+        return commands.concat();
+    }
+    let script = |command: &Vec<String>| match &command[..] {
+        [shell, _, script] if shell == SHELL => script.clone(),
+        _ => command_line(command),
+    };
+    in_shell(commands.iter().map(script).collect::<Vec<_>>().join(" && "))
+}
+
+fn in_shell(script: String) -> Vec<String> {
+    vec![SHELL.into(), "-c".into(), script]
 }
 
 /// How the `test` script in the root of a JavaScript workspace is run.
@@ -68,6 +149,8 @@ enum Root {
     Whole,
     /// With these folders as its arguments.
     In(Vec<String>),
+    /// Nx tests these projects in its place.
+    Projects(Vec<String>),
 }
 
 impl Root {
@@ -80,6 +163,9 @@ impl Root {
             Some(RootScript::TakesFolders) if !without_script.iter().any(|it| it.is_root()) => {
                 Self::In(without_script.iter().map(folder).collect())
             }
+            Some(RootScript::LeftToNx) if !without_script.iter().any(|it| it.is_root()) => Self::Projects(
+                without_script.iter().map(|it| it.nx_name.as_ref().unwrap_or(&it.name).clone()).collect(),
+            ),
             Some(_) => Self::Whole,
         }
     }
@@ -99,6 +185,8 @@ fn javascript(tool: Tool, packages: &[&Package], root: Root) -> Vec<String> {
     let has_scripts = members().any(|it| it.has_test_script);
     let in_root = match root {
         Root::Skipped if members().next().is_some() => return in_members,
+        Root::Projects(names) => [nx(tool), vec![format!("--projects={}", names.join(","))]].concat(),
+        Root::Whole if packages.iter().any(|it| it.root_script == Some(RootScript::LeftToNx)) => nx(tool),
         Root::Whole if has_scripts && tool == Tool::Npm => {
             return [in_members, words("--include-workspace-root")].concat();
         }
@@ -108,10 +196,17 @@ fn javascript(tool: Tool, packages: &[&Package], root: Root) -> Vec<String> {
             [root_script(tool), words(&format!("{separator} --passWithNoTests")), folders].concat()
         }
     };
-    if !has_scripts {
-        return in_root;
-    }
-    vec!["sh".into(), "-c".into(), format!("{} && {}", command_line(&in_members), command_line(&in_root))]
+    if has_scripts { in_turn([in_members, in_root]) } else { in_root }
+}
+
+fn nx(tool: Tool) -> Vec<String> {
+    let runner = match tool {
+        Tool::Pnpm => "pnpm exec",
+        Tool::Yarn => "yarn run",
+        Tool::Bun => "bun run",
+        _ => "npm exec --no --",
+    };
+    words(&format!("{runner} nx run-many --targets=test"))
 }
 
 fn by_ecosystem<'a>(packages: impl Iterator<Item = &'a Package>) -> BTreeMap<Ecosystem, Vec<&'a Package>> {

@@ -20,7 +20,9 @@ use project_state_base::{Digest, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use self::affected::{Affected, Ignore, Job, Reason, ReasonKind, Verdict};
+pub use self::affected::{
+    Affected, AffectedRequest, Content, Ignore, Job, Listing, Reason, ReasonKind, SourceTree, Verdict,
+};
 pub use self::by_status::{ByStatus, StatusFilter};
 pub use self::compat::CompatBody;
 pub use self::critical_path::CriticalPath;
@@ -39,7 +41,7 @@ use crate::work::WorkFilter;
 use crate::{Node, View, lookup};
 
 /// A question. Where it has a `uri`, a former URI or a unique bare name will do too.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 #[allow(missing_docs, reason = "the fields are the command line's flags")]
 pub enum Query {
     /// What does no entry point reach?
@@ -60,8 +62,8 @@ pub enum Query {
     Dependence { uri: String, to: String },
     /// What keeps this from being buildable?
     Obstacles { uri: String, limit: usize },
-    /// What must be retested after these files, named from the project root, have changed?
-    Affected { files: Vec<String>, ignore: Ignore },
+    /// What must be retested after this change?
+    Affected(AffectedRequest),
     /// What is the longest chain of work, and what can run in parallel?
     CriticalPath,
     /// What is it called?
@@ -93,7 +95,7 @@ impl Query {
             Self::FocusPack(_) => "focus_pack",
             Self::Findings => "findings",
             Self::Dependence { .. } | Self::Obstacles { .. } => "why",
-            Self::Affected { .. } => "affected",
+            Self::Affected(_) => "affected",
             Self::Packages => "packages",
             Self::CriticalPath => "critical_path",
             Self::Search { .. } => "search",
@@ -142,7 +144,7 @@ impl Query {
             Self::Obstacles { uri, limit } => {
                 about(uri, &|node| why::obstacles(view, node, *limit).map(Body::Obstacles))?
             }
-            Self::Affected { files, ignore } => Body::Affected(affected::affected(view, files, ignore)?),
+            Self::Affected(request) => Body::Affected(affected::affected(view, request)?),
             Self::Packages => Body::Packages(packages::list(view)?),
             Self::CriticalPath => Body::CriticalPath(critical_path::critical_path(view)),
             Self::Search { text, limit } => Body::Search(search::search(view, text, *limit)?),

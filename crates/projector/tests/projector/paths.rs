@@ -1,7 +1,7 @@
 //! Source and test paths, as people write them.
 
 use project_state_projector::health::missing_paths;
-use project_state_projector::query::Query;
+use project_state_projector::query::{AffectedRequest, Content, Listing, Query, SourceTree};
 use serde_json::json;
 
 use crate::{MAP, Projected, project, strings};
@@ -37,11 +37,7 @@ fn a_path_covers_what_its_writer_means_and_nothing_else() {
         let files = covered.split(' ').chain(not_covered.split(' ')).map(String::from).collect();
         let mut unowned: Vec<&str> = not_covered.split(' ').collect();
         unowned.sort_unstable();
-        assert_eq!(
-            strings(&projected.ask(&Query::Affected { files, ignore: Default::default() })["unowned"]),
-            unowned,
-            "{path}"
-        );
+        assert_eq!(strings(&projected.ask(&affected_by(files))["unowned"]), unowned, "{path}");
     }
 }
 
@@ -51,11 +47,7 @@ fn a_glob_that_does_not_parse_is_a_finding_and_still_matches_itself() {
     for path in ["src/*.{ts,tsx", "src/[ab", "src/a}", "src/[z-a].ts", "src/*.@(ts|tsx)", "!src/made/**", &too_long] {
         let projected = declaring(path);
         assert_eq!(projected.findings(), ["invalid_pattern component://a"], "{path}");
-        assert_eq!(
-            projected.ask(&Query::Affected { files: vec![path.into()], ignore: Default::default() })["unowned"],
-            json!([]),
-            "{path}"
-        );
+        assert_eq!(projected.ask(&affected_by(vec![path.into()]))["unowned"], json!([]), "{path}");
     }
     let in_tests = project(&[(MAP, "components: [{id: a, test_paths: {unit: 't/{a', flow: 't.py::case[1'}}]")]);
     assert_eq!(in_tests.findings(), ["invalid_pattern component://a"]);
@@ -74,4 +66,27 @@ fn a_missing_path_is_sought_through_bracketed_folders_and_not_past_a_glob() {
     ] {
         assert_eq!(missing_paths(&declaring(path).1, exists).unwrap().problems.len(), missing, "{path}");
     }
+}
+
+/// A project with no file but its ledgers.
+#[derive(Debug)]
+struct NoCode;
+
+impl SourceTree for NoCode {
+    fn list(&self) -> project_state_base::Result<Listing> {
+        Ok(Listing::default())
+    }
+
+    fn read(&self, paths: &[&str]) -> Vec<Content> {
+        paths.iter().map(|_| Content::Gone).collect()
+    }
+
+    fn read_former(&self, _: &[&str]) -> Option<Vec<(String, project_state_ledgers::mentions::Mentions)>> {
+        None
+    }
+}
+
+fn affected_by(files: Vec<String>) -> Query {
+    let tree = std::sync::Arc::new(NoCode);
+    Query::Affected(AffectedRequest { files, unknown_changes: None, ignore: Default::default(), tree })
 }

@@ -96,10 +96,10 @@ enum Op {
     /// What must be retested after the changes in this checkout?
     #[command(after_help = "Example: project-state query affected --base origin/main")]
     Affected {
-        /// Count all since the checkout left this commit [default: only what is uncommitted]
+        /// Count all since the checkout left this commit [default: what is uncommitted, or committed under a claim]
         #[arg(long, value_name = "REF")]
         base: Option<String>,
-        /// These files, from the project root, instead of asking git
+        /// These files, from the project root, instead of those that git says have changed
         #[arg(long, value_name = "PATH", num_args = 0.., conflicts_with = "base")]
         files: Option<Vec<String>>,
     },
@@ -265,10 +265,9 @@ impl AskQuery {
                 Query::ByStatus { status: *status, modifier: *modifier }
             }
             Op::ByStatus { status: StatusWord::Tbc(_), modifier } => Query::VisualOnly { modifier: *modifier },
-            Op::Affected { files, .. } => Query::Affected {
-                files: files.iter().flatten().map(|file| context.project.relative(file)).collect(),
-                ignore: context.project.settings.affected_ignore.clone(),
-            },
+            Op::Affected { base, files } => {
+                Query::Affected(packages::request(context, base.as_deref(), files.as_deref()))
+            }
             Op::Why { subject, to: Some(to), .. } => Query::Dependence { uri: subject.uri.clone(), to: to.clone() },
             Op::Why { subject, limit, .. } => Query::Obstacles { uri: subject.uri.clone(), limit: *limit },
             Op::CriticalPath => Query::CriticalPath,

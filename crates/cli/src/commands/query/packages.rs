@@ -2,18 +2,41 @@
 
 use std::fs::OpenOptions;
 use std::io::Write;
+use std::sync::Arc;
 
-use project_state_base::text::command_line;
+use project_state_base::text::{command_line, first_few};
 use project_state_base::{Code, Error, Place, Result};
+use project_state_coordination::Purpose;
+use project_state_coordination::service::worktrees::claimed_commits;
 use project_state_projector::model::Uri;
-use project_state_projector::query::{Affected, Job, PackageList};
+use project_state_projector::query::{Affected, AffectedRequest, Job, PackageList};
+use project_state_workspace::SourceFiles;
 use serde_json::{Value, json};
 
 use super::explanations::{Titles, title_of};
+use crate::context::Context;
 use crate::text::{TITLE, blocks, printable, table};
 
 /// GitHub refuses a larger matrix.
 const MOST_JOBS: usize = 256;
+
+/// The change that the flags stand for. Unless `files` are named, the pipeline adds those that git finds.
+pub(super) fn request(context: &Context<'_>, base: Option<&str>, files: Option<&[String]>) -> AffectedRequest {
+    let project = context.project;
+    let (files, bases, unknown_changes) = match (files, base) {
+        (Some(files), _) => (files.iter().flat_map(|argument| project.files_named(argument)).collect(), None, None),
+        (None, Some(base)) => (Vec::new(), Some(vec![base.into()]), None),
+        // Agents are told to commit before they test.
+        (None, None) => match context.as_caller(|caller| caller.enter(Purpose::Upkeep, claimed_commits)) {
+            Ok(commits) => {
+                (commits.files.into_iter().collect(), Some([commits.starts, vec!["HEAD".into()]].concat()), None)
+            }
+            Err(failure) => (Vec::new(), None, Some(failure.to_string())),
+        },
+    };
+    let tree = Arc::new(SourceFiles { root: project.root.clone(), bases });
+    AffectedRequest { files, unknown_changes, ignore: project.settings.affected_ignore.clone(), tree }
+}
 
 pub(super) fn list(it: &PackageList) -> String {
     let names =
@@ -68,8 +91,14 @@ fn github_outputs(it: &Affected) -> String {
         let command = command_line(command);
         json!({"name": ecosystem, "path": ".", "ecosystem": ecosystem, "command": command})
     };
-    let is_by_ecosystem = !it.commands.is_empty() && it.jobs.len() > MOST_JOBS;
-    let jobs: Vec<Value> =
-        if is_by_ecosystem { it.commands.iter().map(whole).collect() } else { it.jobs.iter().map(job).collect() };
+    let several = |jobs: &[Job]| {
+        let paths: Vec<String> = jobs.iter().map(|job| job.path.clone()).collect();
+        json!({"name": first_few(&paths), "path": command_line(&paths), "paths": paths})
+    };
+    let jobs: Vec<Value> = match it.jobs.len() {
+        0..=MOST_JOBS => it.jobs.iter().map(job).collect(),
+        count if it.commands.is_empty() => it.jobs.chunks(count.div_ceil(MOST_JOBS)).map(several).collect(),
+        _ => it.commands.iter().map(whole).collect(),
+    };
     format!("verdict={}\nmatrix={}\ntests={}", it.verdict, json!({"include": jobs}), json!(it.tests))
 }

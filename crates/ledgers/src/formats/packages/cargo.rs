@@ -7,6 +7,7 @@ use semver::{Version, VersionReq};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::cargo_features::{Crate, FeatureUse, added_by_others};
 use super::folders::{Folders, resolved};
 use super::workspace::{Member, Workspace, from_toml};
 use crate::model::{Ecosystem, Package, Tool};
@@ -28,6 +29,8 @@ struct Manifest {
     target: BTreeMap<String, Tables>,
     #[serde(default)]
     patch: BTreeMap<String, Dependencies>,
+    #[serde(default)]
+    features: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -81,16 +84,24 @@ enum Dependency {
         registry: Option<String>,
         #[serde(default)]
         workspace: bool,
+        #[serde(default)]
+        features: Vec<String>,
+        #[serde(default)]
+        optional: bool,
     },
 }
 
 /// One dependency of a member, with inheritance applied.
 struct MemberDependency<'a> {
     dependency: &'a Dependency,
+    /// As the member has it, which can add features to what it inherits.
+    own: &'a Dependency,
     key: &'a str,
     /// The folder that its `path` starts from.
     base: &'a str,
     is_dev: bool,
+    /// Whether it is built in the same way as the member, on every platform, and so shares its features.
+    is_unified: bool,
     pointer: String,
 }
 
@@ -139,11 +150,13 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         entries.filter_map(|entry| entry.folder().or_else(|| entry.patched(&patches, version_in))).collect()
     };
     let mut from_elsewhere = BTreeSet::new();
+    let mut crates = BTreeMap::new();
     for (path, manifest) in &manifests {
         let Some(package) = &manifest.package else { continue };
         let mut member = Member::new(path, Ecosystem::Cargo, Tool::Cargo, package.name.clone());
         member.package.version = inherited(&package.version, &table.package.version);
         member.package.description = inherited(&package.description, &table.package.description);
+        let mut uses = Vec::new();
         for entry in manifest.dependencies(folder_of(path), &table) {
             if is_workspace && matches!(entry.dependency, Dependency::Table { workspace: true, .. }) {
                 workspace.report(path, format!("it inherits `{}`, which the workspace does not have", entry.key));
@@ -155,13 +168,17 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
                 member.package.other_folders.extend(folder.iter().flat_map(|it| needed_by(it, direct_needs)));
             }
             if let Some(folder) = folder {
+                uses.extend(entry.is_unified.then(|| entry.feature_use(&folder)));
                 member.add_use(folder, entry.is_dev, &entry.pointer);
             }
         }
+        crates.insert(folder_of(path), Crate { features: &manifest.features, uses });
         workspace.members.push(member);
     }
-    for Member { package, .. } in &mut workspace.members {
-        package.shares_name = from_elsewhere.contains(package.name.as_str());
+    let mut features = added_by_others(&crates);
+    for member in &mut workspace.members {
+        member.package.shares_name = from_elsewhere.contains(member.package.name.as_str());
+        member.package.features = features.remove(member.folder()).unwrap_or_default();
     }
 }
 
@@ -228,12 +245,21 @@ impl Manifest {
                 ("dev-dependencies", &tables.dev_dependencies, true),
             ];
             each.into_iter().flat_map(move |(name, table, is_dev)| {
+                let is_unified = pointer.is_empty() && name != "build-dependencies";
                 let pointer = pointer_to(&pointer, name);
                 table.iter().map(move |(key, own)| {
                     let is_inherited = matches!(own, Dependency::Table { workspace: true, .. });
                     let shared = workspace.dependencies.get(key).filter(|_| is_inherited);
                     let (dependency, base) = shared.map_or((own, folder), |shared| (shared, ""));
-                    MemberDependency { dependency, key, base, is_dev, pointer: pointer_to(&pointer, key) }
+                    MemberDependency {
+                        dependency,
+                        own,
+                        key,
+                        base,
+                        is_dev,
+                        is_unified,
+                        pointer: pointer_to(&pointer, key),
+                    }
                 })
             })
         })
@@ -249,6 +275,19 @@ impl<'a> MemberDependency<'a> {
     fn folder(&self) -> Option<String> {
         let Dependency::Table { path: Some(path), .. } = self.dependency else { return None };
         resolved(self.base, path)
+    }
+
+    fn feature_use(&self, folder: &str) -> FeatureUse<'a> {
+        let features_of = |dependency: &'a Dependency| match dependency {
+            Dependency::Table { features, .. } => features.as_slice(),
+            Dependency::Version(_) => &[],
+        };
+        FeatureUse {
+            key: self.key,
+            folder: folder.into(),
+            features: [self.own, self.dependency].into_iter().flat_map(features_of).map(String::as_str).collect(),
+            is_optional: matches!(self.own, Dependency::Table { optional: true, .. }),
+        }
     }
 
     /// The folder that `[patch]` puts in the place of a dependency on a registry or on git.

@@ -1,13 +1,13 @@
-//! `go.work` and `go.mod`: a workspace, or a lone module.
+//! `go.work` and `go.mod`: a workspace or a lone module, and the modules below it that stand alone.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use project_state_base::{Code, Error, Place, Result};
 
 use super::folders::{Folders, resolved};
 use super::workspace::{Member, Workspace};
 use crate::model::{Ecosystem, Tool};
-use crate::paths::folder_of;
+use crate::paths::{folder_of, name_of};
 use crate::pattern::Pattern;
 use crate::source::Source;
 
@@ -25,7 +25,16 @@ struct Statement {
 }
 
 pub(super) fn linked_files(root: &Source) -> Result<Vec<Pattern>> {
-    Ok(Statements::of(root)?.used().into_patterns().collect())
+    let nested = Pattern::glob("**/go.mod").entering(can_hold_own_modules);
+    Ok(Statements::of(root)?.used().into_patterns().chain([nested]).collect())
+}
+
+/// Go passes over `testdata` and names with `_`, and a name with `@` is a module that it has downloaded.
+fn can_hold_own_modules(folder: &str) -> bool {
+    let name = name_of(folder);
+    !matches!(name, "testdata" | "fixtures" | "vendor" | "third_party" | "node_modules" | "target")
+        && !name.starts_with('_')
+        && !name.contains('@')
 }
 
 pub(super) fn read(workspace: &mut Workspace<'_>) {
@@ -35,7 +44,13 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         workspace.require(&used.named, WORKSPACE);
     }
     let paths = workspace.manifests_in(&used, WORKSPACE);
-    let modules = Vec::from_iter(paths.iter().filter_map(|path| Some((path, workspace.parse(path, module)?))));
+    let mut modules: Vec<_> = paths.iter().filter_map(|path| Some((&**path, workspace.parse(path, module)?))).collect();
+    // Nothing says that the others are meant to work. One that is no module, or has another's name, may be a template.
+    let mut names: HashSet<String> = modules.iter().map(|(_, (name, _))| name.clone()).collect();
+    let sources = workspace.sources;
+    let unlisted = sources.iter().filter(|file| file.file_name() == MANIFEST && !paths.contains(file.path()));
+    let unlisted = unlisted.filter_map(|file| Some((file.path(), module(file).ok()?)));
+    modules.extend(unlisted.filter(|(_, (name, _))| names.insert(name.clone())));
     let folders: HashMap<&str, &str> = modules.iter().map(|(path, (name, _))| (&**name, folder_of(path))).collect();
     let work = work.unwrap_or_default();
     // A replacement in any module holds for the whole workspace, and one in `go.work` outranks it.
@@ -44,6 +59,7 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
 
     for (path, (name, statements)) in &modules {
         let mut member = Member::new(path, Ecosystem::Go, Tool::Go, name.clone());
+        member.package.runs_alone = !paths.contains(*path);
         for (required, line) in statements.first_arguments("require") {
             let folder = folders.get(required).copied().or_else(|| replacements.get(required).map(String::as_str));
             if let Some(folder) = folder {

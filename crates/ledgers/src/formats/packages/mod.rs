@@ -4,21 +4,25 @@
 //! files are read together, in [`Ledger::settle`].
 
 mod cargo;
+mod cargo_features;
 mod folders;
 mod go;
 mod npm;
 mod npm_range;
 mod npm_scripts;
+mod nx;
 mod python;
 mod starter;
 mod workspace;
 
 use project_state_base::Result;
 
+pub(crate) use self::python::normalised as python_name;
 use self::workspace::Workspace;
 use crate::declarations::Declarations;
 use crate::ledger::{Context, Ledger, Role};
 use crate::model::Kind;
+use crate::paths::name_of;
 use crate::pattern::Pattern;
 use crate::source::{Source, Sources};
 
@@ -63,7 +67,7 @@ impl Ledger for Packages {
             npm::MANIFEST | npm::PNPM_WORKSPACE => npm::linked_files(file),
             _ if file.file_name() == npm::MANIFEST => npm::nested_members(file),
             python::MANIFEST => python::linked_files(file),
-            go::WORKSPACE => go::linked_files(file),
+            go::WORKSPACE | go::MANIFEST => go::linked_files(file),
             _ if file.file_name() == cargo::MANIFEST => cargo::linked_files(file),
             _ => Ok(Vec::new()),
         };
@@ -72,6 +76,8 @@ impl Ledger for Packages {
 
     fn needs_content(&self, path: &str) -> bool {
         path != python::UV_LOCK
+            && path != nx::WORKSPACE
+            && name_of(path) != python::PYTEST_SETTINGS
             && !python::ROOT_TESTS.contains(&path)
             && npm::TOOL_MARKERS.iter().all(|(marker, _)| path != *marker)
     }

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::folders::{Folders, resolved};
 use super::npm_range::is_satisfied;
-use super::npm_scripts::{root_script, test_script};
+use super::npm_scripts::{is_built, is_left_to_nx, root_script, test_script};
+use super::nx;
 use super::workspace::{Member, Workspace};
 use crate::model::{Ecosystem, RootScript, Tool};
 use crate::paths::{folder_of, join, with_folders};
@@ -18,6 +19,8 @@ use crate::yaml::from_yaml;
 
 pub(super) const MANIFEST: &str = "package.json";
 pub(super) const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
+/// pnpm reads this where there is no `package.json`.
+const YAML_MANIFEST: &str = "package.yaml";
 const NPMRC: &str = ".npmrc";
 /// Files that tell the package manager just by being there. Yarn 1 cannot run a script in several
 /// workspaces, and npm can run them for it.
@@ -33,7 +36,9 @@ struct Manifest {
     name: Option<String>,
     version: Value,
     description: Value,
+    private: Value,
     scripts: Value,
+    nx: Value,
     package_manager: Option<String>,
     workspaces: Option<Workspaces>,
     dependencies: Entries,
@@ -83,7 +88,7 @@ struct Resolver<'a> {
 }
 
 fn manifest(file: &Source) -> Result<Manifest> {
-    file.input().json_object(JsonBounds::FILE)
+    if file.file_name() == YAML_MANIFEST { from_yaml(file) } else { file.input().json_object(JsonBounds::FILE) }
 }
 
 fn pnpm_workspace(file: &Source) -> Result<PnpmWorkspace> {
@@ -96,8 +101,13 @@ pub(super) fn linked_files(root: &Source) -> Result<Vec<Pattern>> {
         _ => pnpm_workspace(root)?.packages.unwrap_or_default(),
     };
     entries.retain(|entry| !entry.starts_with('!'));
-    let others = TOOL_MARKERS.iter().map(|(marker, _)| *marker).chain([NPMRC]).map(Pattern::path);
-    Ok(Folders::new(entries, MANIFEST).into_patterns().chain(others).collect())
+    let others = TOOL_MARKERS.iter().map(|(marker, _)| *marker).chain([NPMRC, nx::WORKSPACE]).map(Pattern::path);
+    let mut links: Vec<Pattern> = others.collect();
+    links.extend([MANIFEST, nx::PROJECT].into_iter().flat_map(|name| Folders::new(&entries, name).into_patterns()));
+    if root.path() == PNPM_WORKSPACE {
+        links.extend(Folders::new(&entries, YAML_MANIFEST).into_patterns().chain([Pattern::path(YAML_MANIFEST)]));
+    }
+    Ok(links)
 }
 
 /// The manifests of a workspace inside a member, which Yarn allows. This runs for every answer, so most members are
@@ -112,17 +122,18 @@ pub(super) fn nested_members(member: &Source) -> Result<Vec<Pattern>> {
 
 pub(super) fn read(workspace: &mut Workspace<'_>) {
     let pnpm = workspace.parse(PNPM_WORKSPACE, pnpm_workspace).unwrap_or_default();
-    let root = workspace.parse(MANIFEST, manifest);
+    let root_path = if workspace.sources.get(MANIFEST).is_some() { MANIFEST } else { YAML_MANIFEST };
+    let root = workspace.parse(root_path, manifest);
     let (has_root, root) = (root.is_some(), root.unwrap_or_default());
     let tool = root.tool(workspace.sources);
     let paths = match &pnpm.packages {
-        Some(entries) => member_paths(workspace, entries, PNPM_WORKSPACE),
-        None => member_paths(workspace, root.member_entries(), MANIFEST),
+        Some(entries) => pnpm_member_paths(workspace, entries),
+        None => member_paths(workspace, root.member_entries(), MANIFEST, MANIFEST),
     };
-    let is_root_wanted = paths.is_empty() || paths.iter().any(|path| path == MANIFEST);
+    let is_root_wanted = paths.is_empty() || paths.iter().any(|path| path == root_path);
     let parsed = member_manifests(workspace, paths, tool);
     let manifests = parsed.iter().map(|(path, manifest)| (path.as_str(), manifest));
-    let manifests = Vec::from_iter(manifests.chain(has_root.then_some((MANIFEST, &root))));
+    let manifests = Vec::from_iter(manifests.chain(has_root.then_some((root_path, &root))));
 
     let links_plain_versions = tool != Tool::Pnpm || pnpm.links_plain_versions(&root, workspace.sources);
     let folders = parsed.keys().map(|path| folder_of(path)).collect();
@@ -134,7 +145,9 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
             resolver.members.entry(name).or_insert((folder_of(path), manifest.version.as_str()));
         }
     }
-    let root_script = root_script(&root.scripts);
+    let has_nx = workspace.sources.get(nx::WORKSPACE).is_some() && root.asks_for("nx");
+    let root_script =
+        if has_nx && is_left_to_nx(&root.scripts) { Some(RootScript::LeftToNx) } else { root_script(&root.scripts) };
     for (path, manifest) in &manifests {
         let folder = folder_of(path);
         // pnpm lets fixtures and examples share a name, or have none.
@@ -147,22 +160,33 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         member.package.description = manifest.description.as_str().map(String::from);
         member.package.has_test_script = test_script(&manifest.scripts).is_some();
         member.package.root_script = root_script;
+        member.package.builds_with_dev_dependencies = manifest.private == true || is_built(&manifest.scripts);
         if let Err(name) = resolver.add_uses(manifest, &mut member) {
             workspace.report_non_member(path, &name);
         }
         workspace.members.push(member);
     }
+    nx::add_projects(workspace, manifests.iter().map(|(path, manifest)| (*path, &manifest.nx)));
+    let root_uses = workspace.members.iter().filter(|member| member.package.is_root()).flat_map(|root| &root.uses);
+    let root_uses: Vec<(String, bool)> = root_uses.map(|used| (used.folder.clone(), used.is_dev)).collect();
     // The root of a workspace mostly holds only the tools for all members, and is then no package.
     let is_root_used = workspace.members.iter().flat_map(|it| &it.uses).any(|it| it.folder.is_empty());
     let has_root_tests = root_script.is_some_and(RootScript::has_own_tests);
     let tests_members =
         |root: &Member| has_root_tests && root.uses.iter().any(|it| resolver.folders.contains(&*it.folder));
     workspace.members.retain(|it| !it.package.is_root() || is_root_wanted || is_root_used || tests_members(it));
+    // What the root installs is on every member's path, unless the root needs it for code of its own.
+    let has_root_package = workspace.members.iter().any(|member| member.package.is_root());
+    let tools = root_uses.iter().filter(|(_, is_dev)| *is_dev || !has_root_package);
+    let tools: HashSet<&str> = tools.map(|(folder, _)| folder.as_str()).collect();
+    for member in &mut workspace.members {
+        member.package.serves_all = tools.contains(member.folder());
+    }
 }
 
 /// The manifests at `paths` other than the root's, and with Yarn those of the workspaces inside them.
 fn member_manifests(workspace: &mut Workspace<'_>, mut paths: Vec<String>, tool: Tool) -> BTreeMap<String, Manifest> {
-    let mut seen = HashSet::from([MANIFEST.to_owned()]);
+    let mut seen = HashSet::from([MANIFEST, YAML_MANIFEST].map(String::from));
     let mut parsed = BTreeMap::new();
     paths.reverse();
     while let Some(path) = paths.pop() {
@@ -171,21 +195,30 @@ fn member_manifests(workspace: &mut Workspace<'_>, mut paths: Vec<String>, tool:
         }
         let Some(manifest) = workspace.parse(&path, manifest) else { continue };
         if tool == Tool::Yarn && manifest.workspaces.is_some() {
-            paths.extend(member_paths(workspace, &manifest.nested_entries(&path), &path));
+            paths.extend(member_paths(workspace, &manifest.nested_entries(&path), &path, MANIFEST));
         }
         parsed.insert(path, manifest);
     }
     parsed
 }
 
-fn member_paths(workspace: &mut Workspace<'_>, entries: &[String], root: &str) -> Vec<String> {
-    let listed = Folders::new(entries.iter().filter(|entry| !entry.starts_with('!')), MANIFEST);
+fn pnpm_member_paths(workspace: &mut Workspace<'_>, entries: &[String]) -> Vec<String> {
+    let mut paths = member_paths(workspace, entries, PNPM_WORKSPACE, MANIFEST);
+    // An entry that cannot be followed has just been reported, and need not be again.
+    let in_yaml = member_paths(&mut Workspace::new(workspace.sources), entries, PNPM_WORKSPACE, YAML_MANIFEST);
+    paths.extend(in_yaml.into_iter().filter(|path| workspace.sources.get(&join(folder_of(path), MANIFEST)).is_none()));
+    paths
+}
+
+/// The files called `name` in the members that the file `root` lists as `entries`.
+fn member_paths(workspace: &mut Workspace<'_>, entries: &[String], root: &str, name: &str) -> Vec<String> {
+    let listed = Folders::new(entries.iter().filter(|entry| !entry.starts_with('!')), name);
     let mut paths = workspace.manifests_in(&listed, root);
     for (place, entry) in entries.iter().enumerate() {
         let Some(negated) = entry.strip_prefix('!') else { continue };
         // For npm a later entry brings a folder back; for pnpm the order does not count.
         let later = entries[place..].iter().filter(|entry| root == MANIFEST && !entry.starts_with('!'));
-        let (negated, later) = (Folders::new([negated], MANIFEST), Folders::new(later, MANIFEST));
+        let (negated, later) = (Folders::new([negated], name), Folders::new(later, name));
         let dropped = workspace.manifests_in(&negated, root);
         paths.retain(|path| !dropped.contains(path) || later.named.contains(path));
     }
@@ -207,6 +240,10 @@ impl Manifest {
             None => join(folder_of(path), entry),
         };
         self.member_entries().iter().map(from_root).collect()
+    }
+
+    fn asks_for(&self, name: &str) -> bool {
+        [&self.dependencies, &self.dev_dependencies].into_iter().flatten().any(|table| table.contains_key(name))
     }
 
     /// The name and the major version of its `packageManager`.

@@ -16,6 +16,18 @@ pub(super) fn test_script(scripts: &Value) -> Option<&str> {
     scripts["test"].as_str().filter(|script| !script.contains("no test specified"))
 }
 
+/// Whether `scripts` make something of the package's sources, which its users then get.
+pub(super) fn is_built(scripts: &Value) -> bool {
+    ["build", "prepare", "prepack"].iter().any(|name| scripts[name].is_string())
+}
+
+/// Whether the root of an Nx workspace has no `test` script, or one that tests only the default project or those that
+/// Nx takes for affected.
+pub(super) fn is_left_to_nx(scripts: &Value) -> bool {
+    const WORDS: [&str; 7] = ["nx", "test", "affected", "affected:test", "-t", "--target=test", "--targets=test"];
+    test_script(scripts).is_none_or(|script| script.split_whitespace().all(|word| WORDS.contains(&word)))
+}
+
 /// The kind of the `test` script among the `scripts` of a workspace's root.
 pub(super) fn root_script(scripts: &Value) -> Option<RootScript> {
     let script = test_script(scripts)?;

@@ -9,12 +9,13 @@ use serde_json::Value;
 use super::folders::{Folders, resolved};
 use super::workspace::{Member, Workspace, from_toml};
 use crate::model::{Ecosystem, Tool};
-use crate::paths::folder_of;
+use crate::paths::{folder_of, join};
 use crate::pattern::Pattern;
 use crate::source::{Source, pointer_to};
 
 pub(super) const MANIFEST: &str = "pyproject.toml";
 pub(super) const UV_LOCK: &str = "uv.lock";
+pub(super) const PYTEST_SETTINGS: &str = "pytest.ini";
 /// The folders in which a workspace's root keeps tests.
 pub(super) const ROOT_TESTS: [&str; 2] = ["test", "tests"];
 
@@ -38,6 +39,7 @@ struct Project {
     optional_dependencies: BTreeMap<String, Vec<String>>,
     /// The keys that the build backend works out.
     dynamic: Vec<String>,
+    entry_points: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -52,6 +54,7 @@ struct Tools {
     uv: Option<Uv>,
     poetry: Poetry,
     hatch: Value,
+    pytest: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -79,7 +82,8 @@ struct Members {
 pub(super) fn linked_files(root: &Source) -> Result<Vec<Pattern>> {
     let members = from_toml::<Manifest>(root)?.tool.uv.unwrap_or_default().workspace.members;
     let tests = ROOT_TESTS.into_iter().filter(|_| !members.is_empty());
-    Ok(Folders::new(&members, MANIFEST).into_patterns().chain(tests.chain([UV_LOCK]).map(Pattern::path)).collect())
+    let in_members = [MANIFEST, PYTEST_SETTINGS].map(|name| Folders::new(&members, name).into_patterns());
+    Ok(in_members.into_iter().flatten().chain(tests.chain([UV_LOCK]).map(Pattern::path)).collect())
 }
 
 pub(super) fn read(workspace: &mut Workspace<'_>) {
@@ -115,6 +119,10 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
         member.package.version.clone_from(&manifest.project.version);
         member.package.description.clone_from(&manifest.project.description);
         member.package.shared_tests.clone_from(&shared_tests);
+        member.package.serves_all = !manifest.project.entry_points["pytest11"].is_null();
+        let has_own_settings =
+            !manifest.tool.pytest.is_null() || workspace.sources.get(&join(folder_of(path), PYTEST_SETTINGS)).is_some();
+        member.package.runs_alone = *path != MANIFEST && (has_own_settings || is_passed_over(folder_of(path)));
         let own_sources = manifest.sources();
         let mut requirements = manifest.requirements();
         if manifest.has_unread_requirements() {
@@ -141,8 +149,13 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
     }
 }
 
+/// Whether pytest leaves `folder` out when it searches the root.
+fn is_passed_over(folder: &str) -> bool {
+    folder.split('/').any(|name| name.starts_with('.') || matches!(name, "build" | "dist" | "venv"))
+}
+
 /// The name that a requirement such as `My_Lib[extra]>=1` starts with, as Python compares names: `my-lib`.
-fn normalised(requirement: &str) -> String {
+pub(crate) fn normalised(requirement: &str) -> String {
     let is_separator = |letter: char| matches!(letter, '-' | '_' | '.');
     let name = requirement.trim_start().split(|it: char| !it.is_alphanumeric() && !is_separator(it)).next();
     let words = name.unwrap_or_default().split(is_separator).filter(|word| !word.is_empty());

@@ -37,13 +37,18 @@ impl Member {
     pub(super) fn new(manifest: &str, ecosystem: Ecosystem, tool: Tool, name: String) -> Self {
         let path = Some(folder_of(manifest)).filter(|folder| !folder.is_empty()).unwrap_or(Package::ROOT).into();
         let package = Package {
+            builds_with_dev_dependencies: false,
             description: None,
             ecosystem,
+            features: Vec::new(),
             has_test_script: false,
             name,
+            nx_name: None,
             other_folders: Vec::new(),
             path,
             root_script: None,
+            runs_alone: false,
+            serves_all: false,
             shared_tests: Vec::new(),
             shares_name: false,
             tool,
@@ -60,6 +65,11 @@ impl Member {
     pub(super) fn add_use(&mut self, folder: String, is_dev: bool, pointer: &str) {
         let origin = Origin::file(&self.manifest).node(None, pointer);
         self.uses.push(Use { folder, is_dev, origin });
+    }
+
+    /// Adds a dependency that is written at `pointer` in another file than its manifest.
+    pub(super) fn add_use_in(&mut self, folder: String, file: &str, pointer: &str) {
+        self.uses.push(Use { folder, is_dev: false, origin: Origin::file(file).node(None, pointer) });
     }
 
     /// Adds a dependency from a file that has lines and no keys.

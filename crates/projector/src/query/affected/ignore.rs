@@ -3,7 +3,11 @@
 use std::collections::BTreeSet;
 
 use project_state_base::{OBSERVATIONS_FOLDER, RUNS_FOLDER, Result};
-use project_state_ledgers::paths::{DeclaredPath, FileIndex};
+use project_state_ledgers::model::Ecosystem;
+use project_state_ledgers::paths::{DeclaredPath, FileIndex, name_of};
+
+use super::roles;
+use crate::packages::Packages;
 
 /// Prose, changesets and plans.
 const IGNORED_BY_DEFAULT: [&str; 16] = [
@@ -26,13 +30,15 @@ const IGNORED_BY_DEFAULT: [&str; 16] = [
 ];
 
 /// Root manifests, lockfiles and toolchain files. A name that ends in `/` is a folder.
-const SHARED_BY_ALL: [&str; 32] = [
+const SHARED_BY_ALL: [&str; 34] = [
     "Cargo.toml",
     "Cargo.lock",
     "rust-toolchain",
     "rust-toolchain.toml",
     ".cargo/",
     "package.json",
+    "package.json5",
+    "package.yaml",
     "package-lock.json",
     "npm-shrinkwrap.json",
     ".npmrc",
@@ -92,10 +98,11 @@ impl Ignore {
     }
 
     pub(super) fn defaults_among(&self, files: &BTreeSet<String>) -> Result<BTreeSet<String>> {
-        covered(
-            files,
-            &Vec::from_iter(IGNORED_BY_DEFAULT.iter().filter(|_| self.has_defaults).map(|it| DeclaredPath::new(it))),
-        )
+        let defaults = IGNORED_BY_DEFAULT.iter().filter(|_| self.has_defaults).map(|entry| DeclaredPath::new(entry));
+        let mut ignored = covered(files, &defaults.collect::<Vec<_>>())?;
+        // Among tests, prose is their data. The hidden folders are plans, in which `tests` is a topic.
+        ignored.retain(|file| file.starts_with('.') || !roles::is_among_tests(file));
+        Ok(ignored)
     }
 }
 
@@ -111,8 +118,14 @@ fn covered(files: &BTreeSet<String>, paths: &[DeclaredPath]) -> Result<BTreeSet<
     Ok(covered)
 }
 
-pub(super) fn is_shared_by_all(file: &str) -> bool {
-    // The modules of a Go workspace are built with one set of versions, so each one's lockfile concerns them all.
-    file.rsplit('/').next() == Some("go.sum")
-        || SHARED_BY_ALL.iter().any(|name| file == *name || name.ends_with('/') && file.starts_with(name))
+pub(super) fn is_shared_by_all(file: &str, packages: &Packages) -> bool {
+    // The modules of a Go workspace are built with one set of versions, so those of each concern them all.
+    let holders = packages.holding(file).iter().filter_map(|position| packages.get(*position));
+    let module = holders.into_iter().find(|package| package.ecosystem == Ecosystem::Go);
+    let has_go_versions = match name_of(file) {
+        "go.sum" => module.is_none_or(|module| !module.runs_alone),
+        "go.mod" => module.is_some_and(|module| !module.runs_alone && file == module.folder() + "go.mod"),
+        _ => false,
+    };
+    has_go_versions || SHARED_BY_ALL.iter().any(|name| file == *name || name.ends_with('/') && file.starts_with(name))
 }

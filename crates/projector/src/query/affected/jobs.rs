@@ -1,19 +1,21 @@
-//! The tests that a verdict asks for, in parts that can run side by side.
+//! The tests that a verdict asks for, as commands and in parts that can run side by side.
 
 use std::collections::{BTreeSet, HashSet};
 
 use project_state_base::Result;
 use project_state_ledgers::model::Package;
+use project_state_ledgers::paths::folder_of;
 
-use super::{Verdict, by_map};
+use super::by_map;
+use super::survey::Survey;
 use crate::View;
 use crate::model::Ecosystem;
-use crate::packages::Packages;
+use crate::packages::{Commands, Packages, in_folder, in_turn};
 
-/// One package to test, the `test` script of a JavaScript root, or one test path of a contract map.
+/// One package to test, the tests in the root of a workspace, or one test path of a contract map.
 #[derive(Debug)]
 pub struct Job {
-    /// The package's name, `npm` for the root's script, or the test path.
+    /// The package's name, the ecosystem for the root's tests, or the test path.
     pub name: String,
     /// The package's folder, or the test path.
     pub path: String,
@@ -21,34 +23,61 @@ pub struct Job {
     pub command: Option<(Ecosystem, Vec<String>)>,
 }
 
-pub(super) fn jobs(
-    view: &View,
+/// What tests the `retested` packages, or without any packages, the paths in `tests`.
+pub(super) fn for_some(
     packages: &Packages,
-    verdict: Verdict,
     retested: &BTreeSet<usize>,
     tests: &BTreeSet<String>,
-) -> Result<Vec<Job>> {
-    let is_all = verdict == Verdict::All;
+) -> (Commands, Vec<Job>) {
     if packages.is_empty() {
-        let paths = if is_all { by_map::test_paths(view)? } else { tests.iter().cloned().collect() };
-        return Ok(paths.into_iter().map(|path| Job { name: path.clone(), path, command: None }).collect());
+        return (Commands::new(), tests.iter().cloned().map(of_path).collect());
     }
-    // A JavaScript root's script can run tests that lie in no member. It also tests the members without a script.
-    let in_root = packages.javascript_root_command().filter(|_| is_all).map(|command| Job {
-        name: Ecosystem::Npm.to_string(),
+    let jobs =
+        retested.iter().filter_map(|position| packages.get(*position)).map(|package| of_package(packages, package));
+    (packages.commands_for(retested), without_repeats(jobs))
+}
+
+/// What tests all that is known: the members, the tests between them, and the packages that no workspace lists.
+pub(super) fn for_all(view: &View, packages: &Packages, survey: Option<&Survey>) -> Result<(Commands, Vec<Job>)> {
+    let in_root = packages.commands_for_root();
+    let is_tested_in_root = |package: &Package| {
+        package.ecosystem == Ecosystem::Npm && in_root.contains_key(&Ecosystem::Npm) && !package.has_test_script
+    };
+    let members = packages.iter().map(|(_, package)| package).filter(|package| !is_tested_in_root(package));
+    let mut jobs: Vec<Job> = members.map(|package| of_package(packages, package)).collect();
+    jobs.extend(in_root.into_iter().map(|(ecosystem, command)| Job {
+        name: ecosystem.to_string(),
         path: Package::ROOT.into(),
-        command: Some((Ecosystem::Npm, command)),
-    });
-    let is_tested_in_root = |it: &Package| in_root.is_some() && it.ecosystem == Ecosystem::Npm && !it.has_test_script;
-    let chosen = packages.iter().filter(|(at, it)| (is_all || retested.contains(at)) && !is_tested_in_root(it));
-    let mut jobs = Vec::from_iter(chosen.map(|(_, package)| Job {
-        name: package.name.clone(),
-        path: package.path.clone(),
-        command: Some((package.ecosystem, packages.command(&[package]))),
+        command: Some((ecosystem, command)),
     }));
-    jobs.extend(in_root);
-    // Members without a script of their own can all stand for the root's script, which needs to run only once.
+
+    let mut commands = packages.commands_for_all();
+    for (manifest, package) in survey.iter().flat_map(|survey| &survey.unlisted) {
+        let Some((ecosystem, tool)) = package.runner else { continue };
+        let (folder, command) = (folder_of(manifest), in_folder(folder_of(manifest), tool));
+        let earlier = commands.remove(&ecosystem);
+        commands.insert(ecosystem, in_turn(earlier.into_iter().chain([command.clone()])));
+        jobs.push(Job { name: folder.into(), path: folder.into(), command: Some((ecosystem, command)) });
+    }
+    if packages.is_empty() {
+        jobs.extend(by_map::test_paths(view)?.into_iter().map(of_path));
+    }
+    Ok((commands, without_repeats(jobs)))
+}
+
+fn of_path(path: String) -> Job {
+    Job { name: path.clone(), path, command: None }
+}
+
+fn of_package(packages: &Packages, package: &Package) -> Job {
+    let command = Some((package.ecosystem, packages.command(&[package])));
+    Job { name: package.name.clone(), path: package.path.clone(), command }
+}
+
+/// Members without a script of their own can all stand for the root's script, which needs to run only once.
+fn without_repeats(jobs: impl IntoIterator<Item = Job>) -> Vec<Job> {
     let mut commands = HashSet::new();
-    jobs.retain(|job| commands.insert(job.command.as_ref().map(|(_, words)| words.clone())));
-    Ok(jobs)
+    jobs.into_iter()
+        .filter(|job| job.command.as_ref().is_none_or(|(_, words)| commands.insert(words.clone())))
+        .collect()
 }

@@ -30,6 +30,9 @@ pub struct Reason {
     pub subjects: Vec<String>,
 }
 
+/// A kind of reason and its subjects. Without any, it does not hold.
+pub(super) type Ground = (ReasonKind, Vec<String>);
+
 /// The kinds of ground for a verdict.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -42,10 +45,24 @@ pub enum ReasonKind {
     BrokenManifest,
     /// `all`: an affected component lists no tests.
     NoTests,
+    /// `all`: there may be changes that are not known.
+    UnknownChanges,
+    /// `all`: the change reaches a package that no workspace lists.
+    UnlistedPackage,
+    /// `all`: a member was removed or renamed, or may have been, so its former users are not known.
+    RenamedMember,
+    /// `all`: the change reaches a test, or the settings of tests, outside every package.
+    UnownedUser,
+    /// `all`: a sparse checkout lacks sources, or a submodule is not checked out.
+    NotCheckedOut,
+    /// `all`: sources cannot be listed or read, so what they use is not known.
+    UnreadSource,
     /// `some`: these have changed files.
     Changed,
     /// `some`: these test paths have changed files.
     ChangedTests,
+    /// `some`: these use what has changed, though no manifest declares that as a dependency.
+    UndeclaredUse,
     /// `none`: every changed file is ignored.
     OnlyIgnored,
     /// `none`: no file has changed.
@@ -55,9 +72,10 @@ pub enum ReasonKind {
 impl ReasonKind {
     fn verdict(self) -> Verdict {
         match self {
-            Self::RootFile | Self::UnownedFile | Self::BrokenManifest | Self::NoTests => Verdict::All,
-            Self::Changed | Self::ChangedTests => Verdict::Some,
+            Self::Changed | Self::ChangedTests | Self::UndeclaredUse => Verdict::Some,
             Self::OnlyIgnored | Self::NoChange => Verdict::None,
+            // Any other is a doubt.
+            _ => Verdict::All,
         }
     }
 
@@ -67,6 +85,13 @@ impl ReasonKind {
             Self::UnownedFile => "a changed file belongs to no component or package",
             Self::BrokenManifest => "a manifest is broken",
             Self::NoTests => "an affected component has no `test_paths`",
+            Self::UnknownChanges => "the commits under a claim may be missing; name their start with --base",
+            Self::UnlistedPackage => "the change reaches a package that no workspace lists",
+            Self::RenamedMember => "a member may have been renamed or removed",
+            Self::UnownedUser => "the change reaches tests or their settings outside every package",
+            Self::NotCheckedOut => "some sources are not checked out",
+            Self::UnreadSource => "some sources cannot be read",
+            Self::UndeclaredUse => "what has changed is used without a declared dependency",
             Self::Changed => "code has changed",
             Self::ChangedTests => "tests have changed",
             Self::OnlyIgnored => "only ignored files have changed",
@@ -79,7 +104,7 @@ impl ReasonKind {
 
 impl Verdict {
     /// The verdict of the first of `grounds` that has subjects, with all the reasons for that verdict.
-    pub(super) fn on(grounds: impl IntoIterator<Item = (ReasonKind, Vec<String>)>) -> (Self, Vec<Reason>) {
+    pub(super) fn on(grounds: impl IntoIterator<Item = Ground>) -> (Self, Vec<Reason>) {
         let grounds = grounds.into_iter().filter(|(_, subjects)| !subjects.is_empty());
         let mut reasons = Vec::from_iter(grounds.map(|(kind, subjects)| kind.about(subjects)));
         let Some(verdict) = reasons.first().map(|reason| reason.kind.verdict()) else {
