@@ -61,11 +61,13 @@ fn the_roots_script_never_takes_the_place_of_a_members_own() {
 
 #[test]
 fn a_root_with_tests_of_its_own_is_retested_with_the_members_that_it_uses() {
-    let root = |script| json!({"name": "root", "scripts": {"test": script}, "devDependencies": {"own": "workspace:*"}});
+    let root = |script| json!({"name": "root", "scripts": {"test": script}, "dependencies": {"own": "workspace:*"}});
     let own = "pnpm --filter own run --if-present test";
     assert_eq!(command(&javascript(&root("tap")), "own/a.ts"), format!("sh -c '{own} && pnpm run test'"));
     assert_eq!(command(&javascript(&root("tap")), "own/a.test.ts"), own);
-    assert_eq!(command(&javascript(&root("lerna run test")), "own/a.ts"), own);
+    // This root has no code, so what it installs is for the members.
+    let each = "pnpm --filter bare --filter own --filter plain run --if-present test";
+    assert_eq!(command(&javascript(&root("lerna run test")), "own/a.ts"), each);
 }
 
 #[test]
@@ -116,4 +118,17 @@ fn pytests_own_choice_of_folders_counts_only_for_a_lone_package() {
     project.write("pyproject.toml", "project.name = 'root'\ntool.uv.workspace.members = ['a']");
     project.write("a/pyproject.toml", "project.name = 'a'");
     assert_eq!(command(&project, "pyproject.toml"), "uv run --all-packages pytest .");
+}
+
+#[test]
+fn a_python_member_with_its_own_settings_has_its_own_run_and_a_matrix_has_the_tests_between_members() {
+    let project = Project::empty();
+    project.write("pyproject.toml", "tool.uv.workspace.members = ['a', 'b']");
+    project.write("a/pyproject.toml", "project.name = 'a'");
+    project.write("b/pyproject.toml", "project.name = 'b'\ntool.pytest.ini_options.python_files = 'check_*.py'");
+    let run = |arguments: &str| format!("(uv run --all-packages pytest {arguments} || test $? = 5)");
+    assert_eq!(command(&project, "b/b.py"), "uv run --all-packages pytest ./b");
+    assert_eq!(command(&project, "a/a.py b/b.py"), format!("sh -c '{} && {}'", run("./a"), run("./b")));
+    assert_eq!(command(&project, "uv.lock"), format!("sh -c '{} && {}'", run(". --ignore=./b"), run("./b")));
+    project.run("query affected --format github --files uv.lock").says(&run(". --ignore=./a --ignore=./b"));
 }

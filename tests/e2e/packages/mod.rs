@@ -2,7 +2,9 @@
 //! tools' in `tests/interop/test_package_tools.py`.
 
 mod commands;
+mod doubts;
 mod manifests;
+mod sources;
 mod verdicts;
 mod with_plans;
 
@@ -29,6 +31,24 @@ fn add_crate(project: &Project, name: &str, rest: &str) {
     );
 }
 
+fn with_files(files: &[(&str, &str)]) -> Project {
+    let project = Project::empty();
+    files.iter().for_each(|(path, text)| project.write(path, text));
+    project
+}
+
+/// The members `a`, `b` and `c` declare no dependency, and have `files` beside them.
+fn javascript(files: &[(&str, &str)]) -> Project {
+    let project = with_files(&[("package.json", r#"{"workspaces": ["p/*"]}"#)]);
+    for name in ["a", "b", "c"] {
+        let manifest = format!(r#"{{"name": "{name}", "version": "1.0.0", "scripts": {{"test": "mocha"}}}}"#);
+        project.write(format!("p/{name}/package.json"), manifest);
+        project.write(format!("p/{name}/index.js"), "");
+    }
+    files.iter().for_each(|(path, text)| project.write(path, text));
+    project
+}
+
 /// The last part of each URI.
 fn names(uris: &Value) -> String {
     let names = uris.as_array().unwrap().iter().map(|uri| uri.as_str().unwrap().rsplit('/').next().unwrap());
@@ -45,7 +65,10 @@ fn graph(project: &Project) -> String {
 
 /// The verdict, the kinds of its reasons, and what is retested.
 fn verdict(project: &Project, files: &str) -> String {
-    let answer = project.json(&format!("query affected --files {files}"));
+    summary(&project.json(&format!("query affected --files {files}")))
+}
+
+fn summary(answer: &Value) -> String {
     let kinds = Vec::from_iter(answer["reasons"].as_array().unwrap().iter().map(|it| it["kind"].as_str().unwrap()));
     format!("{} {}: {}", answer["verdict"].as_str().unwrap(), kinds.join(" "), names(&answer["retest_set"]))
         .trim()

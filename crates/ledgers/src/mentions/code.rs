@@ -68,7 +68,8 @@ fn add_paths(run: &[Literal<'_>], mentions: &mut Vec<Mention>) {
 pub(super) fn javascript_module(literal: &Literal<'_>) -> Option<Mention> {
     match literal.text {
         text if text.starts_with('.') => literal.is_imported().then(|| Mention::import(text))?,
-        text => (text.starts_with('@') || literal.is_imported()).then(|| Mention::Module(Ecosystem::Npm, text.into())),
+        text if literal.is_imported() => Some(Mention::Module(Ecosystem::Npm, text.into())),
+        text => text.starts_with('@').then(|| Mention::Scoped(text.into())),
     }
 }
 

@@ -12,6 +12,8 @@ const OPEN_MARKS: [char; 6] = ['*', '$', '{', '%', '<', '['];
 pub enum Mention {
     /// A module as it is imported, such as `@sea/fares/tax` or `fares.tax`, or a program that is run.
     Module(Ecosystem, String),
+    /// The name of a JavaScript module with a scope, where it is not imported. It may be loaded later, or be a key.
+    Scoped(String),
     /// A file or folder, from the folder of the file that names it. The ending may be missing.
     Import(String),
     /// What may be a file or folder, from any folder around the file that names it.

@@ -126,6 +126,19 @@ pub(crate) fn in_folder(folder: &str, tool: Tool) -> Vec<String> {
     in_shell(format!("({} && {script})", command_line(&["cd".to_owned(), format!("./{folder}")])))
 }
 
+/// The command for all that `manifest` leads to, if it is in the root.
+pub(crate) fn for_unread_root(manifest: &str) -> Option<(Ecosystem, Vec<String>)> {
+    let (ecosystem, command) = match manifest {
+        "Cargo.toml" => (Ecosystem::Cargo, "cargo test --workspace"),
+        "go.mod" | "go.work" => (Ecosystem::Go, "go test ./..."),
+        "package.json" => (Ecosystem::Npm, "npm run test --if-present"),
+        "package.yaml" | "pnpm-workspace.yaml" => (Ecosystem::Npm, "pnpm --recursive run --if-present test"),
+        "pyproject.toml" => (Ecosystem::Python, "python -m pytest"),
+        _ => return None,
+    };
+    Some((ecosystem, words(command)))
+}
+
 /// One command that runs all of `commands`, up to the first that fails.
 pub(crate) fn in_turn(commands: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
     let commands: Vec<_> = commands.into_iter().collect();

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::commands::Commands;
-pub(crate) use self::commands::{in_folder, in_turn};
+pub(crate) use self::commands::{for_unread_root, in_folder, in_turn};
 pub use self::index::Packages;
 pub(crate) use self::index::folders_around;
 pub(crate) use self::reach::{Part, Reach, Uses};

@@ -10,7 +10,7 @@ use super::by_map;
 use super::survey::Survey;
 use crate::View;
 use crate::model::Ecosystem;
-use crate::packages::{Commands, Packages, in_folder, in_turn};
+use crate::packages::{Commands, Packages, for_unread_root, in_folder, in_turn};
 
 /// One package to test, the tests in the root of a workspace, or one test path of a contract map.
 #[derive(Debug)]
@@ -38,7 +38,12 @@ pub(super) fn for_some(
 }
 
 /// What tests all that is known: the members, the tests between them, and the packages that no workspace lists.
-pub(super) fn for_all(view: &View, packages: &Packages, survey: Option<&Survey>) -> Result<(Commands, Vec<Job>)> {
+pub(super) fn for_all(
+    view: &View,
+    packages: &Packages,
+    broken_manifests: &[String],
+    survey: Option<&Survey>,
+) -> Result<(Commands, Vec<Job>)> {
     let in_root = packages.commands_for_root();
     let is_tested_in_root = |package: &Package| {
         package.ecosystem == Ecosystem::Npm && in_root.contains_key(&Ecosystem::Npm) && !package.has_test_script
@@ -52,6 +57,17 @@ pub(super) fn for_all(view: &View, packages: &Packages, survey: Option<&Survey>)
     }));
 
     let mut commands = packages.commands_for_all();
+    // A root's manifest that cannot be read leaves no member, but its own tool must still get to refuse it.
+    for (ecosystem, command) in broken_manifests.iter().filter_map(|manifest| for_unread_root(manifest)) {
+        commands.entry(ecosystem).or_insert_with(|| {
+            jobs.push(Job {
+                name: ecosystem.to_string(),
+                path: Package::ROOT.into(),
+                command: Some((ecosystem, command.clone())),
+            });
+            command
+        });
+    }
     for (manifest, package) in survey.iter().flat_map(|survey| &survey.unlisted) {
         let Some((ecosystem, tool)) = package.runner else { continue };
         let (folder, command) = (folder_of(manifest), in_folder(folder_of(manifest), tool));

@@ -7,6 +7,7 @@ mod by_map;
 mod by_packages;
 mod ignore;
 mod jobs;
+mod linker;
 mod proof;
 mod roles;
 mod survey;
@@ -140,13 +141,11 @@ pub(super) fn affected(view: &View, request: &AffectedRequest) -> Result<Affecte
     };
     let positions = |steps: &[Step]| steps.iter().map(|step| step.entity).collect::<BTreeSet<_>>();
     let names = |positions: Vec<usize>| Vec::from_iter(positions.into_iter().map(|at| topology.uri(at).to_string()));
+    let broken = if is_mapped || counted.is_empty() { Vec::new() } else { broken_manifests(view)? };
     let mut doubts = vec![
         (ReasonKind::RootFile, shared.into_iter().cloned().collect()),
         (ReasonKind::UnownedFile, unknown.difference(&ignored).cloned().collect()),
-        (
-            ReasonKind::BrokenManifest,
-            if is_mapped || counted.is_empty() { Vec::new() } else { broken_manifests(view)? },
-        ),
+        (ReasonKind::BrokenManifest, broken.clone()),
         (ReasonKind::NoTests, names(by_map::untested(view, &positions(&steps))?)),
         (ReasonKind::UnknownChanges, unknown_changes.iter().cloned().collect()),
     ];
@@ -182,7 +181,7 @@ pub(super) fn affected(view: &View, request: &AffectedRequest) -> Result<Affecte
     let retested = positions(&steps);
     let tests = &tests_among(view, &packages, &steps)? | &BTreeSet::from_iter(touched.tests.into_keys());
     let (commands, jobs) = match verdict {
-        Verdict::All => jobs::for_all(view, &packages, survey.ok().flatten().filter(|_| !is_mapped).as_ref())?,
+        Verdict::All => jobs::for_all(view, &packages, &broken, survey.ok().flatten().filter(|_| !is_mapped).as_ref())?,
         Verdict::Some | Verdict::None => jobs::for_some(&packages, &retested, &tests),
     };
     Ok(Affected {

@@ -1,15 +1,16 @@
 //! The proof that `some` and `none` need: every source that could use what has changed has been read, and all that the
 //! change reaches is tested by a member's command. What is missing from that is a doubt.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use project_state_base::Result;
-use project_state_ledgers::mentions::{FileKind, Mention, Mentions};
+use project_state_ledgers::mentions::FileKind;
 use project_state_ledgers::model::{Ecosystem, RootScript};
-use project_state_ledgers::paths::{ending_of, folder_of, name_of};
+use project_state_ledgers::paths::ending_of;
 
 use super::by_packages::Ownership;
 use super::ignore::Ignore;
+use super::linker::Linker;
 use super::roles;
 use super::survey::{Survey, files_in};
 use super::targets::Targets;
@@ -59,7 +60,8 @@ impl<'a> Inquiry<'a> {
             }
         }
         let targets = Targets::new(&ownership, self.survey, self.prose, &read);
-        self.add_uses(&ownership, &targets, &read, &mut uses);
+        Linker { ownership: &ownership, survey: self.survey, targets: &targets, tree: self.tree }
+            .link(&read, &mut uses);
 
         // A changed folder, such as a submodule, stands for all that is in it.
         let files = &self.survey.listing.files;
@@ -105,91 +107,6 @@ impl<'a> Inquiry<'a> {
         let hidden = sources.iter().filter(|file| file.starts_with('.')).map(|file| (*file).clone()).collect();
         let of_plans = self.ignore.defaults_among(&hidden)?;
         Ok(sources.into_iter().filter(|file| !of_plans.contains(*file)).map(String::as_str).collect())
-    }
-
-    fn add_uses<'u>(
-        &self,
-        ownership: &Ownership<'_>,
-        targets: &Targets<'u>,
-        read: &[(&'u str, Mentions)],
-        uses: &mut Uses<'u>,
-    ) where
-        'a: 'u,
-    {
-        let manifests: HashMap<usize, &str> =
-            self.survey.members.iter().map(|(path, at)| (*at, path.as_str())).collect();
-        for (file, mentions) in read {
-            let member = self.survey.members.get(*file).copied();
-            let (kind, is_shared) = (FileKind::of(file), ownership.is_shared(file));
-            let is_workspace = matches!(kind, Some(FileKind::Manifest(_))) && !file.contains('/');
-            let is_unlisted = self.survey.unlisted_around(self.packages, file).is_some();
-            // Shared tools and settings name folders and give aliases in order to serve the members, not to use them.
-            let is_tool = is_shared
-                && member.is_none()
-                && !is_unlisted
-                && (kind == Some(FileKind::Settings) || !roles::is_test(file));
-            let [code, tests] =
-                member.map_or([Part::File(file); 2], |member| [Part::Code(member), Part::Tests(member)]);
-            let for_code = mentions.for_code.iter().map(|mention| (code, mention));
-            for (user, mention) in for_code.chain(mentions.for_tests.iter().map(|mention| (tests, mention))) {
-                let mut used = match mention {
-                    // The graph has a member's dependencies, but not one that a new version has just turned away.
-                    Mention::Dependency(name) if member.is_some() => {
-                        targets.named(name).filter_map(|named| manifests.get(&named).copied()).map(Part::File).collect()
-                    }
-                    Mention::Dependency(_) | Mention::DependencyIn(_) if member.is_some() || is_workspace => Vec::new(),
-                    _ if member.is_some() && name_of(file) == "go.mod" => Vec::new(),
-                    Mention::Setting { .. } | Mention::AnyIn(_) if is_tool => Vec::new(),
-                    _ => targets.of(file, mention),
-                };
-                let is_folder = |part: &Part<'_>| matches!(part, Part::Folder(_));
-                if (is_tool && matches!(mention, Mention::Path(_)) || is_workspace && member.is_none())
-                    && used.iter().any(is_folder)
-                {
-                    used.retain(|part| matches!(part, Part::File(_)));
-                }
-                // A package's settings say where its tests are, which does not make those a part of its code.
-                if member.is_none()
-                    && !is_shared
-                    && matches!(kind, Some(FileKind::Settings | FileKind::Script | FileKind::Manifest(_)))
-                {
-                    used.retain(|part| {
-                        !self.is_within_holder(file, *part) || is_unlisted && matches!(part, Part::Code(_))
-                    });
-                }
-                used.into_iter().for_each(|used| uses.add(user, used));
-            }
-            if member.is_none() && !is_workspace {
-                self.add_to_holders(ownership, file, uses);
-            }
-        }
-        for (link, target) in &self.survey.listing.links {
-            targets
-                .of(link, &Mention::Import(target.clone()))
-                .into_iter()
-                .for_each(|used| uses.add(Part::File(link), used));
-            self.add_to_holders(ownership, link, uses);
-        }
-        // A package in a member's own folder is built from it, as bindings are.
-        for manifest in self.survey.unlisted.keys() {
-            let beside = self.packages.iter().filter(|(_, package)| package.path == folder_of(manifest));
-            beside.for_each(|(position, _)| uses.add(Part::File(manifest), Part::Code(position)));
-        }
-    }
-
-    fn add_to_holders<'u>(&self, ownership: &Ownership<'_>, file: &'u str, uses: &mut Uses<'u>) {
-        let is_shared = ownership.is_shared(file);
-        for part in ownership.parts_with(file) {
-            uses.add(part.package().filter(|_| is_shared).map_or(part, Part::Tests), Part::File(file));
-        }
-    }
-
-    fn is_within_holder(&self, file: &str, part: Part<'_>) -> bool {
-        let holders = self.packages.holding(file);
-        match part {
-            Part::Code(position) | Part::Tests(position) => holders.contains(&position),
-            Part::File(path) | Part::Folder(path) => self.packages.holding(path) == holders,
-        }
     }
 
     /// What `reach` has that no command of a member tests: unlisted packages, and files outside every package.

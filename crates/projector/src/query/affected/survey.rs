@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use project_state_base::Result;
 use project_state_ledgers::mentions::FileKind;
 use project_state_ledgers::model::{Ecosystem, Tool};
-use project_state_ledgers::paths::{ending_of, folder_of, join, name_of, with_folders};
+use project_state_ledgers::paths::{folder_of, join, name_of, with_folders};
 
 use super::ignore::Ignore;
 use super::roles;
@@ -88,13 +88,16 @@ fn member_with(packages: &Packages, manifest: &str, ecosystem: Option<Ecosystem>
 fn stands_by_itself(packages: &Packages, listing: &Listing, path: &str, ecosystem: Option<Ecosystem>) -> bool {
     let holder = packages.holding(path).first().and_then(|position| packages.get(*position));
     let is_fixture = || holder.is_some_and(|holder| roles::is_among_tests(path.trim_start_matches(&holder.folder())));
-    let has_python_tests =
-        || files_in(&listing.files, folder_of(path)).any(|file| ending_of(file) == "py" && roles::is_test(file));
+    let has_test_files = || {
+        let folder = folder_of(path);
+        let mut inside = files_in(&listing.files, folder).map(|file| file[folder.len()..].to_lowercase());
+        inside.any(|file| file.contains("test") || file.contains("spec"))
+    };
     let is_apart = match ecosystem {
-        None => holder.is_none_or(|holder| holder.is_root()),
+        None => holder.is_none_or(|holder| holder.is_root()) && has_test_files(),
         // Only a script says that it has tests, so one among tests is a suite too.
         Some(Ecosystem::Npm) => true,
-        Some(Ecosystem::Python) => !is_fixture() && has_python_tests(),
+        Some(Ecosystem::Python) => !is_fixture() && has_test_files(),
         Some(Ecosystem::Cargo | Ecosystem::Go) => !is_fixture(),
     };
     is_apart && path.contains('/') && !roles::is_sample(path) && !roles::is_vendored(path)

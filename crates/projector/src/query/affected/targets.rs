@@ -73,7 +73,9 @@ impl<'a> Targets<'a> {
     pub(super) fn of(&self, file: &str, mention: &Mention) -> Vec<Part<'a>> {
         match mention {
             Mention::Module(Ecosystem::Python, name) => self.python_module(file, name),
-            Mention::Module(Ecosystem::Npm, name) => [self.module(Ecosystem::Npm, name), self.aliased(name)].concat(),
+            Mention::Module(Ecosystem::Npm, name) | Mention::Scoped(name) => {
+                [self.module(Ecosystem::Npm, name), self.aliased(name)].concat()
+            }
             Mention::Module(ecosystem, name) => self.module(*ecosystem, name),
             Mention::Import(path) | Mention::DependencyIn(path) => self.imported(&normal(&join(folder_of(file), path))),
             // A way up that names nothing only finds a root, from which the file's other paths are tried anyway.
@@ -85,10 +87,15 @@ impl<'a> Targets<'a> {
                 self.prose.iter().filter(|prose| ending_of(prose) == ending).map(|prose| Part::File(prose)).collect()
             }
             Mention::AnyWithEnding(_) => Vec::new(),
-            Mention::Setting { value, .. } => {
-                let by_path = Mention::path(value).map(|path| self.of(file, &path)).unwrap_or_default();
-                [by_path, self.module(Ecosystem::Npm, value)].concat()
-            }
+            Mention::Setting { value, .. } => match Mention::path(value) {
+                Some(Mention::Path(path) | Mention::AnyIn(path)) if value.starts_with('.') => {
+                    self.of(file, &Mention::Import(path))
+                }
+                Some(path) if value.contains('/') => {
+                    [self.of(file, &path), self.module(Ecosystem::Npm, value)].concat()
+                }
+                path => path.map(|path| self.of(file, &path)).unwrap_or_default(),
+            },
             Mention::Dependency(name) => self.named(name).map(Part::Code).collect(),
         }
     }
@@ -160,6 +167,8 @@ impl<'a> Targets<'a> {
                     && self.ownership.packages.holding(&path) != self.ownership.packages.holding(&join(base, ""))
             };
             match self.existing(&path) {
+                // A word that is also the name of the file's own package says nothing.
+                _ if self.is_folder_of_holder(file, &path) => {}
                 Some(found) => parts.extend(found),
                 // It may be built, or lack its ending.
                 None if is_in_another_member() => parts.extend(self.imported(&path)),
@@ -167,6 +176,11 @@ impl<'a> Targets<'a> {
             }
         }
         parts
+    }
+
+    fn is_folder_of_holder(&self, file: &str, path: &str) -> bool {
+        let packages = self.ownership.packages;
+        packages.holding(file).iter().filter_map(|position| packages.get(*position)).any(|holder| holder.path == path)
     }
 
     fn imported(&self, path: &str) -> Vec<Part<'a>> {
