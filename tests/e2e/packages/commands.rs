@@ -130,5 +130,6 @@ fn a_python_member_with_its_own_settings_has_its_own_run_and_a_matrix_has_the_te
     assert_eq!(command(&project, "b/b.py"), "uv run --all-packages pytest ./b");
     assert_eq!(command(&project, "a/a.py b/b.py"), format!("sh -c '{} && {}'", run("./a"), run("./b")));
     assert_eq!(command(&project, "uv.lock"), format!("sh -c '{} && {}'", run(". --ignore=./b"), run("./b")));
-    project.run("query affected --format github --files uv.lock").says(&run(". --ignore=./a --ignore=./b"));
+    let outputs = project.text("query affected --format github --files uv.lock");
+    assert!(outputs.contains(&run(". --ignore=./a --ignore=./b")), "{outputs}");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{javascript, summary, verdict, workspace};
+use super::{javascript, summary, verdict, with_files, workspace};
 use crate::support::Project;
 
 fn asked_of_git(project: &Project, flags: &str) -> String {
@@ -16,9 +16,8 @@ fn a_package_that_no_workspace_lists_is_a_doubt_once_the_change_reaches_it() {
     assert_eq!(verdict(&project, "p/b/index.js"), "some changed: b");
     assert_eq!(verdict(&project, "p/a/index.js"), "all unlisted_package: a");
     for format in ["text", "github"] {
-        project
-            .run(&format!("query affected --format {format} --files package.json"))
-            .says("(cd ./checks && npm run test");
+        let printed = project.text(&format!("query affected --format {format} --files package.json"));
+        assert!(printed.contains("(cd ./checks && npm run test"), "{printed}");
     }
     project.write("p/c/native/Cargo.toml", "package.name = 'native'");
     assert_eq!(verdict(&project, "p/c/native/src/lib.rs"), "all unlisted_package: c");
@@ -103,7 +102,7 @@ fn a_submodule_is_searched_and_no_setting_hides_a_change_to_it() {
     project.git("add -f p/b/library");
     project.git("commit -qm bump");
     assert_eq!(asked_of_git(&project, "--base HEAD~1"), "some changed: b");
-    project.git("submodule deinit -qf p/b/library");
+    project.git("submodule deinit -f p/b/library");
     assert_eq!(verdict(&project, "p/a/index.js"), "all not_checked_out: a");
 }
 
@@ -153,4 +152,17 @@ fn a_matrix_has_every_test_path_in_at_most_256_jobs() {
     let jobs = matrix["include"].as_array().unwrap();
     let paths = jobs.iter().flat_map(|job| job["paths"].as_array().unwrap());
     assert_eq!((jobs.len(), paths.count(), &jobs[0]["path"]), (200, 600, &json!("t/0.py t/1.py t/10.py")));
+}
+
+#[test]
+fn a_plugin_that_a_root_package_loads_for_all_tests_is_a_doubt() {
+    let root = "project.name = 'root'\ntool.uv.workspace.members = ['a']\ntool.pytest.addopts = ['-p', 'clock']";
+    let project = with_files(&[("pyproject.toml", root), ("a/pyproject.toml", "project.name = 'a'")]);
+    assert_eq!(verdict(&project, "a/clock.py"), "all unowned_user: a root");
+}
+
+#[test]
+fn a_root_manifest_that_cannot_be_read_leaves_a_command_that_fails_on_it() {
+    let answer = with_files(&[("Cargo.toml", "[package")]).json("query affected --files Cargo.toml");
+    assert_eq!(answer["commands"], json!({"cargo": ["cargo", "test", "--workspace"]}));
 }

@@ -20,6 +20,7 @@ fn javascript_uses_a_member_by_name_by_path_or_through_an_alias() {
         ("index.js", "run(`node ${root}/p/a/index.js --fast`)", true),
         ("index.js", "import x from '@sea/a'", true),
         ("index.js", "import x from 'first'", true),
+        ("index.js", "import x from 'p/a/index'", true),
         ("page.vue", "<script>import a from 'a'</script>", true),
         ("look.scss", "@use 'a/colours';", true),
         ("jest.config.js", "module.exports = {preset: 'a'}", true),

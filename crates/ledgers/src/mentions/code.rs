@@ -17,7 +17,7 @@ pub(super) fn read(ecosystem: Option<Ecosystem>, text: &str) -> Vec<Mention> {
     match ecosystem {
         Some(Ecosystem::Npm) => {
             mentions.extend(literals.iter().filter_map(javascript_module));
-            literals.retain(|literal| !literal.text.starts_with('.') || !literal.is_imported());
+            literals.retain(|literal| !literal.is_imported());
         }
         Some(Ecosystem::Go) => mentions.extend(go_imports(text, &literals)),
         Some(Ecosystem::Python) => {

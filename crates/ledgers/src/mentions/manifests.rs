@@ -21,6 +21,8 @@ enum Role {
     TestEntry,
     /// A setting of one of its tools.
     Setting,
+    /// Options of its test runner, which can name plugins.
+    Options,
     Other,
 }
 
@@ -100,6 +102,10 @@ fn add(ecosystem: Ecosystem, keys: &[&str], value: &str, mentions: &mut Mentions
         }
         Role::TestEntry => mentions.for_tests.extend(Mention::import(value)),
         Role::Setting => mentions.for_tests.extend(setting(key, value)),
+        Role::Options => {
+            let plugins = words(value).filter(|word| !word.starts_with('-'));
+            mentions.for_tests.extend(plugins.map(|word| Mention::Module(ecosystem, word.into())));
+        }
         Role::Other => {}
     }
 }
@@ -120,6 +126,7 @@ fn role(ecosystem: Ecosystem, keys: &[&str]) -> Role {
         (Ecosystem::Python, ["project", "readme", ..] | ["tool", "uv", "build-backend", ..])
         | (Ecosystem::Python, ["tool", "hatch" | "setuptools" | "maturin" | "poetry" | "pdm", ..]) => Role::Entry,
         (Ecosystem::Python, ["tool", "pytest", .., "testpaths" | "pythonpath"]) => Role::TestEntry,
+        (Ecosystem::Python, ["tool", "pytest", .., "addopts"]) => Role::Options,
         _ => Role::Other,
     }
 }

@@ -48,8 +48,18 @@ impl<'a> Linker<'_, 'a> {
                 let used = mentions.iter().flat_map(|mention| self.used_by(speaker, file, mention, &manifests));
                 used.for_each(|used| uses.add(user, used));
             }
-            if !matches!(speaker, Speaker::Member(_) | Speaker::Workspace) {
-                self.link_to_holders(file, uses);
+            match speaker {
+                // The settings of test runners in a root package's manifest hold for the other members too.
+                Speaker::Member(_) if self.ownership.is_shared(file) => {
+                    let used = mentions
+                        .for_tests
+                        .iter()
+                        .flat_map(|mention| self.used_by(Speaker::Workspace, file, mention, &manifests));
+                    used.filter(|part| !self.is_within_holder(file, *part))
+                        .for_each(|used| uses.add(Part::File(file), used));
+                }
+                Speaker::Member(_) | Speaker::Workspace => {}
+                _ => self.link_to_holders(file, uses),
             }
         }
         for (link, target) in &self.survey.listing.links {

@@ -191,8 +191,11 @@ impl<'a> Inquiry<'a> {
         retested: &BTreeMap<usize, Option<usize>>,
     ) -> Vec<String> {
         let added = retested.keys().copied().filter(|package| !declared.has(Part::Tests(*package)));
-        let subject =
-            |package| reach.file_before(package).map_or_else(|| self.topology.uri(package).to_string(), String::from);
-        added.map(subject).collect::<BTreeSet<_>>().into_iter().collect()
+        let files: BTreeSet<&str> = added.clone().filter_map(|package| reach.file_before(package)).collect();
+        if files.is_empty() {
+            added.map(|package| self.topology.uri(package).to_string()).collect()
+        } else {
+            files.into_iter().map(String::from).collect()
+        }
     }
 }

@@ -74,7 +74,7 @@ impl<'a> Targets<'a> {
         match mention {
             Mention::Module(Ecosystem::Python, name) => self.python_module(file, name),
             Mention::Module(Ecosystem::Npm, name) | Mention::Scoped(name) => {
-                [self.module(Ecosystem::Npm, name), self.aliased(name)].concat()
+                [self.module(Ecosystem::Npm, name), self.aliased(name), self.below_a_base(file, name)].concat()
             }
             Mention::Module(ecosystem, name) => self.module(*ecosystem, name),
             Mention::Import(path) | Mention::DependencyIn(path) => self.imported(&normal(&join(folder_of(file), path))),
@@ -136,6 +136,25 @@ impl<'a> Targets<'a> {
             }
         }
         parts
+    }
+
+    /// With TypeScript's `baseUrl`, an import is a path from some folder around `file`.
+    fn below_a_base(&self, file: &str, name: &str) -> Vec<Part<'a>> {
+        let is_there = |path: &String| {
+            self.files.contains(path)
+                || self.folders.contains(&**path)
+                || starting_with(self.files, format!("{path}.")).next().is_some()
+        };
+        let name = name.trim_start_matches('/');
+        if !name.split_once('/').is_some_and(|(first, _)| self.names.contains(first)) {
+            return Vec::new();
+        }
+        let paths = with_folders(file).skip(1).chain([""]).map(|base| normal(&join(base, name)));
+        paths
+            .map(|path| path.trim_end_matches(".js").to_owned())
+            .filter(is_there)
+            .flat_map(|path| self.imported(&path))
+            .collect()
     }
 
     /// Importing `a.b` runs `a` too.
