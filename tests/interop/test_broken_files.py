@@ -12,9 +12,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from test_package_tools import OFFLINE
 
 from conftest import Project
-from test_package_tools import OFFLINE
 
 SEEDS = range(5 if os.environ.get("PROJECT_STATE_TEST_ROUNDS") == "full" else 1)
 
@@ -46,8 +46,10 @@ def cargo(code, seed):
         extra = '#[cfg(feature = "extra")] #[test] fn extra() { assert_eq!("sound".len(), 5) }'
         code.write(f"p/{name}/Cargo.toml", manifest)
         code.write(f"p/{name}/src/lib.rs", f'pub fn works() -> bool {{ "sound".len() == 5 && {in_code} }}')
-        code.write(f"p/{name}/data.txt", "sound")
-        code.write(f"p/{name}/tests/helper/mod.rs", 'pub const WORD: &str = "sound";')
+        if way in ("read", "include"):
+            code.write(f"p/{other}/data.txt", "sound")
+        if way == "module":
+            code.write(f"p/{other}/tests/helper/mod.rs", 'pub const WORD: &str = "sound";')
         test = f"#[test] fn works() {{ assert!({name}::works() && {in_test}) }}"
         code.write(f"p/{name}/tests/it.rs", f"{extra}\n{module}\n{test}")
     manifest = '[package]\nname = "apart"\n[lib]\ndoctest = false\n[dependencies]\nm5.path = "../p/m5"\n'
@@ -67,7 +69,8 @@ def go(code, seed):
         head, check = (imported, call) if way == "import" else ("", "true")
         works = f'func Works() bool {{ return len("sound") == 5 && {check} }}'
         code.write(f"{name}/code.go", f"package {name}\n{head}\n{works}\n")
-        code.write(f"{name}/data.txt", "sound")
+        if way in ("read", "include"):
+            code.write(f"{other}/data.txt", "sound")
         head, check = (imported, call) if way == "test import" else ("", "true")
         if path:
             head = 'import ("os"; "path/filepath")\nfunc read(p string) string { b, _ := os.ReadFile(filepath.Clean(p))'
@@ -79,9 +82,7 @@ def go(code, seed):
 
 def pnpm(code, seed):
     code.write("package.json", '{"private": true}')
-    code.write(
-        "pnpm-workspace.yaml", "packages: ['p/*', 'p/.*/*']\nverifyDepsBeforeRun: false\n"
-    )
+    code.write("pnpm-workspace.yaml", "packages: ['p/*', 'p/.*/*']\nverifyDepsBeforeRun: false\n")
     listed = members(seed, ["private", "hoisted", "relative", "helper", "read", "prose"])
     for name, way, other in [*listed, (".hidden/last", "yaml", "m6")]:
         by_name = f"require('{other}')"
@@ -99,8 +100,10 @@ def pnpm(code, seed):
             manifest |= {"private": True, "devDependencies": {other: "workspace:*"}}
         code.write(f"p/{name}/package.{'yaml' if way == 'yaml' else 'json'}", json.dumps(manifest))
         code.write(f"p/{name}/index.js", f"module.exports = 'sound'.length == 5 && {in_code.get(way, 'true')}")
-        code.write(f"p/{name}/data.txt", "sound")
-        code.write(f"p/{name}/test/helper.js", "module.exports = 'sound'.length == 5")
+        if way in ("read", "include"):
+            code.write(f"p/{other}/data.txt", "sound")
+        if way == "helper":
+            code.write(f"p/{other}/test/helper.js", "module.exports = 'sound'.length == 5")
         read = "const read = (path) => require('fs').readFileSync(path, 'utf8').length == 5"
         code.write(f"p/{name}/test/it.js", f"{read}\nrequire('assert')(require('../index') && {in_test})")
     return "pnpm install && pnpm -r test"
@@ -120,7 +123,8 @@ def uv(code, seed):
         manifest += "[tool.pytest.ini_options]\npython_files = 'check_*.py'\n" if has_settings else ""
         code.write(f"p/{name}/pyproject.toml", manifest)
         code.write(f"p/{name}/src/sea/{name}.py", f"{in_code}\nWORKS = len('sound') == 5 and THEIRS\n")
-        code.write(f"p/{name}/data.txt", "sound")
+        if way in ("read", "include"):
+            code.write(f"p/{other}/data.txt", "sound")
         check = f"({path}).read_text() == 'sound'" if path else "True"
         test = f"from pathlib import Path\nfrom sea.{name} import WORKS\ndef test_it():\n    assert WORKS and {check}\n"
         code.write(f"p/{name}/tests/{'check' if has_settings else 'test'}_{name}.py", test)
@@ -129,7 +133,7 @@ def uv(code, seed):
 
 def broken(path, text):
     if path.startswith("p/") and path.endswith("package.json"):
-        return text.replace('"name": "', '"name": "renamed-')
+        return text.replace('"name": "', '"name": "renamed-').replace("test/it.js", "test/gone.js")
     return text.replace("sound", "broken", 1) if "sound" in text else text + "\n)("
 
 

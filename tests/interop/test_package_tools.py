@@ -168,6 +168,13 @@ def test_npm(code):
     assert set(our_graph(code, "path")) == linked
 
     tool(code, command_for(code, "packages/money/index.js"))
+    # Node finds the linked members from the excluded one too.
+    assert "old" in folders_tested(code)
+
+    for mark in code.root.glob("packages/*/tested"):
+        mark.unlink()
+    code.write(".project-state.yaml", "affected_ignore: [packages/old]")
+    tool(code, command_for(code, "packages/money/index.js"))
     assert folders_tested(code) == {"money", "fares", "web"}
 
 

@@ -175,7 +175,7 @@ fn python_uses_a_member_by_any_module_that_it_has() {
 #[test]
 fn go_uses_the_module_with_the_longest_name_that_fits_an_import() {
     let project = with_files(&[
-        ("go.work", "use ./a\nuse ./b"),
+        ("go.work", "use ./a\nuse ./b\nuse ./a/inner"),
         ("a/go.mod", "module sea.test/a"),
         ("a/inner/go.mod", "module sea.test/a/inner"),
         ("a/testdata/go.mod", "module sample"),
@@ -185,4 +185,19 @@ fn go_uses_the_module_with_the_longest_name_that_fits_an_import() {
     assert_eq!(verdict(&project, "a/a.go"), "some changed: a");
     assert_eq!(verdict(&project, "a/inner/deep/a.go"), "some changed undeclared_use: inner b");
     assert_eq!(verdict(&project, "a/go.mod"), "all root_file: a");
+}
+
+#[test]
+fn without_a_workspace_a_nested_go_module_is_a_member_that_is_tested_in_its_folder() {
+    let project = with_files(&[
+        ("go.mod", "module sea.test/top"),
+        ("fines/go.mod", "module sea.test/fines\nrequire sea.test/top v0.0.0\nreplace sea.test/top => ../"),
+        ("testdata/go.mod", "module sample"),
+    ]);
+    assert_eq!(graph(&project), "sea.test/fines(top;) sea.test/top(;)");
+    assert_eq!(verdict(&project, "fines/go.sum"), "some changed: fines");
+    let printed = project.text("query affected --format text --files top.go");
+    assert!(printed.contains("sh -c 'go test ./... && (cd ./fines && export GOWORK=off"), "{printed}");
+    project.write("go.work", "use .");
+    assert_eq!(verdict(&project, "top.go"), "all unlisted_package: top");
 }

@@ -1,4 +1,4 @@
-//! `go.work` and `go.mod`: a workspace or a lone module, and the modules below it that stand alone.
+//! `go.work` and `go.mod`: a workspace, or a module and those below it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -25,8 +25,10 @@ struct Statement {
 }
 
 pub(super) fn linked_files(root: &Source) -> Result<Vec<Pattern>> {
-    let nested = Pattern::glob("**/go.mod").entering(can_hold_own_modules);
-    Ok(Statements::of(root)?.used().into_patterns().chain([nested]).collect())
+    if root.path() == MANIFEST {
+        return Ok(vec![Pattern::glob("**/go.mod").entering(can_hold_own_modules)]);
+    }
+    Ok(Statements::of(root)?.used().into_patterns().collect())
 }
 
 /// Go passes over `testdata` and names with `_`, and a name with `@` is a module that it has downloaded.
@@ -49,6 +51,8 @@ pub(super) fn read(workspace: &mut Workspace<'_>) {
     let mut names: HashSet<String> = modules.iter().map(|(_, (name, _))| name.clone()).collect();
     let sources = workspace.sources;
     let unlisted = sources.iter().filter(|file| file.file_name() == MANIFEST && !paths.contains(file.path()));
+    // A workspace says itself what belongs to it.
+    let unlisted = unlisted.filter(|file| work.is_none() || file.path() == MANIFEST);
     let unlisted = unlisted.filter_map(|file| Some((file.path(), module(file).ok()?)));
     modules.extend(unlisted.filter(|(_, (name, _))| names.insert(name.clone())));
     let folders: HashMap<&str, &str> = modules.iter().map(|(path, (name, _))| (&**name, folder_of(path))).collect();

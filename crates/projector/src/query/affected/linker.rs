@@ -108,14 +108,14 @@ impl<'a> Linker<'_, 'a> {
             // Saying where a package's tests are does not make them a part of its code.
             (Speaker::OwnTool, _) => meant().into_iter().filter(|part| !self.is_within_holder(file, *part)).collect(),
             (_, Mention::Setting { .. } | Mention::AnyIn(_) | Mention::Scoped(_)) => Vec::new(),
-            (Speaker::Workspace, _) | (_, Mention::Path(_)) => {
-                let mut parts = meant();
-                if parts.iter().any(|part| matches!(part, Part::Folder(_)) || self.stands_alone(*part)) {
-                    parts.retain(|part| matches!(part, Part::File(_)));
-                }
-                parts
+            (Speaker::Workspace | Speaker::SharedTool, _) => {
+                let parts = meant();
+                let files: Vec<_> = parts.iter().copied().filter(|part| matches!(part, Part::File(_))).collect();
+                let is_loaded = matches!(speaker, Speaker::SharedTool) && !matches!(mention, Mention::Path(_));
+                let only_names_a_folder = !is_loaded && parts.iter().any(|part| matches!(part, Part::Folder(_)));
+                let needs_no_package = !files.is_empty() && files.iter().all(|file| self.stands_alone(*file));
+                if only_names_a_folder || needs_no_package { files } else { parts }
             }
-            (Speaker::SharedTool, _) => meant(),
         }
     }
 
