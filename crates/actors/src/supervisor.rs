@@ -74,7 +74,7 @@ pub(crate) async fn supervise(call: &Call, project: Arc<Project>, run: Run) -> R
     };
     let seats = blocking(take_seats).await?;
     let agents = seats.iter().map(|seat| seat.agent.to_string()).collect();
-    call.tell(News::Begun { trunk: run.trunk.clone(), scope: run.scope(), agents });
+    call.tell(News::Begun { trunk: run.trunk.clone(), scope: run.scope(), agents, report: run.request.report.clone() });
 
     let worker =
         |seat| Worker::spawn(Worker { project: project.clone(), run: run.clone(), seat: Arc::new(Mutex::new(seat)) });

@@ -8,7 +8,7 @@
  * @property {string} status
  * @property {string?} modifier
  * @property {string?} stage
- * @property {Exclude<keyof Counts, "total">?} state
+ * @property {boolean} is_work
  * @property {boolean} is_finished
  * @property {boolean} is_orphan
  * @property {string?} cause
@@ -41,8 +41,6 @@
 /** @typedef {[from: number, kind: string, to: number]} Edge */
 /** @typedef {{from: number[], kind: string, to: number[]}} Bundle An edge from each of `from` to each of `to`. */
 /** @typedef {{severity: string, subject: string, message: string, place: {path: string, line: number?}}} Finding */
-/** @typedef {Record<"total" | "finished" | "in_progress" | "ready" | "blocked" | "withheld", number>} Counts */
-/** @typedef {Counts & {uri: string}} ProgressRow */
 /**
  * @typedef {object} Outline
  * @property {string} projection_id
@@ -52,37 +50,68 @@
  * @property {Bundle[]} bundles
  * @property {number[]} buildable
  * @property {Finding[]} findings
- * @property {{overall: Counts, ledgers: ProgressRow[], groups: ProgressRow[]}?} progress
  * @property {number[][]} waits
  * @property {number[][]} spreads
  */
+/** @typedef {{command: string, cause: string, output: string}} FailedCheck */
+/** @typedef {{cause: string, files: string[], failed_check: FailedCheck?}} SentBack */
 /**
- * @typedef {object} Claim
+ * @typedef {{outcome: "landed", commit: string, tested_with?: string}
+ *   | {outcome: "sent_back"} & SentBack
+ *   | {outcome: "held", cause: string}
+ *   | {outcome: "built_on", other: string}
+ *   | {outcome: "approved"}} Landing
+ */
+/**
+ * @typedef {object} Attempt A claim, whether or not it has ended.
  * @property {string} id
+ * @property {string?} task
+ * @property {string?} claimed_as
+ * @property {string} title
  * @property {string} agent
- * @property {string} scope
- * @property {string?} title
- * @property {string?} task_id
- * @property {string} [uri]
- * @property {string?} [current_uri]
+ * @property {string} status
  * @property {string} claimed_at
  * @property {string} expires_at
- * @property {string} [last_activity_at]
- * @property {string} [last_note]
- * @property {string?} [last_summary]
+ * @property {string?} ended_at
+ * @property {string?} git_branch
+ * @property {string?} note
+ * @property {[by: string | null, text: string][]} other_notes
+ * @property {string?} summary
+ * @property {string?} question
+ * @property {string?} awaited
+ * @property {string?} kept_as
+ * @property {string?} checked
+ * @property {FailedCheck?} failed_check
+ * @property {{outcome: string, detail: string?, milliseconds: number, cost_usd: number?, log: string}?} run
+ * @property {Landing?} landing
+ */
+/** @typedef {{task: string, at: string, by: string?, questions: string[], text: string?}} Answer */
+/** @typedef {{kind: string, task: string, title: string?, text: string, command: string}} Need */
+/** @typedef {{task: string, title: string?, state: string, detail: string}} Obstacle */
+/** @typedef {{task: string, agent: string, ended_at: string?, git_branch: string?, landing: Landing?}} Queued */
+/**
+ * @typedef {object} ActiveWork
+ * @property {string} id
+ * @property {string} worktree_state
+ * @property {number?} commits
+ * @property {boolean?} dirty
+ * @property {string} last_activity
  * @property {string} [git_branch]
  */
-/** @typedef {Claim & {worktree_state: string, commits: number?, dirty: boolean?}} ActiveWork */
-/** @typedef {Claim & {ended_at: string, checked: string?, merged: boolean?}} FinishedWork */
+/** @typedef {{id: string, merged: boolean?, reverted: boolean, state: string?}} FinishedWork */
 /** @typedef {{agents: string[], files: string[], files_total: number}} Overlap */
 /** @typedef {{agents: string[], packages: string[], packages_total: number}} PackageOverlap */
 /**
  * @typedef {object} Standup
- * @property {{kind: string, task: string, title: string?, text: string, command: string}[]} needs_you
+ * @property {string?} trunk
+ * @property {Need[]} needs_you
+ * @property {number} needs_you_total
+ * @property {{reason: string, behind: boolean, in_the_way: Obstacle[], in_the_way_total: number}?} idle
+ * @property {Obstacle[]} sent_back
  * @property {ActiveWork[]} active
  * @property {ActiveWork[]} expired
  * @property {number} expired_total
- * @property {(Claim & {ended_at: string})[]} abandoned
+ * @property {{id: string}[]} abandoned
  * @property {FinishedWork[]} finished
  * @property {number} finished_total
  * @property {Overlap[]} overlaps
@@ -91,7 +120,27 @@
  * @property {number} package_overlaps_total
  * @property {{change: string, text: string, author: string?, at: string}[]} decisions
  */
-/** @typedef {{id: string, text: string, status: string, state: string, blocked_by: string[]}} Task */
+/**
+ * @typedef {object} Task One that `task add` has put into the store.
+ * @property {string} id
+ * @property {string} text
+ * @property {string} status
+ * @property {string[]} blocked_by
+ * @property {string} [description]
+ * @property {string} [discovered_from]
+ */
+/**
+ * @typedef {object} Run The run that wrote the page.
+ * @property {boolean} is_over
+ * @property {string} began
+ * @property {string?} scope
+ * @property {string[]} agents
+ * @property {number?} cost_usd
+ * @property {number?} testing
+ * @property {string?} waiting
+ * @property {string?} paused_until
+ * @property {string?} stopping
+ */
 /** @typedef {{text: string, id: string?, author: string?, time: string?, about: string[]}} Decision */
 /** @typedef {{id: string, status: string, headline: string, closed: object?}} Assumption */
 /**
@@ -100,16 +149,23 @@
  * @property {string} now
  * @property {string?} objective
  * @property {Outline?} outline
- * @property {Record<string, string>} states
+ * @property {boolean} has_store
  * @property {Task[]} tasks
- * @property {Claim[]} claims
+ * @property {Record<string, State>} states
+ * @property {Record<string, string>} details
  * @property {Standup} standup
- * @property {{uri: string, agent: string, git_branch: string?, closed_there: boolean}[]} done_but_open
+ * @property {Queued[]} queue
+ * @property {Record<string, SentBack>} sent_back
+ * @property {Attempt[]} attempts
+ * @property {number} attempts_left_out
+ * @property {Answer[]} answers
  * @property {Decision[]} decisions
  * @property {string[]} open_questions
  * @property {{branch_name: string, branch_only_decisions: string[]}[]} divergence
  * @property {{branch: string?, head_short: string?}?} git
+ * @property {string[]} unread_plans
  * @property {string[]} warnings
+ * @property {Run?} run
  * @property {{assumptions: Assumption[], series: Record<string, number>[]}?} burndown
  */
 
@@ -121,6 +177,8 @@ function byId(id) {
 /** @type {ReportData} */
 const data = JSON.parse(byId("data").textContent ?? "");
 
+const trunk = data.standup.trunk ?? "the trunk";
+
 /** @type {Outline} */
 const outline = data.outline ?? {
   projection_id: "",
@@ -130,7 +188,6 @@ const outline = data.outline ?? {
   bundles: [],
   buildable: [],
   findings: [],
-  progress: null,
   waits: [],
   spreads: [],
 };

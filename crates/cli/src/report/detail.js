@@ -1,21 +1,5 @@
 // The panel that says all about the selected item.
 
-/** Why a tracker would not hand an item out. */
-const WITHHELD = new Map([
-  ["custom_status", "Its tracker does not take its status, or its parent's, as ready."],
-  ["other_tag", "It is not in the tag that is in use."],
-  ["finished_parent", "It is a subtask of a finished task."],
-  ["not_approved", "Its plan is not approved."],
-  ["for_person", "It is for a person to do."],
-  ["set_aside", "Its author has set it aside."],
-  ["pinned", "It is pinned, as a standing note."],
-]);
-
-/** @param {Item} parent */
-function progressBeneath({ at }) {
-  return progressSummary(progressOf(at), claimedBeneath(at));
-}
-
 /** @param {string} heading @param {string} text */
 function passage(heading, text) {
   return html("section", "group", html("h3", "", heading), html("p", "passage", text));
@@ -35,12 +19,12 @@ function properties(pairs) {
 /** What holds an entity up. @param {Item} item @param {number[]} awaited @param {number[]} roots */
 function obstacleGroups(item, awaited, roots) {
   const waits = group("Waits for", itemsAt(awaited), row);
-  const rootRow = (/** @type {Item} */ root) => titledRow(root, root.entity && stuckBecause(root.entity));
-  const ends = itemsAt(roots).sort((a, b) => Number(b.state === "blocked") - Number(a.state === "blocked"));
+  const rootRow = (/** @type {Item} */ root) => titledRow(root, stuckBecause(root));
+  const ends = itemsAt(roots).sort((a, b) => Number(!stuckBecause(a)) - Number(!stuckBecause(b)));
   const isAllRoots = roots.length === awaited.length && new Set([...roots, ...awaited]).size === roots.length;
   const causes = isAllRoots ? null : group("Root causes", ends, rootRow, { first: 3 });
   const beneath = new Set(descendantsOf(item.at));
-  const isInSight = roots.every((at) => items[at].state !== "blocked" && awaited.slice(0, FIRST_ROWS).includes(at));
+  const isInSight = roots.every((at) => !stuckBecause(items[at]) && awaited.slice(0, FIRST_ROWS).includes(at));
   if (!waits || !awaited.every((at) => beneath.has(at))) return [waits, isInSight ? folded(causes) : causes];
   // Open, these would repeat the list of its parts.
   waits.querySelector(".count")?.append(" of its parts");
@@ -50,7 +34,10 @@ function obstacleGroups(item, awaited, roots) {
 /** @param {Item} item */
 function partsGroup(item) {
   const parts = group("Parts", itemsAt(partsOf[item.at]).sort(byName), row, { first: 12 });
-  parts?.querySelector("h3")?.after(...progressBeneath(item));
+  const beneath = allPartsOf(item);
+  const attempts = attemptsAt(beneath);
+  const effort = attempts.length > 0 && facts(`${counted(attempts.length, "attempt")} at them`, ...effortOf(attempts));
+  parts?.querySelector("h3")?.after(...present([...progressSummary(countsOf(beneath)), effort]));
   return parts;
 }
 
@@ -73,13 +60,20 @@ function relationGroups(at, awaited) {
   ];
 }
 
-/** The decisions about an item or its parents. @param {Item} item */
+/** The decisions about an item, its parents or its parts, or about the files that it and its parts name. @param {Item} item */
 function decisionGroups(item) {
-  const names = new Set(item.entity ? itemsAt(reach(parentsOf, item.at)).map(({ uri }) => uri) : [item.uri]);
+  const own = [item, ...allPartsOf(item)];
+  const files = own.flatMap(({ entity }) => entity?.files ?? []);
+  const names = new Set([...[...lineOf(item), ...own].map(({ uri }) => uri), ...files]);
+  const parts = new Set(own.slice(1).map(({ uri }) => uri));
+  const answers = data.answers.filter(({ task, questions }) => parts.has(task) && questions.length > 0);
+  const answerRow = (/** @type {Answer} */ { task, questions, text, by, at }) =>
+    plainRow(`${questions.join(" ")} → ${text}`, by, moment(at), mention(task));
   const isAbout = (/** @type {{about: string[]}} */ { about }) => about.some((name) => names.has(name));
   const records = items.filter(({ record }) => record && record.standing !== "ended" && isAbout(record));
   return [
     group("Decisions", data.decisions.filter(isAbout), decisionRow),
+    group("Answers about its parts", answers.toReversed(), answerRow),
     group("Decision records", records, recordRow),
   ];
 }
@@ -87,7 +81,6 @@ function decisionGroups(item) {
 /** @param {Item} item @param {Entity} entity @returns {Child[]} */
 function entitySections(item, entity) {
   const [{ awaited, roots }, { retest, tests }] = [obstaclesOf(item.at), impactOf(item.at)];
-  const stuck = stuckBecause(entity);
   const findings = outline.findings.filter(({ subject }) => subject === item.uri);
   const passages = entity.passages.filter(([, text]) => text !== item.title).map((it) => passage(...it));
   const stage = [entity.stage ?? entity.status, entity.modifier].filter(Boolean).map(String).map(inWords);
@@ -97,8 +90,10 @@ function entitySections(item, entity) {
       "actions",
       button("", () => leaveFor({ view: "graph", around: item.uri }), "Show in the graph"),
       partsOf[item.at].length > 0 &&
-        button("", () => leaveFor({ view: "list", parent: item.uri, status: partsStatus(item) }), "List its work"),
+        button("", () => leaveFor({ ...NOTHING_NARROWED, view: "list", parent: item.uri }), "List its work"),
     ),
+    nextStep(item),
+    attemptsGroup(item),
     properties([
       ["Part of", facts(...itemsAt(parentsOf[item.at]).map(({ uri }) => mention(uri)))],
       ["Assignee", entity.assignee],
@@ -106,8 +101,6 @@ function entitySections(item, entity) {
       ["Declared in", entity.source],
       ["Status there", item.state !== "not_work" && [...new Set(stage)].join(", ")],
     ]),
-    stuck && findings.length === 0 && html("p", "notice", `Stuck: ${stuck}.`),
-    entity.withheld && html("p", "notice", WITHHELD.get(entity.withheld) ?? inWords(entity.withheld)),
     entity.is_orphan && html("p", "notice", "No entry point reaches it."),
     group("Problems", findings, ({ message }) => plainRow(message)),
     ...obstacleGroups(item, awaited, roots),
@@ -120,11 +113,6 @@ function entitySections(item, entity) {
     group("Tests to run if it changes", tests, pathRow, { first: 8 }),
     folded(group("To retest if it changes", itemsAt(retest), row, { first: 12 })),
   ];
-}
-
-/** A parent whose work is all done would otherwise get an empty list. @param {Item} parent */
-function partsStatus({ at }) {
-  return itemsAt(descendantsOf(at)).some(isUnfinished) ? "" : "any";
 }
 
 /** @param {DecisionRecord} record @returns {Child[]} */
@@ -141,12 +129,22 @@ function recordSections({ source, date, successor, decision, about }) {
 }
 
 /** @param {Item} item @param {Task} task @returns {Child[]} */
-function taskSections(item, { blocked_by }) {
+function taskSections(item, { blocked_by, description, discovered_from }) {
   const labelRow = (/** @type {string} */ label) => {
     const need = itemsByUri.get(label);
     return need ? row(need) : plainRow(label);
   };
-  return [properties([["Declared in", OWN_TASKS]]), group("Needs", blocked_by, labelRow), ...decisionGroups(item)];
+  return [
+    nextStep(item),
+    attemptsGroup(item),
+    properties([
+      ["Added with", "task add"],
+      ["Found during", discovered_from && mention(discovered_from)],
+    ]),
+    description && passage("Description", description),
+    group("Needs", blocked_by, labelRow),
+    ...decisionGroups(item),
+  ];
 }
 
 /** On a narrow screen the panel covers the page. */
@@ -156,28 +154,33 @@ function detailCoversPage() {
 
 /** Goes to another view, and gets out of its way. @param {Partial<Choices>} changes */
 function leaveFor(changes) {
-  choose({ ...NO_FILTERS, ...changes, item: detailCoversPage() ? "" : chosen.item });
+  choose({ ...changes, item: detailCoversPage() ? "" : chosen.item });
+}
+
+/** @param {Item} item @returns {Child[]} */
+function itemSections(item) {
+  const { entity, record, task } = item;
+  const left = data.attempts_left_out;
+  return [
+    html("h2", "", item.title),
+    ...(entity ? entitySections(item, entity) : []),
+    ...(record ? recordSections(record) : []),
+    ...(task ? taskSections(item, task) : []),
+    item.isTask && left > 0 && html("p", "notice", `The page lacks the project's oldest ${counted(left, "attempt")}.`),
+  ];
 }
 
 function showDetail() {
   const [detail, item] = [byId("detail"), itemsByUri.get(chosen.item)];
-  detail.hidden = !item;
-  if (!item) return detail.replaceChildren();
-  const { entity, record, task } = item;
-  const sections = [
-    html(
-      "div",
-      "top",
-      badgesOf(item),
-      html("span", "quiet", item.uri !== item.title && item.uri),
-      button("", () => choose({ item: "" }), "Close"),
-    ),
-    html("h2", "", item.title),
-    ...claimsOn(item).map((claim) => html("div", "notice", claimFacts(claim), ...noteAndSummary(claim))),
-    ...(entity ? entitySections(item, entity) : []),
-    ...(record ? recordSections(record) : []),
-    ...(task ? taskSections(item, task) : []),
-  ];
-  detail.replaceChildren(...present(sections));
+  detail.hidden = !chosen.item;
+  if (detail.hidden) return detail.replaceChildren();
+  const top = html(
+    "div",
+    "top",
+    item ? badgesOf(item) : badge("aside", "gone"),
+    html("span", "quiet", item && item.uri !== item.title && item.uri),
+    button("", () => choose({ item: "" }), "Close"),
+  );
+  detail.replaceChildren(top, ...present(item ? itemSections(item) : [goneNotice(chosen.item)]));
   detail.scrollTop = 0;
 }

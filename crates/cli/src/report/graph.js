@@ -85,7 +85,7 @@ function box(item, { x, y, width, height }) {
   // There is room only for the end of an id, which is what tells it from its neighbours'.
   const id = html("span", "quiet", idOf(item) && item.id.split("/").at(-1));
   const line = html("span", "line", priorityBadge(item), stateBadge(item), id);
-  const element = selector(item, `box ${STATES[item.state][1]}`, html("span", "title", item.title), line);
+  const element = selector(item, `box ${lookOf(item)}`, html("span", "title", item.title), line);
   Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
   return element;
 }
@@ -99,10 +99,12 @@ function graphContent() {
     const back = button("link", () => choose({ around: "" }), "Use the filters instead");
     return [near.slice(0, MOST_BOXES), [which, html("strong", "", centre.title), " · ", back]];
   }
-  const wanted = chosenItems().flatMap(({ at, entity }) => (entity ? [at] : []));
+  const { groups, leftOut } = chosenGroups();
+  const wanted = groups.flatMap(({ found }) => found).flatMap(({ at, entity }) => (entity ? [at] : []));
+  const notice = chosen.around && !centre ? goneNotice(chosen.around) : filterNotice(wanted.length, leftOut);
   const all = counted(wanted.length, "item");
   const cut = `${MOST_BOXES} of ${all}. Filter, or select an item and show it in the graph, to see others.`;
-  return [firstLinked(wanted), [wanted.length > MOST_BOXES ? cut : all]];
+  return [firstLinked(wanted), [wanted.length > MOST_BOXES ? cut : all, notice]];
 }
 
 /** @param {Arrow[]} arrows @param {ReturnType<typeof layOut>} layout */
@@ -171,7 +173,7 @@ function stepFrom(from, across, down) {
   });
   const nearest = ahead.sort((a, b) => a.distance - b.distance)[0]?.other;
   nearest?.focus();
-  nearest?.click();
+  if (nearest) choose({ item: nearest.dataset.uri });
 }
 
 /** Two fingers zoom the graph. One finger is left to the browser, which scrolls. */

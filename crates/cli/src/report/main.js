@@ -8,12 +8,26 @@ function render(before) {
   const hasChanged = (/** @type {string} */ key) =>
     before?.[/** @type {keyof Choices} */ (key)] !== chosen[/** @type {keyof Choices} */ (key)];
   document.documentElement.style.colorScheme = ["light", "dark"].includes(chosen.theme) ? chosen.theme : "";
+  if (before) notePlaces(before);
+  const isNewView = ["view", ...Object.keys(NOTHING_NARROWED)].some(hasChanged);
   // The panel comes first, since it takes room from the graph.
   if (hasChanged("item")) showSelection(before);
-  const isNewView = ["view", ...Object.keys(NO_FILTERS)].some(hasChanged);
   if (isNewView) showView();
-  if (chosen.view === "graph" && (isNewView || hasChanged("item"))) revealBox(isNewView);
+  // Opening the panel changes the width of the rows too.
+  const isBack = (isNewView || (hasChanged("item") && chosen.view !== "graph")) && returnToView();
+  if (isNewView && !isBack) scrollTo(0, Math.min(scrollY, byId("header").clientHeight));
+  if (chosen.view === "graph" && !isBack && (isNewView || hasChanged("item"))) revealBox(isNewView);
   markArrows();
+}
+
+/** The row or box from which the panel was opened, and to which closing it returns. @type {HTMLElement?} */
+let openedFrom = null;
+
+/** The keyboard's focus follows into the panel, which is otherwise after every row. @param {Item} item @param {MouseEvent} event */
+function select(item, { currentTarget, detail: clicks }) {
+  if (currentTarget instanceof HTMLElement && byId("page").contains(currentTarget)) openedFrom = currentTarget;
+  choose({ item: item.uri });
+  if (clicks === 0) byId("detail").focus();
 }
 
 function showView() {
@@ -27,7 +41,6 @@ function showView() {
   showFilters();
   if (chosen.view === "list") showList();
   if (chosen.view === "graph") showGraph();
-  scrollTo(0, Math.min(scrollY, byId("header").clientHeight));
 }
 
 /** @param {Choices?} before */
@@ -35,24 +48,28 @@ function showSelection(before) {
   const detail = byId("detail");
   const hadFocus = detail.contains(document.activeElement);
   showDetail();
+  if (chosen.item) returnToItem();
   const selectors = /** @type {HTMLElement[]} */ ([...byId("page").querySelectorAll("[data-uri]")]);
   for (const element of selectors) element.ariaCurrent = element.dataset.uri === chosen.item ? "true" : null;
-  if (!detail.hidden && (hadFocus || detailCoversPage())) detail.focus();
+  if (!detail.hidden && (hadFocus || detailCoversPage())) detail.focus({ preventScroll: true });
   if (detail.hidden && hadFocus) {
-    selectors.find((it) => it.dataset.uri === before?.item && it.checkVisibility())?.focus({ preventScroll: true });
+    const rows = [openedFrom, ...selectors.filter((it) => it.dataset.uri === before?.item)];
+    rows.find((it) => it?.checkVisibility())?.focus({ preventScroll: true });
   }
 }
 
 function showHeader() {
-  document.title = `${data.name} · project state`;
+  document.title = `${needsTotal > 0 ? `(${needsTotal}) ` : ""}${data.name} · project state`;
   byId("name").textContent = data.name;
   const time = new Date(data.now).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "long" });
-  const origin = [time.replace(/(\d:\d\d):\d\d/, "$1"), data.git?.branch, data.git?.head_short];
+  const checkout = data.git?.branch !== data.standup.trunk && `seen from ${data.git?.branch ?? "this checkout"}`;
+  const where = data.standup.trunk ? [`trunk ${trunk}`, checkout] : [data.git?.branch];
+  const origin = [time.replace(/(\d:\d\d):\d\d/, "$1"), ...where, data.git?.head_short];
   byId("origin").textContent = origin.filter(Boolean).join(" · ");
   byId("origin").title = outline.projection_id && `Projection ${outline.projection_id}`;
   if (data.objective) byId("heading").append(html("p", "", data.objective));
-  const counts = outline.progress?.overall;
-  if (counts) byId("overall").append(...progressSummary(counts, claimedWhileReady.length));
+  byId("overall").append(...progressSummary(countsOf(items)));
+  showRun();
 }
 
 /** Selects the match after the selected one. */
@@ -69,7 +86,9 @@ function listen() {
     );
   }
   searchField.addEventListener("input", () => {
-    choose({ view: "list", q: searchField.value, around: "" }, chosen.view !== "list");
+    // Filters that are out of sight do not narrow a search.
+    const filters = byId("filters").hidden ? NO_FILTERS : {};
+    choose({ ...filters, view: "list", q: searchField.value, around: "" }, chosen.view !== "list");
   });
   searchField.addEventListener("keydown", ({ key, isComposing }) => {
     if (key !== "Enter" || isComposing || !chosen.q.trim()) return;
@@ -90,12 +109,18 @@ function listen() {
     const isDark = chosen.theme ? chosen.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
     choose({ theme: isDark ? "light" : "dark" }, false);
   });
+  addEventListener("pagehide", storePlaces);
   listenToGraph();
 }
 
 for (const tab of tabs) tab.hidden = tab.value === "graph" && entities.length === 0;
+history.scrollRestoration = "manual";
+const restoreFocus = loadPlaces();
 showHeader();
+showWarnings();
 showOverview();
 addFilters();
 listen();
 render(null);
+restoreFocus?.();
+followRun();

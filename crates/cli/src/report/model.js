@@ -1,55 +1,58 @@
-// Entities, decision records and our own tasks as one list of items, and the walks over the binary's graphs.
+// Entities, decision records and added tasks as one list of items, and the walks over the binary's graphs.
 
-/** Where an item can stand, in the order of a list, with its label and the class that colours it. */
+/**
+ * Where an item can stand, in the order of a list, with its label and the class that colours it. A task's state is the
+ * binary's, as `standup` counts it. Only `group` and `not_work`, which no task has, are the page's own.
+ */
 const STATES = {
   claimed: ["claimed", "active"],
   in_progress: ["in progress", "active"],
-  in_review: ["in review", "active"],
-  begun: ["begun", "ready"],
-  ready: ["ready", "ready"],
+  open: ["free", "ready"],
   assigned: ["assigned", "active"],
-  done_but_open: ["done, still open", "finished"],
-  blocked: ["blocked", "alarm"],
-  open: ["open", "waiting"],
-  waiting: ["waiting", "waiting"],
-  deferred: ["set aside", "aside"],
+  done: ["done, not landed", "done"],
+  landed: ["landed, still open", "done"],
+  waiting: ["waiting", "alarm"],
+  in_doubt: ["in doubt", "alarm"],
+  for_person: ["for a person", "alarm"],
+  behind: ["behind", "waiting"],
+  blocked: ["blocked", "waiting"],
+  group: ["open", "waiting"],
   withheld: ["not offered", "aside"],
+  set_aside: ["set aside", "aside"],
   finished: ["finished", "finished"],
-  cancelled: ["cancelled", "aside"],
   not_work: ["not work", "aside"],
 };
 /** @typedef {keyof typeof STATES} State */
 
-/** The causes for which somebody has to change the ledger, in words. */
+/** The causes for which somebody has to change the plan, in words. */
 const STUCK = new Map([
-  ["unresolved_need", "needs something that no ledger declares"],
+  ["unresolved_need", "needs something that no plan declares"],
   ["cycle", "waits for itself, in a cycle"],
   ["blocked", "marked as blocked"],
 ]);
 
-const OWN_TASKS = "our own tasks";
+const ADDED_TASKS = "added tasks";
 
 /**
  * @typedef {object} Item
  * @property {number} at Its place in `items`, which for an entity is its place in the outline too.
- * @property {string} uri Or the id of one of our own tasks.
+ * @property {string} uri Or the id of an added task.
  * @property {string} id
  * @property {string} title
  * @property {string} kind
  * @property {string} ledger
  * @property {State} state
+ * @property {boolean} isTask Whether `standup` counts it.
  * @property {Entity} [entity]
  * @property {DecisionRecord} [record]
  * @property {Task} [task]
  */
 
-/** @param {Claim} claim */
-function subjectOf(claim) {
-  return claim.current_uri ?? claim.uri ?? claim.task_id ?? "";
-}
-
-const claimsBySubject = Map.groupBy(data.claims, subjectOf);
-const doneButOpen = new Set(data.done_but_open.map(({ uri }) => uri));
+const states = new Map(Object.entries(data.states));
+const details = new Map(Object.entries(data.details));
+const attemptsByTask = Map.groupBy(data.attempts, ({ task }) => task);
+const attemptsById = new Map(data.attempts.map((attempt) => [attempt.id, attempt]));
+const liveClaims = data.attempts.filter(({ status }) => status === "active");
 /** For each buildable entity, its place in the order in which work is handed out. */
 const urgency = new Map(outline.buildable.map((at, place) => [at, place]));
 const entities = outline.entities;
@@ -91,31 +94,14 @@ function isPartOf([, kind]) {
 const partsOf = incoming.map((edges) => [...new Set(edges.filter(isPartOf).map(([part]) => part))]);
 const parentsOf = outgoing.map((edges) => [...new Set(edges.filter(isPartOf).map(([, , parent]) => parent))]);
 
-/** One word for what the ledger, `why` and the claims say of an entity. @param {Entity} entity @param {number} at @returns {State} */
-function stateOfEntity({ uri, kind, status, modifier, state, cause, is_finished }, at) {
-  const life = data.states[uri];
-  if (state === null && kind !== "task" && partsOf[at].length === 0) return "not_work";
-  if (is_finished && modifier === "SKIPPED") return "deferred";
-  if (is_finished) return modifier === "RETIRED" ? "cancelled" : "finished";
-  if (life === "finished") return "finished";
-  if (claimsBySubject.has(uri) || life === "claimed") return "claimed";
-  if (life === "done" || life === "landed") return "done_but_open";
-  if (life === "waiting" || life === "in_doubt" || life === "behind") return "waiting";
-  if (life === "open" && !urgency.has(at)) return "ready";
-  if (STUCK.has(cause ?? "")) return "blocked";
-  if (cause === "skipped" || cause === "retired") return "deferred";
-  if (state === null) return "open";
-  if (urgency.has(at) && life === "open") return state === "ready" ? "ready" : "begun";
-  if (state === "in_progress") return status === "IN_REVIEW" ? "in_review" : "in_progress";
-  if (life === "assigned") return "assigned";
-  return state === "withheld" ? "withheld" : "waiting";
-}
-
-/** @param {Task} task @returns {State} */
-function stateOfTask({ state }) {
-  if (state === "finished" || state === "claimed" || state === "blocked") return state;
-  if (state === "done") return "done_but_open";
-  return state === "open" ? "ready" : "waiting";
+/** @param {Entity} entity @param {number} at @returns {State} */
+function stateOfEntity({ uri, kind, is_work, is_finished, withheld }, at) {
+  const state = states.get(uri);
+  // A group is never free or blocked itself, but an agent can take it whole.
+  if (state && (is_work || ["claimed", "done", "waiting", "in_doubt"].includes(state))) return state;
+  if (kind !== "task" && partsOf[at].length === 0) return "not_work";
+  if (withheld === "set_aside") return "set_aside";
+  return is_finished ? "finished" : "group";
 }
 
 /** @param {string} uri */
@@ -127,14 +113,16 @@ function withoutScheme(uri) {
 const items = [
   ...entities.map((entity, at) => {
     const { uri, title, kind, ledger } = entity;
-    return { uri, title, kind, ledger, state: stateOfEntity(entity, at), entity };
+    return { uri, title, kind, ledger, state: stateOfEntity(entity, at), isTask: entity.is_work, entity };
   }),
   ...outline.records.map((record) => {
     const { uri, title } = record;
-    return { uri, title, kind: "decision", ledger: "decision://", state: /** @type {State} */ ("not_work"), record };
+    const state = /** @type {State} */ ("not_work");
+    return { uri, title, kind: "decision", ledger: "decision://", state, isTask: false, record };
   }),
   ...data.tasks.map((task) => {
-    return { uri: task.id, title: task.text, kind: "task", ledger: OWN_TASKS, state: stateOfTask(task), task };
+    const state = data.states[task.id];
+    return { uri: task.id, title: task.text, kind: "task", ledger: ADDED_TASKS, state, isTask: true, task };
   }),
 ].map((item, at) => ({ ...item, at, id: withoutScheme(item.uri), title: item.title || withoutScheme(item.uri) }));
 const itemsByUri = new Map(items.map((item) => [item.uri, item]));
@@ -146,13 +134,23 @@ function itemsAt(places) {
 
 /** @param {Item} item */
 function isUnfinished({ state }) {
-  return state !== "finished" && state !== "cancelled" && state !== "not_work";
+  return state !== "finished" && state !== "not_work";
 }
 
-/** The live claims on an item, or on the component that it is a capability of. @param {Item} item */
-function claimsOn({ uri, entity }) {
-  const component = entity?.component ?? null;
-  return claimsBySubject.get(uri) ?? (component === null ? null : claimsBySubject.get(entities[component].uri)) ?? [];
+/** An item, its parents, their parents, and so on. @param {Item} item */
+function lineOf(item) {
+  return item.entity ? itemsAt(reach(parentsOf, item.at)) : [item];
+}
+
+/** The attempts at these items, newest first. @param {Item[]} some */
+function attemptsAt(some) {
+  const attempts = some.flatMap(({ uri }) => attemptsByTask.get(uri) ?? []);
+  return attempts.sort((a, b) => Date.parse(b.claimed_at) - Date.parse(a.claimed_at));
+}
+
+/** The live claims on an item, or on a parent that holds it. @param {Item} item */
+function claimsOn(item) {
+  return attemptsAt(item.state === "claimed" ? lineOf(item) : [item]).filter(({ status }) => status === "active");
 }
 
 const STATE_ORDER = new Map(Object.keys(STATES).map((state, place) => [state, place]));
@@ -166,7 +164,7 @@ function byName(a, b) {
 /** What is being worked on, then what is next, then the rest by priority. @param {Item} a @param {Item} b */
 function byUrgency(a, b) {
   const state = (/** @type {Item} */ item) => STATE_ORDER.get(item.state) ?? 0;
-  // `claim next` hands out our own tasks first, in the order in which they were added.
+  // `claim next` hands out added tasks first, in the order in which they were added.
   const turn = (/** @type {Item} */ item) =>
     item.task ? item.at - items.length : (urgency.get(item.at) ?? items.length);
   const priority = (/** @type {Item} */ item) => item.entity?.priority ?? 2;
@@ -185,23 +183,31 @@ function descendantsOf(at) {
   return reach(partsOf, at).slice(1);
 }
 
-/** The work beneath an entity, as `query progress` counts it. @param {number} at @returns {Counts} */
-function progressOf(at) {
-  const counts = { total: 0, finished: 0, in_progress: 0, ready: 0, blocked: 0, withheld: 0 };
-  for (const { state } of descendantsOf(at).map((part) => entities[part])) {
-    if (state === null) continue;
-    counts[state] += 1;
-    counts.total += 1;
-  }
-  return counts;
+/** All that is beneath an item. @param {Item} item */
+function allPartsOf(item) {
+  return item.entity ? itemsAt(descendantsOf(item.at)) : [];
 }
 
-/** The ledgers have these as ready, and so does `query progress`, which knows no claims. */
-const claimedWhileReady = items.filter(({ state, entity }) => state === "claimed" && entity?.state === "ready");
+/** @typedef {{total: number, byState: Map<State, number>}} Counts */
 
-/** How many of those are beneath an entity. @param {number} at */
-function claimedBeneath(at) {
-  return claimedWhileReady.filter((item) => item.at !== at && reach(parentsOf, item.at).includes(at)).length;
+/** The tasks among some items, by their states. @param {Item[]} some @returns {Counts} */
+function countsOf(some) {
+  const tasks = some.filter(({ isTask }) => isTask);
+  const groups = Map.groupBy(tasks, ({ state }) => state);
+  return { total: tasks.length, byState: new Map(Array.from(groups, ([state, own]) => [state, own.length])) };
+}
+
+const itemsByState = Map.groupBy(items.toSorted(byUrgency), ({ state }) => state);
+
+/** @param {State} state */
+function inState(state) {
+  return itemsByState.get(state) ?? [];
+}
+
+/** Why somebody has to change the plan before an item can start, if so. @param {Item} item */
+function stuckBecause({ entity }) {
+  const reason = STUCK.get(entity?.cause ?? "");
+  return entity?.cause === "unresolved_need" ? `${reason}: ${entity.unresolved.join(", ")}` : reason;
 }
 
 /** What `query why` says: all that an entity waits for, and where that waiting ends. @param {number} at */

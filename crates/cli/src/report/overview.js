@@ -1,11 +1,4 @@
-// A lead's five questions, each a panel.
-
-const itemsByState = Map.groupBy(items.toSorted(byUrgency), ({ state }) => state);
-
-/** @param {State} state */
-function inState(state) {
-  return itemsByState.get(state) ?? [];
-}
+// The stand-up in one column, and the plan in the other.
 
 /** The findings of one severity, with those on one subject together. @param {boolean} isBlocking */
 function findingsBySubject(isBlocking) {
@@ -16,159 +9,94 @@ function findingsBySubject(isBlocking) {
 /** @param {[subject: string, findings: Finding[]]} group */
 function findingsRow([subject, findings]) {
   const item = itemsByUri.get(subject);
-  const said = (/** @type {Finding} */ { message, place }) =>
+  const findingRow = (/** @type {Finding} */ { message, place }) =>
     html("p", "said", message, facts(place.line === null ? place.path : `${place.path}:${place.line}`));
-  return html("div", "", item && titledRow(item), list(findings, said, 2));
+  return html("div", "", item && titledRow(item), list(findings, findingRow, 2));
 }
 
-/** A claim's item, or else its own words. @param {Claim} claim @param {...Child} notes */
-function claimedRow(claim, ...notes) {
-  const item = itemsByUri.get(subjectOf(claim));
-  return item ? titledRow(item, ...notes) : plainRow(claim.title ?? claim.scope, ...notes);
-}
-
-/** The last note and summary under a claim. @param {Claim} claim */
-function noteAndSummary({ last_note, last_summary }) {
-  const said = (/** @type {string} */ label, /** @type {string?=} */ text) =>
-    text && html("p", "said", html("span", "quiet", `${label} `), text);
-  return [said("Note", last_note), said("Summary", last_summary)];
-}
-
-const worktrees = new Map([...data.standup.active, ...data.standup.expired].map((work) => [work.id, work]));
-
-/** Who holds a claim and since when, and what git says of their worktree. @param {Claim} claim */
-function claimFacts(claim) {
-  const work = worktrees.get(claim.id);
-  const [since, active] = [claim.claimed_at, claim.last_activity_at ?? claim.claimed_at].map(moment);
-  const branch = (work ?? claim).git_branch;
-  return facts(
-    html("strong", "", claim.agent),
-    `since ${since}`,
-    active !== since && `last active ${active}`,
-    branch && `branch ${branch}`,
-    work?.commits ? counted(work.commits, "commit") : null,
-    work?.dirty && "uncommitted changes",
-    work?.worktree_state === "gone" && "its worktree is gone",
-    work?.worktree_state === "other_machine" && "on another machine",
-  );
-}
-
-/** @param {Claim} claim */
-function claimRow(claim) {
-  return html("div", "", claimedRow(claim), claimFacts(claim), ...noteAndSummary(claim));
-}
-
-/** Why an entity is stuck, if it is. @param {Entity} entity */
-function stuckBecause({ cause, unresolved }) {
-  const reason = STUCK.get(cause ?? "");
-  return cause === "unresolved_need" ? `${reason}: ${unresolved.join(", ")}` : reason;
-}
-
-function attentionPanel() {
-  const { expired, expired_total, overlaps, overlaps_total, package_overlaps, package_overlaps_total, finished } =
-    data.standup;
+function problemsPanel() {
   const [blocking, warnings] = [findingsBySubject(true), findingsBySubject(false)];
-  const overlapRow = (/** @type {Overlap} */ { agents, files, files_total }) =>
-    plainRow(`${agents.join(" and ")} have both changed ${counted(files_total, "file")}`, ...files);
-  const packagesRow = (/** @type {PackageOverlap} */ { agents, packages, packages_total }) =>
-    plainRow(`${agents.join(" and ")} both work in ${counted(packages_total, "package")}`, ...packages.map(mention));
-  const stillOpenRow = (/** @type {ReportData["done_but_open"][0]} */ { uri, agent, git_branch, closed_there }) => {
-    const [item, step] = [itemsByUri.get(uri), closed_there ? `merge ${git_branch ?? "its branch"}` : "close it"];
-    return item && titledRow(item, `done by ${agent}`, step);
-  };
-  const abandonedRow = (/** @type {Standup["abandoned"][0]} */ work) =>
-    html("div", "", claimedRow(work, work.agent, moment(work.ended_at)), ...noteAndSummary(work));
-  const unmerged = finished.filter((work) => work.merged === false && !doneButOpen.has(subjectOf(work)));
-  // Done work has its own groups below.
-  const needs = data.standup.needs_you.filter(({ kind }) => !["land", "close", "open_question"].includes(kind));
-  // Left out: what a finding names already, and capabilities that are only stuck with their component.
-  const stuck = inState("blocked").filter(
-    ({ uri, entity }) => entity && !blocking.has(uri) && items[entity.component ?? -1]?.state !== "blocked",
-  );
+  const isStuck = (/** @type {Item | undefined} */ item) => item && isUnfinished(item) && stuckBecause(item);
+  const isShown = (/** @type {string} */ uri) => blocking.has(uri) || needs.some(({ task }) => task === uri);
+  // Left out: capabilities that are only stuck with their component.
+  const stuck = items.filter((it) => isStuck(it) && !isShown(it.uri) && !isStuck(items[it.entity?.component ?? -1]));
+  const questions = data.open_questions.filter((question) => !needs.some(({ text }) => text.endsWith(question)));
   return panel(
-    "attention",
-    "Needs attention",
-    group("Warnings", data.warnings, plainRow),
-    group("Needs you", needs, (it) => plainRow(`${it.title ?? it.task}: ${it.text}`, it.command), { first: 5 }),
+    "problems",
+    "Worth a look",
+    group("Plans that are not read", data.unread_plans, plainRow),
     group("Problems that close the gate", [...blocking], findingsRow, { first: 3 }),
-    group("Expired claims", expired, claimRow, { first: 3, total: expired_total }),
-    group("Abandoned, and not taken since", data.standup.abandoned, abandonedRow, { first: 3 }),
-    group("Agents on the same files", overlaps, overlapRow, { first: 3, total: overlaps_total }),
-    group("Agents in the same packages", package_overlaps, packagesRow, { first: 3, total: package_overlaps_total }),
-    group("Done, but still open", data.done_but_open, stillOpenRow, { first: 3 }),
-    group("Done, but not merged", unmerged, (work) => claimedRow(work, work.agent, work.git_branch), { first: 3 }),
-    group("Waiting for review", inState("in_review"), row, { first: 3 }),
-    group("Stuck", stuck, (item) => titledRow(item, item.entity && stuckBecause(item.entity)), { first: 3 }),
-    group("Open questions", data.open_questions, plainRow, { first: 3 }),
-    group("Branches that decided differently", data.divergence, (it) =>
+    group("Stuck", stuck, (item) => titledRow(item, stuckBecause(item)), { first: 3 }),
+    group("Open questions", questions, plainRow, { first: 3 }),
+    group("Lines of reasoning that decided differently", data.divergence, (it) =>
       plainRow(it.branch_name, ...it.branch_only_decisions),
     ),
-    group("Other problems in the ledgers", [...warnings], findingsRow, { first: 2 }),
-  );
-}
-
-function peoplePanel() {
-  const { finished, finished_total } = data.standup;
-  const finishedRow = (/** @type {FinishedWork} */ work) => {
-    const checked = work.checked ? `checked with ${work.checked}` : "not checked";
-    const how = facts(html("strong", "", work.agent), moment(work.ended_at), checked, work.merged && "merged");
-    return html("div", "", claimedRow(work), how, ...noteAndSummary(work));
-  };
-  return panel(
-    "people",
-    "Who is on what",
-    group("Claimed", data.claims, claimRow, { first: 10 }),
-    group("In progress, without a claim", inState("in_progress"), row),
-    group("Finished in the last 24 hours", finished, finishedRow, { first: 3, total: finished_total }),
+    folded(group("Other problems in the plan", [...warnings], findingsRow)),
   );
 }
 
 function nextPanel() {
+  const waiting = inState("waiting").filter(
+    (item) => attemptsByTask.has(item.uri) && !needs.some(({ task }) => task === item.uri),
+  );
   const blocked = inState("blocked").filter(({ task }) => task);
   const labels = (/** @type {Item} */ { task }) => task?.blocked_by.map((it) => itemsByUri.get(it)?.title ?? it) ?? [];
   return panel(
     "next",
     "What is next",
-    group("Ready to start", inState("ready"), row, { first: 8 }),
-    group("Begun, and free to claim", inState("begun"), row),
-    group("Ready for their assignees", inState("assigned"), row),
-    group("Our own tasks that are blocked", blocked, (item) => titledRow(item, `needs ${labels(item).join(", ")}`)),
+    group("Free to claim", inState("open"), row),
+    group("Free for their assignees", inState("assigned"), row),
+    group("Waiting", waiting, row),
+    group("Added tasks that are blocked", blocked, (item) => titledRow(item, `needs ${labels(item).join(", ")}`)),
   );
 }
 
-/** What has work to hand out comes first, and what its tracker holds back last. @param {Counts} a @param {Counts} b */
+/** What is being worked on comes first, and what its tracker holds back last. @param {{counts: Counts}} a @param {{counts: Counts}} b */
 function byActivity(a, b) {
-  const rank = (/** @type {Counts} */ { ready, in_progress, blocked }) =>
-    [ready, in_progress, blocked, 1].findIndex((count) => count > 0);
-  return rank(a) - rank(b);
+  /** @type {State[]} */
+  const order = ["claimed", "done", "open", "in_progress", "waiting", "blocked"];
+  const rank = (/** @type {Counts} */ { byState }) => [...order.map((it) => byState.has(it)), true].indexOf(true);
+  return rank(a.counts) - rank(b.counts);
+}
+
+/** Whether it is a feature, an epic or the like: it is in nothing, and is or will be made of tasks. @param {Item} item */
+function isFeature({ at, entity, isTask }) {
+  return (
+    entity !== undefined &&
+    parentsOf[at].length === 0 &&
+    (partsOf[at].length > 0 || (entity.kind === "task" && !isTask))
+  );
 }
 
 function progressPanel() {
-  if (outline.progress === null) return null;
-  const { ledgers, groups } = outline.progress;
-  const featureRow = (/** @type {ProgressRow} */ counts) => {
-    const item = itemsByUri.get(counts.uri);
-    if (!item) return null;
+  const features = items.filter(isFeature).map((item) => ({ item, counts: countsOf(allPartsOf(item)) }));
+  const byPlan = Map.groupBy(
+    items.filter(({ isTask }) => isTask),
+    ({ ledger }) => ledger,
+  );
+  const plans = Array.from(byPlan, ([ledger, tasks]) => ({ ledger, counts: countsOf(tasks) }));
+  const featureRow = (/** @type {typeof features[0]} */ { item, counts }) => {
     const numbers = html("span", "badges quiet", priorityBadge(item), finishedOf(counts));
-    const progress = progressBar(counts, claimedBeneath(item.at));
-    return selector(item, "row", html("span", "title", item.title), numbers, progress, facts(idOf(item)));
+    return selector(item, "row", html("span", "title", item.title), numbers, progressBar(counts), facts(idOf(item)));
   };
-  const ledgerRow = (/** @type {ProgressRow} */ counts) =>
+  const planRow = (/** @type {typeof plans[0]} */ { ledger, counts }) =>
     button(
       "row",
-      () => choose({ ...NO_FILTERS, view: "list", ledger: counts.uri }),
-      html("span", "title", ledgerName(counts.uri)),
+      () => choose({ ...NOTHING_NARROWED, view: "list", ledger }),
+      html("span", "title", ledgerName(ledger)),
       html("span", "badges quiet", finishedOf(counts)),
-      progressBar(counts, claimedWhileReady.filter(({ ledger }) => ledger === counts.uri).length),
+      progressBar(counts),
     );
-  const isDone = (/** @type {Counts} */ { finished, total }) => total > 0 && finished === total;
-  const open = groups.filter((counts) => !isDone(counts)).sort(byActivity);
+  const isOver = (/** @type {typeof features[0]} */ { item, counts: { byState, total } }) =>
+    total > 0 ? total === (byState.get("finished") ?? 0) + (byState.get("set_aside") ?? 0) : !isUnfinished(item);
+  const [open, over] = [features.filter((it) => !isOver(it)).sort(byActivity), features.filter(isOver)];
+  const finished = group("Finished features and epics", over, featureRow, { first: 8 });
   return panel(
     "progress",
     "How far along",
-    group("Features and epics", open, featureRow, { first: 8 }),
-    folded(group("Finished features and epics", groups.filter(isDone), featureRow, { first: 20 })),
-    ledgers.length > 1 && group("Ledgers", [...ledgers].sort(byActivity), ledgerRow),
+    group("Features and epics", open, featureRow, { first: 6 }),
+    open.length > 0 ? folded(finished) : finished,
+    plans.length > 1 && group("Plans", plans.sort(byActivity), planRow),
   );
 }
 
@@ -196,14 +124,29 @@ function decisionsPanel() {
   );
 }
 
+/** They are in every view, since any of it may be wrong or missing. */
+function showWarnings() {
+  const outage =
+    !data.has_store && "The database cannot be reached. A task that looks free here may be claimed or done.";
+  const lines = present([
+    outage && html("p", "", html("strong", "", outage)),
+    group("Warnings", data.warnings, plainRow),
+  ]);
+  byId("warnings").append(...lines);
+  byId("warnings").hidden = lines.length === 0;
+}
+
 function showOverview() {
+  if (items.length === 0 && data.attempts.length === 0 && data.decisions.length === 0 && !data.burndown) {
+    return byId("overview").append(
+      html("p", "quiet", "There is no plan, task or claim yet."),
+      ...present([problemsPanel()]),
+    );
+  }
   const columns = [
-    [attentionPanel(), peoplePanel(), nextPanel()],
-    [progressPanel(), decisionsPanel(), burndownPanel()],
+    [needsPanel(), idlePanel(), queuePanel(), sentBackPanel(), ...landedPanels(), problemsPanel()],
+    [peoplePanel(), nextPanel(), progressPanel(), decisionsPanel(), burndownPanel()],
   ];
   const filled = columns.map(present).filter((panels) => panels.length > 0);
-  const nothing =
-    items.length > 0 ? "No work is open. The list has every item." : "There is no plan, task or claim yet.";
   byId("overview").append(...filled.map((panels) => html("div", "column", ...panels)));
-  if (filled.length === 0) byId("overview").append(html("p", "quiet", nothing));
 }

@@ -1,16 +1,18 @@
 // `query search`, over the words that the binary found in each item. A test compares the two.
 
-/** What a match is worth in the name, the title and the description. */
-const FIELD_WEIGHTS = [3, 2, 1];
+/** What a match is worth in the name, the title, the description, and anywhere else. */
+const FIELD_WEIGHTS = [3, 2, 1, 0.5];
 const SHORTEST_STEM = 3;
 const encoder = new TextEncoder();
 
-/** In lower case, with `holdSeat` and `hold_seat` as two. @param {string} text */
+/** In lower case. `hold_seat` is two words, and `holdSeat` is those two and itself. @param {string} text */
 function wordsOf(text) {
-  const spaced = text.replace(/(?<=\p{Lowercase})(?=\p{Uppercase})/gu, " ");
+  const words = (text.match(/[\p{Alphabetic}\p{N}]+/gu) ?? []).flatMap((whole) => {
+    const parts = whole.split(/(?<=\p{Lowercase})(?=\p{Uppercase})/u);
+    return parts.length > 1 ? [...parts, whole] : parts;
+  });
   // Letter by letter, as the binary does it: a final sigma gets no form of its own.
-  const lower = Array.from(spaced, (letter) => letter.toLowerCase()).join("");
-  return lower.match(/[\p{Alphabetic}\p{N}]+/gu) ?? [];
+  return words.map((word) => Array.from(word, (letter) => letter.toLowerCase()).join(""));
 }
 
 /** The binary measures words in UTF-8. @param {string} text */
@@ -77,9 +79,55 @@ function search(text) {
   return ranked.map(({ at }) => items[at]);
 }
 
-/** Our own tasks that match. `query search` does not know them, so they are listed apart. @param {string} text */
-function searchOwnTasks(text) {
+// What follows is in the store, which `query search` does not read.
+
+/** @param {string} text */
+function searchAddedTasks(text) {
   const wanted = wordsOf(text);
   const matches = (/** @type {string} */ word) => wanted.some((it) => likeness(it, word) > 0);
-  return items.filter(({ task }) => task && wordsOf(`${task.id} ${task.text}`).some(matches));
+  return items.filter(({ task }) => task && wordsOf(`${task.id} ${task.text} ${task.description ?? ""}`).some(matches));
+}
+
+/** The items that have these names, each once. @param {(string | null)[]} names */
+function itemsCalled(names) {
+  return [...new Set(names)].flatMap((name) => itemsByUri.get(name ?? "") ?? []);
+}
+
+/** What the agent of this name has claimed, on any machine, the newest first. @param {string} text */
+function searchByAgent(text) {
+  const name = text.trim().toLowerCase();
+  const own = data.attempts.filter(({ agent }) => [agent, agent.split("@")[0]].some((it) => it.toLowerCase() === name));
+  return itemsCalled(own.map(({ task }) => task));
+}
+
+/** The items about which somebody has said all of these words. @param {string} text */
+function searchWhatWasSaid(text) {
+  const terms = text.toLowerCase().split(/\s+/);
+  const hasAll = (/** @type {unknown[]} */ ...texts) => {
+    const said = texts.flat(2).filter(Boolean).join("\n").toLowerCase();
+    return terms.every((term) => said.includes(term));
+  };
+  const attempts = data.attempts.filter(({ agent, note, other_notes, summary, question, run, landing }) => {
+    const why = landing?.outcome === "sent_back" && [landing.cause, landing.files, landing.failed_check?.output];
+    return hasAll(agent, note, other_notes, summary, question, run?.detail, why);
+  });
+  return itemsCalled([
+    ...attempts.map(({ task }) => task),
+    ...data.answers.filter(({ by, questions, text }) => hasAll(by, questions, text)).map(({ task }) => task),
+    ...data.decisions.filter(({ author, text }) => hasAll(author, text)).flatMap(({ about }) => about),
+  ]);
+}
+
+/** All that matches, under headings. Each item is under the first that it belongs to. @param {string} text */
+function searchEverything(text) {
+  /** @type {[heading: string, found: Item[]][]} */
+  const groups = [
+    [`Claimed by ${text.trim()}`, searchByAgent(text)],
+    ["Matches", search(text)],
+    ["Among the added tasks", searchAddedTasks(text)],
+    ["In notes, questions and decisions", searchWhatWasSaid(text)],
+  ];
+  const seen = new Set();
+  for (const group of groups) group[1] = group[1].filter((item) => !seen.has(item) && seen.add(item));
+  return groups;
 }

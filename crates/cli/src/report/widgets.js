@@ -19,7 +19,7 @@ function html(tag, className, ...children) {
   return element;
 }
 
-/** @param {string} className @param {() => void} action @param {...Child} children */
+/** @param {string} className @param {(event: MouseEvent) => void} action @param {...Child} children */
 function button(className, action, ...children) {
   const element = html("button", className, ...children);
   element.addEventListener("click", action);
@@ -54,11 +54,62 @@ function moment(time) {
   return date.toLocaleString("en-GB", { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" });
 }
 
+/** @param {number} milliseconds */
+function duration(milliseconds) {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  if (hours >= 48) return counted(Math.floor(hours / 24), "day");
+  if (hours > 0) return `${hours} h ${minutes} min`;
+  return minutes > 0 ? `${minutes} min ${seconds % 60} s` : `${seconds} s`;
+}
+
+/** @param {number} amount */
+function dollars(amount) {
+  return amount > 0 && amount < 0.005 ? "under $0.01" : `$${amount.toFixed(2)}`;
+}
+
+/** @param {string} text */
+function sentence(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** What somebody wrote, under a label; or nothing. @param {string} label @param {string | null | undefined} text */
+function said(label, text) {
+  return text ? html("p", "said", html("span", "quiet", `${label} `), text) : null;
+}
+
+/** A command with a button that copies it. @param {string} command */
+function commandLine(command) {
+  const code = html("code", "", command);
+  const copy = button(
+    "copy",
+    async () => {
+      try {
+        await navigator.clipboard.writeText(command);
+        copy.textContent = "Copied";
+      } catch {
+        // Only a secure page has a clipboard. The reader can still copy what is selected.
+        getSelection()?.selectAllChildren(code);
+        copy.textContent = "Selected";
+      }
+      setTimeout(() => copy.replaceChildren("Copy"), 2000);
+    },
+    "Copy",
+  );
+  copy.ariaLive = "polite";
+  return html("div", "command", code, copy);
+}
+
+/** The class that colours an item. @param {Item} item */
+function lookOf(item) {
+  return item.state === "blocked" && stuckBecause(item) ? "alarm" : STATES[item.state][1];
+}
+
 /** @param {Item} item */
-function stateBadge({ state, kind, record }) {
-  const [label, look] = STATES[state];
+function stateBadge(item) {
+  const { state, kind, record } = item;
   if (record) return badge(record.standing === "accepted" ? "finished" : "aside", record.standing);
-  return badge(look, state === "not_work" ? inWords(kind) : label);
+  return badge(lookOf(item), state === "not_work" ? inWords(kind) : STATES[state][0]);
 }
 
 /** @param {Item} item */
@@ -74,7 +125,7 @@ function badgesOf(item) {
 
 /** A button that selects an item. @param {Item} item @param {string} className @param {...Child} children */
 function selector(item, className, ...children) {
-  const element = button(className, () => choose({ item: item.uri }), ...children);
+  const element = button(className, (event) => select(item, event), ...children);
   element.dataset.uri = item.uri;
   if (item.uri === chosen.item) element.ariaCurrent = "true";
   return element;
@@ -92,7 +143,8 @@ function idOf({ id, title }) {
 }
 
 /** @param {Counts} counts */
-function finishedOf({ finished, total }) {
+function finishedOf({ byState, total }) {
+  const finished = byState.get("finished") ?? 0;
   return total === 0 ? "no tasks yet" : `${finished.toLocaleString("en")} of ${total.toLocaleString("en")} finished`;
 }
 
@@ -101,17 +153,34 @@ function titledRow(item, ...notes) {
   return selector(item, "row", html("span", "title", item.title), badgesOf(item), facts(idOf(item), ...notes));
 }
 
+/** What the plan says of an item that its state does not. @param {Item} item */
+function remarkOn({ state, entity, task }) {
+  if (entity?.modifier === "RETIRED" || task?.status === "dropped") return "dropped";
+  if (entity?.modifier === "SKIPPED" && state !== "set_aside") return "deferred";
+  if (entity?.status === "IN_REVIEW") return "in review";
+  return state === "open" && entity?.status === "WIP" && "begun";
+}
+
 /** An item in a list, with who has it and how far along it is. @param {Item} item */
 function row(item) {
   const holder = claimsOn(item)[0]?.agent ?? (isUnfinished(item) && item.entity?.assignee);
-  const parts = partsOf[item.at]?.length > 0 && finishedOf(progressOf(item.at));
-  return titledRow(item, holder, parts);
+  const parts = partsOf[item.at]?.length > 0 && finishedOf(countsOf(allPartsOf(item)));
+  return titledRow(item, holder, parts, remarkOn(item), details.get(item.uri));
+}
+
+/** The row of the item that has this name, or else of its title. @param {string?} name @param {string?} title @param {...Child} notes */
+function namedRow(name, title, ...notes) {
+  const item = itemsByUri.get(name ?? "");
+  return item ? titledRow(item, ...notes) : plainRow(title ?? name ?? "", ...notes);
 }
 
 /** A row that selects nothing. @param {string} text @param {...Child} notes */
 function plainRow(text, ...notes) {
   return html("div", "row", html("span", "title", text), facts(...notes));
 }
+
+/** For each list, what makes it show at least so many rows. @type {WeakMap<Element, (count: number) => void>} */
+const lengtheners = new WeakMap();
 
 /**
  * Shows its first few rows, and more on request, so that its cost does not grow with the project.
@@ -134,6 +203,7 @@ function list(some, draw, first) {
   };
   // A button in place of one row would save nothing.
   add(some.length === first + 1 ? some.length : first);
+  lengtheners.set(rows, (count) => add(Math.max(0, count - rows.children.length)));
   return html("div", "", rows, more);
 }
 
@@ -144,7 +214,7 @@ function list(some, draw, first) {
  */
 function group(heading, some, draw, { first = FIRST_ROWS, total = some.length } = {}) {
   if (some.length === 0) return null;
-  const count = total > some.length ? `the newest ${some.length} of ${total}` : total.toLocaleString("en");
+  const count = total > some.length ? `${some.length} of ${total.toLocaleString("en")}` : total.toLocaleString("en");
   const title = html("h3", "", heading, " ", html("span", "count", count));
   const section = html("section", "group", title, list(some, draw, first));
   section.ariaLabel = heading;
@@ -164,6 +234,19 @@ function panel(id, title, ...children) {
   const section = html("section", "panel", html("h2", "", title), ...children);
   section.id = id;
   return section;
+}
+
+/**
+ * A card that is one list, with its length in its title; or nothing if that is empty.
+ * @template T
+ * @param {string} id @param {string} title @param {T[]} some @param {(it: T) => Child} draw
+ * @param {{first?: number, count?: number, before?: Child, after?: Child}} more
+ */
+function listPanel(id, title, some, draw, { first = FIRST_ROWS, count = some.length, before, after } = {}) {
+  if (some.length === 0) return null;
+  const card = panel(id, title, before, html("div", "group", list(some, draw, first)), after);
+  card?.querySelector("h2")?.append(" ", html("span", "count", count.toLocaleString("en")));
+  return card;
 }
 
 /** @typedef {{look: string, label: string, count: number}} Segment */
@@ -189,27 +272,40 @@ function legend(segments) {
   return html("p", "legend quiet", ...segments.map(key));
 }
 
-/** `claimed` of the ready work is shown apart. @param {Counts} counts @param {number} claimed @returns {Segment[]} */
-function progressSegments(counts, claimed) {
-  return [
-    { look: "finished", label: "finished", count: counts.finished },
-    {
-      look: "active",
-      label: claimed > 0 ? "claimed or in progress" : "in progress",
-      count: counts.in_progress + claimed,
-    },
-    { look: "ready", label: "can start", count: counts.ready - claimed },
-    { look: "waiting", label: "waiting or blocked", count: counts.blocked },
-    { look: "aside", label: "not offered", count: counts.withheld },
-  ].filter(({ count }) => count > 0);
+/** From the left of a bar to its right. @type {State[]} */
+const BAR_ORDER = [
+  "finished",
+  "landed",
+  "done",
+  "claimed",
+  "in_progress",
+  "assigned",
+  "open",
+  "waiting",
+  "in_doubt",
+  "for_person",
+  "behind",
+  "blocked",
+  "withheld",
+  "set_aside",
+];
+
+/** @param {Counts} counts @returns {Segment[]} */
+function progressSegments({ byState }) {
+  const segment = (/** @type {State} */ state) => ({
+    label: STATES[state][0],
+    look: STATES[state][1],
+    count: byState.get(state) ?? 0,
+  });
+  return BAR_ORDER.map(segment).filter(({ count }) => count > 0);
 }
 
-/** @param {Counts} counts @param {number} claimed */
-function progressBar(counts, claimed) {
-  return counts.total > 0 && bar(progressSegments(counts, claimed), counts.total, false);
+/** @param {Counts} counts */
+function progressBar(counts) {
+  return counts.total > 0 && bar(progressSegments(counts), counts.total, false);
 }
 
-/** The bar with its legend, or nothing. @param {Counts} counts @param {number} claimed */
-function progressSummary(counts, claimed) {
-  return present([progressBar(counts, claimed), counts.total > 0 && legend(progressSegments(counts, claimed))]);
+/** The bar with its legend, or nothing. @param {Counts} counts */
+function progressSummary(counts) {
+  return present([progressBar(counts), counts.total > 0 && legend(progressSegments(counts))]);
 }

@@ -87,6 +87,7 @@ impl Event {
     pub(crate) const LIST_CHANGED: &str = "ListChanged";
     pub(crate) const CLAIM_UPDATED: &str = "ClaimUpdated";
     pub(crate) const ATTEMPT_RECORDED: &str = "AttemptRecorded";
+    pub(crate) const AGENT_EXITED: &str = "AgentExited";
     pub(crate) const LANDING_RECORDED: &str = "LandingRecorded";
     pub(crate) const NOTE_ADDED: &str = "NoteAdded";
     pub(crate) const TASK_SAVED: &str = "TaskSaved";
@@ -96,6 +97,8 @@ impl Event {
     /// Members of a payload to search for. Users' text cannot pass for one, since its quotes are escaped.
     pub(crate) const DONE_MEMBER: &str = r#""status":"done""#;
     pub(crate) const ABANDONED_MEMBER: &str = r#""status":"abandoned""#;
+    pub(crate) const SUMMARY_MEMBER: &str = r#""list":"summary""#;
+    pub(crate) const CLAIMS_MEMBER: &str = r#""claims":[""#;
     pub(crate) const DECISIONS_MEMBER: &str = r#""list":"decisions""#;
 
     /// The headline, if it adds a checkpoint.

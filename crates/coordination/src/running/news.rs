@@ -17,8 +17,9 @@ use crate::service::needs_you::Need;
 #[serde(tag = "event", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "the fields are those of the types that they come from")]
 pub enum News {
-    /// The run has begun. `scope` is the part of the plan that it works on; null for all of it.
-    Begun { trunk: String, scope: Option<String>, agents: Vec<String> },
+    /// The run has begun. `scope` is the part of the plan that it works on; null for all of it. `report` is the
+    /// page that it keeps current.
+    Begun { trunk: String, scope: Option<String>, agents: Vec<String>, report: String },
     /// So many of the tasks in scope are finished.
     Progress { finished: usize, total: usize },
     /// An agent has taken a task. `attempt` counts as `max_attempts` does, and `resumed` says that it was worked on before.
@@ -80,6 +81,8 @@ pub struct Summary {
     pub needs_you_total: usize,
     /// The first of the tasks that hold the rest up, if nothing is free.
     pub in_the_way: Vec<Obstacle>,
+    /// The page that shows it; null if that could not be written.
+    pub report: Option<String>,
     /// Why it stopped early, if it did.
     pub stopped: Option<Error>,
 }

@@ -151,6 +151,7 @@ pub fn summarise(
             needs_you,
             needs_you_total,
             in_the_way,
+            report: Some(run.request.report.clone()),
             stopped: stopped.clone().or(refusal).filter(|_| !complete),
         })
     })

@@ -31,6 +31,8 @@ pub struct Request {
     pub limits: Limits,
     /// How work is landed.
     pub landing: landing::Terms,
+    /// The file in which its caller keeps the report current.
+    pub report: String,
     /// Writes a work order for its agent.
     pub render: fn(&Claimed) -> String,
 }

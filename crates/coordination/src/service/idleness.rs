@@ -93,6 +93,12 @@ impl TaskState {
         }
     }
 
+    /// What is set aside holds nothing up, as if it were finished, and is counted apart.
+    pub(super) fn as_counted(piece: Piece<'_>, life: Life<'_>) -> Self {
+        let is_set_aside = matches!(piece, Piece::Item(node) if node.withheld == Some(Withheld::SetAside));
+        if is_set_aside { Self::SetAside } else { Self::of(life) }
+    }
+
     /// What follows a number of tasks in this state.
     pub fn words(self, trunk: Option<&str>) -> String {
         match (self, trunk) {
@@ -126,8 +132,7 @@ pub(crate) fn survey<'a>(chooser: &Chooser<'_, 'a>) -> Result<Vec<(Piece<'a>, Li
 
 pub(crate) fn counts(survey: &[(Piece<'_>, Life<'_>)]) -> BTreeMap<TaskState, usize> {
     survey.iter().fold(BTreeMap::new(), |mut counts, (piece, life)| {
-        let is_set_aside = matches!(piece, Piece::Item(node) if node.withheld == Some(Withheld::SetAside));
-        *counts.entry(if is_set_aside { TaskState::SetAside } else { TaskState::of(*life) }).or_default() += 1;
+        *counts.entry(TaskState::as_counted(*piece, *life)).or_default() += 1;
         counts
     })
 }

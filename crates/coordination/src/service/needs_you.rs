@@ -213,7 +213,7 @@ pub(crate) fn needs<'a>(
 }
 
 fn last_setback<'a>(here: &Workplace<'_>, lives: &Lives<'a>, piece: Piece<'a>) -> Option<String> {
-    let claim = here.notices.tolerate(here.store.attempts([piece.name()])).into_iter().next()?.claim;
+    let claim = here.notices.tolerate(here.store.newest_attempt(piece.name(), |_| true))?.0.claim;
     match claim.status {
         ClaimStatus::Done => lives.sent_back(piece).map(|why| why.cause.clone()),
         _ => claim.progress.last_note.map(|note| note.to_string()),

@@ -22,7 +22,7 @@ pub(crate) use self::location::Location;
 pub(crate) use self::second_stores::Elsewhere;
 pub(crate) use self::statuses::differences;
 use crate::board::{Board, Command, refuse_secrets};
-use crate::model::{Attempt, Claim, Event, Id, IdPrefix, Note};
+use crate::model::{Attempt, Claim, Event, FileChange, Id, IdPrefix, Note};
 
 /// A store that has never been written to reads as empty. Only a write that is accepted creates it.
 pub(crate) struct CoordinationStore<'a> {
@@ -32,13 +32,26 @@ pub(crate) struct CoordinationStore<'a> {
     journal: OnceCell<Journal>,
     unwritable: Option<Error>,
     has_written: Cell<bool>,
+    /// The newest attempts, newest first, if a command has read them all at once.
+    read_ahead: OnceCell<Vec<Recorded>>,
 }
+
+/// An attempt, and what it changed if it is done and that is known.
+pub(crate) type Recorded = (Attempt, Option<Vec<FileChange>>);
 
 impl<'a> CoordinationStore<'a> {
     pub(crate) fn open(location: &'a Location, trace_id: TraceId, warn: impl Fn(Error)) -> Result<Self> {
         let Found { journal, unwritable } = location.open_existing(warn)?;
         let journal = journal.map(OnceCell::from).unwrap_or_default();
-        Ok(Self { location, trace_id, allows_sensitive: false, journal, unwritable, has_written: Cell::default() })
+        Ok(Self {
+            location,
+            trace_id,
+            allows_sensitive: false,
+            journal,
+            unwritable,
+            has_written: Cell::default(),
+            read_ahead: OnceCell::new(),
+        })
     }
 
     /// With true, typed text is stored even if it looks like a secret.
@@ -52,7 +65,13 @@ impl<'a> CoordinationStore<'a> {
     }
 
     fn over(&self, journal: Journal) -> Self {
-        Self { journal: journal.into(), unwritable: None, has_written: Cell::default(), ..*self }
+        Self {
+            journal: journal.into(),
+            unwritable: None,
+            has_written: Cell::default(),
+            read_ahead: OnceCell::new(),
+            ..*self
+        }
     }
 
     /// Whether this command has opened the journal in order to write.
@@ -69,6 +88,7 @@ impl<'a> CoordinationStore<'a> {
             journal: OnceCell::new(),
             unwritable: Some(cause),
             has_written: Cell::default(),
+            read_ahead: OnceCell::new(),
         }
     }
 
@@ -161,7 +181,23 @@ impl<'a> CoordinationStore<'a> {
         Ok(self.story(names)?.into_iter().filter_map(attempt).collect())
     }
 
-    /// The events of those attempts, and of the releases between them.
+    /// The newest `limit` attempts at anything, newest first. [`Self::newest_attempt`] then needs no query for those,
+    /// so this is only for a command that writes nothing.
+    pub(crate) fn read_attempts_ahead(&self, limit: usize) -> Result<&[Recorded]> {
+        let events = self.events(Select::Newest(Event::ATTEMPT_RECORDED, limit))?;
+        Ok(self.read_ahead.get_or_init(|| events.into_iter().rev().filter_map(|(_, event)| recorded(event)).collect()))
+    }
+
+    /// The newest of the attempts at the entity or task called `name` that `is_wanted`.
+    pub(crate) fn newest_attempt(&self, name: &str, is_wanted: impl Fn(&Attempt) -> bool) -> Result<Option<Recorded>> {
+        let is_at_it = |attempt: &Attempt| attempt.claim.subjects().first().is_some_and(|first| first == name);
+        match self.read_ahead.get().into_iter().flatten().find(|(attempt, _)| is_wanted(attempt) && is_at_it(attempt)) {
+            Some(known) => Ok(Some(known.clone())),
+            None => Ok(self.story([name])?.into_iter().filter_map(recorded).find(|(attempt, _)| is_wanted(attempt))),
+        }
+    }
+
+    /// The events of the attempts at these `names`, and of the releases between them.
     pub(crate) fn story(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<Event>> {
         let mut events = Vec::new();
         for name in names {
@@ -204,6 +240,10 @@ impl<'a> CoordinationStore<'a> {
     fn events(&self, select: Select<'_>) -> Result<Vec<(u64, Event)>> {
         self.journal.get().map_or_else(|| Ok(Vec::new()), |journal| journal.events::<Board>(select))
     }
+}
+
+fn recorded(event: Event) -> Option<Recorded> {
+    if let Event::AttemptRecorded { attempt, changes, .. } = event { Some((*attempt, changes)) } else { None }
 }
 
 /// Newest first. Each claim's `ClaimMade` comes before its other events.

@@ -12,7 +12,7 @@ use super::line::{Footprint, Line, net_changes};
 use super::worktree::Worktree;
 use crate::board::presence::Presence;
 use crate::board::{Finished, Identities};
-use crate::model::{Attempt, Event, FileChange, Subject};
+use crate::model::{Attempt, FileChange, Subject};
 use crate::store::CoordinationStore;
 
 /// How many versions of a ledger are read to see whether an item was ever closed.
@@ -172,12 +172,7 @@ impl<'a> Trunk<'a> {
     }
 
     fn footprint_of(&self, finish: &Finished) -> Result<Footprint> {
-        let recorded = self.store.story([&finish.filed_under])?.into_iter().find_map(|event| match event {
-            Event::AttemptRecorded { attempt, changes, .. } if attempt.claim.id == finish.claim => {
-                Some((attempt, changes))
-            }
-            _ => None,
-        });
+        let recorded = self.store.newest_attempt(&finish.filed_under, |attempt| attempt.claim.id == finish.claim)?;
         let unknown = Footprint { trailer: String::new(), since: None, commit: None, changes: None };
         recorded.map_or(Ok(unknown), |(attempt, changes)| self.footprint(&attempt, changes))
     }

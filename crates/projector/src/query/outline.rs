@@ -3,13 +3,13 @@
 //! Every entity's `why` or `impact` together would be quadratic. So the outline holds the graphs that those queries
 //! walk, with all their rules applied, and leaves only the walking to the page.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use project_state_base::text::clipped;
 use project_state_base::{Digest, Result, Timestamp};
 use serde::Serialize;
 
-use super::progress::{Progress, WorkState, ledger_of, progress};
+use super::progress::ledger_of;
 use super::search;
 use super::why::{Cause, Causes};
 use crate::graph::impact_graph;
@@ -17,7 +17,6 @@ use crate::model::{
     DecisionRecord, Description, EdgeKind, Finding, Kind, Modifier, Quoted, Standing, Status, Uri, Withheld,
 };
 use crate::picture::{FigureBundle, Picture};
-use crate::work::WorkFilter;
 use crate::{Node, View};
 
 /// In bytes. The ledger has the rest.
@@ -34,7 +33,6 @@ pub struct Outline {
     bundles: Vec<FigureBundle>,
     buildable: Vec<usize>,
     findings: Vec<Finding>,
-    progress: Progress,
     /// What each moment waits for. Entity `n` starts at `2n` and ends at `2n + 1`; later places only pass a wait on.
     waits: Vec<Vec<usize>>,
     /// Where a change spreads to from each entity. Places after the entities only pass it on.
@@ -49,8 +47,7 @@ struct Item {
     status: Status,
     modifier: Option<Modifier>,
     stage: Option<String>,
-    /// How `progress` counts it; null if it is not work.
-    state: Option<WorkState>,
+    is_work: bool,
     is_finished: bool,
     is_orphan: bool,
     /// What `why` says of it as a root cause.
@@ -69,7 +66,7 @@ struct Item {
     files: Vec<String>,
     tests: Vec<String>,
     short_name: String,
-    words: [String; 3],
+    words: [String; search::FIELDS],
 }
 
 /// A decision record.
@@ -83,7 +80,7 @@ struct Record {
     date: Option<Timestamp>,
     about: Vec<String>,
     source: String,
-    words: [String; 3],
+    words: [String; search::FIELDS],
 }
 
 impl Outline {
@@ -91,11 +88,8 @@ impl Outline {
     pub fn of(view: &View) -> Result<Self> {
         let Picture { projection_id, figures, edges, bundles, buildable, findings } = Picture::of(view, None)?;
         let (topology, causes) = (view.topology(), Causes::of(view));
-        let offered = HashSet::<usize>::from_iter(buildable.iter().copied());
-        let entities = view.nodes().zip(figures).map(|(node, figure)| {
-            let state = node.is_work.then(|| WorkState::of(node, offered.contains(&node.position)));
-            Item::of(view, node, state, causes.cause(node), figure.is_orphan)
-        });
+        let entities =
+            view.nodes().zip(figures).map(|(node, figure)| Item::of(view, node, causes.cause(node), figure.is_orphan));
         let mut spreads = impact_graph(topology).incoming();
         // A change to a component is a change to its capabilities.
         for (entity, next) in spreads.iter_mut().enumerate().take(topology.len()) {
@@ -109,7 +103,6 @@ impl Outline {
             bundles,
             buildable,
             findings,
-            progress: progress(view, &WorkFilter::default(), None)?,
             waits: causes.waits.outgoing(),
             spreads,
         })
@@ -117,24 +110,20 @@ impl Outline {
 }
 
 impl Item {
-    fn of(
-        view: &View,
-        node: Node<'_>,
-        state: Option<WorkState>,
-        cause: Option<Cause>,
-        is_orphan: bool,
-    ) -> Result<Self> {
+    fn of(view: &View, node: Node<'_>, cause: Option<Cause>, is_orphan: bool) -> Result<Self> {
         let entity = view.entity(node)?;
-        let Description { passages, files, labels, .. } = Description::of(&entity);
+        let description = Description::of(&entity);
+        let words = search::entity_words(node, &Quoted::of(&entity.detail), &description).map(distinct);
+        let Description { passages, files, labels, .. } = description;
         Ok(Self {
-            words: search::entity_words(node, &Quoted::of(&entity.detail)).map(distinct),
+            words,
             uri: entity.uri,
             title: entity.title,
             kind: node.kind,
             status: node.status,
             modifier: node.modifier,
             stage: entity.stage,
-            state,
+            is_work: node.is_work,
             is_finished: node.is_finished(),
             is_orphan,
             cause,

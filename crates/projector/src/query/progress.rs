@@ -55,9 +55,8 @@ pub struct Counts {
 }
 
 /// Which of the counts a piece of work is in.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum WorkState {
+#[derive(Debug, Clone, Copy)]
+enum WorkState {
     Finished,
     InProgress,
     Ready,
@@ -66,7 +65,7 @@ pub(super) enum WorkState {
 }
 
 impl WorkState {
-    pub(super) fn of(node: Node<'_>, is_buildable: bool) -> Self {
+    fn of(node: Node<'_>, is_buildable: bool) -> Self {
         match () {
             _ if node.withheld == Some(Withheld::SetAside) => Self::Withheld,
             _ if node.is_finished() => Self::Finished,

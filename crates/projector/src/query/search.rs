@@ -1,16 +1,16 @@
-//! Entities by the words in their names, titles and purposes.
+//! Entities by the words in all that the plan says of them.
 
 use project_state_base::Result;
-use project_state_base::canonical::Json;
 use project_state_base::text::clipped;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::model::{DecisionRecord, Kind, Modifier, Quoted, Status, Uri};
+use crate::model::{DecisionRecord, Description, Kind, Modifier, Quoted, Status, Uri};
 use crate::{Node, View};
 
-/// What a match is worth in the name, the title, and the purpose or description.
-const FIELD_WEIGHTS: [f64; 3] = [3.0, 2.0, 1.0];
+/// What a match is worth in the name, the title, the purpose or description, and anywhere else.
+const FIELD_WEIGHTS: [f64; FIELDS] = [3.0, 2.0, 1.0, 0.5];
+pub(super) const FIELDS: usize = 4;
 /// A word this long matches the longer words that it starts: `book`, `booking`.
 const SHORTEST_STEM: usize = 3;
 const LONGEST_PURPOSE: usize = 240;
@@ -44,26 +44,36 @@ pub struct Match {
     pub purpose: Option<String>,
 }
 
-/// In lower case, with `holdSeat` and `hold_seat` as two.
+/// In lower case. `hold_seat` is two words, and `holdSeat` is those two and itself.
 fn words(text: &str) -> Vec<String> {
-    let (mut spaced, mut previous) = (String::with_capacity(text.len()), ' ');
-    for letter in text.chars() {
-        if letter.is_uppercase() && previous.is_lowercase() {
-            spaced.push(' ');
+    let lower = |word: &str| word.chars().flat_map(char::to_lowercase).collect::<String>();
+    let mut words = Vec::new();
+    for whole in text.split(|letter: char| !letter.is_alphanumeric()).filter(|whole| !whole.is_empty()) {
+        let (mut start, mut previous) = (0, ' ');
+        for (at, letter) in whole.char_indices() {
+            if letter.is_uppercase() && previous.is_lowercase() {
+                words.push(lower(&whole[start..at]));
+                start = at;
+            }
+            previous = letter;
         }
-        spaced.extend(letter.to_lowercase().map(|letter| if letter.is_alphanumeric() { letter } else { ' ' }));
-        previous = letter;
+        words.extend((start > 0).then(|| lower(&whole[start..])));
+        words.push(lower(whole));
     }
-    spaced.split_whitespace().map(String::from).collect()
+    words
 }
 
 /// The words of each field, in the order of [`FIELD_WEIGHTS`].
-pub(super) fn entity_words(node: Node<'_>, quoted: &Quoted) -> [Vec<String>; 3] {
-    [node.body(), &quoted.titles().join(" "), &quoted.explanations().join(" ")].map(words)
+pub(super) fn entity_words(node: Node<'_>, quoted: &Quoted, description: &Description) -> [Vec<String>; FIELDS] {
+    let Description { passages, labels, files, .. } = description;
+    let explanation = quoted.explanations().join(" ");
+    let passages = passages.iter().map(|(_, text)| text).filter(|text| **text != explanation);
+    let rest = Vec::from_iter(passages.chain(labels).chain(files).map(String::as_str).chain(node.assignee));
+    [node.body(), &quoted.titles().join(" "), &explanation, &rest.join(" ")].map(words)
 }
 
-pub(super) fn record_words(record: &DecisionRecord) -> [Vec<String>; 3] {
-    [record.uri.body(), &record.title, &record.decision].map(words)
+pub(super) fn record_words(record: &DecisionRecord) -> [Vec<String>; FIELDS] {
+    [record.uri.body(), &record.title, &record.decision, &record.text].map(words)
 }
 
 // The report's `search.js` matches and ranks by the same rules, and a test compares the two.
@@ -79,12 +89,8 @@ fn likeness(wanted: &str, word: &str) -> f64 {
 }
 
 pub(super) fn search(view: &View, text: &str, limit: usize) -> Result<Search> {
-    #[derive(Deserialize)]
-    struct Described {
-        detail: Json,
-    }
     let (wanted, mut hits) = (words(text), Vec::new());
-    let mut consider = |names: [&str; 3], fields: [Vec<String>; 3], found: &dyn Fn() -> Match| {
+    let mut consider = |names: [&str; 3], fields: [Vec<String>; FIELDS], found: &dyn Fn() -> Match| {
         let best = |wanted: &String| {
             let weighed = fields
                 .iter()
@@ -98,7 +104,8 @@ pub(super) fn search(view: &View, text: &str, limit: usize) -> Result<Search> {
         }
     };
     for node in view.nodes() {
-        let quoted = Quoted::of(&view.fields::<Described>(node.position)?.detail);
+        let entity = view.entity(node)?;
+        let quoted = Quoted::of(&entity.detail);
         let found = || Match {
             uri: node.uri(),
             title: node.title.map(String::from),
@@ -108,7 +115,7 @@ pub(super) fn search(view: &View, text: &str, limit: usize) -> Result<Search> {
             purpose: quoted.purpose(node.kind).map(|purpose| clipped(&purpose, LONGEST_PURPOSE)),
         };
         let names = [node.body(), node.name, node.short_name()];
-        consider(names, entity_words(node, &quoted), &found);
+        consider(names, entity_words(node, &quoted, &Description::of(&entity)), &found);
     }
     for record in view.decisions()? {
         let ((status, modifier), title) = (record.standing.as_status(), Some(record.title.clone()));

@@ -179,7 +179,7 @@ impl Folder {
     }
 
     /// Replaces `name` atomically, with no lock and no sync, for a file that can be lost.
-    pub(crate) fn replace_lightly(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    pub fn replace_lightly(&self, name: &str, bytes: &[u8]) -> Result<()> {
         self.create()?;
         let staged = Staged { folder: self, name, temporary: self.path(&format!(".{}.{name}", std::process::id())) };
         OpenOptions::new()

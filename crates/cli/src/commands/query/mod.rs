@@ -125,7 +125,7 @@ enum Op {
     /// What is it called?
     #[command(after_help = "Example: project-state query search --text \"card refund\"")]
     Search {
-        /// Words from its name, title or purpose
+        /// Words from its name, title, texts, labels, files or assignee
         #[arg(long, value_name = "WORDS", required = true, num_args = 1..)]
         text: Vec<String>,
         /// List at most N

@@ -5,8 +5,8 @@ use project_state_coordination::running::{News, Portion, Rehearsal, Summary};
 use project_state_coordination::service::idleness::Obstacle;
 
 use crate::commands::land::settled;
-use crate::text::affixed;
 use crate::text::markdown::{Section, bullet, document, inline};
+use crate::text::{affixed, printable};
 
 /// The last screen lists so many of the tasks that have landed.
 const LISTED: usize = 20;
@@ -15,9 +15,9 @@ const LISTED: usize = 20;
 pub(super) fn line(news: &News) -> Option<String> {
     let titled = |task: &String, title: &Option<String>| format!("{task}{}", affixed(title.as_ref(), ": ", ""));
     Some(match news {
-        News::Begun { trunk, scope, agents } => {
+        News::Begun { trunk, scope, agents, report } => {
             format!(
-                "Working off {} with {} agent(s), onto {trunk}",
+                "Working off {} with {} agent(s), onto {trunk}; report: {report}",
                 scope.as_deref().unwrap_or("the plan"),
                 agents.len()
             )
@@ -69,13 +69,14 @@ pub(super) fn summary(summary: &Summary) -> String {
     let counts: Vec<String> =
         summary.counts.iter().map(|(state, count)| format!("{count} {}", state.words(Some(trunk)))).collect();
     let opening = format!(
-        "{} task(s) landed on {trunk} in {}, from {attempts} attempt(s) and {tests} run(s) of the test{}.\n{}: {}.{}",
+        "{} task(s) landed on {trunk} in {}, from {attempts} attempt(s) and {tests} run(s) of the test{}.\n{}: {}.{}{}",
         landed.len(),
         duration(summary.seconds),
         affixed(summary.cost_usd, ", for ", ""),
         summary.scope.as_deref().unwrap_or("The plan"),
         if counts.is_empty() { "no work".into() } else { counts.join(", ") },
         affixed(open_elsewhere(summary.open_elsewhere), " ", "."),
+        affixed(summary.report.as_deref().map(printable), "\nReport: ", ""),
     );
     let needs = needs_you.iter().map(|need| {
         let what = format!("{}{}; {}", need.task, affixed(need.title.as_ref(), ": ", ""), need.text);

@@ -2,6 +2,7 @@
 
 mod lines;
 mod live;
+mod page;
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
@@ -19,7 +20,9 @@ use project_state_coordination::service::claiming::Unit;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::page::Keeper;
 use super::flags::{FilterArgs, ProofArgs, seconds};
+use super::report::Destination;
 use crate::command::Command;
 use crate::console::Console;
 use crate::context::{Context, FrontEnd};
@@ -72,6 +75,9 @@ pub(crate) struct WorkOff {
     /// Start nothing new once the client has reported so much
     #[arg(long, value_name = "DOLLARS", value_parser = dollars)]
     max_cost: Option<Cost>,
+    /// Keep the report current in this file, instead of .project-state/report.html
+    #[arg(long, value_name = "FILE", value_parser = file)]
+    report: Option<PathBuf>,
     /// Remove the worktrees of `run` and `land`, and start nothing
     #[arg(long, conflicts_with_all = ["client", "command", "dry_run"])]
     clean: bool,
@@ -82,7 +88,7 @@ pub(crate) struct WorkOff {
 #[serde(tag = "event", rename_all = "snake_case")]
 pub(crate) enum Ending {
     /// The run is over.
-    Finished(Summary),
+    Finished(Box<Summary>),
     /// With `--dry-run`.
     DryRun(Rehearsal),
     /// With `--clean`.
@@ -98,8 +104,12 @@ fn dollars(text: &str) -> Result<Cost, &'static str> {
     dollars.map(Cost::from).ok_or("expected an amount above 0")
 }
 
+fn file(text: &str) -> Result<PathBuf, &'static str> {
+    if matches!(text, "" | "-") { Err("expected the name of a file") } else { Ok(text.into()) }
+}
+
 impl WorkOff {
-    fn request(&self) -> Request {
+    fn request(&self, report: String) -> Request {
         let preset = self.client.as_deref().and_then(|name| Client::preset(name, self.command.clone()));
         Request {
             is_rehearsal: self.dry_run,
@@ -111,6 +121,7 @@ impl WorkOff {
             silence_limit: self.silence,
             limits: Limits { failures: self.max_failures as usize, tasks: self.max_tasks, cost: self.max_cost },
             landing: Terms { proof: self.proof.proof(), time_limit: self.test_timeout },
+            report,
             render: work_order,
         }
     }
@@ -126,7 +137,8 @@ impl Command for WorkOff {
         if self.clean {
             return context.as_caller(running::remove_worktrees).map(|removed| Ending::Cleaned { removed });
         }
-        let request = self.request();
+        let destination = self.report.clone().map_or(Destination::Usual, Destination::Named);
+        let request = self.request(destination.path(context.project).to_string_lossy().into());
         if self.dry_run {
             return context
                 .coordinate(Purpose::Read, |here| running::rehearse(here, &Run::prepare(here, &request)?))
@@ -134,12 +146,16 @@ impl Command for WorkOff {
         }
         let run = context.coordinate(Purpose::Write, |here| Run::prepare(here, &request))?;
         context.give_up_the_terminal();
-        let (subscriber, news) = mpsc::channel();
+        let (to_show, news) = mpsc::channel();
+        let (subscriber, keeper) = Keeper::start(context, destination, to_show);
         // On a thread of its own, so that a reader who has stopped reading holds no agent up.
         let showing = thread::spawn(move || show(&news, console, format));
         let summary = context.wait(context.pipeline.work_off(context.call, run, subscriber));
+        let has_report = keeper.join().unwrap_or(false);
         let _ = showing.join();
-        summary.map(Ending::Finished)
+        let mut summary = Box::new(summary?);
+        summary.report.take_if(|_| !has_report);
+        Ok(Ending::Finished(summary))
     }
 
     fn text(&self, reply: &Ending) -> String {

@@ -39,11 +39,12 @@ fn figures(summary: &Summary) -> Entry {
     let left = summary.counts.iter().filter(|(state, _)| **state != TaskState::Finished);
     let left: Vec<String> = left.map(|(state, count)| format!("{count} {}", state.words(Some(&trunk)))).collect();
     let left = (!left.is_empty()).then(|| format!("left: {}", left.join(", ")));
+    let report = summary.report.as_ref().map(|report| plain(&format!("report: {report}")));
     let (style, verb) = if summary.complete { (GOOD, "finished") } else { (HEED, "unfinished") };
     Entry::new(
         style.bold(),
         verb,
         subject,
-        [effort].into_iter().chain(left).chain(open_elsewhere(summary.open_elsewhere)).collect(),
+        [effort].into_iter().chain(left).chain(open_elsewhere(summary.open_elsewhere)).chain(report).collect(),
     )
 }

@@ -61,9 +61,10 @@ pub(super) fn lines(news: &News, seconds_into_the_run: i64, columns: usize) -> V
 fn entry(news: &News) -> Option<Entry> {
     let simple = |style, verb, subject: &str| Some(Entry::new(style, verb, plain(subject), Vec::new()));
     match news {
-        News::Begun { trunk, scope, agents } => {
+        News::Begun { trunk, scope, agents, report } => {
             let agents = counted(agents.len(), "agent");
-            simple(BUSY, "started", &format!("{agents}{}, landing on {trunk}", affixed(scope.as_ref(), " on ", "")))
+            let subject = format!("{agents}{}, landing on {trunk}", affixed(scope.as_ref(), " on ", ""));
+            Some(Entry::new(BUSY, "started", plain(&subject), vec![plain(&format!("report: {report}"))]))
         }
         News::Started { task, title, resumed: true, .. } => simple(BUSY, "resumed", &label(task, title.as_deref())),
         News::Ended { task, title, run, .. } => of_attempt(label(task, title.as_deref()), run),

@@ -29,7 +29,12 @@ fn title(number: usize) -> Option<String> {
 }
 
 fn begun(agents: usize) -> News {
-    News::Begun { trunk: "main".into(), scope: None, agents: (1..=agents).map(agent).collect() }
+    News::Begun {
+        trunk: "main".into(),
+        scope: None,
+        agents: (1..=agents).map(agent).collect(),
+        report: "/pier/report.html".into(),
+    }
 }
 
 /// Each agent has the task with its own number.
@@ -197,12 +202,14 @@ fn the_last_screen_has_the_cost_and_what_is_left() {
         counts: [(TaskState::Finished, 4), (TaskState::Waiting, 1), (TaskState::Blocked, 2)].into(),
         needs_you: vec![given_up(5)],
         in_the_way: Vec::new(),
+        report: Some("/pier/report.html".into()),
         stopped: None,
     };
     assert_snapshot!(colourless(&ending::lines(&summary, 80)), @"
     unfinished 0 tasks landed on main in 1:01, for $0.50
                  3 attempts, 1 run of the test
                  left: 1 waiting, 2 blocked
+                 report: /pier/report.html
      needs you T005 Write part 5 of the fares, and all its tests
                  3 attempts came to nothing
                  project-state task reopen T005
@@ -231,6 +238,7 @@ fn what_is_kept_says_why() {
     let lines: Vec<String> = news.iter().flat_map(|news| record::lines(news, 3725, 80)).collect();
     assert_snapshot!(colourless(&lines), @"
     1:02:05     started 2 agents, landing on main
+                        report: /pier/report.html
     1:02:05      landed T001 Write part 1 of the fares, and all its tests 0123456
     1:02:05   sent back T002 Write part 2 of the fares, and all its tests
                           the test failed
