@@ -9,97 +9,24 @@ import socket
 import subprocess
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import (
+    PHONE,
+    WIDE,
+    assert_counts_agree_with_the_stand_up,
+    bead,
+    group,
+    names,
+    tab,
+    task,
+    uris,
+    wait_until,
+    write_beads,
+)
+from playwright.sync_api import expect
 
 from conftest import BINARY, Project
 
 MARKUP = """</script><img src=x onerror="document.title='taken'"> "quoted" \\N &amp; <!-- style -->"""
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-WIDE = {"viewport": {"width": 1400, "height": 900}}
-PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "these tests need Chromium on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-
-
-@pytest.fixture
-def report(browser, project):
-    """Opens the project's report. It may neither log an error nor ask for anything but itself."""
-    pages, faults, file = [], [], project.root.parent / "report.html"
-
-    def opened(address="", device=WIDE, of=project, **environment):
-        of.run(f"report --out {file}", **environment)
-        pages.append(page := browser.new_page(**device))
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("request", lambda request: request.url.split("#")[0] != file.as_uri() and faults.append(request.url))
-        page.goto(file.as_uri() + address)
-        return page
-
-    yield opened
-    for page in pages:
-        page.close()
-    assert faults == []
-
-
-def bead(name, title, parent=None, needs=(), **fields):
-    links = [(need, "blocks") for need in needs] + [(parent, "parent-child")] * bool(parent)
-    dependencies = [{"depends_on_id": other, "type": kind} for other, kind in links]
-    return {"id": name, "title": title, "status": "open", "priority": 2, "dependencies": dependencies, **fields}
-
-
-def write_beads(project, beads):
-    shutil.rmtree(project.root / "progress")
-    project.write(".beads/issues.jsonl", "".join(json.dumps(it) + "\n" for it in beads))
-
-
-@pytest.fixture
-def tracker(project):
-    fares = {
-        "description": "Read the tariff sheet, with its offPeak rates.",
-        "acceptance_criteria": "A night sailing costs less.",
-        "assignee": "agent-9",
-    }
-    beads = [
-        bead("e1", "Sell tickets", needs=["t0"], issue_type="epic"),
-        bead("t0", "Pick a currency", status="closed"),
-        bead("t1", "Store sailings", "e1", status="closed", labels=["db"]),
-        bead("t2", "Parse fares", "e1", priority=1, labels=["money"], **fares),
-        bead("t3", "Round fares", "e1", ["t2"], labels=["money"]),
-        bead("t4", "Print tickets", "e1", ["t3"], priority=0),
-        bead("t5", "Draw the deck plan", "e1", status="in_progress"),
-        bead("t6", "Send storm alerts", labels=["db"], description="Tell the harbour über SMS, 時刻表を更新."),
-        bead("t7", "Refund a sailing", priority=3),
-        bead("t8", "Count bicycles", priority=4),
-        bead("t9", "Import the old bookings", needs=["gone"]),
-    ]
-    write_beads(project, beads)
-    return project
-
-
-def task(name):
-    return f"task://beads/{name}"
-
-
-def uris(locator):
-    return locator.locator(".row[data-uri], .box").evaluate_all("nodes => nodes.map(node => node.dataset.uri)")
-
-
-def names(locator):
-    return [uri.rsplit("/", 1)[-1] for uri in uris(locator)]
-
-
-def group(page, heading, within="main"):
-    return page.locator(f'{within} .group[aria-label="{heading}"]')
-
-
-def tab(page, name):
-    page.locator("#tabs").get_by_text(name).click()
 
 
 def whole_detail(page, uri):
@@ -132,10 +59,10 @@ def assert_agrees_with_why_and_impact(project, page, uri):
 def test_it_opens_on_the_questions_that_have_answers_with_titles_and_priorities(tracker, report):
     page = report()
     expect(page.locator("#overview h2")).to_have_text(
-        ["Needs attention", "Who is on what", "What is next", "How far along"]
+        ["Needs you", "Worth a look", "Who is on what", "What is next", "How far along"]
     )
     expect(page.locator("#graph")).to_be_hidden()
-    expect(page.locator("#attention")).to_contain_text(re.compile("Import the old bookings.*gone"))
+    expect(page.locator("#problems")).to_contain_text(re.compile("Import the old bookings.*gone"))
     expect(group(page, "Features and epics")).to_contain_text(re.compile("Sell tickets.*1 of 5 finished"))
     for view, where in [("Overview", "#next"), ("List", "#list"), ("Graph", "#graph")]:
         tab(page, view)
@@ -160,7 +87,8 @@ def test_the_stand_up_has_who_what_since_when_and_the_decisions(tracker, report)
             re.compile(f"^Send storm alerts.*agent-1 · since .*{first['claimed_at'][11:16]}.*The gateway is slow"),
         ]
     )
-    assert names(group(page, "Done, but still open")) == names(group(page, "Finished in the last 24 hours")) == ["t8"]
+    assert names(page.locator("#needs")) == names(page.locator("#queue")) == ["t8"]
+    assert_counts_agree_with_the_stand_up(tracker, page)
     expect(group(page, "Dropped in the last 24 hours")).to_contain_text("Use cash")
     expect(group(page, "Decisions that stand").locator("li")).to_have_text([re.compile("^Refund in penceagent-2")])
     group(page, "Decisions that stand").get_by_text("Refund a sailing").click()
@@ -190,9 +118,10 @@ def test_ready_work_is_what_claim_next_hands_out(tracker, report):
     page = report()
     assert names(group(page, "Claimed")) == ["t7"]
     assert names(group(page, "In progress, without a claim")) == ["t5"]
-    assert names(group(page, "Ready for their assignees")) == ["t2"]
-    expect(group(page, "Our own tasks that are blocked")).to_contain_text(re.compile("Mop.*needs Sweep"))
-    ready = uris(group(page, "Ready to start"))
+    assert names(group(page, "Free for their assignees")) == ["t2"]
+    expect(group(page, "Added tasks that are blocked")).to_contain_text(re.compile("Mop.*needs Sweep"))
+    assert_counts_agree_with_the_stand_up(tracker, page)
+    ready = uris(group(page, "Free to claim"))
     claims = [tracker.json("claim next --agent agent-2 --json") for _ in ready]
     assert ready == [claim.get("uri") or claim["task_id"] for claim in claims] == ["sweep", task("t6"), task("t8")]
     tracker.run("claim next --agent agent-2", status=1)
@@ -221,7 +150,7 @@ def test_claimed_work_cannot_start_and_an_idle_epic_is_listed_last(project, repo
     project.run("claim create --agent agent-1 --uri b1")
     page = report()
     assert names(group(page, "Features and epics")) == ["b", "a"]
-    counts = "1 claimed or in progress, 1 can start"
+    counts = "1 claimed, 1 free"
     expect(page.locator("#progress .bar").first).to_have_attribute("aria-label", counts)
     expect(page.locator("#overall .bar")).to_have_attribute("aria-label", re.compile(f"^{counts}"))
 
@@ -232,18 +161,17 @@ def test_filters_narrow_the_list_and_a_parent_shows_its_progress(tracker, report
     page.locator("#progress").get_by_text("Sell tickets").click()
     assert names(group(page, "Parts", "#detail")) == ["t1", "t2", "t3", "t4", "t5"]
     page.get_by_text("List its work").click()
-    epic = tracker.json("query progress")["groups"][0]
-    counts = "{finished} finished, {in_progress} in progress, {ready} can start, {blocked} waiting or blocked"
+    counts = "1 finished, 1 in progress, 1 assigned, 2 blocked"
     for where in ["#list", "#detail"]:
-        expect(page.locator(f"{where} .bar")).to_have_attribute("aria-label", counts.format(**epic))
+        expect(page.locator(f"{where} .bar")).to_have_attribute("aria-label", counts)
     for name, value, expected in [
         ("status", "unfinished", "t2 t3 t4 t5"),
         ("label", "money", "t2 t3"),
-        ("status", "waiting", "t3"),
+        ("status", "blocked", "t3"),
         ("status", "any", "t2 t3"),
         ("label", "db", "t1"),
         ("parent", "", "t1 t6"),
-        ("ledger", "our own tasks", ""),
+        ("ledger", "added tasks", ""),
         ("label", "", "sweep"),
     ]:
         page.locator(f"select[name={name}]").select_option(value)
@@ -285,6 +213,7 @@ def test_a_tangled_tracker_agrees_with_the_queries(project, report):
     write_beads(project, [tangled(n) for n in range(len(ids))])
     page = report()
     shown = [assert_agrees_with_why_and_impact(project, page, task(name)) for name in ids]
+    assert_counts_agree_with_the_stand_up(project, page)
     assert sum("Root causes" in lists for lists in shown) > 3
     tab(page, "Graph")
     assert len(uris(page.locator("#graph"))) > 15
@@ -364,11 +293,6 @@ def touch(page, start, end):
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
-def wait_until(page, condition):
-    # The page's policy forbids `eval`, which `wait_for_function` needs for a bare expression.
-    page.wait_for_function(f"() => {condition}", timeout=10_000)
-
-
 @pytest.fixture
 def chain(project):
     text = {"description": "A long text.\n" * 200}
@@ -425,7 +349,7 @@ def test_a_reload_a_link_and_the_back_button_keep_what_was_chosen(tracker, repor
     page.locator("#theme").click()
     page.locator("#search").fill("fares tickets")
     page.locator("select[name=label]").select_option("money")
-    page.locator("select[name=status]").select_option("waiting")
+    page.locator("select[name=status]").select_option("blocked")
     page.locator("#list").get_by_text("Round fares").click()
     page.reload()
     for opened in [page, report(page.evaluate("location.hash"))]:
@@ -452,9 +376,9 @@ def test_the_burn_down_has_numbers_and_a_legend(ferry, report):
 def test_no_label_is_doubled(project, report):
     project.map({"id": "bare"}, {"id": "fares", "purpose": "Work out a price.", "dependencies": ["bare"]})
     page = report("#view=list&item=component://fares")
-    expect(page.locator("#list .row")).to_have_text(["bareready", "Work out a price.waitingfares"])
+    expect(page.locator("#list .row")).to_have_text(["barefree", "Work out a price.blockedfares"])
     text = page.locator("#detail").inner_text()
-    assert [text.count(label) for label in ["Work out a price.", "bare", "waiting"]] == [1, 1, 1]
+    assert [text.count(label) for label in ["Work out a price.", "bare", "blocked"]] == [1, 1, 1]
 
 
 def test_a_project_without_ledgers_has_a_report(project, report):
@@ -462,9 +386,9 @@ def test_a_project_without_ledgers_has_a_report(project, report):
     expect(report().locator("#overview")).to_have_text("There is no plan, task or claim yet.")
     project.run("task add Sweep")
     page = report()
-    expect(page.locator("#overview h2")).to_have_text(["What is next"])
+    expect(page.locator("#overview h2")).to_have_text(["Needs you", "What is next"])
     page.locator("#search").fill("sweep")
-    expect(group(page, "Among our own tasks")).to_contain_text("Sweep")
+    expect(group(page, "Among the added tasks")).to_contain_text("Sweep")
 
 
 def test_a_database_that_is_down_leaves_the_plan_and_a_warning(tracker, report):
@@ -474,6 +398,10 @@ def test_a_database_that_is_down_leaves_the_plan_and_a_warning(tracker, report):
         page = report(PROJECT_STATE_STORE=f"postgres://lead@127.0.0.1:{refusing.getsockname()[1]}/plans")
     expect(group(page, "Warnings")).to_contain_text("STORE_UNREACHABLE")
     expect(page.locator("#next")).to_contain_text("Refund a sailing")
+    # Whether anybody is needed is unknown.
+    expect(page.get_by_text("Nothing right now")).to_have_count(0)
+    page.locator("#search").fill("refund")
+    expect(page.get_by_text("A task that looks free here may be claimed or done")).to_be_in_viewport()
 
 
 def test_markup_stays_text(project, report):
@@ -481,8 +409,11 @@ def test_markup_stays_text(project, report):
     write_beads(project, [bead("a", MARKUP), bead("b", MARKUP, "a", [MARKUP], **texts)])
     project.run(["claim", "create", "--agent", "agent-1", "--scope", MARKUP])
     project.run(["checkpoint", "create", "-m", "Start", "--add-decision", MARKUP])
+    project.run(["task", "add", MARKUP, "--id", "own"])
+    claim = project.json("claim create --agent agent-2 --task-id own --json")
+    project.run(["claim", "ask", MARKUP, "--agent", claim["agent"]])
     page = report(f"#item={task('b')}")
-    for where in ["#attention", "#people", "#progress", "#decisions", "#detail .passage"]:
+    for where in ["#needs .question", "#problems", "#people", "#progress", "#decisions", "#detail .passage"]:
         expect(page.locator(where)).to_contain_text(MARKUP)
     for view in ["List", "Graph"]:
         tab(page, view)
