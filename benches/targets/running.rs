@@ -86,27 +86,14 @@ fn slow_test() -> Result<()> {
     Ok(())
 }
 
-fn growth() -> Result<()> {
-    const AGENTS: usize = 64;
-    let starts = run(AGENTS, &[0; 1000], "true", 0)?.task_starts;
-    let milliseconds_each = |from: usize| (starts[from + 100] - starts[from]) * 1e3 / 100.0;
+/// The time for each of the last `window` tasks, against that for the first so many.
+fn growth(work: &str, agents: usize, tasks: usize, files: usize, window: usize) -> Result<()> {
+    let starts = run(agents, &vec![0; tasks], "true", files)?.task_starts;
+    let milliseconds_each = |from: usize| (starts[from + window] - starts[from]) * 1e3 / window as f64;
     // The agents' first tasks are left out, since making their worktrees would flatter the ratio.
-    let (first, last) = (milliseconds_each(AGENTS), milliseconds_each(899));
-    row(
-        "1,000 tasks, 64 agents: `run`, for each of the last 100",
-        "ms",
-        last,
-        ("the first 100", first),
-        Target::AtMost(1.5),
-    );
-    Ok(())
-}
-
-fn large_repository() -> Result<()> {
-    let starts = run(2, &[0; 24], "true", 50_000)?.task_starts;
-    // Making the worktrees is left out.
-    let each = (starts[23] - starts[7]) * 1e3 / 16.0;
-    row("50,000 files, 2 agents: `run`, for each task", "ms", each, ("limit", 1000.0), Target::AtMost(1.0));
+    let (first, last) = (milliseconds_each(agents.max(window / 2)), milliseconds_each(tasks - 1 - window));
+    let (work, against) = (format!("{work}: `run`, for each of the last {window}"), format!("the first {window}"));
+    row(&work, "ms", last, (&against, first), Target::AtMost(1.5));
     Ok(())
 }
 
@@ -120,7 +107,7 @@ fn idle() -> Result<()> {
 pub(crate) fn table() -> Result<()> {
     uneven()?;
     slow_test()?;
-    growth()?;
-    large_repository()?;
+    growth("1,000 tasks, 64 agents", 64, 1000, 0, 100)?;
+    growth("60 tasks, 50,000 files, 2 agents", 2, 60, 50_000, 20)?;
     idle()
 }
