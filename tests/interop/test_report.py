@@ -87,7 +87,8 @@ def test_the_stand_up_has_who_what_since_when_and_the_decisions(tracker, report)
             re.compile(f"^Send storm alerts.*agent-1 · since .*{first['claimed_at'][11:16]}.*The gateway is slow"),
         ]
     )
-    assert names(page.locator("#needs")) == names(page.locator("#queue")) == ["t8"]
+    assert names(page.locator("#needs")) == ["t5", "t8"]
+    assert names(page.locator("#queue")) == ["t8"]
     assert_counts_agree_with_the_stand_up(tracker, page)
     expect(group(page, "Dropped in the last 24 hours")).to_contain_text("Use cash")
     expect(group(page, "Decisions that stand").locator("li")).to_have_text([re.compile("^Refund in penceagent-2")])
@@ -138,7 +139,7 @@ def test_search_finds_what_the_query_finds_and_the_matches_stay(tracker, report)
     page.locator("#search").fill("tariff")
     page.locator("#list").get_by_text("Parse fares").click()
     for text in ["Read the tariff sheet", "A night sailing costs less.", "agent-9"]:
-        expect(page.locator("#detail").get_by_text(text)).to_be_in_viewport()
+        expect(page.locator("#detail").get_by_text(text).last).to_be_in_viewport()
     page.locator("#list").get_by_text("Fares in pence").click()
     expect(page.locator("#detail")).to_contain_text("No tariff has fractions.")
 

@@ -170,6 +170,7 @@ def test_a_link_to_what_is_gone_says_so(tracker, report):
 
 
 def test_a_link_to_a_renumbered_task_leads_on_to_it(project, report):
+    shutil.rmtree(project.root / "progress")
     project.write(plan := "specs/001-pier/tasks.md", "## Phase 1: Pier\n\n- [ ] T001 Paint the rails\n")
     project.run("claim create --agent agent-1 --uri T001")
     project.write(plan, project.read(plan).replace("T001", "T005"))

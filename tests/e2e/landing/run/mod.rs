@@ -4,6 +4,7 @@ mod bad_agents;
 mod choosing;
 mod stopping;
 
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
 use super::*;
@@ -37,8 +38,17 @@ fn run_command(lead: &Project, flags: &str) -> Command {
 /// A run that goes on while the test does something else.
 struct Started(Command, Child);
 
+#[allow(unsafe_code, reason = "there is no safe way to restore a signal's action")]
 fn start(lead: &Project, flags: &str) -> Started {
     let mut command = run_command(lead, flags);
+    // Tests that a script has put in the background ignore SIGINT, and so would the run.
+    let heed_ctrl_c = || {
+        // SAFETY: the default action is valid for any signal.
+        unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+        Ok(())
+    };
+    // SAFETY: `signal` may be called between `fork` and `exec`.
+    unsafe { command.pre_exec(heed_ctrl_c) };
     let child = command.spawn().unwrap();
     Started(command, child)
 }

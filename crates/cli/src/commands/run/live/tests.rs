@@ -238,7 +238,7 @@ fn what_is_kept_says_why() {
     let lines: Vec<String> = news.iter().flat_map(|news| record::lines(news, 3725, 80)).collect();
     assert_snapshot!(colourless(&lines), @"
     1:02:05     started 2 agents, landing on main
-                        report: /pier/report.html
+                          report: /pier/report.html
     1:02:05      landed T001 Write part 1 of the fares, and all its tests 0123456
     1:02:05   sent back T002 Write part 2 of the fares, and all its tests
                           the test failed
