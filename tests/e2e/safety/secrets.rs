@@ -75,10 +75,10 @@ fn commands_and_their_output_are_masked() {
         )
     };
     // The line that shows the rest to be a key is not among the last thirty.
-    done("echo -----BEGIN PRIVATE KEY-----; for n in $(seq 40); do echo keypart$n; done; exit 1")
+    done("echo -----BEGIN PRIVATE KEY-----; for n in $(seq 40); do echo madeupkeypartnumber$n; done; exit 1")
         .refuses("CHECK_FAILED");
     done("true").exits(0);
-    ["swordfish", "keypart40", &token].into_iter().for_each(|secret| assert_not_stored(&project, secret));
+    ["swordfish", "keypartnumber40", &token].into_iter().for_each(|secret| assert_not_stored(&project, secret));
     assert!(project.text("standup").contains("PGPASSWORD=[masked]"));
 }
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use project_state_base::secrets::{MASK, masked};
+use project_state_base::secrets::{MASK, masked_prose};
 use project_state_projector::model::Kind;
 use project_state_projector::{Node, View};
 
@@ -95,7 +95,7 @@ impl Identities {
     fn unmasked<'t>(&'t self, title: &'t str, by_id: Option<Node<'t>>) -> &'t str {
         let Some((start, _)) = title.split_once(MASK) else { return title };
         let mut titles = by_id.into_iter().chain(self.view.nodes()).filter_map(|node| node.title);
-        titles.find(|own| own.starts_with(start) && masked(own) == title).unwrap_or(title)
+        titles.find(|own| own.starts_with(start) && masked_prose(own) == title).unwrap_or(title)
     }
 
     fn by_place<'v>(uri: &str, place: &Place, namesakes: Vec<Node<'v>>) -> Found<'v> {

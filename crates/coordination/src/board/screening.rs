@@ -3,7 +3,7 @@
 //! What somebody has typed is refused, since they can put it another way. What we copy, from a command line, a
 //! program's output or the plan, is masked.
 
-use project_state_base::secrets::{kind_in, masked};
+use project_state_base::secrets::{kind_in, masked, masked_prose};
 use project_state_base::{Code, Error, Result};
 
 use super::Command;
@@ -53,7 +53,7 @@ impl Command {
     pub(crate) fn mask_copies(&mut self) {
         match self {
             Self::Claim(new) => {
-                mask(new.copied_scope.iter_mut().chain(&mut new.title));
+                mask_prose(new.copied_scope.iter_mut().chain(&mut new.title));
                 new.entity.iter_mut().for_each(mask_headings);
             }
             Self::EndClaim(ending) => {
@@ -126,17 +126,21 @@ fn mask<'a>(texts: impl IntoIterator<Item = &'a mut String>) {
     texts.into_iter().for_each(|text| *text = masked(text));
 }
 
+fn mask_prose<'a>(texts: impl IntoIterator<Item = &'a mut String>) {
+    texts.into_iter().for_each(|text| *text = masked_prose(text));
+}
+
 fn mask_check(FailedCheck { command, cause, output }: &mut FailedCheck) {
     mask([command, cause, output]);
 }
 
 fn mask_headings(entity: &mut ClaimedEntity) {
-    mask(entity.place.iter_mut().flat_map(|place| &mut place.headings));
+    mask_prose(entity.place.iter_mut().flat_map(|place| &mut place.headings));
 }
 
 fn mask_subject(subject: &mut Subject) {
     if let Subject::Item { entity, title } = subject {
-        mask(title);
+        mask_prose(title);
         mask_headings(entity);
     }
 }

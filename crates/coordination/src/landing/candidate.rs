@@ -1,5 +1,6 @@
 //! Builds one task's commit on top of a candidate: its work, merged, and its close.
 
+use project_state_base::secrets::masked_prose;
 use project_state_base::text::{clipped, on_one_line};
 use project_state_base::{Code, Error, Result, both};
 use project_state_git::{Bench, Commit, GitError, Offshoot};
@@ -231,5 +232,5 @@ fn refused(cause: String, mut files: Vec<String>) -> Added {
 }
 
 fn subject_of(work: &Work) -> String {
-    clipped(&on_one_line(work.title.as_deref().unwrap_or(&work.task)), LONGEST_SUBJECT)
+    clipped(&on_one_line(&masked_prose(work.title.as_deref().unwrap_or(&work.task))), LONGEST_SUBJECT)
 }
