@@ -13,6 +13,7 @@ use project_state_projector::work::Step;
 use project_state_workspace::settings::UserCommand;
 
 use super::client::{Assignment, Invocation, Listener, Trouble};
+use super::leaks::new_files_of_secrets;
 use super::news::News;
 use super::outlook::{needs_a_person, others_at_work, progress};
 use super::preparation::Run;
@@ -339,7 +340,15 @@ impl Attempt<'_> {
         // The agent may have merged the trunk, whose changes are not its work.
         let base = bench.git.merge_base(&head, &self.seat.tip(&self.run.trunk)?)?.unwrap_or_else(|| self.start.clone());
         let is_plan = self.caller.project.plan_files();
-        let has_changed = bench.git.changes_between(&base, &head)?.iter().any(|change| !is_plan(&change.path));
+        let changes = bench.git.changes_between(&base, &head)?;
+        let leaks = new_files_of_secrets(&bench.git, &changes)?;
+        if !leaks.is_empty() {
+            // The next attempt starts from this one's files, without its commits.
+            bench.remove(&leaks)?;
+            let names = first_few(&leaks);
+            return self.failure(format!("{names} seems to hold a secret, and was removed; have git ignore it first"));
+        }
+        let has_changed = changes.iter().any(|change| !is_plan(&change.path));
         if !(has_changed || claim.progress.said_done && claim.progress.last_note.is_some()) {
             return self.failure(
                 "the agent changed nothing outside the plan, and did not say why with `claim done --note`".into(),

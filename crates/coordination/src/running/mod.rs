@@ -6,6 +6,7 @@
 
 mod attempt;
 mod client;
+mod leaks;
 mod news;
 mod outlook;
 mod preparation;

@@ -108,3 +108,14 @@ fn a_hook_that_refuses_the_commit_is_not_bypassed() {
     let ran = run(&lead, "", "if test $try = 1; then touch untidy; else mv untidy tidy; fi", 0);
     assert!(ran.attempts_at("T001")[0].ends_with("Tidy up") && lead.read("../box/order-T001-2").contains("Tidy up"));
 }
+
+#[test]
+fn a_new_file_of_secrets_never_lands() {
+    let lead = with_plan("-", TEST);
+    let script = format!(
+        "{WORKS}; if test $try = 1; then echo DB_PASSWORD=made-up-4711 > .env; else echo .env > .gitignore; fi"
+    );
+    let attempts = run(&lead, "", &script, 0).attempts_at("T001");
+    assert_eq!(attempts, ["failed: .env seems to hold a secret, and was removed; have git ignore it first", "done: -"]);
+    assert_eq!(git_lines(&lead, "log --full-history --format=%s -- .env"), [""; 0]);
+}
