@@ -30,6 +30,18 @@ fn replacing_a_list_drops_others_entries_only_if_they_were_seen() {
 }
 
 #[test]
+fn a_name_that_has_moved_on_to_another_task_keeps_its_earlier_decisions() {
+    let project = with_plan(TWO);
+    let decide = |text: &str| project.run(&format!("checkpoint create -m m --author-agent a --decision {text}"));
+    project.text("claim next --agent a");
+    decide("elm").exits(0);
+    decide("oak").exits(0);
+    project.text("claim done --close");
+    project.text("claim next --agent a");
+    decide("pine").refuses("DECISIONS_DROPPED").says("`oak` (a)");
+}
+
+#[test]
 fn work_that_is_live_in_a_second_store_is_passed_over() {
     let main = with_plan(TWO);
     main.git("worktree add ../linked");

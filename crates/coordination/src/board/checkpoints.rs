@@ -56,7 +56,7 @@ impl Board {
             let wanted = lists::wanted_texts(list_name, list, draft)?;
             if new.expected_parent.is_none() {
                 let inherited = new.base.as_ref().map(|base| base.entries(list_name)).unwrap_or_default();
-                lists::require_others_kept(list_name, list, inherited, &wanted, draft)?;
+                lists::require_others_kept(list_name, list, inherited, &wanted, draft, &about)?;
             }
             let change = lists::change(list_name, list, &wanted, &headline, &about);
             let version = change.as_ref().map(|change| ListVersion(change.id.clone(), change.number));

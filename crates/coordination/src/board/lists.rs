@@ -34,13 +34,15 @@ pub(super) fn wanted_texts(name: ListName, list: &List, draft: &CheckpointDraft)
     Ok(texts)
 }
 
-/// Refuses a replacement that would lose what others have added, which its author may never have seen.
+/// Refuses a replacement that would lose what others have added, which its author may never have seen. One name can
+/// serve many agents in turn, so what it has recorded `about` other work counts as another's.
 pub(super) fn require_others_kept(
     name: ListName,
     list: &List,
     inherited: &[ListEntry],
     wanted: &[String],
     draft: &CheckpointDraft,
+    about: &[String],
 ) -> Result<()> {
     let (field, _, to_drop) = draft.edits(name);
     if field.is_empty() || draft.replacement(name).is_none() {
@@ -48,7 +50,8 @@ pub(super) fn require_others_kept(
     }
     let accounted_for = wanted.iter().chain(to_drop).chain(inherited.iter().map(|entry| &entry.text));
     let accounted_for: HashSet<String> = accounted_for.map(|text| matching::key(text)).collect();
-    let others = list.entries.iter().filter(|entry| entry.author != draft.author_agent);
+    let is_of_this_work = |entry: &ListEntry| entry.about.is_empty() || entry.about.iter().any(|it| about.contains(it));
+    let others = list.entries.iter().filter(|entry| entry.author != draft.author_agent || !is_of_this_work(entry));
     let lost = others.filter(|entry| !accounted_for.contains(&matching::key(&entry.text)));
     let lost = Vec::from_iter(
         lost.map(|it| format!("`{}` ({})", clipped(&it.text, 200), it.author.as_deref().unwrap_or("author unknown"))),
