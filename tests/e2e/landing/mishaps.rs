@@ -124,3 +124,22 @@ fn a_submodule_is_tested_at_its_new_commit_and_the_checkouts_copy_is_left_as_a_m
     assert_eq!(commit_of(&lead, "trunk:lib"), commit_of(&library, "HEAD"));
     assert_eq!([commit_of(&lead.at("lib"), "HEAD"), lead.git("status --porcelain")], [old, " M lib\n".into()]);
 }
+
+#[test]
+fn work_that_was_amended_after_it_was_done_waits_and_work_that_was_rebased_lands() {
+    let lead = with_plan("--", TEST);
+    let amended = done(&lead, 1, &[("hive", "oak\n"), ("private", "keep out\n")]);
+    amended.git("rm private");
+    amended.git("commit --amend --no-edit");
+    let rebased = done(&lead, 2, &[("frame", "pine\n")]);
+    lead.write("shared", "somebody\n");
+    lead.commit_all("meanwhile");
+    rebased.git("rebase trunk");
+    assert_eq!(outcomes(&land(&lead, "", 1)), ["Step 1: held", "Step 2: landed"]);
+
+    lead.text("task reopen T001");
+    amended.text(&format!("claim create --agent a1 --uri {}", uri(1)));
+    amended.text("claim done");
+    land(&lead, "", 0);
+    assert_eq!([lead.path("hive").exists(), lead.path("private").exists()], [true, false]);
+}

@@ -125,7 +125,13 @@ impl Waiting {
         }
         Some(match source_of(here, commits, finish) {
             Some(source) => {
-                warn_of_later_commits(here, commits, piece, finish, &source);
+                let later = end_of(commits, finish).filter(|end| **end != source);
+                if later.is_some_and(|end| is_rewritten(here, &source, end) == Some(true)) {
+                    let cause = "its commit was amended after `claim done`, and only the old version can land; \
+                                 for the new one, use `task reopen`, and claim and finish it again";
+                    return Some(Ok(work(finish, Some(source), Some(cause.into()))));
+                }
+                later.into_iter().for_each(|end| warn_of_later_commits(here, piece, finish, &source, end));
                 Ok(work(finish, Some(source), doubt))
             }
             None if finish.is_dirty => Err(format!(
@@ -193,17 +199,33 @@ fn source_of(here: &Workplace<'_>, commits: &HashMap<String, Commit>, finish: &F
     })
 }
 
-/// An agent that amends its work after `claim done` may think that the new version lands.
-fn warn_of_later_commits(
-    here: &Workplace<'_>,
-    commits: &HashMap<String, Commit>,
-    piece: Piece<'_>,
-    finish: &Finished,
-    source: &Commit,
-) {
+/// Where the branch of `finish` stood last before other work began on it.
+fn end_of<'c>(commits: &'c HashMap<String, Commit>, finish: &Finished) -> Option<&'c Commit> {
+    commits.get(&finish.followed_at.clone().or_else(|| branch_ref_of(finish))?)
+}
+
+/// Whether the branch has put another version in the place of `source`. An amended commit may have lost what must
+/// never land, so the old one needs a person's word. A rebase or a new message changes nothing.
+fn is_rewritten(here: &Workplace<'_>, source: &Commit, end: &Commit) -> Option<bool> {
+    let (git, tip) = (here.worktree.git.as_ref()?, &here.tip()?.commit);
+    let now = git.offshoot(end, tip).ok().filter(|now| !now.commits.contains(source))?;
+    let is_plan = here.project.plan_files();
+    let changes = |fork: Option<Commit>, commit| {
+        let changes = git.changes_between(&fork?, commit).ok()?.into_iter().filter(|change| !is_plan(&change.path));
+        Some(HashMap::<_, _>::from_iter(changes.map(|change| (change.path, (change.before, change.after)))))
+    };
+    let (old, new) = (changes(git.offshoot(source, tip).ok()?.fork, source)?, changes(now.fork, end)?);
+    let differs = |path: &String| match (old.get(path), new.get(path)) {
+        (Some(old), Some(new)) => old.0 == new.0 && old.1 != new.1,
+        _ => true,
+    };
+    Some(old.keys().any(|path| new.contains_key(path)) && old.keys().chain(new.keys()).any(differs))
+}
+
+/// An agent that adds to its work after `claim done` may think that the addition lands.
+fn warn_of_later_commits(here: &Workplace<'_>, piece: Piece<'_>, finish: &Finished, source: &Commit, end: &Commit) {
     let later_work = || {
         let (git, branch) = here.worktree.git.as_ref().zip(finish.git_branch.as_ref())?;
-        let end = commits.get(&finish.followed_at.clone().or_else(|| branch_ref_of(finish))?)?;
         let steps = git.own_steps(end, Some(source), Some(&here.tip()?.commit)).ok()?;
         let is_plan = (!steps.is_empty()).then(|| here.project.plan_files())?;
         steps.iter().flat_map(|step| &step.changes).any(|change| !is_plan(&change.path)).then_some(branch)
