@@ -156,7 +156,8 @@ impl ParsedFile {
         match read.and_then(|()| Finding::require_few(&declarations.findings)) {
             Err(error) if ledger.role() != Role::Primary => {
                 declarations = Declarations::of(file);
-                let finding = Finding::of_error(Class::WrongShape, file.path(), &error, "so nothing is read from it");
+                let class = if ledger.role() == Role::Descriptive { Class::WrongShape } else { Class::UnreadablePlan };
+                let finding = Finding::of_error(class, file.path(), &error, "so nothing is read from it");
                 declarations.findings.push(finding);
             }
             read => read?,

@@ -4,7 +4,7 @@ use project_state_base::{Code, Digest, Input, Provenance, SourceHash};
 
 /// Names this release's rules in `generated_by`. A projection by any other is stale, so raise the
 /// number with every change that projects the same ledgers differently.
-pub const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.11");
+pub const GENERATED_BY: &str = concat!("project-state@", env!("CARGO_PKG_VERSION"), "+rules.12");
 
 /// One file that was read.
 #[derive(Debug, Clone)]

@@ -84,7 +84,7 @@ fn another_programs_prd_is_no_plan_and_a_broken_one_is_a_finding() {
     );
     project.remove("scripts/ralph/prd.json");
     project.write(PRD, three("").replace("]}\n", ""));
-    assert_eq!(findings(&project), ["wrong_shape"]);
+    assert_eq!(findings(&project), ["unreadable_plan"]);
     project.write(PRD, format!("<<<<<<< ours\n{}", three("")));
     assert_eq!(findings(&project), ["merge_conflict"]);
 }
@@ -131,7 +131,7 @@ fn a_bare_list_of_stories_is_a_plan_that_lands() {
     assert_eq!(outcomes(&land(&lead, "", 0)), ["Build A: landed", "Build B: landed"]);
     assert_eq!((lead.read(PRD), offers(&lead).concat()), (bare("AB"), "C".into()));
     lead.write(PRD, bare("").replace("\n]", ",\n]"));
-    assert_eq!(findings(&lead), ["wrong_shape"]);
+    assert_eq!(findings(&lead), ["unreadable_plan"]);
 }
 
 #[test]

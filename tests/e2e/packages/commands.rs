@@ -33,7 +33,6 @@ fn the_roots_script_tests_the_members_that_have_none_unless_it_only_runs_theirs(
         ("pnpm -r exec bun test", "pnpm run test"),
         ("pnpm -r --filter=own test", "pnpm run test"),
         ("nx run-many -t test", "pnpm run test"),
-        ("turbo run test", only_theirs),
         ("npm run test --workspaces", only_theirs),
         ("pnpm run unit && yarn workspaces foreach run test", only_theirs),
     ] {
@@ -41,6 +40,26 @@ fn the_roots_script_tests_the_members_that_have_none_unless_it_only_runs_theirs(
         assert_eq!(command(&project, "bare/a.ts"), expected, "{script}");
         assert_eq!(command(&project, "own/a.ts"), "pnpm --filter own run --if-present test", "{script}");
     }
+}
+
+#[test]
+fn what_the_root_builds_for_its_tests_is_built_for_a_members() {
+    let after_root = "sh -c 'pnpm run test && pnpm --filter own run --if-present test'";
+    for (scripts, expected) in [
+        (json!({"test": "turbo run test"}), "pnpm exec turbo run test --filter own"),
+        (json!({"pretest": "make", "test": "pnpm -r test"}), after_root),
+        (json!({"build": "make", "test": "pnpm build && vitest"}), after_root),
+        (json!({"test": "tsc --noEmit && vitest"}), "pnpm --filter own run --if-present test"),
+    ] {
+        assert_eq!(command(&javascript(&json!({"scripts": scripts})), "own/a.ts"), expected, "{scripts}");
+    }
+}
+
+#[test]
+fn a_script_that_only_prints_is_none() {
+    let project = javascript(&json!({"scripts": {"test": "jest"}}));
+    project.write("own/package.json", r#"{"name": "own", "scripts": {"test": "echo tested from the root && exit 0"}}"#);
+    assert_eq!(command(&project, "own/a.ts"), "pnpm run test --passWithNoTests own/");
 }
 
 #[test]
@@ -92,7 +111,7 @@ fn a_matrix_for_everything_runs_the_roots_whole_script_unless_it_only_runs_the_m
         project.write("pnpm-workspace.yaml", "packages: [own]");
         assert_eq!(commands(&project), own_and_root, "{script}");
     }
-    let each = ["bare", "own", "plain"].map(|name| format!("pnpm --filter {name} run --if-present test"));
+    let each = ["bare", "own", "plain"].map(|name| format!("pnpm exec turbo run test --filter {name}"));
     assert_eq!(commands(&javascript(&json!({"scripts": {"test": "turbo test"}}))), each);
 }
 

@@ -24,6 +24,10 @@ fn javascript_uses_a_member_by_name_by_path_or_through_an_alias() {
         ("page.vue", "<script>import a from 'a'</script>", true),
         ("look.scss", "@use 'a/colours';", true),
         ("jest.config.js", "module.exports = {preset: 'a'}", true),
+        (".mocharc.yml", "require:\n  - ../a/index.js", true),
+        ("codegen.yml", "schema: ../a/index.js", true),
+        ("test/all.js", "const members = path.join(__dirname, '..', '..'); fs.readdirSync(members)", true),
+        ("test/all.js", "const root = path.join(__dirname, '../../..'); fs.readdirSync(root)", true),
         ("index.js", "import path from 'path'; const letter = 'a', up = '..'", false),
         ("index.js", "// import a from 'a'", false),
     ] {
@@ -48,6 +52,21 @@ fn a_use_spreads_from_code_and_ends_in_tests() {
     let answer = project.json("query affected --files p/a/index.js");
     assert_eq!(answer["via"], json!({"package://npm/b": "package://npm/a", "package://npm/c": "package://npm/b"}));
     assert_eq!(answer["reasons"][1]["subjects"], json!(["p/b/index.js", "p/c/index.js"]));
+}
+
+#[test]
+fn running_a_members_program_is_a_use() {
+    let project = javascript(&[
+        ("p/a/package.json", r#"{"name": "a", "bin": {"fare": "index.js"}}"#),
+        ("p/b/b.test.js", "require('child_process').execSync('npx fare --list')"),
+        ("p/c/c.test.js", "label('fare')"),
+    ]);
+    assert_eq!(verdict(&project, "p/a/index.js"), "some changed undeclared_use: a b");
+}
+
+#[test]
+fn a_crates_manifest_can_turn_on_features_for_every_member() {
+    assert!(verdict(&workspace(), "crates/app/Cargo.toml").starts_with("all "));
 }
 
 #[test]

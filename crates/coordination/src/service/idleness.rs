@@ -206,13 +206,19 @@ impl Idle {
         let named = Vec::from_iter(self.in_the_way.iter().map(|it| format!("{} ({})", it.task, it.detail)));
         let named = if named.is_empty() { String::new() } else { format!("; in the way: {}", first_few(&named)) };
         let all = counts.join(", ") + &named;
-        // A plan in the middle of a merge is not read, and must not pass for none or for a finished one.
-        let blocking = projection.map(View::blocking_findings).transpose()?.unwrap_or_default();
-        let conflict = blocking.iter().find(|finding| finding.class == Class::MergeConflict);
-        let conflict = conflict.map(|it| Error::new(Code::Finding, it.to_string(), "finish the merge, then ask again"));
+        // A plan that is not read must not pass for none or for a finished one.
+        let findings = projection.map(View::findings).transpose()?.unwrap_or_default();
+        let unread = findings.iter().find_map(|finding| {
+            let next_step = match finding.class {
+                Class::MergeConflict => "finish the merge, then ask again",
+                Class::UnreadablePlan if chooser.filter.is_empty() => "mend the file, then ask again",
+                _ => return None,
+            };
+            Some(Error::new(Code::Finding, finding.to_string(), next_step))
+        });
         let update = format!("merge or rebase onto {}, then ask again", trunk.unwrap_or("the trunk"));
         let (cause, next_step) = match (self.reason, &counts[..]) {
-            (_, []) if conflict.is_some() => ("the plan cannot be read".into(), ""),
+            (_, []) if unread.is_some() => ("the plan cannot be read".into(), ""),
             _ if self.behind => (format!("this checkout is behind {}; {all}", trunk.unwrap_or("the trunk")), &*update),
             (_, []) if !chooser.filter.is_empty() => {
                 ("no work matches".into(), "ask again without --under and --label")
@@ -232,7 +238,7 @@ impl Idle {
         };
         let kind = chooser.intent.map(|intent| format!(" `{intent}`")).unwrap_or_default();
         let message = format!("no{kind} work is free to claim: {}", cause.trim_end_matches("; "));
-        self.refusal = match conflict.or_else(|| export_problems(here.project).pop().filter(|_| builds)) {
+        self.refusal = match unread.or_else(|| export_problems(here.project).pop().filter(|_| builds)) {
             Some(problem) => {
                 // What could not be read may hold work.
                 self.reason = if self.reason == Reason::Wait { Reason::Wait } else { Reason::Person };

@@ -1,13 +1,17 @@
 //! The imports and paths in source code.
 
 use super::literals::{Literal, lead, literals};
-use super::mention::Mention;
+use super::mention::{Mention, words};
 use crate::model::Ecosystem;
 
 /// Parts of the names of functions that take a path, which can then be a single word.
 const PATH_CALLS: [&str; 10] = ["join", "resolve", "path", "dir", "root", "open", "read", "glob", "walk", "include"];
 /// What a line of Python has if it names a module in quotes.
 const PYTHON_LOADERS: [&str; 5] = ["import", "plugins", "patch", "files(", "-m"];
+/// What a file has if it starts processes, or if it lists folders.
+const PROCESS_WORDS: [&str; 7] =
+    ["subprocess", "os.system", "child_process", "execa", "Command::new", "exec.Command", "shutil.which"];
+const LISTING_WORDS: [&str; 8] = ["readdir", "read_dir", "ReadDir", "WalkDir", "listdir", "iterdir", "os.walk", "glob"];
 const LONGEST_IMPORT: usize = 1 << 16;
 
 pub(super) fn read(ecosystem: Option<Ecosystem>, text: &str) -> Vec<Mention> {
@@ -37,6 +41,20 @@ pub(super) fn read(ecosystem: Option<Ecosystem>, text: &str) -> Vec<Mention> {
     }
     for run in literals.chunk_by(|_, next| matches!(next.gap.trim_ascii(), "," | "/" | ").join(")) {
         add_paths(run, &mut mentions);
+    }
+    let has_any =
+        |wanted: &[&str]| wanted.iter().any(|it| memchr::memmem::find(text.as_bytes(), it.as_bytes()).is_some());
+    if has_any(&PROCESS_WORDS) {
+        mentions.extend(literals.iter().flat_map(|literal| words(literal.text)).map(|it| Mention::Program(it.into())));
+    }
+    let is_way_up =
+        |mention: &Mention| matches!(mention, Mention::Path(path) | Mention::AnyIn(path) if path.ends_with(".."));
+    if mentions.iter().any(is_way_up) && has_any(&LISTING_WORDS) {
+        for mention in mentions.iter_mut().filter(|mention| is_way_up(mention)) {
+            if let Mention::Path(path) | Mention::AnyIn(path) = mention {
+                *mention = Mention::Listed(std::mem::take(path));
+            }
+        }
     }
     mentions
 }

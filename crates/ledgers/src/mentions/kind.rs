@@ -51,6 +51,7 @@ impl FileKind {
             _ if (language == Some(Ecosystem::Npm) || ending.starts_with("json")) && is_settings(name) => {
                 Self::Settings
             }
+            _ if is_yaml(name) && (is_settings(name) || name.starts_with("codegen.")) => Self::Settings,
             _ if language.is_some() => Self::Code(language),
             _ if BUNDLED.contains(&ending) => Self::Code(Some(Ecosystem::Npm)),
             _ if OTHER_CODE.contains(&ending) => Self::Code(None),
@@ -58,6 +59,10 @@ impl FileKind {
             _ => return None,
         })
     }
+}
+
+pub(super) fn is_yaml(path: &str) -> bool {
+    matches!(ending_of(path), "yaml" | "yml")
 }
 
 fn is_settings(name: &str) -> bool {

@@ -67,7 +67,9 @@ fn summary(ecosystem: Ecosystem, manifest: &Value) -> Mentions {
     let name = [&manifest["package"], &manifest["project"], &manifest["tool"]["poetry"], manifest]
         .into_iter()
         .find_map(|table| table["name"].as_str());
-    let mut programs = keys(&manifest["bin"]);
+    let mut programs = [&manifest["bin"], &manifest["project"]["scripts"]].map(keys).concat();
+    programs
+        .extend(name.filter(|_| manifest["bin"].is_string()).and_then(|it| it.rsplit('/').next()).map(String::from));
     programs
         .extend(manifest["bin"].as_array().into_iter().flatten().filter_map(|bin| Some(bin["name"].as_str()?.into())));
     let is_test = |script: &String| {

@@ -20,6 +20,10 @@ pub enum Mention {
     Path(String),
     /// A folder in which it names anything, as a glob or a placeholder does. It starts where a [`Self::Path`] does.
     AnyIn(String),
+    /// A folder above a file that lists folders, from that file's own.
+    Listed(String),
+    /// A word in a file that starts processes.
+    Program(String),
     /// Every file with this ending.
     AnyWithEnding(String),
     /// The value of a setting, which may give a path another name for imports. Both can have a `*`.

@@ -21,6 +21,7 @@ pub fn mentions_in(path: &str, bytes: &[u8]) -> Mentions {
         Some(FileKind::Manifest(ecosystem)) => return manifests::read(&Source::new(path, bytes), ecosystem, &text),
         Some(FileKind::Code(ecosystem)) => code::read(ecosystem, &text),
         Some(FileKind::Script) => code::read_script(&text),
+        Some(FileKind::Settings) if kind::is_yaml(path) => code::read_script(&text),
         Some(FileKind::Settings) => settings::read(&text),
         None => Vec::new(),
     };

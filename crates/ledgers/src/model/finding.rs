@@ -28,6 +28,8 @@ pub enum Class {
     UnresolvedReference,
     /// A tracker's file is in the middle of a merge, so any item may be as only one side has it.
     MergeConflict,
+    /// Nothing can be read from a file of a plan, so its work is not known.
+    UnreadablePlan,
     /// Entities need each other first.
     CircularDependency,
     /// An id, or a whole ledger, is there twice.

@@ -42,8 +42,12 @@ pub enum Tool {
 pub enum RootScript {
     /// It is Vitest or Jest alone, which take the folders to test.
     TakesFolders,
-    /// It only runs every member's own `test` script, as `turbo run test` and `pnpm -r test` do.
+    /// It only runs every member's own `test` script, as `pnpm -r test` does.
     RunsMembers,
+    /// It does that through Turborepo, which first builds what they need.
+    RunsMembersInTurbo,
+    /// It builds something first, without which any member may test what is outdated.
+    BuildsFirst,
     /// There is none, or it has Nx test only some projects. Nx is then asked for those that are needed.
     LeftToNx,
     /// It is anything else.
@@ -53,7 +57,7 @@ pub enum RootScript {
 impl RootScript {
     /// Whether it does more than run the members' scripts.
     pub fn has_own_tests(self) -> bool {
-        self != Self::RunsMembers
+        !matches!(self, Self::RunsMembers | Self::RunsMembersInTurbo)
     }
 }
 

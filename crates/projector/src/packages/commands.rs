@@ -27,7 +27,7 @@ impl Packages {
             Tool::Uv if packages.iter().any(|it| !it.is_root()) => self.pytest(packages, true),
             Tool::Uv | Tool::Python | Tool::Go => self.command(packages),
             tool => match packages[0].root_script {
-                Some(RootScript::RunsMembers) => root_script(tool),
+                Some(script) if !script.has_own_tests() => root_script(tool),
                 script => javascript(tool, packages, if script.is_some() { Root::Whole } else { Root::Skipped }),
             },
         };
@@ -169,10 +169,13 @@ enum Root {
 impl Root {
     /// Many workspaces test their members from the root, so a member without a script of its own is tested there.
     fn needed_by(packages: &[&Package]) -> Self {
+        if packages.iter().any(|it| it.root_script == Some(RootScript::BuildsFirst)) {
+            return Self::Whole;
+        }
         let without_script = Vec::from_iter(packages.iter().filter(|it| it.is_root() || !it.has_test_script));
         let folder = |it: &&&Package| if it.path.starts_with('-') { relative(it) } else { it.folder() };
         match without_script.first().and_then(|package| package.root_script) {
-            None | Some(RootScript::RunsMembers) => Self::Skipped,
+            None | Some(RootScript::RunsMembers | RootScript::RunsMembersInTurbo) => Self::Skipped,
             Some(RootScript::TakesFolders) if !without_script.iter().any(|it| it.is_root()) => {
                 Self::In(without_script.iter().map(folder).collect())
             }
@@ -187,7 +190,11 @@ impl Root {
 /// The command that runs the members' own scripts among `packages`, and the root's as `root` says.
 fn javascript(tool: Tool, packages: &[&Package], root: Root) -> Vec<String> {
     let members = || packages.iter().copied().filter(|it| !it.is_root());
+    let script = packages.first().and_then(|package| package.root_script);
     let in_members = match tool {
+        _ if script == Some(RootScript::RunsMembersInTurbo) => {
+            [installed(tool, "turbo run test"), each("--filter", members())].concat()
+        }
         Tool::Pnpm => [words("pnpm"), each("--filter", members()), words("run --if-present test")].concat(),
         Tool::Yarn => {
             [words("yarn workspaces foreach --all"), each("--include", members()), words("run test")].concat()
@@ -199,7 +206,10 @@ fn javascript(tool: Tool, packages: &[&Package], root: Root) -> Vec<String> {
     let in_root = match root {
         Root::Skipped if members().next().is_some() => return in_members,
         Root::Projects(names) => [nx(tool), vec![format!("--projects={}", names.join(","))]].concat(),
-        Root::Whole if packages.iter().any(|it| it.root_script == Some(RootScript::LeftToNx)) => nx(tool),
+        Root::Whole if script == Some(RootScript::LeftToNx) => nx(tool),
+        Root::Whole if script == Some(RootScript::BuildsFirst) && has_scripts => {
+            return in_turn([root_script(tool), in_members]);
+        }
         Root::Whole if has_scripts && tool == Tool::Npm => {
             return [in_members, words("--include-workspace-root")].concat();
         }
@@ -213,13 +223,18 @@ fn javascript(tool: Tool, packages: &[&Package], root: Root) -> Vec<String> {
 }
 
 fn nx(tool: Tool) -> Vec<String> {
+    installed(tool, "nx run-many --targets=test")
+}
+
+/// `command`, whose program the workspace has installed.
+fn installed(tool: Tool, command: &str) -> Vec<String> {
     let runner = match tool {
         Tool::Pnpm => "pnpm exec",
         Tool::Yarn => "yarn run",
         Tool::Bun => "bun run",
         _ => "npm exec --no --",
     };
-    words(&format!("{runner} nx run-many --targets=test"))
+    words(&format!("{runner} {command}"))
 }
 
 fn by_ecosystem<'a>(packages: impl Iterator<Item = &'a Package>) -> BTreeMap<Ecosystem, Vec<&'a Package>> {

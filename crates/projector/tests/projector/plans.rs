@@ -339,7 +339,7 @@ fn backlog_follows_its_own_ready_rule_less_parents_with_open_children() {
         ]
     );
     assert!(
-        told.len() == 4 && told[2].contains("has the same id as") && told[3].starts_with("3: invalid YAML"),
+        told.len() == 4 && told[2].starts_with("3: invalid YAML") && told[3].contains("has the same id as"),
         "{told:?}"
     );
     assert_eq!(progress(&projected, "groups"), ["task://backlog/fer-4 0 0 1 0"]);

@@ -149,3 +149,11 @@ fn neither_an_idle_agent_nor_a_missing_test_costs_a_task_its_last_attempt() {
     assert_eq!(starts(&lead).len(), attempts);
     lead.run("run --dry-run -- no-such-agent").exits(0).says("AGENT_UNUSABLE");
 }
+
+#[test]
+fn a_plan_is_not_finished_while_one_of_its_files_cannot_be_read() {
+    let overlong = format!("- [ ] T001 {}\n", "x".repeat(1 << 21));
+    let lead = with_files(&[(PLAN, &plan("-")), ("specs/005-wax/tasks.md", &overlong), (SETTINGS, TEST)]);
+    assert_eq!(run(&lead, "--all", WORKS, 1).summary["complete"], false);
+    lead.run("claim next --agent a").refuses("NOTHING_TO_CLAIM").says("005-wax/tasks.md");
+}

@@ -12,8 +12,10 @@ const NARROWING_FLAGS: [&str; 8] =
 const MOST_CALLS: usize = 3;
 
 pub(super) fn test_script(scripts: &Value) -> Option<&str> {
-    // `npm init` writes a script that only fails.
-    scripts["test"].as_str().filter(|script| !script.contains("no test specified"))
+    // `npm init` writes a script that only complains, and members that are tested from the root often keep one.
+    let does_something =
+        |command: &str| !matches!(command.split_whitespace().next(), None | Some("echo" | "exit" | "true"));
+    scripts["test"].as_str().filter(|script| script.split(['&', '|', ';']).any(does_something))
 }
 
 /// Whether `scripts` make something of the package's sources, which its users then get.
@@ -33,10 +35,14 @@ pub(super) fn root_script(scripts: &Value) -> Option<RootScript> {
     let script = test_script(scripts)?;
     let commands = commands_in(script, scripts, MOST_CALLS);
     let is_runner = matches!(script.split_whitespace().next(), Some("vitest" | "jest"));
-    Some(if is_runner && !script.contains(['&', '|', ';']) {
+    let written = commands_in(script, scripts, 0);
+    Some(if scripts["pretest"].is_string() || written.iter().chain(&commands).any(|words| builds(words)) {
+        RootScript::BuildsFirst
+    } else if is_runner && !script.contains(['&', '|', ';']) {
         RootScript::TakesFolders
     } else if !commands.is_empty() && commands.iter().all(|words| runs_in_members(words)) {
-        RootScript::RunsMembers
+        let has_turbo = commands.iter().flatten().any(|word| *word == "turbo");
+        if has_turbo { RootScript::RunsMembersInTurbo } else { RootScript::RunsMembers }
     } else {
         RootScript::RunsEverything
     })
@@ -54,6 +60,11 @@ fn commands_in<'a>(script: &'a str, scripts: &'a Value, calls_left: usize) -> Ve
         called.filter(|_| calls_left > 0).map_or(vec![words], |called| commands_in(called, scripts, calls_left - 1))
     };
     script.split(['&', '|', ';']).flat_map(expanded).collect()
+}
+
+fn builds(words: &[&str]) -> bool {
+    let is_build = |word: &&str| matches!(word.split(':').next(), Some("build" | "compile" | "tsc"));
+    words.iter().any(is_build) && !words.contains(&"--noEmit")
 }
 
 /// Whether the command runs the `test` script of every member, and no other test.

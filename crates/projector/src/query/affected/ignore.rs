@@ -119,13 +119,15 @@ fn covered(files: &BTreeSet<String>, paths: &[DeclaredPath]) -> Result<BTreeSet<
 }
 
 pub(super) fn is_shared_by_all(file: &str, packages: &Packages) -> bool {
-    // The modules of a Go workspace are built with one set of versions, so those of each concern them all.
+    // The members of a Go or Cargo workspace are built with one set of versions and features, which each can change.
     let holders = packages.holding(file).iter().filter_map(|position| packages.get(*position));
-    let module = holders.into_iter().find(|package| package.ecosystem == Ecosystem::Go);
-    let has_go_versions = match name_of(file) {
+    let holder = |ecosystem| holders.clone().find(|package| package.ecosystem == ecosystem);
+    let module = holder(Ecosystem::Go);
+    let sets_the_build = match name_of(file) {
+        "Cargo.toml" => holder(Ecosystem::Cargo).is_some_and(|member| file == member.folder() + "Cargo.toml"),
         "go.sum" => module.is_none_or(|module| !module.runs_alone),
         "go.mod" => module.is_some_and(|module| !module.runs_alone && file == module.folder() + "go.mod"),
         _ => false,
     };
-    has_go_versions || SHARED_BY_ALL.iter().any(|name| file == *name || name.ends_with('/') && file.starts_with(name))
+    sets_the_build || SHARED_BY_ALL.iter().any(|name| file == *name || name.ends_with('/') && file.starts_with(name))
 }

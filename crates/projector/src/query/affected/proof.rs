@@ -117,8 +117,9 @@ impl<'a> Inquiry<'a> {
         }
         let retested = reach.packages();
         let runs_root_script = self.packages.runs_root_script(retested.keys().copied());
-        let has_opaque_script =
-            self.packages.iter().any(|(_, package)| package.root_script == Some(RootScript::RunsEverything));
+        let has_opaque_script = self.packages.iter().any(|(_, package)| {
+            matches!(package.root_script, Some(RootScript::RunsEverything | RootScript::BuildsFirst))
+        });
         let mut retested_packages = retested.keys().filter_map(|position| self.packages.get(*position));
         let python = retested_packages.find(|package| package.ecosystem == Ecosystem::Python);
         let is_run = |file: &str| match Ecosystem::of_ending(ending_of(file)) {

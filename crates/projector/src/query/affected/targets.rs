@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use project_state_ledgers::mentions::{FileKind, Mention, Mentions};
-use project_state_ledgers::model::Ecosystem;
+use project_state_ledgers::model::{Ecosystem, Package};
 use project_state_ledgers::paths::{ending_of, folder_of, join, name_of, normal, with_folders};
 
 use super::by_packages::Ownership;
@@ -21,6 +21,8 @@ pub(super) struct Targets<'a> {
     names: HashSet<&'a str>,
     /// The members, by their names and those of their programs.
     members: HashMap<String, Vec<usize>>,
+    /// The members, by their programs alone.
+    programs: HashMap<&'a str, Vec<usize>>,
     python_modules: HashMap<String, Vec<&'a str>>,
     /// By the name, up to any `*`, that shared settings give a path for imports.
     aliases: HashMap<&'a str, Vec<Alias<'a>>>,
@@ -53,8 +55,10 @@ impl<'a> Targets<'a> {
             }
         }
         let mut aliases = HashMap::<&str, Vec<Alias<'_>>>::new();
+        let mut programs = HashMap::<&str, Vec<usize>>::new();
         for (file, mentions) in read {
             for program in &mentions.programs {
+                programs.entry(program).or_default().extend(survey.members.get(*file));
                 members.entry(program.clone()).or_default().extend(survey.members.get(*file));
             }
             for mention in mentions.for_code.iter().chain(&mentions.for_tests) {
@@ -66,7 +70,17 @@ impl<'a> Targets<'a> {
                 }
             }
         }
-        Self { ownership, files, prose, folders, names, members, python_modules: python_modules(files), aliases }
+        Self {
+            ownership,
+            files,
+            prose,
+            folders,
+            names,
+            members,
+            programs,
+            python_modules: python_modules(files),
+            aliases,
+        }
     }
 
     /// What `mention` in `file` can mean.
@@ -81,6 +95,14 @@ impl<'a> Targets<'a> {
             // A way up that names nothing only finds a root, from which the file's other paths are tried anyway.
             Mention::Path(path) if name_of(path) == ".." => Vec::new(),
             Mention::Path(path) | Mention::AnyIn(path) => self.around(file, path),
+            Mention::Listed(path) if roles::is_test(file) => match &*normal(&join(folder_of(file), path)) {
+                "" => vec![Part::Folder(Package::ROOT)],
+                folder => self.folders.get(folder).map(|folder| Part::Folder(folder)).into_iter().collect(),
+            },
+            Mention::Listed(_) => Vec::new(),
+            Mention::Program(name) => {
+                self.programs.get(&**name).into_iter().flatten().copied().map(Part::Code).collect()
+            }
             Mention::AnyWithEnding(ending)
                 if roles::is_test(file) && FileKind::of(file) != Some(FileKind::Settings) =>
             {
