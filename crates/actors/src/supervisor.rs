@@ -177,7 +177,7 @@ impl Supervisor {
             }
             Happened::LandingOver(landed) => {
                 self.call.tell(News::QueueDone);
-                let is_empty = landed.as_ref().is_ok_and(|landed| landed.tasks.is_empty());
+                let is_empty = landed.as_ref().is_ok_and(|landed| !landed.has_moved_work());
                 let Some(error) = landed.map_or_else(Some, |landed| landed.stopped) else {
                     return Some(Input::LandingOver(if is_empty { Landing::Empty } else { Landing::Complete }));
                 };
@@ -284,7 +284,7 @@ impl Supervisor {
             }
             Action::Halt => {
                 self.run.halt();
-                self.call.tell(News::Stopping { cause: "every agent is being ended, and its work is kept".into() });
+                self.call.tell(News::Stopping { cause: "a signal ends every agent, and its work is kept".into() });
                 after(own, LONGEST_HALT, Happened::HaltIsOverdue);
             }
             Action::Finish => {

@@ -12,7 +12,7 @@ use project_state_workspace::settings::{Commands, UserCommand};
 use super::candidate::{Added, Candidate};
 use super::waiting::{Waiting, Work};
 use super::yard::Yard;
-use super::{Landed, Progress, Settled, Terms, Untried};
+use super::{Landed, Progress, Terms, Untried};
 use crate::board::queue::{Attempted, Left, Track, Verdict};
 use crate::board::{Command, Identities};
 use crate::model::{FailedCheck, Id, Landing, SentBack};
@@ -158,10 +158,19 @@ impl<'a> Lander<'a> {
     fn record(&mut self, landings: &[(&Work, Landing)]) -> Result<()> {
         self.journal(landings)?;
         for (work, landing) in landings {
-            let settled = Settled { task: work.task.clone(), title: work.title.clone(), landing: landing.clone() };
+            let settled = work.settled_as(landing.clone());
             (self.report)(Progress::Settled(settled.clone().into()));
             self.outcome.tasks.push(settled);
         }
+        Ok(())
+    }
+
+    /// Held work is tried again at every landing, which is news only if it ends in another way.
+    fn hold(&mut self, work: &Work, held: Landing) -> Result<()> {
+        if work.finish.landing.as_ref() != Some(&held) {
+            return self.record(&[(work, held)]);
+        }
+        self.outcome.tasks.push(work.settled_as(held));
         Ok(())
     }
 
@@ -249,7 +258,7 @@ impl Track for Lander<'_> {
                         self.journal(&[(work, Landing::BuiltOn { other: task })])?;
                     }
                 }
-                Added::Held(cause) => self.record(&[(work, Landing::Held { cause })])?,
+                Added::Held(cause) => self.hold(work, Landing::Held { cause })?,
                 Added::Refused(why) if is_on_trunk_alone => self.refuse(work, why)?,
                 // What it conflicts with may yet fail.
                 Added::Refused(_) => deferred.push(work),

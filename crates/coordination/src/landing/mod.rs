@@ -131,6 +131,11 @@ impl Landed {
     pub fn is_complete(&self) -> bool {
         self.stopped.is_none() && self.tasks.iter().all(|task| matches!(task.landing, Landing::Landed { .. }))
     }
+
+    /// Whether any task has landed or was sent back, so that other work may be free now.
+    pub fn has_moved_work(&self) -> bool {
+        self.tasks.iter().any(|task| !matches!(task.landing, Landing::Held { .. }))
+    }
 }
 
 /// Lands all the done work that is waiting now.

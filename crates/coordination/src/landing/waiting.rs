@@ -6,8 +6,8 @@ use project_state_base::{Code, Result};
 use project_state_git::{Commit, Git, Offshoot};
 use project_state_workspace::closing::{ItemState, how_to_close};
 
-use super::Untried;
 use super::plan_files::exports_of;
+use super::{Settled, Untried};
 use crate::board::presence::Presence;
 use crate::board::{Finished, Life, Lives, Piece};
 use crate::model::Landing;
@@ -47,6 +47,10 @@ pub(super) struct Waiting {
 impl Work {
     pub(super) fn is_approved(&self) -> bool {
         self.finish.landing == Some(Landing::Approved)
+    }
+
+    pub(super) fn settled_as(&self, landing: Landing) -> Settled {
+        Settled { task: self.task.clone(), title: self.title.clone(), landing }
     }
 }
 
@@ -127,8 +131,7 @@ impl Waiting {
             Some(source) => {
                 let later = end_of(commits, finish).filter(|end| **end != source);
                 if later.is_some_and(|end| is_rewritten(here, &source, end) == Some(true)) {
-                    let cause = "its commit was amended after `claim done`, and only the old version can land; \
-                                 for the new one, use `task reopen`, and claim and finish it again";
+                    let cause = "its commit was amended after `claim done`, and only the old version can land";
                     return Some(Ok(work(finish, Some(source), Some(cause.into()))));
                 }
                 later.into_iter().for_each(|end| warn_of_later_commits(here, piece, finish, &source, end));
