@@ -1,13 +1,14 @@
 //! What a landing does to the plan: the tasks that the work adds arrive, its marks do not, and its own task is closed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 
 use project_state_base::{Code, Error, Notices, Result};
 use project_state_git::{Bench, Commit, Snapshot};
 use project_state_ledgers::marks::{self, Marks, merge};
-use project_state_ledgers::model::{Entity, Withheld};
+use project_state_ledgers::model::{Entity, Uri, Withheld};
 use project_state_projector::model::Description;
+use project_state_projector::work::Step;
 use project_state_projector::{Node, View};
 use project_state_storage::disk::UserFile;
 use project_state_workspace::closing::{ItemState, close};
@@ -90,8 +91,18 @@ pub(super) fn close_own(
         .map(|it| plan_in(project, &bench.git, it))
         .transpose()?
         .flatten();
+    // An agent's tick does not show that a person has done their part, or what comes after that. If no step is due,
+    // somebody has chosen to take them all out of turn.
+    let (due, others): (Vec<Step>, Vec<Step>) = Step::all(view, own)?.into_iter().partition(|step| step.is_due);
+    let to_leave: HashSet<Uri> = others.into_iter().filter(|_| !due.is_empty()).map(|step| step.item.uri).collect();
+    let has_closed = |node: Node<'_>| {
+        let same = theirs.as_ref().and_then(|theirs| theirs.node(node.name)).filter(|it| it.title == node.title);
+        node.withheld != Some(Withheld::ForPerson)
+            && !to_leave.contains(&node.uri())
+            && same.is_some_and(|it| it.is_finished())
+    };
     let mut closed = Vec::new();
-    close_beneath(here, project, view, theirs.as_ref(), own, true, &mut closed)?;
+    close_beneath(here, project, view, &|node| node.name == own.name || has_closed(node), own, &mut closed)?;
     let is_box =
         |part: Node<'_>| !part.is_finished() && view.entity(part).is_ok_and(|part| Description::of(&part).is_box);
     if closed.is_empty() && own.children().any(is_box) {
@@ -125,28 +136,21 @@ fn close_beneath<'v>(
     here: &Workplace<'_>,
     project: &Project,
     view: &'v View,
-    theirs: Option<&View>,
+    is_done: &dyn Fn(Node<'_>) -> bool,
     node: Node<'v>,
-    is_claimed: bool,
     closed: &mut Vec<Node<'v>>,
 ) -> Result<bool> {
     if node.is_finished() || closed.iter().any(|it| it.name == node.name) {
         return Ok(true);
     }
-    // An agent's tick does not show that a person has done their part.
-    let is_closed_by_them = node.withheld != Some(Withheld::ForPerson)
-        && theirs.and_then(|it| it.node(node.name)).is_some_and(|it| it.title == node.title && it.is_finished());
     let mut are_parts_closed = true;
     // Parents that are each other's parts would never end.
     for part in
         node.children().filter(|part| node.ancestors().iter().all(|it| it.name != part.name) && part.name != node.name)
     {
-        are_parts_closed &= close_beneath(here, project, view, theirs, part, false, closed)?;
+        are_parts_closed &= close_beneath(here, project, view, is_done, part, closed)?;
     }
-    if are_parts_closed
-        && (is_claimed || is_closed_by_them)
-        && close(project, &view.entity(node)?, here.notices)? == ItemState::Closed
-    {
+    if are_parts_closed && is_done(node) && close(project, &view.entity(node)?, here.notices)? == ItemState::Closed {
         closed.push(node);
         return Ok(true);
     }
