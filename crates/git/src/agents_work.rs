@@ -43,6 +43,13 @@ impl Bench {
         Ok(git.text_if_any(&["diff-index", "--cached", "--quiet", "HEAD"])?.is_none() || is_merging)
     }
 
+    /// Removes these staged files, and takes back the commits after `base`, which may have them. All else stays staged.
+    pub fn purge(&self, paths: &[String], base: &Commit) -> Result<()> {
+        paths.iter().try_for_each(|path| fs::remove_file(self.root().join(path))).map_err(GitError::NotRun)?;
+        self.stage(paths)?;
+        self.git.act(&["update-ref", "HEAD", base.as_str()], "").map(drop)
+    }
+
     /// Commits what is staged, only so that it is not lost. It has no hooks and no signature, and never lands.
     pub fn set_aside(&self, message: &str) -> Result<Commit> {
         let tree = self.git.act(&["write-tree"], "")?;

@@ -164,12 +164,6 @@ impl Bench {
         self.git.act(&["update-index", "--add", "--remove", "-z", "--stdin"], &listed).map(drop)
     }
 
-    /// Removes these files, and stages that.
-    pub fn remove(&self, paths: &[String]) -> Result<()> {
-        paths.iter().try_for_each(|path| fs::remove_file(self.root().join(path))).map_err(GitError::NotRun)?;
-        self.stage(paths)
-    }
-
     /// Runs the hook that `git merge` runs before it commits, and `git commit` does not.
     pub fn run_merge_hook(&self) -> Result<()> {
         let git = self.git.at_top();

@@ -13,7 +13,7 @@ use project_state_projector::work::Step;
 use project_state_workspace::settings::UserCommand;
 
 use super::client::{Assignment, Invocation, Listener, Trouble};
-use super::leaks::new_files_of_secrets;
+use super::leaks::purge_secrets;
 use super::news::News;
 use super::outlook::{needs_a_person, others_at_work, progress};
 use super::preparation::Run;
@@ -341,10 +341,8 @@ impl Attempt<'_> {
         let base = bench.git.merge_base(&head, &self.seat.tip(&self.run.trunk)?)?.unwrap_or_else(|| self.start.clone());
         let is_plan = self.caller.project.plan_files();
         let changes = bench.git.changes_between(&base, &head)?;
-        let leaks = new_files_of_secrets(&bench.git, &changes)?;
+        let leaks = purge_secrets(&bench, &base, &changes)?;
         if !leaks.is_empty() {
-            // The next attempt starts from this one's files, without its commits.
-            bench.remove(&leaks)?;
             let names = first_few(&leaks);
             return self.failure(format!("{names} seems to hold a secret, and was removed; have git ignore it first"));
         }

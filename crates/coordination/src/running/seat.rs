@@ -11,6 +11,7 @@ use project_state_git::process::AFTERLIFE;
 use project_state_git::{Bench, Commit};
 use project_state_storage::disk::Lock;
 
+use super::leaks::purge_secrets;
 use crate::landing::require_room;
 use crate::model::{Agent, Claim, Id};
 use crate::service::ending::{self, ClaimChange, Outcome};
@@ -161,8 +162,11 @@ impl Seat {
 
 /// Commits all that is in `bench`, only so that the next attempt can go on from it.
 pub(super) fn set_aside(bench: &Bench) -> Result<()> {
-    if bench.stage_all()? {
-        bench.set_aside("Unfinished work")?;
+    const MESSAGE: &str = "Unfinished work";
+    let (Some(head), true) = (bench.git.head()?.commit, bench.stage_all()?) else { return Ok(()) };
+    let changes = bench.git.changes_between(&head, &bench.set_aside(MESSAGE)?)?;
+    if !purge_secrets(bench, &head, &changes)?.is_empty() && bench.stage_all()? {
+        bench.set_aside(MESSAGE)?;
     }
     Ok(())
 }

@@ -117,5 +117,35 @@ fn a_new_file_of_secrets_never_lands() {
     );
     let attempts = run(&lead, "", &script, 0).attempts_at("T001");
     assert_eq!(attempts, ["failed: .env seems to hold a secret, and was removed; have git ignore it first", "done: -"]);
-    assert_eq!(git_lines(&lead, "log --full-history --format=%s -- .env"), [""; 0]);
+    assert_eq!(git_lines(&lead, "log --all --full-history --format=%s -- .env"), [""; 0]);
+}
+
+#[test]
+fn the_work_that_is_kept_of_a_crash_has_no_file_of_secrets() {
+    let lead = with_plan("-", TEST);
+    run(&lead, "", "test $try = 2 || { echo DB_PASSWORD=made-up-4711 > .env; echo oak > hive; exit 1; }", 0);
+    assert_eq!(git_lines(&lead, "log --all --full-history --format=%s -- .env"), [""; 0]);
+    assert_eq!(lead.read("hive"), "oak\n");
+}
+
+#[test]
+fn work_that_is_held_is_told_of_once_and_the_run_ends() {
+    let lead = with_plan("-", TEST);
+    let ran = run(&lead, "", &format!("echo 'test: exit 0' > {SETTINGS}"), 1);
+    assert_eq!(ran.news.iter().filter(|news| news["event"] == "settled").count(), 1);
+    assert_eq!(ran.needs(), ["approve"]);
+    let how_to_read = ran.summary["needs_you"][0]["text"].as_str().unwrap().split('`').nth(1).unwrap();
+    assert!(lead.git(how_to_read.strip_prefix("git ").unwrap()).contains("+test: exit 0"));
+}
+
+#[test]
+fn ticks_on_the_boxes_that_an_agent_was_to_leave_do_not_land() {
+    let plan = |[first, second]: [char; 2]| {
+        format!(
+            "## Phase 1: Hives\n- [{first}] T001 Saw\n- [{second}] T002 Nail\n- [ ] T003 Manual test: lift it\n- [ ] T004 Ship\n"
+        )
+    };
+    let lead = with_files(&[(PLAN, &plan([' ', ' '])), (SETTINGS, TEST)]);
+    let ran = run(&lead, "", &format!("{WORKS}; sed 's/\\[ ]/[x]/' {PLAN} > ticked; mv ticked {PLAN}"), 1);
+    assert_eq!((lead.read(PLAN), ran.needs()), (plan(['x', 'x']), vec![json!("for_person")]));
 }
