@@ -63,7 +63,10 @@ pub(super) fn progress<'a>(run: &Run, lives: &Lives<'a>) -> Result<News> {
 
 /// Without the work that waits to land, which the run sees to itself.
 pub(super) fn needs_a_person(here: &Workplace<'_>, lives: &Lives<'_>) -> Result<News> {
-    let (mut needs, _) = needs(here, lives, &[], false, NEEDS_LISTED)?;
+    // Finding the command for each would take several gits, at every look for work.
+    let is_queued =
+        |life: Life<'_>| matches!(life, Life::Done(it) if it.landing.is_none() && it.is_kept && !it.is_dirty);
+    let (mut needs, _) = needs(here, lives, &[], false, NEEDS_LISTED, |life| !is_queued(life))?;
     needs.retain(|need| need.kind != NeedKind::Land);
     Ok(News::NeedsYou { needs })
 }
@@ -87,18 +90,19 @@ pub(super) fn others_at_work(
         .filter_map(|claim| Some(format!("{} holds {}", claim.agent, claim.subjects().first()?)));
     let patience = i64::try_from(run.request.landing.time_limit.as_secs()).unwrap_or(i64::MAX);
     let histories = lives.board.claims.histories.all.iter().filter(|history| history.reopened.is_none());
-    let queued = histories.filter_map(|history| history.finish.as_ref()).filter(|finish| {
-        let is_elsewhere =
-            |commit: &String| here.worktree.git.as_ref().is_some_and(|git| matches!(git.commit(commit), Ok(None)));
+    let mut queued = Vec::from_iter(histories.filter_map(|history| history.finish.as_ref()).filter(|finish| {
         matches!(finish.landing, None | Some(Landing::Landed { .. }))
             && finish.ended_at.is_some_and(|at| lives.now.seconds_since(at) < patience)
             && lives
                 .find(&finish.subject)
                 .is_some_and(|piece| piece.is_open() && matches!(lives.of(piece), Life::Done(_)))
-            && finish.commit.as_ref().is_some_and(is_elsewhere)
-    });
-    let others: Vec<String> =
-        held.chain(queued.map(|finish| format!("{} is landing {}", finish.agent, finish.subject.name()))).collect();
+    }));
+    let commits = queued.iter().filter_map(|finish| finish.commit.clone());
+    let at_hand = here.worktree.git.as_ref().and_then(|git| git.commits(commits).ok());
+    queued.retain(|it| it.commit.as_ref().zip(at_hand.as_ref()).is_some_and(|(id, at_hand)| !at_hand.contains_key(id)));
+    let others: Vec<String> = held
+        .chain(queued.iter().map(|finish| format!("{} is landing {}", finish.agent, finish.subject.name())))
+        .collect();
     (!others.is_empty()).then(|| first_few(&others))
 }
 
@@ -131,7 +135,7 @@ pub fn summarise(
         let survey = survey(&chooser)?;
         let is_idle = !survey.iter().any(|(_, life)| matches!(life, Life::Free));
         let (counts, (needs_you, needs_you_total)) =
-            (counts(&survey), needs(&here, &lives, &survey, is_idle, NEEDS_LISTED)?);
+            (counts(&survey), needs(&here, &lives, &survey, is_idle, NEEDS_LISTED, |_| true)?);
         let idle = is_idle.then(|| Idle::of(&here, &chooser, survey)).transpose()?;
         let complete = idle.as_ref().is_some_and(|idle| idle.reason == Reason::Finished);
         let (in_the_way, refusal) = idle

@@ -1,6 +1,6 @@
 //! Keeps the board small: the histories of tasks that are finished for good leave it.
 
-use crate::board::{History, Life, Lives};
+use crate::board::{History, Life, Lives, Piece};
 use crate::model::Subject;
 use crate::workplace::Workplace;
 
@@ -16,6 +16,8 @@ pub(super) fn due<'a>(lives: &Lives<'a>) -> Vec<&'a History> {
         // One without an attempt in the journal would be forgotten.
         history.finish.as_ref().is_none_or(|finish| finish.ended_at.is_some())
             && match lives.find(&history.subject) {
+                // Asking about each would take git, and there may be a long queue of them.
+                Some(piece @ Piece::Item(_)) if piece.is_open() && is_unlanded(history) => false,
                 Some(piece) => matches!(lives.of(piece), Life::Finished),
                 None => history.waiting.is_none() && lives.facts.plan().is_some() && !is_yet_to_land(lives, history),
             }
@@ -28,6 +30,10 @@ pub(super) fn due<'a>(lives: &Lives<'a>) -> Vec<&'a History> {
     };
     over.extend(all.iter().filter(is_old_task).filter(is_over));
     over
+}
+
+fn is_unlanded(history: &History) -> bool {
+    history.finish.as_ref().is_some_and(|finish| finish.landing.is_none())
 }
 
 /// An item that this checkout lacks may be on a branch of its own.

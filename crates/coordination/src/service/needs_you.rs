@@ -52,16 +52,19 @@ pub struct Need {
     pub command: String,
 }
 
-/// The first `most`, and how many there are. `is_idle` says that no work is free.
+/// The first `most`, and how many there are. `is_idle` says that no work is free. Of the tasks that were worked on, only
+/// those count whose state `is_wanted`.
 pub(crate) fn needs<'a>(
     here: &Workplace<'_>,
     lives: &Lives<'a>,
     survey: &[(Piece<'a>, Life<'a>)],
     is_idle: bool,
     most: usize,
+    is_wanted: impl Fn(Life<'_>) -> bool,
 ) -> Result<(Vec<Need>, usize)> {
     // A claim on a parent is the parent's business, though its parts share its state.
     let mut rows = Vec::from_iter(lives.worked_on().into_iter().map(|piece| (piece, lives.of(piece))));
+    rows.retain(|(_, life)| is_wanted(*life));
     // Earlier work comes first, since later work may build on it.
     rows.sort_by_cached_key(|(piece, _)| lives.histories_of(*piece).iter().map(|history| history.at).max());
     let holds_work_up = |piece: Piece<'_>| match (piece, lives.facts.plan()) {
@@ -237,8 +240,13 @@ fn of_done_work(
         return close("it is done with no file changed, and still open".into());
     }
     if let Some(Landing::Held { cause }) = &finish.landing {
-        let command = format!("project-state land --approve {}", shell_word(piece.name()));
-        return (NeedKind::Approve, format!("it is done, and {cause}"), command);
+        let (task, commit) = (shell_word(piece.name()), finish.commit.as_ref().and_then(|id| id.get(..7)));
+        let read = commit.map(|commit| format!(" To read it, run `git diff {}...{commit}`.", shell_word(name)));
+        let text = format!(
+            "it is done, and {cause}.{} To have it done again, run `project-state task reopen {task} --note TEXT`",
+            read.unwrap_or_default()
+        );
+        return (NeedKind::Approve, text, format!("project-state land --approve {task}"));
     }
     if let Some(Landing::BuiltOn { other }) = &finish.landing {
         let text = format!(

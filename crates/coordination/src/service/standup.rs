@@ -166,7 +166,7 @@ pub(super) fn standup_of(here: &Workplace<'_>, lives: &Lives<'_>, since: Since) 
     };
     let survey = idleness::survey(&chooser)?;
     let is_idle = !survey.iter().any(|(_, life)| matches!(life, Life::Free));
-    let (needs_you, needs_you_total) = needs(here, lives, &survey, is_idle, LISTED)?;
+    let (needs_you, needs_you_total) = needs(here, lives, &survey, is_idle, LISTED, |_| true)?;
     Ok(Standup {
         now,
         since,

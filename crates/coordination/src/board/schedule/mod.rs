@@ -8,6 +8,11 @@ use crate::model::Cost;
 
 /// So many errors in a row, of git or the store, end the run.
 const MOST_ERRORS: usize = 3;
+/// With so much done since the landing under way began, nothing is started until it ends. Each task in the queue makes a
+/// claim dearer, and what is begun now would be built on a trunk that lacks them all.
+const MOST_QUEUED: usize = 64;
+/// Seats that ask at once race for the same task, and all but one choose again.
+const MOST_SEEKERS: usize = 4;
 
 /// When a run starts nothing new.
 #[derive(Debug, Clone, Copy)]
@@ -72,7 +77,7 @@ pub enum Verdict {
 pub enum Landing {
     /// All that waited was dealt with.
     Complete,
-    /// There was nothing to deal with.
+    /// There was nothing to deal with, or only work that is held for a person.
     Empty,
     /// It is worth trying again at once.
     Outrun,
@@ -129,6 +134,8 @@ pub struct Schedule {
     seekers: usize,
     is_landing: bool,
     needs_landing: bool,
+    /// The turns that have gone well since the last landing began.
+    queued: usize,
     is_landing_stuck: bool,
     /// After how many changes a last look at the queue was asked for.
     swept: Option<u64>,
@@ -154,6 +161,7 @@ impl Schedule {
             seekers: 1,
             is_landing: false,
             needs_landing: false,
+            queued: 0,
             is_landing_stuck: false,
             swept: None,
             pauses: 0,
@@ -172,7 +180,7 @@ impl Schedule {
         let mut actions = Vec::from_iter(self.take(input));
         let is_halted = self.signals > 1;
         if self.needs_landing && !self.is_landing && !is_halted {
-            (self.needs_landing, self.is_landing) = (false, true);
+            (self.needs_landing, self.is_landing, self.queued) = (false, true, 0);
             actions.push(Action::Land);
         }
         while let Some(seat) = self.next_seeker() {
@@ -217,7 +225,7 @@ impl Schedule {
             Input::Claimed(seat, task) => {
                 self.begun.insert(task.clone());
                 self.seats[seat] = Seat::Working(task);
-                self.seekers += 1;
+                self.seekers = MOST_SEEKERS.min(self.seekers + 1);
             }
             Input::TurnOver(seat, turn) => return self.end_turn(seat, turn),
             Input::LandingOver(landing) => {
@@ -254,7 +262,7 @@ impl Schedule {
                 match verdict {
                     Verdict::Sound => {
                         self.failed_in_a_row.clear();
-                        (self.is_suspect, self.needs_landing) = (false, true);
+                        (self.is_suspect, self.needs_landing, self.queued) = (false, true, self.queued + 1);
                     }
                     Verdict::Failed => _ = self.failed_in_a_row.insert(task),
                     Verdict::Suspect => self.is_suspect = true,
@@ -286,7 +294,7 @@ impl Schedule {
         let seeking = self.seats.iter().filter(|seat| matches!(seat, Seat::Seeking(_))).count();
         let is_dry = self.drought.is_some_and(|(changes, _)| changes == self.changes);
         let has_room = seeking < self.seekers && self.limits.tasks.is_none_or(|most| self.begun.len() + seeking < most);
-        let may_seek = has_room && !is_dry && self.pauses == 0 && self.stop().is_none();
+        let may_seek = has_room && !is_dry && self.queued < MOST_QUEUED && self.pauses == 0 && self.stop().is_none();
         self.seats.iter().position(|seat| may_seek && *seat == Seat::Free)
     }
 }

@@ -203,3 +203,15 @@ fn a_run_ends_only_once_the_queue_was_empty_after_its_last_look_for_work() {
     assert_eq!(schedule.step(dry()), [Action::Land]);
     assert_eq!(schedule.step(Input::LandingOver(Landing::Empty)), [Action::Finish]);
 }
+
+#[test]
+fn a_long_queue_holds_new_work_back_until_its_landing_begins() {
+    let mut schedule = Schedule::new(1, NO_LIMITS);
+    schedule.step(Input::Changed);
+    for done in 1..=MOST_QUEUED {
+        schedule.step(Input::Claimed(0, done.to_string()));
+        let actions = schedule.step(Input::TurnOver(0, Turn::Worked(Verdict::Sound, Cost::default())));
+        assert_eq!(actions.is_empty(), done == MOST_QUEUED);
+    }
+    assert_eq!(schedule.step(Input::LandingOver(Landing::Complete)), [Action::Land, Action::Seek(0)]);
+}
