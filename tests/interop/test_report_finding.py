@@ -64,7 +64,7 @@ def test_agents_and_what_they_said_are_searched(tracker, report):
         assert search(tracker, page, text) == [found], text
     for agent, found in [("agent-1", "t6"), ("Agent-2", "t7")]:
         page.locator("#search").fill(agent)
-        assert names(group(page, f"Claimed by {agent}")) == names(page.locator("#list"))[:1] == [found]
+        assert names(group(page, f"Worked on by {agent}")) == names(page.locator("#list"))[:1] == [found]
 
 
 def test_a_filter_never_hides_matches_in_silence_and_clearing_it_keeps_the_search(tracker, report):

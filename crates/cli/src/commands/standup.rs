@@ -181,7 +181,6 @@ fn finished(it: &FinishedWork, trunk: Option<&str>, now: Timestamp) -> String {
         (Some(Landing::Landed { tested_with: Some(command), .. }), _) => {
             format!("landed after {} passed", clipped(command, LONGEST_TEXT))
         }
-        (Some(Landing::SentBack(_)), _) => "sent back".into(),
         (_, Some(command)) => format!("checked with {}", clipped(command, LONGEST_TEXT)),
         (_, None) => "not checked".into(),
     };
@@ -198,10 +197,9 @@ fn finished(it: &FinishedWork, trunk: Option<&str>, now: Timestamp) -> String {
         Some(_) => "still open here",
     };
     let by = affixed(claim.progress.ended_by.as_ref().filter(|by| **by != claim.agent), ", ended by ", "");
-    let facts = format!(
-        "{}{}{by}; {checked}; {merged}; {closed}",
-        age(it.attempt.ended_at, now),
-        git_location(&claim.progress, evidence)
-    );
+    // What the trunk and the plan have of work that was sent back is a later attempt's.
+    let is_sent_back = matches!(it.landing, Some(Landing::SentBack(_)));
+    let fate = if is_sent_back { "sent back".into() } else { format!("{checked}; {merged}; {closed}") };
+    let facts = format!("{}{}{by}; {fate}", age(it.attempt.ended_at, now), git_location(&claim.progress, evidence));
     with_details(&who_and_what(claim), [facts].into_iter().chain(note_of(claim)))
 }

@@ -83,7 +83,9 @@ function entitySections(item, entity) {
   const [{ awaited, roots }, { retest, tests }] = [obstaclesOf(item.at), impactOf(item.at)];
   const findings = outline.findings.filter(({ subject }) => subject === item.uri);
   const passages = entity.passages.filter(([, text]) => text !== item.title).map((it) => passage(...it));
-  const stage = [entity.stage ?? entity.status, entity.modifier].filter(Boolean).map(String).map(inWords);
+  // Our word for a task's tick would suggest a check that nobody has made.
+  const status = entity.kind === "task" ? null : entity.status;
+  const stage = [entity.stage ?? status, entity.modifier].filter(Boolean).map(String).map(inWords);
   return [
     html(
       "p",

@@ -100,7 +100,7 @@ function searchByAgent(text) {
   return itemsCalled(own.map(({ task }) => task));
 }
 
-/** The items about which somebody has said all of these words. @param {string} text */
+/** The items about which somebody has said all of these words, or that landed as this commit. @param {string} text */
 function searchWhatWasSaid(text) {
   const terms = text.toLowerCase().split(/\s+/);
   const hasAll = (/** @type {unknown[]} */ ...texts) => {
@@ -109,7 +109,8 @@ function searchWhatWasSaid(text) {
   };
   const attempts = data.attempts.filter(({ agent, note, other_notes, summary, question, run, landing }) => {
     const why = landing?.outcome === "sent_back" && [landing.cause, landing.files, landing.failed_check?.output];
-    return hasAll(agent, note, other_notes, summary, question, run?.detail, why);
+    const isItsCommit = landing?.outcome === "landed" && landing.commit.startsWith(terms[0]) && terms[0].length >= 7;
+    return isItsCommit || hasAll(agent, note, other_notes, summary, question, run?.detail, why);
   });
   return itemsCalled([
     ...attempts.map(({ task }) => task),
@@ -122,10 +123,10 @@ function searchWhatWasSaid(text) {
 function searchEverything(text) {
   /** @type {[heading: string, found: Item[]][]} */
   const groups = [
-    [`Claimed by ${text.trim()}`, searchByAgent(text)],
+    [`Worked on by ${text.trim()}`, searchByAgent(text)],
     ["Matches", search(text)],
     ["Among the added tasks", searchAddedTasks(text)],
-    ["In notes, questions and decisions", searchWhatWasSaid(text)],
+    ["In attempts, notes and decisions", searchWhatWasSaid(text)],
   ];
   const seen = new Set();
   for (const group of groups) group[1] = group[1].filter((item) => !seen.has(item) && seen.add(item));

@@ -106,7 +106,9 @@ function landedPanels() {
   const queued = new Set(data.queue.map(({ task }) => task));
   const done = attemptsListed(finished).filter(({ landing }) => landing?.outcome !== "sent_back");
   const hasLanded = (/** @type {Attempt} */ attempt) => outcomeOf(attempt)[0] === "landed";
-  const rest = done.filter((attempt) => !hasLanded(attempt) && !queued.has(attempt.task ?? ""));
+  const isRedone = (/** @type {Attempt} */ { task, claimed_at }) =>
+    attemptsByTask.get(task ?? "")?.some((it) => Date.parse(it.claimed_at) > Date.parse(claimed_at));
+  const rest = done.filter((it) => !hasLanded(it) && !queued.has(it.task ?? "") && !(it.landing && isRedone(it)));
   const cut =
     finished_total > finished.length && `, among the newest ${finished.length} of ${finished_total} done claims`;
   const before = () => html("p", "quiet", `In the last 24 hours${cut || ""}`);

@@ -288,7 +288,9 @@ pub(crate) fn other_notes(progress: &ClaimProgress) -> impl Iterator<Item = Stri
 pub(crate) fn git_location(progress: &ClaimProgress, evidence: &Evidence) -> String {
     let commit = progress.git_commit.as_ref().map(|commit| String::from_iter(commit.chars().take(7)));
     let dirty = if evidence.dirty == Some(true) { ", with uncommitted changes" } else { "" };
-    format!("{}{}{dirty}", affixed(progress.git_branch.as_ref(), " on git branch ", ""), affixed(commit, " at ", ""))
+    // `run` removes an attempt's branch when that ends.
+    let branch = progress.git_branch.as_ref().filter(|_| !progress.supervised);
+    format!("{}{}{dirty}", affixed(branch, " on git branch ", ""), affixed(commit, " at ", ""))
 }
 
 /// Cuts a fifth off the longest section, and says whether that was possible.

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use project_state_base::secrets::masked;
 use project_state_base::text::{as_typed, first_few};
 use project_state_base::{Code, Error, Result};
 use project_state_git::{Git, Snapshot};
@@ -72,11 +73,13 @@ impl Run {
             request.landing.proof.commands(here, &commands)?.iter().map(|words| as_typed(words)).collect();
         // What is not installed yet may be by `setup`, and a file may be the work of the first task.
         let first_command = commands.setup.as_ref().and_then(UserCommand::words).map(|words| as_typed(&words));
-        if let Some(program) =
-            first_command.as_ref().or(tests.first()).and_then(|it| missing_program(it, &here.project.root))
+        if let Some(command) = first_command.as_ref().or(tests.first())
+            && let Some(program) = missing_program(command, &here.project.root)
         {
-            let message = format!("no work could land, since `{program}` is not on PATH");
-            return Err(Error::new(Code::CannotRun, message, "install it, or correct `test` or `setup`"));
+            let message =
+                format!("no work could land, since `{}` needs `{program}`, which is not on PATH", masked(command));
+            let next_step = "install it, or commit another `test` or `setup` in .project-state.yaml";
+            return Err(Error::new(Code::CannotRun, message, next_step));
         }
         let store = here.project.chosen_store().map(|store| (STORE_VARIABLE, store.to_string_lossy().into_owned()));
         Ok(Self {

@@ -241,6 +241,7 @@ mod tests {
             (Task, "⛔ CROSS-TEAM-BLOCKED (pier) Moor the boat", Some(Blocked)),
             (Task, "Take cards (blocked on the bank's contract)", Some(Blocked)),
             (Task, "Manual test: sail once", Some(ForPerson)),
+            (Task, "Manual end-to-end test of a booking", Some(ForPerson)),
             (Task, "Rotate the key (for the operator, do NOT run): `make rotate`", Some(ForPerson)),
             (Task, "Check the gangway (MANUAL TESTING)", Some(ForPerson)),
             (Task, "[HUMAN] Sign the contract", Some(ForPerson)),

@@ -53,6 +53,7 @@ const MARKS: [(Sense, Reach, &str); 16] = [
         Reach::Opening,
         "manual step|manual steps|manual test|manual tests|manual testing|manual check|manual checks|manual verification|\
          manual validation|manual smoke|manual qa|manual review|manual e2e|manual acceptance|manual deploy|manual action|\
+         manual end-to-end|manual end to end|manual regression|manual browser test|manual ui test|\
          manually verify|manually test|manually check|manually confirm|manually validate|manually smoke|verify manually|\
          test manually|human check|human checkpoint|human smoke|human verification|human review|human approval|\
          human sign-off|human step|human action|operator smoke|operator step|operator action|owner action|\
