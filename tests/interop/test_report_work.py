@@ -108,6 +108,19 @@ def test_done_work_is_in_the_queue_and_not_free_until_it_lands_or_is_sent_back(p
     expect(page.locator("#ended")).to_contain_text("reverted on main")
 
 
+def test_work_that_was_held_and_then_redone_has_only_landed_and_is_found_by_its_commit(project, report):
+    planned(project, 2)
+    script = "echo 'test: exit 0' > .project-state.yaml"
+    project.run(["run", "--max-tasks", "1", *agent(project, script)], status=1, **PATH)
+    project.run("task reopen T001", **PATH)
+    project.run(["run", "--max-tasks", "1", *agent(project, "touch $id")], status=1, **PATH)
+    page = report(**PATH)
+    assert names(page.locator("#landed")) == ["T001"]
+    expect(page.locator("#ended")).to_have_count(0)
+    page.locator("#search").fill(re.findall(r"[0-9a-f]{7}", page.locator("#landed li").inner_text())[-1])
+    assert names(page.locator("#list")) == ["T001"]
+
+
 def test_a_task_that_was_handed_over_has_each_attempt_and_the_next_step(project, report):
     planned(project, 1)
     project.run("claim create --agent agent-1 --uri T001", **PATH)
