@@ -230,7 +230,10 @@ impl Supervisor {
             {
                 return None;
             }
-            News::Progress { finished, total } => self.told_progress = Some((*finished, *total)),
+            News::Progress { finished, total } => {
+                let is_first = self.told_progress.replace((*finished, *total)).is_none();
+                input = is_first.then(|| Input::Counted(total.saturating_sub(*finished)));
+            }
             _ => {}
         }
         self.tally.add(&news);
@@ -308,6 +311,11 @@ impl Supervisor {
             Stop::Signal => Error::new(Code::RunStopped, "the run was interrupted", "run it again to carry on"),
             Stop::Cost => at_limit("--max-cost"),
             Stop::Tasks => at_limit("--max-tasks"),
+            Stop::Runaway => Error::new(
+                Code::RunStopped,
+                "the run has done over three times the work that it began with",
+                "look at what has been added, and run it again to carry on",
+            ),
             Stop::AgentUnusable => Error::new(Code::AgentUnusable, trouble, next_step),
             Stop::Failures => {
                 Error::new(Code::AgentUnusable, format!("the agent keeps failing; last, {trouble}"), next_step)

@@ -43,10 +43,10 @@ impl Bench {
         Ok(git.text_if_any(&["diff-index", "--cached", "--quiet", "HEAD"])?.is_none() || is_merging)
     }
 
-    /// Removes these staged files, and takes back the commits after `base`, which may have them. All else stays staged.
+    /// Removes these files if they are staged, and takes back the commits after `base`, which may have them. All else stays staged.
     pub fn purge(&self, paths: &[String], base: &Commit) -> Result<()> {
-        paths.iter().try_for_each(|path| fs::remove_file(self.root().join(path))).map_err(GitError::NotRun)?;
-        self.stage(paths)?;
+        let remove = ["--literal-pathspecs", "rm", "--quiet", "--force", "--ignore-unmatch", "--"];
+        self.git.act(&Vec::from_iter(remove.into_iter().chain(paths.iter().map(String::as_str))), "")?;
         self.git.act(&["update-ref", "HEAD", base.as_str()], "").map(drop)
     }
 

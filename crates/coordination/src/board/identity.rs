@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use project_state_base::secrets::{MASK, masked_prose};
-use project_state_projector::model::Kind;
+use project_state_projector::model::{Class, Finding, Kind};
 use project_state_projector::{Node, View};
 
 use crate::matching;
@@ -45,6 +45,13 @@ impl<'v> Found<'v> {
 impl Identities {
     pub(crate) fn of(view: View) -> Self {
         Self { view, by_words: OnceCell::new() }
+    }
+
+    /// The files from which nothing was read, so that a task that seems gone may be in them.
+    pub(crate) fn unreadable(&self) -> Vec<Finding> {
+        let mut findings = self.view.findings().unwrap_or_default();
+        findings.retain(|finding| matches!(finding.class, Class::MergeConflict | Class::UnreadablePlan));
+        findings
     }
 
     /// All that it takes to find `node` again. `file` declares it.
@@ -161,7 +168,7 @@ fn rough_hash(title: &str) -> u64 {
 }
 
 /// Whether two titles share more than half of the shorter one's words.
-fn is_rewording(before: &str, now: &str) -> bool {
+pub(crate) fn is_rewording(before: &str, now: &str) -> bool {
     let [before, now] = [before, now].map(matching::key);
     let [before, now]: [HashSet<&str>; 2] = [&before, &now].map(|key| key.split(' ').collect());
     2 * before.intersection(&now).count() > before.len().min(now.len())

@@ -91,7 +91,7 @@ impl<'a> Piece<'a> {
         matches!(self, Self::Item(node) if node.kind == Kind::Task && node.children().any(|part| !part.is_finished()))
     }
 
-    fn ancestors(self) -> Vec<Self> {
+    pub(crate) fn ancestors(self) -> Vec<Self> {
         if let Self::Item(node) = self { node.ancestors().into_iter().map(Self::Item).collect() } else { Vec::new() }
     }
 }
@@ -151,7 +151,9 @@ impl<'a> Lives<'a> {
     pub(crate) fn orphans(&self) -> Vec<&'a Finished> {
         let is_gone = |finish: &&Finished| {
             let Subject::Item { entity, title } = &finish.subject else { return false };
-            let lacks_it = |plan: &Identities| plan.find(entity, title.as_deref()).candidates().is_empty();
+            let lacks_it = |plan: &Identities| {
+                plan.find(entity, title.as_deref()).candidates().is_empty() && plan.unreadable().is_empty()
+            };
             self.facts.plan().is_some_and(lacks_it)
                 && self.facts.in_trunk(finish) == Presence::Absent
                 && self.facts.plan_on_trunk().is_some_and(lacks_it)
@@ -331,7 +333,7 @@ impl<'a> Lives<'a> {
     }
 
     /// A task that has left the plan holds nothing up.
-    fn wait_for(&self, subject: &'a Subject) -> Option<Life<'a>> {
+    pub(crate) fn wait_for(&self, subject: &'a Subject) -> Option<Life<'a>> {
         let piece = self.find(subject)?;
         match self.delivery(piece) {
             Delivery::Open(_) | Delivery::Done(_) | Delivery::Hollow(_) => Some(Life::Awaits(subject)),

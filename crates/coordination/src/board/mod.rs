@@ -34,7 +34,7 @@ pub use self::choosing::{Manner, Unit};
 pub(crate) use self::claims::{Claims, Displaced, Ending, NewClaim};
 pub(crate) use self::delivery::{Checkout, Facts, Return};
 pub(crate) use self::histories::{Finished, History};
-pub(crate) use self::identity::{Found, Identities, stage_of};
+pub(crate) use self::identity::{Found, Identities, is_rewording, stage_of};
 pub(crate) use self::life::{Life, Lives, Piece};
 pub(crate) use self::screening::refuse_secrets;
 pub(crate) use self::tasks::Tasks;

@@ -123,9 +123,10 @@ impl<'a> Candidate<'a> {
         let read = |project: &Project| Reading::of(project, here.notices).view().map(|view| view.map(Identities::of));
         let before = self.plan.take().map_or_else(|| read(here.project), Ok)?;
         let before = &*self.plan.insert(before);
-        let (mut project, mut changed_plan) = (None, None);
+        let (mut project, mut changed_plan, is_plan) = (None, None, here.project.plan_files());
+        let (before, own) = (before.as_ref(), &work.finish.subject);
+        let unchanged = PlanChange { before, after: before, own, files: &[], is_plan: &is_plan };
         if let Some(merge) = merge {
-            let is_plan = here.project.plan_files();
             let (plan_files, conflicts) = merge.stage(bench, here.project, &self.tip, &is_plan)?;
             if !conflicts.is_empty() {
                 return Ok(refused(format!("it conflicts with {}", self.yard.trunk), conflicts));
@@ -144,8 +145,7 @@ impl<'a> Candidate<'a> {
                 };
                 let is_export = exports_of(merged);
                 let files: Vec<String> = plan_files.iter().filter(|path| !is_export(path)).cloned().collect();
-                let (before, own) = (before.as_ref(), &work.finish.subject);
-                let change = PlanChange { before, after: None, own, files: &files, is_plan: &is_plan };
+                let change = PlanChange { files: &files, ..unchanged };
                 let ticked = PlanChange { after: after.as_ref(), ..change }.stray_ticks()?;
                 if !ticked.is_empty() {
                     untick(bench, merged, &ticked, here.notices)?;
@@ -157,13 +157,11 @@ impl<'a> Candidate<'a> {
                 changed_plan = Some(after);
             }
         }
-        if let Some(plan) = changed_plan.as_ref().unwrap_or(before) {
-            let project = project.as_ref().unwrap_or(here.project);
-            match close_own(here, bench, project, plan, &work.finish.subject, work.source.as_ref()) {
-                Ok(files) => bench.stage(&files)?,
-                Err(doubt) if doubt.code == Code::ItemInDoubt => return Ok(refused(doubt.to_string(), Vec::new())),
-                Err(other) => return Err(other),
-            }
+        let change = PlanChange { after: changed_plan.as_ref().map_or(before, Option::as_ref), ..unchanged };
+        match close_own(here, bench, project.as_ref().unwrap_or(here.project), &change, work.source.as_ref()) {
+            Ok(files) => bench.stage(&files)?,
+            Err(doubt) if doubt.code == Code::ItemInDoubt => return Ok(refused(doubt.to_string(), Vec::new())),
+            Err(other) => return Err(other),
         }
         self.commit(bench, work, merge.is_some() && !here.project.settings.squashes)
     }

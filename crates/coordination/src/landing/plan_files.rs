@@ -1,21 +1,20 @@
 //! What a landing does to the plan: the tasks that the work adds arrive, its marks do not, and its own task is closed.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::fs;
 
 use project_state_base::{Code, Error, Notices, Result};
 use project_state_git::{Bench, Commit, Snapshot};
 use project_state_ledgers::marks::{self, Marks, merge};
-use project_state_ledgers::model::{Entity, Uri, Withheld};
+use project_state_ledgers::model::{Entity, Withheld};
 use project_state_projector::model::Description;
-use project_state_projector::work::Step;
 use project_state_projector::{Node, View};
 use project_state_storage::disk::UserFile;
 use project_state_workspace::closing::{ItemState, close};
 use project_state_workspace::committed::plan_in;
 use project_state_workspace::{Ledgers, Project, Reading, read_file};
 
-use crate::board::Identities;
+use super::plan_rules::PlanChange;
 use crate::model::Subject;
 use crate::service::closing::close_parents;
 use crate::workplace::Workplace;
@@ -72,17 +71,16 @@ pub(super) fn untick(bench: &Bench, project: &Project, tasks: &[Entity], notices
     Ok(bench.stage(&paths.into_iter().map(String::from).collect::<Vec<_>>())?)
 }
 
-/// Closes the item of `subject` in `project`, with the parts that `source` has closed and the parents that it
+/// Closes the own item of `change` in `project`, with the parts that `source` has closed and the parents that it
 /// completes. Gives the files that this may have changed.
 pub(super) fn close_own(
     here: &Workplace<'_>,
     bench: &Bench,
     project: &Project,
-    plan: &Identities,
-    subject: &Subject,
+    change: &PlanChange<'_>,
     source: Option<&Commit>,
 ) -> Result<Vec<String>> {
-    let Subject::Item { entity, title } = subject else { return Ok(Vec::new()) };
+    let (Subject::Item { entity, title }, Some(plan)) = (change.own, change.after) else { return Ok(Vec::new()) };
     // It was beyond doubt on the trunk, so any doubt now comes of a rewording in this candidate.
     let (view, found) = (&plan.view, plan.find(entity, title.as_deref()));
     let &[own] = found.candidates() else { return Ok(Vec::new()) };
@@ -91,21 +89,18 @@ pub(super) fn close_own(
         .map(|it| plan_in(project, &bench.git, it))
         .transpose()?
         .flatten();
-    // An agent's tick does not show that a person has done their part, or what comes after that. If no step is due,
-    // somebody has chosen to take them all out of turn.
-    let (due, others): (Vec<Step>, Vec<Step>) = Step::all(view, own)?.into_iter().partition(|step| step.is_due);
-    let to_leave: HashSet<Uri> = others.into_iter().filter(|_| !due.is_empty()).map(|step| step.item.uri).collect();
+    let to_leave = change.to_leave()?;
     let has_closed = |node: Node<'_>| {
         let same = theirs.as_ref().and_then(|theirs| theirs.node(node.name)).filter(|it| it.title == node.title);
         node.withheld != Some(Withheld::ForPerson)
-            && !to_leave.contains(&node.uri())
+            && !to_leave.contains(node.name)
             && same.is_some_and(|it| it.is_finished())
     };
     let mut closed = Vec::new();
     close_beneath(here, project, view, &|node| node.name == own.name || has_closed(node), own, &mut closed)?;
     let is_box =
         |part: Node<'_>| !part.is_finished() && view.entity(part).is_ok_and(|part| Description::of(&part).is_box);
-    if closed.is_empty() && own.children().any(is_box) {
+    if closed.is_empty() && !change.has_closed_parts() && own.children().any(is_box) {
         return Err(Error::new(Code::ItemInDoubt, "it ticks none of its boxes", "tick each box that is finished"));
     }
     let parents = if closed.last().is_some_and(|it| it.name == own.name) {

@@ -1,11 +1,14 @@
 //! What one task's work may do to the rest of the plan: add open tasks with ids of their own, and remove or close none.
 
+use std::collections::HashSet;
+
 use project_state_base::Result;
 use project_state_base::text::first_few;
 use project_state_ledgers::model::{Class, Entity, Finding, Kind, Status};
 use project_state_projector::Node;
+use project_state_projector::work::Step;
 
-use crate::board::Identities;
+use crate::board::{Identities, is_rewording};
 use crate::model::Subject;
 
 /// The plan on both sides of a merge; none where there is no plan.
@@ -23,6 +26,15 @@ pub(super) struct PlanChange<'a> {
 impl PlanChange<'_> {
     /// Why the work may not land, if it may not.
     pub(super) fn fault(&self) -> Result<Option<String>> {
+        let [old, new] = [self.before, self.after].map(|plan| plan.map(Identities::unreadable).unwrap_or_default());
+        if let Some(broken) = new.iter().find(|new| old.iter().all(|old| old.place.path != new.place.path)) {
+            return Ok(Some(format!("it breaks the plan: {broken}")));
+        }
+        if let Some(reworded) = self.open_rewording() {
+            return Ok(Some(format!(
+                "it rewords its own box and leaves that open, so it would be new work: {reworded}"
+            )));
+        }
         if let Some(repeat) = self.repeated_id()? {
             return Ok(Some(format!("it adds a task with an id that is taken: {repeat}")));
         }
@@ -52,10 +64,49 @@ impl PlanChange<'_> {
         };
         // The work may have reworded its own task beyond recognition.
         let own = self.own_in(self.after).or_else(|| self.own_in(self.before));
-        let strays = after.view.nodes().filter(is_done).filter(|node| !was_finished(*node) && !is_within(node, own));
+        let (to_leave, successors) = (self.to_leave()?, self.successors());
+        let is_own = |node: &Node<'_>| {
+            is_within(node, own) && !to_leave.contains(node.name) || successors.iter().any(|it| it.name == node.name)
+        };
+        let strays = after.view.nodes().filter(is_done).filter(|node| !was_finished(*node) && !is_own(node));
         let mut strays = strays.map(|node| after.view.entity(node)).collect::<Result<Vec<_>>>()?;
         strays.retain(|task| self.has_changed(&task.source_ledger));
         Ok(strays)
+    }
+
+    /// The boxes in its own task that are not an agent's to tick: a person's, and what comes after that. If none is due,
+    /// somebody has chosen to take them all out of turn.
+    pub(super) fn to_leave(&self) -> Result<HashSet<String>> {
+        let Some((before, own)) = self.before.zip(self.own_node_in(self.before)) else { return Ok(HashSet::new()) };
+        let steps = Step::all(&before.view, own)?;
+        let is_in_turn = steps.iter().any(|step| step.is_due);
+        Ok(steps.into_iter().filter(|step| is_in_turn && !step.is_due).map(|step| step.item.uri.to_string()).collect())
+    }
+
+    /// Whether its own task has fewer open parts after the merge. A tick comes through that on a line that was reworded.
+    pub(super) fn has_closed_parts(&self) -> bool {
+        fn open_in(node: Node<'_>) -> usize {
+            node.children().filter(|part| !part.is_finished()).count()
+        }
+        let both = self.own_node_in(self.before).zip(self.own_node_in(self.after));
+        both.is_some_and(|(before, after)| open_in(after) < open_in(before))
+    }
+
+    /// The new boxes beside its own, if that is gone. One without a number is known only by its words.
+    fn successors(&self) -> Vec<Node<'_>> {
+        let (Some(before), Some(after), Some(own)) = (self.before, self.after, self.own_node_in(self.before)) else {
+            return Vec::new();
+        };
+        if after.view.node(own.name).is_some() || self.own_node_in(self.after).is_some() {
+            return Vec::new();
+        }
+        let siblings = own.ancestors().first().and_then(|parent| after.view.node(parent.name));
+        siblings.iter().flat_map(Node::children).filter(|node| before.view.node(node.name).is_none()).collect()
+    }
+
+    fn open_rewording(&self) -> Option<&str> {
+        let [only] = self.successors()[..] else { return None };
+        only.title.filter(|title| !only.is_finished() && self.own.title().is_some_and(|own| is_rewording(own, title)))
     }
 
     /// The other open tasks that are gone after the merge, and those that are closed.
@@ -107,8 +158,12 @@ impl PlanChange<'_> {
     }
 
     fn own_in<'p>(&self, plan: Option<&'p Identities>) -> Option<&'p str> {
+        Some(self.own_node_in(plan)?.name)
+    }
+
+    fn own_node_in<'p>(&self, plan: Option<&'p Identities>) -> Option<Node<'p>> {
         let Subject::Item { entity, title } = self.own else { return None };
-        Some(plan?.find(entity, title.as_deref()).item()?.name)
+        plan?.find(entity, title.as_deref()).item()
     }
 }
 

@@ -18,7 +18,7 @@ use super::news::News;
 use super::outlook::{needs_a_person, others_at_work, progress};
 use super::preparation::Run;
 use super::process::{Exit, Process};
-use super::seat::{Seat, branch_of, set_aside};
+use super::seat::{Seat, branch_of};
 use crate::board::Command;
 use crate::board::schedule::{Turn, Verdict};
 use crate::model::{AgentRun, CLAIM_VARIABLE, Claim, ClaimStatus, Cost, RunOutcome, Wait};
@@ -340,13 +340,12 @@ impl Attempt<'_> {
         // The agent may have merged the trunk, whose changes are not its work.
         let base = bench.git.merge_base(&head, &self.seat.tip(&self.run.trunk)?)?.unwrap_or_else(|| self.start.clone());
         let is_plan = self.caller.project.plan_files();
-        let changes = bench.git.changes_between(&base, &head)?;
-        let leaks = purge_secrets(&bench, &base, &changes)?;
+        let leaks = purge_secrets(&bench, &base, &head)?;
         if !leaks.is_empty() {
             let names = first_few(&leaks);
             return self.failure(format!("{names} seems to hold a secret, and was removed; have git ignore it first"));
         }
-        let has_changed = changes.iter().any(|change| !is_plan(&change.path));
+        let has_changed = bench.git.changes_between(&base, &head)?.iter().any(|change| !is_plan(&change.path));
         if !(has_changed || claim.progress.said_done && claim.progress.last_note.is_some()) {
             return self.failure(
                 "the agent changed nothing outside the plan, and did not say why with `claim done --note`".into(),
@@ -357,7 +356,8 @@ impl Attempt<'_> {
             self.caller.enter_bench(&bench, &self.run.trunk, None, |here| {
                 let view = here.plan.view()?;
                 Ok(steps.iter().any(|step| {
-                    view.and_then(|view| view.node(step.item.uri.as_str())).is_some_and(|node| node.is_finished())
+                    // One without a number has another URI once it has a note. Landing judges what is left.
+                    view.is_some_and(|view| view.node(step.item.uri.as_str()).is_none_or(|node| node.is_finished()))
                 }))
             })
         };
@@ -374,7 +374,7 @@ impl Attempt<'_> {
         let bench =
             if is_done { self.seat.site.git.bench_as_left(&self.seat.site.top) } else { self.bench_on_its_branch() };
         if let Some(bench) = bench.as_ref().filter(|_| !is_done) {
-            self.caller.notices.tolerate(set_aside(bench));
+            self.caller.notices.tolerate(self.seat.set_aside(bench, &self.run.trunk));
         }
         let outcome = match judgement.outcome {
             RunOutcome::Done => Outcome::Done { close: false },

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use project_state_base::text::first_few;
-use project_state_base::{Digest, Error, Result, Timestamp};
+use project_state_base::{Code, Digest, Error, Result, Timestamp};
 use project_state_projector::model::Withheld;
 
 use super::news::{News, Summary};
@@ -128,7 +128,26 @@ pub fn summarise(
     let tip = seat.tip(&run.trunk)?;
     let bench = seat.site.bench_at(&tip)?;
     caller.enter_bench(&bench, &run.trunk, Some(&tip), |here| {
-        here.plan.view()?;
+        let summary = Summary {
+            trunk: run.trunk.clone(),
+            scope: run.scope(),
+            open_elsewhere: 0,
+            complete: false,
+            landed: tally.landed.clone(),
+            attempts: tally.attempts,
+            tests: tally.tests,
+            seconds: took.as_millis() as f64 / 1000.0,
+            cost_usd: tally.cost,
+            counts: Default::default(),
+            needs_you: Vec::new(),
+            needs_you_total: 0,
+            in_the_way: Vec::new(),
+            report: Some(run.request.report.clone()),
+            stopped: loss_of_scope(&here, run)?,
+        };
+        if summary.stopped.is_some() {
+            return Ok(summary);
+        }
         let board = here.store.board()?;
         let lives = here.lives(&board);
         let chooser = run.chooser(&lives);
@@ -137,26 +156,36 @@ pub fn summarise(
         let (counts, (needs_you, needs_you_total)) =
             (counts(&survey), needs(&here, &lives, &survey, is_idle, NEEDS_LISTED, |_| true)?);
         let idle = is_idle.then(|| Idle::of(&here, &chooser, survey)).transpose()?;
-        let complete = idle.as_ref().is_some_and(|idle| idle.reason == Reason::Finished);
+        // Some agents remove a finished box, or archive a finished change.
+        let is_cleared = !tally.landed.is_empty() && needs_you.is_empty();
+        let complete =
+            idle.as_ref().is_some_and(|it| it.reason == Reason::Finished || it.reason == Reason::NoPlan && is_cleared);
         let (in_the_way, refusal) = idle
             .map(|idle| (idle.in_the_way, (counts.is_empty() || needs_you.is_empty()).then_some(idle.refusal)))
             .unwrap_or_default();
         Ok(Summary {
-            trunk: run.trunk.clone(),
-            scope: run.scope(),
             open_elsewhere: run.open_elsewhere(&here)?,
             complete,
-            landed: tally.landed.clone(),
-            attempts: tally.attempts,
-            tests: tally.tests,
-            seconds: took.as_millis() as f64 / 1000.0,
-            cost_usd: tally.cost,
             counts,
             needs_you,
             needs_you_total,
             in_the_way,
-            report: Some(run.request.report.clone()),
             stopped: stopped.clone().or(refusal).filter(|_| !complete),
+            ..summary
         })
     })
+}
+
+/// Why the trunk's plan no longer has the part that `run` began with, if it has not.
+fn loss_of_scope(here: &Workplace<'_>, run: &Run) -> Result<Option<Error>> {
+    if here.plan.view()?.is_none_or(|view| run.filter.over(view).is_ok()) {
+        return Ok(None);
+    }
+    let cause = here.plan.identities().and_then(|plan| plan.unreadable().pop());
+    let (cause, next_step) = match cause {
+        Some(finding) => (format!(": {finding}"), "mend the file, commit that, and run this again"),
+        None => (String::new(), "if it has been renamed, run this again"),
+    };
+    let message = format!("the plan on {} no longer has {}{cause}", run.trunk, run.scope().unwrap_or_default());
+    Ok(Some(Error::new(Code::RunStopped, message, next_step)))
 }

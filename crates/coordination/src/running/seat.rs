@@ -11,7 +11,7 @@ use project_state_git::process::AFTERLIFE;
 use project_state_git::{Bench, Commit};
 use project_state_storage::disk::Lock;
 
-use super::leaks::purge_secrets;
+use super::leaks::{UNFINISHED, purge_secrets};
 use crate::landing::require_room;
 use crate::model::{Agent, Claim, Id};
 use crate::service::ending::{self, ClaimChange, Outcome};
@@ -132,7 +132,8 @@ impl Seat {
     pub(super) fn tidy(&mut self, caller: &Caller<'_>, trunk: &str) -> Result<()> {
         let is_on_our_branch =
             |bench: &Bench| bench.git.head().is_ok_and(|head| head.branch.is_some_and(|name| name.starts_with(BRANCH)));
-        self.site.git.bench_as_left(&self.site.top).filter(is_on_our_branch).as_ref().map(set_aside).transpose()?;
+        let bench = self.site.git.bench_as_left(&self.site.top).filter(is_on_our_branch);
+        bench.iter().try_for_each(|bench| self.set_aside(bench, trunk))?;
         self.branches(caller)?.iter().try_for_each(|branch| self.put_away(branch, trunk))?;
         for claim in self.claims(caller)? {
             let note = "The run was stopped before this attempt had ended.".parse().ok();
@@ -158,15 +159,15 @@ impl Seat {
         self.site.git.bench_as_left(&self.site.top).map(|bench| bench.detach(head)).transpose()?;
         Ok(self.site.git.delete_branch(branch)?)
     }
-}
 
-/// Commits all that is in `bench`, only so that the next attempt can go on from it.
-pub(super) fn set_aside(bench: &Bench) -> Result<()> {
-    const MESSAGE: &str = "Unfinished work";
-    let (Some(head), true) = (bench.git.head()?.commit, bench.stage_all()?) else { return Ok(()) };
-    let changes = bench.git.changes_between(&head, &bench.set_aside(MESSAGE)?)?;
-    if !purge_secrets(bench, &head, &changes)?.is_empty() && bench.stage_all()? {
-        bench.set_aside(MESSAGE)?;
+    /// Commits all that is in `bench`, only so that the next attempt can go on from it.
+    pub(super) fn set_aside(&self, bench: &Bench, trunk: &str) -> Result<()> {
+        let head = if bench.stage_all()? { Some(bench.set_aside(UNFINISHED)?) } else { bench.git.head()?.commit };
+        if let Some(head) = head
+            && let Some(base) = bench.git.merge_base(&head, &self.tip(trunk)?)?
+        {
+            purge_secrets(bench, &base, &head)?;
+        }
+        Ok(())
     }
-    Ok(())
 }

@@ -211,7 +211,9 @@ impl Idle {
         let unread = findings.iter().find_map(|finding| {
             let next_step = match finding.class {
                 Class::MergeConflict => "finish the merge, then ask again",
-                Class::UnreadablePlan if chooser.filter.is_empty() => "mend the file, then ask again",
+                Class::UnreadablePlan if chooser.filter.is_empty() || counts.is_empty() => {
+                    "mend the file, then ask again"
+                }
                 _ => return None,
             };
             Some(Error::new(Code::Finding, finding.to_string(), next_step))

@@ -122,17 +122,22 @@ fn release<'a>(
     Ok(Released { task: piece.name().into(), title: piece.title().map(String::from), word: release.word, own })
 }
 
-/// Refuses a wait that nothing could end.
-pub(super) fn require_possible(lives: &Lives<'_>, claim: &Claim, wait: &Wait) -> Result<()> {
+/// Refuses a wait that nothing could end, or that is over already.
+pub(super) fn require_possible<'a>(lives: &Lives<'a>, claim: &Claim, wait: &'a Wait) -> Result<()> {
     let own = Vec::from_iter(claim.held().filter_map(|subject| Some(lives.find(&subject)?.name())));
     if claim.subjects().is_empty() {
         let message = format!("claim {} holds no task that could wait", claim.id.short());
         return Err(Error::new(Code::InputInvalid, message, "end it with `claim abandon --note`"));
     }
     let Wait::Task(subject) = wait else { return Ok(()) };
+    if lives.wait_for(subject).is_none() {
+        let message = format!("{} is finished or set aside, so waiting for it would change nothing", subject.name());
+        return Err(Error::new(Code::TaskClosed, message, "go on, or ask a person with `project-state claim ask`"));
+    }
     let (mut pending, mut seen) = (Vec::from_iter(lives.find(subject)), HashSet::new());
     while let Some(piece) = pending.pop() {
-        if own.contains(&piece.name()) {
+        // The parts of a task wait with it.
+        if [piece].into_iter().chain(piece.ancestors()).any(|it| own.contains(&it.name())) {
             let message =
                 format!("{} cannot wait for {}, which cannot be finished before it", piece.name(), subject.name());
             return Err(Error::new(Code::WaitCycle, message, "ask a person with `project-state claim ask`"));

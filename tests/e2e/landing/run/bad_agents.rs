@@ -121,21 +121,33 @@ fn a_new_file_of_secrets_never_lands() {
 }
 
 #[test]
-fn the_work_that_is_kept_of_a_crash_has_no_file_of_secrets() {
-    let lead = with_plan("-", TEST);
-    run(&lead, "", "test $try = 2 || { echo DB_PASSWORD=made-up-4711 > .env; echo oak > hive; exit 1; }", 0);
-    assert_eq!(git_lines(&lead, "log --all --full-history --format=%s -- .env"), [""; 0]);
-    assert_eq!(lead.read("hive"), "oak\n");
+fn no_ref_keeps_a_file_of_secrets_however_the_attempt_ends() {
+    let commit = "git add . && git commit -qm leak";
+    for end in [
+        "exit 1".into(),
+        format!("{commit}; exit 1"),
+        format!("{commit}; rm .env"),
+        format!("{commit}; project-state claim abandon"),
+    ] {
+        let lead = with_plan("-", TEST);
+        run(
+            &lead,
+            "",
+            &format!("test $try = 2 && exit; echo DB_PASSWORD=made-up-4711 > .env; echo oak > hive; {end}"),
+            0,
+        );
+        assert_eq!(git_lines(&lead, "log --all --full-history --format=%s -- .env"), [""; 0], "{end}");
+        assert_eq!(lead.read("hive"), "oak\n");
+    }
 }
 
 #[test]
-fn work_that_is_held_is_told_of_once_and_the_run_ends() {
-    let lead = with_plan("-", TEST);
-    let ran = run(&lead, "", &format!("echo 'test: exit 0' > {SETTINGS}"), 1);
-    assert_eq!(ran.news.iter().filter(|news| news["event"] == "settled").count(), 1);
-    assert_eq!(ran.needs(), ["approve"]);
-    let how_to_read = ran.summary["needs_you"][0]["text"].as_str().unwrap().split('`').nth(1).unwrap();
-    assert!(lead.git(how_to_read.strip_prefix("git ").unwrap()).contains("+test: exit 0"));
+fn work_that_makes_its_own_task_unreadable_is_sent_back() {
+    let file = "backlog/tasks/task-1 - Saw.md";
+    let lead = with_files(&[(file, "---\nid: task-1\ntitle: Saw\nstatus: To Do\n---\n"), (SETTINGS, TEST)]);
+    let ran = run(&lead, "", &format!("{WORKS}; printf -- '---\\ntitle: [oops\\n---\\n' > '{file}'"), 1);
+    assert!(ran.summary["needs_you"][0]["text"].as_str().unwrap().contains("it breaks the plan"));
+    assert_eq!(history(&lead).len(), 1);
 }
 
 #[test]
@@ -145,7 +157,10 @@ fn ticks_on_the_boxes_that_an_agent_was_to_leave_do_not_land() {
             "## Phase 1: Hives\n- [{first}] T001 Saw\n- [{second}] T002 Nail\n- [ ] T003 Manual test: lift it\n- [ ] T004 Ship\n"
         )
     };
-    let lead = with_files(&[(PLAN, &plan([' ', ' '])), (SETTINGS, TEST)]);
-    let ran = run(&lead, "", &format!("{WORKS}; sed 's/\\[ ]/[x]/' {PLAN} > ticked; mv ticked {PLAN}"), 1);
-    assert_eq!((lead.read(PLAN), ran.needs()), (plan(['x', 'x']), vec![json!("for_person")]));
+    for note in ["", " (done)"] {
+        let lead = with_files(&[(PLAN, &plan([' ', ' '])), (SETTINGS, TEST)]);
+        let script = format!("{WORKS}; sed '/T00/s/$/{note}/; s/\\[ ]/[x]/' {PLAN} > ticked; mv ticked {PLAN}");
+        assert_eq!(run(&lead, "", &script, 1).needs(), ["for_person"]);
+        assert_eq!(lead.read(PLAN).replace(" (done)", ""), plan(['x', 'x']));
+    }
 }

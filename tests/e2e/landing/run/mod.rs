@@ -2,6 +2,7 @@
 
 mod bad_agents;
 mod choosing;
+mod loops;
 mod stopping;
 
 use std::os::unix::process::CommandExt;

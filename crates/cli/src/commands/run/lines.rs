@@ -101,11 +101,16 @@ fn obstacle(obstacle: &Obstacle) -> String {
 
 pub(super) fn rehearsal(rehearsal: &Rehearsal) -> String {
     let Rehearsal { trunk, rounds, most_agents, stalled, .. } = rehearsal;
+    let work = match rounds.iter().map(Vec::len).sum::<usize>() {
+        0 => "no work for an agent".into(),
+        orders => format!(
+            "{orders} work order(s) in {} round(s), onto {trunk}. Up to {most_agents} agent(s) can be busy",
+            rounds.len()
+        ),
+    };
     let opening = format!(
-        "{}: {} work order(s) in {} round(s), onto {trunk}. Up to {most_agents} agent(s) can be busy.{}{}",
+        "{}: {work}.{}{}",
         rehearsal.scope.as_deref().unwrap_or("The plan"),
-        rounds.iter().map(Vec::len).sum::<usize>(),
-        rounds.len(),
         affixed((*stalled > 0).then_some(stalled), " ", " task(s) would wait for a person."),
         affixed(open_elsewhere(rehearsal.open_elsewhere), " ", "."),
     );

@@ -13,6 +13,10 @@ const MOST_ERRORS: usize = 3;
 const MOST_QUEUED: usize = 64;
 /// Seats that ask at once race for the same task, and all but one choose again.
 const MOST_SEEKERS: usize = 4;
+/// Agents can add work without end, and no such turn is a failure. So a run has this many turns that go well for each task
+/// that it began with, and some to spare.
+const TURNS_FOR_A_TASK: usize = 3;
+const SPARE_TURNS: usize = 20;
 
 /// When a run starts nothing new.
 #[derive(Debug, Clone, Copy)]
@@ -28,6 +32,8 @@ pub struct Limits {
 /// What has happened. A number is a seat's.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Input {
+    /// So many tasks were open when the run began.
+    Counted(usize),
     /// Its agent has begun this task.
     Claimed(usize, String),
     /// Its turn is over.
@@ -111,6 +117,7 @@ pub enum Stop {
     Failures,
     Cost,
     Tasks,
+    Runaway,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -136,6 +143,8 @@ pub struct Schedule {
     needs_landing: bool,
     /// The turns that have gone well since the last landing began.
     queued: usize,
+    /// How many more may go well; none until the tasks are counted.
+    turns_left: Option<usize>,
     is_landing_stuck: bool,
     /// After how many changes a last look at the queue was asked for.
     swept: Option<u64>,
@@ -162,6 +171,7 @@ impl Schedule {
             is_landing: false,
             needs_landing: false,
             queued: 0,
+            turns_left: None,
             is_landing_stuck: false,
             swept: None,
             pauses: 0,
@@ -206,6 +216,7 @@ impl Schedule {
             (self.is_suspect || self.failed_in_a_row.len() >= self.limits.failures, Stop::Failures),
             (self.limits.cost.is_some_and(|most| self.spent >= most), Stop::Cost),
             (self.limits.tasks.is_some_and(|most| self.begun.len() >= most), Stop::Tasks),
+            (self.turns_left == Some(0), Stop::Runaway),
         ];
         self.stop.or(reasons.into_iter().find(|(holds, _)| *holds).map(|(_, stop)| stop))
     }
@@ -222,6 +233,10 @@ impl Schedule {
 
     fn take(&mut self, input: Input) -> Option<Action> {
         match input {
+            Input::Counted(open) => {
+                let tasks = open.max(self.limits.tasks.unwrap_or(0));
+                self.turns_left = Some(tasks.saturating_mul(TURNS_FOR_A_TASK).saturating_add(SPARE_TURNS));
+            }
             Input::Claimed(seat, task) => {
                 self.begun.insert(task.clone());
                 self.seats[seat] = Seat::Working(task);
@@ -262,6 +277,7 @@ impl Schedule {
                 match verdict {
                     Verdict::Sound => {
                         self.failed_in_a_row.clear();
+                        self.turns_left = self.turns_left.map(|left| left.saturating_sub(1));
                         (self.is_suspect, self.needs_landing, self.queued) = (false, true, self.queued + 1);
                     }
                     Verdict::Failed => _ = self.failed_in_a_row.insert(task),
