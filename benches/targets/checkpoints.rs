@@ -11,7 +11,8 @@ use crate::{Target, row, timed};
 
 const ROUNDS: usize = 21;
 
-/// Every claim is made on a tracker's item and abandoned, or on a task of our own and done, in turns.
+/// Every claim is made on a tracker's item and abandoned, or on a task of our own and done, in turns. An item that is
+/// abandoned again and again waits for a person, so a fifth of them are left free.
 fn with_history(checkpoints: usize, ended_claims: usize) -> Result<Project> {
     let project = Project::empty()?;
     let item = |number| format!("{{\"id\":\"item-{number}\",\"title\":\"Item {number}\",\"status\":\"open\"}}\n");
@@ -23,7 +24,7 @@ fn with_history(checkpoints: usize, ended_claims: usize) -> Result<Project> {
     }
     for at in 0..ended_claims {
         let (work, end) = if at % 2 == 0 {
-            (format!("--uri item-{}", at / 2 % 500), "abandon")
+            (format!("--uri item-{}", at / 2 % 400), "abandon")
         } else {
             project.run(&format!("task add task-{at} --id task-{at}"))?;
             (format!("--task-id task-{at}"), "done")

@@ -107,7 +107,8 @@ fn idle() -> Result<()> {
 pub(crate) fn table() -> Result<()> {
     uneven()?;
     slow_test()?;
-    growth("1,000 tasks, 64 agents", 64, 1000, 0, 100)?;
+    // Tasks start in bursts of about 70, one for each batch, so a window has to span several.
+    growth("1,000 tasks, 64 agents", 64, 1000, 0, 300)?;
     growth("60 tasks, 50,000 files, 2 agents", 2, 60, 50_000, 20)?;
     idle()
 }

@@ -86,7 +86,7 @@ pub(crate) fn needs<'a>(
     rows.retain(|(_, life)| !matches!(life, Life::ForPerson | Life::Blocked | Life::Withheld));
     rows.extend(survey.iter().filter(|(piece, life)| is_reserved(*piece, life)).copied());
 
-    let mut quoted = HashSet::new();
+    let (mut quoted, mut given_up) = (HashSet::new(), 0);
     let branches = LazyCell::new(|| here.worktree.git.as_ref().and_then(|git| git.branches().ok()).unwrap_or_default());
     let mut needs = Vec::new();
     for (piece, life) in rows {
@@ -97,8 +97,10 @@ pub(crate) fn needs<'a>(
                 (NeedKind::Question, format!("{agent} asks: {question}"), format!("project-state answer {name} TEXT"))
             }
             Life::GivenUp(count) => {
-                let last =
-                    last_setback(here, lives, piece).map(|cause| format!("; the last: {cause}")).unwrap_or_default();
+                // Each cause is read from the store, and those past the limit are only counted.
+                given_up += 1;
+                let cause = (given_up <= most).then(|| last_setback(here, lives, piece)).flatten();
+                let last = cause.map(|cause| format!("; the last: {cause}")).unwrap_or_default();
                 (NeedKind::Attempts, format!("{count} attempts came to nothing{last}"), format!("{reopen} --note TEXT"))
             }
             Life::InDoubt(title) => {
