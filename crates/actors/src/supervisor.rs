@@ -7,10 +7,10 @@ use kameo::actor::{ActorRef, Spawn};
 use kameo::message::{Context, Message};
 use kameo::{Actor, mailbox};
 use project_state_base::{Code, Digest, Error, Result, Timestamp};
-use project_state_coordination::Purpose;
 use project_state_coordination::landing::{Landed, Progress};
 use project_state_coordination::running::schedule::{Action, Input, Landing, Schedule, Stop, Turn, Verdict};
 use project_state_coordination::running::{self, News, Run, Summary, Tally, Told};
+use project_state_coordination::{Purpose, Sight};
 use project_state_git::process::{self, Request};
 use project_state_workspace::Project;
 use tokio::sync::oneshot;
@@ -41,6 +41,8 @@ struct Supervisor {
     lander: ActorRef<Lander>,
     tally: Tally,
     seen: Option<Digest>,
+    /// How things stood when a seat last found no work. The run ends only if its last landing finds them so too.
+    dry_at: Option<Sight>,
     /// The newest word on each kind of trouble, for the reason to stop.
     agent_trouble: Option<String>,
     error: Option<Error>,
@@ -89,6 +91,7 @@ pub(crate) async fn supervise(call: &Call, project: Arc<Project>, run: Run) -> R
         run,
         tally: Tally::default(),
         seen: None,
+        dry_at: None,
         agent_trouble: None,
         error: None,
         pause: None,
@@ -167,6 +170,7 @@ impl Supervisor {
             Happened::News(seat, news) => self.pass_on(seat, news),
             Happened::TurnOver(seat, Ok(told)) => {
                 self.note(&told);
+                self.dry_at = told.sight.or(self.dry_at.take());
                 Some(Input::TurnOver(seat, told.turn))
             }
             Happened::TurnOver(seat, Err(error)) => {
@@ -177,7 +181,8 @@ impl Supervisor {
             }
             Happened::LandingOver(landed) => {
                 self.call.tell(News::QueueDone);
-                let is_empty = landed.as_ref().is_ok_and(|landed| !landed.has_moved_work());
+                let is_empty =
+                    landed.as_ref().is_ok_and(|landed| !landed.has_moved_work() && landed.sight == self.dry_at);
                 let Some(error) = landed.map_or_else(Some, |landed| landed.stopped) else {
                     return Some(Input::LandingOver(if is_empty { Landing::Empty } else { Landing::Complete }));
                 };

@@ -18,4 +18,4 @@ mod workplace;
 pub use comparison::{Comparison, Divergence};
 pub use draft::{CheckpointDraft, TaskDraft};
 pub use drift::{RepoFinding, RepoState};
-pub use workplace::{Caller, Purpose, Workplace};
+pub use workplace::{Caller, Purpose, Sight, Workplace};

@@ -17,7 +17,7 @@ use crate::board::queue::{Attempted, Left, Track, Verdict};
 use crate::board::{Command, Identities};
 use crate::model::{FailedCheck, Id, Landing, SentBack};
 use crate::service::checking::Check;
-use crate::workplace::{Caller, Purpose, Workplace};
+use crate::workplace::{Caller, Purpose, Sight, Workplace};
 
 pub(super) struct Lander<'a> {
     caller: &'a Caller<'a>,
@@ -95,18 +95,20 @@ impl<'a> Lander<'a> {
     /// Puts our worktree at the trunk's tip, and finds out again what waits there.
     fn look(&mut self) -> Result<()> {
         let tip = self.yard.go_to_tip()?;
-        let view = self.on_bench(&tip, |here| {
+        let (view, journal) = self.on_bench(&tip, |here| {
             // A plan that cannot be read must not pass for one without these tasks.
             here.plan.view()?;
-            let waiting = Waiting::at(&here, &here.lives(&here.store.board()?), &self.yard.bench()?.git, &tip)?;
+            let (board, journal) = here.store.board_and_head()?;
+            let waiting = Waiting::at(&here, &here.lives(&board), &self.yard.bench()?.git, &tip)?;
             let (commands, tests) = (
                 here.project.settings.commands.clone(),
                 self.terms.proof.commands(&here, &here.project.settings.commands),
             );
             let plan = Cell::new(Some(here.plan.into_identities()?));
-            Ok(TrunkView { tip: tip.clone(), waiting, plan, commands, tests, is_fresh: true })
+            Ok((TrunkView { tip: tip.clone(), waiting, plan, commands, tests, is_fresh: true }, journal))
         })?;
         self.view = Some(view);
+        self.outcome.sight.get_or_insert(Sight { journal, trunk: tip });
         Ok(())
     }
 

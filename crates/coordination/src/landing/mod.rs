@@ -30,7 +30,7 @@ pub(crate) use self::yard::fetch_tip;
 use crate::board::queue::{Left, drain};
 use crate::board::{Command, Life};
 use crate::model::Landing;
-use crate::workplace::{Caller, Purpose, Workplace};
+use crate::workplace::{Caller, Purpose, Sight, Workplace};
 
 /// What proves a tree.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -103,6 +103,9 @@ pub struct Landed {
     pub logs: Vec<PathBuf>,
     /// Why it stopped early, if it did.
     pub stopped: Option<Error>,
+    /// How things stood when it began.
+    #[serde(skip)]
+    pub sight: Option<Sight>,
 }
 
 /// A task that has landed, was sent back, or is held for a person.
@@ -140,17 +143,19 @@ impl Landed {
 
 /// Lands all the done work that is waiting now.
 pub fn land(caller: &Caller<'_>, terms: &Terms, report: &dyn Fn(Progress)) -> Result<Landed> {
-    let (trunk, has_work) = caller.enter(Purpose::Read, |here| {
+    let (trunk, has_work, sight) = caller.enter(Purpose::Read, |here| {
         let next_step = "commit the plan to a branch, and name that with --trunk or `trunk:` in the settings";
         let trunk = here
             .trunk
             .find(&here.worktree)?
             .ok_or_else(|| Error::new(Code::CannotLand, "there is no trunk", next_step))?;
-        Ok((trunk.name.clone(), here.store.board()?.claims.histories.all.iter().any(|it| it.finish.is_some())))
+        let (board, journal) = here.store.board_and_head()?;
+        let has_work = board.claims.histories.all.iter().any(|it| it.finish.is_some());
+        Ok((trunk.name.clone(), has_work, Sight { journal, trunk: trunk.commit.clone() }))
     })?;
     caller.project.keep_trunk(&trunk);
     if !has_work {
-        return Ok(Landed { trunk, ..Landed::default() });
+        return Ok(Landed { trunk, sight: Some(sight), ..Landed::default() });
     }
     let yard = Yard::enter(caller.project, trunk, || report(Progress::Queued))?;
     let mut lander = Lander::new(caller, yard, terms, report);

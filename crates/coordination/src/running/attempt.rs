@@ -25,7 +25,7 @@ use crate::model::{AgentRun, CLAIM_VARIABLE, Claim, ClaimStatus, Cost, RunOutcom
 use crate::service::claiming::{self, Next, NextWork, Terms};
 use crate::service::ending::{self, ClaimChange, Outcome};
 use crate::service::work_order::{Claimed, Returned};
-use crate::workplace::{Caller, Purpose};
+use crate::workplace::{Caller, Purpose, Sight};
 
 /// A claim outlasts the limits of its processes by this, so it never has to be renewed.
 const SPARE_TIME: Duration = Duration::from_secs(1800);
@@ -41,6 +41,8 @@ pub struct Told {
     pub detail: Option<String>,
     /// How long its rate limit lasts, if the client said.
     pub pause: Option<Duration>,
+    /// How things stood, if nothing was free.
+    pub sight: Option<Sight>,
 }
 
 struct Attempt<'a> {
@@ -82,14 +84,16 @@ pub fn take_turn(
     seat.is_tidy = false;
     let request = request_for(run, seat)?;
     let found = caller.enter_bench(&bench, &run.trunk, Some(&start), |here| {
-        let next = claiming::next(&here, &request)?;
+        let loaded = here.store.board_and_head()?;
+        let sight = Sight { journal: loaded.1, trunk: start.clone() };
+        let next = claiming::next_after(&here, &request, loaded)?;
         let board = here.store.board()?;
         let lives = here.lives(&board);
         tell(progress(run, &lives)?);
         Ok(match next {
             Next::Idle(idle) => {
                 tell(needs_a_person(&here, &lives)?);
-                Err(others_at_work(&here, run, &seat.crew, &lives, &idle))
+                Err((others_at_work(&here, run, seat, &lives, &idle), sight))
             }
             Next::Claimed(claimed) => {
                 let setbacks = claimed
@@ -104,7 +108,9 @@ pub fn take_turn(
         })
     })?;
     let told = match found {
-        Err(others) => Told { turn: Turn::NoWork(others.is_some()), detail: others, pause: None },
+        Err((others, sight)) => {
+            Told { turn: Turn::NoWork(others.is_some()), detail: others, pause: None, sight: Some(sight) }
+        }
         Ok((claimed, number, is_last)) => {
             let (claim, task) =
                 (claimed.claim.clone(), claimed.claim.subjects().into_iter().next().unwrap_or_default());
@@ -182,7 +188,7 @@ impl Attempt<'_> {
         let record = || Command::RecordExit(self.claim.id.clone(), run.clone());
         self.caller.enter(Purpose::Write, |here| here.store.execute(|_, _| Ok(record())))?;
         (self.tell)(News::Ended { agent, task, title, run });
-        Ok(Told { turn: Turn::Worked(verdict, cost.unwrap_or_default()), detail, pause })
+        Ok(Told { turn: Turn::Worked(verdict, cost.unwrap_or_default()), detail, pause, sight: None })
     }
 
     fn process<'a>(&'a self, bench: &'a Bench, log: &'a File, tell: &'a dyn Fn(String)) -> Process<'a> {

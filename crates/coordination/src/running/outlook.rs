@@ -11,7 +11,7 @@ use super::preparation::Run;
 use super::seat::Seat;
 use crate::board::{Life, Lives, Piece};
 use crate::landing::Settled;
-use crate::model::{Agent, Cost, Landing};
+use crate::model::{Cost, Landing};
 use crate::service::idleness::{Idle, Reason, counts, survey};
 use crate::service::needs_you::{NeedKind, needs};
 use crate::workplace::{Caller, Workplace};
@@ -75,7 +75,7 @@ pub(super) fn needs_a_person(here: &Workplace<'_>, lives: &Lives<'_>) -> Result<
 pub(super) fn others_at_work(
     here: &Workplace<'_>,
     run: &Run,
-    crew: &[Agent],
+    seat: &Seat,
     lives: &Lives<'_>,
     idle: &Idle,
 ) -> Option<String> {
@@ -86,12 +86,12 @@ pub(super) fn others_at_work(
         .board
         .claims
         .live(lives.now)
-        .filter(|claim| !crew.contains(&claim.agent))
+        .filter(|claim| !seat.has_its_crew_made(claim, here))
         .filter_map(|claim| Some(format!("{} holds {}", claim.agent, claim.subjects().first()?)));
     let patience = i64::try_from(run.request.landing.time_limit.as_secs()).unwrap_or(i64::MAX);
     let histories = lives.board.claims.histories.all.iter().filter(|history| history.reopened.is_none());
     let mut queued = Vec::from_iter(histories.filter_map(|history| history.finish.as_ref()).filter(|finish| {
-        matches!(finish.landing, None | Some(Landing::Landed { .. }))
+        matches!(finish.landing, None | Some(Landing::Approved | Landing::Landed { .. }))
             && finish.ended_at.is_some_and(|at| lives.now.seconds_since(at) < patience)
             && lives
                 .find(&finish.subject)

@@ -25,8 +25,8 @@ const BRANCH: &str = "project-state/";
 pub struct Seat {
     /// Whom its claims name.
     pub agent: Agent,
-    /// Those of all the seats of its run.
-    pub(super) crew: Vec<Agent>,
+    /// The worktrees of all the seats of its run. Their names would not do, since every clone has a `run-1`.
+    crew: Vec<PathBuf>,
     pub(super) site: BenchSite,
     /// False from a claim until its work is put away.
     pub(super) is_tidy: bool,
@@ -35,6 +35,13 @@ pub struct Seat {
 
 pub(super) fn branch_of(claim: &Id) -> String {
     format!("{BRANCH}{}", claim.short())
+}
+
+/// Whether `claim` is from the worktree at `top`, which may be gone.
+fn is_made_in(top: &Path, claim: &Claim, here: &Workplace<'_>) -> bool {
+    let real = || Some(top.parent()?.canonicalize().ok()?.join(top.file_name()?));
+    claim.progress.machine == here.worktree.machine
+        && Path::new(&claim.project_root).starts_with(real().as_deref().unwrap_or(top))
 }
 
 /// The first `count` seats that no other run has. What a killed run has left in any seat is put away first.
@@ -62,7 +69,7 @@ pub fn take_seats(caller: &Caller<'_>, trunk: &str, count: usize) -> Result<Vec<
             break;
         }
     }
-    let crew = Vec::from_iter(seats.iter().map(|seat| seat.agent.clone()));
+    let crew = Vec::from_iter(seats.iter().map(|seat| seat.site.top.clone()));
     Ok(seats.into_iter().map(|seat| Seat { crew: crew.clone(), ..seat }).collect())
 }
 
@@ -106,9 +113,11 @@ impl Seat {
     }
 
     fn has_made(&self, claim: &Claim, here: &Workplace<'_>) -> bool {
-        let real = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-        let top = real(&self.site.top).unwrap_or_else(|| self.site.top.clone());
-        claim.progress.machine == here.worktree.machine && Path::new(&claim.project_root).starts_with(top)
+        is_made_in(&self.site.top, claim, here)
+    }
+
+    pub(super) fn has_its_crew_made(&self, claim: &Claim, here: &Workplace<'_>) -> bool {
+        self.crew.iter().any(|top| is_made_in(top, claim, here))
     }
 
     /// The claims from its worktree that have not ended.

@@ -79,7 +79,11 @@ enum Instead {
 
 /// Chooses the next free work, claims it, and gives its work order.
 pub fn next(here: &Workplace<'_>, request: &NextWork) -> Result<Next> {
-    let (before, head) = here.store.board_and_head()?;
+    next_after(here, request, here.store.board_and_head()?)
+}
+
+/// The same for a caller that has just loaded the board.
+pub(crate) fn next_after(here: &Workplace<'_>, request: &NextWork, (before, head): (Board, Head)) -> Result<Next> {
     let agent = claimant(here, &request.terms, &before)?;
     here.plan.is_read_after(&before);
     let (busy, instead) = (OnceCell::new(), RefCell::new(None));
@@ -103,7 +107,8 @@ pub fn next(here: &Workplace<'_>, request: &NextWork) -> Result<Next> {
         Some(Instead::Resume(own)) => (*own, true),
         None => (made?, false),
     };
-    if !resumed {
+    // A seat holds one claim at a time, and another clone's may have its name.
+    if !resumed && !is_supervised {
         warn_of_other_claims(here, &board, &claim, request.resume);
     }
     warn_if_behind(here);

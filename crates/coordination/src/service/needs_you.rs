@@ -277,12 +277,25 @@ fn of_done_work(
             (NeedKind::Uncommitted, text, format!("git -C {worktree} add --all && git -C {worktree} commit"))
         }
         Presence::Empty => close(format!("it is done with no file changed, and still open on {name}")),
+        Presence::Absent if is_in_another_clone(here, finish) => {
+            let text = format!(
+                "it was done in {}, and this clone lacks it. Fetch it once it has landed from there. If that clone is lost, run `project-state task reopen {}`",
+                finish.worktree,
+                shell_word(piece.name())
+            );
+            (NeedKind::Land, text, "git fetch".into())
+        }
         Presence::Absent => {
             let text = "it is done, and its work is in no commit here".into();
             (NeedKind::Uncommitted, text, format!("project-state task reopen {}", shell_word(piece.name())))
         }
         _ => close(format!("it is done, and whether {name} has all of it is unknown; if it has, close it")),
     }
+}
+
+/// Whether this clone lacks the commit that `claim done` saw.
+fn is_in_another_clone(here: &Workplace<'_>, finish: &Finished) -> bool {
+    here.worktree.git.as_ref().zip(finish.commit.as_ref()).is_some_and(|(git, id)| matches!(git.commit(id), Ok(None)))
 }
 
 /// What to merge in order to get the work of `finish`, and no later task's. None if nothing that the trunk lacks has it.

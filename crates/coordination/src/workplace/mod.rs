@@ -13,6 +13,7 @@ use project_state_base::{Code, Error, Notices, Result, TraceId};
 use project_state_git::{Bench, Commit, Head};
 use project_state_journey::JourneyService;
 use project_state_projector::View;
+use project_state_storage::journal;
 use project_state_workspace::{Project, Reading};
 
 pub(crate) use self::benches::BenchSite;
@@ -24,6 +25,14 @@ pub(crate) use self::worktree::Worktree;
 use crate::board::Board;
 use crate::model::Agent;
 use crate::store::{CoordinationStore, Location};
+
+/// Where the journal and the trunk stood when somebody looked. No work comes free while both stand still, but by a
+/// claim's expiry.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Sight {
+    pub(crate) journal: journal::Head,
+    pub(crate) trunk: Commit,
+}
 
 /// The command that is asking.
 pub struct Caller<'a> {

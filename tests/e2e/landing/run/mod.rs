@@ -3,13 +3,15 @@
 mod bad_agents;
 mod choosing;
 mod loops;
+mod sharing;
 mod stopping;
 
+use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
 use super::*;
-use crate::support::{Outcome, Server, each, eventually};
+use crate::support::{Outcome, each, eventually};
 
 /// Writes an agent that runs `script`. That has its task's id in `$id`, its work order in `$order`, and how often it
 /// has had that task in `$try`. `$box` is a folder outside the repository.
@@ -63,6 +65,13 @@ struct Ran {
 impl Started {
     fn signal(&self, name: &str) {
         assert!(Command::new("kill").args(["-s", name, &self.1.id().to_string()]).status().unwrap().success());
+    }
+
+    /// Reads its news up to the first with these `words`, and no further.
+    #[track_caller]
+    fn until_it_says(&mut self, words: &str) {
+        let mut lines = BufReader::with_capacity(1, self.1.stdout.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains(words)), "the run has ended without saying `{words}`");
     }
 
     #[track_caller]
@@ -186,31 +195,4 @@ fn setup_and_included_files_serve_agents_and_the_test_and_never_land() {
     // The same worktree served both, so its cache has grown.
     assert_eq!(lead.read("T002.txt"), "KEY=1ready\nready\n");
     assert_eq!(git_lines(&lead, "ls-files .env cache notes"), [""; 0]);
-}
-
-/// Two clones, each with a run of one agent, and a last task that needs the work of both.
-fn two_runs_share_a_remote_trunk(store: impl Fn(&Project) -> String) {
-    let chain = format!("{}- [ ] T007 Last\n", plan("------"));
-    let lead = with_files(&[(PLAN, &chain), (SETTINGS, &format!("{TEST}project: hives\n"))]);
-    let hub = add_hub(&lead);
-    lead.git("clone ../hub.git ../other");
-    give_identity(&lead.at("../other"));
-    let last = "test $id != T007 || test $(ls T*.txt | wc -l) -eq 7";
-    give_agent(&lead, &format!("touch $box/at-$id; until_there at-T001; until_there at-T002; {WORKS}; {last}"));
-    let flags = format!("--agents 1 --unit item --trunk origin/main --store {}", store(&lead));
-    let runs = [start(&lead, &flags), start(&lead.at("../other"), &flags)].map(|started| started.exits(0));
-    assert!(runs.iter().all(|ran| ran.summary["attempts"] != 0));
-    assert_eq!((starts(&lead).len(), history(&hub).len()), (7, 8));
-}
-
-#[test]
-fn two_runs_share_a_plan_through_a_folder() {
-    two_runs_share_a_remote_trunk(|lead| outside(lead, "store"));
-}
-
-#[test]
-#[ignore = "needs PostgreSQL"]
-fn two_runs_share_a_plan_through_postgresql() {
-    let server = Server::shared();
-    two_runs_share_a_remote_trunk(|_| server.database());
 }

@@ -81,7 +81,7 @@ pub enum Verdict {
 /// How a landing went.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Landing {
-    /// All that waited was dealt with.
+    /// All that waited was dealt with, or somebody else has changed things since a seat last found no work.
     Complete,
     /// There was nothing to deal with, or only work that is held for a person.
     Empty,
