@@ -122,6 +122,7 @@ pub(super) fn settled(it: &Settled) -> String {
         Landing::SentBack(why) => format!("{}: {}", why.cause, first_few(&why.files)),
         Landing::Held { cause } => format!("{cause}; `project-state land --approve {}` lets it land", it.task),
         Landing::BuiltOn { other } => format!("waits for {other}"),
+        Landing::Stalled { cause } => cause.clone(),
         Landing::Approved => "approved".into(),
     };
     format!("{}{}; {outcome}", it.task, affixed(it.title.as_ref(), ": ", ""))

@@ -67,6 +67,7 @@ function proofOf({ landing, checked }) {
 /** What `land` has said of work that it has not landed or sent back. @param {Landing?} landing @returns {Child} */
 function holdUp(landing) {
   if (landing?.outcome === "held") return `held for approval: ${landing.cause}`;
+  if (landing?.outcome === "stalled") return `stalled: ${landing.cause}`;
   if (landing?.outcome === "built_on") return html("span", "", "lands after ", mention(landing.other));
   return landing?.outcome === "approved" && "approved";
 }

@@ -59,6 +59,7 @@
  * @typedef {{outcome: "landed", commit: string, tested_with?: string}
  *   | {outcome: "sent_back"} & SentBack
  *   | {outcome: "held", cause: string}
+ *   | {outcome: "stalled", cause: string}
  *   | {outcome: "built_on", other: string}
  *   | {outcome: "approved"}} Landing
  */

@@ -320,7 +320,8 @@ fn shorten_the_longest(sections: &mut [Section]) -> bool {
 /// The lines of the receipt for a claim that has ended.
 pub(crate) fn receipt(it: &EndedClaim) -> Vec<String> {
     let ended = &it.attempt.claim;
-    if ended.progress.supervised {
+    // Its agent's `claim done` leaves it active, so one that is done is a person's doing.
+    if ended.progress.supervised && ended.status != ClaimStatus::Done {
         return vec![
             claim(ended, Timestamp::now()),
             "That is recorded. Exit now; `project-state run` does the rest.".into(),

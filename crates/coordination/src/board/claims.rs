@@ -228,9 +228,12 @@ impl Board {
 
     /// Nothing is recorded for work that has been sent back, reopened or done again meanwhile.
     pub(super) fn record_landing(&self, claim: &Id, landing: &Landing) -> Result<Vec<Event>> {
-        let standing = self.claims.histories.all.iter().filter(|history| history.reopened.is_none());
-        let finishes = standing.filter_map(|history| history.finish.as_ref());
-        let finishes = Vec::from_iter(finishes.filter(|it| it.claim == *claim && it.landing.as_ref() != Some(landing)));
+        // A stall says nothing of the work, so it takes the place of no other word.
+        let is_stall = |landing: &Landing| matches!(landing, Landing::Stalled { .. });
+        let gives_way = |last: &Landing| last != landing && (is_stall(last) || !is_stall(landing));
+        let finishes = self.claims.histories.standing();
+        let finishes =
+            Vec::from_iter(finishes.filter(|it| it.claim == *claim && it.landing.as_ref().is_none_or(gives_way)));
         let mut events = Vec::new();
         for finish in &finishes {
             if let (Subject::Task { task_id }, Landing::SentBack(_)) = (&finish.subject, landing) {

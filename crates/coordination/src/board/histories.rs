@@ -105,6 +105,11 @@ impl Finished {
 }
 
 impl Histories {
+    /// The finishes that nobody has sent back.
+    pub(crate) fn standing(&self) -> impl Iterator<Item = &Finished> {
+        self.all.iter().filter(|history| history.reopened.is_none()).filter_map(|history| history.finish.as_ref())
+    }
+
     /// `claim` has ended with its entity at `finish`. That is all that version 1 recorded.
     pub(super) fn finish_item(&mut self, claim: &Claim, finish: &Finish) {
         for subject in claim.held().filter(|subject| matches!(subject, Subject::Item { .. })) {

@@ -158,8 +158,7 @@ impl<'a> Lives<'a> {
                 && self.facts.in_trunk(finish) == Presence::Absent
                 && self.facts.plan_on_trunk().is_some_and(lacks_it)
         };
-        let standing = self.board.claims.histories.all.iter().filter(|history| history.reopened.is_none());
-        standing.filter_map(|history| history.finish.as_ref()).filter(|it| it.is_kept).filter(is_gone).collect()
+        self.board.claims.histories.standing().filter(|it| it.is_kept).filter(is_gone).collect()
     }
 
     /// The task that `subject` remembers, if it is beyond doubt.

@@ -30,7 +30,8 @@ pub(crate) struct Attempted<W, F> {
 pub(crate) enum Verdict<F> {
     Landed,
     Failed(F),
-    TrunkMoved,
+    /// It passed, but the trunk has moved meanwhile, or some of it is no longer wanted.
+    Outdated,
 }
 
 /// What is left when nothing more can be tried.
@@ -52,8 +53,8 @@ pub(crate) fn drain<T: Track>(track: &mut T, waiting: Vec<T::Work>) -> Result<Le
             _ if included.is_empty() => {}
             // It may have mended the trunk.
             Verdict::Landed => batches.extend((!unjudged.is_empty()).then(|| std::mem::take(&mut unjudged))),
-            Verdict::TrunkMoved if restarts == MOST_RESTARTS => return Ok(Left::Outrun),
-            Verdict::TrunkMoved => {
+            Verdict::Outdated if restarts == MOST_RESTARTS => return Ok(Left::Outrun),
+            Verdict::Outdated => {
                 restarts += 1;
                 batches.push_front(included);
             }
@@ -138,7 +139,7 @@ mod tests {
                 Verdict::Failed(())
             } else if self.has_trouble() {
                 self.trunk.push(100);
-                Verdict::TrunkMoved
+                Verdict::Outdated
             } else {
                 self.step()?;
                 self.trunk = tree;

@@ -69,7 +69,7 @@ impl Command {
                 mask([&mut sent_back.cause]);
                 sent_back.failed_check.iter_mut().for_each(mask_check);
             }
-            Self::RecordLanding(_, Landing::Held { cause }) => mask([cause]),
+            Self::RecordLanding(_, Landing::Held { cause } | Landing::Stalled { cause }) => mask([cause]),
             Self::RecordLanding(_, Landing::Landed { tested_with, .. }) => mask(tested_with),
             Self::RecordExit(_, run) => mask(&mut run.detail),
             Self::RecordLanding(_, Landing::BuiltOn { .. } | Landing::Approved)

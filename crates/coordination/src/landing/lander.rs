@@ -14,7 +14,7 @@ use super::waiting::{Waiting, Work};
 use super::yard::Yard;
 use super::{Landed, Progress, Terms, Untried};
 use crate::board::queue::{Attempted, Left, Track, Verdict};
-use crate::board::{Command, Identities};
+use crate::board::{Board, Command, Identities};
 use crate::model::{FailedCheck, Id, Landing, SentBack};
 use crate::service::checking::Check;
 use crate::workplace::{Caller, Purpose, Sight, Workplace};
@@ -61,6 +61,7 @@ impl<'a> Lander<'a> {
     /// An error that comes after some work was dealt with must not hide that.
     pub(super) fn finish(mut self, left: Result<Left<Id>>) -> Result<Landed> {
         let trunk = &self.yard.trunk;
+        let is_all_error = left.is_err() && self.outcome.tasks.is_empty() && self.outcome.logs.is_empty();
         self.outcome.stopped = match left {
             Ok(Left::Nothing) => None,
             Ok(Left::Unjudged(claims)) => {
@@ -75,12 +76,26 @@ impl<'a> Lander<'a> {
                 ))
             }
             Ok(Left::Outrun) => Some(Error::new(Code::Busy, format!("{trunk} keeps moving"), "try again")),
-            Err(error) if self.outcome.tasks.is_empty() && self.outcome.logs.is_empty() => return Err(error),
             Err(error) => Some(error),
         };
+        if let Some(error) = &self.outcome.stopped {
+            self.caller.notices.tolerate(self.record_stall(error));
+            if is_all_error {
+                return Err(error.clone());
+            }
+        }
         let settled = &self.outcome.tasks;
         self.outcome.waiting.retain(|untried| settled.iter().all(|it| it.task != untried.task));
         Ok(self.outcome)
+    }
+
+    /// So that the stand-up says why work waits, and no run on another clone waits for it.
+    fn record_stall(&self, error: &Error) -> Result<()> {
+        if !matches!(error.code, Code::TrunkFails | Code::TrunkRefused | Code::CannotLand) {
+            return Ok(());
+        }
+        let stall = Landing::Stalled { cause: error.message.clone() };
+        self.journal(&Vec::from_iter(self.view()?.waiting.works.iter().map(|work| (work, stall.clone())))).map(drop)
     }
 
     fn view(&self) -> Result<&TrunkView> {
@@ -147,30 +162,43 @@ impl<'a> Lander<'a> {
         Ok(verdict)
     }
 
-    /// With one opening of the store, however many there are.
-    fn journal(&self, landings: &[(&Work, Landing)]) -> Result<()> {
+    /// With one opening of the store, however many there are. Gives the claims of which somebody else has just said
+    /// the same, as when two clones have made the very same commit of a task that changed no file.
+    fn journal(&self, landings: &[(&Work, Landing)]) -> Result<Vec<Id>> {
         self.caller.enter(Purpose::Write, |here| {
-            for (work, landing) in landings {
-                here.store.execute(|_, _| Ok(Command::RecordLanding(work.finish.claim.clone(), landing.clone())))?;
+            let mut repeated = Vec::new();
+            for (Work { finish, .. }, landing) in landings {
+                let (board, events) =
+                    here.store.execute(|_, _| Ok(Command::RecordLanding(finish.claim.clone(), landing.clone())))?;
+                if events.is_empty() && finish.landing.as_ref() != Some(landing) && stands(&board, &finish.claim) {
+                    repeated.push(finish.claim.clone());
+                }
             }
-            Ok(())
+            Ok(repeated)
         })
     }
 
-    fn record(&mut self, landings: &[(&Work, Landing)]) -> Result<()> {
-        self.journal(landings)?;
-        for (work, landing) in landings {
+    /// The same, and tells of the rest.
+    fn record(&mut self, landings: &[(&Work, Landing)]) -> Result<Vec<Id>> {
+        let repeated = self.journal(landings)?;
+        for (work, landing) in landings.iter().filter(|(work, _)| !repeated.contains(&work.finish.claim)) {
             let settled = work.settled_as(landing.clone());
             (self.report)(Progress::Settled(settled.clone().into()));
             self.outcome.tasks.push(settled);
         }
-        Ok(())
+        Ok(repeated)
+    }
+
+    /// A person may have reopened or dropped a task while its test ran.
+    fn is_still_wanted(&self, included: &[(&Work, Commit)]) -> Result<bool> {
+        let board = self.caller.enter(Purpose::Read, |here| here.store.board())?;
+        Ok(included.iter().all(|(work, _)| stands(&board, &work.finish.claim)))
     }
 
     /// Held work is tried again at every landing, which is news only if it ends in another way.
     fn hold(&mut self, work: &Work, held: Landing) -> Result<()> {
         if work.finish.landing.as_ref() != Some(&held) {
-            return self.record(&[(work, held)]);
+            return self.record(&[(work, held)]).map(drop);
         }
         self.outcome.tasks.push(work.settled_as(held));
         Ok(())
@@ -180,7 +208,7 @@ impl<'a> Lander<'a> {
         let (git, tip) = (&self.yard.git, &self.view()?.tip);
         let source = work.source.as_ref().unwrap_or(tip);
         git.keep(work.finish.claim.short(), source)?;
-        self.record(&[(work, Landing::SentBack(SentBack { work: source.to_string(), ..why }))])
+        self.record(&[(work, Landing::SentBack(SentBack { work: source.to_string(), ..why }))]).map(drop)
     }
 
     fn advance(&self, to: &Commit) -> Result<bool> {
@@ -211,6 +239,10 @@ impl<'a> Lander<'a> {
         }
         Ok(())
     }
+}
+
+fn stands(board: &Board, claim: &Id) -> bool {
+    board.claims.histories.standing().any(|finish| finish.claim == *claim)
 }
 
 impl Track for Lander<'_> {
@@ -268,7 +300,9 @@ impl Track for Lander<'_> {
         }
         let verdict = match if included.is_empty() { Ok(()) } else { self.test(&tip, included.len())? } {
             Err(failure) => Verdict::Failed(failure),
-            Ok(()) if included.is_empty() || !self.advance(&tip)? => Verdict::TrunkMoved,
+            Ok(()) if included.is_empty() || !self.is_still_wanted(&included)? || !self.advance(&tip)? => {
+                Verdict::Outdated
+            }
             Ok(()) => {
                 self.verdicts.insert(tip, Ok(()));
                 let tests = self.view()?.tests.iter().flatten().map(|words| masked(&as_typed(words)));
@@ -278,7 +312,9 @@ impl Track for Lander<'_> {
                 });
                 let recorded = self.record(&landed.collect::<Vec<_>>());
                 // The trunk has them whatever became of the record, and no later `land` would run this.
-                included.iter().try_for_each(|(work, _)| self.run_on_land(work))?;
+                let is_ours =
+                    |work: &&Work| !recorded.as_ref().is_ok_and(|repeated| repeated.contains(&work.finish.claim));
+                included.iter().map(|(work, _)| *work).filter(is_ours).try_for_each(|work| self.run_on_land(work))?;
                 recorded?;
                 Verdict::Landed
             }

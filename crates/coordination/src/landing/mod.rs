@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use project_state_base::{Code, Digest, Error, Result, Timestamp};
-use project_state_git::Git;
+use project_state_git::{Branch, Git};
 use project_state_projector::packages::Packages;
 use project_state_workspace::settings::{Commands, UserCommand};
 use schemars::JsonSchema;
@@ -143,7 +143,7 @@ impl Landed {
 
 /// Lands all the done work that is waiting now.
 pub fn land(caller: &Caller<'_>, terms: &Terms, report: &dyn Fn(Progress)) -> Result<Landed> {
-    let (trunk, has_work, sight) = caller.enter(Purpose::Read, |here| {
+    let (trunk, is_idle, sight) = caller.enter(Purpose::Read, |here| {
         let next_step = "commit the plan to a branch, and name that with --trunk or `trunk:` in the settings";
         let trunk = here
             .trunk
@@ -151,10 +151,13 @@ pub fn land(caller: &Caller<'_>, terms: &Terms, report: &dyn Fn(Progress)) -> Re
             .ok_or_else(|| Error::new(Code::CannotLand, "there is no trunk", next_step))?;
         let (board, journal) = here.store.board_and_head()?;
         let has_work = board.claims.histories.all.iter().any(|it| it.finish.is_some());
-        Ok((trunk.name.clone(), has_work, Sight { journal, trunk: trunk.commit.clone() }))
+        // A remote's is fetched all the same, since that is how a run learns of new tasks.
+        let is_remote = |git: &Git| matches!(git.branch_called(&trunk.name), Ok(Branch::Remote(..)));
+        let is_idle = !has_work && !here.worktree.git.as_ref().is_some_and(is_remote);
+        Ok((trunk.name.clone(), is_idle, Sight { journal, trunk: trunk.commit.clone() }))
     })?;
     caller.project.keep_trunk(&trunk);
-    if !has_work {
+    if is_idle {
         return Ok(Landed { trunk, sight: Some(sight), ..Landed::default() });
     }
     let yard = Yard::enter(caller.project, trunk, || report(Progress::Queued))?;

@@ -29,6 +29,11 @@ pub enum Landing {
         /// That task's URI or id.
         other: String,
     },
+    /// The last landing stopped through no fault of this work, and the next tries it again.
+    Stalled {
+        /// Why.
+        cause: String,
+    },
     /// A person has let it go on.
     Approved,
 }

@@ -29,6 +29,8 @@ use crate::workplace::{Caller, Purpose, Sight};
 
 /// A claim outlasts the limits of its processes by this, so it never has to be renewed.
 const SPARE_TIME: Duration = Duration::from_secs(1800);
+/// How long an agent that has ended its own claim is given to exit, before the next attempt goes on without all its work.
+const LONGEST_HANDOVER: Duration = Duration::from_secs(60);
 const LONGEST_DETAIL: usize = 600;
 const LONGEST_SUBJECT: usize = 200;
 
@@ -169,6 +171,7 @@ impl Attempt<'_> {
             Some(judgement) => (judgement, None),
             None => {
                 claimed.tests.clone_from(&self.run.tests);
+                self.await_handover(&claimed)?;
                 claimed.has_earlier_work = self.go_on_from_earlier_work(bench, &claimed)?;
                 bench.start_branch(&branch_of(&self.claim.id))?;
                 let steps: Vec<Step> = claimed.item.iter().flat_map(|item| &item.steps).cloned().collect();
@@ -224,6 +227,20 @@ impl Attempt<'_> {
         };
         bench.reset(&self.start)?;
         Ok(Some(Judgement::interrupted(Verdict::Unusable, detail)))
+    }
+
+    /// `claim abandon` and `claim ask` free a task while its agent still runs. Only when its seat has put its branch away
+    /// is all of its work kept, and rid of secrets.
+    fn await_handover(&self, claimed: &Claimed) -> Result<()> {
+        let Some(last) = claimed.attempts.first() else { return Ok(()) };
+        let (branch, began) = (format!("refs/heads/{}", branch_of(&last.view.claim.id)), Instant::now());
+        while self.seat.site.git.commit(&branch)?.is_some()
+            && began.elapsed() < LONGEST_HANDOVER
+            && !self.run.is_halted()
+        {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        Ok(())
     }
 
     /// Puts the newest work that was kept for the task into the worktree, uncommitted. Says whether that still applied.

@@ -82,16 +82,14 @@ pub(super) fn others_at_work(
     if idle.reason != Reason::Wait {
         return None;
     }
-    let held = lives
-        .board
-        .claims
-        .live(lives.now)
-        .filter(|claim| !seat.has_its_crew_made(claim, here))
-        .filter_map(|claim| Some(format!("{} holds {}", claim.agent, claim.subjects().first()?)));
+    let held =
+        lives.board.claims.live(lives.now).filter(|claim| !seat.has_its_crew_made(claim, here)).filter_map(|claim| {
+            Some(format!("{} holds {} in {}", claim.agent, claim.subjects().first()?, claim.project_root))
+        });
     let patience = i64::try_from(run.request.landing.time_limit.as_secs()).unwrap_or(i64::MAX);
-    let histories = lives.board.claims.histories.all.iter().filter(|history| history.reopened.is_none());
-    let mut queued = Vec::from_iter(histories.filter_map(|history| history.finish.as_ref()).filter(|finish| {
-        matches!(finish.landing, None | Some(Landing::Approved | Landing::Landed { .. }))
+    // What has landed comes with the next fetch, and what is held, stalled or uncommitted waits for a person.
+    let mut queued = Vec::from_iter(lives.board.claims.histories.standing().filter(|finish| {
+        matches!((&finish.landing, finish.is_dirty), (None, false) | (Some(Landing::Approved), _))
             && finish.ended_at.is_some_and(|at| lives.now.seconds_since(at) < patience)
             && lives
                 .find(&finish.subject)
@@ -101,7 +99,9 @@ pub(super) fn others_at_work(
     let at_hand = here.worktree.git.as_ref().and_then(|git| git.commits(commits).ok());
     queued.retain(|it| it.commit.as_ref().zip(at_hand.as_ref()).is_some_and(|(id, at_hand)| !at_hand.contains_key(id)));
     let others: Vec<String> = held
-        .chain(queued.iter().map(|finish| format!("{} is landing {}", finish.agent, finish.subject.name())))
+        .chain(
+            queued.iter().map(|finish| format!("{} has yet to land from {}", finish.subject.name(), finish.worktree)),
+        )
         .collect();
     (!others.is_empty()).then(|| first_few(&others))
 }

@@ -168,13 +168,15 @@ fn require_unsupervised(here: &Workplace<'_>, lives: &Lives<'_>) -> Result<()> {
 fn files_in_flight(lives: &Lives<'_>) -> Vec<String> {
     let claimed = lives.board.claims.live(lives.now).flat_map(|claim| claim.progress.files.iter().cloned());
     let view = lives.facts.plan().map(|plan| &plan.view);
-    let histories = lives.board.claims.histories.all.iter().filter(|history| history.reopened.is_none());
-    let queued = histories.filter_map(|history| match (lives.find(&history.finish.as_ref()?.subject)?, view) {
-        (piece @ Piece::Item(node), Some(view)) if !node.is_finished() && matches!(lives.of(piece), Life::Done(_)) => {
-            WorkItem::of(view, node).ok()
-        }
-        _ => None,
-    });
+    let queued =
+        lives.board.claims.histories.standing().filter_map(|finish| match (lives.find(&finish.subject)?, view) {
+            (piece @ Piece::Item(node), Some(view))
+                if !node.is_finished() && matches!(lives.of(piece), Life::Done(_)) =>
+            {
+                WorkItem::of(view, node).ok()
+            }
+            _ => None,
+        });
     claimed.chain(queued.flat_map(|item| item.description.files)).collect()
 }
 

@@ -190,7 +190,7 @@ pub(crate) fn needs<'a>(
         let (kept, title) = (Git::kept_ref(finish.claim.short()), finish.subject.title().map(String::from));
         if here.worktree.git.as_ref().is_some_and(|git| matches!(git.commit(&kept), Ok(Some(_)))) {
             let text = format!(
-                "it is done, and no longer in the plan. If its work is not wanted, run `git update-ref -d {kept}`"
+                "it is done, and no longer in the plan. `land` tests and lands it only if it is put back there. If its work is not wanted, run `git update-ref -d {kept}`"
             );
             needs.push(Need {
                 kind: NeedKind::InDoubt,
@@ -238,6 +238,16 @@ fn of_done_work(
     let close = |text: String| (NeedKind::Close, text, command_to_close(here, piece, finish));
     let Some(trunk) = here.tip() else { return close("it is done, and still open".into()) };
     let (name, presence) = (&trunk.name, here.in_trunk(finish));
+    if let Some(need) = of_another_clones_work(here, piece, finish, presence) {
+        return need;
+    }
+    if let Some(Landing::Stalled { cause }) = &finish.landing {
+        return (
+            NeedKind::Land,
+            format!("it is done, and when it was last to land, {cause}"),
+            "project-state land".into(),
+        );
+    }
     if presence == Presence::Empty && !finish.was_closed() {
         return close("it is done with no file changed, and still open".into());
     }
@@ -256,8 +266,18 @@ fn of_done_work(
         );
         return (NeedKind::Land, text, format!("project-state task reopen {}", shell_word(piece.name())));
     }
-    if let Some(source) = source_of(here, finish, branches) {
-        if here.project.settings.commands.test.is_some() {
+    let has_test = here.project.settings.commands.test.is_some();
+    // `land` takes no part of a task's work without a person's word.
+    let can_land = |source: &String| {
+        let tip = || here.worktree.git.as_ref()?.commit(source).ok()?;
+        !finish.is_dirty
+            || finish.landing == Some(Landing::Approved)
+            || tip().is_some_and(|tip| matches!(here.trunk.presence(&tip, finish), Presence::Present | Presence::Empty))
+    };
+    let source = source_of(here, finish, branches);
+    let is_in_part = has_test && source.as_ref().is_some_and(|source| !can_land(source));
+    if let Some(source) = source.filter(|_| !is_in_part) {
+        if has_test {
             return (NeedKind::Land, format!("it is done, and waits to land on {name}"), "project-state land".into());
         }
         let push = if branches.contains_key(name) { "" } else { " && git push" };
@@ -276,15 +296,11 @@ fn of_done_work(
             let text = format!("it is done, and not all of it is committed in {}", finish.worktree);
             (NeedKind::Uncommitted, text, format!("git -C {worktree} add --all && git -C {worktree} commit"))
         }
-        Presence::Empty => close(format!("it is done with no file changed, and still open on {name}")),
-        Presence::Absent if is_in_another_clone(here, finish) => {
-            let text = format!(
-                "it was done in {}, and this clone lacks it. Fetch it once it has landed from there. If that clone is lost, run `project-state task reopen {}`",
-                finish.worktree,
-                shell_word(piece.name())
-            );
-            (NeedKind::Land, text, "git fetch".into())
+        _ if is_in_part => {
+            let text = "it is done, and its commits lack some of what was uncommitted then".into();
+            (NeedKind::Approve, text, format!("project-state land --approve {}", shell_word(piece.name())))
         }
+        Presence::Empty => close(format!("it is done with no file changed, and still open on {name}")),
         Presence::Absent => {
             let text = "it is done, and its work is in no commit here".into();
             (NeedKind::Uncommitted, text, format!("project-state task reopen {}", shell_word(piece.name())))
@@ -293,9 +309,39 @@ fn of_done_work(
     }
 }
 
-/// Whether this clone lacks the commit that `claim done` saw.
-fn is_in_another_clone(here: &Workplace<'_>, finish: &Finished) -> bool {
-    here.worktree.git.as_ref().zip(finish.commit.as_ref()).is_some_and(|(git, id)| matches!(git.commit(id), Ok(None)))
+/// None unless this clone lacks the commits of `finish`, so that nothing can be done about it here but to fetch.
+fn of_another_clones_work(
+    here: &Workplace<'_>,
+    piece: Piece<'_>,
+    finish: &Finished,
+    presence: Presence,
+) -> Option<(NeedKind, String, String)> {
+    let git = here.worktree.git.as_ref()?;
+    let lacks = |id: &str| matches!(git.commit(id), Ok(None));
+    if let Some(Landing::Landed { commit, .. }) = &finish.landing
+        && lacks(commit)
+    {
+        return Some((NeedKind::Land, "it has landed, and this clone has not fetched that".into(), "git fetch".into()));
+    }
+    let is_unseen = finish.landing.is_some() || matches!(presence, Presence::Absent | Presence::Unknown);
+    if !is_unseen || !lacks(finish.commit.as_ref()?) {
+        return None;
+    }
+    let (task, land) = (shell_word(piece.name()), "project-state land --project-root CLONE");
+    let (kind, cause, command) = match &finish.landing {
+        Some(Landing::Held { cause }) => {
+            (NeedKind::Approve, format!(", and {cause}"), format!("{land} --approve {task}"))
+        }
+        Some(Landing::Stalled { cause }) => (NeedKind::Land, format!(", where {cause}"), land.into()),
+        _ if finish.is_dirty => (NeedKind::Uncommitted, ", where not all of it was committed".into(), land.into()),
+        None if here.project.settings.commands.test.is_none() => (NeedKind::Land, String::new(), "git fetch".into()),
+        _ => (NeedKind::Land, String::new(), land.into()),
+    };
+    let text = format!(
+        "it was done in {}{cause}. Only that clone has it; if that is lost, run `project-state task reopen {task}`",
+        finish.worktree
+    );
+    Some((kind, text, command))
 }
 
 /// What to merge in order to get the work of `finish`, and no later task's. None if nothing that the trunk lacks has it.

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::checkpoints;
 use crate::CheckpointDraft;
-use crate::board::{Board, Command, Life, Lives, Piece};
+use crate::board::{Board, Command, Facts, Life, Lives, Piece};
 use crate::model::{Agent, BranchName, Claim, ListEntry, ListName, NoteText, Release, Reopening, Task, Wait, Word};
 use crate::workplace::{Workplace, named_agent};
 
@@ -87,8 +87,10 @@ pub fn settle(here: &Workplace<'_>, name: &str) -> Result<Option<Released>> {
         {
             return Err(Error::new(Code::ItemInDoubt, format!("{} was not closed", node.name), next_step));
         }
-        here.notices
-            .add(Code::Adjusted, format!("it is closed in {} of this checkout; commit that", entity.source_ledger));
+        let trunk = here.trunk_name().filter(|_| !here.is_on_trunk());
+        let onward = trunk.map(|trunk| format!(", and push or merge it to {trunk}")).unwrap_or_default();
+        let message = format!("it is closed in {} of this checkout; commit that{onward}", entity.source_ledger);
+        here.notices.add(Code::Adjusted, message);
     } else if !node.is_finished() && !matches!(lives.of(piece), Life::Hollow(_) | Life::Finished) {
         let next_step = "close it in the plan, or with `project-state claim done --close`";
         return Err(Error::new(Code::InputInvalid, format!("{} is an open item of the plan", node.name), next_step));

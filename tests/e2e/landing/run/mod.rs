@@ -169,6 +169,33 @@ fn a_question_parks_one_task_and_an_answer_meanwhile_is_picked_up() {
 }
 
 #[test]
+fn the_next_attempt_waits_for_the_work_of_an_agent_that_has_given_up_and_not_exited() {
+    let lead = with_plan("-", TEST);
+    let script = "test $try = 2 && exit; touch early; project-state claim abandon; until_there go; touch late";
+    give_agent(&lead, script);
+    let mut started = start(&lead, "");
+    started.until_it_says(r#""attempt":2"#);
+    lead.write("../box/go", "");
+    started.exits(0);
+    assert_eq!(git_lines(&lead, "ls-files early late"), ["early", "late"]);
+}
+
+#[test]
+fn work_that_is_reopened_during_its_test_does_not_land_and_its_redo_does() {
+    let lead = with_plan("-", "");
+    let go = outside(&lead, "box/go");
+    lead.write(SETTINGS, format!("test: until test -e {go}; do sleep 0.02; done\n"));
+    lead.commit_all("settings");
+    give_agent(&lead, "echo $try > hive");
+    let mut started = start(&lead, "");
+    started.until_it_says(r#""event":"testing""#);
+    lead.text("task reopen T001");
+    lead.write("../box/go", "");
+    started.exits(0);
+    assert_eq!((lead.read("hive"), history(&lead).len()), ("2\n".into(), 3));
+}
+
+#[test]
 fn discovered_work_is_done_first_and_an_agent_gets_no_second_task() {
     let lead = with_plan("-", TEST);
     let script = "case $id$try in
