@@ -15,6 +15,7 @@ mod ralph;
 mod random;
 mod rules;
 mod run;
+mod second_thoughts;
 mod second_tries;
 mod settings;
 mod trunks;

@@ -36,6 +36,10 @@ fn a_refused_push_keeps_the_work_and_suggests_another_trunk() {
     let refused = lead.run("land --json").exits(1).says("error[TRUNK_REFUSED]").says("main is protected");
     assert_eq!(refused.says("land on another branch with --trunk").json()["tasks"], json!([]));
     assert_eq!(history(&hub), ["first"]);
+    let journal = lead.text("export");
+    add_hook(&hub, "hooks/update", "test $1 != refs/heads/main || { echo main is still protected; exit 1; }");
+    lead.run("land").exits(1);
+    assert_eq!(lead.text("export"), journal, "each try must not add to the journal");
 
     lead.git("push origin trunk:staging");
     assert_eq!(outcomes(&land(&lead, "--trunk origin/staging", 0)), ["Step 1: landed"]);

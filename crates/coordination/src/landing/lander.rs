@@ -95,7 +95,11 @@ impl<'a> Lander<'a> {
             return Ok(());
         }
         let stall = Landing::Stalled { cause: error.message.clone() };
-        self.journal(&Vec::from_iter(self.view()?.waiting.works.iter().map(|work| (work, stall.clone())))).map(drop)
+        // What follows the colon is git's or the test's, and names another commit at each try.
+        let gist = |cause: &str| cause.split(':').next().map(String::from);
+        let is_news = |work: &&Work| !matches!(&work.finish.landing, Some(Landing::Stalled { cause }) if gist(cause) == gist(&error.message));
+        let works = self.view()?.waiting.works.iter().filter(is_news);
+        self.journal(&Vec::from_iter(works.map(|work| (work, stall.clone())))).map(drop)
     }
 
     fn view(&self) -> Result<&TrunkView> {

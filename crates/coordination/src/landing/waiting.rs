@@ -10,7 +10,7 @@ use super::plan_files::exports_of;
 use super::{Settled, Untried};
 use crate::board::presence::Presence;
 use crate::board::{Finished, Life, Lives, Piece};
-use crate::model::Landing;
+use crate::model::{Landing, TaskStatus};
 use crate::workplace::Workplace;
 
 /// One task's done work.
@@ -80,7 +80,9 @@ impl Waiting {
                 waiting.add_foundations(lives, piece, lives.of(piece));
             }
         }
-        let orphans = lives.orphans().into_iter().map(|finish| finish.subject.name().to_owned());
+        let orphans = lives.orphans();
+        waiting.add_unwanted(here, lives, &orphans, &brought)?;
+        let orphans = orphans.into_iter().map(|finish| finish.subject.name().to_owned());
         waiting.untried.extend(orphans.map(|task| Untried { task, cause: "the trunk's plan has no such task".into() }));
         waiting.works.sort_by_key(|work| work.finish.claimed_at);
         Ok(waiting)
@@ -90,6 +92,28 @@ impl Waiting {
         let has_landed = matches!(life, Life::Finished | Life::Landed(_));
         let foundation = |commit| Foundation { task: piece.name().into(), commit, has_landed };
         self.foundations.extend(attempts_at(lives, piece).map(foundation));
+    }
+
+    /// The tasks that have left the plan or were dropped, whose commits must not be `brought` along by other work.
+    fn add_unwanted(
+        &mut self,
+        here: &Workplace<'_>,
+        lives: &Lives<'_>,
+        orphans: &[&Finished],
+        brought: &HashSet<Commit>,
+    ) -> Result<()> {
+        let dropped = lives.board.tasks.all().into_iter().filter(|task| task.status == TaskStatus::Dropped);
+        let dropped = Vec::from_iter(dropped.map(|task| task.id.to_string()));
+        let attempts =
+            if brought.is_empty() || dropped.is_empty() { Vec::new() } else { here.store.attempts(dropped)? };
+        let dropped = attempts.iter().filter_map(|it| Some(Finished::of(it, it.claim.held().next()?)));
+        for finish in dropped.filter(|it| it.is_kept).chain(orphans.iter().copied().cloned()) {
+            if let Some(commit) = finish.commit.as_deref().and_then(Commit::parse).filter(|it| brought.contains(it)) {
+                let has_landed = lives.facts.in_trunk(&finish).has_arrived();
+                self.foundations.push(Foundation { task: finish.subject.name().into(), commit, has_landed });
+            }
+        }
+        Ok(())
     }
 
     /// `commits` has what the [`names_of`] its finish stand for.
@@ -131,7 +155,11 @@ impl Waiting {
             Some(source) => {
                 let later = end_of(commits, finish).filter(|end| **end != source);
                 if later.is_some_and(|end| is_rewritten(here, &source, end) == Some(true)) {
-                    let cause = "its commit was amended after `claim done`, and only the old version can land";
+                    let cause = if finish.is_dirty && finish.followed_at.is_some() {
+                        "the rest of it was committed only after the next task had begun, so it can land only without that"
+                    } else {
+                        "its commit was amended after `claim done`, and only the old version can land"
+                    };
                     return Some(Ok(work(finish, Some(source), Some(cause.into()))));
                 }
                 later.into_iter().for_each(|end| warn_of_later_commits(here, piece, finish, &source, end));

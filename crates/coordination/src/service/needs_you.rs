@@ -16,7 +16,7 @@ use super::waiting::open_questions;
 use super::worktrees::{WorktreeState, worktree_of};
 use crate::board::presence::Presence;
 use crate::board::{Facts, Finished, Life, Lives, Piece};
-use crate::model::{Claim, ClaimStatus, Landing};
+use crate::model::{Claim, ClaimStatus, Landing, Subject};
 use crate::workplace::Workplace;
 
 vocabulary! {
@@ -192,13 +192,12 @@ pub(crate) fn needs<'a>(
             let text = format!(
                 "it is done, and no longer in the plan. `land` tests and lands it only if it is put back there. If its work is not wanted, run `git update-ref -d {kept}`"
             );
-            needs.push(Need {
-                kind: NeedKind::InDoubt,
-                task: finish.subject.name().into(),
-                title,
-                text,
-                command: format!("git merge {kept}"),
-            });
+            let place = if let Subject::Item { entity, .. } = &finish.subject { entity.place.as_ref() } else { None };
+            let command = match place.filter(|_| here.project.settings.commands.test.is_some()) {
+                Some(place) => format!("$EDITOR {}", shell_word(&place.file)),
+                None => format!("git merge {kept}"),
+            };
+            needs.push(Need { kind: NeedKind::InDoubt, task: finish.subject.name().into(), title, text, command });
         }
     }
     for entry in open_questions(here, lives.board)? {
@@ -227,6 +226,14 @@ fn last_setback<'a>(here: &Workplace<'_>, lives: &Lives<'a>, piece: Piece<'a>) -
 
 fn take_away(claim: &Claim) -> String {
     format!("project-state claim abandon {} --force", claim.id.short())
+}
+
+/// False where a person may know better: the trunk may have the work in another form, and nothing is going to land it.
+pub(super) fn has_yet_to_land(here: &Workplace<'_>, piece: Piece<'_>, finish: &Finished) -> bool {
+    let branches = here.worktree.git.as_ref().and_then(|git| git.branches().ok()).unwrap_or_default();
+    finish.is_kept
+        && (here.project.settings.commands.test.is_some() || here.in_trunk(finish) == Presence::Absent)
+        && of_done_work(here, piece, finish, &branches).0 != NeedKind::Close
 }
 
 fn of_done_work(

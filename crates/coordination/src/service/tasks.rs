@@ -1,10 +1,11 @@
 //! Adding tasks, and listing tasks and claims.
 
-use project_state_base::{Error, Result};
+use project_state_base::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::idleness::TaskState;
+use super::needs_you::has_yet_to_land;
 use crate::board::{Board, Command, Life, Lives, Piece};
 use crate::draft::TaskDraft;
 use crate::model::{Agent, BranchName, Claim, Event, Task, TaskId, TaskStatus};
@@ -52,8 +53,18 @@ pub fn add(here: &Workplace<'_>, draft: &TaskDraft, branch: &BranchName, agent: 
     }
 }
 
-/// Gives a task another status.
+/// Gives a task another status. That settles all that it waited for, except that done work stays in the queue.
 pub fn mark(here: &Workplace<'_>, id: &TaskId, status: TaskStatus) -> Result<Task> {
+    if status == TaskStatus::Done {
+        let board = here.store.board()?;
+        let task = board.tasks.get(id)?;
+        if let Life::Done(finish) = here.lives(&board).of(Piece::Task(task))
+            && has_yet_to_land(here, Piece::Task(task), finish)
+        {
+            here.notices.add(Code::Adjusted, format!("`{id}` is done already, and its work has yet to land"));
+            return Ok(task.clone());
+        }
+    }
     let (board, _) = here.store.execute(|_, _| Ok(Command::MarkTask { id: id.clone(), status }))?;
     board.tasks.get(id).cloned()
 }

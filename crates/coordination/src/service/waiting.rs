@@ -69,6 +69,23 @@ pub fn reopen(here: &Workplace<'_>, name: &str, note: Option<&NoteText>, by: Opt
         let next_step = format!("open it in {}{place}; or revert its work", view.entity(node)?.source_ledger);
         return Err(Error::new(Code::TaskClosed, format!("{} is closed in the plan", node.name), next_step));
     }
+    match lives.of(piece) {
+        Life::Done(finish) if lives.finish_of(piece).is_none_or(|own| own.claim != finish.claim) => {
+            let whole = finish.subject.name();
+            let message = format!("{} was done as a part of {whole}, which lands as one", piece.name());
+            let next_step = format!("reopen that, with `project-state task reopen {}`", shell_word(whole));
+            return Err(Error::new(Code::InputInvalid, message, next_step));
+        }
+        Life::Claimed(claim) => {
+            let message = format!(
+                "{} is at work on it, and that goes on; to stop it, run `project-state claim abandon {} --force`",
+                claim.agent,
+                claim.id.short()
+            );
+            here.notices.add(Code::Adjusted, message);
+        }
+        _ => {}
+    }
     let word =
         Word { at: here.store.now(), by: named_agent(by)?, questions: asked(&lives, piece), text: note.cloned() };
     let how = if matches!(lives.of(piece), Life::Hollow(_)) { Reopening::UntilRedone } else { Reopening::UntilClosed };
