@@ -340,6 +340,7 @@ fn of_another_clones_work(
             (NeedKind::Approve, format!(", and {cause}"), format!("{land} --approve {task}"))
         }
         Some(Landing::Stalled { cause }) => (NeedKind::Land, format!(", where {cause}"), land.into()),
+        Some(Landing::BuiltOn { other }) => (NeedKind::Land, format!(", and contains commits of {other}"), land.into()),
         _ if finish.is_dirty => (NeedKind::Uncommitted, ", where not all of it was committed".into(), land.into()),
         None if here.project.settings.commands.test.is_none() => (NeedKind::Land, String::new(), "git fetch".into()),
         _ => (NeedKind::Land, String::new(), land.into()),
