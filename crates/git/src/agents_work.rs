@@ -1,14 +1,18 @@
 //! What it takes to have an agent work in one of our worktrees.
 
 use std::fs;
+use std::time::{Duration, Instant};
 
 use crate::bench::Bench;
 use crate::error::GitError;
+use crate::layout::Repository;
 use crate::objects::Commit;
 use crate::question::{Git, Result};
 
 /// Names, like `.gitignore`, the ignored files that every worktree needs.
 const INCLUDED: &str = ".worktreeinclude";
+/// Git itself waits one second for a lock on refs.
+const LONGEST_LOCK: Duration = Duration::from_secs(5);
 
 impl Git {
     /// Fails unless git knows who commits.
@@ -18,7 +22,29 @@ impl Git {
 
     /// Removes the branch `name`, which is ours and is checked out nowhere.
     pub fn delete_branch(&self, name: &str) -> Result<()> {
-        self.act(&["update-ref", "-d", &format!("refs/heads/{name}")], "").map(drop)
+        let delete = || self.act_to_the_end(&["update-ref", "-d", &format!("refs/heads/{name}")]).map(drop);
+        delete().or_else(|_| {
+            self.remove_abandoned_locks(name);
+            delete()
+        })
+    }
+
+    /// Removes the locks that stand in the way of our `branch`, unless a git is at work under them. One that is ended just
+    /// as it takes a lock leaves that behind, however gently it is asked.
+    pub fn remove_abandoned_locks(&self, branch: &str) {
+        let Some(Repository { common_dir: common, .. }) = Repository::around(&self.root) else { return };
+        for lock in [format!("refs/heads/{branch}.lock"), "packed-refs.lock".into()].map(|name| common.join(name)) {
+            let taken_at = || lock.metadata().and_then(|file| file.modified()).ok();
+            let (first_seen, began) = (taken_at(), Instant::now());
+            let is_held = || first_seen.is_some() && taken_at() == first_seen;
+            while is_held() && began.elapsed() < LONGEST_LOCK {
+                std::thread::sleep(Duration::from_millis(50));
+            }
+            if is_held() && !common.join("packed-refs.new").exists() {
+                // If it stays, git names it.
+                let _ = fs::remove_file(&lock);
+            }
+        }
     }
 }
 

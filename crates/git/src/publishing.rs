@@ -62,8 +62,14 @@ impl Git {
                     "--no-overwrite-ignore",
                     to.as_str(),
                 ]),
-                None => self
-                    .act(&["update-ref", "-m", "land", &format!("refs/heads/{name}"), to.as_str(), from.as_str()], ""),
+                None => self.act_to_the_end(&[
+                    "update-ref",
+                    "-m",
+                    "land",
+                    &format!("refs/heads/{name}"),
+                    to.as_str(),
+                    from.as_str(),
+                ]),
             },
         };
         if moved.is_ok() && matches!(branch, Branch::Local(_)) {

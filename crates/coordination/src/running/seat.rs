@@ -141,9 +141,11 @@ impl Seat {
     pub(super) fn tidy(&mut self, caller: &Caller<'_>, trunk: &str) -> Result<()> {
         let is_on_our_branch =
             |bench: &Bench| bench.git.head().is_ok_and(|head| head.branch.is_some_and(|name| name.starts_with(BRANCH)));
+        let branches = self.branches(caller)?;
+        branches.iter().for_each(|branch| self.site.git.remove_abandoned_locks(branch));
         let bench = self.site.git.bench_as_left(&self.site.top).filter(is_on_our_branch);
         bench.iter().try_for_each(|bench| self.set_aside(bench, trunk))?;
-        self.branches(caller)?.iter().try_for_each(|branch| self.put_away(branch, trunk))?;
+        branches.iter().try_for_each(|branch| self.put_away(branch, trunk))?;
         for claim in self.claims(caller)? {
             let note = "The run was stopped before this attempt had ended.".parse().ok();
             let change = ClaimChange { id: claim.id.parse().ok(), agent: Some(claim.agent.clone()), note, force: true };

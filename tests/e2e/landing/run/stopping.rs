@@ -55,6 +55,31 @@ fn whatever_ends_a_run_its_work_is_kept_and_costs_no_attempt() {
 }
 
 #[test]
+fn the_locks_of_a_git_that_was_ended_with_the_run_do_not_stop_the_next() {
+    let lead = with_plan("-", TEST);
+    give_agent(&lead, HANGS);
+    let mut started = start(&lead, "");
+    eventually(|| lead.path("../box/pid-T001").exists());
+    started.1.kill().and_then(|()| started.1.wait()).unwrap();
+    let branch = lead.git("for-each-ref --format=%(refname) refs/heads/project-state");
+    lead.write(format!(".git/{}.lock", branch.trim()), "");
+    lead.write(".git/packed-refs.lock", "");
+    start(&lead, "").exits(0);
+    assert_tidy(&lead);
+}
+
+#[test]
+fn an_abandoned_lock_on_all_refs_is_removed_but_not_one_under_which_git_packs_them() {
+    for (files, code) in [(&["lock"][..], 0), (&["lock", "new"], 1)] {
+        let lead = with_plan("-", TEST);
+        files.iter().for_each(|ending| lead.write(format!(".git/packed-refs.{ending}"), ""));
+        give_agent(&lead, WORKS);
+        Outcome::of(&mut run_command(&lead, "--max-tasks 1")).exits(code);
+        assert_eq!(lead.path(".git/packed-refs.lock").exists(), code == 1);
+    }
+}
+
+#[test]
 fn a_test_that_sigterm_ends_sends_no_work_back() {
     let lead = with_plan("-", TEST);
     give_agent(&lead, WORKS);
