@@ -3,6 +3,7 @@
 use project_state_base::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::presence::Presence;
 use crate::model::{
     Agent, Attempt, Claim, ClaimStatus, Event, Finish, Id, Intent, Landing, Release, Reopening, Subject, Wait,
 };
@@ -96,6 +97,13 @@ impl Finished {
         self.followed_at.is_none()
             && self.worktree == claim.project_root
             && self.git_branch == claim.progress.git_branch
+    }
+
+    /// Whether it may land from a commit in which its work has this `presence`. A part of it takes a person's word.
+    pub(crate) fn may_land_from(&self, presence: impl FnOnce() -> Presence) -> bool {
+        !self.is_dirty
+            || self.landing == Some(Landing::Approved)
+            || matches!(presence(), Presence::Present | Presence::Empty)
     }
 
     /// Whether the finisher's own ledger had it as closed.

@@ -223,11 +223,9 @@ fn branch_ref_of(finish: &Finished) -> Option<String> {
 /// The commit that `claim done` saw. If work was uncommitted then, the first that is known to have all of it.
 fn source_of(here: &Workplace<'_>, commits: &HashMap<String, Commit>, finish: &Finished) -> Option<Commit> {
     let names = names_of(finish).filter(|name| finish.is_dirty || finish.commit.as_ref() == Some(name));
-    names.filter_map(|name| commits.get(&name).cloned()).find(|commit| {
-        !finish.is_dirty
-            || finish.landing == Some(Landing::Approved)
-            || matches!(here.trunk.presence(commit, finish), Presence::Present | Presence::Empty)
-    })
+    names
+        .filter_map(|name| commits.get(&name).cloned())
+        .find(|commit| finish.may_land_from(|| here.trunk.presence(commit, finish)))
 }
 
 /// Where the branch of `finish` stood last before other work began on it.

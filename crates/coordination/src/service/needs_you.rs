@@ -12,11 +12,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::idleness::{is_held_by_its_author, reservation};
-use super::waiting::open_questions;
+use super::waiting::{open_questions, take_away};
 use super::worktrees::{WorktreeState, worktree_of};
 use crate::board::presence::Presence;
 use crate::board::{Facts, Finished, Life, Lives, Piece};
-use crate::model::{Claim, ClaimStatus, Landing, Subject};
+use crate::model::{ClaimStatus, Landing, Subject};
 use crate::workplace::Workplace;
 
 vocabulary! {
@@ -224,10 +224,6 @@ fn last_setback<'a>(here: &Workplace<'_>, lives: &Lives<'a>, piece: Piece<'a>) -
     }
 }
 
-fn take_away(claim: &Claim) -> String {
-    format!("project-state claim abandon {} --force", claim.id.short())
-}
-
 /// False where a person may know better: the trunk may have the work in another form, and nothing is going to land it.
 pub(super) fn has_yet_to_land(here: &Workplace<'_>, piece: Piece<'_>, finish: &Finished) -> bool {
     let branches = here.worktree.git.as_ref().and_then(|git| git.branches().ok()).unwrap_or_default();
@@ -274,12 +270,9 @@ fn of_done_work(
         return (NeedKind::Land, text, format!("project-state task reopen {}", shell_word(piece.name())));
     }
     let has_test = here.project.settings.commands.test.is_some();
-    // `land` takes no part of a task's work without a person's word.
     let can_land = |source: &String| {
         let tip = || here.worktree.git.as_ref()?.commit(source).ok()?;
-        !finish.is_dirty
-            || finish.landing == Some(Landing::Approved)
-            || tip().is_some_and(|tip| matches!(here.trunk.presence(&tip, finish), Presence::Present | Presence::Empty))
+        finish.may_land_from(|| tip().map_or(Presence::Unknown, |tip| here.trunk.presence(&tip, finish)))
     };
     let source = source_of(here, finish, branches);
     let is_in_part = has_test && source.as_ref().is_some_and(|source| !can_land(source));

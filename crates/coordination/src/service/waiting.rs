@@ -64,12 +64,13 @@ pub fn reopen(here: &Workplace<'_>, name: &str, note: Option<&NoteText>, by: Opt
     let board = here.store.board()?;
     let lives = here.lives(&board);
     let piece = here.plan.piece_called(name, &board)?;
-    if let (Piece::Item(node), Life::Finished, Some(view)) = (piece, lives.of(piece), here.plan.view()?) {
+    let life = lives.of(piece);
+    if let (Piece::Item(node), Life::Finished, Some(view)) = (piece, life, here.plan.view()?) {
         let place = here.trunk_name().map(|trunk| format!(", and commit that to {trunk}")).unwrap_or_default();
         let next_step = format!("open it in {}{place}; or revert its work", view.entity(node)?.source_ledger);
         return Err(Error::new(Code::TaskClosed, format!("{} is closed in the plan", node.name), next_step));
     }
-    match lives.of(piece) {
+    match life {
         Life::Done(finish) if lives.finish_of(piece).is_none_or(|own| own.claim != finish.claim) => {
             let whole = finish.subject.name();
             let message = format!("{} was done as a part of {whole}, which lands as one", piece.name());
@@ -77,18 +78,15 @@ pub fn reopen(here: &Workplace<'_>, name: &str, note: Option<&NoteText>, by: Opt
             return Err(Error::new(Code::InputInvalid, message, next_step));
         }
         Life::Claimed(claim) => {
-            let message = format!(
-                "{} is at work on it, and that goes on; to stop it, run `project-state claim abandon {} --force`",
-                claim.agent,
-                claim.id.short()
-            );
+            let message =
+                format!("{} is at work on it, and that goes on; to stop it, run `{}`", claim.agent, take_away(claim));
             here.notices.add(Code::Adjusted, message);
         }
         _ => {}
     }
     let word =
         Word { at: here.store.now(), by: named_agent(by)?, questions: asked(&lives, piece), text: note.cloned() };
-    let how = if matches!(lives.of(piece), Life::Hollow(_)) { Reopening::UntilRedone } else { Reopening::UntilClosed };
+    let how = if matches!(life, Life::Hollow(_)) { Reopening::UntilRedone } else { Reopening::UntilClosed };
     release(here, &lives, piece, word, Some(how))
 }
 
@@ -116,6 +114,11 @@ pub fn settle(here: &Workplace<'_>, name: &str) -> Result<Option<Released>> {
     here.store.execute(|_, _| Ok(Command::Settle(subjects.clone())))?;
     let word = Word { at: lives.now, by: None, questions: Vec::new(), text: None };
     Ok(Some(Released { task: node.name.into(), title: node.title.map(String::from), word, own: None }))
+}
+
+/// The command that ends somebody else's `claim`.
+pub(super) fn take_away(claim: &Claim) -> String {
+    format!("project-state claim abandon {} --force", claim.id.short())
 }
 
 fn asked<'a>(lives: &Lives<'a>, piece: Piece<'a>) -> Vec<String> {

@@ -101,7 +101,7 @@ fn of_landing(Settled { task, title, landing }: &Settled) -> Entry {
             (BAD, "sent back", [cause.as_str()].into_iter().chain(last_output).map(plain).collect())
         }
         Landing::Held { cause } => (HEED, "held", vec![plain(cause)]),
-        Landing::Stalled { cause } => (HEED, "waits", vec![cause.clone()]),
+        Landing::Stalled { cause } => (HEED, "waits", vec![plain(cause)]),
         Landing::BuiltOn { other } => (HEED, "waits", vec![format!("it contains the work on {}", id(other))]),
         Landing::Approved => (GOOD, "approved", Vec::new()),
     };
